@@ -57,10 +57,11 @@ struct vf_backend {
     size_t batch_pixels; /* a batch of about this many pixels keeps the device busy */
 
     const vf_device_ops *ops;
-    const struct vf_frame_stages *frame; /* core/frame/stages.h */
-    const struct vf_field_stages *field; /* core/flow/field/stages.h */
-    const struct vf_dis_stages *dis;     /* core/flow/dis/stages.h */
-    const struct vf_hs_stages *hs;       /* core/flow/hs/stages.h */
+    const struct vf_frame_stages *frame;   /* core/frame/stages.h */
+    const struct vf_field_stages *field;   /* core/flow/field/stages.h */
+    const struct vf_dis_stages *dis;       /* core/flow/dis/stages.h */
+    const struct vf_detect_stages *detect; /* core/detect/stages.h */
+    const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
 };
 
 #endif

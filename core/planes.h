@@ -23,6 +23,9 @@ typedef struct {
     size_t stride;
 } vf_byte_planes;
 
+/* The planes of a frame in colour. */
+enum { VF_GREY, VF_RED, VF_GREEN, VF_BLUE, VF_COLOUR_PLANES };
+
 /* Flow fields, in pixels of their own planes. u and v are laid out alike. */
 typedef struct {
     vf_planes u, v;

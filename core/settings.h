@@ -2,9 +2,10 @@
 #ifndef VF_CORE_SETTINGS_H
 #define VF_CORE_SETTINGS_H
 
+#include "core/detect/model.h"
 #include "core/shapes.h"
 
-enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15 };
+enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_MODELS = 16 };
 
 /* Which of the source's frames are used. */
 typedef struct {
@@ -46,12 +47,28 @@ typedef struct {
     double max_flow;               /* the colour scale in pixels; 0 for vf_flow_colour_scale's */
 } vf_flow_settings;
 
+#define VF_DEFAULT_SCALE_STEP 1.05
+#define VF_DEFAULT_NMS 0.3
+
+typedef struct {
+    bool enabled;
+    const vf_model *models; /* a detection's class is its model's index */
+    int model_count;
+    double threshold;
+    int window_stride;          /* a multiple of every block stride; 0 for each model's own */
+    double scale_step;          /* from 1.01 to 2 */
+    int min_height, max_height; /* in source pixels; 0 for the model's default, and for no limit */
+    double nms;
+    bool track;
+} vf_detect_settings;
+
 typedef struct {
     vf_selection selection;
     int step; /* a pair is selected frames i and i + step */
     vf_framing framing;
     vf_polygons regions, ignored;
     vf_flow_settings flow;
+    vf_detect_settings detect;
 } vf_settings;
 
 #endif

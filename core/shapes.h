@@ -17,6 +17,11 @@ typedef struct {
     int x, y, width, height;
 } vf_rect;
 
+/* Pixel (x, y) is the box { x, y, 1, 1 }. */
+typedef struct {
+    float x, y, width, height;
+} vf_box;
+
 typedef struct {
     double x, y;
 } vf_point;

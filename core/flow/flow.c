@@ -45,9 +45,10 @@ typedef struct {
     alignas(max_align_t) char algorithm_state[];
 } flow_state;
 
-static bool wanted(const vf_settings *settings)
+static unsigned needs_of(const vf_settings *settings, unsigned products)
 {
-    return settings->flow.enabled;
+    (void)products;
+    return settings->flow.enabled ? VF_NEEDS_GREY | VF_NEEDS_PAIRS : 0;
 }
 
 static size_t state_size(const vf_settings *settings)
@@ -188,8 +189,9 @@ static const void *picture_of(pictures made, int pair)
     return made.memory.host ? (char *)made.memory.host + made.bytes_each * (size_t)pair : NULL;
 }
 
-static void decide(void *state, const vf_batch *batch)
+static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
 {
+    (void)err;
     const flow_state *flow = state;
     const slot_products *slot = &flow->slots[batch->slot];
     for (int pair = 0; pair < batch->pairs.count; pair++) {
@@ -202,6 +204,9 @@ static void decide(void *state, const vf_batch *batch)
         if (flow->layout->products & VF_PRODUCT_NUMBERS)
             vf_flow_tally_read(slot->tally, flow->layout, pair, result);
     }
+    return VF_OK;
 }
 
-const vf_analysis vf_flow_analysis = { wanted, state_size, plan, analyse, decide };
+const vf_analysis vf_flow_analysis = {
+    .needs = needs_of, .state_size = state_size, .plan = plan, .analyse = analyse, .decide = decide
+};

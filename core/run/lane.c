@@ -25,8 +25,8 @@ struct vf_lane {
     vf_layout layout;
     vf_ingest ingest;
     void *states[ANALYSES]; /* NULL for those that are not running */
-    bool analysing;
-    int step; /* 0 if nothing needs pairs */
+    unsigned needs;         /* of them all */
+    int step;               /* 0 if nothing needs pairs */
 
     /* Frames so far. Frame n lies in plane n % planes of the ring. */
     int64_t ingested, submitted, given_results;
@@ -49,7 +49,7 @@ static vf_arena plan(vf_lane *lane, vf_mirror blocks)
         lane->tables[slot].device = lane->tables[0].device;
     }
     layout->planes = layout->batch + lane->step;
-    if (!lane->analysing)
+    if (!lane->needs)
         return arena;
 
     layout->grey = vf_arena_byte_planes(&arena, layout->size, layout->planes);
@@ -131,18 +131,22 @@ static vf_status reserve(vf_lane *lane, int cpus, vf_arena *arena, vf_error *err
 static vf_status choose_analyses(vf_lane *lane, vf_error *err)
 {
     const vf_job *job = lane->job;
-    lane->layout = (vf_layout){ .settings = job->settings, .size = job->geometry.size };
+    lane->layout = (vf_layout){ .settings = job->settings,
+                                .geometry = &job->geometry,
+                                .size = job->geometry.size,
+                                .batch_pixels = lane->be->batch_pixels };
     for (int i = 0; i < job->sink_count; i++)
         lane->layout.products |= job->sinks[i]->products;
     for (int i = 0; i < ANALYSES; i++) {
-        if (!analyses[i]->wanted(job->settings))
+        const unsigned needs = analyses[i]->needs(job->settings, lane->layout.products);
+        if (!needs)
             continue;
         lane->states[i] = calloc(1, analyses[i]->state_size(job->settings));
         if (!lane->states[i])
             return vf_fail_memory(err);
-        lane->analysing = true;
+        lane->needs |= needs;
     }
-    lane->step = lane->analysing ? job->settings->step : 0;
+    lane->step = lane->needs & VF_NEEDS_PAIRS ? job->settings->step : 0;
     return VF_OK;
 }
 
@@ -155,10 +159,13 @@ static vf_status prepare(vf_lane *lane, int cpus, vf_job_report *report, vf_erro
     report->batch = lane->layout.batch;
     report->device_bytes = arena.device_bytes;
     report->host_bytes = arena.host_bytes;
-    if (lane->analysing) {
+    if (lane->needs) {
         vf_ingest_start(&lane->ingest, lane->be);
         vf_areas_start(&lane->layout.areas, job->settings, &job->geometry, lane->be);
     }
+    for (int i = 0; i < ANALYSES; i++)
+        if (lane->states[i] && analyses[i]->start)
+            VF_TRY(analyses[i]->start(lane->states[i], lane->be, err));
     return VF_OK;
 }
 
@@ -204,8 +211,11 @@ vf_footprint vf_lane_least(const vf_settings *settings, const vf_geometry *geome
 
 void vf_lane_close(vf_lane *lane)
 {
-    for (int i = 0; lane && i < ANALYSES; i++)
+    for (int i = 0; lane && i < ANALYSES; i++) {
+        if (lane->states[i] && analyses[i]->release)
+            analyses[i]->release(lane->states[i]);
         free(lane->states[i]);
+    }
     free(lane);
 }
 
@@ -223,7 +233,7 @@ bool vf_lane_ingest(vf_lane *lane, const vf_frame *frame)
 {
     const int plane = plane_of(lane, lane->ingested++);
     lane->stamps[plane] = frame->stamp;
-    if (lane->analysing)
+    if (lane->needs)
         vf_ingest_picture(&lane->ingest, lane->be, &frame->picture, lane->layout.grey, plane);
     return lane->ingested - lane->submitted < lane->layout.batch;
 }
@@ -245,8 +255,10 @@ static vf_batch form_batch(vf_lane *lane, int slot, bool ended)
         const int64_t frame = lane->given_results++;
         const int first = plane_of(lane, frame), second = plane_of(lane, frame + lane->step);
         const bool has_pair = lane->step && frame + lane->step < lane->ingested;
-        batch.results[batch.count++] =
-            (vf_result){ .stamp = lane->stamps[first], .index = frame, .has_pair = has_pair };
+        batch.results[batch.count++] = (vf_result){ .stamp = lane->stamps[first],
+                                                    .geometry = lane->job->geometry,
+                                                    .index = frame,
+                                                    .has_pair = has_pair };
         if (has_pair) {
             const int i = batch.pairs.count++;
             host->first[i] = host->both_first[2 * i] = host->both_second[2 * i + 1] = first;
@@ -274,10 +286,11 @@ bool vf_lane_has_frames(const vf_lane *lane)
     return lane->given_results < lane->ingested;
 }
 
-const vf_batch *vf_lane_decide(vf_lane *lane, int slot)
+vf_status vf_lane_decide(vf_lane *lane, int slot, const vf_batch **batch, vf_error *err)
 {
+    *batch = &lane->batches[slot];
     for (int i = 0; i < ANALYSES; i++)
         if (lane->states[i])
-            analyses[i]->decide(lane->states[i], &lane->batches[slot]);
-    return &lane->batches[slot];
+            VF_TRY(analyses[i]->decide(lane->states[i], *batch, err));
+    return VF_OK;
 }

@@ -39,6 +39,6 @@ bool vf_lane_has_frames(const vf_lane *lane);
 
 /* Once the back end has waited for the slot, completes its results. They last until the slot is
  * submitted again. One thread calls this, in the order of submission. */
-const vf_batch *vf_lane_decide(vf_lane *lane, int slot);
+vf_status vf_lane_decide(vf_lane *lane, int slot, const vf_batch **batch, vf_error *err);
 
 #endif

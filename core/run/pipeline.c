@@ -173,8 +173,11 @@ static void *decide_batches(void *argument)
         p->report->busy[VF_STEP_ANALYSE] += seconds;
 
         const double start = vf_now();
+        const vf_batch *batch = NULL;
         if (running(p))
-            start_encoding(p, &p->slots[item.slot], vf_lane_decide(p->lane, item.slot));
+            stop(p, vf_lane_decide(p->lane, item.slot, &batch, &err), &err);
+        if (batch && running(p))
+            start_encoding(p, &p->slots[item.slot], batch);
         p->report->busy[VF_STEP_DECIDE] += vf_now() - start;
         vf_queue_push(&p->decided, item, 0);
     }

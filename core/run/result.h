@@ -2,6 +2,8 @@
 #ifndef VF_CORE_RUN_RESULT_H
 #define VF_CORE_RUN_RESULT_H
 
+#include "core/detect/detection.h"
+#include "core/frame/geometry.h"
 #include "core/run/source.h"
 #include "core/settings.h"
 
@@ -13,6 +15,7 @@ enum {
     VF_PRODUCT_BACKWARD_COLOUR = 1 << 3,
     VF_PRODUCT_OCCLUSION = 1 << 4,
     VF_PRODUCT_NUMBERS = 1 << 5,
+    VF_PRODUCT_PICTURE = 1 << 6,
 };
 
 typedef enum { VF_FORWARD, VF_BACKWARD, VF_DIRECTIONS } vf_direction;
@@ -32,11 +35,20 @@ typedef struct {
     vf_flow_numbers whole, regions[VF_MAX_REGIONS];
 } vf_flow_result;
 
+/* Best first. A detection lies in a region, or is ignored, if the centre of its box does. */
+typedef struct {
+    const vf_detection *items;
+    size_t count, in_region[VF_MAX_REGIONS];
+} vf_detect_result;
+
 typedef struct {
     vf_stamp stamp;
-    int64_t index; /* among the selected frames, from 0 */
-    bool has_pair; /* it is the first frame of a pair; otherwise `flow` is all zero */
+    vf_geometry geometry;
+    const uint8_t *picture; /* the analysed frame: r, g, b for each pixel */
+    int64_t index;          /* among the selected frames, from 0 */
+    bool has_pair;          /* it is the first frame of a pair; otherwise `flow` is all zero */
     vf_flow_result flow;
+    vf_detect_result detect;
 } vf_result;
 
 #endif
