@@ -64,6 +64,7 @@ lacks_library = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null || echo $(2))
 LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
+          $(call lacks_header,linear.h,liblinear-dev) \
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),lib$(name:lib%=%)-dev))
 MISSING_FOR_TESTS = $(call lacks_program,$(CXX),g++) $(call lacks_library,check,check)
 require = $(if $(strip $(1)),$(error Missing packages: $(strip $(1)). `make setup` installs them))
@@ -122,7 +123,12 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags/compile
 	$(COMPILE)
 
-CORE := $(call objects,$(filter-out $(CPU_STAGES),$(call sources,core)) \
+# Only vflow-train and the tests learn, so vflow itself runs without liblinear.
+LEARNING_SOURCES := $(call sources,core/train)
+LEARNING := $(call objects,$(LEARNING_SOURCES))
+LEARNING_LIBS := -llinear
+
+CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 IO := $(call objects,$(call sources,io))
 CLI := $(call objects,$(call sources,cli))
