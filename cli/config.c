@@ -20,6 +20,7 @@ static void fill_in_defaults(vf_config *config)
 {
     vf_output_settings *output = &config->output;
     config->settings.flow.enabled = output->flow || config->measure & VF_MEASURE_FLOW;
+    config->settings.detect.enabled = config->measure & VF_MEASURE_DETECT;
     if (output->flow && !output->flow_formats)
         output->flow_formats = default_flow_formats(output);
     if (config->measure && !output->json && !output->csv)
@@ -76,6 +77,15 @@ static vf_status check_flow_stream(unsigned formats, bool to_terminal, vf_error 
     return VF_OK;
 }
 
+static vf_status prepare_detector(vf_config *config, vf_error *err)
+{
+    vf_detect_settings *detect = &config->settings.detect;
+    if (detect->max_height && detect->max_height < detect->min_height)
+        return vf_fail(err, VF_ERR_USAGE, "--max-height (%d) must be at least --min-height (%d)",
+                       detect->max_height, detect->min_height);
+    return vf_models_load(&config->models, detect, err);
+}
+
 vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
                           vf_error *err)
 {
@@ -99,12 +109,23 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
     if (vf_args_given(&args, "--end") && selection->end <= selection->start)
         return vf_fail(err, VF_ERR_USAGE, "--end (%g s) must be later than --start (%g s)",
                        selection->end, selection->start);
-    return VF_OK;
+    return config->settings.detect.enabled ? prepare_detector(config, err) : VF_OK;
 }
 
 void vf_config_free(vf_config *config)
 {
     vf_options_release(vf_options, config);
+}
+
+bool vf_config_analyses(const vf_config *config)
+{
+    return config->settings.flow.enabled || config->settings.detect.enabled;
+}
+
+bool vf_config_frames_are_independent(const vf_config *config)
+{
+    const vf_settings *settings = &config->settings;
+    return settings->detect.enabled && !settings->detect.track && !settings->flow.enabled;
 }
 
 double vf_config_timeout(const vf_config *config, const char *input)

@@ -4,16 +4,18 @@
 
 #include "cli/args/option.h"
 #include "cli/device.h"
+#include "cli/models.h"
 #include "core/settings.h"
 #include "io/listing/listing.h"
 #include "io/output/output.h"
 
-enum { VF_MEASURE_FLOW = 1 << 0 };
+enum { VF_MEASURE_FLOW = 1 << 0, VF_MEASURE_DETECT = 1 << 1 };
 
 typedef struct {
     vf_listing_request inputs;
     double timeout; /* negative unless it was given */
     vf_settings settings;
+    vf_models models;
     vf_output_settings output;
     unsigned measure; /* VF_MEASURE_ bits */
     vf_device_list device;
@@ -28,8 +30,9 @@ typedef struct {
 extern const vf_option vf_options[];
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help or the version, it then
- * works out the defaults that depend on others, and refuses what cannot be done with
- * VF_ERR_USAGE. The configuration needs vf_config_free() even after a failure. */
+ * works out the defaults that depend on others, refuses what cannot be done with VF_ERR_USAGE, and
+ * loads the models. The configuration stays at its address, and needs vf_config_free() even after a
+ * failure. */
 vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
                           vf_error *err);
 void vf_config_free(vf_config *config);
@@ -37,6 +40,12 @@ void vf_config_free(vf_config *config);
 /* A new JSON object of the settings that affect results, as they stand for analysed frames of the
  * given size. NULL if memory runs out. */
 json_t *vf_config_describe(const vf_config *config, vf_size size);
+
+/* Whether any analysis is running. */
+bool vf_config_analyses(const vf_config *config);
+
+/* Whether nothing relates one frame to another, so that each image may keep its own size. */
+bool vf_config_frames_are_independent(const vf_config *config);
 
 /* The seconds for which an input may stall; 0 for ever. */
 double vf_config_timeout(const vf_config *config, const char *input);

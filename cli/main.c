@@ -104,7 +104,7 @@ static vf_status run_jobs(vf_command *command, vf_lanes **lanes, vf_tally *tally
 {
     const vf_config *config = command->config;
     const int width = vf_batch_width(config, command->listing->count);
-    const bool analysing = config->settings.flow.enabled && command->has_work;
+    const bool analysing = vf_config_analyses(config) && command->has_work;
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
     VF_TRY(vf_lanes_open(config, analysing, command->pool, width, lanes, err));
     return run_in(command, *lanes, width, tally, err);

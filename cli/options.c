@@ -25,6 +25,16 @@ static bool runs_flow(const void *config)
     return flow_of(config)->enabled;
 }
 
+static bool runs_detect(const void *config)
+{
+    return ((const vf_config *)config)->settings.detect.enabled;
+}
+
+static bool runs_analysis(const void *config)
+{
+    return vf_config_analyses(config);
+}
+
 static bool runs_dis(const void *config)
 {
     return flow_of(config)->algo == VF_ALGO_DIS;
@@ -68,6 +78,8 @@ static bool reads_list(const void *config)
 
 static const vf_need name_list = { "--from LIST", reads_list, NULL };
 static const vf_need flow = { "--flow DIR or --measure flow", runs_flow, NULL };
+static const vf_need detect = { "--detect DIR or --measure detect", runs_detect, NULL };
+static const vf_need analysis = { "an analysis, such as --measure flow", runs_analysis, NULL };
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
 static const vf_need fields = { "--flow DIR", writes_flow, NULL };
@@ -114,7 +126,7 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
 static const vf_option_type device_type = { .parse = parse_device };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
-static const char *const analyses[] = { "flow", NULL };
+static const char *const analyses[] = { "flow", "detect", NULL };
 static const char *const algorithms[] = { [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", NULL };
 static const char *const presets[] = {
     [VF_PRESET_FAST] = "fast", [VF_PRESET_BALANCED] = "balanced", [VF_PRESET_BEST] = "best", NULL
@@ -123,9 +135,13 @@ static const char *const presets[] = {
 #define VALUE(kind, member) .type = &kind##_type, .offset = offsetof(vf_config, member)
 #define SETTING(kind, member) VALUE(kind, member), .affects_results = true
 
+#define SPELT(number) #number
+#define TEXT(macro) SPELT(macro)
+
 #define OUTPUT "What to write"
 #define FILES "Flow files"
 #define ALGORITHM "Flow algorithm"
+#define DETECTOR "Detector"
 #define AREAS "Areas, in source pixels"
 #define SELECTION "Which frames"
 #define PICTURE "Which pixels"
@@ -189,11 +205,38 @@ const vf_option vf_options[] = {
       .default_text = "500", .min = 1, .max = 100000, .needs = &hs, .group = ALGORITHM,
       .help = "Jacobi sweeps of hs for each warp" },
 
+    { "--model", "FILE", SETTING(vf_models, models),
+      .default_rule = "the built-in one, for people", .needs = &detect, .group = DETECTOR,
+      .help = "what to look for; repeatable" },
+    { "--threshold", "SCORE", SETTING(vf_level, settings.detect.threshold),
+      .default_text = "0", .min = -1e6, .max = 1e6, .needs = &detect, .group = DETECTOR,
+      .help = "the least score of a detection" },
+    { "--window-stride", "PX", SETTING(vf_integer, settings.detect.window_stride),
+      .default_rule = "each model's block stride", .min = 1, .max = VF_MAX_WINDOW,
+      .needs = &detect, .group = DETECTOR,
+      .help = "the distance between windows" },
+    { "--scale-step", "RATIO", SETTING(vf_number, settings.detect.scale_step),
+      .default_text = TEXT(VF_DEFAULT_SCALE_STEP), .min = 1.01, .max = 2,
+      .needs = &detect, .group = DETECTOR,
+      .help = "from one size of object to the next" },
+    { "--min-height", "PX", SETTING(vf_integer, settings.detect.min_height),
+      .default_rule = "the model's, at least 1/24 of the short side", .min = 8, .max = VF_MAX_SIDE,
+      .needs = &detect, .group = DETECTOR,
+      .help = "the smallest object, in source pixels" },
+    { "--max-height", "PX", SETTING(vf_integer, settings.detect.max_height),
+      .min = 8, .max = VF_MAX_SIDE, .needs = &detect, .group = DETECTOR,
+      .help = "the tallest object, in source pixels" },
+    { "--nms", "IOU", SETTING(vf_level, settings.detect.nms),
+      .default_text = TEXT(VF_DEFAULT_NMS), .max = 1, .needs = &detect, .group = DETECTOR,
+      .help = "drop a box that overlaps a better one by more; 1 never" },
+    { "--track", SETTING(vf_flag, settings.detect.track), .needs = &detect, .group = DETECTOR,
+      .help = "number each object, and follow it from frame to frame" },
+
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
-      .needs = &flow, .group = AREAS,
+      .needs = &analysis, .group = AREAS,
       .help = "a polygon that gets numbers of its own; repeatable" },
     { "--ignore", "X,Y,X,Y,...", SETTING(vf_polygon, settings.ignored),
-      .needs = &flow, .group = AREAS,
+      .needs = &analysis, .group = AREAS,
       .help = "a polygon left out of all numbers; repeatable" },
 
     { "--start", "T", SETTING(vf_time, settings.selection.start), .max = 1e9,

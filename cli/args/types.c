@@ -60,6 +60,12 @@ static json_t *describe_number(const vf_option *option, const void *value)
     return number != 0 ? json_real(number) : NULL;
 }
 
+static json_t *describe_level(const vf_option *option, const void *value)
+{
+    (void)option;
+    return json_real(*(const double *)value + 0.0);
+}
+
 static vf_status parse_rate(const vf_option *option, const char *text, void *value, vf_error *err)
 {
     const char *rest = text;
@@ -169,6 +175,7 @@ const vf_option_type vf_flag_type = { .parse = parse_flag, .describe = describe_
 const vf_option_type vf_path_type = { .parse = parse_path };
 const vf_option_type vf_integer_type = { .parse = parse_integer, .describe = describe_integer };
 const vf_option_type vf_number_type = { .parse = parse_number, .describe = describe_number };
+const vf_option_type vf_level_type = { .parse = parse_number, .describe = describe_level };
 const vf_option_type vf_rate_type = { .parse = parse_rate, .describe = describe_number };
 const vf_option_type vf_time_type = { .parse = parse_time, .describe = describe_number };
 const vf_option_type vf_choice_type = { .parse = parse_choice, .describe = describe_choice };

@@ -9,6 +9,7 @@ extern const vf_option_type vf_flag_type;    /* bool */
 extern const vf_option_type vf_path_type;    /* const char *, not empty */
 extern const vf_option_type vf_integer_type; /* int */
 extern const vf_option_type vf_number_type;  /* double */
+extern const vf_option_type vf_level_type;   /* the same, but zero is a value like any other */
 extern const vf_option_type vf_rate_type;    /* double, from a number or N/D */
 extern const vf_option_type vf_time_type;    /* double, from seconds or [HH:]MM:SS[.ms] */
 extern const vf_option_type vf_choice_type;  /* an enum: the position among the choices */

@@ -1,9 +1,15 @@
 #include "io/output/fields.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/text.h"
+
+double vf_rounded(double value, double parts)
+{
+    return round(value * parts) / parts + 0.0;
+}
 
 bool vf_json_has(const json_t *object, const char *key, const char *text)
 {

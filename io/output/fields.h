@@ -7,6 +7,9 @@
 /* The digits with which both write numbers. */
 #define VF_JSON_DIGITS JSON_REAL_PRECISION(15)
 
+/* To the nearest of so many parts of 1, and never -0. */
+double vf_rounded(double value, double parts);
+
 /* Whether the object, which may be NULL, has this text under the key. */
 bool vf_json_has(const json_t *object, const char *key, const char *text);
 

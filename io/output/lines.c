@@ -3,17 +3,17 @@
 #include <inttypes.h>
 #include <isa-l/crc.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/name.h"
+#include "io/output/detections.h"
 #include "io/text.h"
 
-/* To six decimals, and never -0. Fifteen digits print that exactly for 31 years of video. */
+/* To six decimals. Fifteen digits print that exactly for 31 years of video. */
 static double rounded(double value)
 {
-    return round(value * 1e6) / 1e6 + 0.0;
+    return vf_rounded(value, 1e6);
 }
 
 static bool has_flow(const vf_settings *settings, const vf_result *result)
@@ -66,6 +66,9 @@ static int add_regions(json_t *record, const vf_settings *settings, const vf_res
         json_t *name = vf_json_text(settings->regions.items[i].name), *region = json_object();
         if (has_flow(settings, result))
             failed |= add_flow(region, &result->flow.regions[i], NULL);
+        if (settings->detect.enabled)
+            failed |= json_object_set_new(region, "detections",
+                                          json_integer((json_int_t)result->detect.in_region[i]));
         failed |= json_object_set_new(regions, json_string_value(name), region);
         json_decref(name);
     }
@@ -81,6 +84,9 @@ char *vf_json_frame(const vf_settings *settings, const vf_result *result)
     failed |= json_object_set_new(record, "time", json_real(rounded(stamp->time)));
     if (has_flow(settings, result))
         failed |= add_flow(record, &result->flow.whole, json_boolean(result->flow.cut));
+    if (settings->detect.enabled)
+        failed |= json_object_set_new(record, "detections",
+                                      vf_detections_json(&settings->detect, &result->detect));
     if (settings->regions.count > 0)
         failed |= add_regions(record, settings, result);
     return line_of(record, failed);
@@ -101,9 +107,9 @@ char *vf_json_end(const char *input, const vf_job_outcome *outcome)
 const char vf_csv_header[] = "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
                              "diff_mean,diff_changed,motion_share,detections\n";
 
-/* region and flow may be NULL. */
+/* region, flow and detections may be NULL. */
 static bool put_row(FILE *out, const vf_stamp *stamp, const char *region,
-                    const vf_flow_numbers *flow)
+                    const vf_flow_numbers *flow, const size_t *detections)
 {
     bool whole = vf_csv_text(out, stamp->input);
     fprintf(out, ",%" PRId64 ",%.6f,", stamp->number, rounded(stamp->time));
@@ -114,7 +120,10 @@ static bool put_row(FILE *out, const vf_stamp *stamp, const char *region,
                 rounded(flow->mean_v), rounded(flow->max));
     else
         fputs(",,,,", out);
-    fputs(",,,,\n", out);
+    fputs(",,,,", out);
+    if (detections)
+        fprintf(out, "%zu", *detections);
+    fputc('\n', out);
     return whole && !ferror(out);
 }
 
@@ -125,11 +134,13 @@ char *vf_csv_frame(const vf_settings *settings, const vf_result *result)
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
-    const bool flow = has_flow(settings, result);
-    bool whole = put_row(out, &result->stamp, NULL, flow ? &result->flow.whole : NULL);
+    const bool flow = has_flow(settings, result), detect = settings->detect.enabled;
+    bool whole = put_row(out, &result->stamp, NULL, flow ? &result->flow.whole : NULL,
+                         detect ? &result->detect.count : NULL);
     for (int i = 0; i < settings->regions.count; i++)
         whole &= put_row(out, &result->stamp, settings->regions.items[i].name,
-                         flow ? &result->flow.regions[i] : NULL);
+                         flow ? &result->flow.regions[i] : NULL,
+                         detect ? &result->detect.in_region[i] : NULL);
     if (fclose(out) == 0 && whole)
         return text;
     free(text);
