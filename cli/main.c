@@ -1,11 +1,7 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <locale.h>
-#include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/batch/batch.h"
+#include "cli/program.h"
 #include "cli/report/console.h"
 #include "cli/report/dry_run.h"
 #include "cli/report/summary.h"
@@ -13,34 +9,6 @@
 #include "cli/usage.h"
 #include "io/directory.h"
 #include "io/name.h"
-
-enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_PARTIAL, EXIT_SIGNAL = 128 };
-
-static int flush_stdout(void)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_DONE;
-    vf_say("standard output: %s", strerror(errno));
-    return EXIT_FAILED;
-}
-
-static int inform(void (*print)(FILE *out))
-{
-    print(stdout);
-    return flush_stdout();
-}
-
-/* Says the one line of a failure. The input may be NULL. */
-static int fail(const char *input, vf_status status, const vf_error *err)
-{
-    if (status == VF_ERR_CLOSED_PIPE)
-        return EXIT_SIGNAL + SIGPIPE;
-    if (status == VF_ERR_USAGE || status == VF_ERR_OUTPUT || !input)
-        vf_say("%s", err->message);
-    else
-        vf_say("%s: %s", input, err->message);
-    return status == VF_ERR_USAGE ? EXIT_USAGE : EXIT_FAILED;
-}
 
 static void report(const vf_config *config, const vf_listing *listing, const vf_tally *tally,
                    bool interrupted)
@@ -63,14 +31,14 @@ static int conclude(const vf_command *command, const vf_listing *listing, const 
     const int signal_number = complete ? 0 : *command->interrupt;
     const bool interrupted = signal_number > 0;
     if (tally->status != VF_OK && !interrupted)
-        return fail(tally->input, tally->status, &tally->err);
+        return vf_say_failure(tally->input, tally->status, &tally->err);
 
     report(command->config, listing, tally, interrupted);
     if (interrupted)
-        return EXIT_SIGNAL + signal_number;
+        return VF_EXIT_SIGNAL + signal_number;
     if (complete)
-        return EXIT_DONE;
-    return tally->fates[VF_FATE_FAILED] == tally->jobs ? EXIT_FAILED : EXIT_PARTIAL;
+        return VF_EXIT_DONE;
+    return tally->fates[VF_FATE_FAILED] == tally->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
 }
 
 /* A batch finds out at once what would fail every job. */
@@ -143,42 +111,31 @@ static vf_status list_jobs(const vf_config *config, vf_listing *listing, vf_erro
 static int obey(const vf_config *config)
 {
     if (config->help)
-        return inform(vf_print_help);
+        return vf_inform(vf_print_help);
     if (config->short_help)
-        return inform(vf_print_short_help);
+        return vf_inform(vf_print_short_help);
     if (config->version)
-        return inform(vf_print_version);
+        return vf_inform(vf_print_version);
 
     vf_listing listing;
     vf_error err;
     const vf_status status = list_jobs(config, &listing, &err);
-    const int exit_status = status != VF_OK   ? fail(NULL, status, &err)
-                            : config->dry_run ? flush_stdout()
+    const int exit_status = status != VF_OK   ? vf_say_failure(NULL, status, &err)
+                            : config->dry_run ? vf_flush_stdout()
                                               : run(config, &listing);
     vf_listing_free(&listing);
     return exit_status;
 }
 
-/* Otherwise the first file to be opened would stand in for a closed stream, and get its output.
- * What takes the place here can be neither read nor written. */
-static void reserve_closed_streams(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/", O_PATH | O_CLOEXEC);
-}
-
 int main(int argc, char **argv)
 {
-    reserve_closed_streams();
-    setlocale(LC_CTYPE, "");          /* to know what a terminal can print */
-    setvbuf(stderr, NULL, _IOLBF, 0); /* lines stay whole in a log that processes share */
+    vf_program_begin("vflow");
 
     vf_config config;
     vf_error err;
     const char **arguments = (const char **)argv + (argc > 0);
     const vf_status status = vf_config_parse(arguments, isatty(STDOUT_FILENO), &config, &err);
-    const int exit_status = status == VF_OK ? obey(&config) : fail(NULL, status, &err);
+    const int exit_status = status == VF_OK ? obey(&config) : vf_say_failure(NULL, status, &err);
     vf_config_free(&config);
     return exit_status;
 }

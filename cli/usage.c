@@ -2,6 +2,7 @@
 
 #include "cli/args/help.h"
 #include "cli/config.h"
+#include "cli/program.h"
 
 static const char introduction[] =
     "Usage: vflow [OPTION]... [--] INPUT...\n"
@@ -45,5 +46,5 @@ void vf_print_help(FILE *out)
 
 void vf_print_version(FILE *out)
 {
-    fputs("vflow 0.1.0\n", out);
+    fputs("vflow " VF_VERSION "\n", out);
 }

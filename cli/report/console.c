@@ -15,6 +15,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_shown;
+static const char *program = "vflow";
 
 static void show_status(const char *text)
 {
@@ -56,6 +57,11 @@ void vf_write_escaped(FILE *out, const char *raw, bool terminal)
     free(hidden);
 }
 
+void vf_console_name(const char *name)
+{
+    program = name;
+}
+
 void vf_say(const char *format, ...)
 {
     char text[8192];
@@ -66,7 +72,7 @@ void vf_say(const char *format, ...)
 
     pthread_mutex_lock(&lock);
     show_status("");
-    fputs("vflow: ", stderr);
+    fprintf(stderr, "%s: ", program);
     vf_write_escaped(stderr, text, vf_console_is_terminal());
     fputc('\n', stderr);
     pthread_mutex_unlock(&lock);

@@ -8,7 +8,9 @@
 
 bool vf_console_is_terminal(void);
 
-/* Prints "vflow: " and the text, as one line whatever the text holds. */
+/* Names the program, before any other thread starts. */
+void vf_console_name(const char *name);
+/* Prints the name, a colon and the text, as one line whatever the text holds. */
 void vf_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* How many characters a status line may have; 0 if there can be none just now. */

@@ -72,6 +72,16 @@ void vf_progress_line(const vf_progress *progress, double now, int width,
     append(line, width, "%s fps", vf_rounded_text(rate).text);
 }
 
+void vf_step_progress_line(const char *step, int done, int total, double seconds, int width,
+                           char line[VF_PROGRESS_SIZE])
+{
+    line[0] = '\0';
+    append_share(line, width, (double)done / MAX(total, 1));
+    append(line, width, "%s", step);
+    if (done > 0)
+        append_time_left(line, width, seconds * (total - done) / done);
+}
+
 void vf_batch_progress_add(vf_batch_progress *batch, const vf_progress *job)
 {
     const int64_t done = job->done, total = job->total;

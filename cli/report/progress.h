@@ -19,6 +19,10 @@ void vf_progress_begin(vf_progress *progress, int64_t total);
 void vf_progress_line(const vf_progress *progress, double now, int width,
                       char line[VF_PROGRESS_SIZE]);
 
+/* Of a step that has taken `seconds` for `done` of its `total` parts. */
+void vf_step_progress_line(const char *step, int done, int total, double seconds, int width,
+                           char line[VF_PROGRESS_SIZE]);
+
 /* Of a batch at one moment. */
 typedef struct {
     size_t total, ended; /* jobs */
