@@ -1,0 +1,23 @@
+/* How far two boxes overlap. */
+#ifndef VF_CORE_DETECT_OVERLAP_H
+#define VF_CORE_DETECT_OVERLAP_H
+
+#include <math.h>
+
+#include "core/shapes.h"
+
+static inline float vf_box_intersection(vf_box a, vf_box b)
+{
+    const float width = fminf(a.x + a.width, b.x + b.width) - fmaxf(a.x, b.x);
+    const float height = fminf(a.y + a.height, b.y + b.height) - fmaxf(a.y, b.y);
+    return width > 0 && height > 0 ? width * height : 0;
+}
+
+/* Intersection over union. */
+static inline float vf_box_iou(vf_box a, vf_box b)
+{
+    const float shared = vf_box_intersection(a, b);
+    return shared > 0 ? shared / (a.width * a.height + b.width * b.height - shared) : 0;
+}
+
+#endif
