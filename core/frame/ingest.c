@@ -3,10 +3,22 @@
 /* BT.601's shares of red, green and blue in the 15 bits that OpenCV gives them. */
 static const double grey_shares[3] = { 9798 / 32768.0, 19235 / 32768.0, 3735 / 32768.0 };
 
-static vf_grey_term term_of(vf_range limits, int zero, double grey_per_unit)
+static const double luma_shares_of[][3] = {
+    [VF_MATRIX_BT601] = { 0.299, 0.587, 0.114 },
+    [VF_MATRIX_BT709] = { 0.2126, 0.7152, 0.0722 },
+    [VF_MATRIX_BT2020] = { 0.2627, 0.6780, 0.0593 },
+};
+
+/* The share of red (0), green or blue in a plane. */
+static double share_in(int plane, int colour)
 {
-    const int weight = (int)lround(255 * grey_per_unit * (1 << VF_GREY_BITS));
-    return (vf_grey_term){ limits.low, limits.high, zero, weight };
+    return plane == VF_GREY ? grey_shares[colour] : plane == VF_RED + colour;
+}
+
+/* For a channel of which `span` units make so much of white. */
+static int weight_of(double of_white, int span)
+{
+    return (int)lround(255 * (of_white / span) * (1 << VF_WEIGHT_BITS));
 }
 
 /* The sample values of black and white. */
@@ -18,36 +30,41 @@ static vf_range luma_range(const vf_picture *picture)
 }
 
 /* A chroma difference adds to its own colour, and takes from green what keeps Y the same. */
-static vf_grey_term chroma_term(const vf_picture *picture, int colour)
+static double chroma_gain(vf_colour_matrix matrix, int plane, int colour)
 {
-    static const double bt709[3] = { 0.2126, 0.7152, 0.0722 };
-    static const double bt2020[3] = { 0.2627, 0.6780, 0.0593 };
-    const double *luma_shares = picture->matrix == VF_MATRIX_BT709 ? bt709 : bt2020;
-    const double share = luma_shares[colour];
-    const double gain =
-        2 * (1 - share) * (grey_shares[colour] - grey_shares[1] * share / luma_shares[1]);
-    const int top = (1 << picture->depth) - 1;
-    const int span = picture->full_range ? top : 224 << (picture->depth - 8);
-    return term_of((vf_range){ 0, top }, 1 << (picture->depth - 1), gain / span);
+    const double *luma_shares = luma_shares_of[matrix], share = luma_shares[colour];
+    return 2 * (1 - share) *
+           (share_in(plane, colour) - share_in(plane, 1) * share / luma_shares[1]);
 }
 
-static void choose_terms(vf_convert *stage, vf_range input_range)
+static void weigh_chroma(vf_convert *stage, int first_plane)
+{
+    const vf_picture *picture = &stage->picture;
+    const int top = (1 << picture->depth) - 1;
+    const int span = picture->full_range ? top : 224 << (picture->depth - 8);
+    stage->scales[1] = stage->scales[2] = (vf_channel_scale){ 0, top, 1 << (picture->depth - 1) };
+    for (int plane = first_plane; plane < stage->planes; plane++) {
+        stage->channels = 3;
+        stage->weights[plane][1] = weight_of(chroma_gain(picture->matrix, plane, 2), span);
+        stage->weights[plane][2] = weight_of(chroma_gain(picture->matrix, plane, 0), span);
+    }
+}
+
+static void weigh_channels(vf_convert *stage, vf_range input_range)
 {
     const vf_picture *picture = &stage->picture;
     const vf_range range = input_range.high ? input_range : luma_range(picture);
-    const double span = range.high - range.low;
-    stage->channels = 1;
-    stage->terms[0] = term_of(range, range.low, 1 / span);
-    if (picture->model == VF_MODEL_RGB) {
-        stage->channels = 3;
-        for (int c = 0; c < 3; c++)
-            stage->terms[c] = term_of(range, range.low, grey_shares[c] / span);
-    } else if (picture->model == VF_MODEL_YUV && picture->matrix != VF_MATRIX_BT601 &&
-               !input_range.high) {
-        stage->channels = 3;
-        stage->terms[1] = chroma_term(picture, 2);
-        stage->terms[2] = chroma_term(picture, 0);
+    const bool rgb = picture->model == VF_MODEL_RGB;
+    stage->channels = rgb ? 3 : 1;
+    for (int c = 0; c < stage->channels; c++) {
+        stage->scales[c] = (vf_channel_scale){ range.low, range.high, range.low };
+        for (int plane = 0; plane < stage->planes; plane++)
+            stage->weights[plane][c] =
+                weight_of(rgb ? share_in(plane, c) : 1, range.high - range.low);
     }
+    const bool grey_is_y = picture->matrix == VF_MATRIX_BT601 || input_range.high;
+    if (picture->model == VF_MODEL_YUV)
+        weigh_chroma(stage, grey_is_y ? VF_RED : VF_GREY);
 }
 
 static size_t first_bytes(const vf_axis_filter *filter)
@@ -108,15 +125,16 @@ static vf_filter on_device(const vf_axis_filter *filter)
 }
 
 void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, vf_range input_range,
-                    vf_arena *arena)
+                    int planes, vf_arena *arena)
 {
     const vf_size from = { geometry->crop.width, geometry->crop.height }, to = geometry->size;
     *ingest = (vf_ingest){ .crop = geometry->crop,
                            .input_range = input_range,
+                           .planes = planes,
                            .resizes = from.width != to.width || from.height != to.height };
     if (!ingest->resizes)
         return;
-    ingest->cropped = vf_arena_byte_planes(arena, from, 1);
+    ingest->cropped = vf_arena_byte_planes(arena, from, planes);
     plan_filter(&ingest->x, from.width, to.width, arena);
     plan_filter(&ingest->y, from.height, to.height, arena);
 }
@@ -130,15 +148,16 @@ void vf_ingest_start(const vf_ingest *ingest, vf_backend *be)
 }
 
 void vf_ingest_picture(const vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
-                       vf_byte_planes grey, int plane)
+                       vf_byte_planes out, int frame)
 {
-    grey.data = vf_byte_row(grey, plane, 0);
+    out.data = vf_byte_row(out, frame * ingest->planes, 0);
     vf_convert convert = { .picture = *picture,
+                           .planes = ingest->planes,
                            .crop = ingest->crop,
-                           .out = ingest->resizes ? ingest->cropped : grey };
-    choose_terms(&convert, ingest->input_range);
+                           .out = ingest->resizes ? ingest->cropped : out };
+    weigh_channels(&convert, ingest->input_range);
     be->frame->convert(be, &convert);
     if (ingest->resizes)
-        be->frame->resize(be, &(vf_resize){ ingest->cropped, grey, on_device(&ingest->x),
-                                            on_device(&ingest->y) });
+        be->frame->resize(be, &(vf_resize){ ingest->cropped, out, ingest->planes,
+                                            on_device(&ingest->x), on_device(&ingest->y) });
 }

@@ -1,4 +1,4 @@
-/* Makes the analysed frame from a source picture: grey, turned, cropped and resized. */
+/* Makes the analysed frame from a source picture: grey or colour, turned, cropped and resized. */
 #ifndef VF_CORE_FRAME_INGEST_H
 #define VF_CORE_FRAME_INGEST_H
 
@@ -16,22 +16,25 @@ typedef struct {
 typedef struct {
     vf_rect crop;
     vf_range input_range;
+    int planes;
     bool resizes;
     vf_byte_planes cropped;
     vf_axis_filter x, y;
 } vf_ingest;
 
+/* Each frame is to have so many planes: 1 for grey, or VF_COLOUR_PLANES. */
 void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, vf_range input_range,
-                    vf_arena *arena);
+                    int planes, vf_arena *arena);
 
 /* Called once between planning and the first picture. */
 void vf_ingest_start(const vf_ingest *ingest, vf_backend *be);
 
-/* Enqueues making a plane of grey from the picture, which is free again on return. Grey is the
- * BT.601 luma of the picture's RGB, from 0 to 255, so it does not depend on the colour matrix that
- * the picture was coded with. Y, or each of R, G and B, is first limited to black and white.
- * With an input range, the grey of YUV is Y alone. */
+/* Enqueues making the planes of one frame, in a stack of frames, from the picture, which is free
+ * again on return. All run from 0 to 255. Grey is the BT.601 luma of the picture's RGB, so it does
+ * not depend on the colour matrix that the picture was coded with. Y, or each of R, G and B, is
+ * first limited to black and white. With an input range, the grey of YUV is Y alone, and chroma
+ * keeps the picture's own scale. */
 void vf_ingest_picture(const vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
-                       vf_byte_planes grey, int plane);
+                       vf_byte_planes out, int frame);
 
 #endif

@@ -43,14 +43,17 @@ VF_PIXEL int vf_deep_sample(const uint8_t *at, int shift)
     return *(const uint16_t *)at >> shift;
 }
 
-VF_PIXEL int vf_grey_part(vf_grey_term term, int sample)
+VF_PIXEL int vf_channel_value(vf_channel_scale scale, int sample)
 {
-    return term.weight * (vf_clamp(sample, term.low, term.high) - term.zero);
+    return vf_clamp(sample, scale.low, scale.high) - scale.zero;
 }
 
-VF_PIXEL uint8_t vf_grey_of(int sum)
+/* The sum is taken about mid-grey, since the bluest white would not fit an int otherwise. */
+VF_PIXEL uint8_t vf_mix_channels(const int weights[3], int first, int second, int third)
 {
-    return (uint8_t)vf_min(vf_max(sum + (1 << (VF_GREY_BITS - 1)), 0) >> VF_GREY_BITS, 255);
+    const int start = (1 << (VF_WEIGHT_BITS - 1)) - (128 << VF_WEIGHT_BITS);
+    const int sum = start + weights[0] * first + weights[1] * second + weights[2] * third;
+    return (uint8_t)vf_clamp((sum >> VF_WEIGHT_BITS) + 128, 0, 255);
 }
 
 VF_PIXEL int vf_resize_column_result(int sum)

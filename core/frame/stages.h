@@ -6,21 +6,24 @@
 #include "core/frame/picture.h"
 #include "core/planes.h"
 
-enum { VF_GREY_BITS = 22, VF_FILTER_BITS = 14 };
+enum { VF_WEIGHT_BITS = 22, VF_FILTER_BITS = 14 };
 
-/* A channel's part in grey: weight * (clamp(sample, low, high) - zero) / 2^VF_GREY_BITS. */
+/* A channel's value is clamp(sample, low, high) - zero. */
 typedef struct {
-    int low, high, zero, weight;
-} vf_grey_term;
+    int low, high, zero;
+} vf_channel_scale;
 
-/* Turns and crops a picture into plane 0 of out, which has the crop's size. Each pixel is the sum
- * of its channels' terms, rounded half up and limited to 0-255; chroma is not interpolated. The sum
- * must fit an int.
+/* Turns and crops a picture into the first planes of out, which has the crop's size. A pixel of
+ * plane p is the sum over channels c of weights[p][c] * value / 2^VF_WEIGHT_BITS, rounded half up
+ * and limited to 0-255; chroma is not interpolated. Each term must lie between -512 and 512, and
+ * each sum of the first terms between -384 and 639.
  * Unlike other stages this reads host memory, and has done with it on return. */
 typedef struct {
     vf_picture picture;
     int channels; /* the first so many count: 1 or 3 */
-    vf_grey_term terms[3];
+    int planes;   /* 1 or VF_COLOUR_PLANES */
+    vf_channel_scale scales[3];
+    int weights[VF_COLOUR_PLANES][3];
     vf_rect crop;
     vf_byte_planes out;
 } vf_convert;
@@ -33,12 +36,19 @@ typedef struct {
     int taps;
 } vf_filter;
 
-/* Filters plane 0 of in into plane 0 of out: down the columns, keeping 8 bits of fraction, and then
- * along the rows. Both round half up. */
+/* Filters the first planes of in into those of out: down the columns, keeping 8 bits of fraction,
+ * and then along the rows. Both round half up. */
 typedef struct {
     vf_byte_planes in, out;
+    int planes;
     vf_filter x, y;
 } vf_resize;
+
+/* From the VF_COLOUR_PLANES of one frame, makes r, g, b for each pixel, without padding. */
+typedef struct {
+    vf_byte_planes in;
+    uint8_t *out;
+} vf_interleave;
 
 /* For each listed plane, out is the mean of each block of 2^level x 2^level pixels of in. Sides of
  * out are those of in divided by 2^level, rounded down but at least 1; level is at most 7. Where a
@@ -59,6 +69,7 @@ typedef struct {
 typedef struct vf_frame_stages {
     void (*convert)(vf_backend *be, const vf_convert *stage);
     void (*resize)(vf_backend *be, const vf_resize *stage);
+    void (*interleave)(vf_backend *be, const vf_interleave *stage);
     void (*shrink)(vf_backend *be, const vf_shrink *stage);
     void (*halve)(vf_backend *be, const vf_halve *stage);
 } vf_frame_stages;

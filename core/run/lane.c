@@ -5,7 +5,7 @@
 
 #include "core/frame/ingest.h"
 
-static const vf_analysis *const analyses[] = { &vf_flow_analysis };
+static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis };
 enum { ANALYSES = sizeof analyses / sizeof analyses[0], MAX_BATCH = 64 };
 
 /* Batches shrink to stay within their job's share of these, until they are of one frame. */
@@ -24,6 +24,7 @@ struct vf_lane {
     vf_backend *be;
     vf_layout layout;
     vf_ingest ingest;
+    vf_byte_planes ring;    /* as ingest fills it */
     void *states[ANALYSES]; /* NULL for those that are not running */
     unsigned needs;         /* of them all */
     int step;               /* 0 if nothing needs pairs */
@@ -37,6 +38,19 @@ struct vf_lane {
     vf_batch batches[VF_MAX_SLOTS];
     vf_result results[VF_MAX_SLOTS][MAX_BATCH];
 };
+
+static void plan_ring(vf_lane *lane, vf_arena *arena)
+{
+    vf_layout *layout = &lane->layout;
+    const int each = lane->needs & VF_NEEDS_COLOUR ? VF_COLOUR_PLANES : 1;
+    lane->ring = vf_arena_byte_planes(arena, layout->size, layout->planes * each);
+    layout->grey = lane->ring;
+    layout->grey.stride *= (size_t)each;
+    if (lane->needs & VF_NEEDS_COLOUR)
+        layout->colour = lane->ring;
+    vf_ingest_plan(&lane->ingest, layout->geometry, layout->settings->framing.input_range, each,
+                   arena);
+}
 
 static vf_arena plan(vf_lane *lane, vf_mirror blocks)
 {
@@ -52,8 +66,7 @@ static vf_arena plan(vf_lane *lane, vf_mirror blocks)
     if (!lane->needs)
         return arena;
 
-    layout->grey = vf_arena_byte_planes(&arena, layout->size, layout->planes);
-    vf_ingest_plan(&lane->ingest, &lane->job->geometry, settings->framing.input_range, &arena);
+    plan_ring(lane, &arena);
     vf_areas_plan(&layout->areas, settings, layout->size, &arena);
     for (int i = 0; i < ANALYSES; i++)
         if (lane->states[i])
@@ -234,7 +247,7 @@ bool vf_lane_ingest(vf_lane *lane, const vf_frame *frame)
     const int plane = plane_of(lane, lane->ingested++);
     lane->stamps[plane] = frame->stamp;
     if (lane->needs)
-        vf_ingest_picture(&lane->ingest, lane->be, &frame->picture, lane->layout.grey, plane);
+        vf_ingest_picture(&lane->ingest, lane->be, &frame->picture, lane->ring, plane);
     return lane->ingested - lane->submitted < lane->layout.batch;
 }
 

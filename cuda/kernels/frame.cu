@@ -2,9 +2,9 @@
 #include "cuda/kernels/launch.cuh"
 
 /* A thread makes four pixels, to store them as one word. */
-static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
+template <int PLANES> static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
 {
-    int sums[4] = { 0 };
+    int values[4][3] = {};
 #pragma unroll
     for (int channel = 0; channel < 3; channel++) {
         if (channel >= s->channels)
@@ -14,11 +14,17 @@ static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
         for (int i = 0; i < 4; i++) {
             const uint8_t *at = vf_walk_to(walk, vf_min(4 * quad + i, s->out.width - 1));
             const int sample = s->picture.depth > 8 ? vf_deep_sample(at, s->picture.shift) : *at;
-            sums[i] += vf_grey_part(s->terms[channel], sample);
+            values[i][channel] = vf_channel_value(s->scales[channel], sample);
         }
     }
-    ((uchar4 *)vf_byte_row(s->out, 0, y))[quad] = { vf_grey_of(sums[0]), vf_grey_of(sums[1]),
-                                                    vf_grey_of(sums[2]), vf_grey_of(sums[3]) };
+#pragma unroll
+    for (int plane = 0; plane < PLANES; plane++) {
+        uint8_t made[4];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            made[i] = vf_mix_channels(s->weights[plane], values[i][0], values[i][1], values[i][2]);
+        ((uchar4 *)vf_byte_row(s->out, plane, y))[quad] = { made[0], made[1], made[2], made[3] };
+    }
 }
 
 static void convert(vf_backend *be, const vf_convert *s)
@@ -27,14 +33,17 @@ static void convert(vf_backend *be, const vf_convert *s)
     vf_convert uploaded = *s;
     if (!vf_gpu_upload(gpu, &uploaded.picture, s->channels))
         return;
-    launch_pixels<vf_convert, convert_quad>(be, &uploaded, 1,
-                                            { vf_divide_up(s->out.width, 4), s->out.height });
+    const vf_size quads = { vf_divide_up(s->out.width, 4), s->out.height };
+    if (s->planes == 1)
+        launch_pixels<vf_convert, convert_quad<1>>(be, &uploaded, 1, quads);
+    else
+        launch_pixels<vf_convert, convert_quad<VF_COLOUR_PLANES>>(be, &uploaded, 1, quads);
     vf_gpu_upload_used(gpu);
 }
 
-static __device__ void resize_pixel(const vf_resize *s, int, int x, int y)
+static __device__ void resize_pixel(const vf_resize *s, int plane, int x, int y)
 {
-    const uint8_t *corner = vf_byte_row(s->in, 0, s->y.first[y]) + s->x.first[x];
+    const uint8_t *corner = vf_byte_row(s->in, plane, s->y.first[y]) + s->x.first[x];
     int sum = 0;
     for (int across = 0; across < s->x.taps; across++) {
         int column = 0;
@@ -42,12 +51,24 @@ static __device__ void resize_pixel(const vf_resize *s, int, int x, int y)
             column += s->y.weights[y * s->y.taps + down] * corner[down * s->in.pitch + across];
         sum += s->x.weights[x * s->x.taps + across] * vf_resize_column_result(column);
     }
-    vf_byte_row(s->out, 0, y)[x] = vf_resize_row_result(sum);
+    vf_byte_row(s->out, plane, y)[x] = vf_resize_row_result(sum);
 }
 
 static void resize(vf_backend *be, const vf_resize *s)
 {
-    launch_pixels<vf_resize, resize_pixel>(be, s, 1, { s->out.width, s->out.height });
+    launch_pixels<vf_resize, resize_pixel>(be, s, s->planes, { s->out.width, s->out.height });
+}
+
+static __device__ void interleave_pixel(const vf_interleave *s, int, int x, int y)
+{
+    uint8_t *out = s->out + 3 * ((ptrdiff_t)y * s->in.width + x);
+    for (int colour = 0; colour < 3; colour++)
+        out[colour] = vf_byte_row(s->in, VF_RED + colour, y)[x];
+}
+
+static void interleave(vf_backend *be, const vf_interleave *s)
+{
+    launch_pixels<vf_interleave, interleave_pixel>(be, s, 1, { s->in.width, s->in.height });
 }
 
 static __device__ void shrink_pixel(const vf_shrink *s, int frame, int x, int y)
@@ -81,4 +102,4 @@ static void halve(vf_backend *be, const vf_halve *s)
     launch_pixels<vf_halve, halve_pixel>(be, s, s->frames.count, vf_size_of(s->out));
 }
 
-const vf_frame_stages vf_cuda_frame = { convert, resize, shrink, halve };
+const vf_frame_stages vf_cuda_frame = { convert, resize, interleave, shrink, halve };

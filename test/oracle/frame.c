@@ -29,18 +29,19 @@ static double sample_at(const vf_picture *picture, int channel, int x, int y)
     return word >> picture->shift;
 }
 
-oracle_image oracle_convert(const vf_convert *stage)
+oracle_image oracle_convert(const vf_convert *stage, int plane)
 {
     const vf_rect crop = stage->crop;
     const oracle_image out = oracle_new_image((vf_size){ crop.width, crop.height });
     EACH_PIXEL (out.size, x, y) {
         double sum = 0;
         for (int c = 0; c < stage->channels; c++) {
-            const vf_grey_term term = stage->terms[c];
+            const vf_channel_scale scale = stage->scales[c];
             const double sample = sample_at(&stage->picture, c, crop.x + x, crop.y + y);
-            sum += term.weight * (oracle_limit(sample, term.low, term.high) - term.zero);
+            sum += stage->weights[plane][c] *
+                   (oracle_limit(sample, scale.low, scale.high) - scale.zero);
         }
-        AT(out, x, y) = oracle_limit(round_half_up(ldexp(sum, -VF_GREY_BITS)), 0, 255);
+        AT(out, x, y) = oracle_limit(round_half_up(ldexp(sum, -VF_WEIGHT_BITS)), 0, 255);
     }
     return out;
 }
@@ -116,28 +117,43 @@ static double colour_difference(const vf_picture *picture, double sample)
     return (sample - ldexp(1, picture->depth - 1)) / span;
 }
 
-static double grey_at(const vf_picture *picture, int x, int y, vf_range range)
+typedef struct {
+    double red, green, blue;
+} colour;
+
+/* Not limited to what a screen can show. */
+static colour colour_at(const vf_picture *picture, int x, int y, vf_range range)
 {
     const double first = brightness(picture, sample_at(picture, 0, x, y), range);
-    if (picture->model == VF_MODEL_GREY || (picture->model == VF_MODEL_YUV && range.high))
-        return first;
+    if (picture->model == VF_MODEL_GREY)
+        return (colour){ first, first, first };
     if (picture->model == VF_MODEL_RGB)
-        return bt601_luma(first, brightness(picture, sample_at(picture, 1, x, y), range),
-                          brightness(picture, sample_at(picture, 2, x, y), range));
+        return (colour){ first, brightness(picture, sample_at(picture, 1, x, y), range),
+                         brightness(picture, sample_at(picture, 2, x, y), range) };
 
     const struct shares k = shares_of[picture->matrix];
     const double cb = colour_difference(picture, sample_at(picture, 1, x, y));
     const double cr = colour_difference(picture, sample_at(picture, 2, x, y));
     const double red = first + 2 * (1 - k.red) * cr, blue = first + 2 * (1 - k.blue) * cb;
-    return bt601_luma(red, (first - k.red * red - k.blue * blue) / (1 - k.red - k.blue), blue);
+    return (colour){ red, (first - k.red * red - k.blue * blue) / (1 - k.red - k.blue), blue };
 }
 
-oracle_image oracle_grey(const vf_picture *picture, vf_rect crop, vf_range input_range)
+static double plane_at(const vf_picture *picture, int plane, int x, int y, vf_range range)
+{
+    const colour c = colour_at(picture, x, y, range);
+    if (plane != VF_GREY)
+        return plane == VF_RED ? c.red : plane == VF_GREEN ? c.green : c.blue;
+    if (picture->model == VF_MODEL_YUV && range.high)
+        return brightness(picture, sample_at(picture, 0, x, y), range);
+    return bt601_luma(c.red, c.green, c.blue);
+}
+
+oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range input_range, int plane)
 {
     const oracle_image out = oracle_new_image((vf_size){ crop.width, crop.height });
     EACH_PIXEL (out.size, x, y)
         AT(out, x, y) =
-            255 * oracle_limit(grey_at(picture, crop.x + x, crop.y + y, input_range), 0, 1);
+            255 * oracle_limit(plane_at(picture, plane, crop.x + x, crop.y + y, input_range), 0, 1);
     return out;
 }
 

@@ -6,13 +6,14 @@
 #include "core/settings.h"
 #include "test/oracle/image.h"
 
-oracle_image oracle_convert(const vf_convert *stage);
+oracle_image oracle_convert(const vf_convert *stage, int plane);
 /* The filters' tables are in host memory. */
 oracle_image oracle_resize(oracle_image in, vf_size size, vf_filter across, vf_filter down);
 oracle_image oracle_shrink(oracle_image in, int level);
 
 /* Ingest from first principles, with no rounding. */
-oracle_image oracle_grey(const vf_picture *picture, vf_rect crop, vf_range input_range);
+oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range input_range,
+                           int plane);
 oracle_image oracle_triangle_resize(oracle_image in, vf_size size);
 
 #endif

@@ -7,49 +7,58 @@
 
 enum { FRAMES = 2, PLANES = 4 };
 
-/* Mostly positive, and small enough for three to add up in 32 bits. */
-static vf_grey_term random_term(int depth)
+/* Mostly positive, and at times as heavy as the stage allows. */
+static void weigh_at_random(vf_convert *stage, int channel)
 {
-    const int top = (1 << depth) - 1, heaviest = (170 << VF_GREY_BITS) / top;
-    vf_grey_term term;
-    term.low = rig_between(0, top / 8);
-    term.high = top - rig_between(0, top / 8);
-    term.zero = rig_between(0, top / 4);
-    term.weight = rig_between(-heaviest / 4, heaviest);
-    return term;
+    const int top = (1 << stage->picture.depth) - 1, heaviest = (212 << VF_WEIGHT_BITS) / top;
+    stage->scales[channel].low = rig_between(0, top / 8);
+    stage->scales[channel].high = top - rig_between(0, top / 8);
+    stage->scales[channel].zero = rig_between(0, top / 4);
+    for (int plane = 0; plane < stage->planes; plane++)
+        stage->weights[plane][channel] =
+            rig_between(0, 5) ? rig_between(-heaviest / 4, heaviest) : 0;
 }
 
-static oracle_image convert_a_picture(vf_backend *be, int kind, vf_byte_planes out)
+typedef struct {
+    vf_byte_planes out;
+    int planes;
+    oracle_image want[VF_COLOUR_PLANES];
+} conversion;
+
+static void convert_a_picture(vf_backend *be, int kind, conversion *c)
 {
-    vf_convert stage = { .out = out };
-    const vf_size displayed = test_size_around((vf_size){ out.width, out.height }, &stage.crop);
+    vf_convert stage = { .planes = c->planes, .out = c->out };
+    const vf_size displayed =
+        test_size_around((vf_size){ c->out.width, c->out.height }, &stage.crop);
     test_picture source = test_random_picture(kind, displayed);
     stage.picture = source.picture;
     stage.channels = source.picture.model == VF_MODEL_GREY || rig_between(0, 3) == 0 ? 1 : 3;
-    for (int c = 0; c < stage.channels; c++)
-        stage.terms[c] = random_term(source.picture.depth);
+    for (int channel = 0; channel < 3; channel++)
+        weigh_at_random(&stage, channel);
 
-    const oracle_image want = oracle_convert(&stage);
+    for (int plane = 0; plane < c->planes; plane++)
+        c->want[plane] = oracle_convert(&stage, plane);
     be->frame->convert(be, &stage);
     test_picture_free(&source);
-    return want;
 }
 
 /* Each layout once, without a wait in between. */
 STAGE_TEST(convert)
 {
-    vf_byte_planes out[TEST_LAYOUTS];
-    oracle_image want[TEST_LAYOUTS];
-    for (int i = 0; i < TEST_LAYOUTS; i++)
-        out[i] = rig_byte_planes(size, 1);
+    conversion all[TEST_LAYOUTS];
+    for (int i = 0; i < TEST_LAYOUTS; i++) {
+        all[i].planes = rig_between(0, 3) ? 1 : VF_COLOUR_PLANES;
+        all[i].out = rig_byte_planes(size, all[i].planes);
+    }
     rig_begin();
     for (int i = 0; i < TEST_LAYOUTS; i++) {
         const int depth = rig_between(0, 1) ? rig_between(1, TEST_DEPTHS - 1) : 0;
-        want[i] = convert_a_picture(be, depth * TEST_LAYOUTS + i, out[i]);
+        convert_a_picture(be, depth * TEST_LAYOUTS + i, &all[i]);
     }
     rig_finish();
     for (int i = 0; i < TEST_LAYOUTS; i++)
-        expect_byte_plane(out[i], 0, want[i], 0);
+        for (int plane = 0; plane < all[i].planes; plane++)
+            expect_byte_plane(all[i].out, plane, all[i].want[plane], 0);
 }
 
 static vf_filter on_host(vf_filter filter)
@@ -75,13 +84,30 @@ static vf_filter random_filter(int from, int to)
 STAGE_TEST(resize)
 {
     const vf_size from = rig_size_within((vf_size){ 2 * size.width, 2 * size.height });
-    vf_resize stage = { .in = rig_random_byte_planes(from, 1) };
-    stage.out = rig_byte_planes(size, 1);
+    vf_resize stage = { .in = rig_random_byte_planes(from, 2), .planes = 2 };
+    stage.out = rig_byte_planes(size, stage.planes);
     stage.x = random_filter(from.width, size.width);
     stage.y = random_filter(from.height, size.height);
     RIG_RUN(be->frame->resize(be, &stage));
-    const oracle_image in = rig_byte_image(stage.in, 0);
-    expect_byte_plane(stage.out, 0, oracle_resize(in, size, on_host(stage.x), on_host(stage.y)), 0);
+    for (int plane = 0; plane < stage.planes; plane++) {
+        const oracle_image in = rig_byte_image(stage.in, plane);
+        expect_byte_plane(stage.out, plane,
+                          oracle_resize(in, size, on_host(stage.x), on_host(stage.y)), 0);
+    }
+}
+
+STAGE_TEST(interleave)
+{
+    const vf_byte_planes in = rig_random_byte_planes(size, VF_COLOUR_PLANES);
+    uint8_t *out = rig_memory(3 * vf_area(size));
+    RIG_RUN(be->frame->interleave(be, &(vf_interleave){ in, out }));
+    const uint8_t *got = rig_result(out, 3 * vf_area(size));
+    for (int colour = 0; colour < 3; colour++) {
+        const oracle_image want = rig_byte_image(in, VF_RED + colour);
+        EACH_PIXEL (size, x, y)
+            expect_near("colour", colour, x, y, got[3 * (y * size.width + x) + colour],
+                        AT(want, x, y), 0);
+    }
 }
 
 /* A float holds each mean exactly. */
@@ -118,5 +144,5 @@ EXACT_STAGE_TEST(halve)
 
 TEST_CASE(frame)
 {
-    ON_EVERY_BACKEND(tests, convert, resize, shrink, halve);
+    ON_EVERY_BACKEND(tests, convert, resize, interleave, shrink, halve);
 }

@@ -12,30 +12,43 @@ static vf_range random_range(int kind)
     return (vf_range){ low, rig_between(0, 3) ? rig_between(low + 1, top) : low + 1 };
 }
 
-/* Small pictures, since there are so many kinds. */
+static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geometry *geometry,
+                        vf_range range, int planes, vf_byte_planes out, int frame)
+{
+    vf_ingest ingest;
+    vf_ingest_plan(&ingest, geometry, range, planes, rig_arena());
+    vf_ingest_start(&ingest, be);
+    vf_ingest_picture(&ingest, be, picture, out, frame);
+}
+
+/* Small pictures, since there are so many kinds. Each is made in colour, and in grey alone. */
 static void try_every_kind(vf_backend *be, vf_size size, bool with_range)
 {
-    vf_geometry geometry = { .size = { vf_min(size.width, 21), vf_min(size.height, 6) } };
+    enum { PLANES = TEST_PICTURE_KINDS * VF_COLOUR_PLANES };
+    vf_geometry geometry = { .size = { vf_min(size.width, 21), vf_min(size.height, 3) } };
     const vf_byte_planes grey = rig_byte_planes(geometry.size, TEST_PICTURE_KINDS);
-    oracle_image want[TEST_PICTURE_KINDS];
+    const vf_byte_planes colour = rig_byte_planes(geometry.size, PLANES);
+    oracle_image want[PLANES];
     rig_begin();
     for (int kind = 0; kind < TEST_PICTURE_KINDS; kind++) {
         const vf_size displayed = test_size_around(geometry.size, &geometry.crop);
         const vf_range range = with_range ? random_range(kind) : (vf_range){ 0 };
         test_picture source = test_random_picture(kind, displayed);
-        vf_ingest ingest;
-        vf_ingest_plan(&ingest, &geometry, range, rig_arena());
-        vf_ingest_start(&ingest, be);
-        vf_ingest_picture(&ingest, be, &source.picture, grey, kind);
-        want[kind] = oracle_grey(&source.picture, geometry.crop, range);
+        ingest_into(be, &source.picture, &geometry, range, 1, grey, kind);
+        ingest_into(be, &source.picture, &geometry, range, VF_COLOUR_PLANES, colour, kind);
+        for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
+            want[kind * VF_COLOUR_PLANES + plane] =
+                oracle_ingest(&source.picture, geometry.crop, range, plane);
         test_picture_free(&source);
     }
     rig_finish();
+    for (int plane = 0; plane < PLANES; plane++)
+        expect_byte_plane(colour, plane, want[plane], rounding);
     for (int kind = 0; kind < TEST_PICTURE_KINDS; kind++)
-        expect_byte_plane(grey, kind, want[kind], rounding);
+        expect_byte_plane(grey, kind, rig_byte_image(colour, kind * VF_COLOUR_PLANES), 0);
 }
 
-EXACT_STAGE_TEST(grey_is_the_luma_of_rgb)
+EXACT_STAGE_TEST(planes_are_rgb_and_its_luma)
 {
     try_every_kind(be, size, false);
 }
@@ -50,17 +63,21 @@ static void try_resizing(vf_backend *be, vf_size from, vf_size to)
     vf_geometry geometry = { .size = to };
     const vf_size displayed = test_size_around(from, &geometry.crop);
     test_picture source = test_random_picture(rig_between(0, TEST_PICTURE_KINDS - 1), displayed);
-    const oracle_image cropped = oracle_grey(&source.picture, geometry.crop, (vf_range){ 0 });
+    const int planes = rig_between(0, 2) ? 1 : VF_COLOUR_PLANES;
 
-    const vf_byte_planes grey = rig_byte_planes(to, 2);
+    const vf_byte_planes out = rig_byte_planes(to, 2 * planes);
     vf_ingest ingest;
     const char *planned = vf_arena_device(rig_arena(), 0);
-    vf_ingest_plan(&ingest, &geometry, (vf_range){ 0 }, rig_arena());
+    vf_ingest_plan(&ingest, &geometry, (vf_range){ 0 }, planes, rig_arena());
     const char *planned_end = vf_arena_device(rig_arena(), 0);
-    RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, &source.picture, grey, 1),
-            test_picture_free(&source));
+    RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, &source.picture, out, 1));
     rig_result(planned, (size_t)(planned_end - planned));
-    expect_byte_plane(grey, 1, oracle_triangle_resize(cropped, to), 2 * rounding);
+    for (int plane = 0; plane < planes; plane++) {
+        const oracle_image cropped =
+            oracle_ingest(&source.picture, geometry.crop, (vf_range){ 0 }, plane);
+        expect_byte_plane(out, planes + plane, oracle_triangle_resize(cropped, to), 2 * rounding);
+    }
+    test_picture_free(&source);
 }
 
 EXACT_STAGE_TEST(resizing_down)
@@ -81,6 +98,6 @@ EXACT_STAGE_TEST(resizing_to_another_shape)
 
 TEST_CASE(ingest)
 {
-    ON_EVERY_BACKEND(tests, grey_is_the_luma_of_rgb, an_input_range_sets_black_and_white,
+    ON_EVERY_BACKEND(tests, planes_are_rgb_and_its_luma, an_input_range_sets_black_and_white,
                      resizing_down, resizing_up, resizing_to_another_shape);
 }

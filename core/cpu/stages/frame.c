@@ -1,3 +1,4 @@
+#include <stdalign.h>
 #include <string.h>
 
 #include "core/cpu/stage.h"
@@ -7,11 +8,11 @@
  * next rows want the same lines. */
 enum { RUN = 2048, TURNED_RUN = 128 };
 
-/* Adds one channel's part for the pixels from x on. */
-static void add_channel(int *restrict sums, const vf_convert *s, int channel, int x, int y,
-                        int count)
+/* Gives one channel's values for the pixels from x on. */
+static void read_channel(int *restrict values, const vf_convert *s, int channel, int x, int y,
+                         int count)
 {
-    const vf_grey_term term = s->terms[channel];
+    const vf_channel_scale scale = s->scales[channel];
     const vf_walk walk = vf_walk_row(s, channel, y);
     const uint8_t *restrict at = vf_walk_to(walk, x);
     const int shift = s->picture.shift;
@@ -21,23 +22,36 @@ static void add_channel(int *restrict sums, const vf_convert *s, int channel, in
     if (packed && walk.shift == 0 && !deep) {
 #pragma omp simd
         for (i = 0; i < count; i++)
-            sums[i] += vf_grey_part(term, at[i]);
+            values[i] = vf_channel_value(scale, at[i]);
     } else if (packed && walk.shift == 0) {
 #pragma omp simd
         for (i = 0; i < count; i++)
-            sums[i] += vf_grey_part(term, vf_deep_sample(at + 2 * i, shift));
+            values[i] = vf_channel_value(scale, vf_deep_sample(at + 2 * i, shift));
     } else if (packed && walk.shift == 1 && !deep && (walk.start + x) % 2 == 0) {
 #pragma omp simd
-        for (int pair = 0; pair < count / 2; pair++) {
-            const int part = vf_grey_part(term, at[pair]);
-            sums[2 * pair] += part;
-            sums[2 * pair + 1] += part;
-        }
+        for (int pair = 0; pair < count / 2; pair++)
+            values[2 * pair] = values[2 * pair + 1] = vf_channel_value(scale, at[pair]);
         i = count / 2 * 2;
     }
     for (; i < count; i++) {
         const uint8_t *sample = vf_walk_to(walk, x + i);
-        sums[i] += vf_grey_part(term, deep ? vf_deep_sample(sample, shift) : *sample);
+        values[i] = vf_channel_value(scale, deep ? vf_deep_sample(sample, shift) : *sample);
+    }
+}
+
+static void mix_channels(uint8_t *restrict out, int values[3][RUN], const vf_convert *s, int plane,
+                         int count)
+{
+    int weights[3];
+    memcpy(weights, s->weights[plane], sizeof weights);
+    if (s->channels == 1 || (!weights[1] && !weights[2])) {
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            out[i] = vf_mix_channels(weights, values[0][i], 0, 0);
+    } else {
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            out[i] = vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
     }
 }
 
@@ -48,14 +62,11 @@ static void convert_band(const void *stage, vf_band band)
     for (int x = 0; x < s->out.width; x += run) {
         const int count = vf_min(run, s->out.width - x);
         for (int y = band.top; y < band.bottom; y++) {
-            int sums[RUN];
-            memset(sums, 0, (size_t)count * sizeof *sums);
+            alignas(64) int values[3][RUN];
             for (int channel = 0; channel < s->channels; channel++)
-                add_channel(sums, s, channel, x, y, count);
-            uint8_t *restrict out = vf_byte_row(s->out, 0, y) + x;
-#pragma omp simd
-            for (int i = 0; i < count; i++)
-                out[i] = vf_grey_of(sums[i]);
+                read_channel(values[channel], s, channel, x, y, count);
+            for (int plane = 0; plane < s->planes; plane++)
+                mix_channels(vf_byte_row(s->out, plane, y) + x, values, s, plane, count);
         }
     }
 }
@@ -79,13 +90,13 @@ static void resize_band(const void *stage, vf_band band)
         int columns[VF_MAX_SIDE];
         memset(columns, 0, (size_t)s.in.width * sizeof *columns);
         for (int t = 0; t < s.y.taps; t++)
-            add_row(columns, vf_byte_row(s.in, 0, s.y.first[y] + t), s.y.weights[y * s.y.taps + t],
-                    s.in.width);
+            add_row(columns, vf_byte_row(s.in, band.plane, s.y.first[y] + t),
+                    s.y.weights[y * s.y.taps + t], s.in.width);
 #pragma omp simd
         for (int x = 0; x < s.in.width; x++)
             columns[x] = vf_resize_column_result(columns[x]);
 
-        uint8_t *out = vf_byte_row(s.out, 0, y);
+        uint8_t *out = vf_byte_row(s.out, band.plane, y);
         for (int x = 0; x < s.out.width; x++) {
             int sum = 0;
             for (int t = 0; t < s.x.taps; t++)
@@ -97,7 +108,28 @@ static void resize_band(const void *stage, vf_band band)
 
 static void resize(vf_backend *be, const vf_resize *s)
 {
-    vf_cpu_bands(be, 1, (vf_size){ s->in.width, s->out.height }, resize_band, s);
+    vf_cpu_bands(be, s->planes, (vf_size){ s->in.width, s->out.height }, resize_band, s);
+}
+
+static void interleave_band(const void *stage, vf_band band)
+{
+    const vf_interleave s = *(const vf_interleave *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        const uint8_t *red = vf_byte_row(s.in, VF_RED, y), *green = vf_byte_row(s.in, VF_GREEN, y),
+                      *blue = vf_byte_row(s.in, VF_BLUE, y);
+        uint8_t *out = s.out + 3 * (ptrdiff_t)y * s.in.width;
+#pragma omp simd
+        for (int x = 0; x < s.in.width; x++) {
+            out[3 * x] = red[x];
+            out[3 * x + 1] = green[x];
+            out[3 * x + 2] = blue[x];
+        }
+    }
+}
+
+static void interleave(vf_backend *be, const vf_interleave *s)
+{
+    vf_cpu_bands(be, 1, (vf_size){ s->in.width, s->in.height }, interleave_band, s);
 }
 
 static void shrink_band(const void *stage, vf_band band)
@@ -153,4 +185,4 @@ static void halve(vf_backend *be, const vf_halve *s)
     vf_cpu_bands(be, s->frames.count, vf_size_of(s->out), halve_band, s);
 }
 
-const vf_frame_stages VF_FOR_ISA(vf_cpu_frame) = { convert, resize, shrink, halve };
+const vf_frame_stages VF_FOR_ISA(vf_cpu_frame) = { convert, resize, interleave, shrink, halve };
