@@ -25,8 +25,13 @@ void vf_video_frame_free(vf_video_frame *frame);
 vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_size size, double fps,
                         vf_error *err);
 
+/* The same with one of FFmpeg's encoders, "libx264" or "mpeg4". */
+vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *file, const char *name,
+                             vf_size size, double fps, vf_error *err);
+
 /* Adds a frame of the video's size, and leaves it to the caller to free. The video starts at the
- * first frame's time, in seconds. A frame that is not later than the last comes just after it. */
+ * first frame's time, in seconds. A frame that is not later than the last comes just after it,
+ * and a pause of over an hour is cut to that. */
 vf_status vf_video_write(vf_video *video, vf_video_frame *frame, double time, vf_error *err);
 
 /* Writes the frames that the encoder still holds, and the index. Nothing is added afterwards. */

@@ -54,6 +54,13 @@ static inline bool vf_av_is_key(const AVFrame *frame)
 #endif
 }
 
+/* What an AVIOContext gives its function for writing. */
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+typedef const uint8_t *vf_av_written;
+#else
+typedef uint8_t *vf_av_written;
+#endif
+
 /* The container's display matrix, or NULL. */
 static inline const int32_t *vf_av_display_matrix(const AVStream *stream)
 {

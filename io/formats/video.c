@@ -1,0 +1,261 @@
+#include "io/formats/video.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "io/formats/yuv.h"
+#include "io/input/compat.h"
+#include "io/input/log.h"
+
+enum {
+    TICKS = 60000,    /* in a second: the usual rates divide it, and MPEG-4 allows under 2^16 */
+    MAX_PAUSE = 3600, /* seconds; MPEG-4 allows no more */
+    THREADS = 4,      /* fixed, since the bytes depend on it */
+    DEFAULT_FPS = 25,
+    BUFFER_BYTES = 256 << 10,
+};
+
+struct vf_video_frame {
+    AVFrame *av;
+};
+
+struct vf_video {
+    vf_file *file;
+    const char *name;
+    AVFormatContext *muxer;
+    AVCodecContext *encoder;
+    AVPacket *packet;
+    double origin;    /* the caller's time at the video's start */
+    int64_t last;     /* the last frame's tick, or -1 */
+    int64_t duration; /* of a usual frame, in ticks */
+};
+
+static const char *container_of(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    if (ending && strcasecmp(ending, ".mp4") == 0)
+        return "mp4";
+    return ending && strcasecmp(ending, ".mkv") == 0 ? "matroska" : NULL;
+}
+
+bool vf_is_video_name(const char *name)
+{
+    return container_of(name) != NULL;
+}
+
+static int even(int side)
+{
+    return side + side % 2;
+}
+
+static void fill_plane(AVFrame *frame, const uint8_t *rgb, vf_size size, int plane)
+{
+    const vf_size given = vf_yuv_plane_size(size, plane);
+    const vf_size padded = vf_yuv_plane_size((vf_size){ frame->width, frame->height }, plane);
+    for (int y = 0; y < padded.height; y++) {
+        uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
+        vf_yuv_row(row, rgb, size, plane, FFMIN(y, given.height - 1));
+        row[padded.width - 1] = row[given.width - 1];
+    }
+}
+
+vf_video_frame *vf_video_frame_from_rgb(const uint8_t *rgb, vf_size size)
+{
+    vf_video_frame *frame = calloc(1, sizeof *frame);
+    if (frame && (frame->av = av_frame_alloc())) {
+        frame->av->format = AV_PIX_FMT_YUV420P;
+        frame->av->width = even(size.width);
+        frame->av->height = even(size.height);
+    }
+    if (!frame || !frame->av || av_frame_get_buffer(frame->av, 0) < 0) {
+        vf_video_frame_free(frame);
+        return NULL;
+    }
+    for (int plane = 0; plane < VF_YUV_PLANES; plane++)
+        fill_plane(frame->av, rgb, size, plane);
+    return frame;
+}
+
+void vf_video_frame_free(vf_video_frame *frame)
+{
+    if (frame)
+        av_frame_free(&frame->av);
+    free(frame);
+}
+
+/* The file's own failure comes first: muxers do not always pass it on. */
+static vf_status status_of(const vf_video *video, int code, const char *doing, vf_error *err)
+{
+    VF_TRY(vf_file_status(video->name, video->file->error, err));
+    if (code >= 0)
+        return VF_OK;
+    if (code == AVERROR(ENOMEM))
+        return vf_fail_memory(err);
+    return vf_fail(err, VF_ERR_OUTPUT, "%s: cannot %s: %s", video->name, doing, av_err2str(code));
+}
+
+static int write_bytes(void *opaque, vf_av_written data, int size)
+{
+    vf_file *file = opaque;
+    vf_file_write(file, data, (size_t)size);
+    return file->error ? AVERROR(file->error) : size;
+}
+
+static int64_t seek(void *opaque, int64_t offset, int whence)
+{
+    vf_file *file = opaque;
+    return whence == SEEK_SET ? (file->offset = offset) : AVERROR(ENOSYS);
+}
+
+static int open_encoder(vf_video *video, const char *name, vf_size size, double fps)
+{
+    const AVCodec *codec = avcodec_find_encoder_by_name(name);
+    if (!codec)
+        return AVERROR_ENCODER_NOT_FOUND;
+    AVCodecContext *encoder = video->encoder = avcodec_alloc_context3(codec);
+    if (!encoder)
+        return AVERROR(ENOMEM);
+    encoder->width = even(size.width);
+    encoder->height = even(size.height);
+    encoder->sample_aspect_ratio = (AVRational){ 1, 1 };
+    encoder->pix_fmt = AV_PIX_FMT_YUV420P;
+    encoder->color_range = AVCOL_RANGE_MPEG;
+    encoder->colorspace = AVCOL_SPC_SMPTE170M;
+    encoder->color_primaries = AVCOL_PRI_BT709;
+    encoder->color_trc = AVCOL_TRC_BT709;
+    encoder->chroma_sample_location = AVCHROMA_LOC_CENTER;
+    encoder->time_base = (AVRational){ 1, TICKS };
+    encoder->framerate = av_d2q(fps, 1001000);
+    encoder->max_b_frames = 0; /* so packets keep the frames' order and uneven times */
+    encoder->thread_count = THREADS;
+    encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER | AV_CODEC_FLAG_BITEXACT;
+
+    const char *quality =
+        codec->id == AV_CODEC_ID_H264 ? "preset=veryfast,crf=20" : "qmin=3,qmax=3";
+    AVDictionary *options = NULL;
+    int code = av_dict_parse_string(&options, quality, "=", ",", 0);
+    if (code >= 0)
+        code = avcodec_open2(encoder, codec, &options);
+    av_dict_free(&options);
+    return code;
+}
+
+static int open_muxer(vf_video *video)
+{
+    int code = avformat_alloc_output_context2(&video->muxer, NULL, container_of(video->name), NULL);
+    if (code < 0)
+        return code;
+    AVFormatContext *muxer = video->muxer;
+    muxer->flags |= AVFMT_FLAG_BITEXACT; /* no random identifiers */
+    video->file->positioned = true;
+    uint8_t *buffer = av_malloc(BUFFER_BYTES);
+    if (buffer)
+        muxer->pb =
+            avio_alloc_context(buffer, BUFFER_BYTES, 1, video->file, NULL, write_bytes, seek);
+    if (!muxer->pb)
+        av_free(buffer);
+    AVStream *stream = avformat_new_stream(muxer, NULL);
+    video->packet = av_packet_alloc();
+    if (!muxer->pb || !stream || !video->packet)
+        return AVERROR(ENOMEM);
+    stream->time_base = video->encoder->time_base;
+    stream->avg_frame_rate = video->encoder->framerate;
+    stream->sample_aspect_ratio = video->encoder->sample_aspect_ratio;
+    code = avcodec_parameters_from_context(stream->codecpar, video->encoder);
+    return code < 0 ? code : avformat_write_header(muxer, NULL);
+}
+
+static vf_status start(vf_video *video, const char *encoder, vf_size size, double fps,
+                       vf_error *err)
+{
+    char doing[64];
+    snprintf(doing, sizeof doing, "encode %dx%d frames with %s", size.width, size.height, encoder);
+    VF_TRY(status_of(video, open_encoder(video, encoder, size, fps), doing, err));
+    return status_of(video, open_muxer(video), "start the video", err);
+}
+
+vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *file, const char *name,
+                             vf_size size, double fps, vf_error *err)
+{
+    vf_log_capture();
+    fps = fps > 0 ? av_clipd(fps, 1.0 / MAX_PAUSE, TICKS) : DEFAULT_FPS;
+    *video = malloc(sizeof **video);
+    if (!*video)
+        return vf_fail_memory(err);
+    **video = (vf_video){ file, name, .last = -1, .duration = llround(TICKS / fps) };
+    const vf_status status = start(*video, encoder, size, fps, err);
+    if (status != VF_OK) {
+        vf_video_close(*video);
+        *video = NULL;
+    }
+    return status;
+}
+
+vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_size size, double fps,
+                        vf_error *err)
+{
+    const char *encoder = avcodec_find_encoder_by_name("libx264") ? "libx264" : "mpeg4";
+    return vf_video_open_with(encoder, video, file, name, size, fps, err);
+}
+
+/* NULL drains the encoder. */
+static int encode(vf_video *video, const AVFrame *frame)
+{
+    AVPacket *packet = video->packet;
+    int code = avcodec_send_frame(video->encoder, frame);
+    while (code >= 0) {
+        code = avcodec_receive_packet(video->encoder, packet);
+        if (code == AVERROR(EAGAIN) || code == AVERROR_EOF)
+            return 0;
+        if (code < 0)
+            break;
+        packet->duration = video->duration; /* only the last frame's counts */
+        av_packet_rescale_ts(packet, video->encoder->time_base,
+                             video->muxer->streams[0]->time_base);
+        code = av_write_frame(video->muxer, packet);
+        av_packet_unref(packet);
+    }
+    return code;
+}
+
+static int64_t next_tick(vf_video *video, double time)
+{
+    if (video->last < 0) {
+        video->origin = time;
+        return 0;
+    }
+    /* The container may count more coarsely. */
+    const int64_t least_step = av_rescale_q_rnd(1, video->muxer->streams[0]->time_base,
+                                                video->encoder->time_base, AV_ROUND_UP);
+    const double last = (double)video->last / TICKS;
+    video->origin = fmax(video->origin, time - last - MAX_PAUSE);
+    return llround(fmax((time - video->origin) * TICKS, (double)(video->last + least_step)));
+}
+
+vf_status vf_video_write(vf_video *video, vf_video_frame *frame, double time, vf_error *err)
+{
+    frame->av->pts = video->last = next_tick(video, time);
+    return status_of(video, encode(video, frame->av), "add a frame", err);
+}
+
+vf_status vf_video_finish(vf_video *video, vf_error *err)
+{
+    const int code = encode(video, NULL);
+    return status_of(video, code < 0 ? code : av_write_trailer(video->muxer), "end the video", err);
+}
+
+void vf_video_close(vf_video *video)
+{
+    if (!video)
+        return;
+    AVIOContext *bytes = video->muxer ? video->muxer->pb : NULL;
+    avformat_free_context(video->muxer);
+    if (bytes)
+        av_freep(&bytes->buffer);
+    avio_context_free(&bytes);
+    avcodec_free_context(&video->encoder);
+    av_packet_free(&video->packet);
+    free(video);
+}
