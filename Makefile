@@ -14,6 +14,7 @@ make clean        remove $(BUILD)/
 
 CUDA=0|1          leave out or require the CUDA back end (default: 1 where there is nvcc)
 CUDA_ARCHS=...    compute capabilities to build kernels for; the last also gets PTX
+FONT=FILE         the TrueType font to build in, for labels (default: Debian's DejaVu Sans)
 SANITIZE=...      a list for -fsanitize, such as address,undefined
 WERROR=1          treat warnings as errors
 BUILD=DIR         where everything goes
@@ -43,6 +44,7 @@ NVCC ?= nvcc
 CUDA ?= $(if $(shell command -v $(NVCC)),1,0)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 .DELETE_ON_ERROR:
 .PHONY: all help setup clean FORCE
@@ -60,12 +62,14 @@ clean:
 lacks_program = $(if $(shell command -v $(firstword $(1))),,$(2))
 lacks_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) - </dev/null >/dev/null 2>&1 || echo $(2))
 lacks_library = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null || echo $(2))
+package_of = lib$(patsubst lib%,%,$(1:freetype2=freetype))-dev
 
-LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson
+LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson freetype2
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
           $(call lacks_header,linear.h,liblinear-dev) \
-          $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),lib$(name:lib%=%)-dev))
+          $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
+          $(if $(wildcard $(FONT)),,fonts-dejavu-core)
 MISSING_FOR_TESTS = $(call lacks_program,$(CXX),g++) $(call lacks_library,check,check)
 require = $(if $(strip $(1)),$(error Missing packages: $(strip $(1)). `make setup` installs them))
 
@@ -89,7 +93,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 
 pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(LIBRARIES)))
-VF_CPPFLAGS = -I. -D_GNU_SOURCE $(LIBRARY_CFLAGS) $(CPPFLAGS)
+VF_CPPFLAGS = -I. -D_GNU_SOURCE -DVF_FONT='"$(FONT)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
 VF_CFLAGS = -std=c11 -pthread $(WARNINGS) $(MATH) $(SANITIZERS) $(CFLAGS)
 VF_LIBS := $(call pkg_config,--libs $(LIBRARIES)) -lcsv -lm
 
@@ -127,6 +131,8 @@ $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags/compile
 LEARNING_SOURCES := $(call sources,core/train)
 LEARNING := $(call objects,$(LEARNING_SOURCES))
 LEARNING_LIBS := -llinear
+
+$(call objects,core/draw/font.c): $(wildcard $(FONT))
 
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))

@@ -1,0 +1,122 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/draw/font.h"
+#include "core/draw/layers.h"
+#include "core/draw/style.h"
+
+/* Only the best are labelled. No frame has room for more. */
+enum { MAX_LABELS = 1024 };
+
+/* All are light enough for black text, and neighbours differ most. */
+static const vf_colour palette[] = {
+    { 80, 240, 100, 255 }, { 255, 215, 40, 255 },  { 60, 215, 255, 255 },  { 255, 125, 205, 255 },
+    { 255, 150, 50, 255 }, { 185, 150, 255, 255 }, { 200, 250, 70, 255 },  { 255, 115, 105, 255 },
+    { 90, 250, 210, 255 }, { 125, 170, 255, 255 }, { 255, 205, 165, 255 }, { 240, 130, 255, 255 },
+};
+enum { COLOURS = sizeof palette / sizeof *palette };
+static const vf_colour ink = { 0, 0, 0, 255 };
+
+typedef struct {
+    vf_canvas canvas;
+    vf_style style;
+    vf_font *font;
+    vf_rect labels[MAX_LABELS]; /* those drawn so far */
+    int count;
+} sheet;
+
+static vf_colour colour_of(const vf_detection *detection)
+{
+    return palette[(detection->track ? detection->track : detection->model) % COLOURS];
+}
+
+static vf_rect pixels_of(vf_box box)
+{
+    const int x = (int)lroundf(box.x), y = (int)lroundf(box.y);
+    return (vf_rect){ x, y, vf_max(1, (int)lroundf(box.x + box.width) - x),
+                      vf_max(1, (int)lroundf(box.y + box.height) - y) };
+}
+
+static vf_rect grown(vf_rect rect, int by)
+{
+    return (vf_rect){ rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by };
+}
+
+static void draw_box(const sheet *s, const vf_detection *detection)
+{
+    const vf_rect rect = pixels_of(detection->box);
+    vf_canvas_border(s->canvas, grown(rect, s->style.shadow), s->style.shadow, VF_SHADOW);
+    vf_canvas_border(s->canvas, rect, s->style.stroke, colour_of(detection));
+}
+
+static bool is_free(const sheet *s, vf_rect a)
+{
+    for (const vf_rect *b = s->labels; b < s->labels + s->count; b++)
+        if (a.x < b->x + b->width && b->x < a.x + a.width && a.y < b->y + b->height &&
+            b->y < a.y + a.height)
+            return false;
+    return true;
+}
+
+/* Tries above the box, below it and inside it, flush with its left side and then with its right. */
+static bool find_room(const sheet *s, vf_rect box, vf_size size, vf_rect *room)
+{
+    const vf_size spare = { s->canvas.size.width - size.width,
+                            s->canvas.size.height - size.height };
+    if (spare.width < 0 || spare.height < 0)
+        return false;
+    const int tops[] = { box.y - size.height, box.y + box.height, box.y };
+    const int lefts[] = { box.x, box.x + box.width - size.width };
+    for (size_t i = 0; i < sizeof tops / sizeof *tops; i++)
+        for (size_t j = 0; j < sizeof lefts / sizeof *lefts; j++) {
+            *room = (vf_rect){ vf_clamp(lefts[j], 0, spare.width),
+                               vf_clamp(tops[i], 0, spare.height), size.width, size.height };
+            if (is_free(s, grown(*room, s->style.shadow)))
+                return true;
+        }
+    return false;
+}
+
+static bool try_label(sheet *s, const vf_detection *detection, const char *text)
+{
+    const int margin = s->style.text / 4;
+    vf_size size = vf_font_measure(s->font, text);
+    size.width += 2 * margin;
+    vf_rect room;
+    if (!find_room(s, pixels_of(detection->box), size, &room))
+        return false;
+    s->labels[s->count++] = room;
+    vf_canvas_border(s->canvas, grown(room, s->style.shadow), s->style.shadow, VF_SHADOW);
+    vf_canvas_fill(s->canvas, room, colour_of(detection));
+    vf_font_draw(s->font, s->canvas, room.x + margin, room.y, text, ink);
+    return true;
+}
+
+static void draw_label(sheet *s, const vf_detection *detection, const char *class_label)
+{
+    char score[48], track[16] = "", whole[VF_MAX_LABEL + sizeof score + sizeof track + 1];
+    snprintf(score, sizeof score, "%.2f", detection->score);
+    if (detection->track)
+        snprintf(track, sizeof track, "#%d", detection->track);
+    snprintf(whole, sizeof whole, "%s %s%s%s", class_label, score, *track ? " " : "", track);
+    if (!try_label(s, detection, whole))
+        try_label(s, detection, *track ? track : score);
+}
+
+vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                             vf_error *err)
+{
+    const vf_detection *items = result->detect.items;
+    const size_t count = result->detect.count;
+    if (count == 0)
+        return VF_OK;
+    sheet s = { canvas, .style = vf_style_for(canvas.size) };
+    s.font = vf_font_open(s.style.text);
+    if (!s.font)
+        return vf_fail_memory(err);
+    for (size_t i = count; i-- > 0;) /* the best on top */
+        draw_box(&s, &items[i]);
+    for (size_t i = 0; i < count && i < MAX_LABELS; i++)
+        draw_label(&s, &items[i], settings->detect.models[items[i].model].label);
+    return vf_font_close(s.font) ? VF_OK : vf_fail_memory(err);
+}

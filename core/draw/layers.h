@@ -1,0 +1,18 @@
+/* What each analysis draws. The canvas has the result's size. */
+#ifndef VF_CORE_DRAW_LAYERS_H
+#define VF_CORE_DRAW_LAYERS_H
+
+#include "core/draw/canvas.h"
+#include "core/run/result.h"
+
+/* An arrow from each point of a grid at which something moves. Its length grows with the square
+ * root of the speed, and fills the grid's step at the flow's colour scale. */
+void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings);
+
+/* A box for each detection, and labels that never cover each other: where there is no room for the
+ * class, score and track, only the track or the score is shown, or nothing. Fails only without
+ * memory. */
+vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                             vf_error *err);
+
+#endif
