@@ -171,7 +171,7 @@ static vf_status list_names(images *s, const vf_input_request *request, vf_error
     return VF_OK;
 }
 
-vf_status vf_images_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_images_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
 {
     images *s = calloc(1, sizeof *s);
     if (!s)

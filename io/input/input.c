@@ -106,18 +106,18 @@ static vf_status open_reader(vf_reading *reading, vf_reader **reader, vf_error *
 {
     const char *name = reading->request.names[0];
     if (reading->request.count > 1 || vf_is_pattern(name))
-        return vf_images_open(reading, reader, err);
+        return vf_images_reader_open(reading, reader, err);
     if (!vf_input_is_image(name))
-        return vf_video_open(reading, reader, err);
+        return vf_video_reader_open(reading, reader, err);
 
     const vf_still still = vf_image_identify(name);
     if (still.unread)
-        return vf_images_open(reading, reader, err); /* which tells why */
+        return vf_images_reader_open(reading, reader, err); /* which tells why */
     if (still.several && still.codec == AV_CODEC_ID_WEBP)
         return vf_webp_open(reading, reader, err);
     if (still.codec == AV_CODEC_ID_NONE || (still.several && still.codec != AV_CODEC_ID_TIFF))
-        return vf_video_open(reading, reader, err);
-    return vf_images_open(reading, reader, err);
+        return vf_video_reader_open(reading, reader, err);
+    return vf_images_reader_open(reading, reader, err);
 }
 
 /* Every sample would be black, which would pass for stillness. */

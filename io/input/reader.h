@@ -37,8 +37,8 @@ struct vf_reader {
 };
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
-vf_status vf_video_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_images_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_images_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 vf_status vf_webp_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 
 #endif

@@ -206,7 +206,7 @@ static void close_video(vf_reader *reader)
     free(v);
 }
 
-vf_status vf_video_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
 {
     video *v = malloc(sizeof *v);
     if (!v)
