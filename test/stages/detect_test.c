@@ -181,7 +181,8 @@ typedef struct {
     for (vf_scale *scale = (p).at; (scale) < (p).at + (p).scales.count; (scale)++)
 
 /* The first scale exceeds the window by about the size, as far as it has at most `most` windows,
- * which lie `apart`. Another is just the window. The smallest trials have a full pass. */
+ * which lie `apart`; the widest size is doubled, to cross the longest strips. Another scale is just
+ * the window. The smallest trials have a full pass. */
 static pass pass_of(vf_size size, vf_size window, vf_size apart, int most)
 {
     const bool full = vf_area(size) == 6 && vf_area(window) <= 256;
@@ -189,7 +190,7 @@ static pass pass_of(vf_size size, vf_size window, vf_size apart, int most)
     const vf_scale *on_device = rig_memory((size_t)count * sizeof *on_device);
     pass p = { { on_device, rig_host(on_device), count }, rig_host(on_device), 0 };
 
-    vf_size extra = { size.width * 5 / 4, size.height };
+    vf_size extra = { size.width > 500 ? 2 * size.width : size.width, size.height };
     while ((extra.width / apart.width + 1) * (extra.height / apart.height + 1) > most)
         if (extra.height > 2 * apart.height || extra.width < apart.width)
             extra.height /= 2;
@@ -359,14 +360,16 @@ EXACT_STAGE_TEST(describe_extreme_blocks)
     describe_all(be, stages, COUNT(stages));
 }
 
-/* Sizes count in blocks here. */
+/* The size counts blocks, of 8 pixels. */
 static void try_scoring(vf_backend *be, vf_size size, vf_size span, int features)
 {
     const int count = span.width * span.height * features;
     const vf_size step = rig_between(0, 1) ? (vf_size){ 1, 1 } : rig_size_within((vf_size){ 3, 3 });
     const pass p = pass_of(size, span, step, vf_max(1000000 / (count + 40 * features), 2));
-    EACH_SCALE (p, scale)
+    EACH_SCALE (p, scale) {
         scale->blocks = dealt(rig_random_planes(tall(scale->area, features), 1, 0, 1), features);
+        scale->area = (vf_size){ scale->area.width * 8, scale->area.height * 8 };
+    }
     const float *weights = random_floats(count, -1, 1);
     const float bias = between(-7, 7);
     float *scores = scores_for(p);
