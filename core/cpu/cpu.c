@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "core/cpu/stage.h"
+#include "core/detect/stages.h"
 #include "core/flow/dis/stages.h"
 #include "core/flow/field/stages.h"
 #include "core/flow/hs/stages.h"
@@ -105,6 +106,7 @@ static const vf_device_ops ops = { .close = close_cpu,
     extern const vf_frame_stages vf_cpu_frame_##isa;                                               \
     extern const vf_field_stages vf_cpu_field_##isa;                                               \
     extern const vf_dis_stages vf_cpu_dis_##isa;                                                   \
+    extern const vf_detect_stages vf_cpu_detect_##isa;                                             \
     extern const vf_hs_stages vf_cpu_hs_##isa;                                                     \
     static const vf_backend isa = { .kind = "cpu",                                                 \
                                     .name = { label },                                             \
@@ -113,7 +115,8 @@ static const vf_device_ops ops = { .close = close_cpu,
                                     .frame = &vf_cpu_frame_##isa,                                  \
                                     .field = &vf_cpu_field_##isa,                                  \
                                     .dis = &vf_cpu_dis_##isa,                                      \
-                                    .hs = &vf_cpu_hs_##isa }
+                                    .hs = &vf_cpu_hs_##isa,                                        \
+                                    .detect = &vf_cpu_detect_##isa }
 
 BACKEND_FOR(baseline, "baseline");
 

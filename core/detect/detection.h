@@ -2,6 +2,7 @@
 #define VF_CORE_DETECT_DETECTION_H
 
 #include "core/shapes.h"
+#include "core/status.h"
 
 typedef struct {
     vf_box box; /* around the object, and within the analysed frame */
@@ -15,5 +16,13 @@ typedef struct {
     vf_detection *items;
     size_t count, room;
 } vf_detections;
+
+/* Fails only without memory. */
+vf_status vf_detections_add(vf_detections *list, vf_detection detection, vf_error *err);
+
+/* Sorts the list best first, and drops each detection that a better one of its class, which stays,
+ * overlaps: by an IoU above `iou`, or on more than (1 + iou) / 2 of the smaller box. So 1 drops
+ * nothing. */
+void vf_detections_suppress(vf_detections *list, float iou);
 
 #endif

@@ -79,3 +79,11 @@ void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geome
     }
     be->ops->push(be, areas->masks, pixels * (size_t)areas->count);
 }
+
+bool vf_area_holds(const vf_areas *areas, int area, vf_size size, vf_point point)
+{
+    const uint8_t *masks = areas->masks.host;
+    const size_t x = (size_t)vf_clamp((int)point.x, 0, size.width - 1);
+    const size_t y = (size_t)vf_clamp((int)point.y, 0, size.height - 1);
+    return !masks || masks[(size_t)area * vf_area(size) + y * (size_t)size.width + x];
+}

@@ -16,6 +16,9 @@ typedef struct {
 
 bool vf_area_is_empty(int area, const vf_settings *settings, const vf_geometry *geometry);
 
+/* Whether a started area holds the pixel at this point, or the nearest one in the frame. */
+bool vf_area_holds(const vf_areas *areas, int area, vf_size size, vf_point point);
+
 void vf_areas_plan(vf_areas *areas, const vf_settings *settings, vf_size size, vf_arena *arena);
 
 /* Counts the pixels, and draws and pushes the masks. */

@@ -58,6 +58,6 @@ typedef struct {
     void (*release)(void *state);
 } vf_analysis;
 
-extern const vf_analysis vf_picture_analysis, vf_flow_analysis;
+extern const vf_analysis vf_picture_analysis, vf_flow_analysis, vf_detect_analysis;
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "core/frame/ingest.h"
 
-static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis };
+static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis,
+                                               &vf_detect_analysis };
 enum { ANALYSES = sizeof analyses / sizeof analyses[0], MAX_BATCH = 64 };
 
 /* Batches shrink to stay within their job's share of these, until they are of one frame. */

@@ -1,0 +1,150 @@
+/* The detect analysis. The device scores every window, and all the scores come back, so there is no
+ * list of hits that could fill up. The host picks, suppresses and tracks. */
+#include <stdlib.h>
+
+#include "core/detect/search.h"
+#include "core/detect/tracker.h"
+#include "core/run/analysis.h"
+
+typedef struct {
+    vf_mirror scores;    /* by frame, then by model */
+    vf_detections found; /* of all its frames, end to end */
+} slot_products;
+
+typedef struct {
+    const vf_layout *layout;
+    const vf_detect_settings *settings;
+    vf_search searches[VF_MAX_MODELS];
+    size_t windows; /* in a frame */
+    slot_products slots[VF_MAX_SLOTS];
+    vf_detections hits;
+    vf_tracker *tracker;
+} detect_state;
+
+static unsigned needs(const vf_settings *settings, unsigned products)
+{
+    (void)products;
+    return settings->detect.enabled ? VF_NEEDS_COLOUR : 0;
+}
+
+static size_t state_size(const vf_settings *settings)
+{
+    (void)settings;
+    return sizeof(detect_state);
+}
+
+static void plan(void *state, const vf_layout *layout, vf_arena *arena)
+{
+    detect_state *detect = state;
+    const vf_detect_settings *settings = &layout->settings->detect;
+    const double shrinking = (double)layout->size.height / layout->geometry->crop.height;
+    const vf_search_range range = { settings->min_height * shrinking,
+                                    settings->max_height * shrinking, settings->scale_step,
+                                    settings->window_stride, layout->batch_pixels };
+    detect->layout = layout;
+    detect->settings = settings;
+    detect->windows = 0;
+    for (int m = 0; m < settings->model_count; m++) {
+        vf_search_plan(&detect->searches[m], &settings->models[m], layout->size, range, arena);
+        detect->windows += detect->searches[m].window_count;
+    }
+    for (int slot = 0; slot < layout->slots; slot++)
+        detect->slots[slot].scores =
+            vf_arena_mirror(arena, detect->windows * (size_t)layout->batch * sizeof(float));
+}
+
+static vf_status start(void *state, vf_backend *be, vf_error *err)
+{
+    detect_state *detect = state;
+    for (int m = 0; m < detect->settings->model_count; m++)
+        vf_search_start(&detect->searches[m], be);
+    if (!detect->settings->track)
+        return VF_OK;
+    detect->tracker = vf_tracker_open((float)detect->settings->threshold);
+    return detect->tracker ? VF_OK : vf_fail_memory(err);
+}
+
+static void analyse(void *state, vf_backend *be, const vf_batch *batch)
+{
+    detect_state *detect = state;
+    const vf_mirror memory = detect->slots[batch->slot].scores;
+    float *scores = memory.device;
+    for (int i = 0; i < batch->count; i++) {
+        for (int m = 0; m < detect->settings->model_count; m++) {
+            vf_search *search = &detect->searches[m];
+            vf_search_run(search, be, vf_colour_frame(detect->layout, &batch->results[i]), scores);
+            scores += search->window_count;
+        }
+    }
+    be->ops->fetch(be, memory, detect->windows * (size_t)batch->count * sizeof *scores);
+}
+
+static bool lies_in(const vf_layout *layout, int area, vf_box box)
+{
+    const vf_point centre = { box.x + box.width / 2, box.y + box.height / 2 };
+    return vf_area_holds(&layout->areas, area, layout->size, centre);
+}
+
+/* Leaves a frame's detections in detect->hits, and after them the weaker ones that the tracker saw.
+ */
+static vf_status find(detect_state *detect, const float *scores, double time, vf_error *err)
+{
+    const vf_detect_settings *settings = detect->settings;
+    const float lowest = (float)settings->threshold - (settings->track ? VF_TRACK_MARGIN : 0);
+    vf_detections *hits = &detect->hits;
+    hits->count = 0;
+    for (int m = 0; m < settings->model_count; m++) {
+        VF_TRY(vf_search_collect(&detect->searches[m], scores, lowest, m, hits, err));
+        scores += detect->searches[m].window_count;
+    }
+    vf_detections_suppress(hits, (float)settings->nms);
+
+    size_t watched = 0;
+    for (size_t i = 0; i < hits->count; i++)
+        if (lies_in(detect->layout, 0, hits->items[i].box))
+            hits->items[watched++] = hits->items[i];
+    hits->count = watched;
+    return settings->track ? vf_tracker_update(detect->tracker, time, *hits, err) : VF_OK;
+}
+
+static vf_status report(const detect_state *detect, vf_detections *found, vf_detect_result *result,
+                        vf_error *err)
+{
+    const vf_detections hits = detect->hits;
+    for (size_t i = 0; i < hits.count && hits.items[i].score >= (float)detect->settings->threshold;
+         i++) {
+        VF_TRY(vf_detections_add(found, hits.items[i], err));
+        result->count++;
+        for (int area = 1; area < detect->layout->areas.count; area++)
+            result->in_region[area - 1] += lies_in(detect->layout, area, hits.items[i].box);
+    }
+    return VF_OK;
+}
+
+static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
+{
+    detect_state *detect = state;
+    slot_products *slot = &detect->slots[batch->slot];
+    const float *scores = slot->scores.host;
+    slot->found.count = 0;
+    for (int i = 0; i < batch->count; i++, scores += detect->windows) {
+        VF_TRY(find(detect, scores, batch->results[i].stamp.time, err));
+        VF_TRY(report(detect, &slot->found, &batch->results[i].detect, err));
+    }
+    /* Only now has the list stopped moving. */
+    const vf_detection *items = slot->found.items;
+    for (int i = 0; i < batch->count && items; items += batch->results[i++].detect.count)
+        batch->results[i].detect.items = items;
+    return VF_OK;
+}
+
+static void release(void *state)
+{
+    detect_state *detect = state;
+    for (int slot = 0; slot < VF_MAX_SLOTS; slot++)
+        free(detect->slots[slot].found.items);
+    free(detect->hits.items);
+    vf_tracker_close(detect->tracker);
+}
+
+const vf_analysis vf_detect_analysis = { needs, state_size, plan, start, analyse, decide, release };
