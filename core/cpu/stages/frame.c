@@ -8,34 +8,54 @@
  * next rows want the same lines. */
 enum { RUN = 2048, TURNED_RUN = 128 };
 
+/* Neighbouring pixels of one channel, from left to right. */
+typedef struct {
+    const uint8_t *samples;
+    vf_channel_scale scale;
+    int shift, count;
+} stretch;
+
+/* Each sample serves `repeat` pixels. Returns the pixels done. It is inlined, since it vectorises
+ * only where the last three arguments are constants. */
+VF_PIXEL int read_stretch(int *restrict values, stretch from, bool deep, int step, int repeat)
+{
+#pragma omp simd
+    for (int i = 0; i < from.count / repeat; i++) {
+        const uint8_t *at = from.samples + step * i;
+        values[repeat * i] = values[repeat * i + repeat - 1] =
+            vf_channel_value(from.scale, deep ? vf_deep_sample(at, from.shift) : *at);
+    }
+    return from.count / repeat * repeat;
+}
+
+/* Planar YUV and packed RGB. Returns the pixels done: none for other layouts. */
+static int read_common_layout(int *restrict values, stretch from, bool deep, vf_walk walk)
+{
+    const bool planar = walk.step == (deep ? 2 : 1);
+    if (planar && walk.shift == 0)
+        return deep ? read_stretch(values, from, true, 2, 1)
+                    : read_stretch(values, from, false, 1, 1);
+    if (planar && walk.shift == 1)
+        return deep ? read_stretch(values, from, true, 2, 2)
+                    : read_stretch(values, from, false, 1, 2);
+    if (!deep && walk.shift == 0 && walk.step == 3)
+        return read_stretch(values, from, false, 3, 1);
+    if (!deep && walk.shift == 0 && walk.step == 4)
+        return read_stretch(values, from, false, 4, 1);
+    return 0;
+}
+
 /* Gives one channel's values for the pixels from x on. */
 static void read_channel(int *restrict values, const vf_convert *s, int channel, int x, int y,
                          int count)
 {
-    const vf_channel_scale scale = s->scales[channel];
     const vf_walk walk = vf_walk_row(s, channel, y);
-    const uint8_t *restrict at = vf_walk_to(walk, x);
-    const int shift = s->picture.shift;
+    const stretch from = { vf_walk_to(walk, x), s->scales[channel], s->picture.shift, count };
     const bool deep = s->picture.depth > 8;
-    const bool packed = walk.direction == 1 && walk.step == (deep ? 2 : 1);
-    int i = 0;
-    if (packed && walk.shift == 0 && !deep) {
-#pragma omp simd
-        for (i = 0; i < count; i++)
-            values[i] = vf_channel_value(scale, at[i]);
-    } else if (packed && walk.shift == 0) {
-#pragma omp simd
-        for (i = 0; i < count; i++)
-            values[i] = vf_channel_value(scale, vf_deep_sample(at + 2 * i, shift));
-    } else if (packed && walk.shift == 1 && !deep && (walk.start + x) % 2 == 0) {
-#pragma omp simd
-        for (int pair = 0; pair < count / 2; pair++)
-            values[2 * pair] = values[2 * pair + 1] = vf_channel_value(scale, at[pair]);
-        i = count / 2 * 2;
-    }
-    for (; i < count; i++) {
-        const uint8_t *sample = vf_walk_to(walk, x + i);
-        values[i] = vf_channel_value(scale, deep ? vf_deep_sample(sample, shift) : *sample);
+    const bool regular = walk.direction == 1 && (walk.start + x) % (1 << walk.shift) == 0;
+    for (int i = regular ? read_common_layout(values, from, deep, walk) : 0; i < count; i++) {
+        const uint8_t *at = vf_walk_to(walk, x + i);
+        values[i] = vf_channel_value(from.scale, deep ? vf_deep_sample(at, from.shift) : *at);
     }
 }
 
@@ -83,6 +103,21 @@ static void add_row(int *restrict sums, const uint8_t *restrict row, int weight,
         sums[x] += weight * row[x];
 }
 
+/* Inlined, so that a constant number of taps unrolls. */
+VF_PIXEL void filter_row(uint8_t *restrict out, const int *in, vf_filter filter, int taps,
+                         int width)
+{
+    for (int x = 0; x < width; x++) {
+        const uint16_t *weights = filter.weights + (ptrdiff_t)x * taps;
+        const int *inputs = in + filter.first[x];
+        int sum = 0;
+#pragma GCC unroll 4
+        for (int t = 0; t < taps; t++)
+            sum += weights[t] * inputs[t];
+        out[x] = vf_resize_row_result(sum);
+    }
+}
+
 static void resize_band(const void *stage, vf_band band)
 {
     const vf_resize s = *(const vf_resize *)stage;
@@ -97,12 +132,12 @@ static void resize_band(const void *stage, vf_band band)
             columns[x] = vf_resize_column_result(columns[x]);
 
         uint8_t *out = vf_byte_row(s.out, band.plane, y);
-        for (int x = 0; x < s.out.width; x++) {
-            int sum = 0;
-            for (int t = 0; t < s.x.taps; t++)
-                sum += s.x.weights[x * s.x.taps + t] * columns[s.x.first[x] + t];
-            out[x] = vf_resize_row_result(sum);
-        }
+        if (s.x.taps == 2) /* enlarging */
+            filter_row(out, columns, s.x, 2, s.out.width);
+        else if (s.x.taps == 4) /* to about a half */
+            filter_row(out, columns, s.x, 4, s.out.width);
+        else
+            filter_row(out, columns, s.x, s.x.taps, s.out.width);
     }
 }
 
