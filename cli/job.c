@@ -44,6 +44,7 @@ static vf_status open_input(job_state *job, vf_error *err)
         .title = job->listed->name,
         .selection = settings->selection,
         .range = settings->framing.input_range,
+        .frame_each = vf_config_frames_are_independent(job->config) ? &settings->framing : NULL,
         .timeout = vf_config_timeout(job->config, job->listed->inputs[0]),
         .interrupt = job->command->interrupt,
         .admit = vf_claim_seats,

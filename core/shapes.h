@@ -38,6 +38,11 @@ static inline size_t vf_area(vf_size size)
     return (size_t)size.width * (size_t)size.height;
 }
 
+static inline bool vf_same_size(vf_size a, vf_size b)
+{
+    return a.width == b.width && a.height == b.height;
+}
+
 static inline bool vf_size_allowed(vf_size size)
 {
     return size.width <= VF_MAX_SIDE && size.height <= VF_MAX_SIDE &&

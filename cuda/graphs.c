@@ -20,13 +20,16 @@ void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *contex
     int i = 0;
     while (i < gpu->recording_count && gpu->recordings[i].context != context)
         i++;
-    if (i == VF_MAX_GRAPHS) {
+    /* Recording pays only for what comes again, which the work on an image of its own size does
+     * not. */
+    if (i == gpu->recording_count) {
+        if (i < VF_MAX_GRAPHS)
+            gpu->recordings[gpu->recording_count++] = (vf_recording){ context, NULL };
         schedule(context);
         return;
     }
-    if (i == gpu->recording_count)
-        gpu->recordings[gpu->recording_count++] =
-            (vf_recording){ context, record(gpu, schedule, context) };
+    if (!gpu->recordings[i].graph)
+        gpu->recordings[i].graph = record(gpu, schedule, context);
     if (gpu->recordings[i].graph)
         vf_gpu_check(gpu, cudaGraphLaunch(gpu->recordings[i].graph, gpu->work));
 }

@@ -73,9 +73,12 @@ static bool fit_ring(vf_gpu *gpu, size_t bytes)
         return false;
     ring->count = vf_clamp((int)(RING_BYTES / (bytes + 1)), 2, VF_MAX_UPLOADS);
     ring->next = 0;
-    const size_t total = bytes * (size_t)ring->count;
+    size_t total = bytes * (size_t)ring->count;
     cudaError_t result = cudaSuccess;
     if (total > ring->bytes) {
+        /* A ring that has to grow will meet yet other sizes. */
+        if (ring->bytes && total < RING_BYTES)
+            total = RING_BYTES;
         result = vf_gpu_reallocate(&ring->blocks, total, total);
         ring->bytes = result == cudaSuccess ? total : 0;
     }

@@ -131,7 +131,7 @@ void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, vf_range inp
     *ingest = (vf_ingest){ .crop = geometry->crop,
                            .input_range = input_range,
                            .planes = planes,
-                           .resizes = from.width != to.width || from.height != to.height };
+                           .resizes = !vf_same_size(from, to) };
     if (!ingest->resizes)
         return;
     ingest->cropped = vf_arena_byte_planes(arena, from, planes);

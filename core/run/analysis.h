@@ -5,7 +5,8 @@
 #include "core/frame/areas.h"
 #include "core/run/result.h"
 
-/* What a job's analyses are planned for. It stays in place for the whole job. */
+/* What a job's analyses are planned for. It stays in place for the whole job. If the source's
+ * sizes vary, each change of size releases the analyses and begins them again from nothing. */
 typedef struct {
     const vf_settings *settings;
     const vf_geometry *geometry;

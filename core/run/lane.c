@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/frame/ingest.h"
+#include "core/run/store.h"
 
 static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis,
                                                &vf_detect_analysis };
@@ -23,6 +24,11 @@ typedef struct {
 struct vf_lane {
     const vf_job *job;
     vf_backend *be;
+    int cpus;         /* the pool's */
+    size_t available; /* of the device's memory */
+    bool sizes_vary;
+    vf_size source_size; /* that the lane is planned for */
+    vf_geometry geometry;
     vf_layout layout;
     vf_ingest ingest;
     vf_byte_planes ring;    /* as ingest fills it */
@@ -38,6 +44,8 @@ struct vf_lane {
     vf_mirror tables[VF_MAX_SLOTS];
     vf_batch batches[VF_MAX_SLOTS];
     vf_result results[VF_MAX_SLOTS][MAX_BATCH];
+    /* Where sizes vary, results are still being encoded while their memory is planned anew. */
+    vf_store stores[VF_MAX_SLOTS];
 };
 
 static void plan_ring(vf_lane *lane, vf_arena *arena)
@@ -86,14 +94,14 @@ static int ideal_batch(const vf_lane *lane)
     return expected > 0 && expected < batch ? (int)expected : batch;
 }
 
-static vf_status refuse_size(const vf_lane *lane, size_t needed, size_t available, vf_error *err)
+static vf_status refuse_size(const vf_lane *lane, size_t needed, vf_error *err)
 {
     const vf_layout *layout = &lane->layout;
     return vf_fail(
         err, VF_ERR_MEMORY,
         "%d frames of %dx%d need %zu MB of %s memory, but there is only %zu MB; try %s--short-side",
         layout->planes, layout->size.width, layout->size.height, needed / 1000000,
-        lane->be->host_is_device ? "main" : "GPU", available / 1000000,
+        lane->be->host_is_device ? "main" : "GPU", lane->available / 1000000,
         lane->step > 1 ? "a smaller --step or " : "");
 }
 
@@ -101,7 +109,8 @@ static vf_arena measure(vf_lane *lane, int batch, int cpus)
 {
     lane->layout.batch = batch;
     /* One batch is being analysed, one is on its way, and the rest keep the encoders busy. */
-    lane->layout.slots = vf_min(2 + vf_divide_up(cpus, batch), VF_MAX_SLOTS);
+    const int least_batch = lane->sizes_vary ? 1 : batch;
+    lane->layout.slots = vf_min(2 + vf_divide_up(cpus, least_batch), VF_MAX_SLOTS);
     return plan(lane, (vf_mirror){ 0 });
 }
 
@@ -118,18 +127,18 @@ static bool is_modest(const vf_arena *needed, vf_share share, int cpus)
            (double)bytes.host <= share.host * (host_budget + host_budget_per_cpu * cpus);
 }
 
-static vf_status reserve(vf_lane *lane, int cpus, vf_arena *arena, vf_error *err)
+static vf_status reserve(vf_lane *lane, int largest_batch, vf_arena *arena, vf_error *err)
 {
     vf_backend *be = lane->be;
     const vf_share share = lane->job->share;
-    const size_t available = be->ops->available(be);
-    for (int batch = ideal_batch(lane);; batch /= 2) {
+    const int cpus = lane->cpus;
+    for (int batch = largest_batch;; batch /= 2) {
         const vf_arena needed = measure(lane, batch, vf_share_cpus(share, cpus));
-        const bool fits = needed.device_bytes <= available;
+        const bool fits = needed.device_bytes <= lane->available;
         if (batch > 1 && !(fits && is_modest(&needed, share, cpus)))
             continue;
         if (!fits)
-            return refuse_size(lane, needed.device_bytes, available, err);
+            return refuse_size(lane, needed.device_bytes, err);
 
         vf_mirror blocks;
         const vf_status status =
@@ -146,8 +155,8 @@ static vf_status choose_analyses(vf_lane *lane, vf_error *err)
 {
     const vf_job *job = lane->job;
     lane->layout = (vf_layout){ .settings = job->settings,
-                                .geometry = &job->geometry,
-                                .size = job->geometry.size,
+                                .geometry = &lane->geometry,
+                                .size = lane->geometry.size,
                                 .batch_pixels = lane->be->batch_pixels };
     for (int i = 0; i < job->sink_count; i++)
         lane->layout.products |= job->sinks[i]->products;
@@ -164,23 +173,41 @@ static vf_status choose_analyses(vf_lane *lane, vf_error *err)
     return VF_OK;
 }
 
-static vf_status prepare(vf_lane *lane, int cpus, vf_job_report *report, vf_error *err)
+static void release_analyses(vf_lane *lane)
 {
-    const vf_job *job = lane->job;
-    VF_TRY(choose_analyses(lane, err));
-    vf_arena arena = { 0 };
-    VF_TRY(reserve(lane, cpus, &arena, err));
-    report->batch = lane->layout.batch;
-    report->device_bytes = arena.device_bytes;
-    report->host_bytes = arena.host_bytes;
+    for (int i = 0; i < ANALYSES; i++) {
+        if (lane->states[i] && analyses[i]->release)
+            analyses[i]->release(lane->states[i]);
+        free(lane->states[i]);
+        lane->states[i] = NULL;
+    }
+}
+
+static vf_status start_analyses(vf_lane *lane, vf_error *err)
+{
     if (lane->needs) {
         vf_ingest_start(&lane->ingest, lane->be);
-        vf_areas_start(&lane->layout.areas, job->settings, &job->geometry, lane->be);
+        vf_areas_start(&lane->layout.areas, lane->job->settings, &lane->geometry, lane->be);
     }
     for (int i = 0; i < ANALYSES; i++)
         if (lane->states[i] && analyses[i]->start)
             VF_TRY(analyses[i]->start(lane->states[i], lane->be, err));
     return VF_OK;
+}
+
+static vf_status prepare(vf_lane *lane, int cpus, vf_job_report *report, vf_error *err)
+{
+    lane->cpus = cpus;
+    lane->available = lane->be->ops->available(lane->be);
+    lane->sizes_vary = lane->job->source->sizes_vary;
+    lane->source_size = lane->job->source->size;
+    VF_TRY(choose_analyses(lane, err));
+    vf_arena arena = { 0 };
+    VF_TRY(reserve(lane, ideal_batch(lane), &arena, err));
+    report->batch = lane->layout.batch;
+    report->device_bytes = arena.device_bytes;
+    report->host_bytes = arena.host_bytes;
+    return start_analyses(lane, err);
 }
 
 static vf_lane *new_lane(const vf_job *job, vf_backend *be)
@@ -189,6 +216,7 @@ static vf_lane *new_lane(const vf_job *job, vf_backend *be)
     if (lane) {
         lane->job = job;
         lane->be = be;
+        lane->geometry = job->geometry;
     }
     return lane;
 }
@@ -225,17 +253,33 @@ vf_footprint vf_lane_least(const vf_settings *settings, const vf_geometry *geome
 
 void vf_lane_close(vf_lane *lane)
 {
-    for (int i = 0; lane && i < ANALYSES; i++) {
-        if (lane->states[i] && analyses[i]->release)
-            analyses[i]->release(lane->states[i]);
-        free(lane->states[i]);
-    }
+    if (!lane)
+        return;
+    release_analyses(lane);
+    for (int slot = 0; slot < VF_MAX_SLOTS; slot++)
+        free(lane->stores[slot].memory);
     free(lane);
 }
 
 const vf_layout *vf_lane_layout(const vf_lane *lane)
 {
     return &lane->layout;
+}
+
+bool vf_lane_suits(const vf_lane *lane, const vf_frame *frame)
+{
+    return !lane->sizes_vary || vf_same_size(vf_displayed_size(&frame->picture), lane->source_size);
+}
+
+vf_status vf_lane_refit(vf_lane *lane, const vf_frame *frame, vf_error *err)
+{
+    release_analyses(lane);
+    lane->source_size = vf_displayed_size(&frame->picture);
+    VF_TRY(vf_geometry_of(&lane->job->settings->framing, lane->source_size, &lane->geometry, err));
+    VF_TRY(choose_analyses(lane, err));
+    /* A size that has changed once will change again before a larger batch fills. */
+    VF_TRY(reserve(lane, 1, &(vf_arena){ 0 }, err));
+    return start_analyses(lane, err);
 }
 
 static int plane_of(const vf_lane *lane, int64_t frame)
@@ -270,7 +314,7 @@ static vf_batch form_batch(vf_lane *lane, int slot, bool ended)
         const int first = plane_of(lane, frame), second = plane_of(lane, frame + lane->step);
         const bool has_pair = lane->step && frame + lane->step < lane->ingested;
         batch.results[batch.count++] = (vf_result){ .stamp = lane->stamps[first],
-                                                    .geometry = lane->job->geometry,
+                                                    .geometry = lane->geometry,
                                                     .index = frame,
                                                     .has_pair = has_pair };
         if (has_pair) {
@@ -306,5 +350,7 @@ vf_status vf_lane_decide(vf_lane *lane, int slot, const vf_batch **batch, vf_err
     for (int i = 0; i < ANALYSES; i++)
         if (lane->states[i])
             VF_TRY(analyses[i]->decide(lane->states[i], *batch, err));
-    return VF_OK;
+    if (!lane->sizes_vary)
+        return VF_OK;
+    return vf_store_results(&lane->stores[slot], lane->results[slot], (*batch)->count, err);
 }

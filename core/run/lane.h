@@ -26,7 +26,13 @@ void vf_lane_close(vf_lane *lane);
 
 const vf_layout *vf_lane_layout(const vf_lane *lane);
 
-/* One thread calls the next three. */
+/* One thread calls the next five. */
+
+/* Whether the lane is planned for frames of this one's size. */
+bool vf_lane_suits(const vf_lane *lane, const vf_frame *frame);
+/* Plans it anew for them, with the same slots. The back end must be idle, and every frame's result
+ * decided; those results stay valid. After a failure the lane can only be closed. */
+vf_status vf_lane_refit(vf_lane *lane, const vf_frame *frame, vf_error *err);
 
 /* Adds a frame to the coming batch, and returns whether that has room for another. The frame is
  * free again on return. */

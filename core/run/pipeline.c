@@ -4,7 +4,10 @@
  *                         ^-----------------free-------------------'
  *
  * A batch occupies a slot from analyse until commit. There are few slots, so a slow step holds back
- * all that come before it. A job that stops lets the slots under way drain, uncommitted. */
+ * all that come before it. A job that stops lets the slots under way drain, uncommitted.
+ *
+ * Where sizes vary, analyse waits for decide at each change of size, and plans the lane anew. The
+ * other steps carry on meanwhile. */
 #include "core/run/pipeline.h"
 
 #include <math.h>
@@ -47,6 +50,10 @@ struct pipeline {
     vf_job_report *report; /* each member is written by one thread */
     vf_queue frames, free, analysed, decided;
     slot_work slots[VF_MAX_SLOTS];
+    /* Where sizes vary: a post for each batch that is decided, and how many are yet to be taken. */
+    sem_t batch_decided;
+    int unawaited;
+    bool lane_failed;
 
     atomic_bool stopped;
     vf_status status, source_status;
@@ -70,6 +77,12 @@ static bool running(pipeline *p)
     if (p->job->interrupt && *p->job->interrupt && !p->job->source->live)
         stop(p, VF_ERR_INTERRUPTED, &(vf_error){ .message = "interrupted" });
     return !p->stopped;
+}
+
+static void wait_for_posts(sem_t *semaphore, int *count)
+{
+    while (*count)
+        *count -= sem_wait(semaphore) == 0; /* a signal may end the wait */
 }
 
 static bool read_frame(pipeline *p, vf_frame *frame)
@@ -96,11 +109,48 @@ static void *read_frames(void *argument)
     return NULL;
 }
 
+static void submit_batch(pipeline *p, bool ended)
+{
+    vf_item item;
+    vf_queue_pop(&p->free, &item);
+    vf_pool_enter(p->pool);
+    vf_lane_submit(p->lane, item.slot, ended);
+    vf_pool_leave(p->pool);
+    p->unawaited += p->job->source->sizes_vary;
+    vf_queue_push(&p->analysed, item, 0);
+}
+
+/* A frame that cannot be planned for stops the job, once those before it are committed. */
+static bool refit_lane(pipeline *p, const vf_frame *frame)
+{
+    const int slots = vf_lane_layout(p->lane)->slots;
+    /* Only the wait for a batch leaves the back end idle. */
+    if (vf_lane_has_frames(p->lane) || !p->unawaited)
+        submit_batch(p, false);
+    wait_for_posts(&p->batch_decided, &p->unawaited);
+
+    vf_error cause, err;
+    vf_pool_enter(p->pool);
+    const vf_status status = vf_lane_refit(p->lane, frame, &cause);
+    vf_pool_leave(p->pool);
+    if (status == VF_OK)
+        return true;
+    p->lane_failed = true;
+    for (int slot = 0; slot < slots; slot++)
+        vf_queue_pop(&p->free, &(vf_item){ 0 });
+    stop(p, vf_fail(&err, status, "%s: %s", frame->stamp.input, cause.message), &err);
+    return false;
+}
+
 /* Returns false if the frames have ended. Live input does not wait for a batch to fill. */
 static bool ingest_batch(pipeline *p)
 {
     vf_source *source = p->job->source;
     for (vf_item item; running(p) && vf_queue_pop(&p->frames, &item);) {
+        if (!vf_lane_suits(p->lane, &item.frame) && !refit_lane(p, &item.frame)) {
+            source->release(source, &item.frame);
+            break;
+        }
         vf_pool_enter(p->pool);
         /* The thread's own clock leaves out any wait for a busy GPU to take the picture. */
         const double start = vf_seconds_on(CLOCK_THREAD_CPUTIME_ID);
@@ -120,12 +170,9 @@ static void *analyse_frames(void *argument)
     pipeline *p = argument;
     for (bool more = true; more;) {
         const bool ended = !ingest_batch(p);
-        vf_item item;
-        vf_queue_pop(&p->free, &item);
-        vf_pool_enter(p->pool);
-        vf_lane_submit(p->lane, item.slot, ended);
-        vf_pool_leave(p->pool);
-        vf_queue_push(&p->analysed, item, 0);
+        if (p->lane_failed)
+            break;
+        submit_batch(p, ended);
         more = !ended || (running(p) && vf_lane_has_frames(p->lane));
     }
     vf_queue_close(&p->analysed);
@@ -179,6 +226,8 @@ static void *decide_batches(void *argument)
         if (batch && running(p))
             start_encoding(p, &p->slots[item.slot], batch);
         p->report->busy[VF_STEP_DECIDE] += vf_now() - start;
+        if (p->job->source->sizes_vary)
+            sem_post(&p->batch_decided);
         vf_queue_push(&p->decided, item, 0);
     }
     vf_queue_close(&p->decided);
@@ -208,8 +257,7 @@ static void commit_batches(pipeline *p)
 {
     for (vf_item item; vf_queue_pop(&p->decided, &item);) {
         slot_work *slot = &p->slots[item.slot];
-        while (slot->task_count)
-            slot->task_count -= sem_wait(&slot->task_done) == 0; /* a signal may end the wait */
+        wait_for_posts(&slot->task_done, &slot->task_count);
 
         const double start = vf_now();
         for (int i = 0; i < slot->result_count; i++)
@@ -252,23 +300,25 @@ static void run_threads(pipeline *p)
 static vf_status run_in_lane(pipeline *p)
 {
     const vf_layout *layout = vf_lane_layout(p->lane);
-    const int per_slot = layout->batch * p->job->sink_count;
-    delivery *deliveries = calloc((size_t)(layout->slots * per_slot) + 1, sizeof *deliveries);
+    const int slots = layout->slots, per_slot = layout->batch * p->job->sink_count;
+    delivery *deliveries = calloc((size_t)(slots * per_slot) + 1, sizeof *deliveries);
     if (!deliveries)
         return vf_fail_memory(p->err);
 
     vf_queue *const queues[] = { &p->frames, &p->free, &p->analysed, &p->decided, NULL };
     for (int i = 0; queues[i]; i++)
         vf_queue_init(queues[i], (size_t)(frame_budget * p->job->share.host));
-    for (int slot = 0; slot < layout->slots; slot++) {
+    for (int slot = 0; slot < slots; slot++) {
         p->slots[slot].deliveries = deliveries + slot * per_slot;
         sem_init(&p->slots[slot].task_done, 0, 0);
         vf_queue_push(&p->free, (vf_item){ .slot = slot }, 0);
     }
+    sem_init(&p->batch_decided, 0, 0);
     run_threads(p);
     stop(p, p->source_status, &p->source_err);
 
-    for (int slot = 0; slot < layout->slots; slot++)
+    sem_destroy(&p->batch_decided);
+    for (int slot = 0; slot < slots; slot++)
         sem_destroy(&p->slots[slot].task_done);
     for (int i = 0; queues[i]; i++)
         vf_queue_destroy(queues[i]);

@@ -20,7 +20,7 @@ int vf_share_cpus(vf_share share, int cpus);
 
 typedef struct {
     const vf_settings *settings;
-    vf_geometry geometry;
+    vf_geometry geometry; /* for frames of the source's size */
     vf_source *source;
     vf_sink *const *sinks;
     int sink_count;

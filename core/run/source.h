@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     vf_stamp stamp;
-    vf_picture picture; /* in host memory; its displayed size is always the source's */
+    vf_picture picture; /* in host memory; displayed at the source's size unless sizes vary */
     size_t bytes;       /* memory that the frame holds */
     void *owner;        /* the source's handle on that memory; NULL marks the end */
 } vf_frame;
@@ -22,11 +22,14 @@ typedef struct {
 /* Yields the selected frames, in order. An open source has at least one. */
 typedef struct vf_source vf_source;
 struct vf_source {
-    vf_size size;            /* as displayed */
+    vf_size size;            /* of the first frame, as displayed */
     double fps;              /* the input's nominal rate */
     double selected_fps;     /* the same, after selection */
     int64_t expected_frames; /* an estimate of how many will be selected; 0 if there is none */
     bool live;               /* a read may wait for a sender, not just for the CPU */
+    /* Each frame has a size of its own, which the job's framing fits. Only for jobs in which
+     * nothing relates one frame to another. */
+    bool sizes_vary;
 
     /* One thread reads at a time. Damage that can be passed over is no failure. */
     vf_status (*read)(vf_source *source, vf_frame *frame, vf_error *err);

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/frame/geometry.h"
 #include "core/pool.h"
 #include "io/input/image.h"
-#include "io/input/orientation.h"
 #include "io/input/pattern.h"
 #include "io/input/reader.h"
 
@@ -49,11 +49,25 @@ static bool select_file(images *s, vf_stamp *stamp)
     return false;
 }
 
+static vf_status check_framing(const vf_framing *framing, vf_image *image, vf_error *err)
+{
+    const vf_decoded decoded = { .frame = image->frame, .orientation = image->orientation };
+    const vf_status status =
+        vf_geometry_of(framing, vf_decoded_size(&decoded), &(vf_geometry){ 0 }, err);
+    if (status != VF_OK) {
+        av_frame_free(&image->frame);
+        image->damaged = true;
+    }
+    return status;
+}
+
 static void load_one(void *context, int index)
 {
     images *s = context;
     loader *l = &s->loaders[index];
     l->status = vf_image_load(l->stamp.input, &l->decoder, &s->reading->stop, &l->image, &l->err);
+    if (l->status == VF_OK && s->reader.sizes_vary)
+        l->status = check_framing(s->reading->request.frame_each, &l->image, &l->err);
 }
 
 /* The first image is loaded alone: its size says how many fit in memory at once. */
@@ -110,8 +124,7 @@ static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
     *decoded = (vf_decoded){ l->image.frame, l->stamp, l->image.orientation };
     l->image.frame = NULL;
     if (!s->reader.size.width)
-        s->reader.size = vf_turned_size((vf_size){ decoded->frame->width, decoded->frame->height },
-                                        decoded->orientation);
+        s->reader.size = vf_decoded_size(decoded);
     return VF_OK;
 }
 
@@ -186,6 +199,7 @@ vf_status vf_images_reader_open(vf_reading *reading, vf_reader **reader, vf_erro
     const double fps =
         request->selection.input_fps > 0 ? request->selection.input_fps : DEFAULT_FPS;
     s->reader.selector = vf_selector_for(&request->selection, fps);
+    s->reader.sizes_vary = request->frame_each && s->count > 1;
     s->reader.frames = s->count;
     s->reader.seconds = s->count / fps;
     return VF_OK;

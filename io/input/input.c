@@ -28,9 +28,8 @@ static size_t bytes_held(const AVFrame *frame)
 
 static void note_size(input *in, const vf_decoded *decoded)
 {
-    const vf_size stored = { decoded->frame->width, decoded->frame->height };
-    const vf_size size = vf_turned_size(stored, decoded->orientation), first = in->reader->size;
-    if (in->resized || (size.width == first.width && size.height == first.height))
+    const vf_size size = vf_decoded_size(decoded), first = in->reader->size;
+    if (in->resized || in->reader->sizes_vary || vf_same_size(size, first))
         return;
     in->resized = true;
     vf_notice_warning(&in->reading.notices, decoded->stamp.input,
@@ -51,7 +50,8 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
         return VF_OK;
 
     note_size(in, &decoded);
-    const vf_size stored = vf_turned_size(in->reader->size, decoded.orientation);
+    const vf_size size = in->reader->sizes_vary ? vf_decoded_size(&decoded) : in->reader->size;
+    const vf_size stored = vf_turned_size(size, decoded.orientation);
     const vf_status status =
         vf_picture_of_frame(&decoded.frame, stored, &in->scaler, &frame->picture, err);
     if (status != VF_OK) {
@@ -146,6 +146,7 @@ static vf_status start(input *in, vf_error *err)
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),
         .live = reader->live,
+        .sizes_vary = reader->sizes_vary,
         .read = read_frame,
         .release = release_frame,
         .cancel = cancel,

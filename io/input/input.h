@@ -29,6 +29,10 @@ typedef struct {
 
     vf_range range;    /* the sample values that will count as black and white, or zeros */
     const char *title; /* what the caller will name in an error, or NULL for the first name */
+
+    /* With this, image files keep their own sizes, and those that it does not fit are left out as
+     * damage. It must outlast the input. If it is NULL, all frames get the first one's size. */
+    const vf_framing *frame_each;
 } vf_input_request;
 
 static inline int vf_decoding_cpus(const vf_input_request *request, vf_size size)

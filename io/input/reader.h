@@ -6,6 +6,7 @@
 
 #include "io/input/failure.h"
 #include "io/input/notices.h"
+#include "io/input/orientation.h"
 #include "io/input/selection.h"
 
 /* What a reader shares with the input that owns it. */
@@ -21,6 +22,12 @@ typedef struct {
     vf_orientation orientation;
 } vf_decoded;
 
+static inline vf_size vf_decoded_size(const vf_decoded *decoded)
+{
+    const vf_size stored = { decoded->frame->width, decoded->frame->height };
+    return vf_turned_size(stored, decoded->orientation);
+}
+
 typedef struct vf_reader vf_reader;
 struct vf_reader {
     /* These are known once next has given a frame or the end. */
@@ -29,7 +36,8 @@ struct vf_reader {
     int64_t frames; /* in the whole source, or 0 if unknown ... */
     double seconds; /* ... and how long they last */
     bool live;
-    vf_stamp last; /* of the last frame met, selected or not */
+    bool sizes_vary; /* frames are to keep their own sizes */
+    vf_stamp last;   /* of the last frame met, selected or not */
 
     /* Yields the next selected frame. Fails if the source has no frame at all. */
     vf_status (*next)(vf_reader *reader, vf_decoded *decoded, vf_error *err);

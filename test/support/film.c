@@ -20,12 +20,12 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
 {
     (void)err;
     test_film *film = (test_film *)source;
-    const vf_size size = source->size;
     const int number = film->read;
     *frame = (vf_frame){ 0 };
     if (number == film->length)
         return VF_OK;
 
+    const vf_size size = source->sizes_vary ? film->sizes[number] : source->size;
     uint8_t *pixels = malloc(vf_area(size));
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)

@@ -10,6 +10,7 @@
 typedef struct {
     vf_source source;
     int length;
+    const vf_size *sizes;      /* of each frame, if the source's sizes vary */
     atomic_int read, released; /* frames */
 } test_film;
 

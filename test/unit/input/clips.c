@@ -165,7 +165,8 @@ static void read_frames(vf_source *source, reading *r)
     vf_frame frame;
     while ((r->status = source->read(source, &frame, &r->err)) == VF_OK && frame.owner) {
         const vf_size size = vf_displayed_size(&frame.picture);
-        if (r->count == CLIP_MAX_FRAMES || memcmp(&size, &source->size, sizeof size) != 0)
+        if (r->count == CLIP_MAX_FRAMES ||
+            !(source->sizes_vary || vf_same_size(size, source->size)))
             ck_abort_msg("frame %d is one too many, or has the wrong size", r->count);
         r->frames[r->count++] = (seen_frame){ text_of("%s", frame.stamp.input),
                                               frame.stamp.number,

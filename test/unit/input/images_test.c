@@ -77,6 +77,40 @@ START_TEST(mixed_files_come_in_the_order_given)
 }
 END_TEST
 
+static const reading *read_each_framed(vf_rect crop)
+{
+    static const char *const names[] = { "small.png", "wide.png", "small.png", "tall.png" };
+    make_png("small.png", 4, 2, PNG_FORMAT_GRAY, 10);
+    make_png("wide.png", 9, 5, PNG_FORMAT_RGB, 20);
+    make_png("tall.png", 6, 12, PNG_FORMAT_GRAY, 30);
+    return read_request((vf_input_request){
+        .names = names, .count = 4, .threads = 3, .frame_each = &(vf_framing){ .crop = crop } });
+}
+
+START_TEST(files_may_keep_their_own_sizes)
+{
+    static const vf_size sizes[] = { { 4, 2 }, { 9, 5 }, { 4, 2 }, { 6, 12 } };
+    const reading *r = read_each_framed((vf_rect){ 0 });
+    assert_sound(r, 4);
+    ck_assert(r->source.sizes_vary);
+    for (int n = 0; n < 4; n++)
+        ck_assert(vf_same_size(r->frames[n].picture.size, sizes[n]));
+}
+END_TEST
+
+START_TEST(a_file_that_the_crop_does_not_fit_is_left_out)
+{
+    const reading *r = read_each_framed((vf_rect){ 1, 1, 5, 4 });
+    ck_assert(r->status == VF_OK && r->count == 2 && r->warnings == 2);
+    ck_assert(r->frames[0].number == 1 && r->frames[1].number == 3);
+    ck_assert(vf_same_size(r->source.size, (vf_size){ 9, 5 }));
+    assert_says(r->warning, "small.png: the crop 5x4+1+1 does not fit in frames of 4x2; frame 0");
+    ck_assert_ptr_nonnull(r->damage);
+
+    assert_refused(read_each_framed((vf_rect){ 0, 0, 9, 9 }), "does not fit in frames of 4x2");
+}
+END_TEST
+
 START_TEST(a_pattern_runs_from_its_first_number_to_a_gap)
 {
     for (int n = 98; n <= 104; n++)
@@ -272,6 +306,8 @@ TEST_CASE(input_images)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_test(tests, mixed_files_come_in_the_order_given);
+    tcase_add_test(tests, files_may_keep_their_own_sizes);
+    tcase_add_test(tests, a_file_that_the_crop_does_not_fit_is_left_out);
     tcase_add_test(tests, a_pattern_runs_from_its_first_number_to_a_gap);
     tcase_add_test(tests, a_broken_file_is_damage_only_if_selected);
     tcase_add_test(tests, an_oversized_image_is_refused);

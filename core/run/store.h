@@ -1,0 +1,16 @@
+/* Holds what results point to, so that they outlast the analyses that made them. */
+#ifndef VF_CORE_RUN_STORE_H
+#define VF_CORE_RUN_STORE_H
+
+#include "core/run/result.h"
+
+/* Starts as all zero. Its owner frees the memory. */
+typedef struct {
+    void *memory;
+    size_t bytes;
+} vf_store;
+
+/* Points the results, which have no flow, at copies that last until the store is next used. */
+vf_status vf_store_results(vf_store *store, vf_result *results, int count, vf_error *err);
+
+#endif
