@@ -62,9 +62,13 @@ clean:
 lacks_program = $(if $(shell command -v $(firstword $(1))),,$(2))
 lacks_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) - </dev/null >/dev/null 2>&1 || echo $(2))
 lacks_library = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null || echo $(2))
-package_of = lib$(patsubst lib%,%,$(1:freetype2=freetype))-dev
+package_of = $(or $(PACKAGE_$(1)),lib$(1:lib%=%)-dev)
+PACKAGE_freetype2 := libfreetype-dev
+PACKAGE_yaml-0.1 := libyaml-dev
+PACKAGE_expat := libexpat1-dev
 
-LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson freetype2
+LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson freetype2 \
+             yaml-0.1 expat
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
           $(call lacks_header,linear.h,liblinear-dev) \
@@ -138,6 +142,8 @@ CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sou
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 IO := $(call objects,$(call sources,io))
 CLI := $(call objects,$(call sources,cli))
+
+$(call objects,io/model/person.c): io/model/person.yml
 
 include cuda/rules.mk
 

@@ -13,6 +13,10 @@ vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_mo
 /* The person detector that is built in. */
 vf_status vf_model_person(vf_model *model, vf_error *err);
 
+/* Fails with VF_ERR_INPUT, and a sentence that names no file, unless a model may have this label.
+ */
+vf_status vf_model_check_label(const char *label, vf_error *err);
+
 /* Writes a whole file or none, from which vf_model_read() gives back every bit. */
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err);
 
