@@ -1,0 +1,31 @@
+/* The images that a detector is trained or tested on, and where their objects are. */
+#ifndef VF_IO_LABELS_LABELS_H
+#define VF_IO_LABELS_LABELS_H
+
+#include "core/train/images.h"
+
+/* A member that does not apply to the kind of labels is passed over. */
+typedef struct {
+    const char *path;     /* a CSV or COCO file, or a folder of crops */
+    const char *images;   /* what a file's names are relative to; NULL for its own folder */
+    const char *category; /* of COCO; may be NULL if the file has only one */
+    vf_size box;          /* the object in the centre of each crop; 0x0 for the whole crop */
+} vf_labels_request;
+
+/* These give at least one image, and have seen the size of each, or else leave *images NULL. They
+ * fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to blame. */
+
+/* Also gives at least one box. */
+vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, vf_error *err);
+/* All the images in a folder and below it, without boxes. */
+vf_status vf_negatives_open(const char *folder, vf_images **images, vf_error *err);
+
+/* The name of the COCO category that was taken; NULL for other labels. */
+const char *vf_labels_category(const vf_images *images);
+/* The file of an image. */
+const char *vf_labels_path(const vf_images *images, int index);
+
+/* Takes NULL. */
+void vf_labels_close(vf_images *images);
+
+#endif
