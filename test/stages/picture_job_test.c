@@ -17,6 +17,7 @@ typedef struct {
     bool sizes_vary;
     size_t available; /* what the back end is to say of its memory, unless 0 */
     int seen;
+    double found[FRAMES]; /* a sum over all that is said of the detections */
     vf_error err;
 } viewing;
 
@@ -40,6 +41,12 @@ static vf_status view(vf_sink *sink, const vf_result *result, void *work, vf_err
     ck_assert(result->index == frame && result->stamp.number == frame);
     ck_assert_mem_eq(&result->geometry.crop, &crop, sizeof crop);
     ck_assert(vf_same_size(result->geometry.size, (vf_size){ crop.width, crop.height }));
+
+    v->found[frame] = (double)result->detect.in_region[0];
+    for (size_t i = 0; i < result->detect.count; i++) {
+        const vf_detection d = result->detect.items[i];
+        v->found[frame] += d.score + d.box.x + 3 * d.box.y + 5 * d.box.width + 7 * d.box.height;
+    }
 
     const uint8_t *got = result->picture;
     for (int y = 0; y < crop.height; y++)
@@ -134,6 +141,56 @@ START_TEST(each_frame_keeps_its_own_size)
 }
 END_TEST
 
+/* Random weights, which find something in every frame that holds their window. */
+static vf_settings detecting(void)
+{
+    static const vf_point corner[] = { { 0, 0 }, { 40, 0 }, { 0, 40 } };
+    static float weights[36];
+    static const vf_model model = { .hog = { .window = { 16, 16 },
+                                             .block = { 16, 16 },
+                                             .stride = { 8, 8 },
+                                             .cell = { 8, 8 },
+                                             .bins = 9,
+                                             .sigma = 4,
+                                             .clip = 0.2F },
+                                    .object = { 0, 0, 16, 16 },
+                                    .min_height = 16,
+                                    .weights = weights };
+    test_random random = { 1 };
+    for (int i = 0; i < COUNT(weights); i++)
+        weights[i] = (float)test_uniform(&random, 0, 1);
+    return (vf_settings){
+        .regions = { { { "corner", corner, COUNT(corner) } }, 1 },
+        .detect = { .enabled = true,
+                    .models = &model,
+                    .model_count = 1,
+                    .scale_step = 1.3,
+                    .nms = VF_DEFAULT_NMS },
+    };
+}
+
+START_TEST(detections_do_not_depend_on_the_sizes_of_other_frames)
+{
+    static const vf_size sizes[] = { { 40, 33 }, { 9, 9 }, { 70, 24 } };
+    vf_backend *be = test_backend((int)vf_cpu_best_isa());
+    viewing mixed = { .settings = detecting(), .sizes_vary = true };
+    for (int i = 0; i < FRAMES; i++)
+        mixed.sizes[i] = sizes[i * i / 40 % COUNT(sizes)];
+    expect_every_frame(&mixed, be);
+
+    for (int s = 0; s < COUNT(sizes); s++) {
+        viewing alike = { .settings = mixed.settings };
+        for (int i = 0; i < FRAMES; i++)
+            alike.sizes[i] = sizes[s];
+        expect_every_frame(&alike, be);
+        ck_assert_int_eq(alike.found[0] > 0, sizes[s].width >= 16);
+        for (int i = 0; i < FRAMES; i++)
+            if (vf_same_size(mixed.sizes[i], sizes[s]))
+                ck_assert_double_eq(mixed.found[i], alike.found[i]);
+    }
+}
+END_TEST
+
 START_TEST(frames_before_one_that_is_too_large_are_committed)
 {
     viewing v = of_many_sizes(1);
@@ -151,4 +208,5 @@ TEST_CASE(picture_job)
     ON_EVERY_BACKEND(tests, frames_get_their_pictures_with_or_without_pairs,
                      each_frame_keeps_its_own_size,
                      frames_before_one_that_is_too_large_are_committed);
+    tcase_add_test(tests, detections_do_not_depend_on_the_sizes_of_other_frames);
 }

@@ -59,34 +59,34 @@ static void read_channel(int *restrict values, const vf_convert *s, int channel,
     }
 }
 
-static void mix_channels(uint8_t *restrict out, int values[3][RUN], const vf_convert *s, int plane,
-                         int count)
+static void mix_channels(uint8_t *restrict out, int values[3][RUN], int channels,
+                         const int *restrict weights, int count)
 {
-    int weights[3];
-    memcpy(weights, s->weights[plane], sizeof weights);
-    if (s->channels == 1 || (!weights[1] && !weights[2])) {
+    if (channels == 1 || (!weights[1] && !weights[2])) {
 #pragma omp simd
         for (int i = 0; i < count; i++)
             out[i] = vf_mix_channels(weights, values[0][i], 0, 0);
-    } else {
-#pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] = vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
+        return;
     }
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        out[i] = vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
 }
 
 static void convert_band(const void *stage, vf_band band)
 {
     const vf_convert *s = stage;
     const int run = s->picture.orientation.transpose ? TURNED_RUN : RUN;
+    const int channels = s->channels == 1 ? 1 : 3;
     for (int x = 0; x < s->out.width; x += run) {
         const int count = vf_min(run, s->out.width - x);
         for (int y = band.top; y < band.bottom; y++) {
             alignas(64) int values[3][RUN];
-            for (int channel = 0; channel < s->channels; channel++)
+            for (int channel = 0; channel < channels; channel++)
                 read_channel(values[channel], s, channel, x, y, count);
             for (int plane = 0; plane < s->planes; plane++)
-                mix_channels(vf_byte_row(s->out, plane, y) + x, values, s, plane, count);
+                mix_channels(vf_byte_row(s->out, plane, y) + x, values, channels, s->weights[plane],
+                             count);
         }
     }
 }

@@ -13,9 +13,13 @@ START_TEST(stored_results_outlast_what_they_pointed_to)
         uint8_t pixels[] = "abcdefghi";
         vf_detection found[] = { { .box.x = 1 }, { .box.x = 2 }, { .box.x = 3 } };
         vf_result results[] = {
-            { .geometry.size = { 1, 1 }, .picture = pixels, .detect = { found, 1 } },
+            { .geometry.size = { 1, 1 },
+              .picture = pixels,
+              .detect = { .items = found, .count = 1 } },
             { .geometry.size = { 5, 5 } },
-            { .geometry.size = { 1, 2 }, .picture = pixels + 3, .detect = { found + 1, 2 } },
+            { .geometry.size = { 1, 2 },
+              .picture = pixels + 3,
+              .detect = { .items = found + 1, .count = 2 } },
         };
         ck_assert_int_eq(vf_store_results(&store, results, count, &(vf_error){ 0 }), VF_OK);
         memset(pixels, 0, sizeof pixels);
