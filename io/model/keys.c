@@ -46,7 +46,7 @@ static int count_words(const vf_node *node)
     return words;
 }
 
-int vf_numbers_count(const vf_node *node)
+int vf_node_numbers(const vf_node *node)
 {
     int count = count_words(node);
     for (const vf_node *item = node->first; item; item = item->next)
@@ -98,7 +98,7 @@ vf_status vf_numbers_read(const vf_outline *file, vf_node *node, vf_key_type typ
         if (item->key || item->first)
             return vf_refuse(err, file->name, item->line, "%s: expected only numbers",
                              name_of(node));
-    const int found = vf_numbers_count(node);
+    const int found = vf_node_numbers(node);
     if (found != count)
         return vf_refuse(err, file->name, node->line, "%s: expected %d number%s, got %d",
                          name_of(node), count, count == 1 ? "" : "s", found);

@@ -24,7 +24,7 @@ vf_status vf_keys_read(const vf_outline *file, const vf_node *parent, const vf_k
                        vf_model *model, vf_error *err);
 
 /* Numbers are the words of a node's text, or of its items' texts. */
-int vf_numbers_count(const vf_node *node);
+int vf_node_numbers(const vf_node *node);
 /* Fails unless there are just so many. */
 vf_status vf_numbers_read(const vf_outline *file, vf_node *node, vf_key_type type, int count,
                           void *numbers, vf_error *err);

@@ -51,7 +51,7 @@ static vf_status read_svm(const vf_outline *file, const vf_node *descriptor, vf_
 {
     vf_node *node;
     VF_TRY(vf_key_find(file, descriptor, "SVMDetector", &node, err));
-    const int weights = vf_hog_features(&model->hog), count = vf_numbers_count(node);
+    const int weights = vf_hog_features(&model->hog), count = vf_node_numbers(node);
     if (count != weights && count != weights + 1)
         return vf_refuse(err, file->name, node->line,
                          "%s: expected %d weights and perhaps a bias, got %d numbers", node->key,
