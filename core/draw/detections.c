@@ -1,12 +1,13 @@
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "core/draw/font.h"
 #include "core/draw/layers.h"
 #include "core/draw/style.h"
 
-/* Only the best are labelled. No frame has room for more. */
-enum { MAX_LABELS = 1024 };
+enum {
+    MAX_LABELS = 1024, /* only so many of the best are labelled */
+    CROWDED = 8,       /* full labels may hide one part in so many of the frame */
+};
 
 /* All are light enough for black text, and neighbours differ most. */
 static const vf_colour palette[] = {
@@ -24,6 +25,10 @@ typedef struct {
     vf_rect labels[MAX_LABELS]; /* those drawn so far */
     int count;
 } sheet;
+
+typedef struct {
+    char full[VF_MAX_LABEL + 64], brief[48];
+} wording;
 
 static vf_colour colour_of(const vf_detection *detection)
 {
@@ -77,30 +82,53 @@ static bool find_room(const sheet *s, vf_rect box, vf_size size, vf_rect *room)
     return false;
 }
 
+static int margin_of(const sheet *s)
+{
+    return s->style.text / 4;
+}
+
+static vf_size size_of(const sheet *s, const char *text)
+{
+    const vf_size size = vf_font_measure(s->font, text);
+    return (vf_size){ size.width + 2 * margin_of(s), size.height };
+}
+
 static bool try_label(sheet *s, const vf_detection *detection, const char *text)
 {
-    const int margin = s->style.text / 4;
-    vf_size size = vf_font_measure(s->font, text);
-    size.width += 2 * margin;
     vf_rect room;
-    if (!find_room(s, pixels_of(detection->box), size, &room))
+    if (!find_room(s, pixels_of(detection->box), size_of(s, text), &room))
         return false;
     s->labels[s->count++] = room;
     vf_canvas_border(s->canvas, grown(room, s->style.shadow), s->style.shadow, VF_SHADOW);
     vf_canvas_fill(s->canvas, room, colour_of(detection));
-    vf_font_draw(s->font, s->canvas, room.x + margin, room.y, text, ink);
+    vf_font_draw(s->font, s->canvas, room.x + margin_of(s), room.y, text, ink);
     return true;
 }
 
-static void draw_label(sheet *s, const vf_detection *detection, const char *class_label)
+static wording wording_of(const vf_detection *detection, const vf_settings *settings)
 {
-    char score[48], track[16] = "", whole[VF_MAX_LABEL + sizeof score + sizeof track + 1];
-    snprintf(score, sizeof score, "%.2f", detection->score);
-    if (detection->track)
-        snprintf(track, sizeof track, "#%d", detection->track);
-    snprintf(whole, sizeof whole, "%s %s%s%s", class_label, score, *track ? " " : "", track);
-    if (!try_label(s, detection, whole))
-        try_label(s, detection, *track ? track : score);
+    const char *label = settings->detect.models[detection->model].label;
+    wording words;
+    if (detection->track) {
+        snprintf(words.brief, sizeof words.brief, "#%d", detection->track);
+        snprintf(words.full, sizeof words.full, "%s %.2f %s", label, detection->score, words.brief);
+    } else {
+        snprintf(words.brief, sizeof words.brief, "%.2f", detection->score);
+        snprintf(words.full, sizeof words.full, "%s %s", label, words.brief);
+    }
+    return words;
+}
+
+static void draw_labels(sheet *s, const vf_detection *items, size_t count,
+                        const vf_settings *settings)
+{
+    const size_t area = count * vf_area(size_of(s, wording_of(items, settings).full));
+    const bool crowded = count > 1 && area > vf_area(s->canvas.size) / CROWDED;
+    for (size_t i = 0; i < count && i < MAX_LABELS; i++) {
+        const wording words = wording_of(&items[i], settings);
+        if (crowded || !try_label(s, &items[i], words.full))
+            try_label(s, &items[i], words.brief);
+    }
 }
 
 vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
@@ -116,7 +144,6 @@ vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf
         return vf_fail_memory(err);
     for (size_t i = count; i-- > 0;) /* the best on top */
         draw_box(&s, &items[i]);
-    for (size_t i = 0; i < count && i < MAX_LABELS; i++)
-        draw_label(&s, &items[i], settings->detect.models[items[i].model].label);
+    draw_labels(&s, items, count, settings);
     return vf_font_close(s.font) ? VF_OK : vf_fail_memory(err);
 }

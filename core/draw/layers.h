@@ -9,8 +9,8 @@
  * root of the speed, and fills the grid's step at the flow's colour scale. */
 void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings);
 
-/* A box for each detection, and labels that never cover each other: where there is no room for the
- * class, score and track, only the track or the score is shown, or nothing. Fails only without
+/* A box for each detection, and labels that never cover each other: in a crowd, or with no room for
+ * the class, score and track, only the track or the score is shown, or nothing. Fails only without
  * memory. */
 vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                              vf_error *err);

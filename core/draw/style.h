@@ -22,7 +22,7 @@ static inline vf_style vf_style_for(vf_size size)
     return (vf_style){ .stroke = vf_max(1, (side + 200) / 400),
                        .shadow = vf_max(1, side / 1200),
                        .text = vf_max(10, side / 55),
-                       .grid = vf_max(10, side / 40) };
+                       .grid = vf_max(10, side / 32) };
 }
 
 #endif
