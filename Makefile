@@ -141,7 +141,10 @@ $(call objects,core/draw/font.c): $(wildcard $(FONT))
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 IO := $(call objects,$(call sources,io))
-CLI := $(call objects,$(call sources,cli))
+TRAIN_CLI := $(call objects,$(call sources,cli/train))
+CLI := $(filter-out $(TRAIN_CLI),$(call objects,$(call sources,cli)))
+COMMON_CLI := $(call objects,$(call sources,cli/args) cli/cpus.c cli/program.c cli/signals.c \
+                             cli/report/console.c cli/report/progress.c)
 
 $(call objects,io/model/person.c): io/model/person.yml
 
@@ -150,6 +153,10 @@ include cuda/rules.mk
 VFLOW_PARTS := $(CLI) $(IO) $(GPU) $(CORE) $(BUILD)/flags/link
 $(BUILD)/vflow: $(VFLOW_PARTS)
 	$(LINK) $(GPU_LIBS)
+
+TRAIN_PARTS := $(TRAIN_CLI) $(COMMON_CLI) $(IO) $(LEARNING) $(CORE) $(BUILD)/flags/link
+$(BUILD)/vflow-train: $(TRAIN_PARTS)
+	$(LINK) $(LEARNING_LIBS)
 
 # flags/NAME holds FLAGS_NAME and is written only when that changes, so that what was built with
 # other flags, libraries or sources is built again.

@@ -30,6 +30,8 @@ int vf_flush_stdout(void)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return VF_EXIT_DONE;
+    if (errno == EPIPE)
+        return VF_EXIT_SIGNAL + SIGPIPE;
     vf_say("standard output: %s", strerror(errno));
     return VF_EXIT_FAILED;
 }

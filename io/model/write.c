@@ -127,6 +127,7 @@ static void write_model(vf_file *file, const vf_model *model)
     free(text);
 }
 
+/* Without a model, this only tries the draft. */
 static vf_status write_whole(const char *folder, const char *name, const vf_model *model,
                              vf_error *err)
 {
@@ -134,11 +135,12 @@ static vf_status write_whole(const char *folder, const char *name, const vf_mode
     VF_TRY(vf_directory_open(&directory, folder, err));
     vf_draft_discard(&directory, name);
     vf_file file = vf_draft_open(&directory, name);
-    write_model(&file, model);
+    if (model)
+        write_model(&file, model);
     vf_status status = vf_draft_close(&directory, name, &file, err);
-    if (status == VF_OK)
+    if (status == VF_OK && model)
         status = vf_draft_publish(&directory, name, err);
-    if (status != VF_OK)
+    if (status != VF_OK || !model)
         vf_draft_discard(&directory, name);
     vf_directory_close(&directory);
     return status;
@@ -152,12 +154,10 @@ static vf_status write_through(const char *path, const vf_model *model, vf_error
     return vf_file_status(path, vf_file_close(&file), err);
 }
 
-vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
+static vf_status write_file(const char *path, const vf_model *model, vf_error *err)
 {
     struct stat about;
     char linked[PATH_MAX];
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return write_through(path, model, err);
     if (lstat(path, &about) == 0 && S_ISLNK(about.st_mode) && realpath(path, linked))
         path = linked;
     const char *name = vf_path_last(path);
@@ -165,4 +165,25 @@ vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
     const vf_status status = folder ? write_whole(folder, name, model, err) : vf_fail_memory(err);
     free(folder);
     return status;
+}
+
+vf_status vf_model_check_path(const char *path, vf_error *err)
+{
+    struct stat about;
+    const bool exists = stat(path, &about) == 0;
+    if (!exists && errno != ENOENT)
+        return vf_file_status(path, errno, err);
+    if (!*vf_path_last(path) || (exists && S_ISDIR(about.st_mode)))
+        return vf_file_status(path, EISDIR, err);
+    if (exists && !S_ISREG(about.st_mode))
+        return vf_file_status(path, access(path, W_OK) == 0 ? 0 : errno, err);
+    return write_file(path, NULL, err);
+}
+
+vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return write_through(path, model, err);
+    return write_file(path, model, err);
 }

@@ -1,0 +1,115 @@
+#include <stdlib.h>
+
+#include "cli/program.h"
+#include "cli/report/console.h"
+#include "cli/signals.h"
+#include "cli/train/material.h"
+#include "cli/train/meter.h"
+#include "core/clock.h"
+#include "core/train/evaluate.h"
+#include "io/model/model.h"
+#include "io/units.h"
+
+static vf_status train(const vf_train_config *config, const vf_material *material,
+                       const vf_workshop *workshop, vf_model *model, vf_error *err)
+{
+    const double began = vf_now();
+    VF_TRY(
+        vf_train(&config->recipe, material->positives, material->negatives, workshop, model, err));
+    snprintf(model->label, sizeof model->label, "%s", material->label);
+    VF_TRY(vf_model_write(config->output, model, err));
+    if (!config->quiet)
+        vf_say("trained '%s' with a window of %dx%d in %s; wrote %s", model->label,
+               model->hog.window.width, model->hog.window.height,
+               vf_clock_text(vf_now() - began).text, config->output);
+    return VF_OK;
+}
+
+static vf_status print_score(const vf_model *model, const vf_images *images,
+                             const vf_detections *found, vf_error *err)
+{
+    vf_evaluation score;
+    VF_TRY(vf_evaluate(images->items, found, images->count,
+                       model->object.width / model->object.height, &score, err));
+    printf("images             %d\n"
+           "objects            %zu\n"
+           "average_precision  %.4f\n"
+           "miss_rate          %.4f\n"
+           "precision          %.4f\n"
+           "recall             %.4f\n",
+           images->count, score.objects, score.average_precision, score.miss_rate, score.precision,
+           score.recall);
+    return VF_OK;
+}
+
+static vf_status test(const vf_model *model, const vf_images *images, const vf_workshop *workshop,
+                      vf_error *err)
+{
+    vf_detections *found = calloc((size_t)images->count, sizeof *found);
+    if (!found)
+        return vf_fail_memory(err);
+    vf_status status =
+        vf_detect_in_images(model, images, VF_EVALUATION_THRESHOLD, workshop, found, err);
+    vf_console_status("");
+    if (status == VF_OK)
+        status = print_score(model, images, found, err);
+    for (int i = 0; i < images->count; i++)
+        free(found[i].items);
+    free(found);
+    return status;
+}
+
+/* Leaves what it gets in the material, the workshop and the model, for the caller to free. */
+static vf_status work(const vf_train_config *config, vf_material *material, vf_workshop *workshop,
+                      vf_model *model, vf_error *err)
+{
+    if (config->model)
+        VF_TRY(vf_model_read(config->model, model, err));
+    VF_TRY(vf_material_open(config, material, err));
+    /* Until here there is nothing to tidy, and a signal may simply kill. */
+    workshop->interrupt = vf_catch_signals();
+    VF_TRY(vf_pool_open(config->threads, &workshop->pool, err));
+    if (config->labels)
+        VF_TRY(train(config, material, workshop, model, err));
+    return material->test ? test(model, material->test, workshop, err) : VF_OK;
+}
+
+static int run(const vf_train_config *config)
+{
+    vf_meter meter = { 0 };
+    vf_workshop workshop = { .progress = config->quiet ? NULL : vf_meter_show, .context = &meter };
+    vf_material material = { 0 };
+    vf_model model = { 0 };
+    vf_error err;
+    const vf_status status = work(config, &material, &workshop, &model, &err);
+    vf_pool_close(workshop.pool);
+    vf_material_close(&material);
+    vf_model_free(&model);
+
+    if (status == VF_OK)
+        return vf_flush_stdout();
+    if (!workshop.interrupt || !*workshop.interrupt)
+        return vf_say_failure(NULL, status, &err);
+    if (!config->quiet)
+        vf_say("interrupted");
+    return VF_EXIT_SIGNAL + *workshop.interrupt;
+}
+
+static void print_version(FILE *out)
+{
+    fputs("vflow-train " VF_VERSION "\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    vf_program_begin("vflow-train");
+
+    vf_train_config config;
+    vf_error err;
+    const vf_status status = vf_train_config_parse((const char **)argv + (argc > 0), &config, &err);
+    if (status != VF_OK)
+        return vf_say_failure(NULL, status, &err);
+    if (config.help)
+        return vf_inform(vf_print_train_help);
+    return config.version ? vf_inform(print_version) : run(&config);
+}

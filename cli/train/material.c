@@ -1,0 +1,96 @@
+#include "cli/train/material.h"
+
+#include <sys/stat.h>
+
+#include "io/file.h"
+#include "io/labels/labels.h"
+#include "io/model/model.h"
+
+static vf_status open_labels(const vf_train_config *config, const char *path, vf_images **images,
+                             vf_error *err)
+{
+    const vf_labels_request request = { path, config->images, config->category, config->box };
+    return path ? vf_labels_open(&request, images, err) : VF_OK;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat about;
+    return path && stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+static bool is_file(const char *path)
+{
+    return path && !is_folder(path);
+}
+
+static const char *category_of(const vf_images *images)
+{
+    return images ? vf_labels_category(images) : NULL;
+}
+
+static vf_status refuse_idle_options(const vf_train_config *config, const vf_material *material,
+                                     vf_error *err)
+{
+    if (config->box.width && !is_folder(config->labels) && !is_folder(config->test))
+        return vf_fail(err, VF_ERR_USAGE, "--box needs a folder of crops");
+    if (config->images && !is_file(config->labels) && !is_file(config->test))
+        return vf_fail(err, VF_ERR_USAGE, "--images needs a CSV or COCO file");
+    if (config->category && !category_of(material->positives) && !category_of(material->test))
+        return vf_fail(err, VF_ERR_USAGE, "--category needs a COCO file");
+    return VF_OK;
+}
+
+static vf_status choose_label(const vf_train_config *config, vf_material *material, vf_error *err)
+{
+    const char *category = category_of(material->positives);
+    material->label = config->label ? config->label : category ? category : "object";
+    vf_error cause;
+    if (vf_model_check_label(material->label, &cause) == VF_OK)
+        return VF_OK;
+    return vf_fail(err, VF_ERR_USAGE, "%s: %s",
+                   config->label ? "--label" : "the category will not do without --label",
+                   cause.message);
+}
+
+static bool includes(const vf_images *images, const char *path)
+{
+    for (int i = 0; images && i < images->count; i++)
+        if (vf_same_file(path, vf_labels_path(images, i)))
+            return true;
+    return false;
+}
+
+static vf_status protect_inputs(const vf_train_config *config, const vf_material *material,
+                                vf_error *err)
+{
+    const char *output = config->output;
+    if (vf_same_file(output, config->labels) ||
+        (config->test && vf_same_file(output, config->test)) ||
+        includes(material->positives, output) || includes(material->negatives, output) ||
+        includes(material->test, output))
+        return vf_fail(err, VF_ERR_USAGE, "%s: --output would replace this input", output);
+    return VF_OK;
+}
+
+vf_status vf_material_open(const vf_train_config *config, vf_material *material, vf_error *err)
+{
+    *material = (vf_material){ 0 };
+    if (config->output)
+        VF_TRY(vf_model_check_path(config->output, err));
+    VF_TRY(open_labels(config, config->labels, &material->positives, err));
+    VF_TRY(open_labels(config, config->test, &material->test, err));
+    VF_TRY(refuse_idle_options(config, material, err));
+    if (!config->labels)
+        return VF_OK;
+    VF_TRY(choose_label(config, material, err));
+    VF_TRY(vf_negatives_open(config->negatives, &material->negatives, err));
+    return protect_inputs(config, material, err);
+}
+
+void vf_material_close(vf_material *material)
+{
+    vf_labels_close(material->positives);
+    vf_labels_close(material->negatives);
+    vf_labels_close(material->test);
+}
