@@ -1,5 +1,6 @@
 #include "io/document.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,6 +50,19 @@ vf_document vf_document_of(const char *name, const void *bytes, size_t size)
 {
     const size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     return (vf_document){ name, (const char *)bytes + mark, size - mark };
+}
+
+char vf_document_opening(vf_document document)
+{
+    for (size_t i = 0; i < document.size; i++)
+        if (!isspace((unsigned char)document.text[i]))
+            return document.text[i];
+    return 0;
+}
+
+int vf_document_line(vf_document document, size_t offset)
+{
+    return 1 + vf_line_breaks(document.text, offset, document.size);
 }
 
 int vf_line_breaks(const char *text, size_t length, size_t size)

@@ -20,6 +20,13 @@ vf_status vf_document_load(const char *path, int mebibytes, char **bytes, size_t
 /* Leaves out a UTF-8 byte order mark. */
 vf_document vf_document_of(const char *name, const void *bytes, size_t size);
 
+/* The first byte that is not white space, which tells one syntax from another; 0 if there is none.
+ */
+char vf_document_opening(vf_document document);
+
+/* The line that holds a byte, from 1. */
+int vf_document_line(vf_document document, size_t offset);
+
 /* The line breaks (LF, CRLF or CR) that end within the first `length` of `size` bytes. */
 int vf_line_breaks(const char *text, size_t length, size_t size);
 

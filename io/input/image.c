@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "io/input/bytes.h"
+#include "io/input/orientation.h"
 
 enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20 };
 
@@ -17,17 +18,24 @@ static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool si
     return vf_decoder_open(decoder, &parameters, options, err);
 }
 
+/* As stored; 0x0 if the decoder does not tell before it has decoded. */
+static vf_size stated_size(enum AVCodecID codec, AVPacket *packet)
+{
+    vf_decoder decoder = { 0 };
+    vf_error ignored;
+    vf_size size = { 0 };
+    if (open_decoder(&decoder, codec, true, &ignored) == VF_OK) {
+        vf_decoder_send(&decoder, packet, false);
+        size = vf_refused_size(&decoder.complaints[0]);
+    }
+    vf_decoder_close(&decoder);
+    return size;
+}
+
 static vf_status check_stated_size(const char *name, AVPacket *packet, vf_error *err)
 {
     const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
-    vf_decoder decoder = { 0 };
-    vf_status status = VF_OK;
-    if (open_decoder(&decoder, still.codec, true, err) == VF_OK) {
-        vf_decoder_send(&decoder, packet, false);
-        status = vf_check_frame_size(vf_refused_size(&decoder.complaints[0]), err);
-    }
-    vf_decoder_close(&decoder);
-    return status;
+    return vf_check_frame_size(stated_size(still.codec, packet), err);
 }
 
 static void free_zeros(void *opaque, uint8_t *data)
@@ -153,6 +161,35 @@ vf_status vf_image_load(const char *name, vf_decoder *decoder, const vf_stop *st
     av_packet_free(&packet);
     if (status != VF_OK)
         av_frame_free(&image->frame);
+    return status;
+}
+
+static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_error *err)
+{
+    const vf_stop never = { 0 };
+    VF_TRY(vf_image_read_file(name, &never, packet, err));
+    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    *size = vf_turned_size(stated_size(still.codec, packet), still.orientation);
+    if (vf_area(*size) && !still.several)
+        return vf_check_frame_size(*size, err);
+
+    /* Loading finds the size after all, or the words for what is wrong. */
+    vf_decoder decoder = { 0 };
+    vf_image image;
+    const vf_status status = vf_image_load(name, &decoder, &never, &image, err);
+    if (status == VF_OK)
+        *size =
+            vf_turned_size((vf_size){ image.frame->width, image.frame->height }, image.orientation);
+    av_frame_free(&image.frame);
+    vf_decoder_close(&decoder);
+    return status;
+}
+
+vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err)
+{
+    AVPacket *packet = av_packet_alloc();
+    const vf_status status = packet ? measure(name, packet, size, err) : vf_fail_memory(err);
+    av_packet_free(&packet);
     return status;
 }
 

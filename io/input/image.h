@@ -21,6 +21,9 @@ vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *pa
 vf_status vf_image_decode(vf_decoder *decoder, enum AVCodecID codec, AVPacket *packet,
                           vf_image *image, vf_error *err);
 
+/* The size as displayed, from the header alone where that tells it. */
+vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err);
+
 /* What a file holds. A pipe, or a file that cannot be read, holds no known kind of image. */
 vf_still vf_image_identify(const char *name);
 

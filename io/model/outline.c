@@ -1,20 +1,11 @@
 #include "io/model/outline.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/detect/model.h"
 
 enum { MAX_DEPTH = 16, MAX_NODES = VF_MAX_WEIGHTS + 2 * VF_MAX_TREES };
-
-static bool is_xml(vf_document document)
-{
-    size_t i = 0;
-    while (i < document.size && isspace((unsigned char)document.text[i]))
-        i++;
-    return i < document.size && document.text[i] == '<';
-}
 
 vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *err)
 {
@@ -25,7 +16,8 @@ vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *
                              .capacity = (int)capacity };
     if (!outline->nodes)
         return vf_fail_memory(err);
-    VF_TRY((is_xml(document) ? vf_outline_xml : vf_outline_yaml)(document, outline, err));
+    const bool is_xml = vf_document_opening(document) == '<';
+    VF_TRY((is_xml ? vf_outline_xml : vf_outline_yaml)(document, outline, err));
     return outline->count ? VF_OK : vf_refuse(err, document.name, 1, "the file holds no model");
 }
 

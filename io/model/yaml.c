@@ -10,11 +10,6 @@ typedef struct {
     yaml_event_t event;
 } reader;
 
-static int line_at(vf_document document, size_t offset)
-{
-    return 1 + vf_line_breaks(document.text, offset, document.size);
-}
-
 static int event_line(const reader *in)
 {
     return (int)in->event.start_mark.line + 1;
@@ -27,10 +22,10 @@ static vf_status explain(const reader *in, vf_error *err)
     if (parser->error == YAML_MEMORY_ERROR)
         return vf_fail_memory(err);
     if (parser->error == YAML_READER_ERROR)
-        return vf_refuse(err, document.name, line_at(document, parser->problem_offset),
+        return vf_refuse(err, document.name, vf_document_line(document, parser->problem_offset),
                          "not a model, which is text in UTF-8: %s", parser->problem);
     const int line = (int)parser->problem_mark.line + 1;
-    const int last_line = line_at(document, document.size - 1);
+    const int last_line = vf_document_line(document, document.size - 1);
     if (line > last_line)
         return vf_refuse(err, document.name, last_line, "the file is cut short");
     return vf_refuse(err, document.name, line, "invalid YAML: %s", parser->problem);
@@ -106,7 +101,8 @@ vf_status vf_outline_yaml(vf_document document, vf_outline *outline, vf_error *e
     /* libyaml compares each of these with all before it, which can take hours. */
     const char *directive = memmem(document.text, document.size, "%TAG", strlen("%TAG"));
     if (directive)
-        return vf_refuse(err, document.name, line_at(document, (size_t)(directive - document.text)),
+        return vf_refuse(err, document.name,
+                         vf_document_line(document, (size_t)(directive - document.text)),
                          "a model may not use %%TAG");
 
     reader in = { .document = without_opencv_header(document), .outline = outline };

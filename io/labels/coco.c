@@ -1,0 +1,164 @@
+/* COCO's object detection annotations. */
+#include <libavutil/avstring.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/maths.h"
+#include "io/labels/sheet.h"
+
+typedef struct {
+    vf_sheet *sheet;
+    const char *wanted;       /* a category, or NULL */
+    json_t *categories;       /* names, by id */
+    json_t *images;           /* indices in the sheet, by id */
+    char category_names[400]; /* for messages */
+    vf_error *err;
+} coco;
+
+typedef struct {
+    char text[32];
+} id_text;
+
+/* Tools write an id as a number or as a string. NULL if it is neither. */
+static const char *id_of(const json_t *item, const char *key, id_text *room)
+{
+    const json_t *id = json_object_get(item, key);
+    if (json_is_integer(id))
+        snprintf(room->text, sizeof room->text, "%" JSON_INTEGER_FORMAT, json_integer_value(id));
+    else if (json_is_real(id))
+        snprintf(room->text, sizeof room->text, "%.17g", json_real_value(id));
+    return json_is_number(id) ? room->text : json_string_value(id);
+}
+
+static vf_status lacks(const coco *c, vf_spot spot, const char *key)
+{
+    return vf_sheet_refuse(c->sheet, spot, c->err, "\"%s\" is missing or of the wrong type", key);
+}
+
+/* Takes over the value. */
+static vf_status enter(const coco *c, json_t *by_id, const json_t *item, vf_spot spot,
+                       json_t *value)
+{
+    id_text room;
+    const char *id = id_of(item, "id", &room);
+    if (id && !json_object_get(by_id, id))
+        return json_object_set_new(by_id, id, value) == 0 ? VF_OK : vf_fail_memory(c->err);
+    json_decref(value);
+    return id ? vf_sheet_refuse(c->sheet, spot, c->err, "the id %.40s is used twice", id)
+              : lacks(c, spot, "id");
+}
+
+static vf_status look_up(const coco *c, const json_t *by_id, const json_t *item, const char *key,
+                         vf_spot spot, const json_t **value)
+{
+    id_text room;
+    const char *id = id_of(item, key, &room);
+    if (!id)
+        return lacks(c, spot, key);
+    *value = json_object_get(by_id, id);
+    return *value ? VF_OK
+                  : vf_sheet_refuse(c->sheet, spot, c->err, "the %s %.40s is unknown", key, id);
+}
+
+static vf_status take_category(coco *c, const json_t *item, vf_spot spot)
+{
+    json_t *name = json_object_get(item, "name");
+    if (!json_is_string(name))
+        return lacks(c, spot, "name");
+    enum { MOST_LISTED = 10 };
+    if (spot.number <= MOST_LISTED)
+        av_strlcatf(c->category_names, sizeof c->category_names, "%s%.32s", spot.number ? ", " : "",
+                    spot.number < MOST_LISTED ? json_string_value(name) : "...");
+    return enter(c, c->categories, item, spot, json_incref(name));
+}
+
+static int side_of(const json_t *item, const char *key)
+{
+    return (int)fmin(fmax(json_number_value(json_object_get(item, key)), 0), INT32_MAX);
+}
+
+static vf_status take_image(coco *c, const json_t *item, vf_spot spot)
+{
+    const char *name = json_string_value(json_object_get(item, "file_name"));
+    if (!name)
+        return lacks(c, spot, "file_name");
+    int index;
+    VF_TRY(vf_sheet_mention(c->sheet, name, spot, &index, c->err));
+    c->sheet->images[index].stated = (vf_size){ side_of(item, "width"), side_of(item, "height") };
+    return enter(c, c->images, item, spot, json_integer(index));
+}
+
+/* Only categories that have annotations count, since some tools add one that has none. */
+static vf_status choose(coco *c, const char *category, vf_spot spot)
+{
+    if (!c->sheet->category)
+        c->sheet->category = strdup(category);
+    if (!c->sheet->category)
+        return vf_fail_memory(c->err);
+    if (strcmp(category, c->sheet->category) != 0)
+        return vf_sheet_refuse(c->sheet, spot, c->err,
+                               "there are several categories; choose one with --category: %s",
+                               c->category_names);
+    return VF_OK;
+}
+
+static vf_status take_annotation(coco *c, const json_t *item, vf_spot spot)
+{
+    const json_t *category = NULL, *image = NULL, *crowd = json_object_get(item, "iscrowd");
+    VF_TRY(look_up(c, c->categories, item, "category_id", spot, &category));
+    if (c->wanted && strcmp(json_string_value(category), c->wanted) != 0)
+        return VF_OK;
+    VF_TRY(choose(c, json_string_value(category), spot));
+    if (json_is_true(crowd) || json_number_value(crowd) != 0)
+        return VF_OK;
+    VF_TRY(look_up(c, c->images, item, "image_id", spot, &image));
+    double box[4];
+    if (json_unpack(json_object_get(item, "bbox"), "[FFFF!]", box, box + 1, box + 2, box + 3) != 0)
+        return vf_sheet_refuse(c->sheet, spot, c->err, "\"bbox\" must be a list of four numbers");
+    /* Boxes that were derived from outlines include slivers. */
+    const double least_side = fmin(box[2], box[3]);
+    if (least_side >= 0 && least_side < 1)
+        return VF_OK;
+    return vf_sheet_add_box(c->sheet, (int)json_integer_value(image), box, spot, c->err);
+}
+
+static vf_status take_each(coco *c, const json_t *root, const char *list,
+                           vf_status (*take)(coco *c, const json_t *item, vf_spot spot))
+{
+    const json_t *items = json_object_get(root, list);
+    if (!json_is_array(items))
+        return vf_refuse(c->err, c->sheet->name, 0,
+                         "not COCO annotations: the list \"%s\" is missing", list);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        VF_TRY(take(c, json_array_get(items, i), (vf_spot){ list, (int)i }));
+    return VF_OK;
+}
+
+static vf_status take_all(coco *c, const json_t *root)
+{
+    VF_TRY(take_each(c, root, "images", take_image));
+    VF_TRY(take_each(c, root, "categories", take_category));
+    VF_TRY(take_each(c, root, "annotations", take_annotation));
+    if (c->wanted && !c->sheet->category)
+        return vf_refuse(c->err, c->sheet->name, 0,
+                         "no annotation has the category '%s'; the categories are: %s", c->wanted,
+                         c->category_names);
+    return VF_OK;
+}
+
+vf_status vf_sheet_coco(vf_document document, const char *category, vf_sheet *sheet, vf_error *err)
+{
+    json_error_t error;
+    json_t *root = json_loadb(document.text, document.size, 0, &error);
+    if (!root)
+        return json_error_code(&error) == json_error_premature_end_of_input
+                   ? vf_refuse(err, document.name, error.line, "the file is cut short")
+                   : vf_refuse(err, document.name, vf_max(error.line, 0),
+                               "invalid JSON at column %d: %s", error.column, error.text);
+    coco c = { sheet, category, .categories = json_object(), .images = json_object(), .err = err };
+    const vf_status status = take_all(&c, root);
+    json_decref(c.categories);
+    json_decref(c.images);
+    json_decref(root);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* What labels say, before any image has been looked at. */
+#ifndef VF_IO_LABELS_SHEET_H
+#define VF_IO_LABELS_SHEET_H
+
+#include <jansson.h>
+
+#include "core/shapes.h"
+#include "io/document.h"
+
+enum { VF_MAX_LABELLED_IMAGES = 1 << 20, VF_MAX_LABELLED_BOXES = 1 << 22 };
+
+/* Where something is said: on a line, or else in an item of one of COCO's lists. */
+typedef struct {
+    const char *list;
+    int number;
+} vf_spot;
+
+typedef struct {
+    char *name;
+    vf_spot spot;   /* of its first mention */
+    vf_size stated; /* 0x0 unless the labels give its size */
+    vf_box *boxes;
+    vf_spot *box_spots;
+    int box_count;
+} vf_sheet_image;
+
+/* Starts as zero but for its name, and is to be freed even after a failure. */
+typedef struct {
+    const char *name;       /* of the label file; NULL for a folder, whose images speak alone */
+    vf_sheet_image *images; /* in the order of their first mention */
+    int count, box_count;
+    char *category;
+    json_t *indices; /* of the images, by name */
+} vf_sheet;
+
+/* Reads either kind of label file. Gives at least one box. */
+vf_status vf_sheet_parse(vf_document document, const char *category, vf_sheet *sheet,
+                         vf_error *err);
+void vf_sheet_free(vf_sheet *sheet);
+
+/* Like vf_refuse(). */
+vf_status vf_sheet_refuse(const vf_sheet *sheet, vf_spot spot, vf_error *err, const char *format,
+                          ...) __attribute__((format(printf, 4, 5), warn_unused_result));
+
+/* The three kinds of labels, and how they fill a sheet. */
+vf_status vf_sheet_csv(vf_document document, vf_sheet *sheet, vf_error *err);
+vf_status vf_sheet_coco(vf_document document, const char *category, vf_sheet *sheet, vf_error *err);
+vf_status vf_sheet_folder(const char *folder, vf_sheet *sheet, vf_error *err);
+/* Gives the index of the image of that name, which is added if it is new. */
+vf_status vf_sheet_mention(vf_sheet *sheet, const char *name, vf_spot spot, int *index,
+                           vf_error *err);
+/* The numbers are x, y, width and height. */
+vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], vf_spot spot,
+                           vf_error *err);
+
+#endif
