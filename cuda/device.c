@@ -170,7 +170,8 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .frame = &vf_cuda_frame,
                                  .field = &vf_cuda_field,
                                  .dis = &vf_cuda_dis,
-                                 .hs = &vf_cuda_hs };
+                                 .hs = &vf_cuda_hs,
+                                 .detect = &vf_cuda_detect };
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);
     gpu->index = index;
     gpu->multiprocessors = card.multiProcessorCount;

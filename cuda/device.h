@@ -72,6 +72,7 @@ extern const struct vf_frame_stages vf_cuda_frame;
 extern const struct vf_field_stages vf_cuda_field;
 extern const struct vf_dis_stages vf_cuda_dis;
 extern const struct vf_hs_stages vf_cuda_hs;
+extern const struct vf_detect_stages vf_cuda_detect;
 
 #ifdef __cplusplus
 }

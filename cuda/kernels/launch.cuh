@@ -49,7 +49,8 @@ static void launch_pixels(vf_backend *be, const Stage *stage, int planes, vf_siz
 
 /* The sum over each group of so many neighbouring lanes, in all of them. The lanes in `mask` call
  * together. */
-template <int LANES> static __device__ float lane_sum(float value, unsigned mask = ALL_LANES)
+template <int LANES, typename Number>
+static __device__ Number lane_sum(Number value, unsigned mask = ALL_LANES)
 {
 #pragma unroll
     for (int distance = LANES / 2; distance; distance /= 2)

@@ -33,30 +33,37 @@ struct alignas(8) float2 {
 
 extern thread_local dim3 threadIdx, blockIdx, gridDim;
 
-inline float __ldg(const float *at)
+template <typename T> T __ldg(const T *at)
 {
     return *at;
 }
 
+/* Fibres change only where they wait. */
+inline unsigned atomicAdd(unsigned *at, unsigned value)
+{
+    *at += value;
+    return *at - value;
+}
+
 /* These abort if a thread that they wait for never comes. */
 void __syncthreads();
-/* Returns the value that `lane` gave. */
-float emu_exchange(unsigned mask, float value, int lane);
+/* Returns the value that `lane` gave. A double holds any float or int. */
+double emu_exchange(unsigned mask, double value, int lane);
 int emu_lane();
 
-inline float __shfl_xor_sync(unsigned mask, float value, int distance)
+template <typename T> T __shfl_xor_sync(unsigned mask, T value, int distance)
 {
-    return emu_exchange(mask, value, emu_lane() ^ distance);
+    return T(emu_exchange(mask, value, emu_lane() ^ distance));
 }
 
-inline float __shfl_up_sync(unsigned mask, float value, int distance)
+template <typename T> T __shfl_up_sync(unsigned mask, T value, int distance)
 {
-    return emu_exchange(mask, value, emu_lane() - (emu_lane() >= distance ? distance : 0));
+    return T(emu_exchange(mask, value, emu_lane() - (emu_lane() >= distance ? distance : 0)));
 }
 
-inline float __shfl_down_sync(unsigned mask, float value, int distance)
+template <typename T> T __shfl_down_sync(unsigned mask, T value, int distance)
 {
-    return emu_exchange(mask, value, emu_lane() + (emu_lane() + distance < 32 ? distance : 0));
+    return T(emu_exchange(mask, value, emu_lane() + (emu_lane() + distance < 32 ? distance : 0)));
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -31,7 +31,7 @@ struct thread_state {
     bool waiting = false;
     unsigned mask = 0; /* of the exchange that it waits in; 0 at a barrier */
     int source_lane = 0;
-    float given = 0, taken = 0;
+    double given = 0, taken = 0;
 };
 
 struct block_state {
@@ -170,7 +170,7 @@ int emu_lane()
     return static_cast<int>(block.current % WARP);
 }
 
-float emu_exchange(unsigned mask, float value, int lane)
+double emu_exchange(unsigned mask, double value, int lane)
 {
     if (!(mask >> emu_lane() & 1) || !(mask >> lane & 1))
         fail("a shuffle involves a lane outside its mask");

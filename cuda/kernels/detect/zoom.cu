@@ -1,0 +1,84 @@
+#include "cuda/kernels/detect/parts.cuh"
+
+static __device__ void octave_pixel(const vf_octave *s, int plane, int x, int y)
+{
+    const uint8_t *upper = vf_byte_row(s->in, plane, 2 * y);
+    const uint8_t *lower = vf_byte_row(s->in, plane, vf_min(2 * y + 1, s->in.height - 1));
+    vf_byte_row(s->out, plane, y)[x] =
+        vf_octave_pixel(upper, lower, 2 * x, vf_min(2 * x + 1, s->in.width - 1));
+}
+
+void vf_cuda_detect_octave(vf_backend *be, const vf_octave *s)
+{
+    launch_pixels<vf_octave, octave_pixel>(be, s, s->count, { s->out.width, s->out.height });
+}
+
+/* A thread keeps the taps of four columns, whose pixels it stores as one word, for several rows. */
+enum { QUAD = 4, WARPS = 4, ROWS = 8 };
+
+static __device__ int blend_across(const uint8_t *row, vf_tap x)
+{
+    return vf_tap_blend(x, __ldg(row + x.low), __ldg(row + vf_tap_high(x)));
+}
+
+template <vf_view vf_scale::*VIEW>
+static __global__ void __launch_bounds__(WARP *WARPS) make_views(const tiled<vf_zoom> s)
+{
+    const tile t = find_tile(s, blockIdx.x);
+    const vf_view view = t.scale->*VIEW;
+    const vf_byte_planes in = s.stage.octaves[view.octave];
+    const int left = t.left + QUAD * (int)threadIdx.x, top = t.top + ROWS * (int)threadIdx.y;
+    if (left >= view.out.width || top >= view.out.height)
+        return;
+    vf_tap columns[QUAD];
+#pragma unroll
+    for (int i = 0; i < QUAD; i++)
+        columns[i] = view.x[vf_min(left + i, view.out.width - 1)];
+
+    vf_tap rows[ROWS];
+#pragma unroll
+    for (int j = 0; j < ROWS; j++)
+        rows[j] = view.y[vf_min(top + j, view.out.height - 1)];
+
+    const int plane = (int)blockIdx.y;
+    if (plane >= view.count)
+        return;
+    uint8_t made[ROWS][QUAD];
+#pragma unroll
+    for (int j = 0; j < ROWS; j++) {
+        const uint8_t *upper = vf_byte_row(in, view.first + plane, rows[j].low);
+        const uint8_t *lower = vf_byte_row(in, view.first + plane, vf_tap_high(rows[j]));
+#pragma unroll
+        for (int i = 0; i < QUAD; i++)
+            made[j][i] = vf_view_pixel(vf_tap_blend(rows[j], blend_across(upper, columns[i]),
+                                                    blend_across(lower, columns[i])));
+    }
+#pragma unroll
+    for (int j = 0; j < ROWS; j++)
+        if (top + j < view.out.height)
+            *(uchar4 *)(vf_byte_row(view.out, plane, top + j) + left) = { made[j][0], made[j][1],
+                                                                          made[j][2], made[j][3] };
+}
+
+template <vf_view vf_scale::*VIEW> static vf_size view_size(const vf_scale *scale)
+{
+    const vf_view view = scale->*VIEW;
+    return view.count ? vf_size{ view.out.width, view.out.height } : vf_size{ 0, 0 };
+}
+
+template <vf_view vf_scale::*VIEW> static void launch_views(vf_backend *be, const vf_zoom *s)
+{
+    const tiled<vf_zoom> tiles = cut_into_tiles(s, { QUAD * WARP, ROWS * WARPS }, view_size<VIEW>);
+    int planes = 0;
+    for (int i = 0; i < s->scales.count; i++)
+        planes = vf_max(planes, (s->scales.on_host[i].*VIEW).count);
+    if (planes)
+        launch(be, make_views<VIEW>, dim3((unsigned)tiles.count, (unsigned)planes),
+               dim3(WARP, WARPS), tiles);
+}
+
+void vf_cuda_detect_zoom(vf_backend *be, const vf_zoom *s)
+{
+    launch_views<&vf_scale::picture>(be, s);
+    launch_views<&vf_scale::colours>(be, s);
+}
