@@ -16,42 +16,50 @@ void vf_cuda_detect_octave(vf_backend *be, const vf_octave *s)
 /* A thread keeps the taps of four columns, whose pixels it stores as one word, for several rows. */
 enum { QUAD = 4, WARPS = 4, ROWS = 8 };
 
-static __device__ int blend_across(const uint8_t *row, vf_tap x)
+enum view_kind { PICTURE, COLOURS };
+
+template <view_kind KIND> static __host__ __device__ vf_view view_of(const vf_scale *scale)
 {
-    return vf_tap_blend(x, __ldg(row + x.low), __ldg(row + vf_tap_high(x)));
+    return KIND == PICTURE ? scale->picture : scale->colours;
 }
 
-template <vf_view vf_scale::*VIEW>
+/* The same tap, but with a next sample that may always be read: at worst it is a row's padding. */
+static __device__ vf_tap with_next(vf_tap tap)
+{
+    return tap.weight || !tap.low ? tap : vf_tap{ (uint16_t)(tap.low - 1), VF_TAP_ONE };
+}
+
+static __device__ int blend_across(const uint8_t *row, vf_tap x)
+{
+    const uint8_t *low = row + x.low;
+    return vf_tap_blend(x, __ldg(low), __ldg(low + 1));
+}
+
+template <view_kind KIND>
 static __global__ void __launch_bounds__(WARP *WARPS) make_views(const tiled<vf_zoom> s)
 {
     const tile t = find_tile(s, blockIdx.x);
-    const vf_view view = t.scale->*VIEW;
+    const vf_view view = view_of<KIND>(t.scale);
     const vf_byte_planes in = s.stage.octaves[view.octave];
     const int left = t.left + QUAD * (int)threadIdx.x, top = t.top + ROWS * (int)threadIdx.y;
-    if (left >= view.out.width || top >= view.out.height)
+    const int plane = (int)blockIdx.y;
+    if (left >= view.out.width || top >= view.out.height || plane >= view.count)
         return;
     vf_tap columns[QUAD];
 #pragma unroll
     for (int i = 0; i < QUAD; i++)
-        columns[i] = view.x[vf_min(left + i, view.out.width - 1)];
+        columns[i] = with_next(view.x[vf_min(left + i, view.out.width - 1)]);
 
-    vf_tap rows[ROWS];
-#pragma unroll
-    for (int j = 0; j < ROWS; j++)
-        rows[j] = view.y[vf_min(top + j, view.out.height - 1)];
-
-    const int plane = (int)blockIdx.y;
-    if (plane >= view.count)
-        return;
     uint8_t made[ROWS][QUAD];
 #pragma unroll
     for (int j = 0; j < ROWS; j++) {
-        const uint8_t *upper = vf_byte_row(in, view.first + plane, rows[j].low);
-        const uint8_t *lower = vf_byte_row(in, view.first + plane, vf_tap_high(rows[j]));
+        const vf_tap y = view.y[vf_min(top + j, view.out.height - 1)];
+        const uint8_t *upper = vf_byte_row(in, view.first + plane, y.low);
+        const uint8_t *lower = vf_byte_row(in, view.first + plane, vf_tap_high(y));
 #pragma unroll
         for (int i = 0; i < QUAD; i++)
-            made[j][i] = vf_view_pixel(vf_tap_blend(rows[j], blend_across(upper, columns[i]),
-                                                    blend_across(lower, columns[i])));
+            made[j][i] = vf_view_pixel(
+                vf_tap_blend(y, blend_across(upper, columns[i]), blend_across(lower, columns[i])));
     }
 #pragma unroll
     for (int j = 0; j < ROWS; j++)
@@ -60,25 +68,25 @@ static __global__ void __launch_bounds__(WARP *WARPS) make_views(const tiled<vf_
                                                                           made[j][2], made[j][3] };
 }
 
-template <vf_view vf_scale::*VIEW> static vf_size view_size(const vf_scale *scale)
+template <view_kind KIND> static vf_size view_size(const vf_scale *scale)
 {
-    const vf_view view = scale->*VIEW;
+    const vf_view view = view_of<KIND>(scale);
     return view.count ? vf_size{ view.out.width, view.out.height } : vf_size{ 0, 0 };
 }
 
-template <vf_view vf_scale::*VIEW> static void launch_views(vf_backend *be, const vf_zoom *s)
+template <view_kind KIND> static void launch_views(vf_backend *be, const vf_zoom *s)
 {
-    const tiled<vf_zoom> tiles = cut_into_tiles(s, { QUAD * WARP, ROWS * WARPS }, view_size<VIEW>);
+    const tiled<vf_zoom> tiles = cut_into_tiles(s, { QUAD * WARP, ROWS * WARPS }, view_size<KIND>);
     int planes = 0;
     for (int i = 0; i < s->scales.count; i++)
-        planes = vf_max(planes, (s->scales.on_host[i].*VIEW).count);
+        planes = vf_max(planes, view_of<KIND>(&s->scales.on_host[i]).count);
     if (planes)
-        launch(be, make_views<VIEW>, dim3((unsigned)tiles.count, (unsigned)planes),
+        launch(be, make_views<KIND>, dim3((unsigned)tiles.count, (unsigned)planes),
                dim3(WARP, WARPS), tiles);
 }
 
 void vf_cuda_detect_zoom(vf_backend *be, const vf_zoom *s)
 {
-    launch_views<&vf_scale::picture>(be, s);
-    launch_views<&vf_scale::colours>(be, s);
+    launch_views<PICTURE>(be, s);
+    launch_views<COLOURS>(be, s);
 }
