@@ -1,7 +1,8 @@
-/* The stages of core/detect/stages.h, and a window's descriptor as a whole. */
+/* The stages of core/detect/stages.h, and the search of a scale as a whole. */
 #ifndef VF_TEST_ORACLE_DETECT_H
 #define VF_TEST_ORACLE_DETECT_H
 
+#include "core/detect/detection.h"
 #include "core/detect/stages.h"
 #include "test/oracle/image.h"
 
@@ -28,5 +29,10 @@ double oracle_score(oracle_stack blocks, int x, int y, vf_size span, const float
 oracle_stack oracle_channels(oracle_image grey, const oracle_image colours[3]);
 /* Of the window whose first square is (x, y). */
 double oracle_rescore(oracle_stack channels, int x, int y, const vf_forest *forest, double svm);
+
+/* Appends each window that has a score, in the frame shrunk by `zoom`, unless that is too small for
+ * the object. Returns how many detections there are then. */
+int oracle_search(const oracle_image frame[VF_COLOUR_PLANES], const vf_model *model, double zoom,
+                  vf_size stride, vf_detection *found, int count);
 
 #endif

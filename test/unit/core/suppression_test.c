@@ -1,0 +1,101 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/detect/detection.h"
+#include "test/support/random.h"
+#include "test/support/suite.h"
+
+enum { SEEDS = 20, MOST = 150 };
+
+/* Exact in floats, so that overlaps right on a limit are too. */
+static const float limits[] = { 0, 0.25f, 0.5f, 0.875f, 1 };
+
+/* A crowd on a coarse grid, with many equal scores and boxes. Each has its number as its track. */
+static vf_detections crowd(int seed)
+{
+    test_random random = { (uint64_t)seed };
+    vf_detections list = { 0 };
+    for (int i = 0; i < seed * MOST / (SEEDS - 1); i++) {
+        float v[5];
+        for (int n = 0; n < COUNT(v); n++)
+            v[n] = (float)test_between(&random, 1, 8);
+        const vf_detection one = { { v[0], v[1], v[2], v[3] }, v[4] - 4, i % 2, i };
+        vf_error err;
+        if (vf_detections_add(&list, one, &err) != VF_OK)
+            ck_abort_msg("%s", err.message);
+    }
+    return list;
+}
+
+static double common(double a, double a_length, double b, double b_length)
+{
+    return fmax(0, fmin(a + a_length, b + b_length) - fmax(a, b));
+}
+
+static bool hides(vf_detection better, vf_detection worse, double limit)
+{
+    const vf_box a = better.box, b = worse.box;
+    const double shared = common(a.x, a.width, b.x, b.width) * common(a.y, a.height, b.y, b.height);
+    const double first = a.width * a.height, second = b.width * b.height;
+    return better.model == worse.model && better.score >= worse.score &&
+           (shared > limit * (first + second - shared) ||
+            shared > (1 + limit) / 2 * fmin(first, second));
+}
+
+static void expect_just_the_unhidden(vf_detections all, vf_detections kept, float limit)
+{
+    bool stays[MOST] = { false };
+    for (size_t i = 0; i < kept.count; i++) {
+        const vf_detection one = kept.items[i];
+        if (stays[one.track] ||
+            memcmp((void *)&one, (void *)&all.items[one.track], sizeof one) != 0)
+            ck_abort_msg("detection %d is changed or there twice", one.track);
+        if (i && one.score > kept.items[i - 1].score)
+            ck_abort_msg("detection %d is out of order", one.track);
+        stays[one.track] = true;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        bool hidden = false;
+        for (size_t j = 0; j < kept.count; j++)
+            hidden |= kept.items[j].track != (int)i && hides(kept.items[j], all.items[i], limit);
+        if (stays[i] == hidden)
+            ck_abort_msg("at %g, detection %zu of %zu is wrongly %s", limit, i, all.count,
+                         hidden ? "kept" : "dropped");
+    }
+}
+
+START_TEST(drops_just_what_a_better_survivor_of_its_class_hides)
+{
+    for (int seed = 0; seed < SEEDS; seed++) {
+        vf_detections all = crowd(seed), kept = crowd(seed);
+        vf_detections_suppress(&kept, limits[_i]);
+        expect_just_the_unhidden(all, kept, limits[_i]);
+        free(all.items);
+        free(kept.items);
+    }
+}
+END_TEST
+
+START_TEST(the_order_of_the_hits_does_not_matter)
+{
+    vf_detections forward = crowd(SEEDS - 1), backward = crowd(SEEDS - 1);
+    for (int i = 0; i < MOST; i++) {
+        forward.items[i].track = 0;
+        backward.items[MOST - 1 - i] = forward.items[i];
+    }
+    vf_detections_suppress(&forward, limits[_i]);
+    vf_detections_suppress(&backward, limits[_i]);
+    ck_assert_uint_eq(forward.count, backward.count);
+    ck_assert_mem_eq(forward.items, backward.items, forward.count * sizeof *forward.items);
+    free(forward.items);
+    free(backward.items);
+}
+END_TEST
+
+TEST_CASE(suppression)
+{
+    tcase_add_loop_test(tests, drops_just_what_a_better_survivor_of_its_class_hides, 0,
+                        COUNT(limits));
+    tcase_add_loop_test(tests, the_order_of_the_hits_does_not_matter, 0, COUNT(limits));
+}
