@@ -10,9 +10,6 @@ enum { SCALES = 3, OCTAVES = 3 };
 
 #define DETECT(stage, ...) RIG_RUN(be->detect->stage(be, __VA_ARGS__))
 
-/* A back end without these stages has nothing to try. */
-#define rig_test(be, ...) ((be)->detect ? rig_test(be, __VA_ARGS__) : (void)0)
-
 static float between(double low, double high)
 {
     return (float)test_uniform(&rig_random, low, high);
