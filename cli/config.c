@@ -4,29 +4,41 @@
 
 #include "cli/args/parser.h"
 #include "cli/cpus.h"
+#include "cli/destinations.h"
 #include "core/flow/colour_scale.h"
-#include "io/name.h"
 
 enum { URL_TIMEOUT = 30 };
 
-static unsigned default_flow_formats(const vf_output_settings *output)
+/* An analysis runs if its destination or --measure asks for it. If none does, --annotate runs all.
+ */
+static void choose_analyses(vf_config *config)
 {
-    if (output->stack)
-        return VF_FLOW_NPY;
-    return vf_is_standard_stream(output->flow) ? VF_FLOW_FLO : VF_FLOW_FLO | VF_FLOW_COLOR;
+    vf_output_settings *output = &config->output;
+    const struct {
+        vf_destination to;
+        unsigned measure;
+        bool *enabled, needs_pair;
+    } analyses[] = {
+        { VF_TO_FLOW, VF_MEASURE_FLOW, &config->settings.flow.enabled, true },
+        { VF_TO_DETECT, VF_MEASURE_DETECT, &config->settings.detect.enabled, false },
+    };
+    enum { ANALYSES = sizeof analyses / sizeof *analyses };
+    for (int i = 0; i < ANALYSES; i++) {
+        *analyses[i].enabled = output->to[analyses[i].to] || config->measure & analyses[i].measure;
+        output->needs_pair |= *analyses[i].enabled && analyses[i].needs_pair;
+    }
+    if (output->to[VF_TO_ANNOTATE] && !vf_config_analyses(config))
+        for (int i = 0; i < ANALYSES; i++)
+            *analyses[i].enabled = true;
 }
 
 static void fill_in_defaults(vf_config *config)
 {
     vf_output_settings *output = &config->output;
-    config->settings.flow.enabled = output->flow || config->measure & VF_MEASURE_FLOW;
-    config->settings.detect.enabled = config->measure & VF_MEASURE_DETECT;
-    if (output->flow && !output->flow_formats)
-        output->flow_formats = default_flow_formats(output);
+    choose_analyses(config);
+    vf_destinations_fill_in(config);
     if (config->measure && !output->json && !output->csv)
         output->json = "-";
-    if (!vf_is_standard_stream(output->flow))
-        config->inputs.output = output->flow;
     if (!config->threads)
         config->threads = vf_usable_cpus();
 }
@@ -39,41 +51,6 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
     for (int i = 0; i < config->inputs.count; i++)
         if (!*config->inputs.names[i])
             return vf_fail(err, VF_ERR_USAGE, "an input's name is empty");
-    return VF_OK;
-}
-
-static vf_status check_destinations(const vf_args *args, const vf_output_settings *output,
-                                    vf_error *err)
-{
-    if (!output->flow && !output->json && !output->csv)
-        return vf_fail(err, VF_ERR_USAGE,
-                       "nothing to do; add --flow DIR, --measure flow, --json FILE or --csv FILE");
-
-    const struct {
-        const char *option, *name;
-    } claims[] = {
-        { "--flow", output->flow },
-        { vf_args_given(args, "--json") ? "--json" : "--measure", output->json },
-        { "--csv", output->csv },
-    };
-    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++)
-        for (size_t j = 0; j < i; j++)
-            if (claims[i].name && claims[j].name && strcmp(claims[i].name, claims[j].name) == 0)
-                return vf_fail(err, VF_ERR_USAGE, "%s and %s cannot both write to %s",
-                               claims[j].option, claims[i].option,
-                               vf_is_standard_stream(claims[i].name) ? "standard output"
-                                                                     : claims[i].name);
-    return VF_OK;
-}
-
-static vf_status check_flow_stream(unsigned formats, bool to_terminal, vf_error *err)
-{
-    if (formats != VF_FLOW_FLO && formats != VF_FLOW_NPY && formats != VF_FLOW_COLOR)
-        return vf_fail(err, VF_ERR_USAGE, "--flow - streams one --flow-format: flo, npy or color");
-    if (to_terminal)
-        return vf_fail(err, VF_ERR_USAGE,
-                       "--flow - would write binary data to a terminal; redirect it or name a "
-                       "directory");
     return VF_OK;
 }
 
@@ -102,9 +79,8 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
 
     VF_TRY(check_inputs(config, err));
     VF_TRY(vf_args_check(&args, config, err));
-    VF_TRY(check_destinations(&args, &config->output, err));
-    if (vf_is_standard_stream(config->output.flow))
-        VF_TRY(check_flow_stream(config->output.flow_formats, stdout_is_terminal, err));
+    const char *json_option = vf_args_given(&args, "--json") ? "json" : "measure";
+    VF_TRY(vf_destinations_check(&config->output, json_option, stdout_is_terminal, err));
     const vf_selection *selection = &config->settings.selection;
     if (vf_args_given(&args, "--end") && selection->end <= selection->start)
         return vf_fail(err, VF_ERR_USAGE, "--end (%g s) must be later than --start (%g s)",
@@ -125,7 +101,9 @@ bool vf_config_analyses(const vf_config *config)
 bool vf_config_frames_are_independent(const vf_config *config)
 {
     const vf_settings *settings = &config->settings;
-    return settings->detect.enabled && !settings->detect.track && !settings->flow.enabled;
+    const bool has_video = config->output.formats[VF_TO_ANNOTATE] & ~(unsigned)VF_ANNOTATE_PNG;
+    return settings->detect.enabled && !settings->detect.track && !settings->flow.enabled &&
+           !has_video;
 }
 
 double vf_config_timeout(const vf_config *config, const char *input)
@@ -139,5 +117,13 @@ json_t *vf_config_describe(const vf_config *config, vf_size size)
 {
     vf_config resolved = *config;
     resolved.settings.flow.max_flow = vf_flow_colour_scale(&config->settings.flow, size);
-    return vf_options_describe(vf_options, &resolved);
+    json_t *described = vf_options_describe(vf_options, &resolved);
+    /* It has no option of its own: the destination's name chooses it. */
+    const unsigned annotate = config->output.formats[VF_TO_ANNOTATE];
+    if (!annotate ||
+        json_object_set_new(described, "annotate",
+                            json_string(vf_annotate_format_names[__builtin_ctz(annotate)])) == 0)
+        return described;
+    json_decref(described);
+    return NULL;
 }

@@ -6,6 +6,7 @@
 #include "cli/device.h"
 #include "cli/models.h"
 #include "core/settings.h"
+#include "io/directory.h"
 #include "io/listing/listing.h"
 #include "io/output/output.h"
 
@@ -17,7 +18,8 @@ typedef struct {
     vf_settings settings;
     vf_models models;
     vf_output_settings output;
-    unsigned measure; /* VF_MEASURE_ bits */
+    vf_path video_directory; /* for the folders of jobs that cannot share one video file */
+    unsigned measure;        /* VF_MEASURE_ bits */
     vf_device_list device;
     int threads;
     int jobs; /* 0 leaves it to the batch */

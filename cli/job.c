@@ -117,7 +117,8 @@ static void announce(const job_state *job)
 
 static vf_status run_pipeline(job_state *job, vf_error *err)
 {
-    vf_watcher watcher = vf_watcher_begin(job->config, job->source, job->order);
+    vf_watcher watcher =
+        vf_watcher_begin(job->config, job->source, job->order, &job->result->finds);
     vf_sink *sinks[VF_MAX_SINKS];
     int sink_count = vf_output_sinks(job->output, sinks);
     sinks[sink_count++] = &watcher.sink;
@@ -147,7 +148,7 @@ static bool has_results(const job_state *job)
 {
     const vf_job_report *report = &job->result->report;
     return job->remainder.passed > 0 ||
-           (job->config->settings.flow.enabled ? report->pairs : report->frames) > 0;
+           (job->config->output.needs_pair ? report->pairs : report->frames) > 0;
 }
 
 /* Bad input is damage if anything came of it, and a failure if not. */
@@ -171,7 +172,7 @@ static vf_status attempt(job_state *job, vf_error *err)
 {
     const vf_settings *settings = &job->config->settings;
     const int most_frames = settings->selection.frames;
-    if (settings->flow.enabled && most_frames && most_frames <= settings->step)
+    if (job->config->output.needs_pair && most_frames && most_frames <= settings->step)
         return refuse_too_few(settings, most_frames, NULL, err);
 
     if (job->listed->error)
@@ -206,7 +207,7 @@ static vf_status record_outcome(job_state *job, vf_error *err)
         .error = status == VF_JOB_OK ? NULL : job->result->err.message,
     };
     if (job->output)
-        return vf_output_close(job->output, &outcome, &job->result->written, err);
+        return vf_output_close(job->output, &outcome, job->result->written, err);
     return vf_records_fail(job->command->records, job->listed->name, outcome.error, err);
 }
 

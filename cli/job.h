@@ -17,13 +17,18 @@ typedef struct {
 } vf_job_order;
 
 typedef struct {
+    int64_t detections, tracks;
+} vf_finds;
+
+typedef struct {
     vf_status status; /* VF_OK if the job has used all of its input that can be used */
     vf_error err;     /* with any other status, and with damage */
     bool skipped;     /* --resume found it done */
     bool damaged;     /* a warning has said how */
     const vf_backend *backend;
     vf_job_report report;
-    vf_written written;
+    vf_written written[VF_DESTINATIONS];
+    vf_finds finds;
 } vf_job_result;
 
 void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_result *result);

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cli/batch/batch.h"
+#include "cli/destinations.h"
 #include "cli/program.h"
 #include "cli/report/console.h"
 #include "cli/report/dry_run.h"
@@ -42,11 +43,12 @@ static int conclude(const vf_command *command, const vf_listing *listing, const 
 }
 
 /* A batch finds out at once what would fail every job. */
-static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_directory *directory,
+static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_directory *directories,
                                vf_error *err)
 {
-    if (config->inputs.output)
-        VF_TRY(vf_directory_open(directory, config->inputs.output, err));
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        if (vf_route_of(&config->output, to) == VF_ROUTE_FOLDERS)
+            VF_TRY(vf_directory_open(&directories[to], config->output.to[to], err));
     const char *fallback;
     VF_TRY(vf_lanes_settle(lanes, &fallback, err));
     if (fallback && !config->quiet)
@@ -57,13 +59,16 @@ static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_dire
 static vf_status run_in(const vf_command *command, vf_lanes *lanes, int width, vf_tally *tally,
                         vf_error *err)
 {
-    vf_directory directory = { .fd = -1 };
+    vf_directory directories[VF_DESTINATIONS];
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        directories[to] = (vf_directory){ .fd = -1 };
     const vf_status status = command->listing->is_batch && command->has_work
-                                 ? prepare_batch(command->config, lanes, &directory, err)
+                                 ? prepare_batch(command->config, lanes, directories, err)
                                  : VF_OK;
     if (status == VF_OK)
         vf_batch_run(command, lanes, width, tally);
-    vf_directory_close(&directory);
+    for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
+        vf_directory_close(&directories[to]);
     return status;
 }
 
@@ -97,18 +102,14 @@ static int run(const vf_config *config, const vf_listing *listing)
     return exit_status;
 }
 
-static vf_status list_jobs(const vf_config *config, vf_listing *listing, vf_error *err)
+static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err)
 {
     VF_TRY(vf_listing_make(&config->inputs, listing, err));
-    /* A reader could not tell where one job's fields end. */
-    if (listing->count > 1 && vf_is_standard_stream(config->output.flow))
-        return vf_fail(err, VF_ERR_USAGE,
-                       "--flow - streams one job, but there are %zu; name a directory",
-                       listing->count);
+    VF_TRY(vf_destinations_fit(config, listing, err));
     return config->dry_run ? vf_print_dry_run(stdout, config, listing, err) : VF_OK;
 }
 
-static int obey(const vf_config *config)
+static int obey(vf_config *config)
 {
     if (config->help)
         return vf_inform(vf_print_help);

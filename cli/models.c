@@ -6,9 +6,6 @@
 #include "io/model/model.h"
 #include "io/text.h"
 
-#pragma weak vf_model_read
-#pragma weak vf_model_person
-
 static vf_status parse_model(const vf_option *option, const char *text, void *value, vf_error *err)
 {
     vf_models *models = value;
@@ -82,8 +79,6 @@ vf_status vf_models_load(vf_models *models, vf_detect_settings *settings, vf_err
     for (int i = 0; i < models->count; i++) {
         const char *path = models->paths[i];
         vf_model *model = &models->items[i];
-        if (!vf_model_read || !vf_model_person)
-            return vf_fail(err, VF_ERR_INPUT, "this build cannot read models");
         VF_TRY(path ? vf_model_read(path, model, err) : vf_model_person(model, err));
         VF_TRY(check_stride(settings->window_stride, model->hog.stride, path, err));
     }

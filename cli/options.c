@@ -47,28 +47,33 @@ static bool runs_hs(const void *config)
 
 static bool writes_flow(const void *config)
 {
-    return output_of(config)->flow != NULL;
+    return output_of(config)->to[VF_TO_FLOW] != NULL;
 }
 
 static bool writes_folder(const void *config)
 {
-    return !vf_is_standard_stream(output_of(config)->flow);
+    return !vf_is_standard_stream(output_of(config)->to[VF_TO_FLOW]);
 }
 
 static bool writes_npy(const void *config)
 {
-    return output_of(config)->flow_formats & VF_FLOW_NPY;
+    return output_of(config)->formats[VF_TO_FLOW] & VF_FLOW_NPY;
 }
 
 static bool writes_colour(const void *config)
 {
-    return output_of(config)->flow_formats & VF_FLOW_COLOR;
+    return output_of(config)->formats[VF_TO_FLOW] & VF_FLOW_COLOR;
 }
 
 static bool writes_bytes(const void *config)
 {
     const vf_output_settings *output = output_of(config);
-    return output->flow_formats & VF_FLOW_XY || output->flow_dtype == VF_DTYPE_U8;
+    return output->formats[VF_TO_FLOW] & VF_FLOW_XY || output->flow_dtype == VF_DTYPE_U8;
+}
+
+static bool writes_detections(const void *config)
+{
+    return output_of(config)->to[VF_TO_DETECT] != NULL;
 }
 
 static bool reads_list(const void *config)
@@ -83,6 +88,7 @@ static const vf_need analysis = { "an analysis, such as --measure flow", runs_an
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
 static const vf_need fields = { "--flow DIR", writes_flow, NULL };
+static const vf_need detections = { "--detect DIR", writes_detections, NULL };
 static const vf_need folder = { "a directory for --flow, not -", writes_folder, &fields };
 static const vf_need npy = { "npy in --flow-format", writes_npy, &fields };
 static const vf_need npy_files = { "npy in --flow-format", writes_npy, &folder };
@@ -150,21 +156,26 @@ static const char *const presets[] = {
 
 /* clang-format off */
 const vf_option vf_options[] = {
-    { "--flow", "DIR", VALUE(vf_path, output.flow), .group = OUTPUT, .common = true,
+    { "--flow", "DIR", VALUE(vf_path, output.to[VF_TO_FLOW]), .group = OUTPUT, .common = true,
       .help = "write optical flow into DIR, or stream it to -" },
+    { "--detect", "DIR", VALUE(vf_path, output.to[VF_TO_DETECT]), .group = OUTPUT, .common = true,
+      .help = "write the people found into DIR, or as CSV to -" },
+    { "--annotate", "DEST", VALUE(vf_path, output.to[VF_TO_ANNOTATE]),
+      .group = OUTPUT, .common = true,
+      .help = "draw the analyses: into a directory, .mp4, .mkv or -" },
     { "--measure", "LIST", VALUE(vf_set, measure), .choices = analyses,
       .group = OUTPUT, .common = true,
       .help = "print the numbers of these analyses:" },
     { "--json", "FILE", VALUE(vf_path, output.json), .group = OUTPUT, .common = true,
       .help = "write a JSON record for each frame to FILE, or to -" },
-    { "--csv", "FILE", VALUE(vf_path, output.csv), .group = OUTPUT, .common = true,
+    { "--csv", "FILE", VALUE(vf_path, output.csv), .group = OUTPUT,
       .help = "write the same numbers as a table" },
     { "--overwrite", VALUE(vf_flag, output.overwrite), .group = OUTPUT,
       .help = "replace results of another input, or other settings" },
     { "--resume", VALUE(vf_flag, output.resume), .group = OUTPUT, .common = true,
       .help = "skip the jobs that are done, and finish the others" },
 
-    { "--flow-format", "LIST", SETTING(vf_set, output.flow_formats),
+    { "--flow-format", "LIST", SETTING(vf_set, output.formats[VF_TO_FLOW]),
       .choices = vf_flow_format_names, .default_rule = "flo,color",
       .needs = &fields, .group = FILES, .common = true,
       .help = "any of" },
@@ -190,7 +201,7 @@ const vf_option vf_options[] = {
       .help = "dense inverse search or Horn-Schunck:" },
     { "--preset", "NAME", SETTING(vf_choice, settings.flow.preset),
       .choices = presets, .default_text = "balanced", .needs = &dis,
-      .group = ALGORITHM, .common = true,
+      .group = ALGORITHM,
       .help = "effort of dis:" },
     { "--alpha", "A", SETTING(vf_number, settings.flow.alpha),
       .default_text = "0.2", .min = 1e-6, .max = 1e6, .needs = &hs, .group = ALGORITHM,
@@ -205,6 +216,10 @@ const vf_option vf_options[] = {
       .default_text = "500", .min = 1, .max = 100000, .needs = &hs, .group = ALGORITHM,
       .help = "Jacobi sweeps of hs for each warp" },
 
+    { "--detect-format", "LIST", SETTING(vf_set, output.formats[VF_TO_DETECT]),
+      .choices = vf_detect_format_names, .default_rule = "png,csv",
+      .needs = &detections, .group = DETECTOR,
+      .help = "any of" },
     { "--model", "FILE", SETTING(vf_models, models),
       .default_rule = "the built-in one, for people", .needs = &detect, .group = DETECTOR,
       .help = "what to look for; repeatable" },
@@ -229,7 +244,8 @@ const vf_option vf_options[] = {
     { "--nms", "IOU", SETTING(vf_level, settings.detect.nms),
       .default_text = TEXT(VF_DEFAULT_NMS), .max = 1, .needs = &detect, .group = DETECTOR,
       .help = "drop a box that overlaps a better one by more; 1 never" },
-    { "--track", SETTING(vf_flag, settings.detect.track), .needs = &detect, .group = DETECTOR,
+    { "--track", SETTING(vf_flag, settings.detect.track),
+      .needs = &detect, .group = DETECTOR, .common = true,
       .help = "number each object, and follow it from frame to frame" },
 
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
@@ -243,7 +259,7 @@ const vf_option vf_options[] = {
       .group = SELECTION, .common = true,
       .help = "begin at T, in seconds or [HH:]MM:SS[.ms]" },
     { "--end", "T", SETTING(vf_time, settings.selection.end), .max = 1e9,
-      .group = SELECTION, .common = true,
+      .group = SELECTION,
       .help = "stop before T" },
     { "--every", "N", SETTING(vf_integer, settings.selection.every),
       .default_text = "1", .min = 1, .max = INT_MAX, .group = SELECTION,
@@ -285,7 +301,7 @@ const vf_option vf_options[] = {
       .group = BATCH,
       .help = "jobs to run at once" },
     { "--dry-run", VALUE(vf_flag, dry_run), .group = BATCH,
-      .help = "list each job and its folder, and do nothing" },
+      .help = "list each job and its folders, and do nothing" },
 
     { "--device", "NAME", VALUE(device, device), .default_text = "auto",
       .group = RUNNING, .common = true,

@@ -6,10 +6,11 @@
 
 static const char introduction[] =
     "Usage: vflow [OPTION]... [--] INPUT...\n"
-    "Compute the optical flow of videos, on a CUDA GPU or on the CPU.\n"
+    "Compute optical flow and detect people in videos, on a CUDA GPU or on the CPU.\n"
     "\n"
     "Examples:\n"
     "  vflow input.mp4 --flow out/        # flow fields and their pictures\n"
+    "  vflow input.mp4 --detect people/   # a table of boxes, and their pictures\n"
     "  vflow input.mp4 --measure flow     # how much moves in each frame, as JSON\n"
     "  vflow videos/ --flow out/ --resume # a folder for each video; safe to repeat\n";
 
@@ -18,6 +19,8 @@ static const char more_examples[] =
     "  vflow clip.mp4 --flow out/ --stack --flow-dtype u8 --short-side 256\n"
     "  vflow mice.avi --measure flow --region left=0,0,320,0,320,480,0,480 --csv -\n"
     "  vflow clip.mp4 --flow - --flow-format color | ffplay -\n"
+    "  vflow street.mp4 --detect out/ --track --detect-format mot --annotate a.mp4\n"
+    "  vflow photos/ --detect - --model cars.yml --min-height 32\n"
     "  vflow ucf101/ --flow out/ --stack --shard 3/8 --device cuda:0,1 --resume\n"
     "  find data -name '*.avi' -print0 | vflow --from - -0 --root data --flow out/\n"
     "\n"

@@ -19,6 +19,8 @@ static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
 
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
+/* For each analysed pixel: the frames that a video's encoder holds. */
+static const double ENCODER_BYTES = 100;
 
 vf_share vf_share_of(const vf_machine *machine, int seats)
 {
@@ -34,12 +36,10 @@ static double host_bytes(const vf_machine *machine, vf_share share)
     return share.host * (HOST_BYTES + HOST_BYTES_PER_CPU * machine->config->threads);
 }
 
-/* The most that the job's sinks can ask for. */
-static unsigned products_of(const vf_output_settings *output)
+static double encoder_bytes(const vf_output_settings *output, vf_size analysed)
 {
-    return VF_PRODUCT_NUMBERS | (output->flow ? VF_PRODUCT_FLOW | VF_PRODUCT_FLOW_COLOUR : 0U) |
-           (output->backward ? VF_PRODUCT_BACKWARD | VF_PRODUCT_BACKWARD_COLOUR : 0U) |
-           (output->occlusion ? VF_PRODUCT_OCCLUSION : 0U);
+    const bool encodes = output->formats[VF_TO_ANNOTATE] & (VF_ANNOTATE_MP4 | VF_ANNOTATE_MKV);
+    return encodes ? (double)vf_area(analysed) * ENCODER_BYTES : 0;
 }
 
 static bool fits(const vf_machine *machine, int seats, vf_size source)
@@ -48,16 +48,18 @@ static bool fits(const vf_machine *machine, int seats, vf_size source)
     const vf_share share = vf_share_of(machine, seats);
     const int cpus = vf_share_cpus(share, config->threads);
 
-    vf_geometry geometry;
+    vf_geometry geometry = { 0 };
     vf_footprint least = { 0 };
     /* A job whose frames cannot be cropped or resized will get no further than its decoder. */
     if (vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
-        least = vf_lane_least(&config->settings, &geometry, products_of(&config->output), cpus,
+        least = vf_lane_least(&config->settings, &geometry,
+                              vf_output_products(&config->output, &config->settings), cpus,
                               !machine->cards);
     const double ring = machine->cards ? RING_BYTES : 0;
     const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
+    const double encoder = encoder_bytes(&config->output, geometry.size);
     const double on_card = fmax((double)least.device + ring, USEFUL_CARD_BYTES);
-    return (double)least.host + ring + decoder <= host_bytes(machine, share) &&
+    return (double)least.host + ring + decoder + encoder <= host_bytes(machine, share) &&
            (!machine->cards || on_card <= share.device * CARD_BYTES);
 }
 

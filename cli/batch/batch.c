@@ -15,8 +15,9 @@
 #include "io/name.h"
 
 enum { REDRAW_NANOSECONDS = 100000000, SECOND = 1000000000 };
-/* Open files: a job's input, folder and drafts; an encoder's; the records' and CUDA's. */
-enum { FILES_PER_JOB = 8, FILES_PER_CPU = 2, OTHER_FILES = 128 };
+/* Open files: a job's input and drafts; a folder and its lock; an encoder's; the records' and
+ * CUDA's. */
+enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 2, FILES_PER_CPU = 2, OTHER_FILES = 128 };
 
 typedef struct batch batch;
 
@@ -53,7 +54,9 @@ int vf_batch_width(const vf_config *config, size_t jobs)
 {
     const int wanted = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
     const double files = most_open_files() - OTHER_FILES - FILES_PER_CPU * config->threads;
-    return (int)fmax(fmin(fmin(wanted, (double)jobs), files / FILES_PER_JOB), 1);
+    const int per_job =
+        FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
+    return (int)fmax(fmin(fmin(wanted, (double)jobs), files / per_job), 1);
 }
 
 static bool ends_the_run(const batch *b, const vf_job_result *result)

@@ -5,6 +5,21 @@
 
 #include "cli/report/console.h"
 
+static vf_status print_place(FILE *out, const vf_output_settings *output, vf_destination to,
+                             const vf_listed_job *job, bool terminal, vf_error *err)
+{
+    const vf_route route = vf_route_of(output, to);
+    if (route == VF_ROUTE_NONE || route == VF_ROUTE_STREAM)
+        return VF_OK;
+    char *place = vf_output_folder(output->to[to], job);
+    if (!place)
+        return vf_fail_memory(err);
+    fputc('\t', out);
+    vf_write_escaped(out, place, terminal);
+    free(place);
+    return VF_OK;
+}
+
 vf_status vf_print_dry_run(FILE *out, const vf_config *config, const vf_listing *listing,
                            vf_error *err)
 {
@@ -14,14 +29,8 @@ vf_status vf_print_dry_run(FILE *out, const vf_config *config, const vf_listing 
         if (job->error)
             vf_say("%s: warning: %s", job->name, job->error);
         vf_write_escaped(out, job->name, terminal);
-        if (config->inputs.output) {
-            char *folder = vf_output_folder(config->inputs.output, job);
-            if (!folder)
-                return vf_fail_memory(err);
-            fputc('\t', out);
-            vf_write_escaped(out, folder, terminal);
-            free(folder);
-        }
+        for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+            VF_TRY(print_place(out, &config->output, to, job, terminal, err));
         fputc('\n', out);
     }
     return VF_OK;

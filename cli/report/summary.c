@@ -13,7 +13,7 @@ static const char *const step_names[VF_STEPS] = {
 
 static void print_pace(FILE *out, const vf_config *config, const vf_tally *tally)
 {
-    const bool pairs = config->settings.flow.enabled;
+    const bool pairs = config->output.needs_pair;
     const int64_t count = pairs ? tally->report.pairs : tally->report.frames;
     fprintf(out, "%s in %s s (%s a second)", vf_count_text(count, pairs ? "pair" : "frame").text,
             vf_rounded_text(tally->seconds).text,
@@ -28,6 +28,36 @@ static void print_destination(FILE *out, const char **joint, const char *what, c
     *joint = ", ";
 }
 
+static void print_finds(FILE *out, const vf_detect_settings *detect, vf_finds finds)
+{
+    if (detect->enabled)
+        fprintf(out, "; %s", vf_count_text(finds.detections, "detection").text);
+    if (detect->track)
+        fprintf(out, " in %s", vf_count_text(finds.tracks, "track").text);
+}
+
+static bool repeats_directory(const vf_output_settings *output, vf_destination to)
+{
+    for (vf_destination earlier = 0; earlier < to; earlier++)
+        if (vf_route_of(output, earlier) == VF_ROUTE_FOLDERS &&
+            vf_same_file(output->to[earlier], output->to[to]))
+            return true;
+    return false;
+}
+
+static void print_written(FILE *out, const char **joint, const vf_output_settings *output,
+                          vf_destination to, vf_written written)
+{
+    const vf_route route = vf_route_of(output, to);
+    char files[128];
+    snprintf(files, sizeof files, "%s (%s)", vf_count_text(written.files, "file").text,
+             vf_bytes_text((double)written.bytes).text);
+    if (route == VF_ROUTE_STREAM)
+        print_destination(out, joint, vf_destinations[to].content, output->to[to]);
+    else if (route != VF_ROUTE_NONE && !repeats_directory(output, to))
+        print_destination(out, joint, files, output->to[to]);
+}
+
 void vf_say_summary(const vf_config *config, const vf_tally *tally)
 {
     if (!tally->report.frames) {
@@ -36,17 +66,15 @@ void vf_say_summary(const vf_config *config, const vf_tally *tally)
         return;
     }
     const vf_output_settings *output = &config->output;
-    char line[4096] = "", files[128] = "flow";
+    char line[4096] = "";
     FILE *out = fmemopen(line, sizeof line, "w");
     if (!out)
         return;
-    if (!vf_is_standard_stream(output->flow))
-        snprintf(files, sizeof files, "%s (%s)", vf_count_text(tally->written.files, "file").text,
-                 vf_bytes_text((double)tally->written.bytes).text);
-
     print_pace(out, config, tally);
+    print_finds(out, &config->settings.detect, tally->finds);
     const char *joint = "; wrote ";
-    print_destination(out, &joint, files, output->flow);
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        print_written(out, &joint, output, to, tally->written[to]);
     print_destination(out, &joint, "records", output->json);
     print_destination(out, &joint, "a table", output->csv);
     fclose(out);

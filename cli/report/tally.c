@@ -35,8 +35,12 @@ void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
     if (fate == VF_FATE_SKIPPED)
         return;
     add_report(&tally->report, &result->report);
-    tally->written.files += result->written.files;
-    tally->written.bytes += result->written.bytes;
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        tally->written[to].files += result->written[to].files;
+        tally->written[to].bytes += result->written[to].bytes;
+    }
+    tally->finds.detections += result->finds.detections;
+    tally->finds.tracks += result->finds.tracks;
     if (result->backend) {
         tally->device_kind = result->backend->kind;
         memcpy(tally->device_name, result->backend->name, sizeof tally->device_name);

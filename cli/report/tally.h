@@ -22,7 +22,8 @@ typedef struct {
     const vf_listed_job *failures[VF_NAMED_FAILURES];
 
     vf_job_report report; /* summed, except that the sizes are those of the largest job */
-    vf_written written;
+    vf_written written[VF_DESTINATIONS];
+    vf_finds finds;
     double seconds; /* of the whole run */
     int most_at_once;
     const char *device_kind; /* NULL if no job got as far as a back end */

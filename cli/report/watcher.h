@@ -10,10 +10,11 @@ typedef struct {
     vf_notices *notices; /* to release with the first result, or NULL */
     bool needs_pair;     /* a frame alone is no result */
     vf_progress *progress;
+    vf_finds *finds;
 } vf_watcher;
 
 vf_watcher vf_watcher_begin(const vf_config *config, const vf_source *source,
-                            const vf_job_order *order);
+                            const vf_job_order *order, vf_finds *finds);
 
 /* Whether the console is to have a progress bar. */
 bool vf_shows_progress(const vf_config *config);

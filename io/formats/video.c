@@ -1,6 +1,7 @@
 #include "io/formats/video.h"
 
 #include <errno.h>
+#include <libavutil/avstring.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
@@ -16,6 +17,8 @@ enum {
     DEFAULT_FPS = 25,
     BUFFER_BYTES = 256 << 10,
 };
+
+#define SIGNATURE "Written by vflow"
 
 struct vf_video_frame {
     AVFrame *av;
@@ -43,6 +46,22 @@ static const char *container_of(const char *name)
 bool vf_is_video_name(const char *name)
 {
     return container_of(name) != NULL;
+}
+
+bool vf_video_is_ours(const char *path)
+{
+    vf_log_capture();
+    vf_log_listen(NULL);
+    char *url = av_asprintf("file:%s", path);
+    const AVInputFormat *container = av_find_input_format(container_of(path));
+    AVFormatContext *file = NULL;
+    const AVDictionaryEntry *comment = NULL;
+    if (url && container && avformat_open_input(&file, url, container, NULL) >= 0)
+        comment = av_dict_get(file->metadata, "comment", NULL, 0);
+    const bool ours = comment && strcmp(comment->value, SIGNATURE) == 0;
+    avformat_close_input(&file);
+    av_free(url);
+    return ours;
 }
 
 static int even(int side)
@@ -158,7 +177,8 @@ static int open_muxer(vf_video *video)
         av_free(buffer);
     AVStream *stream = avformat_new_stream(muxer, NULL);
     video->packet = av_packet_alloc();
-    if (!muxer->pb || !stream || !video->packet)
+    if (!muxer->pb || !stream || !video->packet ||
+        av_dict_set(&muxer->metadata, "comment", SIGNATURE, 0) < 0)
         return AVERROR(ENOMEM);
     stream->time_base = video->encoder->time_base;
     stream->avg_frame_rate = video->encoder->framerate;

@@ -25,7 +25,7 @@ vf_status vf_sheet_folder(const char *folder, vf_sheet *sheet, vf_error *err)
 {
     static const char nowhere[] = "";
     vf_found found = { 0 };
-    vf_status status = vf_search(&found, folder, (vf_place){ nowhere, nowhere, 0 }, NULL, err);
+    vf_status status = vf_search(&found, folder, (vf_place){ nowhere, nowhere, 0 }, err);
     for (int i = 0; status == VF_OK && i < found.count; i++)
         status = take_job(sheet, &found.jobs[i].job, err);
     vf_found_free(&found);

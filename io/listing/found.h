@@ -23,6 +23,8 @@ typedef struct {
 typedef struct vf_listing_storage {
     vf_found_job *jobs;
     int count;
+    const char *outputs[VF_MAX_OUTPUTS]; /* the real paths of those of the request's that exist */
+    int output_count;
     void **kept;
     int kept_count;
     void *seen; /* a tsearch() tree */

@@ -40,25 +40,29 @@ static bool keep_parent(vf_place *place)
 }
 
 /* Where results go beside the inputs, a.mp4 cannot be a folder too. */
-static bool is_taken_by_input(const char *output, const char *folder)
+static bool is_taken_by_input(const vf_found *found, const char *folder)
 {
+    if (!strchr(folder, '.') || vf_media_by_name(folder) == VF_MEDIA_NONE)
+        return false;
     char path[PATH_MAX];
     struct stat about;
-    return output && strchr(folder, '.') && vf_media_by_name(folder) != VF_MEDIA_NONE &&
-           snprintf(path, sizeof path, "%s/%s", output, folder) < PATH_MAX &&
-           stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    for (int i = 0; i < found->output_count; i++)
+        if (snprintf(path, sizeof path, "%s/%s", found->outputs[i], folder) < PATH_MAX &&
+            stat(path, &about) == 0 && S_ISREG(about.st_mode))
+            return true;
+    return false;
 }
 
 /* Whether the last part of the folder cannot be a directory of that name. */
-static bool ends_badly(const char *folder, const char *output)
+static bool ends_badly(const char *folder, const vf_found *found)
 {
     const char *last = vf_path_last(folder);
     return strcmp(last, ".") == 0 || strcmp(last, "..") == 0 || vf_is_output_name(last) ||
-           is_taken_by_input(output, folder);
+           is_taken_by_input(found, folder);
 }
 
 /* A part that cannot be a directory keeps its extension or, failing that, gains an underscore. */
-static vf_status spell_folder(vf_found_job *job, const char *output, vf_error *err)
+static vf_status spell_folder(vf_found_job *job, const vf_found *found, vf_error *err)
 {
     const char *part = start_of(job->place), *end = job->place.extension;
     free(job->folder);
@@ -68,9 +72,9 @@ static vf_status spell_folder(vf_found_job *job, const char *output, vf_error *e
     while (part < end) {
         const char *slash = memchr(part, '/', (size_t)(end - part));
         out = mempcpy(out, part, (size_t)((slash ? slash : end) - part));
-        if (ends_badly(job->folder, output)) {
+        if (ends_badly(job->folder, found)) {
             if (!slash && keep_extension(&job->place))
-                return spell_folder(job, output, err);
+                return spell_folder(job, found, err);
             *out++ = '_';
         }
         if (!slash)
@@ -139,12 +143,12 @@ static int compare_folders(const void *first, const void *second)
 }
 
 /* Sets *settled if no two jobs want one folder, which leaves them sorted. */
-static vf_status settle(vf_found_job **jobs, int count, const char *output, bool *settled,
+static vf_status settle(vf_found_job **jobs, int count, const vf_found *found, bool *settled,
                         vf_error *err)
 {
     for (int i = 0; i < count; i++)
         if (!jobs[i]->folder)
-            VF_TRY(spell_folder(jobs[i], output, err));
+            VF_TRY(spell_folder(jobs[i], found, err));
     qsort(jobs, (size_t)count, sizeof(vf_found_job *), compare_folders);
     *settled = true;
     for (int first = 0, end = 1; first < count; first = end++) {
@@ -158,12 +162,12 @@ static vf_status settle(vf_found_job **jobs, int count, const char *output, bool
     return VF_OK;
 }
 
-vf_status vf_layout(vf_found *found, const char *output, vf_found_job **sorted, vf_error *err)
+vf_status vf_layout(vf_found *found, vf_found_job **sorted, vf_error *err)
 {
     for (int i = 0; i < found->count; i++)
         sorted[i] = &found->jobs[i];
     /* A new folder may be one that a third job wants, so this goes on until none changes. */
     for (bool settled = false; !settled;)
-        VF_TRY(settle(sorted, found->count, output, &settled, err));
+        VF_TRY(settle(sorted, found->count, found, &settled, err));
     return VF_OK;
 }

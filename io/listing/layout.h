@@ -5,7 +5,7 @@
 #include "io/listing/found.h"
 
 /* Sets each job's folder, whatever order they are in, and fills sorted with all of them in the
- * order of their folders. output is the directory that these will lie in, or NULL. */
-vf_status vf_layout(vf_found *found, const char *output, vf_found_job **sorted, vf_error *err);
+ * order of their folders. */
+vf_status vf_layout(vf_found *found, vf_found_job **sorted, vf_error *err);
 
 #endif

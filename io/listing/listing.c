@@ -1,6 +1,5 @@
 #include "io/listing/listing.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "io/listing/layout.h"
@@ -21,12 +20,12 @@ static vf_status fail_for_nothing(const vf_listing_request *request, vf_error *e
 
 /* Jobs are dealt like cards in the order of their folders, which is the same however a shell or a
  * file system ordered the names. Only those of this shard are told their folder. */
-static vf_status deal(vf_found *found, const char *output, vf_shard shard, vf_error *err)
+static vf_status deal(vf_found *found, vf_shard shard, vf_error *err)
 {
     vf_found_job **sorted = calloc((size_t)found->count, sizeof(vf_found_job *));
     if (!sorted)
         return vf_fail_memory(err);
-    const vf_status status = vf_layout(found, output, sorted, err);
+    const vf_status status = vf_layout(found, sorted, err);
     for (int i = 0; status == VF_OK && i < found->count; i++)
         if (i % shard.count == shard.index)
             sorted[i]->job.folder = sorted[i]->folder;
@@ -54,6 +53,16 @@ static vf_status collect(vf_found *found, vf_listing *listing, vf_error *err)
     return VF_OK;
 }
 
+static void find_outputs(vf_found *found, const vf_listing_request *request)
+{
+    for (int i = 0; i < VF_MAX_OUTPUTS; i++) {
+        const char *name = request->outputs[i];
+        const char *path = name ? vf_found_keep(found, realpath(name, NULL)) : NULL;
+        if (path)
+            found->outputs[found->output_count++] = path;
+    }
+}
+
 vf_status vf_listing_make(const vf_listing_request *request, vf_listing *listing, vf_error *err)
 {
     vf_found *found = calloc(1, sizeof *found);
@@ -61,17 +70,16 @@ vf_status vf_listing_make(const vf_listing_request *request, vf_listing *listing
     if (!found)
         return vf_fail_memory(err);
 
-    char real_output[PATH_MAX];
-    const char *output = request->output ? realpath(request->output, real_output) : NULL;
+    find_outputs(found, request);
     bool only_direct;
-    VF_TRY(vf_find_named(found, request, output, &only_direct, err));
+    VF_TRY(vf_find_named(found, request, &only_direct, err));
     if (!found->count)
         return fail_for_nothing(request, err);
 
     listing->is_batch = found->count > 1 || !only_direct;
     if (!listing->is_batch && !request->root)
         found->jobs->place.parts = 0;
-    VF_TRY(deal(found, output, request->shard.count ? request->shard : (vf_shard){ 0, 1 }, err));
+    VF_TRY(deal(found, request->shard.count ? request->shard : (vf_shard){ 0, 1 }, err));
     return collect(found, listing, err);
 }
 

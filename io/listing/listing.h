@@ -7,6 +7,8 @@
 
 #include "core/status.h"
 
+enum { VF_MAX_OUTPUTS = 8 };
+
 typedef struct {
     int index, count; /* index is below count */
 } vf_shard;
@@ -19,7 +21,8 @@ typedef struct {
     bool nul_separated; /* those names end with NUL, not with a line break */
     const char *root;   /* folders follow the paths below this one; may be NULL */
     vf_shard shard;
-    const char *output; /* the directory that results go to, which is not searched; may be NULL */
+    /* The directories that results go to, which are not searched. Any may be NULL. */
+    const char *outputs[VF_MAX_OUTPUTS];
 } vf_listing_request;
 
 typedef struct {

@@ -21,7 +21,6 @@ enum { ALL_PARTS = INT_MAX / 2 };
 typedef struct {
     vf_found *found;
     const vf_listing_request *request;
-    const char *output;
     char here[PATH_MAX], real_root[PATH_MAX];
     const char *root_trail;
     bool reads_stdin, searched;
@@ -148,7 +147,7 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
     VF_TRY(place_of(f, name, is_directory, &place, err));
     f->searched |= is_directory;
     if (is_directory)
-        return vf_search(f->found, name, place, f->output, err);
+        return vf_search(f->found, name, place, err);
     if (vf_is_pattern(name))
         return add_pattern(f, name, place, err);
     if (vf_media_of_file(name) == VF_MEDIA_IMAGE)
@@ -196,10 +195,10 @@ static vf_status add_all(finder *f, vf_error *err)
     return vf_found_set_inputs(f->found, f->image_job, f->images, f->image_count, err);
 }
 
-vf_status vf_find_named(vf_found *found, const vf_listing_request *request, const char *output,
-                        bool *only_direct, vf_error *err)
+vf_status vf_find_named(vf_found *found, const vf_listing_request *request, bool *only_direct,
+                        vf_error *err)
 {
-    finder f = { .found = found, .request = request, .output = output };
+    finder f = { .found = found, .request = request };
     const vf_status status = add_all(&f, err);
     av_free(f.images);
     *only_direct = !f.searched && !request->from;

@@ -4,9 +4,9 @@
 
 #include "io/listing/found.h"
 
-/* Adds the jobs of the request's names and then of its list, in that order. output is the real
- * path of the request's, or NULL. Sets *only_direct unless there is a list or a directory. */
-vf_status vf_find_named(vf_found *found, const vf_listing_request *request, const char *output,
-                        bool *only_direct, vf_error *err);
+/* Adds the jobs of the request's names and then of its list, in that order. Sets *only_direct
+ * unless there is a list or a directory. */
+vf_status vf_find_named(vf_found *found, const vf_listing_request *request, bool *only_direct,
+                        vf_error *err);
 
 #endif

@@ -61,28 +61,33 @@ vf_media vf_media_of_file(const char *path)
 
 static bool is_of_kind(const char *name, vf_choice choice)
 {
-    enum { LEAST_DIGITS = 6 };
-    const char *rest;
-    if (!av_strstart(name, choice.kind->stem[choice.direction], &rest))
+    if (!av_strstart(name, choice.kind->stem[choice.direction], NULL))
         return false;
-    const size_t digits = *rest == '_' ? strspn(rest + 1, "0123456789") : 0;
-    if (digits >= LEAST_DIGITS)
-        rest += 1 + digits;
-    else if (!choice.kind->stacking)
-        return false;
-    return *rest == '.' && strcmp(rest + 1, choice.kind->extension) == 0;
+    const vf_name apart = vf_choice_pattern(choice, false),
+                  stacked = vf_choice_pattern(choice, true);
+    return vf_pattern_number(&apart, name) >= 0 || vf_pattern_number(&stacked, name) >= 0;
+}
+
+/* NULL if there is none. */
+static const vf_kind *kind_called(const char *name)
+{
+    const vf_choices all = vf_all_kinds();
+    for (int i = 0; i < all.count; i++)
+        if (is_of_kind(name, all.items[i]))
+            return all.items[i].kind;
+    return NULL;
 }
 
 bool vf_is_output_name(const char *name)
 {
-    static const vf_output_settings everything = {
-        .flow = "", .flow_formats = ~0U, .backward = true, .occlusion = true
-    };
-    vf_choice choices[VF_MAX_SINKS];
-    for (int i = vf_choose_kinds(&everything, choices) - 1; i >= 0; i--)
-        if (is_of_kind(name, choices[i]))
-            return true;
-    return strcmp(name, VF_MANIFEST_NAME) == 0 || (*name == '.' && vf_is_draft(name));
+    return kind_called(name) || strcmp(name, VF_MANIFEST_NAME) == 0 ||
+           (*name == '.' && vf_is_draft(name));
+}
+
+bool vf_is_telltale_name(const char *name)
+{
+    const vf_kind *kind = kind_called(name);
+    return kind && !kind->has_common_name;
 }
 
 /* The host and the path. Some cameras take parameters in the path, so those end it too. */

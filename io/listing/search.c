@@ -21,7 +21,6 @@ typedef struct {
 
 typedef struct {
     vf_found *found;
-    const char *output;
     char top[PATH_MAX]; /* the real path of the directory that was named */
     node *links;        /* to directories. They wait, so that a directory's own name comes first */
     int link_count;
@@ -32,6 +31,7 @@ typedef struct {
     const char *real_path;
     struct stat identity;
     bool holds_results;
+    vf_manifest *manifest; /* NULL if it has none, and empty if that cannot be read */
     const char **images;
     int image_count;
 } folder;
@@ -54,10 +54,16 @@ static vf_status step_to(search *s, const folder *f, const char *name, node *chi
     return path && trail ? VF_OK : vf_fail_memory(err);
 }
 
+static bool is_result(const folder *f, const char *name)
+{
+    return f->holds_results &&
+           (vf_is_telltale_name(name) || (f->manifest && vf_manifest_owns(f->manifest, name)));
+}
+
 /* error is why the file cannot be reached, or 0. */
 static vf_status take_file(search *s, folder *f, const char *name, int error, vf_error *err)
 {
-    if (vf_media_by_name(name) == VF_MEDIA_NONE || (f->holds_results && vf_is_output_name(name)))
+    if (vf_media_by_name(name) == VF_MEDIA_NONE || is_result(f, name))
         return VF_OK;
     node file;
     VF_TRY(step_to(s, f, name, &file, err));
@@ -133,14 +139,29 @@ static vf_status add_images(search *s, const folder *f, vf_error *err)
     return vf_found_set_inputs(s->found, s->found->count - 1, f->images, f->image_count, err);
 }
 
+static vf_status read_manifest(folder *f, vf_error *err)
+{
+    f->holds_results = true;
+    f->manifest = calloc(1, sizeof *f->manifest);
+    if (!f->manifest)
+        return vf_fail_memory(err);
+    vf_directory directory;
+    if (vf_directory_peek(&directory, f->at.path))
+        vf_manifest_load(f->manifest, &directory, VF_MANIFEST_NAME, &(vf_error){ 0 });
+    vf_directory_close(&directory);
+    return VF_OK;
+}
+
 /* Results may lie among inputs, so it is vflow's files that are passed over, not all beside them.
  */
 static vf_status take_entries(search *s, folder *f, struct dirent **entries, int count,
                               vf_error *err)
 {
-    f->holds_results = s->output && vf_path_below(s->output, f->real_path);
+    for (int i = 0; i < s->found->output_count; i++)
+        f->holds_results |= vf_path_below(s->found->outputs[i], f->real_path) != NULL;
     for (int i = 0; i < count; i++)
-        f->holds_results |= strcmp(entries[i]->d_name, VF_MANIFEST_NAME) == 0;
+        if (strcmp(entries[i]->d_name, VF_MANIFEST_NAME) == 0)
+            VF_TRY(read_manifest(f, err));
     for (int i = 0; i < count; i++)
         VF_TRY(take_entry(s, f, entries[i], err));
     return add_images(s, f, err);
@@ -166,6 +187,9 @@ static vf_status read_folder(search *s, folder *f, vf_error *err)
     const vf_status status =
         f->images ? take_entries(s, f, entries, count, err) : vf_fail_memory(err);
     free(f->images);
+    if (f->manifest)
+        vf_manifest_free(f->manifest);
+    free(f->manifest);
     for (int i = 0; i < count; i++)
         free(entries[i]);
     free(entries);
@@ -178,17 +202,17 @@ static vf_status search_directory(search *s, node at, const char *real_path, vf_
     folder f = { .at = at, .real_path = real_path };
     if (!real_path || stat(at.path, &f.identity) != 0)
         return add_failure(s, at, "cannot read this directory", errno, err);
-    if (s->output && strcmp(real_path, s->output) == 0 && strcmp(real_path, s->top) != 0)
-        return VF_OK;
+    for (int i = 0; i < s->found->output_count; i++)
+        if (strcmp(real_path, s->found->outputs[i]) == 0 && strcmp(real_path, s->top) != 0)
+            return VF_OK;
     bool is_new;
     VF_TRY(vf_found_meet(s->found, &f.identity, ".", &is_new, err));
     return is_new ? read_folder(s, &f, err) : VF_OK;
 }
 
-vf_status vf_search(vf_found *found, const char *path, vf_place place, const char *output,
-                    vf_error *err)
+vf_status vf_search(vf_found *found, const char *path, vf_place place, vf_error *err)
 {
-    search s = { .found = found, .output = output };
+    search s = { .found = found };
     vf_status status = search_directory(&s, (node){ path, place }, realpath(path, s.top), err);
     char target[PATH_MAX];
     for (int i = 0; status == VF_OK && i < s.link_count; i++)

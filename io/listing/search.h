@@ -4,10 +4,8 @@
 
 #include "io/listing/found.h"
 
-/* place is the directory's own, and must last as long as found, like path. output is the real path
- * of the directory that results go to, or NULL. What cannot be read becomes a job with an error,
- * so this fails only without memory. */
-vf_status vf_search(vf_found *found, const char *path, vf_place place, const char *output,
-                    vf_error *err);
+/* place is the directory's own, and must last as long as found, like path. What cannot be read
+ * becomes a job with an error, so this fails only without memory. */
+vf_status vf_search(vf_found *found, const char *path, vf_place place, vf_error *err);
 
 #endif

@@ -1,6 +1,8 @@
 #include "io/output/detections.h"
 
-#include "io/output/fields.h"
+#include <inttypes.h>
+
+#include "io/output/lines.h"
 #include "io/text.h"
 
 typedef struct {
@@ -35,3 +37,52 @@ json_t *vf_detections_json(const vf_detect_settings *settings, const vf_detect_r
     json_decref(list);
     return NULL;
 }
+
+static size_t count_detections(const vf_result *result)
+{
+    return result->detect.count;
+}
+
+static bool write_csv_row(FILE *out, const vf_subject *subject, size_t row)
+{
+    const vf_detection *d = &subject->result->detect.items[row];
+    const figures f = figures_of(d);
+    bool whole = vf_csv_stamp(out, &subject->result->stamp);
+    fprintf(out, "%.2f,%.2f,%.2f,%.2f,%.4f,%d,", f.x, f.y, f.width, f.height, f.score, d->model);
+    whole &= vf_csv_text(out, subject->job->settings->detect.models[d->model].label);
+    fputc(',', out);
+    if (d->track)
+        fprintf(out, "%d", d->track);
+    fputc('\n', out);
+    return whole;
+}
+
+/* Frames and coordinates count from 1. */
+static bool write_mot_row(FILE *out, const vf_subject *subject, size_t row)
+{
+    const vf_detection *d = &subject->result->detect.items[row];
+    const figures f = figures_of(d);
+    return fprintf(out, "%" PRId64 ",%d,%.2f,%.2f,%.2f,%.2f,%.4f,-1,-1,-1\n",
+                   subject->result->stamp.number + 1, d->track ? d->track : -1, f.x + 1, f.y + 1,
+                   f.width, f.height, f.score) > 0;
+}
+
+static bool write_coco_row(FILE *out, const vf_subject *subject, size_t row)
+{
+    const vf_detection *d = &subject->result->detect.items[row];
+    const figures f = figures_of(d);
+    return fprintf(out,
+                   "\n{\"image_id\":%" PRId64 ",\"category_id\":%d,"
+                   "\"bbox\":[%.2f,%.2f,%.2f,%.2f],\"score\":%.4f}",
+                   subject->result->stamp.number, d->model + 1, f.x, f.y, f.width, f.height,
+                   f.score) > 0;
+}
+
+const vf_table vf_detections_csv = { "input,frame,time,x,y,w,h,score,class,label,track\n",
+                                     "",
+                                     "",
+                                     count_detections,
+                                     write_csv_row,
+                                     true };
+const vf_table vf_detections_mot = { "", "", "", count_detections, write_mot_row, false };
+const vf_table vf_detections_coco = { "[", ",", "\n]\n", count_detections, write_coco_row, false };

@@ -4,9 +4,11 @@
 
 #include <jansson.h>
 
-#include "core/run/result.h"
+#include "io/output/kinds.h"
 
 /* A new array for a frame's record; NULL without memory. */
 json_t *vf_detections_json(const vf_detect_settings *settings, const vf_detect_result *found);
+
+extern const vf_table vf_detections_csv, vf_detections_mot, vf_detections_coco;
 
 #endif

@@ -28,7 +28,7 @@ struct vf_folder {
     vf_error take_error;
 
     bool continues; /* the earlier results are this very job's, and are to be kept */
-    vf_numbers claimed;
+    vf_numbers foreseen[VF_MAX_SERIES], claimed;
     vf_roll held[VF_MAX_SERIES]; /* the files that have been kept or published */
     vf_written written;
     int64_t freed;
@@ -48,11 +48,11 @@ static void free_folder(vf_folder *folder)
     free(folder);
 }
 
-vf_status vf_folder_open(const vf_output_job *job, vf_input_files *inputs, vf_folder **folder,
-                         vf_error *err)
+vf_status vf_folder_open(const vf_output_job *job, vf_destination to, vf_input_files *inputs,
+                         vf_folder **folder, vf_error *err)
 {
     vf_folder *f = calloc(1, sizeof *f);
-    char *path = vf_output_folder(job->output->flow, job->listed);
+    char *path = vf_output_folder(job->output->to[to], job->listed);
     if (!f || !path) {
         free(f);
         free(path);
@@ -61,10 +61,10 @@ vf_status vf_folder_open(const vf_output_job *job, vf_input_files *inputs, vf_fo
     *f = (vf_folder){ .job = job, .inputs = inputs, .path = path };
     f->claimed = VF_NO_NUMBERS;
     pthread_mutex_init(&f->lock, NULL);
-    const size_t shared = inputs->listing->is_batch ? strlen(job->output->flow) : 0;
+    const size_t shared = inputs->listing->is_batch ? strlen(job->output->to[to]) : 0;
     vf_status status = vf_directory_lock(&f->directory, path, shared, err);
     if (status == VF_OK)
-        status = vf_manifest_load(&f->earlier, &f->directory, err);
+        status = vf_manifest_load(&f->earlier, &f->directory, VF_MANIFEST_NAME, err);
     if (status == VF_OK)
         status = vf_manifest_start(&f->manifest, job, err);
     f->continues = job->output->resume && vf_manifest_agrees(&f->earlier, &f->manifest);
@@ -80,11 +80,13 @@ const vf_directory *vf_folder_directory(const vf_folder *folder)
     return &folder->directory;
 }
 
-int vf_folder_add(vf_folder *folder, const vf_name *pattern)
+int vf_folder_add(vf_folder *folder, vf_destination to, const vf_name *pattern, vf_numbers foreseen)
 {
     const int index = folder->manifest.count++;
     const vf_numbers claimed = vf_pattern_is_numbered(pattern) ? VF_NO_NUMBERS : only_zero;
     folder->manifest.files[index] = (vf_series){ *pattern, claimed, NULL };
+    folder->manifest.holds |= 1U << to;
+    folder->foreseen[index] = foreseen;
     return index;
 }
 
@@ -126,7 +128,8 @@ static place place_of(const vf_folder *folder, const char *name)
     return (place){ .series = -1 };
 }
 
-/* The stack of a job that did not finish lacks pairs. An empty file is what a power cut leaves. */
+/* A stack, table or video of a job that did not finish lacks frames. An empty file is what a power
+ * cut leaves. */
 bool vf_folder_keeps(const vf_folder *folder, const char *name)
 {
     if (!folder->continues)
@@ -135,29 +138,6 @@ bool vf_folder_keeps(const vf_folder *folder, const char *name)
     struct stat entry;
     return at.series >= 0 && (at.numbered || vf_manifest_is_finished(&folder->earlier)) &&
            is_left_over(folder, name, &entry) && entry.st_size > 0;
-}
-
-bool vf_folder_keeps_frame(const vf_folder *folder, int64_t number)
-{
-    for (int i = 0; i < folder->manifest.count; i++) {
-        const vf_name *pattern = &folder->manifest.files[i].pattern;
-        const vf_name name = vf_pattern_name(pattern, number);
-        if (!vf_pattern_is_numbered(pattern) || !vf_folder_keeps(folder, name.text))
-            return false;
-    }
-    return true;
-}
-
-/* The first frames of the pairs, as far as they can be told before reading. */
-static vf_numbers foreseen_frames(const vf_output_job *job)
-{
-    const vf_selection *selection = &job->settings->selection;
-    const int64_t pairs = job->source->expected_frames - job->settings->step;
-    if (selection->start > 0)
-        return VF_NO_NUMBERS;
-    if (selection->fps > 0 || pairs < 1)
-        return only_zero;
-    return (vf_numbers){ 0, (pairs - 1) * selection->every, selection->every };
 }
 
 static bool is_input(const vf_folder *folder, const char *name)
@@ -171,7 +151,7 @@ static vf_status check_stranger(vf_folder *folder, const char *name, vf_error *e
     const place at = place_of(folder, name);
     if (at.series < 0)
         return VF_OK;
-    if (!at.numbered || vf_numbers_hold(foreseen_frames(folder->job), at.number))
+    if (!at.numbered || vf_numbers_hold(folder->foreseen[at.series], at.number))
         return refuse_stranger(folder, name, err);
     return json_object_set_new(folder->manifest.strangers, name, json_true()) == 0
                ? VF_OK
@@ -235,12 +215,12 @@ static vf_status replace_earlier(vf_folder *folder, vf_error *err)
      * reason to stop, since their going makes room. The new job's settings go in only when nothing
      * is left that was made with others. */
     if (folder->earlier.document)
-        vf_manifest_save(&folder->earlier, &folder->directory, NULL, err);
+        vf_manifest_save(&folder->earlier, &folder->directory, VF_MANIFEST_NAME, NULL, err);
     VF_TRY(vf_directory_visit(&folder->directory, remove_left_over, folder, err));
     for (int i = 0; i < folder->manifest.count; i++)
         if (folder->held[i].count > 0 && vf_pattern_is_numbered(&folder->manifest.files[i].pattern))
             widen_claim(folder, folder->held[i].span);
-    return vf_manifest_save(&folder->manifest, &folder->directory, NULL, err);
+    return vf_manifest_save(&folder->manifest, &folder->directory, VF_MANIFEST_NAME, NULL, err);
 }
 
 vf_status vf_folder_take(vf_folder *folder, vf_error *err)
@@ -263,7 +243,7 @@ static vf_status claim(vf_folder *folder, int64_t number, vf_error *err)
         return VF_OK;
     const int64_t every = folder->job->settings->selection.every;
     widen_claim(folder, (vf_numbers){ number, number + (CLAIM_FRAMES - 1) * every, every });
-    return vf_manifest_save(&folder->manifest, &folder->directory, NULL, err);
+    return vf_manifest_save(&folder->manifest, &folder->directory, VF_MANIFEST_NAME, NULL, err);
 }
 
 static vf_status publish(vf_folder *folder, int series, int64_t number, const char *name,
@@ -297,8 +277,9 @@ static vf_status record_outcome(vf_folder *folder, const vf_job_outcome *outcome
     for (int i = 0; i < folder->manifest.count; i++)
         VF_TRY(vf_roll_describe(&folder->held[i], &folder->manifest.files[i], err));
     json_object_clear(folder->manifest.strangers);
-    if (vf_manifest_count_files(&folder->manifest) > 0)
-        return vf_manifest_save(&folder->manifest, &folder->directory, outcome, err);
+    if (vf_manifest_count_files(&folder->manifest) > 0 || vf_job_is_finished(outcome->status))
+        return vf_manifest_save(&folder->manifest, &folder->directory, VF_MANIFEST_NAME, outcome,
+                                err);
     unlinkat(folder->directory.fd, VF_MANIFEST_NAME, 0);
     return VF_OK;
 }
@@ -306,9 +287,9 @@ static vf_status record_outcome(vf_folder *folder, const vf_job_outcome *outcome
 vf_status vf_folder_close(vf_folder *folder, const vf_job_outcome *outcome, vf_written *written,
                           vf_error *err)
 {
-    /* A job can finish without writing anything, if all its files were kept. */
+    /* A job can finish without writing anything, if its files were kept or it found nothing. */
     vf_status status = VF_OK;
-    if (outcome && vf_job_is_finished(outcome->status) && folder->continues)
+    if (outcome && vf_job_is_finished(outcome->status))
         status = vf_folder_take(folder, err);
     if (outcome && folder->taken && folder->take_status == VF_OK)
         status = record_outcome(folder, outcome, err);

@@ -11,21 +11,22 @@
  * else in it changes before vf_folder_take. */
 typedef struct vf_folder vf_folder;
 
-vf_status vf_folder_open(const vf_output_job *job, vf_input_files *inputs, vf_folder **folder,
-                         vf_error *err);
+vf_status vf_folder_open(const vf_output_job *job, vf_destination to, vf_input_files *inputs,
+                         vf_folder **folder, vf_error *err);
 const vf_directory *vf_folder_directory(const vf_folder *folder);
 
-/* Announces files that the job will write, and returns the index of their series. */
-int vf_folder_add(vf_folder *folder, const vf_name *pattern);
+/* Announces files that the job may write for a destination, and returns the index of their series.
+ * If they are numbered, those of the foreseen numbers are sure to come. */
+int vf_folder_add(vf_folder *folder, vf_destination to, const vf_name *pattern,
+                  vf_numbers foreseen);
 
 /* Refuses a folder made from another input, one in which an input would be replaced, and one with
  * a stranger's file in the way. Gives the bytes that replacing the earlier results will free. */
 vf_status vf_folder_check(vf_folder *folder, int64_t *freed, vf_error *err);
 
-/* Whether --resume keeps the file of this name, or those of all series for this frame, as an
- * earlier run of the same job wrote them. Any thread may ask. */
+/* Whether --resume keeps the file of this name, as an earlier run of the same job wrote it. Any
+ * thread may ask. */
 bool vf_folder_keeps(const vf_folder *folder, const char *name);
-bool vf_folder_keeps_frame(const vf_folder *folder, int64_t number);
 
 /* Removes the other earlier results, the first time. Any thread calls it before it writes a draft.
  */
@@ -35,7 +36,7 @@ vf_status vf_folder_take(vf_folder *folder, vf_error *err);
 vf_status vf_folder_publish(vf_folder *folder, int series, int64_t number, vf_error *err);
 
 /* Records the outcome, which is NULL if the job never started, and frees the folder even
- * if it fails. A folder that the job made and left without results is removed. */
+ * if it fails. A folder that the job made, and left unfinished with no files, is removed. */
 vf_status vf_folder_close(vf_folder *folder, const vf_job_outcome *outcome, vf_written *written,
                           vf_error *err);
 

@@ -1,20 +1,24 @@
-/* The kinds of file that a job can write for each pair. */
+/* The kinds of file that a job can write. */
 #ifndef VF_IO_OUTPUT_KINDS_H
 #define VF_IO_OUTPUT_KINDS_H
 
+#include <stdio.h>
+
 #include "io/file.h"
 #include "io/output/output.h"
+#include "io/output/series.h"
 
-/* What one file shows. */
+/* What one file, piece or run of rows shows. */
 typedef struct {
     const vf_output_job *job;
     const vf_result *result;
     vf_direction direction;
+    const uint8_t *drawing; /* for a kind that has layers: r, g, b for each pixel */
 } vf_subject;
 
 typedef void vf_writer(vf_file *file, const vf_subject *subject);
 
-/* One file that holds what would be a file for each pair: a header, then pieces of one size. */
+/* One file that holds what would be a file for each frame: a header, then pieces of one size. */
 typedef struct {
     size_t header_bytes;
     size_t (*piece_bytes)(const vf_output_job *job);
@@ -22,17 +26,37 @@ typedef struct {
     vf_writer *write_piece;
 } vf_stacking;
 
+/* Text: the head, the rows with a joint between each two, and the tail. */
 typedef struct {
-    unsigned format;                 /* the VF_FLOW_ bit that asks for it; 0 for --occlusion */
+    const char *head, *joint, *tail;
+    size_t (*count_rows)(const vf_result *result);
+    bool (*write_row)(FILE *out, const vf_subject *subject, size_t row); /* false if it fails */
+    bool streams; /* jobs can share standard output, so it has no joint and no tail */
+} vf_table;
+
+/* The frames that a kind shows. */
+typedef enum { VF_PAIRS, VF_ALL_FRAMES, VF_FRAMES_WITH_DETECTIONS } vf_coverage;
+
+typedef struct {
+    vf_destination to;
+    unsigned format;                 /* the bit that asks for it; 0 for --occlusion */
     const char *stem[VF_DIRECTIONS]; /* NULL where the direction has no such file */
     const char *extension;
-    unsigned products[VF_DIRECTIONS]; /* that the writers read */
-    vf_writer *write;
-    vf_writer *stream;           /* for standard output; optional */
-    const vf_stacking *stacking; /* for --stack; optional */
+    vf_coverage covers;
+    unsigned products[VF_DIRECTIONS];                /* that the writers read */
+    unsigned (*layers)(const vf_settings *settings); /* that are drawn for them; optional */
+
+    /* The forms that it can take. */
+    vf_writer *write;            /* a file for each frame */
+    vf_writer *stream;           /* standard output */
+    const vf_stacking *stacking; /* with --stack */
+    const vf_table *table;
+    bool is_video;
+
     /* Bytes for each pixel: the fewest possible, and as on real footage. A kind that can be
      * stacked leaves them 0, for its pieces tell. */
     double least, usual;
+    bool has_common_name; /* people give such names to files of their own */
 } vf_kind;
 
 typedef struct {
@@ -40,7 +64,26 @@ typedef struct {
     vf_direction direction;
 } vf_choice;
 
-/* Lists what the settings ask for, fewer than VF_MAX_SINKS, and returns the number. */
-int vf_choose_kinds(const vf_output_settings *settings, vf_choice *choices);
+typedef struct {
+    vf_choice items[VF_MAX_SINKS];
+    int count; /* leaves room for two more sinks */
+} vf_choices;
+
+/* What the settings ask for, by destination. */
+vf_choices vf_choose_kinds(const vf_output_settings *settings);
+vf_choices vf_all_kinds(void);
+
+/* The name of its files in a job's folder. */
+vf_name vf_choice_pattern(vf_choice choice, bool stack);
+/* The VF_PRODUCT_ bits that it takes to write them. */
+unsigned vf_choice_products(vf_choice choice, const vf_settings *settings);
+
+bool vf_kind_covers(const vf_kind *kind, const vf_result *result);
+/* How many frames it is sure to cover, as far as the source's length is known. */
+int64_t vf_kind_expects(const vf_kind *kind, const vf_output_job *job);
+
+/* The one kind that a destination gives to standard output; NULL if it does not go there, or if
+ * its formats cannot. */
+const vf_kind *vf_streamed_kind(const vf_output_settings *settings, vf_destination to);
 
 #endif

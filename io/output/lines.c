@@ -104,6 +104,12 @@ char *vf_json_end(const char *input, const vf_job_outcome *outcome)
     return line_of(record, failed | vf_json_set_details(record, outcome));
 }
 
+bool vf_csv_stamp(FILE *out, const vf_stamp *stamp)
+{
+    return vf_csv_text(out, stamp->input) &&
+           fprintf(out, ",%" PRId64 ",%.6f,", stamp->number, rounded(stamp->time)) > 0;
+}
+
 const char vf_csv_header[] = "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
                              "diff_mean,diff_changed,motion_share,detections\n";
 
@@ -111,8 +117,7 @@ const char vf_csv_header[] = "input,frame,time,region,flow_mean,flow_mean_u,flow
 static bool put_row(FILE *out, const vf_stamp *stamp, const char *region,
                     const vf_flow_numbers *flow, const size_t *detections)
 {
-    bool whole = vf_csv_text(out, stamp->input);
-    fprintf(out, ",%" PRId64 ",%.6f,", stamp->number, rounded(stamp->time));
+    bool whole = vf_csv_stamp(out, stamp);
     if (region)
         whole &= vf_csv_text(out, region);
     if (flow)

@@ -10,6 +10,9 @@ char *vf_json_start(const vf_output_job *job);
 char *vf_json_frame(const vf_settings *settings, const vf_result *result);
 char *vf_json_end(const char *input, const vf_job_outcome *outcome);
 
+/* The cells input, frame and time, each with its comma. Returns false if it fails. */
+bool vf_csv_stamp(FILE *out, const vf_stamp *stamp);
+
 extern const char vf_csv_header[];
 /* One row for the whole frame, and one for each region. */
 char *vf_csv_frame(const vf_settings *settings, const vf_result *result);

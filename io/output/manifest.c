@@ -8,9 +8,13 @@
 
 enum { FORMAT = 1 };
 
+/* What a manifest holds unless it says otherwise. */
+enum { ONLY_FLOW = 1 << VF_TO_FLOW };
+
 vf_status vf_manifest_start(vf_manifest *manifest, const vf_output_job *job, vf_error *err)
 {
     manifest->count = 0;
+    manifest->holds = 0;
     manifest->strangers = json_object();
     manifest->document = json_pack("{si sO ss si si so}", "format", FORMAT, "inputs", job->origin,
                                    "device", job->device, "width", job->size.width, "height",
@@ -95,6 +99,18 @@ static bool read_strangers(vf_manifest *manifest)
     return !failed;
 }
 
+static unsigned read_holds(const json_t *names)
+{
+    unsigned holds = names ? 0 : ONLY_FLOW;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        for (vf_destination to = 0; name && to < VF_DESTINATIONS; to++)
+            if (strcmp(name, vf_destinations[to].name) == 0)
+                holds |= 1U << to;
+    }
+    return holds;
+}
+
 static bool read_files(vf_manifest *manifest)
 {
     const json_t *files = json_object_get(manifest->document, "files");
@@ -103,51 +119,56 @@ static bool read_files(vf_manifest *manifest)
     for (size_t i = 0; i < json_array_size(files); i++)
         if (!read_series(&manifest->files[manifest->count++], json_array_get(files, i)))
             return false;
+    manifest->holds = read_holds(json_object_get(manifest->document, "holds"));
     return read_strangers(manifest);
 }
 
-static vf_status refuse_damaged(const vf_directory *directory, const char *cause, vf_error *err)
+static vf_status refuse_damaged(const vf_directory *directory, const char *name, const char *cause,
+                                vf_error *err)
 {
     char reason[512];
     snprintf(reason, sizeof reason,
              "damaged, or not written by vflow (%s); empty the folder or choose another", cause);
-    return vf_directory_fail(directory, VF_MANIFEST_NAME, reason, err);
+    return vf_directory_fail(directory, name, reason, err);
 }
 
 static vf_status parse(vf_manifest *manifest, FILE *file, const vf_directory *directory,
-                       vf_error *err)
+                       const char *name, vf_error *err)
 {
     manifest->document = json_loadf(file, 0, NULL);
     if (!manifest->document)
-        return refuse_damaged(directory, ferror(file) ? strerror(errno) : "invalid JSON", err);
+        return refuse_damaged(directory, name, ferror(file) ? strerror(errno) : "invalid JSON",
+                              err);
     const json_int_t format = json_integer_value(json_object_get(manifest->document, "format"));
     if (format > FORMAT)
-        return vf_directory_fail(directory, VF_MANIFEST_NAME,
+        return vf_directory_fail(directory, name,
                                  "written by a newer vflow; use that one, or choose another folder",
                                  err);
     if (format != FORMAT)
-        return refuse_damaged(directory, "no format version", err);
+        return refuse_damaged(directory, name, "no format version", err);
     if (!json_is_array(vf_manifest_inputs(manifest)))
-        return refuse_damaged(directory, "no list of inputs", err);
-    return read_files(manifest) ? VF_OK : refuse_damaged(directory, "no valid list of files", err);
+        return refuse_damaged(directory, name, "no list of inputs", err);
+    return read_files(manifest) ? VF_OK
+                                : refuse_damaged(directory, name, "no valid list of files", err);
 }
 
-vf_status vf_manifest_load(vf_manifest *manifest, const vf_directory *directory, vf_error *err)
+vf_status vf_manifest_load(vf_manifest *manifest, const vf_directory *directory, const char *name,
+                           vf_error *err)
 {
     manifest->document = manifest->strangers = NULL;
     manifest->count = 0;
     /* Without O_NONBLOCK, a FIFO of this name would hang. */
-    const int fd = openat(directory->fd, VF_MANIFEST_NAME, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT)
         return VF_OK;
     if (fd < 0)
-        return vf_directory_fail(directory, VF_MANIFEST_NAME, strerror(errno), err);
+        return vf_directory_fail(directory, name, strerror(errno), err);
     FILE *file = fdopen(fd, "r");
     if (!file) {
         close(fd);
         return vf_fail_memory(err);
     }
-    const vf_status status = parse(manifest, file, directory, err);
+    const vf_status status = parse(manifest, file, directory, name, err);
     fclose(file);
     if (status != VF_OK)
         vf_manifest_free(manifest);
@@ -162,6 +183,18 @@ static json_t *describe_series(const vf_series *series)
     return json_pack("{ss sI sI sI ss*}", "pattern", series->pattern.text, "first",
                      (json_int_t)n.first, "last", (json_int_t)n.last, "every", (json_int_t)n.every,
                      "present", series->marks);
+}
+
+static int add_holds(json_t *document, unsigned holds)
+{
+    if (holds == ONLY_FLOW)
+        return 0;
+    json_t *names = json_array();
+    int failed = 0;
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        if (holds & 1U << to)
+            failed |= json_array_append_new(names, json_string(vf_destinations[to].name));
+    return failed | json_object_set_new(document, "holds", names);
 }
 
 static int add_files(json_t *document, const vf_manifest *manifest)
@@ -184,7 +217,8 @@ static int add_files(json_t *document, const vf_manifest *manifest)
 static char *manifest_text(const vf_manifest *manifest, const vf_job_outcome *outcome)
 {
     json_t *document = json_copy(manifest->document);
-    int failed = add_files(document, manifest);
+    int failed = add_holds(document, manifest->holds);
+    failed |= add_files(document, manifest);
     const char *state = outcome ? vf_job_status_name(outcome->status) : "running";
     failed |= json_object_set_new(document, "state", json_string(state));
     json_object_del(document, "frames");
@@ -200,20 +234,20 @@ static char *manifest_text(const vf_manifest *manifest, const vf_job_outcome *ou
 }
 
 vf_status vf_manifest_save(const vf_manifest *manifest, const vf_directory *directory,
-                           const vf_job_outcome *outcome, vf_error *err)
+                           const char *name, const vf_job_outcome *outcome, vf_error *err)
 {
     char *text = manifest_text(manifest, outcome);
     if (!text)
         return vf_fail_memory(err);
-    vf_draft_discard(directory, VF_MANIFEST_NAME);
-    vf_file file = vf_draft_open(directory, VF_MANIFEST_NAME);
+    vf_draft_discard(directory, name);
+    vf_file file = vf_draft_open(directory, name);
     vf_file_write(&file, text, strlen(text));
     vf_file_write(&file, "\n", 1);
     free(text);
-    vf_status status = vf_draft_close(directory, VF_MANIFEST_NAME, &file, err);
+    vf_status status = vf_draft_close(directory, name, &file, err);
     if (status == VF_OK)
-        status = vf_draft_publish(directory, VF_MANIFEST_NAME, err);
+        status = vf_draft_publish(directory, name, err);
     if (status != VF_OK)
-        vf_draft_discard(directory, VF_MANIFEST_NAME);
+        vf_draft_discard(directory, name);
     return status;
 }

@@ -17,16 +17,18 @@ typedef struct {
     json_t *document; /* NULL if there is no manifest */
     vf_series files[VF_MAX_SERIES];
     int count;
+    unsigned holds;    /* a bit for each destination whose files these are */
     json_t *strangers; /* its keys are names in those series that are not vflow's; may be NULL */
 } vf_manifest;
 
 /* A manifest for the job, with no files yet. */
 vf_status vf_manifest_start(vf_manifest *manifest, const vf_output_job *job, vf_error *err);
 /* A missing file is no failure. One that is unreadable or of a newer format is. */
-vf_status vf_manifest_load(vf_manifest *manifest, const vf_directory *directory, vf_error *err);
+vf_status vf_manifest_load(vf_manifest *manifest, const vf_directory *directory, const char *name,
+                           vf_error *err);
 /* Replaces the file in one step. Without an outcome the state is "running". */
 vf_status vf_manifest_save(const vf_manifest *manifest, const vf_directory *directory,
-                           const vf_job_outcome *outcome, vf_error *err);
+                           const char *name, const vf_job_outcome *outcome, vf_error *err);
 void vf_manifest_free(vf_manifest *manifest);
 
 const json_t *vf_manifest_inputs(const vf_manifest *manifest);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/name.h"
 #include "io/output/fields.h"
 #include "io/output/records.h"
 #include "io/output/sinks.h"
@@ -14,15 +13,11 @@ struct vf_output {
     vf_output_job job;
     vf_records *records;
     uint32_t csv_crc32;
-    vf_folder *folder; /* NULL if no files are wanted */
+    /* Of each destination. Those that name one directory have the same folder. */
+    vf_outlet outlets[VF_DESTINATIONS];
     vf_file_sink files[VF_MAX_SINKS];
     int file_count;
 };
-
-bool vf_has_folders(const vf_output_settings *settings)
-{
-    return settings->flow && !vf_is_standard_stream(settings->flow);
-}
 
 char *vf_output_folder(const char *directory, const vf_listed_job *listed)
 {
@@ -36,26 +31,93 @@ static vf_status commit_record(vf_sink *sink, const vf_result *result, void *wor
 {
     (void)work;
     vf_output *output = (vf_output *)sink;
-    return vf_records_frame(output->records, output->job.settings, result, &output->csv_crc32, err);
+    return vf_records_frame(output->records, &output->job, result, &output->csv_crc32, err);
+}
+
+static unsigned record_products(const vf_settings *settings)
+{
+    return settings->flow.enabled ? VF_PRODUCT_NUMBERS : 0;
+}
+
+unsigned vf_output_products(const vf_output_settings *output, const vf_settings *settings)
+{
+    const vf_choices choices = vf_choose_kinds(output);
+    unsigned products = record_products(settings);
+    for (int i = 0; i < choices.count; i++)
+        products |= vf_choice_products(choices.items[i], settings);
+    return products;
+}
+
+/* NULL if the destination has no folder, or has that of an earlier one. */
+static vf_folder *own_folder(const vf_output *output, vf_destination to)
+{
+    for (vf_destination earlier = 0; earlier < to; earlier++)
+        if (output->outlets[earlier].folder == output->outlets[to].folder)
+            return NULL;
+    return output->outlets[to].folder;
+}
+
+static vf_status open_folder(vf_output *output, vf_destination to, vf_error *err)
+{
+    const vf_output_job *job = &output->job;
+    vf_folder **folder = &output->outlets[to].folder;
+    char *path = vf_output_folder(job->output->to[to], job->listed);
+    if (!path)
+        return vf_fail_memory(err);
+    for (vf_destination earlier = 0; earlier < to; earlier++) {
+        vf_folder *other = output->outlets[earlier].folder;
+        if (other && vf_same_file(vf_folder_directory(other)->path, path))
+            *folder = other;
+    }
+    free(path);
+    return *folder ? VF_OK : vf_folder_open(job, to, &output->records->inputs, folder, err);
+}
+
+static vf_status open_outlet(vf_output *output, vf_destination to, vf_error *err)
+{
+    vf_outlet *outlet = &output->outlets[to];
+    const vf_route route = vf_route_of(output->job.output, to);
+    outlet->records = output->records;
+    if (route == VF_ROUTE_VIDEO)
+        return vf_lone_open(&output->job, to, &output->records->inputs, &outlet->lone, err);
+    return route == VF_ROUTE_FOLDERS ? open_folder(output, to, err) : VF_OK;
+}
+
+static vf_status check_folders(const vf_output *output, vf_error *err)
+{
+    vf_site sites[VF_DESTINATIONS] = { 0 };
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        if (own_folder(output, to))
+            VF_TRY(vf_folder_check(own_folder(output, to), &sites[to].freed, err));
+        if (output->outlets[to].folder)
+            sites[to].directory = vf_folder_directory(output->outlets[to].folder);
+    }
+    return vf_space_check(&output->job, sites, err);
 }
 
 static vf_status prepare(vf_output *output, vf_error *err)
 {
     const vf_output_job *job = &output->job;
-    if (vf_has_folders(job->output))
-        VF_TRY(vf_folder_open(job, &output->records->inputs, &output->folder, err));
-
-    vf_choice choices[VF_MAX_SINKS];
-    output->file_count = vf_choose_kinds(job->output, choices);
-    for (int i = 0; i < output->file_count; i++)
-        vf_file_sink_init(&output->files[i], job, choices[i], output->folder);
-
-    if (output->folder) {
-        int64_t freed;
-        VF_TRY(vf_folder_check(output->folder, &freed, err));
-        VF_TRY(vf_space_check(job, vf_folder_directory(output->folder), freed, err));
-    }
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        VF_TRY(open_outlet(output, to, err));
+    const vf_choices choices = vf_choose_kinds(job->output);
+    for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++)
+        vf_file_sink_init(&output->files[output->file_count++], job, *c,
+                          output->outlets[c->kind->to]);
+    VF_TRY(check_folders(output, err));
     return vf_records_start(output->records, job, err);
+}
+
+/* Outlets close from the last to the first, since one may lie in a directory that an earlier one
+ * made, and would remove if it were empty. */
+static vf_status close_outlet(vf_output *output, vf_destination to, const vf_job_outcome *outcome,
+                              vf_written *written, vf_error *err)
+{
+    *written = (vf_written){ 0 };
+    if (output->outlets[to].lone)
+        return vf_lone_close(output->outlets[to].lone, outcome, written, err);
+    vf_folder *folder = own_folder(output, to);
+    return folder ? vf_folder_close(folder, outcome, written, err) : VF_OK;
 }
 
 vf_status vf_output_open(const vf_output_job *job, vf_records *records, vf_output **output,
@@ -64,7 +126,7 @@ vf_status vf_output_open(const vf_output_job *job, vf_records *records, vf_outpu
     vf_output *o = calloc(1, sizeof *o);
     if (!o)
         return vf_fail_memory(err);
-    o->record_sink.products = job->settings->flow.enabled ? VF_PRODUCT_NUMBERS : 0;
+    o->record_sink.products = record_products(job->settings);
     o->record_sink.commit = commit_record;
     o->job = *job;
     o->records = records;
@@ -73,8 +135,8 @@ vf_status vf_output_open(const vf_output_job *job, vf_records *records, vf_outpu
         *output = o;
         return VF_OK;
     }
-    if (o->folder)
-        vf_folder_close(o->folder, NULL, &(vf_written){ 0 }, err);
+    for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
+        close_outlet(o, to, NULL, &(vf_written){ 0 }, err);
     free(o);
     return status;
 }
@@ -91,10 +153,21 @@ int vf_output_sinks(vf_output *output, vf_sink **sinks)
     return count;
 }
 
-bool vf_output_has_pair(const vf_output *output, int64_t number)
+bool vf_output_has_frame(const vf_output *output, int64_t number)
 {
-    return output->folder && !vf_records_wanted(output->records) &&
-           vf_folder_keeps_frame(output->folder, number);
+    if (vf_records_wanted(output->records) || output->job.settings->detect.track)
+        return false;
+    for (int i = 0; i < output->file_count; i++)
+        if (!vf_file_sink_has_frame(&output->files[i], number))
+            return false;
+    return true;
+}
+
+void vf_output_source_ends(vf_output *output, int64_t frames)
+{
+    vf_output_job *job = &output->job;
+    if (job->output->needs_pair && frames <= job->settings->step)
+        job->is_futile = true;
 }
 
 /* Closing goes on after a failure. The first is kept, and the steps after it record it. */
@@ -114,17 +187,16 @@ static void note(closing *c, vf_status status)
         c->outcome = (vf_job_outcome){ VF_JOB_FAILED, c->outcome.frames, c->first.message, NULL };
 }
 
-vf_status vf_output_close(vf_output *output, const vf_job_outcome *outcome, vf_written *written,
-                          vf_error *err)
+vf_status vf_output_close(vf_output *output, const vf_job_outcome *outcome,
+                          vf_written written[VF_DESTINATIONS], vf_error *err)
 {
     closing c = { .outcome = *outcome };
     if (output->job.output->csv && vf_job_is_finished(outcome->status))
         c.outcome.csv_crc32 = &output->csv_crc32;
-    *written = (vf_written){ 0 };
     for (int i = 0; i < output->file_count; i++)
         note(&c, vf_file_sink_finish(&output->files[i], &c.latest));
-    if (output->folder)
-        note(&c, vf_folder_close(output->folder, &c.outcome, written, &c.latest));
+    for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
+        note(&c, close_outlet(output, to, &c.outcome, &written[to], &c.latest));
     note(&c, vf_records_end(output->records, output->job.listed->name, &c.outcome, &c.latest));
     free(output);
     if (c.status != VF_OK)

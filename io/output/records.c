@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/name.h"
+#include "io/output/kinds.h"
 #include "io/output/lines.h"
 #include "io/output/manifest.h"
 
@@ -23,20 +24,55 @@ static bool claims_stdout(const char *path)
 static vf_status check_apart(const vf_output_settings *settings, vf_error *err)
 {
     const char *json = settings->json, *csv = settings->csv;
-    const bool streaming = settings->flow && !vf_has_folders(settings);
-    if (streaming + claims_stdout(json) + claims_stdout(csv) > 1)
+    if (vf_count_routes(settings, VF_ROUTE_STREAM) + claims_stdout(json) + claims_stdout(csv) > 1)
         return vf_fail(err, VF_ERR_USAGE, "only one output can go to standard output");
     if (json && csv && !is_discarded(csv) && vf_same_file(json, csv))
         return vf_fail(err, VF_ERR_USAGE, "%s: --json and --csv need a file each", csv);
     return VF_OK;
 }
 
-/* Whether the path goes through a directory that is missing, and that --flow may make. */
-static bool awaits_folder(const char *path, const vf_output_settings *settings)
+static vf_path parent_of(const char *path)
 {
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return vf_has_folders(settings) && access(dirname(copy), F_OK) != 0;
+    vf_path copy, parent;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    snprintf(parent.text, sizeof parent.text, "%s", dirname(copy.text));
+    return parent;
+}
+
+/* Whether a job would take a file of this name for one of its own, and replace it. */
+static bool is_reserved(const char *path, const vf_output_settings *settings)
+{
+    const char *name = vf_path_last(path);
+    const vf_path parent = parent_of(path);
+    const vf_choices choices = vf_choose_kinds(settings);
+    for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++) {
+        const vf_name pattern = vf_choice_pattern(*c, settings->stack);
+        if (strcmp(name, VF_MANIFEST_NAME) == 0 ||
+            (vf_pattern_number(&pattern, name) >= 0 &&
+             vf_same_file(parent.text, settings->to[c->kind->to])))
+            return true;
+    }
+    return false;
+}
+
+/* The path may go through a directory that is missing, and that one of the destinations makes. */
+static vf_status open_among_folders(vf_log *log, const char *path,
+                                    const vf_output_settings *settings, vf_error *err)
+{
+    const vf_path parent = parent_of(path);
+    vf_directory made[VF_DESTINATIONS];
+    int count = 0;
+    vf_status status = VF_OK;
+    for (vf_destination to = 0; to < VF_DESTINATIONS && status == VF_OK; to++)
+        if (vf_route_of(settings, to) == VF_ROUTE_FOLDERS && access(parent.text, F_OK) != 0)
+            status = vf_directory_open(&made[count++], settings->to[to], err);
+    if (status == VF_OK && is_reserved(path, settings))
+        status = vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
+    if (status == VF_OK)
+        status = vf_log_open(log, path, err);
+    while (count > 0)
+        vf_directory_close(&made[--count]);
+    return status;
 }
 
 static vf_status open_log(vf_records *records, vf_log *log, const char *path,
@@ -46,19 +82,23 @@ static vf_status open_log(vf_records *records, vf_log *log, const char *path,
         return VF_OK;
     if (!vf_is_standard_stream(path) && vf_input_files_hold(&records->inputs, path))
         return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten", path);
-    if (strcmp(vf_path_last(path), VF_MANIFEST_NAME) == 0 && settings->flow)
-        return vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
-    vf_directory folder = { .fd = -1 };
-    if (awaits_folder(path, settings))
-        VF_TRY(vf_directory_open(&folder, settings->flow, err));
-    const vf_status status = vf_log_open(log, path, err);
-    vf_directory_close(&folder);
-    return status;
+    return open_among_folders(log, path, settings, err);
+}
+
+static vf_status open_stream(vf_records *records, const vf_output_settings *settings, vf_error *err)
+{
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        const vf_kind *kind = vf_streamed_kind(settings, to);
+        if (kind && kind->table)
+            records->stream_head = kind->table->head;
+    }
+    return records->stream_head ? vf_log_open(&records->stream, "-", err) : VF_OK;
 }
 
 static bool needs_ledger(const vf_records *records, const vf_output_settings *settings)
 {
-    return records->csv.plain && !records->json.plain && !vf_has_folders(settings) &&
+    return records->csv.plain && !records->json.plain &&
+           !vf_count_routes(settings, VF_ROUTE_FOLDERS) &&
            (settings->resume || records->inputs.listing->is_batch);
 }
 
@@ -68,6 +108,7 @@ static vf_status open_logs(vf_records *records, const vf_output_settings *settin
     /* Two spellings of one new file can be told only now that it exists. */
     VF_TRY(check_apart(settings, err));
     VF_TRY(open_log(records, &records->csv, settings->csv, settings, err));
+    VF_TRY(open_stream(records, settings, err));
     if (!needs_ledger(records, settings))
         return VF_OK;
     records->ledger_path = vf_log_beside(&records->csv, "vflow");
@@ -92,15 +133,16 @@ vf_status vf_records_open(const vf_output_settings *settings, const vf_listing *
 
 vf_status vf_records_close(vf_records *records, vf_error *err)
 {
-    const vf_status ledger = vf_log_close(&records->ledger, err);
-    const vf_status csv = vf_log_close(&records->csv, err);
-    const vf_status json = vf_log_close(&records->json, err);
+    vf_log *const logs[] = { &records->ledger, &records->stream, &records->csv, &records->json };
+    vf_status status = VF_OK;
+    for (size_t i = 0; i < sizeof logs / sizeof(vf_log *); i++) {
+        const vf_status closed = vf_log_close(logs[i], err);
+        status = closed != VF_OK ? closed : status;
+    }
     vf_input_files_free(&records->inputs);
     pthread_mutex_destroy(&records->lock);
     free(records);
-    if (json != VF_OK)
-        return json;
-    return csv != VF_OK ? csv : ledger;
+    return status;
 }
 
 bool vf_records_wanted(const vf_records *records)
@@ -153,16 +195,17 @@ vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_err
     return put_bound(records, vf_json_start(job), false, err);
 }
 
-vf_status vf_records_frame(vf_records *records, const vf_settings *settings,
-                           const vf_result *result, uint32_t *csv_crc32, vf_error *err)
+vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+                           uint32_t *csv_crc32, vf_error *err)
 {
+    const vf_settings *settings = job->settings;
     char *rows = records->csv.path ? vf_csv_frame(settings, result) : NULL;
     if (!rows && records->csv.path)
         return vf_fail_memory(err);
     if (rows)
         *csv_crc32 = vf_csv_crc32(*csv_crc32, rows, strlen(rows));
-    /* A job with flow whose first frame has no pair is about to fail. */
-    const bool is_result = result->has_pair || !settings->flow.enabled;
+    /* A job that needs a pair, and whose first frame has none, is about to fail. */
+    const bool is_result = result->has_pair || !job->output->needs_pair;
     char *line = records->json.path ? vf_json_frame(settings, result) : NULL;
     const vf_status status = put(records, (entry){ .json = line, .csv = rows }, is_result, err);
     free(rows);
@@ -173,6 +216,19 @@ vf_status vf_records_end(vf_records *records, const char *input, const vf_job_ou
                          vf_error *err)
 {
     return put_bound(records, vf_json_end(input, outcome), outcome->status != VF_JOB_FAILED, err);
+}
+
+vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err)
+{
+    pthread_mutex_lock(&records->lock);
+    vf_status status = VF_OK;
+    if (records->stream_head)
+        status = vf_log_write(&records->stream, records->stream_head, true, err);
+    records->stream_head = NULL;
+    if (status == VF_OK)
+        status = vf_log_write(&records->stream, rows, true, err);
+    pthread_mutex_unlock(&records->lock);
+    return status;
 }
 
 vf_status vf_records_fail(vf_records *records, const char *input, const char *error, vf_error *err)
@@ -190,5 +246,6 @@ vf_status vf_records_skip(vf_records *records, const char *input, vf_error *err)
 
 vf_status vf_records_none(vf_records *records, vf_error *err)
 {
+    VF_TRY(vf_records_stream(records, "", err));
     return put(records, (entry){ .json = strdup("") }, true, err);
 }

@@ -14,6 +14,8 @@ struct vf_records {
     vf_log ledger;
     vf_path ledger_path;
     bool has_header;
+    vf_log stream;           /* a table on standard output */
+    const char *stream_head; /* NULL once it is out */
 };
 
 /* Whether there is any file to write to. */
@@ -21,9 +23,12 @@ bool vf_records_wanted(const vf_records *records);
 
 vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err);
 /* Adds the frame's rows to the job's checksum. */
-vf_status vf_records_frame(vf_records *records, const vf_settings *settings,
-                           const vf_result *result, uint32_t *csv_crc32, vf_error *err);
+vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+                           uint32_t *csv_crc32, vf_error *err);
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
                          vf_error *err);
+
+/* Writes rows, which may be none, of the table on standard output. The first call adds its head. */
+vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err);
 
 #endif

@@ -4,11 +4,16 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
 {
     vf_remainder *self = (vf_remainder *)source;
     for (;; *self->shown = ++self->passed) {
-        VF_TRY(self->whole->read(self->whole, frame, err));
-        self->begun = self->begun || !frame->owner || *self->interrupt ||
-                      !vf_output_has_pair(self->output, frame->stamp.number);
-        if (self->begun)
+        const vf_status status = self->whole->read(self->whole, frame, err);
+        if (status != VF_OK || !frame->owner) {
+            vf_output_source_ends(self->output, self->passed + self->given);
+            return status;
+        }
+        if (self->given > 0 || *self->interrupt ||
+            !vf_output_has_frame(self->output, frame->stamp.number)) {
+            self->given++;
             return VF_OK;
+        }
         self->whole->release(self->whole, frame);
     }
 }
@@ -25,7 +30,7 @@ static void cancel(vf_source *source)
     whole->cancel(whole);
 }
 
-vf_remainder vf_remainder_of(vf_source *whole, const vf_output *output, const atomic_int *interrupt,
+vf_remainder vf_remainder_of(vf_source *whole, vf_output *output, const atomic_int *interrupt,
                              _Atomic int64_t *shown)
 {
     vf_remainder self = { *whole, .whole = whole, .output = output, .interrupt = interrupt,

@@ -10,14 +10,13 @@
 typedef struct {
     vf_source source;
     vf_source *whole;
-    const vf_output *output;
+    vf_output *output;
     const atomic_int *interrupt;
-    bool begun;
-    int64_t passed;         /* frames, each the first of a pair */
+    int64_t given, passed;  /* frames */
     _Atomic int64_t *shown; /* follows that, for other threads */
 } vf_remainder;
 
-vf_remainder vf_remainder_of(vf_source *whole, const vf_output *output, const atomic_int *interrupt,
+vf_remainder vf_remainder_of(vf_source *whole, vf_output *output, const atomic_int *interrupt,
                              _Atomic int64_t *shown);
 
 #endif

@@ -1,6 +1,7 @@
 /* A job is finished if each place that keeps its results has them all:
  *
- *     its folder   vflow.json says so, of this input and these settings, and no file is missing
+ *     each folder  vflow.json says so, of this input and these settings, and no file is missing
+ *     a lone video its manifest says so likewise
  *     --json FILE  one start record of this input and these settings, every frame, and one end
  *     --csv FILE   its rows have the checksum that one of the other two gives, for a table says
  *                  neither what made it nor where a job ends
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 #include "io/output/lines.h"
-#include "io/output/manifest.h"
+#include "io/output/lone.h"
 #include "io/output/readback.h"
 #include "io/output/records.h"
 #include "io/text.h"
@@ -257,7 +258,7 @@ static bool has_all_files(const vf_directory *directory, const vf_manifest *mani
            !found.has_drafts && found.files == vf_manifest_count_files(manifest);
 }
 
-static vf_status judge_manifest(const survey *s, size_t index, const vf_directory *directory,
+static vf_status judge_manifest(const survey *s, size_t index, const char *place,
                                 const vf_manifest *manifest, bool *done, vf_error *err)
 {
     json_t *inputs = vf_origin_describe(&s->request->listing->jobs[index]);
@@ -269,17 +270,17 @@ static vf_status judge_manifest(const survey *s, size_t index, const vf_director
 
     bool same = false;
     if (matches)
-        VF_TRY(compare_settings(s, manifest->document, directory->path, &same, err));
-    *done = unchanged && same && vf_manifest_is_finished(manifest) &&
-            has_all_files(directory, manifest);
+        VF_TRY(compare_settings(s, manifest->document, place, &same, err));
+    *done = unchanged && same && vf_manifest_is_finished(manifest);
     s->jobs[index].rows_vouched |= vouches_for_rows(manifest->document, &s->jobs[index]);
     return VF_OK;
 }
 
 /* What is wrong with a folder, other than its settings, is for its job to report. */
-static vf_status judge_folder(const survey *s, size_t index, bool *done, vf_error *err)
+static vf_status judge_folder(const survey *s, size_t index, vf_destination to, bool *done,
+                              vf_error *err)
 {
-    char *path = vf_output_folder(s->request->output->flow, &s->request->listing->jobs[index]);
+    char *path = vf_output_folder(s->request->output->to[to], &s->request->listing->jobs[index]);
     if (!path)
         return vf_fail_memory(err);
     *done = false;
@@ -287,13 +288,42 @@ static vf_status judge_folder(const survey *s, size_t index, bool *done, vf_erro
     vf_directory directory;
     vf_manifest manifest;
     if (vf_directory_peek(&directory, path) &&
-        vf_manifest_load(&manifest, &directory, err) == VF_OK && manifest.document) {
-        status = judge_manifest(s, index, &directory, &manifest, done, err);
+        vf_manifest_load(&manifest, &directory, VF_MANIFEST_NAME, err) == VF_OK &&
+        manifest.document) {
+        status = judge_manifest(s, index, path, &manifest, done, err);
+        *done = *done && manifest.holds & 1U << to && has_all_files(&directory, &manifest);
         vf_manifest_free(&manifest);
     }
     vf_directory_close(&directory);
     free(path);
     return status;
+}
+
+static vf_status judge_video(const survey *s, size_t index, vf_destination to, bool *done,
+                             vf_error *err)
+{
+    const char *path = s->request->output->to[to];
+    vf_manifest manifest;
+    *done = false;
+    if (!vf_lone_recall(path, &manifest))
+        return VF_OK;
+    const vf_status status = judge_manifest(s, index, path, &manifest, done, err);
+    vf_manifest_free(&manifest);
+    return status;
+}
+
+/* Changes *done only if some destination keeps results. */
+static vf_status judge_destinations(const survey *s, size_t index, bool *done, vf_error *err)
+{
+    bool all = true;
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        const vf_route route = vf_route_of(s->request->output, to);
+        if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
+            continue;
+        VF_TRY((route == VF_ROUTE_VIDEO ? judge_video : judge_folder)(s, index, to, done, err));
+        *done = all = all && *done;
+    }
+    return VF_OK;
 }
 
 static vf_status judge(const survey *s, size_t index, vf_error *err)
@@ -302,8 +332,8 @@ static vf_status judge(const survey *s, size_t index, vf_error *err)
     bool done = s->json->plain != NULL;
     if (s->request->listing->jobs[index].error)
         done = false;
-    else if (vf_has_folders(s->request->output))
-        VF_TRY(judge_folder(s, index, &done, err));
+    else
+        VF_TRY(judge_destinations(s, index, &done, err));
     if (s->json->plain)
         done &= job->starts == 1 && job->ends == 1 && job->current && job->ended;
     if (s->records->csv.plain)

@@ -1,6 +1,7 @@
 #include "io/output/space.h"
 
 #include <libavutil/avstring.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include "io/output/kinds.h"
@@ -23,16 +24,15 @@ static const struct {
 
 static estimate estimate_of(const vf_output_job *job)
 {
-    const double pairs = (double)(job->source->expected_frames - job->settings->step);
     const double pixels = (double)vf_area(job->size);
-    vf_choice choices[VF_MAX_SINKS];
-    const int count = vf_choose_kinds(job->output, choices);
+    const vf_choices choices = vf_choose_kinds(job->output);
     estimate total = { 0, 0 };
-    for (int i = 0; i < count; i++) {
-        const vf_kind *kind = choices[i].kind;
+    for (int i = 0; i < choices.count; i++) {
+        const vf_kind *kind = choices.items[i].kind;
+        const double frames = (double)vf_kind_expects(kind, job);
         const double piece = kind->stacking ? (double)kind->stacking->piece_bytes(job) : 0;
-        total.least += pairs * (piece + pixels * kind->least);
-        total.usual += pairs * (piece + pixels * kind->usual);
+        total.least += frames * (piece + pixels * kind->least);
+        total.usual += frames * (piece + pixels * kind->usual);
     }
     return total;
 }
@@ -44,7 +44,7 @@ static void list_smaller(const vf_output_job *job, char *text, size_t capacity)
     vf_output_job other = *job;
     other.output = &settings;
     for (size_t i = 0; i < sizeof alternatives / sizeof *alternatives; i++) {
-        settings.flow_formats = alternatives[i].formats;
+        settings.formats[VF_TO_FLOW] = alternatives[i].formats;
         settings.flow_dtype = alternatives[i].dtype;
         const estimate size = estimate_of(&other);
         const vf_text usual = vf_bytes_text(size.usual);
@@ -54,8 +54,8 @@ static void list_smaller(const vf_output_job *job, char *text, size_t capacity)
     }
 }
 
-vf_status vf_space_check(const vf_output_job *job, const vf_directory *directory, int64_t freed,
-                         vf_error *err)
+static vf_status check_disk(const vf_output_job *job, const vf_directory *directory, int64_t freed,
+                            vf_error *err)
 {
     struct statvfs disk;
     /* Some network file systems do not tell their size. */
@@ -73,4 +73,31 @@ vf_status vf_space_check(const vf_output_job *job, const vf_directory *directory
                    "%s: not enough disk space: needs at least %s, and %s is free; try %s"
                    "--short-side or --every",
                    directory->path, needed_text.text, room_text.text, smaller);
+}
+
+static bool share_disk(const vf_directory *a, const vf_directory *b)
+{
+    struct stat first, second;
+    return b && fstat(a->fd, &first) == 0 && fstat(b->fd, &second) == 0 &&
+           first.st_dev == second.st_dev;
+}
+
+vf_status vf_space_check(const vf_output_job *job, const vf_site sites[VF_DESTINATIONS],
+                         vf_error *err)
+{
+    for (const vf_site *site = sites; site < sites + VF_DESTINATIONS; site++) {
+        if (!site->directory)
+            continue;
+        vf_output_settings settings = *job->output;
+        vf_output_job on_disk = *job;
+        on_disk.output = &settings;
+        int64_t freed = 0;
+        for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+            if (share_disk(site->directory, sites[to].directory))
+                freed += sites[to].freed;
+            else
+                settings.to[to] = NULL;
+        VF_TRY(check_disk(&on_disk, site->directory, freed, err));
+    }
+    return VF_OK;
 }

@@ -35,7 +35,7 @@ START_TEST(options_stand_anywhere_until_two_dashes)
     ck_assert_int_eq(config.inputs.count, 3);
     ck_assert_str_eq(config.inputs.names[1], "b.png");
     ck_assert_str_eq(config.inputs.names[2], "--quiet.png");
-    ck_assert_str_eq(config.output.flow, "x=y");
+    ck_assert_str_eq(config.output.to[VF_TO_FLOW], "x=y");
     ck_assert_int_eq(config.settings.step, 3);
 }
 END_TEST
@@ -43,12 +43,12 @@ END_TEST
 START_TEST(defaults_follow_the_other_options)
 {
     accept("a --flow d");
-    ck_assert_uint_eq(config.output.flow_formats, VF_FLOW_FLO | VF_FLOW_COLOR);
+    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_FLO | VF_FLOW_COLOR);
     ck_assert_int_ge(config.threads, 1);
     accept("a --flow -");
-    ck_assert_uint_eq(config.output.flow_formats, VF_FLOW_FLO);
+    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_FLO);
     accept("a --flow d --stack");
-    ck_assert_uint_eq(config.output.flow_formats, VF_FLOW_NPY);
+    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_NPY);
     accept("a --measure flow");
     ck_assert_str_eq(config.output.json, "-");
     accept("a --measure flow --csv t");

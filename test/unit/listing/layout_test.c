@@ -40,7 +40,7 @@ END_TEST
 START_TEST(a_folder_avoids_the_inputs_beside_it)
 {
     make_tree("a.mp4 a.mov b.mp4 b.mp4.mkv");
-    ck_assert_str_eq(jobs_for((vf_listing_request){ .output = "." }, "."),
+    ck_assert_str_eq(jobs_for((vf_listing_request){ .outputs = { "." } }, "."),
                      "./a.mov=a.mov_ ./a.mp4=a.mp4_ ./b.mp4=b ./b.mp4.mkv=b.mp4.mkv_");
 }
 END_TEST

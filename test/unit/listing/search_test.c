@@ -96,7 +96,7 @@ START_TEST(results_are_not_inputs)
 {
     const char *outputs[] = { "in/out", "in", ".", "in/", "alias", "in/s/out" };
     const vf_listing_request request =
-        with_names((vf_listing_request){ .output = outputs[_i / 2] }, "in");
+        with_names((vf_listing_request){ .outputs = { outputs[_i / 2] } }, "in");
     make_tree("in/a.mp4 in/a/b.mp4 in/in.mp4 in/1.png in/2.png in/s/1.png in/s/2.png alias>in");
     const char *before = jobs_for(request, "in");
 
@@ -108,7 +108,7 @@ START_TEST(results_are_not_inputs)
                             ".flow_000001.png.vflow-part" };
     for (size_t job = 0; job < made.count; job++)
         for (int i = _i % 2; i < COUNT(files); i++)
-            make_tree(text_of("%s/%s/%s", request.output, made.jobs[job].folder, files[i]));
+            make_tree(text_of("%s/%s/%s", request.outputs[0], made.jobs[job].folder, files[i]));
     vf_listing_free(&made);
     ck_assert_str_eq(jobs_for(request, "in"), before);
 }
@@ -118,7 +118,7 @@ START_TEST(results_of_other_runs_are_known_by_their_manifest)
 {
     make_tree("in/old/vflow.json in/old/flow_000000.png in/old/mine.mp4 in/set/flow_000000.png");
     assert_jobs("in", "in/old/mine.mp4=old/mine in/set[in/set/flow_000000.png]=set");
-    ck_assert_str_eq(jobs_for((vf_listing_request){ .output = "in/old" }, "in"),
+    ck_assert_str_eq(jobs_for((vf_listing_request){ .outputs = { "in/old" } }, "in"),
                      "in/set[in/set/flow_000000.png]=set");
 }
 END_TEST

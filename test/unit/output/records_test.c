@@ -15,7 +15,7 @@
 static rig records_job(const char *json, const char *csv)
 {
     rig r = rig_job();
-    r.wanted = (vf_output_settings){ .json = json, .csv = csv };
+    r.wanted = (vf_output_settings){ .json = json, .csv = csv, .needs_pair = true };
     return r;
 }
 
@@ -69,7 +69,7 @@ START_TEST(earlier_records_outlive_a_fruitless_run)
     write_text("json", "earlier\n");
     write_text("csv", "earlier\n");
     ck_assert_int_eq(rig_run(&r, 0), VF_OK);
-    r.wanted.flow = "in.mp4";
+    r.wanted.to[VF_TO_FLOW] = "in.mp4";
     ck_assert_int_eq(rig_run(&r, 1), VF_ERR_OUTPUT);
     ck_assert_str_eq(read_file("json").data, "earlier\n");
     ck_assert_str_eq(read_file("csv").data, "earlier\n");

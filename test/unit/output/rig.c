@@ -51,7 +51,10 @@ rig rig_job(void)
         .device = "cpu",
         .settings = { .selection.every = 1, .step = 1, .flow.enabled = true },
         .source = { .fps = 10, .selected_fps = 10 },
-        .wanted = { .flow = "out", .flow_formats = VF_FLOW_FLO, .bound = 20 },
+        .wanted = { .to[VF_TO_FLOW] = "out",
+                    .formats[VF_TO_FLOW] = VF_FLOW_FLO,
+                    .needs_pair = true,
+                    .bound = 20 },
     };
 }
 
@@ -72,6 +75,7 @@ static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
     vf_result *result = rig_alloc(sizeof *result);
     const int64_t number = r->first_number + index * r->settings.selection.every;
     *result = (vf_result){ .stamp = { r->input, number, (double)number / r->source.fps },
+                           .geometry.size = { RIG_WIDTH, RIG_HEIGHT },
                            .index = index,
                            .has_pair = has_pair };
     for (vf_direction d = VF_FORWARD; d < VF_DIRECTIONS; d++) {
@@ -157,7 +161,7 @@ vf_status rig_feed(rig *r, int encoded, int committed)
 vf_status rig_close(rig *r, vf_job_status status)
 {
     const vf_job_outcome outcome = { status, r->frames, status == VF_JOB_OK ? NULL : "why", NULL };
-    const vf_status closed = vf_output_close(r->output, &outcome, &r->written, &r->err);
+    const vf_status closed = vf_output_close(r->output, &outcome, r->written, &r->err);
     ck_assert_int_eq(vf_records_close(r->records, &r->err), VF_OK);
     json_decref(r->described);
     json_decref(r->origin);

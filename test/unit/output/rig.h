@@ -32,7 +32,7 @@ typedef struct {
     vf_sink *sinks[VF_MAX_SINKS];
     int sink_count;
     int64_t frames; /* committed */
-    vf_written written;
+    vf_written written[VF_DESTINATIONS];
     vf_error err;
 } rig;
 

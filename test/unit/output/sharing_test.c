@@ -92,7 +92,7 @@ START_TEST(an_unfinished_job_keeps_files_only_of_its_own_kind_of_device)
     r.wanted.resume = true;
     r.device = _i ? "cuda" : "cpu";
     ck_assert_int_eq(rig_run(&r, 3), VF_OK);
-    ck_assert_int_eq(r.written.files, _i ? 3 : 1);
+    ck_assert_int_eq(r.written[VF_TO_FLOW].files, _i ? 3 : 1);
 }
 END_TEST
 

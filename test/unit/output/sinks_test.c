@@ -21,7 +21,8 @@ START_TEST(every_kind_has_its_name_and_its_direction)
 {
     rig r = rig_job();
     r.first_number = 7;
-    r.wanted.flow_formats = VF_FLOW_FLO | VF_FLOW_COLOR | VF_FLOW_KITTI | VF_FLOW_NPY | VF_FLOW_XY;
+    r.wanted.formats[VF_TO_FLOW] =
+        VF_FLOW_FLO | VF_FLOW_COLOR | VF_FLOW_KITTI | VF_FLOW_NPY | VF_FLOW_XY;
     r.wanted.backward = r.wanted.occlusion = true;
     ck_assert_int_eq(rig_run(&r, 1), VF_OK);
     ck_assert_str_eq(listing("out"),
@@ -29,7 +30,7 @@ START_TEST(every_kind_has_its_name_and_its_direction)
                      "backward_kitti_000007.png backward_x_000007.jpg backward_y_000007.jpg "
                      "flow_000007.flo flow_000007.npy flow_000007.png flow_x_000007.jpg "
                      "flow_y_000007.jpg kitti_000007.png occlusion_000007.png vflow.json");
-    ck_assert_int_eq(r.written.files, 13);
+    ck_assert_int_eq(r.written[VF_TO_FLOW].files, 13);
 
     const vf_size size = { RIG_WIDTH, RIG_HEIGHT };
     expect_field(read_file("out/flow_000007.flo").data + 12, 0, VF_FORWARD);
@@ -45,7 +46,7 @@ END_TEST
 START_TEST(only_what_is_read_is_asked_for)
 {
     rig r = rig_job();
-    r.wanted.flow_formats = VF_FLOW_COLOR;
+    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(r.sink_count, 1);
     ck_assert_uint_eq(r.sinks[0]->products, VF_PRODUCT_FLOW_COLOUR);
@@ -56,7 +57,7 @@ END_TEST
 START_TEST(a_stopped_job_keeps_just_what_it_committed)
 {
     rig r = rig_job();
-    r.wanted.flow_formats |= VF_FLOW_NPY;
+    r.wanted.formats[VF_TO_FLOW] |= VF_FLOW_NPY;
     r.wanted.stack = true;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 5, 2), VF_OK);
@@ -69,7 +70,7 @@ START_TEST(a_stopped_job_keeps_just_what_it_committed)
     ck_assert(strstr(stack.data + 10, "'shape': (2, 3, 5, 2), }"));
     expect_field(stack.data + 128, 0, VF_FORWARD);
     expect_field(stack.data + 128 + FIELD_BYTES, 1, VF_FORWARD);
-    ck_assert_int_eq(r.written.bytes, (int64_t)stack.size + 2 * FLO_BYTES);
+    ck_assert_int_eq(r.written[VF_TO_FLOW].bytes, (int64_t)stack.size + 2 * FLO_BYTES);
 }
 END_TEST
 
@@ -77,7 +78,7 @@ END_TEST
 START_TEST(a_failed_write_names_the_file_and_leaves_no_draft)
 {
     rig r = rig_job();
-    r.wanted.flow_formats = VF_FLOW_NPY;
+    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_NPY;
     r.wanted.stack = _i;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 1, 1), VF_OK);
@@ -100,8 +101,8 @@ END_TEST
 static vf_status stream_to(int fd, unsigned format)
 {
     rig r = rig_job();
-    r.wanted.flow = "-";
-    r.wanted.flow_formats = format;
+    r.wanted.to[VF_TO_FLOW] = "-";
+    r.wanted.formats[VF_TO_FLOW] = format;
     r.source.selected_fps = 2.5;
     const int usual = dup(STDOUT_FILENO);
     dup2(fd, STDOUT_FILENO);
