@@ -17,7 +17,7 @@ TEST_PARTS := $(SUPPORT) $(BUILD)/flags/link
 STAGES_PARTS := $(STAGE_TESTS) $(GPU) $(CORE) $(TEST_PARTS)
 CLI_TEST_PARTS := $(CLI_TESTS) $(TEST_PARTS)
 
-$(BUILD)/test/unit: $(UNIT_TESTS) $(filter-out %/main.c.o,$(VFLOW_PARTS)) $(LEARNING) $(TEST_PARTS)
+$(BUILD)/test/unit: $(UNIT_TESTS) $(filter-out %/main.c.o,$(VFLOW_PARTS) $(TRAIN_PARTS)) $(TEST_PARTS)
 $(BUILD)/test/unit: private VF_LIBS += $(LEARNING_LIBS)
 $(BUILD)/test/stages: $(STAGES_PARTS)
 $(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow

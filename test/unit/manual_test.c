@@ -1,17 +1,24 @@
-/* The man page against the option table. It is read from the root of the source tree. */
+/* The man pages against the option tables. They are read from the root of the source tree. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/config.h"
+#include "cli/train/options.h"
 #include "test/support/suite.h"
 
 #define ITEM "\n.It Fl "
 
+static const struct {
+    const char *path;
+    const vf_option *options;
+} manuals[] = { { "man/vflow.1", vf_options }, { "man/vflow-train.1", vf_train_options } };
+
 static char page[1 << 16];
 
-static void read_page(void)
+static void read_page(const char *path)
 {
-    FILE *file = fopen("man/vflow.1", "r");
+    memset(page, 0, sizeof page);
+    FILE *file = fopen(path, "r");
     ck_assert_msg(file, "run this from the root of the source tree");
     ck_assert_uint_lt(fread(page, 1, sizeof page - 1, file), sizeof page - 1);
     fclose(file);
@@ -30,7 +37,8 @@ static void find_paragraph(const vf_option *option, char *paragraph, size_t size
 
 START_TEST(each_option_is_there_with_its_default_and_choices)
 {
-    for (const vf_option *option = vf_options; option->name; option++) {
+    read_page(manuals[_i].path);
+    for (const vf_option *option = manuals[_i].options; option->name; option++) {
         char paragraph[4096], phrase[128];
         find_paragraph(option, paragraph, sizeof paragraph);
         const char *fallback = option->default_text ? option->default_text : option->default_rule;
@@ -47,8 +55,9 @@ END_TEST
 
 START_TEST(no_other_option_is_there)
 {
+    read_page(manuals[_i].path);
     int rows = 0, items = 0;
-    while (vf_options[rows].name)
+    while (manuals[_i].options[rows].name)
         rows++;
     for (const char *item = page; (item = strstr(item, ITEM)); item++)
         items++;
@@ -58,7 +67,7 @@ END_TEST
 
 TEST_CASE(manual)
 {
-    tcase_add_checked_fixture(tests, read_page, NULL);
-    tcase_add_test(tests, each_option_is_there_with_its_default_and_choices);
-    tcase_add_test(tests, no_other_option_is_there);
+    tcase_add_loop_test(tests, each_option_is_there_with_its_default_and_choices, 0,
+                        COUNT(manuals));
+    tcase_add_loop_test(tests, no_other_option_is_there, 0, COUNT(manuals));
 }
