@@ -1,7 +1,7 @@
-"""Time each vflow preset and its OpenCV peer on one core, on the same frames of a clip.
+"""Time vflow's presets and detector and their OpenCV peers on one core, on the same frames of a clip.
 
-vflow is charged for its whole command, with start-up and decoding. OpenCV is charged for calc()
-alone, after a warm-up, on grey frames in memory. Both are timed in CPU time.
+vflow is charged for its whole command, with start-up and decoding. OpenCV is charged for calc() or
+detectMultiScale() alone, after a warm-up, on grey frames in memory. Both are timed in CPU time.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -36,6 +37,8 @@ MATCHES = (
     Match("balanced", "dis-medium", lambda: cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), 20),
     Match("best", "deepflow", create_deepflow, 3),
 )
+
+DETECT_FRAMES = 10
 
 
 def grey_frames(clip: str, count: int) -> list[Any]:
@@ -63,21 +66,43 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def vflow_seconds(vflow: str, clip: str, match: Match) -> float:
-    options = f"--measure flow --preset {match.preset} --frames {match.pairs + 1} --device cpu --threads 1"
+def vflow_seconds(vflow: str, clip: str, options: str, frames: int) -> float:
+    arguments = f"{options} --frames {frames} --device cpu --threads 1".split()
     start = children_seconds()
-    subprocess.run([vflow, *options.split(), "--", clip], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([vflow, *arguments, "--", clip], stdout=subprocess.DEVNULL, check=True)
     return children_seconds() - start
 
 
-def compare(vflow: str, clip: str, match: Match) -> str:
-    ours = 1000 * vflow_seconds(vflow, clip, match) / match.pairs
-    row = f"{match.preset:<9} {match.pairs:>6} {ours:>9.1f}  {match.peer:<11}"
+def row(name: str, count: int, ours: float, peer: str, theirs: float | None) -> str:
+    start = f"{name:<9} {count:>6} {1000 * ours / count:>9.1f}  {peer:<11}"
+    if theirs is None:
+        return f"{start} not in this OpenCV"
+    return f"{start} {1000 * theirs / count:>9.1f} {theirs / ours:>9.2f}"
+
+
+def compare_flow(vflow: str, clip: str, match: Match) -> str:
+    ours = vflow_seconds(vflow, clip, f"--measure flow --preset {match.preset}", match.pairs + 1)
     peer = match.create_peer()
-    if peer is None:
-        return f"{row} not in this OpenCV"
-    theirs = 1000 * peer_seconds(peer, grey_frames(clip, match.pairs + 1)) / match.pairs
-    return f"{row} {theirs:>9.1f} {theirs / ours:>9.2f}"
+    theirs = None if peer is None else peer_seconds(peer, grey_frames(clip, match.pairs + 1))
+    return row(match.preset, match.pairs, ours, match.peer, theirs)
+
+
+def hog_seconds(frames: list[Any]) -> float:
+    """The people in this detector's 64x128 window are 96 pixels tall."""
+    hog = cv2.HOGDescriptor()
+    hog.setSVMDetector(cv2.HOGDescriptor_getDefaultPeopleDetector())
+    search = partial(hog.detectMultiScale, winStride=(8, 8), padding=(16, 16), scale=1.05)
+    search(frames[0])
+    start = time.process_time()
+    for frame in frames:
+        search(frame)
+    return time.process_time() - start
+
+
+def compare_detection(vflow: str, clip: str) -> str:
+    options = "--measure detect --scale-step 1.05 --window-stride 8 --min-height 96"
+    ours = vflow_seconds(vflow, clip, options, DETECT_FRAMES)
+    return row("detect", DETECT_FRAMES, ours, "hog", hog_seconds(grey_frames(clip, DETECT_FRAMES)))
 
 
 def main() -> None:
@@ -89,10 +114,11 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     cv2.setNumThreads(1)
     cv2.ocl.setUseOpenCL(False)
-    print(f"one core: vflow's whole command against calc() of OpenCV {cv2.__version__}")
-    print(f"{'preset':<9} {'pairs':>6} {'ms a pair':>9}  {'peer':<11} {'ms a pair':>9} {'speed-up':>9}")
+    print(f"one core: vflow's whole command against one call of OpenCV {cv2.__version__}")
+    print(f"{'command':<9} {'frames':>6} {'ms each':>9}  {'peer':<11} {'ms each':>9} {'speed-up':>9}")
     for match in MATCHES:
-        print(compare(arguments.vflow, arguments.clip, match), flush=True)
+        print(compare_flow(arguments.vflow, arguments.clip, match), flush=True)
+    print(compare_detection(arguments.vflow, arguments.clip))
 
 
 if __name__ == "__main__":
