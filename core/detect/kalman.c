@@ -3,9 +3,9 @@
 #include <math.h>
 
 /* Standard deviations, in sides and seconds. */
-static const double centre_noise = 0.06, side_noise = 0.1; /* of a detector's boxes */
-static const double first_speed = 1.5;                     /* a person walks at about 1 */
-static const double swerve = 0.4, growth = 0.1;            /* over one second */
+static const double centre_noise = 0.06, side_noise = 0.1;    /* of a detector's boxes */
+static const double first_speed = 1.5;                        /* a person walks at about 1 */
+static const double swerve = 0.4, wander = 0.1, growth = 0.1; /* over one second */
 
 /* The squared Mahalanobis distance that one true box in a thousand exceeds. */
 static const double gate = 16;
@@ -37,7 +37,7 @@ void vf_kalman_predict(vf_kalman *filter, double seconds)
     filter->place.centre.x += filter->velocity.x * t;
     filter->place.centre.y += filter->velocity.y * t;
     filter->centre_variance +=
-        t * (2 * filter->covariance + t * (filter->velocity_variance + added / 3));
+        t * (square(wander) + 2 * filter->covariance + t * (filter->velocity_variance + added / 3));
     filter->covariance += t * (filter->velocity_variance + added / 2);
     filter->velocity_variance += added;
     filter->side_variance += square(growth) * t;
