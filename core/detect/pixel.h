@@ -25,12 +25,12 @@ VF_PIXEL uint8_t vf_view_pixel(int sum)
     return (uint8_t)((unsigned)(sum + VF_TAP_ONE * VF_TAP_ONE / 2) / (VF_TAP_ONE * VF_TAP_ONE));
 }
 
-/* atan(ratio) / pi from 0 to 1, by formula 4.4.47 of Abramowitz and Stegun. */
+/* atan(ratio) / pi from 0 to 1, by the odd polynomial of degree 7 with the least relative error.
+ * OpenCV's angles err in just this way, so a better one would give scores further from its own. */
 VF_PIXEL float vf_half_turns(float ratio)
 {
     const float z = ratio * ratio;
-    return ratio * (0.31826723F +
-                    z * (-0.10513760F + z * (0.05734066F + z * (-0.02709868F + z * 0.00663202F))));
+    return ratio * (0.31824235F + z * (-0.10370802F + z * (0.04952217F + z * -0.01410953F)));
 }
 
 /* A gradient's parts for a bin and for the next, which may be one past the last. */

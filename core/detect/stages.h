@@ -71,7 +71,7 @@ typedef struct {
  *    square roots. In colour it is the longest of the three, and of equals the last.
  * 2. Its length is split between bins floor(t) and floor(t) + 1, modulo bins, the second getting
  *    the share t - floor(t). t = bins * angle / span - 1/2, where angle is atan2(y, x) modulo span,
- *    and span is 2 pi if is_signed and else pi. The angle may be off by 2e-5.
+ *    and span is 2 pi if is_signed and else pi. The angle may be off by 2e-4.
  * 3. Feature (a * cells.height + b) * bins + k of a block is the sum over its columns i, from the
  *    left, of across[a * block.width + i] times the sum over its rows j, from the top, of
  *    down[b * block.height + j] times the pixel's part for bin k. What wraps round from the last

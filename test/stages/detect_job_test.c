@@ -224,7 +224,7 @@ END_TEST
 
 static bool is_near(vf_detection a, vf_detection b)
 {
-    return fabsf(a.score - b.score) < 2e-4f && fabsf(a.box.x - b.box.x) + fabsf(a.box.y - b.box.y) +
+    return fabsf(a.score - b.score) < 2e-3f && fabsf(a.box.x - b.box.x) + fabsf(a.box.y - b.box.y) +
                                                        fabsf(a.box.width - b.box.width) +
                                                        fabsf(a.box.height - b.box.height) <
                                                    1e-3f;

@@ -310,13 +310,12 @@ static vf_describe describing(vf_size size, vf_hog hog, int work)
 }
 
 /* An error in the angle moves a share of each pixel's length, so it grows with the bins and with
- * the block's largest feature. The square roots of bright samples add about as much again, and
- * clipping makes the rest of a block larger. */
+ * the block's largest feature. Clipping makes the rest of a block larger. */
 static void expect_blocks(const vf_describe *stage)
 {
     const vf_hog *hog = &stage->hog;
-    const double share = 2e-5 / acos(-1) * hog->bins * (hog->gamma ? 2 : 1) /
-                         (hog->norm == VF_NORM_L2_HYS ? hog->clip : 0.5);
+    const double share =
+        2e-4 / acos(-1) * hog->bins / (hog->norm == VF_NORM_L2_HYS ? hog->clip : 0.5);
     for (int i = 0; i < stage->scales.count; i++) {
         const vf_scale *scale = &stage->scales.on_host[i];
         oracle_image picture[3];
