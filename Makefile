@@ -8,6 +8,7 @@ make gpu-kit      pack vflow, its tests and its benchmark for a GPU host that ha
 make quality      score the flow against the ground truth in DATA=DIR, on DEVICE=cpu|cuda
 make bench        time whole commands on the clips in BENCH=DIR, on DEVICE=auto|cpu|cuda
 make soak         run huge batches, kills and full disks: all or PARTS=..., at SCALE=PERCENT
+make fuzz         fuzz the readers of files with clang: all or FUZZ_TARGETS=..., for FUZZ_SECONDS each
 make slurm-check  run the Slurm sample on a one-node Slurm of its own (takes root)
 make sample       render the sample clip again
 make clean        remove $(BUILD)/

@@ -85,10 +85,11 @@ vf_status vf_sheet_mention(vf_sheet *sheet, const char *name, vf_spot spot, int 
 {
     char tidied[PATH_MAX];
     if (sheet->name) {
-        if (!*name || strlen(name) >= sizeof tidied)
-            return vf_sheet_refuse(sheet, spot, err, "the image's name is %s",
-                                   *name ? "too long" : "missing");
+        if (strlen(name) >= sizeof tidied)
+            return vf_sheet_refuse(sheet, spot, err, "the image's name is too long");
         tidy(name, tidied);
+        if (!*tidied)
+            return vf_sheet_refuse(sheet, spot, err, "the image's name is missing");
         name = tidied;
     }
     const json_t *known = json_object_get(sheet->indices, name);

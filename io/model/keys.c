@@ -46,7 +46,7 @@ static int count_words(const vf_node *node)
     return words;
 }
 
-int vf_node_numbers(const vf_node *node)
+int vf_node_count_numbers(const vf_node *node)
 {
     int count = count_words(node);
     for (const vf_node *item = node->first; item; item = item->next)
@@ -91,14 +91,14 @@ static vf_status read_words(const vf_outline *file, const vf_node *node, vf_key_
     return VF_OK;
 }
 
-vf_status vf_numbers_read(const vf_outline *file, vf_node *node, vf_key_type type, int count,
-                          void *numbers, vf_error *err)
+vf_status vf_node_read_numbers(const vf_outline *file, vf_node *node, vf_key_type type, int count,
+                               void *numbers, vf_error *err)
 {
     for (const vf_node *item = node->first; item; item = item->next)
         if (item->key || item->first)
             return vf_refuse(err, file->name, item->line, "%s: expected only numbers",
                              name_of(node));
-    const int found = vf_node_numbers(node);
+    const int found = vf_node_count_numbers(node);
     if (found != count)
         return vf_refuse(err, file->name, node->line, "%s: expected %d number%s, got %d",
                          name_of(node), count, count == 1 ? "" : "s", found);
@@ -145,7 +145,7 @@ static vf_status read_key(const vf_outline *file, vf_node *node, const vf_key *k
         memcpy(member, text, strlen(text) + 1);
         return VF_OK;
     default:
-        return vf_numbers_read(file, node, key->type, key->count, member, err);
+        return vf_node_read_numbers(file, node, key->type, key->count, member, err);
     }
 }
 

@@ -24,10 +24,10 @@ vf_status vf_keys_read(const vf_outline *file, const vf_node *parent, const vf_k
                        vf_model *model, vf_error *err);
 
 /* Numbers are the words of a node's text, or of its items' texts. */
-int vf_node_numbers(const vf_node *node);
+int vf_node_count_numbers(const vf_node *node);
 /* Fails unless there are just so many. */
-vf_status vf_numbers_read(const vf_outline *file, vf_node *node, vf_key_type type, int count,
-                          void *numbers, vf_error *err);
+vf_status vf_node_read_numbers(const vf_outline *file, vf_node *node, vf_key_type type, int count,
+                               void *numbers, vf_error *err);
 
 /* These blame the line from which the faulty member was read, or else that of `otherwise`. */
 vf_status vf_keys_check_hog(const vf_outline *file, const vf_node *otherwise, const vf_hog *hog,

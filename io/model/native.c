@@ -45,7 +45,7 @@ static vf_status check_format(const vf_outline *file, vf_error *err)
     vf_node *node;
     int format;
     VF_TRY(vf_key_find(file, file->nodes, VF_MODEL_FORMAT_KEY, &node, err));
-    VF_TRY(vf_numbers_read(file, node, VF_KEY_INT, 1, &format, err));
+    VF_TRY(vf_node_read_numbers(file, node, VF_KEY_INT, 1, &format, err));
     if (format > VF_MODEL_FORMAT)
         return vf_refuse(
             err, file->name, node->line,
@@ -77,10 +77,10 @@ static vf_status read_tree(const vf_outline *file, vf_node *node, vf_size window
 {
     enum { SPLIT_NUMBERS = 7, NUMBERS = (VF_LEAVES - 1) * SPLIT_NUMBERS + VF_LEAVES };
     int numbers[NUMBERS];
-    VF_TRY(vf_numbers_read(file, node, VF_KEY_INT, NUMBERS, numbers, err));
+    VF_TRY(vf_node_read_numbers(file, node, VF_KEY_INT, NUMBERS, numbers, err));
     const int *next = numbers;
     bool fits = true;
-    for (vf_split *split = tree->splits; split < tree->splits + VF_LEAVES - 1; split++) {
+    for (vf_split *split = tree->splits; split < tree->splits + (VF_LEAVES - 1); split++) {
         if (!take_probe(&next, window, &split->a) || !take_probe(&next, window, &split->b))
             return vf_refuse(err, file->name, node->line,
                              "a tree looks outside the window's %dx%d squares or %d channels",
@@ -117,7 +117,7 @@ static vf_status read_forest(const vf_outline *file, vf_model *model, vf_error *
     vf_tree *tree = forest->trees;
     for (vf_node *node = trees->first; node; node = node->next)
         VF_TRY(read_tree(file, node, model->hog.window, tree++, err));
-    return vf_numbers_read(file, floors, VF_KEY_INT, groups, forest->floors, err);
+    return vf_node_read_numbers(file, floors, VF_KEY_INT, groups, forest->floors, err);
 }
 
 static vf_status read_svm(const vf_outline *file, const vf_node *svm, vf_model *model,
@@ -130,7 +130,7 @@ static vf_status read_svm(const vf_outline *file, const vf_node *svm, vf_model *
     model->weights = calloc((size_t)count, sizeof *model->weights);
     if (!model->weights)
         return vf_fail_memory(err);
-    return vf_numbers_read(file, weights, VF_KEY_FLOAT, count, model->weights, err);
+    return vf_node_read_numbers(file, weights, VF_KEY_FLOAT, count, model->weights, err);
 }
 
 /* A misspelt "forest" would otherwise give a working model with other scores. */

@@ -40,7 +40,7 @@ static vf_status read_hog(const vf_outline *file, const vf_node *descriptor, vf_
     vf_node *node;
     int norm;
     VF_TRY(vf_key_find(file, descriptor, "histogramNormType", &node, err));
-    VF_TRY(vf_numbers_read(file, node, VF_KEY_INT, 1, &norm, err));
+    VF_TRY(vf_node_read_numbers(file, node, VF_KEY_INT, 1, &norm, err));
     if (norm != 0)
         return vf_refuse(err, file->name, node->line, "%s: expected 0, for L2-Hys", node->key);
     return vf_keys_check_hog(file, descriptor, hog, false, err);
@@ -51,7 +51,7 @@ static vf_status read_svm(const vf_outline *file, const vf_node *descriptor, vf_
 {
     vf_node *node;
     VF_TRY(vf_key_find(file, descriptor, "SVMDetector", &node, err));
-    const int weights = vf_hog_features(&model->hog), count = vf_node_numbers(node);
+    const int weights = vf_hog_features(&model->hog), count = vf_node_count_numbers(node);
     if (count != weights && count != weights + 1)
         return vf_refuse(err, file->name, node->line,
                          "%s: expected %d weights and perhaps a bias, got %d numbers", node->key,
@@ -59,7 +59,7 @@ static vf_status read_svm(const vf_outline *file, const vf_node *descriptor, vf_
     model->weights = calloc((size_t)weights + 1, sizeof *model->weights);
     if (!model->weights)
         return vf_fail_memory(err);
-    VF_TRY(vf_numbers_read(file, node, VF_KEY_FLOAT, count, model->weights, err));
+    VF_TRY(vf_node_read_numbers(file, node, VF_KEY_FLOAT, count, model->weights, err));
     model->bias = model->weights[weights];
     return VF_OK;
 }

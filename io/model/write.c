@@ -81,7 +81,7 @@ static void print_keys(FILE *out, const char *section, const vf_key *keys, const
 static void print_tree(FILE *out, const vf_tree *tree)
 {
     fputs("  -", out);
-    for (const vf_split *split = tree->splits; split < tree->splits + VF_LEAVES - 1; split++)
+    for (const vf_split *split = tree->splits; split < tree->splits + (VF_LEAVES - 1); split++)
         fprintf(out, " %d %d %d %d %d %d %d", split->a.x, split->a.y, split->a.channel, split->b.x,
                 split->b.y, split->b.channel, split->threshold);
     for (int i = 0; i < VF_LEAVES; i++)
