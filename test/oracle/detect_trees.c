@@ -103,11 +103,11 @@ double oracle_rescore(oracle_stack channels, int x, int y, const vf_forest *fore
 {
     if (svm < forest->entry)
         return VF_NO_SCORE;
-    double sum = 0;
+    int sum = 0;
     for (int i = 0; i < forest->count; i++) {
         sum += leaf_of(&forest->trees[i], channels, x, y);
         if ((i + 1) % VF_TREE_GROUP == 0 && sum < forest->floors[i / VF_TREE_GROUP])
             return VF_NO_SCORE;
     }
-    return forest->svm_gain * svm + forest->leaf_gain * sum + forest->offset;
+    return forest->svm_gain * svm + forest->leaf_gain * (double)sum + forest->offset;
 }

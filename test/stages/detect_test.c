@@ -174,8 +174,10 @@ typedef struct {
     size_t windows; /* of the scales */
 } pass;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): scale is a name to declare. */
 #define EACH_SCALE(p, scale)                                                                       \
-    for (vf_scale *scale = (p).at; (scale) < (p).at + (p).scales.count; (scale)++)
+    for (vf_scale *scale = (p).at; scale < (p).at + (p).scales.count; scale++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The first scale exceeds the window by about the size, as far as it has at most `most` windows,
  * which lie `apart`; the widest size is doubled, to cross the longest strips. Another scale is just
