@@ -177,7 +177,7 @@ static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_e
     vf_decoder decoder = { 0 };
     vf_image image;
     const vf_status status = vf_image_load(name, &decoder, &never, &image, err);
-    if (status == VF_OK)
+    if (image.frame)
         *size =
             vf_turned_size((vf_size){ image.frame->width, image.frame->height }, image.orientation);
     av_frame_free(&image.frame);

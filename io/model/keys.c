@@ -132,7 +132,7 @@ static vf_status read_norm(const vf_outline *file, const vf_node *node, const ch
 static vf_status read_key(const vf_outline *file, vf_node *node, const vf_key *key, void *member,
                           vf_error *err)
 {
-    const char *text = node->text && strlen(node->text) == node->length ? node->text : "";
+    const char *text = node->length && strlen(node->text) == node->length ? node->text : "";
     node->target = member;
     switch (key->type) {
     case VF_KEY_FLAG:

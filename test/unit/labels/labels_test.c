@@ -243,8 +243,8 @@ static vf_images *open_negatives(const char *folder)
 enum { PITCH = 64, PLANE = PITCH * PITCH, LOADS = 16 };
 
 typedef struct {
-    const vf_images *images;
     _Alignas(PITCH) uint8_t pixels[LOADS][VF_COLOUR_PLANES * PLANE];
+    const vf_images *images;
     vf_status statuses[LOADS];
     vf_error errors[LOADS];
 } loads;
