@@ -54,12 +54,23 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
     return VF_OK;
 }
 
+static vf_status spare_models(const vf_models *models, const char *records, vf_error *err)
+{
+    for (int i = 0; records && i < models->count; i++)
+        if (vf_same_file(models->paths[i], records))
+            return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten",
+                           records);
+    return VF_OK;
+}
+
 static vf_status prepare_detector(vf_config *config, vf_error *err)
 {
     vf_detect_settings *detect = &config->settings.detect;
     if (detect->max_height && detect->max_height < detect->min_height)
         return vf_fail(err, VF_ERR_USAGE, "--max-height (%d) must be at least --min-height (%d)",
                        detect->max_height, detect->min_height);
+    VF_TRY(spare_models(&config->models, config->output.json, err));
+    VF_TRY(spare_models(&config->models, config->output.csv, err));
     return vf_models_load(&config->models, detect, err);
 }
 

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
+#include "io/listing/names.h"
 #include "io/listing/path.h"
 #include "io/name.h"
 #include "io/output/kinds.h"
@@ -86,6 +88,20 @@ static vf_status check_stream(const vf_output_settings *output, vf_destination t
     return VF_OK;
 }
 
+/* Whoever names out.avi or out.png does not expect a directory of that name. */
+static vf_status check_annotate_name(const vf_output_settings *output, vf_error *err)
+{
+    const char *name = output->to[VF_TO_ANNOTATE];
+    struct stat about;
+    if (vf_route_of(output, VF_TO_ANNOTATE) != VF_ROUTE_FOLDERS ||
+        vf_media_by_name(name) == VF_MEDIA_NONE ||
+        (stat(name, &about) == 0 && S_ISDIR(about.st_mode)))
+        return VF_OK;
+    return vf_fail(err, VF_ERR_USAGE,
+                   "--annotate %s: expected a .mp4 or .mkv file, or a directory for PNG files",
+                   name);
+}
+
 vf_status vf_destinations_check(const vf_output_settings *output, const char *json_option,
                                 bool stdout_is_terminal, vf_error *err)
 {
@@ -97,7 +113,7 @@ vf_status vf_destinations_check(const vf_output_settings *output, const char *js
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         if (vf_route_of(output, to) == VF_ROUTE_STREAM)
             VF_TRY(check_stream(output, to, stdout_is_terminal, err));
-    return VF_OK;
+    return check_annotate_name(output, err);
 }
 
 vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_error *err)

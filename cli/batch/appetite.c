@@ -20,7 +20,7 @@ static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
 /* For each analysed pixel: the frames that a video's encoder holds. */
-static const double ENCODER_BYTES = 100;
+static const double ENCODER_BYTES = 130;
 
 vf_share vf_share_of(const vf_machine *machine, int seats)
 {

@@ -159,9 +159,11 @@ static vf_status take_entries(search *s, folder *f, struct dirent **entries, int
 {
     for (int i = 0; i < s->found->output_count; i++)
         f->holds_results |= vf_path_below(s->found->outputs[i], f->real_path) != NULL;
+    bool has_manifest = false;
     for (int i = 0; i < count; i++)
-        if (strcmp(entries[i]->d_name, VF_MANIFEST_NAME) == 0)
-            VF_TRY(read_manifest(f, err));
+        has_manifest |= strcmp(entries[i]->d_name, VF_MANIFEST_NAME) == 0;
+    if (has_manifest)
+        VF_TRY(read_manifest(f, err));
     for (int i = 0; i < count; i++)
         VF_TRY(take_entry(s, f, entries[i], err));
     return add_images(s, f, err);

@@ -53,10 +53,11 @@ typedef struct {
     const vf_table *table;
     bool is_video;
 
+    bool has_common_name; /* people give such names to files of their own */
+
     /* Bytes for each pixel: the fewest possible, and as on real footage. A kind that can be
      * stacked leaves them 0, for its pieces tell. */
     double least, usual;
-    bool has_common_name; /* people give such names to files of their own */
 } vf_kind;
 
 typedef struct {

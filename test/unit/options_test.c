@@ -53,6 +53,10 @@ START_TEST(defaults_follow_the_other_options)
     ck_assert_str_eq(config.output.json, "-");
     accept("a --measure flow --csv t");
     ck_assert(config.settings.flow.enabled && !config.output.json);
+    accept("a --annotate d --threshold -1 --algo hs");
+    ck_assert(config.settings.flow.enabled && !config.output.needs_pair);
+    ck_assert(config.settings.detect.enabled && config.settings.detect.model_count == 1);
+    ck_assert_double_eq(config.settings.detect.threshold, -1);
     accept("a --json - --device cuda:3");
     ck_assert(!config.settings.flow.enabled && config.device.cards[0] == 3);
 }
@@ -134,6 +138,17 @@ static const struct {
     { "a --flow - --occlusion", "--occlusion needs a directory" },
     { "a --flow - --flow-format flo,npy", "one --flow-format" },
     { "a --flow - --flow-format kitti", "one --flow-format" },
+    { "a --flow d --track", "--track needs --detect DIR or --measure detect" },
+    { "a --annotate d --detect-format csv", "--detect-format needs --detect DIR" },
+    { "a --json - --region 0,0,9,9,0,9", "--region needs an analysis" },
+    { "a --detect - --detect-format coco", "--detect - streams one --detect-format: csv" },
+    { "a --detect d --scale-step 1", "from 1.01 to 2" },
+    { "a --detect d --nms 1.1", "from 0 to 1" },
+    { "a --detect d --min-height 7", "from 8 to" },
+    { "a --detect d --min-height 50 --max-height 49", "at least --min-height" },
+    { "a --annotate b.avi", "a .mp4 or .mkv file" },
+    { "a --detect - --annotate -", "--detect and --annotate cannot both write to standard output" },
+    { "a --annotate b.mp4 --csv b.mp4", "--annotate and --csv cannot both" },
 
     { "a --json - --every 1 --fps 2", "--every and --fps cannot" },
     { "a --json - --size 8x8 --short-side 8", "--size and --short-side cannot" },

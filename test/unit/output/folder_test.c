@@ -309,6 +309,8 @@ START_TEST(freed_space_counts_and_compression_is_trusted)
                      VF_ERR_OUTPUT);
     ck_assert_int_eq(
         vf_space_check(&job, (vf_site[VF_DESTINATIONS]){ { &here, 2 * room } }, &r.err), VF_OK);
+    const vf_site beside[VF_DESTINATIONS] = { { &here, 0 }, { &here, 2 * room } };
+    ck_assert_int_eq(vf_space_check(&job, beside, &r.err), VF_OK);
     r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR | VF_FLOW_KITTI;
     r.source.expected_frames *= 100;
     ck_assert_int_eq(vf_space_check(&job, (vf_site[VF_DESTINATIONS]){ { &here, 0 } }, &r.err),

@@ -1,0 +1,202 @@
+/* --annotate, into a directory, a video file and a stream. */
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "test/cli/program.h"
+#include "test/cli/results.h"
+#include "test/cli/spots.h"
+
+static void set_scene(const char *frames)
+{
+    write_spots("a.y4m", frames);
+    write_spot_model("spot.yml", "spot", -1.5);
+}
+
+/* Fails unless it decodes without damage. */
+static int frames_in(const char *video)
+{
+    return count_lines(vflow(text_of("%s --json -", video)).out.data) - 2;
+}
+
+/* The scenes are grey, so any colour has been drawn. */
+static bool has_colour(const char *path)
+{
+    const picture image = read_png(path);
+    for (int y = 0; y < image.height; y++)
+        for (int x = 0; x < image.width; x++)
+            if (value_at(image, x, y, 0) != value_at(image, x, y, 2))
+                return true;
+    return false;
+}
+
+START_TEST(alone_it_runs_every_analysis_and_otherwise_draws_those_that_run)
+{
+    set_scene("x-x");
+    json_t *records =
+        parse_records(vflow("a.y4m " FIND_SPOTS " --preset fast --annotate all --json -").out.data);
+    ck_assert(value_of(records, "1.flow") && value_of(records, "1.detections.0"));
+    ck_assert_str_eq(listing("all"),
+                     "frame_000000.png frame_000001.png frame_000002.png vflow.json");
+    ck_assert(has_colour("all/frame_000002.png"));
+
+    vflow("a.y4m " FIND_SPOTS " --detect d --annotate d");
+    ck_assert(same_files("d/frame_000000.png", "d/detect_000000.png"));
+    ck_assert(!has_colour("d/frame_000001.png"));
+    vflow_refuses(2, "--track needs", "a.y4m --flow f --annotate f --track");
+}
+END_TEST
+
+START_TEST(one_image_is_enough)
+{
+    set_scene("");
+    write_spot_image("1.pgm", 51, 41);
+    vflow("1.pgm " FIND_SPOTS " --annotate out");
+    ck_assert(has_colour("out/frame_000000.png"));
+    vflow("1.pgm " FIND_SPOTS " --annotate out.mp4");
+    ck_assert_int_eq(frames_in("out.mp4"), 1);
+}
+END_TEST
+
+START_TEST(a_stream_has_every_frame_at_one_size)
+{
+    set_scene("");
+    write_spot_image("1.pgm", 50, 40);
+    write_spot_image("2.pgm", 71, 63);
+    vflow_exits(0, "1.pgm 2.pgm " FIND_SPOTS " --detect d --annotate - >out.y4m");
+    ck_assert_int_eq(frames_in("out.y4m"), 2);
+    assert_contains(vflow_on_terminal("1.pgm --annotate -").err, "binary data");
+    vflow_refuses(2, "--annotate - streams one job", "1.pgm out.y4m --annotate -");
+}
+END_TEST
+
+START_TEST(a_video_replaces_only_one_of_vflows)
+{
+    const char *video = _i ? "v/a.MKV" : "v/a.mp4";
+    const char *command = text_of("a.y4m " FIND_SPOTS " --annotate %s", video);
+    set_scene("xxxx");
+    vflow(command);
+    ck_assert_int_eq(frames_in(video), 4);
+    vflow(text_of("%s --every 2", command));
+    ck_assert_int_eq(frames_in(video), 2);
+    vflow_refuses(1, "is an input", text_of("%s --annotate ./%s --overwrite", video, video));
+    vflow_exits(1, text_of("%s --start 9", command));
+    ck_assert_int_eq(frames_in(video), 2);
+
+    /* The same video, but for its comment. */
+    const bytes footage = read_file(video);
+    *(char *)memmem(footage.data, footage.size, "vflow", 5) = 'a';
+    FILE *file = fopen(video, "w");
+    ck_assert(fwrite(footage.data, 1, footage.size, file) == footage.size && fclose(file) == 0);
+    vflow_refuses(1, "--overwrite", command);
+    ck_assert(same_bytes(read_file(video), footage));
+    vflow(text_of("%s --overwrite", command));
+    ck_assert_int_eq(frames_in(video), 4);
+    ck_assert_str_eq(listing("v"), video + 2);
+}
+END_TEST
+
+START_TEST(a_video_is_resumed_until_it_changes)
+{
+    const char *command = "a.y4m " FIND_SPOTS " --annotate a.mp4 --resume --verbose";
+    set_scene("xx");
+    vflow_exits(0, command);
+    assert_contains(vflow_exits(0, command).err, "already done");
+    vflow_refuses(1, "--nms was", text_of("%s --nms 1", command));
+    assert_contains(vflow_exits(0, text_of("%s --json a.json", command)).err, "wrote 0 files");
+    vflow("a.y4m " FIND_SPOTS " --annotate a.mp4 --frames 1");
+    vflow_exits(0, command);
+    ck_assert_int_eq(frames_in("a.mp4"), 2);
+}
+END_TEST
+
+START_TEST(an_interrupted_job_leaves_a_video_and_whole_tables)
+{
+    set_scene("");
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    const pid_t process = start_vflow("pipe " FIND_SPOTS " --annotate a.mp4 --detect d "
+                                      "--detect-format png,coco --json a.json");
+    FILE *camera = fopen("pipe", "w");
+    put_spots(camera, "xxxxxxxx");
+    fflush(camera);
+    while (!exists("d/detect_000002.png"))
+        usleep(10000);
+    ck_assert(!exists("a.mp4"));
+    write_spots("b.y4m", "x");
+    vflow_refuses(1, "a.mp4: another vflow", "b.y4m --annotate a.mp4");
+    kill(process, SIGINT);
+    ck_assert_int_eq(finish_vflow(process).status, 130);
+    fclose(camera);
+
+    ck_assert_int_eq(frames_in("a.mp4"), count_lines(read_file("a.json").data) - 2);
+    json_t *coco = json_load_file("d/coco.json", 0, NULL);
+    ck_assert_uint_ge(json_array_size(coco), 3);
+    json_decref(coco);
+}
+END_TEST
+
+START_TEST(a_video_that_cannot_be_written_leaves_no_part)
+{
+    set_scene("xxxx");
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, 1000 }), 0);
+    vflow_refuses(1, "v/a.mp4: ", "a.y4m " FIND_SPOTS " --annotate v/a.mp4");
+    ck_assert(!exists("v"));
+}
+END_TEST
+
+START_TEST(a_batch_has_a_video_in_each_folder)
+{
+    set_scene("xx");
+    write_spots("b.y4m", "xxx");
+    const char *command = ". " FIND_SPOTS " --detect d --annotate seen.mkv";
+    const char *jobs = "./a.y4m\td/a\tseen/a\n./b.y4m\td/b\tseen/b\n";
+    ck_assert_str_eq(vflow(text_of("%s --dry-run", command)).out.data, jobs);
+    vflow_exits(0, command);
+    ck_assert_int_eq(frames_in("seen/b/annotated.mkv"), 3);
+    assert_contains(vflow_exits(0, text_of("%s --resume", command)).err, "2 skipped");
+    ck_assert_str_eq(vflow(". --json - --dry-run").out.data, "./a.y4m\n./b.y4m\n");
+    ck_assert_str_eq(vflow("a.y4m --annotate seen.mkv --dry-run").out.data, "a.y4m\tseen.mkv\n");
+    ck_assert_str_eq(vflow("a.y4m --annotate seen.mkv --root . --dry-run").out.data,
+                     "a.y4m\tseen/a\n");
+}
+END_TEST
+
+START_TEST(frames_of_the_users_own_stay_inputs)
+{
+    set_scene("xx");
+    vflow("a.y4m " FIND_SPOTS " --annotate in");
+    vflow_refuses(1, "holds no video", "in --json -");
+    ck_assert_int_eq(unlink("in/vflow.json"), 0);
+    for (int run = 0; run < 2; run++)
+        assert_contains(vflow_exits(0, "in --flow in").err, "1 pair");
+    vflow_refuses(1, "frame_00000", "in/frame_000000.png --annotate in --overwrite");
+}
+END_TEST
+
+START_TEST(a_job_killed_after_its_last_frame_is_finished)
+{
+    const char *command = "a.y4m " FIND_SPOTS " --annotate out --resume";
+    set_scene("xx");
+    vflow(command);
+    const bytes manifest = read_file("out/vflow.json");
+    write_text("out/.lock.vflow-part", "");
+    vflow(command);
+    ck_assert(same_bytes(read_file("out/vflow.json"), manifest));
+    ck_assert_str_eq(listing("out"), "frame_000000.png frame_000001.png vflow.json");
+}
+END_TEST
+
+PROGRAM_CASE(annotate)
+{
+    tcase_add_test(tests, alone_it_runs_every_analysis_and_otherwise_draws_those_that_run);
+    tcase_add_test(tests, one_image_is_enough);
+    tcase_add_test(tests, a_stream_has_every_frame_at_one_size);
+    tcase_add_loop_test(tests, a_video_replaces_only_one_of_vflows, 0, 2);
+    tcase_add_test(tests, a_video_is_resumed_until_it_changes);
+    tcase_add_test(tests, an_interrupted_job_leaves_a_video_and_whole_tables);
+    tcase_add_test(tests, a_video_that_cannot_be_written_leaves_no_part);
+    tcase_add_test(tests, a_batch_has_a_video_in_each_folder);
+    tcase_add_test(tests, frames_of_the_users_own_stay_inputs);
+    tcase_add_test(tests, a_job_killed_after_its_last_frame_is_finished);
+}
