@@ -43,17 +43,16 @@ typedef struct {
     const char *stem[VF_DIRECTIONS]; /* NULL where the direction has no such file */
     const char *extension;
     vf_coverage covers;
-    unsigned products[VF_DIRECTIONS];                /* that the writers read */
-    unsigned (*layers)(const vf_settings *settings); /* that are drawn for them; optional */
+    unsigned products[VF_DIRECTIONS]; /* that the writers read */
+    bool is_video;
+    bool has_common_name; /* people give such names to files of their own */
+    unsigned (*layers)(const vf_settings *settings); /* that are drawn for the writers; optional */
 
-    /* The forms that it can take. */
+    /* The forms that it can take, if it is no video. */
     vf_writer *write;            /* a file for each frame */
     vf_writer *stream;           /* standard output */
     const vf_stacking *stacking; /* with --stack */
     const vf_table *table;
-    bool is_video;
-
-    bool has_common_name; /* people give such names to files of their own */
 
     /* Bytes for each pixel: the fewest possible, and as on real footage. A kind that can be
      * stacked leaves them 0, for its pieces tell. */
