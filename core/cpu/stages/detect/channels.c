@@ -9,51 +9,68 @@ static int *edge_row(const vf_scale *scale, int plane, int y)
     return (int *)scale->edges + (row * (DIRECTIONS + 1) + (size_t)plane) * scale->channels.stride;
 }
 
-/* Sums the projections down so many columns of a row of squares. */
-static void project_columns(uint16_t sums[DIRECTIONS][STRIP * VF_SQUARE], const uint8_t *corner,
-                            ptrdiff_t pitch, int count)
+/* Read as pairs, two columns are added at once. */
+typedef union {
+    uint16_t columns[DIRECTIONS][STRIP * VF_SQUARE];
+    uint32_t pairs[DIRECTIONS][STRIP * VF_SQUARE / 2];
+} column_sums;
+
+/* Loop bodies with arrays are functions, since `omp simd` would keep such arrays in memory. */
+VF_PIXEL void project_column(column_sums *sums, const uint8_t *corner, ptrdiff_t pitch, int x)
 {
-#pragma omp simd
-    for (int x = 0; x < count; x++) {
-        vf_projections column = { { 0 } };
-        int16_t slopes[VF_SQUARE + 2], levels[VF_SQUARE + 2];
+    vf_projections column = { { 0 } };
+    int16_t slopes[VF_SQUARE + 2], levels[VF_SQUARE + 2];
 #pragma GCC unroll 6
-        for (int y = 0; y < VF_SQUARE + 2; y++) {
-            const uint8_t *at = corner + y * pitch + x;
-            slopes[y] = (int16_t)(at[2] - at[0]);
-            levels[y] = (int16_t)(at[0] + 2 * at[1] + at[2]);
-        }
-#pragma GCC unroll 4
-        for (int y = 0; y < VF_SQUARE; y++)
-            column = vf_project(column, slopes[y] + 2 * slopes[y + 1] + slopes[y + 2],
-                                levels[y + 2] - levels[y]);
-#pragma GCC unroll 6
-        for (int d = 0; d < DIRECTIONS; d++)
-            sums[d][x] = column.p[d];
+    for (int y = 0; y < VF_SQUARE + 2; y++) {
+        const uint8_t *at = corner + y * pitch + x;
+        slopes[y] = (int16_t)(at[2] - at[0]);
+        levels[y] = (int16_t)(at[0] + 2 * at[1] + at[2]);
     }
+#pragma GCC unroll 4
+    for (int y = 0; y < VF_SQUARE; y++)
+        column = vf_project(column, slopes[y] + 2 * slopes[y + 1] + slopes[y + 2],
+                            levels[y + 2] - levels[y]);
+#pragma GCC unroll 6
+    for (int d = 0; d < DIRECTIONS; d++)
+        sums->columns[d][x] = column.p[d];
+}
+
+VF_PIXEL void find_square_edges(int *out, ptrdiff_t stride, column_sums *sums, int x)
+{
+    int p[DIRECTIONS], strength = 0;
+#pragma GCC unroll 6
+    for (int d = 0; d < DIRECTIONS; d++) {
+        const uint32_t halves = sums->pairs[d][2 * x] + sums->pairs[d][2 * x + 1];
+        p[d] = (int)((halves & 0xffff) + (halves >> 16));
+    }
+#pragma GCC unroll 6
+    for (int d = 0; d < DIRECTIONS; d++)
+        strength += out[d * stride + x] = vf_edge(p, d);
+    out[STRENGTH * stride + x] = strength;
 }
 
 static void find_edges(const vf_scale *scale, int left, int y, int count)
 {
+    enum { RUN = 32 };
     const vf_byte_planes picture = scale->picture.out;
-    uint16_t columns[DIRECTIONS][STRIP * VF_SQUARE];
-    project_columns(columns, vf_byte_row(picture, 0, y * VF_SQUARE) + left * VF_SQUARE,
-                    picture.pitch, count * VF_SQUARE);
+    const uint8_t *corner = vf_byte_row(picture, 0, y * VF_SQUARE) + left * VF_SQUARE;
+    const int columns = count * VF_SQUARE;
+    column_sums sums;
+    /* The last run overlaps the one before, which is quicker than a remainder. */
+    for (int first = 0; first < columns && columns >= RUN; first += RUN) {
+        const int from = vf_min(first, columns - RUN);
+#pragma omp simd simdlen(RUN)
+        for (int x = 0; x < RUN; x++)
+            project_column(&sums, corner, picture.pitch, from + x);
+    }
+    for (int x = 0; x < columns && columns < RUN; x++)
+        project_column(&sums, corner, picture.pitch, x);
+
     int *out = edge_row(scale, 0, y) + left;
     const ptrdiff_t stride = (ptrdiff_t)scale->channels.stride;
 #pragma omp simd
-    for (int x = 0; x < count; x++) {
-        int p[DIRECTIONS], strength = 0;
-#pragma GCC unroll 6
-        for (int d = 0; d < DIRECTIONS; d++) {
-            const uint16_t *at = columns[d] + VF_SQUARE * x;
-            p[d] = (uint16_t)(at[0] + at[1] + at[2] + at[3]);
-        }
-#pragma GCC unroll 6
-        for (int d = 0; d < DIRECTIONS; d++)
-            strength += out[d * stride + x] = vf_edge(p, d);
-        out[STRENGTH * stride + x] = strength;
-    }
+    for (int x = 0; x < count; x++)
+        find_square_edges(out, stride, &sums, x);
 }
 
 /* `columns` has been summed down, from the square before `left` to the one after the last. */
@@ -89,7 +106,7 @@ static void blur_colour(int *out, const vf_scale *scale, int plane, int left, in
     const uint8_t *below = vf_byte_row(in, plane, vf_min(y + 1, in.height - 1));
     const int end = vf_min(left + count + 1, in.width);
     int columns[STRIP + 2];
-#pragma omp simd simdlen(16)
+#pragma omp simd
     for (int x = vf_max(left - 1, 0); x < end; x++)
         columns[x + 1 - left] = above[x] + 2 * level[x] + below[x];
     blur_across(out, columns, scale, left, count);
@@ -119,7 +136,7 @@ static void make_channels(const vf_scale *scale, int left, int y, int count)
 
     uint8_t *out = vf_byte_row(scale->channels, 0, y) + left;
     const ptrdiff_t stride = (ptrdiff_t)scale->channels.stride;
-#pragma omp simd simdlen(16)
+#pragma omp simd
     for (int x = 0; x < count; x++) {
         int all = 0;
 #pragma GCC unroll 6

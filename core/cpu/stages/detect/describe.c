@@ -1,5 +1,6 @@
 /* Walks down strips of blocks. Each row of pixels votes once, into a ring; each row of blocks sums
  * those votes down its columns, and then the columns across its blocks. */
+#include <stdalign.h>
 #include <string.h>
 
 #include "core/cpu/stages/detect/parts.h"
@@ -15,8 +16,10 @@ enum {
 typedef float chunk __attribute__((vector_size(4 * CHUNK), aligned(4), may_alias));
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
+typedef float light_line[COLUMNS + VF_ROW_ALIGN];
+
 typedef struct {
-    int slot[COLUMNS]; /* of the pixel's own bin, among the sums */
+    alignas(64) int slot[COLUMNS]; /* of the pixel's own bin, among the sums */
     float parts[2 * COLUMNS + 2];
 } votes;
 
@@ -28,10 +31,10 @@ typedef struct {
     int left, columns, blocks;
     int lit, voted; /* the rows of the picture and of the area that come next */
 
-    float light[3][3][COLUMNS + 2 * VF_ROW_ALIGN]; /* by row modulo 3, and plane */
+    alignas(64) light_line light[3][3]; /* by row modulo 3, and plane */
     votes ring[VF_MAX_BLOCK];
-    float sums[COLUMNS * MAX_SLOTS + CHUNK];
-    float features[MAX_FEATURES][BLOCKS];
+    alignas(64) float sums[COLUMNS * MAX_SLOTS + CHUNK];
+    alignas(64) float features[MAX_FEATURES][BLOCKS];
 } strip;
 
 /* Whole registers, where the row's padding has them: a loop's remainder is slow. */
@@ -43,43 +46,47 @@ static int padded(int count)
 static void light_row(strip *s, int y)
 {
     const int count = vf_min(padded(s->columns + 2), padded(s->picture.width) - s->left);
+    const int roots = s->stage.hog.gamma ? count : 0;
     for (int plane = 0; plane < (s->stage.hog.colour ? 3 : 1); plane++) {
         const uint8_t *in = vf_byte_row(s->picture, plane, y) + s->left;
         float *out = s->light[y % 3][plane];
-        if (s->stage.hog.gamma) {
-#pragma omp simd simdlen(16)
-            for (int x = 0; x < count; x++)
-                out[x] = sqrtf(in[x]);
-        } else {
-#pragma omp simd simdlen(16)
-            for (int x = 0; x < count; x++)
-                out[x] = in[x];
-        }
+        for (int first = 0; first < count; first += VF_ROW_ALIGN)
+#pragma omp simd
+            for (int x = 0; x < VF_ROW_ALIGN; x++)
+                out[first + x] = in[first + x];
+#pragma omp simd
+        for (int x = 0; x < roots; x++)
+            out[x] = sqrtf(out[x]);
     }
 }
 
 static void take_gradients(const strip *s, int y, float *restrict xs, float *restrict ys)
 {
     const int count = padded(s->columns);
-    for (int plane = 0; plane < (s->stage.hog.colour ? 3 : 1); plane++) {
-        const float *above = s->light[y % 3][plane], *level = s->light[(y + 1) % 3][plane];
-        const float *below = s->light[(y + 2) % 3][plane];
-        if (plane == 0) {
-#pragma omp simd
-            for (int x = 0; x < count; x++) {
-                xs[x] = level[x + 2] - level[x];
-                ys[x] = below[x + 1] - above[x + 1];
-            }
-            continue;
-        }
+    const light_line *above = s->light[y % 3], *level = s->light[(y + 1) % 3];
+    const light_line *below = s->light[(y + 2) % 3];
+    if (!s->stage.hog.colour) {
 #pragma omp simd
         for (int x = 0; x < count; x++) {
-            const float across = level[x + 2] - level[x], down = below[x + 1] - above[x + 1];
-            const float best_x = xs[x], best_y = ys[x];
-            const bool longer = across * across + down * down >= best_x * best_x + best_y * best_y;
-            xs[x] = longer ? across : best_x;
-            ys[x] = longer ? down : best_y;
+            xs[x] = level[0][x + 2] - level[0][x];
+            ys[x] = below[0][x + 1] - above[0][x + 1];
         }
+        return;
+    }
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        float best_x = 0, best_y = 0, longest = 0;
+#pragma GCC unroll 3
+        for (int plane = 0; plane < 3; plane++) {
+            const float across = level[plane][x + 2] - level[plane][x];
+            const float down = below[plane][x + 1] - above[plane][x + 1];
+            const float length = across * across + down * down;
+            best_x = length >= longest ? across : best_x;
+            best_y = length >= longest ? down : best_y;
+            longest = vf_maxf(length, longest);
+        }
+        xs[x] = best_x;
+        ys[x] = best_y;
     }
 }
 
@@ -87,7 +94,7 @@ static void vote_row(strip *s, int y)
 {
     for (s->lit = vf_max(s->lit, y); s->lit < y + 3; s->lit++)
         light_row(s, s->lit);
-    float xs[COLUMNS], ys[COLUMNS];
+    alignas(64) float xs[COLUMNS], ys[COLUMNS];
     take_gradients(s, y, xs, ys);
 
     votes *out = &s->ring[y % s->stage.hog.block.height];
@@ -182,38 +189,49 @@ static void gather_features(strip *s)
     }
 }
 
-/* Of the 16 blocks from `first` on. */
-static void normalise(strip *s, int first, float *out, size_t stride, int count)
+/* Sums the blocks' features as the norm does. */
+static void total_features(const strip *s, vf_norm norm, float totals[BLOCKS])
 {
-    enum { N = VF_ROW_ALIGN };
-    const vf_norm norm = s->stage.hog.norm;
     const int features = vf_hog_block_features(&s->stage.hog);
-    const float clip = norm == VF_NORM_L2_HYS ? s->stage.hog.clip : INFINITY;
-    float totals[N] = { 0 }, gains[N];
-    for (int f = 0; f < features; f++)
-#pragma omp simd
-        for (int i = 0; i < N; i++)
-            totals[i] += vf_norm_term(norm, s->features[f][first + i]);
-#pragma omp simd
-    for (int i = 0; i < N; i++) {
-        gains[i] = vf_norm_gain(totals[i], features);
-        totals[i] = 0;
-    }
+    vf_floats sums[BLOCKS / VF_LANES] = { 0 };
     for (int f = 0; f < features; f++) {
-#pragma omp simd
-        for (int i = 0; i < N; i++) {
-            const float feature = vf_minf(s->features[f][first + i] * gains[i], clip);
-            s->features[f][first + i] = feature;
-            totals[i] += feature * feature;
+#pragma GCC unroll 8
+        for (int r = 0; r < BLOCKS / VF_LANES; r++) {
+            const vf_floats feature = ((const vf_floats *)s->features[f])[r];
+            if (norm == VF_NORM_L1)
+                sums[r] += feature;
+            else
+                sums[r] += feature * feature;
         }
     }
+#pragma GCC unroll 8
+    for (int r = 0; r < BLOCKS / VF_LANES; r++)
+        ((vf_floats *)totals)[r] = sums[r];
+}
+
+static void normalise(strip *s, float *out, size_t stride)
+{
+    const vf_hog hog = s->stage.hog;
+    const int features = vf_hog_block_features(&hog), count = s->blocks;
+    float totals[BLOCKS], gains[BLOCKS];
+    total_features(s, hog.norm, totals);
 #pragma omp simd
-    for (int i = 0; i < N; i++)
-        gains[i] = norm == VF_NORM_L2_HYS ? vf_hysteresis_gain(totals[i]) : 1;
+    for (int i = 0; i < BLOCKS; i++)
+        gains[i] = vf_norm_gain(totals[i], features);
+    if (hog.norm == VF_NORM_L2_HYS) {
+        for (int f = 0; f < features; f++)
+#pragma omp simd
+            for (int i = 0; i < BLOCKS; i++)
+                s->features[f][i] = vf_minf(s->features[f][i] * gains[i], hog.clip);
+        total_features(s, hog.norm, totals);
+#pragma omp simd
+        for (int i = 0; i < BLOCKS; i++)
+            gains[i] = vf_hysteresis_gain(totals[i]);
+    }
     for (int f = 0; f < features; f++, out += stride)
 #pragma omp simd
         for (int i = 0; i < count; i++)
-            out[i] = s->features[f][first + i] * gains[i];
+            out[i] = s->features[f][i] * gains[i];
 }
 
 static void describe_band(const void *context, vf_band band)
@@ -238,9 +256,7 @@ static void describe_band(const void *context, vf_band band)
         for (int y = band.top; y < band.bottom; y++) {
             sum_down(&s, y * hog->stride.height);
             gather_features(&s);
-            for (int x = 0; x < s.blocks; x += VF_ROW_ALIGN)
-                normalise(&s, x, vf_row(out, 0, y) + first + x, out.stride,
-                          vf_min(VF_ROW_ALIGN, s.blocks - x));
+            normalise(&s, vf_row(out, 0, y) + first, out.stride);
         }
     }
 }
