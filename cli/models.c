@@ -29,14 +29,14 @@ static uint32_t checksum_of(const vf_model *model)
         vf_size sizes[4];
         vf_box object;
         int whole[7];
-        float real[7];
+        float real[8];
     } head = {
         { hog->window, hog->block, hog->stride, hog->cell },
         model->object,
         { hog->bins, hog->is_signed, hog->gamma, hog->colour, (int)hog->norm, model->min_height,
           model->antialias },
         { hog->sigma, hog->clip, model->bias, forest->entry, forest->svm_gain, forest->leaf_gain,
-          forest->offset },
+          forest->offset, forest->doubt },
     };
     uint32_t crc32 = add_items(0, &head, sizeof head, 1);
     crc32 = add_items(crc32, model->weights, sizeof *model->weights, vf_hog_features(hog));

@@ -48,8 +48,7 @@ static vf_status test(const vf_model *model, const vf_images *images, const vf_w
     vf_detections *found = calloc((size_t)images->count, sizeof *found);
     if (!found)
         return vf_fail_memory(err);
-    vf_status status =
-        vf_detect_in_images(model, images, VF_EVALUATION_THRESHOLD, workshop, found, err);
+    vf_status status = vf_detect_in_images(model, images, VF_LOWEST_SCORE, workshop, found, err);
     vf_console_status("");
     if (status == VF_OK)
         status = print_score(model, images, found, err);

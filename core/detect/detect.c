@@ -94,14 +94,15 @@ static vf_status find(detect_state *detect, const float *scores, double time, vf
     vf_detections *hits = &detect->hits;
     hits->count = 0;
     for (int m = 0; m < settings->model_count; m++) {
-        VF_TRY(vf_search_collect(&detect->searches[m], scores, lowest, m, hits, err));
+        VF_TRY(vf_search_collect(&detect->searches[m], scores, lowest - VF_MERGE_MARGIN, m, hits,
+                                 err));
         scores += detect->searches[m].window_count;
     }
-    vf_detections_suppress(hits, (float)settings->nms);
+    vf_detections_merge(hits, (float)settings->nms);
 
     size_t watched = 0;
     for (size_t i = 0; i < hits->count; i++)
-        if (lies_in(detect->layout, 0, hits->items[i].box))
+        if (hits->items[i].score >= lowest && lies_in(detect->layout, 0, hits->items[i].box))
             hits->items[watched++] = hits->items[i];
     hits->count = watched;
     return settings->track ? vf_tracker_update(detect->tracker, time, *hits, err) : VF_OK;

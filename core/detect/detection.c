@@ -53,8 +53,41 @@ void vf_detections_suppress(vf_detections *list, float iou)
         while (better < kept && !(items[better].model == items[i].model &&
                                   overlaps(items[better].box, items[i].box, iou)))
             better++;
-        if (better == kept)
+        if (better == kept) {
+            /* The dropped ones stay behind the list's new end, for merging. */
+            const vf_detection dropped = items[kept];
             items[kept++] = items[i];
+            items[i] = dropped;
+        }
     }
     list->count = kept;
+}
+
+static vf_box merged_box(vf_detection best, const vf_detection *dropped, size_t count)
+{
+    const vf_box box = best.box;
+    double total = VF_MERGE_MARGIN, x = 0, y = 0, width = 0, height = 0;
+    for (const vf_detection *other = dropped; other < dropped + count; other++) {
+        const double say = VF_MERGE_MARGIN - ((double)best.score - other->score);
+        if (say <= 0 || other->score > best.score || other->model != best.model ||
+            vf_box_iou(box, other->box) <= 0.5F)
+            continue;
+        total += say;
+        x += say * (other->box.x - box.x);
+        y += say * (other->box.y - box.y);
+        width += say * (other->box.width - box.width);
+        height += say * (other->box.height - box.height);
+    }
+    return (vf_box){ (float)(box.x + x / total), (float)(box.y + y / total),
+                     (float)(box.width + width / total), (float)(box.height + height / total) };
+}
+
+void vf_detections_merge(vf_detections *list, float iou)
+{
+    const size_t all = list->count;
+    vf_detections_suppress(list, iou);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].box =
+            merged_box(list->items[i], list->items + list->count, all - list->count);
+    vf_detections_suppress(list, iou);
 }

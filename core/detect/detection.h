@@ -25,4 +25,11 @@ vf_status vf_detections_add(vf_detections *list, vf_detection detection, vf_erro
  * nothing. */
 void vf_detections_suppress(vf_detections *list, float iou);
 
+/* Windows that score up to this much less than a detection have a say in its box. */
+#define VF_MERGE_MARGIN 0.3F
+
+/* Suppresses, and moves each box that stays towards the near misses that it hid, since windows
+ * stand on a coarse grid. No overlap remains that suppression would drop. */
+void vf_detections_merge(vf_detections *list, float iou);
+
 #endif

@@ -17,6 +17,9 @@ enum {
     VF_MAX_LABEL = 63, /* bytes of UTF-8 */
 };
 
+/* Models are scaled so that 0 is a good threshold, and no useful score is below this. */
+#define VF_LOWEST_SCORE (-1.0F)
+
 typedef enum { VF_NORM_L2_HYS, VF_NORM_L2, VF_NORM_L1 } vf_norm;
 /* "l2-hys", "l2", "l1" and NULL. */
 extern const char *const vf_norm_names[];
@@ -61,6 +64,9 @@ typedef struct {
     vf_tree *trees;
     int *floors;
     float entry, svm_gain, leaf_gain, offset;
+    /* An enlarged frame shows less than it seems to. Where one is enlarged z times, a score's lead
+     * over VF_LOWEST_SCORE is divided by z^doubt. */
+    float doubt;
 } vf_forest;
 
 typedef struct {

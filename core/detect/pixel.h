@@ -2,6 +2,8 @@
 #ifndef VF_CORE_DETECT_PIXEL_H
 #define VF_CORE_DETECT_PIXEL_H
 
+#include <stdlib.h>
+
 #include "core/detect/stages.h"
 
 VF_PIXEL uint8_t vf_octave_pixel(const uint8_t *upper, const uint8_t *lower, int left, int right)
@@ -77,8 +79,7 @@ typedef struct {
 
 VF_PIXEL uint16_t vf_add_length(uint16_t sum, int value)
 {
-    const int16_t narrow = (int16_t)value;
-    return (uint16_t)(sum + (narrow < 0 ? -narrow : narrow));
+    return (uint16_t)(sum + abs((int16_t)value));
 }
 
 VF_PIXEL vf_projections vf_project(vf_projections sums, int x, int y)

@@ -182,14 +182,19 @@ static vf_box cut_to(vf_box box, vf_size frame)
     return (vf_box){ left, top, right - left, bottom - top };
 }
 
-/* Nearly all rows have no hit, and this way of finding that out is vectorised. */
-static bool has_hit(const float *row, int width, float threshold)
+static float doubted(float score, float trust)
 {
-    int hits = 0;
-#pragma omp simd reduction(| : hits)
+    return trust < 1 ? VF_LOWEST_SCORE + trust * (score - VF_LOWEST_SCORE) : score;
+}
+
+/* Nearly all rows have no hit, and this way of finding that out is vectorised. */
+static float best_of(const float *row, int width)
+{
+    float best = VF_NO_SCORE;
+#pragma omp simd reduction(max : best)
     for (int x = 0; x < width; x++)
-        hits |= row[x] >= threshold;
-    return hits;
+        best = vf_maxf(row[x], best);
+    return best;
 }
 
 vf_status vf_search_collect(const vf_search *search, const float *scores, float threshold,
@@ -198,15 +203,16 @@ vf_status vf_search_collect(const vf_search *search, const float *scores, float 
     const vf_scale *scales = search->tables.host;
     for (int i = 0; i < search->scale_count; i++) {
         const vf_size windows = scales[i].windows;
+        const float trust = (float)pow(vf_scale_zoom(search, i), search->forest.doubt);
         for (int y = 0; y < windows.height; y++, scores += windows.width) {
-            for (int x = has_hit(scores, windows.width, threshold) ? 0 : windows.width;
-                 x < windows.width; x++) {
-                if (!(scores[x] >= threshold))
-                    continue;
-                const vf_box box = cut_to(vf_search_box(search, i, x, y), search->frame);
-                if (box.width > 0 && box.height > 0)
-                    VF_TRY(
-                        vf_detections_add(found, (vf_detection){ box, scores[x], model, 0 }, err));
+            if (doubted(best_of(scores, windows.width), trust) < threshold)
+                continue;
+            for (int x = 0; x < windows.width; x++) {
+                vf_detection hit = { .score = doubted(scores[x], trust), .model = model };
+                if (hit.score >= threshold)
+                    hit.box = cut_to(vf_search_box(search, i, x, y), search->frame);
+                if (hit.box.width > 0 && hit.box.height > 0)
+                    VF_TRY(vf_detections_add(found, hit, err));
             }
         }
     }

@@ -53,8 +53,8 @@ vf_scales vf_search_pass(const vf_search *search, vf_backend *be, int first, flo
 /* Of the object in a window, which may reach past the frame's edge. */
 vf_box vf_search_box(const vf_search *search, int scale, int x, int y);
 
-/* Appends every window whose score, on the host, reaches the threshold, with its box cut to the
- * frame. Fails only without memory. */
+/* Appends every window whose score, on the host and after the model's doubt, reaches the threshold,
+ * with its box cut to the frame. Fails only without memory. */
 vf_status vf_search_collect(const vf_search *search, const float *scores, float threshold,
                             int model, vf_detections *found, vf_error *err);
 

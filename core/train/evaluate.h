@@ -9,9 +9,6 @@
 /* The intersection over union at which a detection has found an object. */
 #define VF_MATCH_IOU 0.5
 
-/* A threshold that keeps the whole useful range of scores. */
-#define VF_EVALUATION_THRESHOLD (-1.0F)
-
 typedef struct {
     size_t objects;
     double average_precision; /* the area under the envelope of precision against recall */

@@ -32,6 +32,7 @@ const vf_key vf_forest_keys[] = {
     { "svm_gain", AT(forest.svm_gain), VF_KEY_FLOAT, 1 },
     { "leaf_gain", AT(forest.leaf_gain), VF_KEY_FLOAT, 1 },
     { "offset", AT(forest.offset), VF_KEY_FLOAT, 1 },
+    { "doubt", AT(forest.doubt), VF_KEY_FLOAT, 1 },
     { 0 },
 };
 

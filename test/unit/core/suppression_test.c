@@ -93,8 +93,42 @@ START_TEST(the_order_of_the_hits_does_not_matter)
 }
 END_TEST
 
+START_TEST(merging_leaves_nothing_to_suppress)
+{
+    for (int seed = 0; seed < SEEDS; seed++) {
+        vf_detections list = crowd(seed);
+        vf_detections_merge(&list, limits[_i]);
+        const size_t count = list.count;
+        vf_detections_suppress(&list, limits[_i]);
+        ck_assert_uint_eq(list.count, count);
+        free(list.items);
+    }
+}
+END_TEST
+
+START_TEST(a_box_moves_towards_its_near_misses_alone)
+{
+    vf_detection items[] = {
+        { { 104, 50, 40, 100 }, 1 - VF_MERGE_MARGIN * 2 / 3, 0, 0 }, /* has a quarter of the say */
+        { { 100, 50, 40, 100 }, 1, 0, 0 },
+        { { 96, 50, 40, 100 }, 0.99f - VF_MERGE_MARGIN, 0, 0 }, /* too weak */
+        { { 100, 100, 20, 50 }, 0.9f, 0, 0 },                   /* only a part */
+        { { 92, 50, 40, 100 }, 0.9f, 1, 0 },                    /* of another class */
+    };
+    vf_detections list = { items, COUNT(items), COUNT(items) };
+    vf_detections_merge(&list, 0.5f);
+    ck_assert_uint_eq(list.count, 2);
+    ck_assert_float_eq_tol(items[0].box.x, 101, 1e-3f);
+    ck_assert_float_eq(items[0].box.height, 100);
+    ck_assert_float_eq(items[0].score, 1);
+    ck_assert_float_eq(items[1].box.x, 92);
+}
+END_TEST
+
 TEST_CASE(suppression)
 {
+    tcase_add_loop_test(tests, merging_leaves_nothing_to_suppress, 0, COUNT(limits));
+    tcase_add_test(tests, a_box_moves_towards_its_near_misses_alone);
     tcase_add_loop_test(tests, drops_just_what_a_better_survivor_of_its_class_hides, 0,
                         COUNT(limits));
     tcase_add_loop_test(tests, the_order_of_the_hits_does_not_matter, 0, COUNT(limits));

@@ -36,8 +36,9 @@ static const char NATIVE[] = "vflow_model: 1\n"
                              "  svm_gain: 0.5\n" /* line 20 */
                              "  leaf_gain: 0.001\n"
                              "  offset: 2\n"
+                             "  doubt: 1\n"
                              "  floors: [-100]\n"
-                             "  trees:\n" TREES_8 TREES_8 TREES_8 TREES_8 "svm:\n" /* line 57 */
+                             "  trees:\n" TREES_8 TREES_8 TREES_8 TREES_8 "svm:\n" /* line 58 */
                              "  bias: -1.5\n"
                              "  weights: [\n"
                              "    1, 2, 3, 4, 5, 6,\n"
@@ -141,7 +142,7 @@ static void assert_same_models(const vf_model *a, const vf_model *b)
     assert_same(a, b, forest.count);
     if (!count)
         return;
-    ck_assert_mem_eq(&a->forest.entry, &b->forest.entry, 4 * sizeof(float));
+    ck_assert_mem_eq(&a->forest.entry, &b->forest.entry, 5 * sizeof(float));
     ck_assert_mem_eq(a->forest.trees, b->forest.trees, count * sizeof(vf_tree));
     ck_assert_mem_eq(a->forest.floors, b->forest.floors, count / VF_TREE_GROUP * sizeof(int));
 }
@@ -170,7 +171,7 @@ START_TEST(format_1_keeps_its_meaning)
         .antialias = true,
         .weights = (float[]){ 1, 2, 3, 4, 5, 6, 7, 0.1F },
         .bias = -1.5F,
-        .forest = { VF_TREE_GROUP, trees, (int[]){ -100 }, -1, 0.5F, 0.001F, 2 },
+        .forest = { VF_TREE_GROUP, trees, (int[]){ -100 }, -1, 0.5F, 0.001F, 2, 1 },
     };
     const vf_model model = parsed(NATIVE);
     assert_same_models(&model, &expected);
@@ -326,16 +327,16 @@ static const struct {
     { NATIVE, "l1", "l3", "m:16: norm: expected" },
     { NATIVE, "forest:", "forrest:", "m:18: unknown key 'forrest'" },
     { NATIVE, "0.001", "1e30", "m:21: leaf_gain: expected a number from" },
-    { NATIVE, "[-100]", "[1, 2]", "m:23: floors: expected 1 number, got 2" },
-    { NATIVE, TREE, "", "m:24: trees: expected a multiple of 32" },
-    { NATIVE, "- 0 1 2", "- 4 1 2", "m:25: a tree looks outside" },
-    { NATIVE, "- 0 1 2", "- 0 256 2", "m:25: a tree looks outside" },
-    { NATIVE, "- 0 1 2", "- 0 1 -1", "m:25: a tree looks outside" },
-    { NATIVE, "3 3 9", "3 3 10", "m:25: a tree looks outside" },
-    { NATIVE, "7 -8", "7 32768", "m:25: a tree's thresholds and leaves" },
-    { NATIVE, "7 -8", "7", "m:25: trees: expected 57 numbers, got 56" },
-    { NATIVE, "7, 0.1", "7", "m:59: weights: expected 8 numbers, got 7" },
-    { NATIVE, "7, 0.1", "7, nan", "m:61: weights: expected a number from -1e9 to 1e9, got 'nan'" },
+    { NATIVE, "[-100]", "[1, 2]", "m:24: floors: expected 1 number, got 2" },
+    { NATIVE, TREE, "", "m:25: trees: expected a multiple of 32" },
+    { NATIVE, "- 0 1 2", "- 4 1 2", "m:26: a tree looks outside" },
+    { NATIVE, "- 0 1 2", "- 0 256 2", "m:26: a tree looks outside" },
+    { NATIVE, "- 0 1 2", "- 0 1 -1", "m:26: a tree looks outside" },
+    { NATIVE, "3 3 9", "3 3 10", "m:26: a tree looks outside" },
+    { NATIVE, "7 -8", "7 32768", "m:26: a tree's thresholds and leaves" },
+    { NATIVE, "7 -8", "7", "m:26: trees: expected 57 numbers, got 56" },
+    { NATIVE, "7, 0.1", "7", "m:60: weights: expected 8 numbers, got 7" },
+    { NATIVE, "7, 0.1", "7, nan", "m:62: weights: expected a number from -1e9 to 1e9, got 'nan'" },
     { NATIVE, "vflow", "%TAG ! a\n---\nvflow", "m:1: a model may not use %TAG" },
     { OPENCV_YAML, "nbins: 2", "nbins: 99", "m:8: there must be from 2 to 36 bins" },
     { OPENCV_YAML, "Type: 0", "Type: 1", "m:11: histogramNormType: expected 0" },

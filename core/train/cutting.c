@@ -1,0 +1,155 @@
+#include "core/train/cutting.h"
+
+#include <stdlib.h>
+
+#include "core/train/random.h"
+
+/* More views than this of one object teach nothing more. */
+enum { MOST_VIEWS = 16 };
+/* The features of a window depend on this many pixels around it. */
+enum { CONTEXT = 2 * VF_SQUARE };
+
+/* As far as the nearest window is off: in the logarithm of its size, and in strides. */
+static const double size_jitter = 0.04, place_jitter = 0.4;
+
+typedef struct {
+    const vf_model *model;
+    const vf_images *images;
+    vf_cutting cutting;
+    int views;
+    const int *first_box; /* of each image, among all boxes */
+    vf_samples *samples;
+} gathering;
+
+/* Mirrored at the edges, like a search's padding. */
+static vf_taps taps_at(double position, int length)
+{
+    const int low = (int)floor(position);
+    return (vf_taps){ vf_reflect(low, length), vf_reflect(low + 1, length),
+                      (float)(position - low) };
+}
+
+static void add_sample(float *sums, vf_byte_planes frame, double x, double y)
+{
+    const vf_taps across = taps_at(x, frame.width), down = taps_at(y, frame.height);
+    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++) {
+        const uint8_t *upper = vf_byte_row(frame, plane, down.low);
+        const uint8_t *lower = vf_byte_row(frame, plane, down.high);
+        sums[plane] +=
+            vf_lerp(vf_lerp(upper[across.low], upper[across.high], across.weight),
+                    vf_lerp(lower[across.low], lower[across.high], across.weight), down.weight);
+    }
+}
+
+/* Fills out from the part of the frame with this centre; a pixel of out spans `pitch` of the
+ * frame's, and a negative one turns it over. */
+static void resample(vf_byte_planes out, vf_byte_planes frame, vf_point centre, vf_point pitch)
+{
+    const int fine = vf_max((int)ceil(pitch.y - 0.25), 1); /* samples along a pixel's side */
+    const vf_point step = { pitch.x / fine, pitch.y / fine };
+    const vf_point first = { centre.x - 0.5 + (step.x - pitch.x * out.width) / 2,
+                             centre.y - 0.5 + (step.y - pitch.y * out.height) / 2 };
+    for (int y = 0; y < out.height; y++) {
+        for (int x = 0; x < out.width; x++) {
+            float sums[VF_COLOUR_PLANES] = { 0 };
+            for (int j = y * fine; j < (y + 1) * fine; j++)
+                for (int i = x * fine; i < (x + 1) * fine; i++)
+                    add_sample(sums, frame, first.x + step.x * i, first.y + step.y * j);
+            for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
+                vf_byte_row(out, plane, y)[x] = (uint8_t)lrintf(sums[plane] / (float)(fine * fine));
+        }
+    }
+}
+
+/* Takes the middle window of the picture, once it is resized to the given height. */
+static vf_status take_middle(const vf_model *model, vf_viewer *viewer, vf_byte_planes picture,
+                             int height, void *row, vf_error *err)
+{
+    const double object = (double)model->object.height * picture.height / height;
+    VF_TRY(vf_viewer_begin(viewer, model, picture, (vf_search_range){ object, object, .step = 2 },
+                           err));
+    const vf_scale *scale = vf_search_pass(&viewer->search, viewer->be, 0, viewer->scores).on_host;
+    vf_sample_take(row, &viewer->search, scale, scale->windows.width / 2,
+                   scale->windows.height / 2);
+    return VF_OK;
+}
+
+static int with_context(int window, int stride)
+{
+    return window + 2 * vf_divide_up(CONTEXT, stride) * stride;
+}
+
+/* Too small to count as the object. */
+static vf_box part_of(vf_box box, uint64_t *seed)
+{
+    const float share = (float)vf_random(seed, 0.4, 0.67);
+    box.x += box.width * (1 - share) * (float)vf_random(seed, 0, 1);
+    box.y += box.height * (1 - share) * (float)vf_random(seed, 0, 1);
+    return (vf_box){ box.x, box.y, box.width * share, box.height * share };
+}
+
+static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes frame, vf_box box,
+                           int view, int sample, vf_error *err)
+{
+    const vf_model *model = g->model;
+    const vf_hog *hog = &model->hog;
+    uint64_t seed = vf_seed_for(g->cutting.seed, (uint64_t)sample);
+    if (g->cutting.parts)
+        box = part_of(box, &seed);
+    const vf_size area = { with_context(hog->window.width, hog->stride.width),
+                           with_context(hog->window.height, hog->stride.height) };
+    /* Half of the views pass through a picture as small as the smallest objects would be. */
+    const double detail = g->cutting.parts ? 1
+                                           : pow(model->min_height / (double)model->object.height,
+                                                 fmax(0, vf_random(&seed, -1, 1)));
+    const vf_size size = { (int)ceil(area.width * detail), (int)lround(area.height * detail) };
+    const vf_byte_planes picture = vf_new_frame(size);
+    if (!picture.data)
+        return vf_fail_memory(err);
+
+    const double zoom =
+        box.height / model->object.height * exp(vf_random(&seed, -1, 1) * size_jitter);
+    const double pitch = zoom * area.height / size.height;
+    vf_point centre = { box.x + box.width / 2, box.y + box.height / 2 };
+    centre.x += zoom * hog->stride.width * vf_random(&seed, -1, 1) * place_jitter;
+    centre.y += zoom * hog->stride.height * vf_random(&seed, -1, 1) * place_jitter;
+    resample(picture, frame, centre,
+             (vf_point){ g->cutting.mirror && view % 2 ? -pitch : pitch, pitch });
+    vf_maybe_drop_colour(picture, &seed);
+    const vf_status status =
+        take_middle(model, viewer, picture, area.height, vf_sample_at(g->samples, sample), err);
+    free(picture.data);
+    return status;
+}
+
+static vf_status take_views(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
+                            vf_error *err)
+{
+    const gathering *g = context;
+    const vf_labelled *image = &g->images->items[index];
+    int sample = g->first_box[index] * g->views;
+    for (int box = 0; box < image->box_count; box++)
+        for (int view = 0; view < g->views; view++)
+            VF_TRY(take_view(g, viewer, frame, image->boxes[box], view, sample++, err));
+    return VF_OK;
+}
+
+vf_status vf_cut_out(const vf_model *model, const vf_images *images, vf_cutting cutting,
+                     const vf_workshop *workshop, vf_samples *samples, vf_error *err)
+{
+    int *first_box = calloc((size_t)images->count + 1, sizeof *first_box);
+    if (!first_box)
+        return vf_fail_memory(err);
+    for (int i = 0; i < images->count; i++)
+        first_box[i + 1] = first_box[i] + images->items[i].box_count;
+    const int boxes = vf_max(first_box[images->count], 1), sides = cutting.mirror ? 2 : 1;
+    const int views = sides * vf_clamp(cutting.wanted / boxes / sides, 1, MOST_VIEWS / sides);
+
+    gathering g = { model, images, cutting, views, first_box, samples };
+    vf_status status = vf_samples_reserve(samples, boxes * views, err);
+    if (status == VF_OK)
+        status = vf_visit_images(images, "cutting out objects", workshop, take_views, &g, err);
+    samples->count = status == VF_OK ? boxes * views : 0;
+    free(first_box);
+    return status;
+}

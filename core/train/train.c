@@ -1,0 +1,143 @@
+/* First the SVM is learnt, and then the trees among its candidates. Each starts from a sample of
+ * the negatives, and is learnt again after every round of mining. */
+#include "core/train/train.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#include "core/train/boost.h"
+#include "core/train/cutting.h"
+#include "core/train/mining.h"
+#include "core/train/random.h"
+#include "core/train/svm.h"
+#include "core/train/window.h"
+
+/* How many views of the objects each part learns from. The SVM's take far more memory. */
+enum { SVM_VIEWS = 5000, TREE_VIEWS = 20000, LEAST_ROUND = 256 };
+/* A little beyond the SVM's margin. */
+static const float svm_entry = -1.2F;
+
+typedef struct {
+    const vf_recipe *recipe;
+    const vf_images *positive_images, *negative_images;
+    const vf_workshop *workshop;
+    vf_model *model;
+    uint64_t seeds; /* given out so far */
+    vf_samples positives, negatives;
+} training;
+
+static uint64_t next_seed(training *t)
+{
+    return vf_seed_for(t->recipe->seed, t->seeds++);
+}
+
+static vf_status mine(training *t, int wanted, bool at_random, vf_error *err)
+{
+    return vf_mine(t->model, t->negative_images, (vf_mining){ wanted, at_random, next_seed(t) },
+                   t->workshop, &t->negatives, err);
+}
+
+static vf_status cut_out(training *t, int wanted, bool parts, vf_error *err)
+{
+    return vf_cut_out(t->model, t->positive_images,
+                      (vf_cutting){ wanted, t->recipe->mirror, parts, next_seed(t) }, t->workshop,
+                      parts ? &t->negatives : &t->positives, err);
+}
+
+/* For the part of the model that comes next. */
+static void start_samples(training *t)
+{
+    free(t->positives.rows);
+    free(t->negatives.rows);
+    t->positives = t->negatives = vf_samples_for(t->model);
+}
+
+/* How many negatives a round adds. */
+static int round_size(const training *t, int most)
+{
+    return vf_clamp(t->positives.count, LEAST_ROUND, most);
+}
+
+static vf_status learn_svm(training *t, vf_error *err)
+{
+    vf_model *model = t->model;
+    model->weights = calloc((size_t)vf_hog_features(&model->hog), sizeof *model->weights);
+    if (!model->weights)
+        return vf_fail_memory(err);
+    start_samples(t);
+    VF_TRY(cut_out(t, SVM_VIEWS, false, err));
+    for (int round = 0; round <= t->recipe->rounds; round++) {
+        VF_TRY(mine(t, round_size(t, SVM_VIEWS / 2), round == 0, err));
+        if (!t->negatives.count)
+            return vf_fail(err, VF_ERR_INPUT,
+                           "no negative image is large enough for an object %d pixels high",
+                           model->min_height);
+        VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 0, 1, err));
+        VF_TRY(vf_fit_svm(model, &t->positives, &t->negatives, t->recipe->cost, next_seed(t), err));
+        VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 1, 1, err));
+    }
+    return VF_OK;
+}
+
+/* Boosting leaves the objects' sums around typical_sum and the others' around its negative. Half of
+ * that negative becomes the lowest score, and a quarter of typical_sum the threshold. The floors
+ * fall from a fixed allowance for the first trees to below the lowest score. */
+static void calibrate(vf_forest *forest, int typical_sum)
+{
+    const int groups = forest->count / VF_TREE_GROUP;
+    for (int group = 0; group < groups; group++)
+        forest->floors[group] = -3 * VF_LEAF_ONE - (int)(0.7 * typical_sum * (group + 1) / groups);
+    forest->entry = svm_entry;
+    forest->svm_gain = 0;
+    forest->leaf_gain = 1 / (0.75F * (float)typical_sum);
+    forest->offset = VF_LOWEST_SCORE + 0.5F / 0.75F;
+}
+
+static vf_status learn_trees(training *t, vf_error *err)
+{
+    const vf_recipe *recipe = t->recipe;
+    const int groups = recipe->trees / VF_TREE_GROUP;
+    vf_forest *forest = &t->model->forest;
+    /* Empty trees leave the SVM's scores as they are, but have the channels made. */
+    *forest = (vf_forest){ .count = VF_TREE_GROUP,
+                           .trees = calloc((size_t)recipe->trees, sizeof *forest->trees),
+                           .floors = calloc((size_t)groups, sizeof *forest->floors),
+                           .entry = -FLT_MAX,
+                           .svm_gain = 1,
+                           .doubt = 1 };
+    if (!forest->trees || !forest->floors)
+        return vf_fail_memory(err);
+    start_samples(t);
+    VF_TRY(cut_out(t, TREE_VIEWS, false, err));
+    VF_TRY(cut_out(t, t->positives.count / 4, true, err));
+    for (int round = 0; round <= recipe->rounds; round++) {
+        VF_TRY(mine(t, round_size(t, TREE_VIEWS / 2), false, err));
+        /* Early rounds only serve to find better negatives. */
+        forest->count = vf_max((int)ldexp(groups, round - recipe->rounds), 1) * VF_TREE_GROUP;
+        int typical_sum = 0;
+        VF_TRY(vf_boost(t->model, &t->positives, &t->negatives, next_seed(t), t->workshop,
+                        &typical_sum, err));
+        calibrate(forest, typical_sum);
+    }
+    return VF_OK;
+}
+
+static vf_status learn(training *t, vf_error *err)
+{
+    VF_TRY(vf_fit_window(t->model, t->positive_images, t->recipe->trees > 0, err));
+    VF_TRY(learn_svm(t, err));
+    return t->recipe->trees ? learn_trees(t, err) : VF_OK;
+}
+
+vf_status vf_train(const vf_recipe *recipe, const vf_images *positives, const vf_images *negatives,
+                   const vf_workshop *workshop, vf_model *model, vf_error *err)
+{
+    *model = (vf_model){ .hog = recipe->hog, .antialias = true };
+    training t = { recipe, positives, negatives, workshop, model, .seeds = 0 };
+    const vf_status status = learn(&t, err);
+    free(t.positives.rows);
+    free(t.negatives.rows);
+    if (status != VF_OK)
+        vf_model_free(model);
+    return status;
+}

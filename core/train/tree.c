@@ -1,0 +1,176 @@
+#include "core/train/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/detect/pixel.h"
+#include "core/train/random.h"
+
+enum { TRIALS = 640, LEVELS = 256, WIDEST = VF_LEAVES / 2 };
+
+/* A probe or a pair, and its best threshold at each node of the current depth. */
+typedef struct {
+    vf_split split;
+    uint8_t values[VF_MAX_DRAWN]; /* less offset_of(split) */
+    struct {
+        float loss;
+        int level;
+    } best[WIDEST];
+} trial;
+
+typedef struct {
+    const vf_probe_table *table;
+    const vf_draw *draw;
+    int nodes; /* at this depth */
+    uint8_t node_of[VF_MAX_DRAWN];
+    uint16_t histogram_of[VF_MAX_DRAWN];
+    trial trials[TRIALS];
+} growth;
+
+static bool is_pair(vf_split split)
+{
+    return memcmp(&split.a, &split.b, sizeof split.a) != 0;
+}
+
+/* A difference is kept in a byte. Thresholds stay inside its range, so the limiting is harmless. */
+static int offset_of(vf_split split)
+{
+    return is_pair(split) ? -LEVELS / 2 : 0;
+}
+
+static const uint8_t *values_of(const vf_probe_table *table, vf_probe probe)
+{
+    return table->values +
+           (size_t)vf_probe_offset(probe, table->squares.width) * (size_t)table->count;
+}
+
+static uint8_t near_to(int place, int reach, int count, uint64_t *seed)
+{
+    return (uint8_t)vf_clamp(place - reach + vf_random_below(seed, 2 * reach + 1), 0, count - 1);
+}
+
+/* Pairs lie in one channel: near each other they find contours, and far apart likeness. */
+static vf_split random_split(vf_size squares, uint64_t *seed)
+{
+    vf_probe a;
+    a.x = (uint8_t)vf_random_below(seed, squares.width);
+    a.y = (uint8_t)vf_random_below(seed, squares.height);
+    a.channel = (uint8_t)vf_random_below(seed, VF_CHANNELS);
+    static const int reaches[] = { 0, 2, 3, 8 };
+    const int reach = reaches[vf_random_below(seed, sizeof reaches / sizeof *reaches)];
+    vf_probe b = a;
+    b.x = near_to(a.x, reach, squares.width, seed);
+    b.y = near_to(a.y, reach, squares.height, seed);
+    return (vf_split){ a, b, 0 };
+}
+
+static void measure(void *context, int index)
+{
+    growth *g = context;
+    trial *t = &g->trials[index];
+    const uint8_t *a = values_of(g->table, t->split.a), *b = values_of(g->table, t->split.b);
+    const int pair = is_pair(t->split), offset = offset_of(t->split), count = g->draw->count;
+    const int *samples = g->draw->samples;
+    for (int i = 0; i < count; i++)
+        t->values[i] =
+            (uint8_t)vf_clamp(a[samples[i]] - pair * b[samples[i]] - offset, 0, LEVELS - 1);
+}
+
+/* Real AdaBoost's bound on the loss: the sum over both sides of sqrt(objects * others). */
+static void try_thresholds(float *objects, float *others, float *least, int *level)
+{
+    for (int i = 1; i < LEVELS; i++) {
+        objects[i] += objects[i - 1];
+        others[i] += others[i - 1];
+    }
+    const float all_objects = objects[LEVELS - 1], all_others = others[LEVELS - 1];
+    float losses[LEVELS];
+#pragma omp simd
+    for (int i = 0; i < LEVELS; i++)
+        losses[i] = sqrtf(objects[i] * others[i]) +
+                    sqrtf((all_objects - objects[i]) * (all_others - others[i]));
+    int best = 0;
+    for (int i = 1; i < LEVELS - 1; i++)
+        if (losses[i] < losses[best])
+            best = i;
+    /* The middle of a gap between samples generalises better than its edge. */
+    int last = best;
+    while (last < LEVELS - 2 && losses[last + 1] == losses[best])
+        last++;
+    *least = losses[best];
+    *level = (best + last) / 2;
+}
+
+static void judge(void *context, int index)
+{
+    growth *g = context;
+    trial *t = &g->trials[index];
+    float histograms[2 * WIDEST * LEVELS];
+    memset(histograms, 0, (size_t)g->nodes * 2 * LEVELS * sizeof *histograms);
+    const int count = g->draw->count;
+    const float *weights = g->draw->weights;
+    for (int i = 0; i < count; i++)
+        histograms[g->histogram_of[i] + t->values[i]] += weights[i];
+    for (int node = 0; node < g->nodes; node++)
+        try_thresholds(histograms + 2 * node * LEVELS, histograms + (2 * node + 1) * LEVELS,
+                       &t->best[node].loss, &t->best[node].level);
+}
+
+static void split_nodes(growth *g, vf_split *splits, vf_pool *pool)
+{
+    for (int i = 0; i < g->draw->count; i++)
+        g->histogram_of[i] =
+            (uint16_t)((2 * g->node_of[i] + (g->draw->samples[i] >= g->table->objects)) * LEVELS);
+    vf_pool_for(pool, TRIALS, judge, g);
+
+    const trial *winners[WIDEST];
+    for (int node = 0; node < g->nodes; node++) {
+        winners[node] = g->trials;
+        for (const trial *t = g->trials; t < g->trials + TRIALS; t++)
+            if (t->best[node].loss < winners[node]->best[node].loss)
+                winners[node] = t;
+        splits[node] = winners[node]->split;
+        splits[node].threshold =
+            (int16_t)(winners[node]->best[node].level + offset_of(splits[node]));
+    }
+    for (int i = 0; i < g->draw->count; i++) {
+        const int node = g->node_of[i];
+        g->node_of[i] =
+            (uint8_t)(2 * node + (winners[node]->values[i] > winners[node]->best[node].level));
+    }
+}
+
+vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_draw *draw,
+                           uint64_t seed, vf_pool *pool, vf_error *err)
+{
+    growth *g = calloc(1, sizeof *g);
+    if (!g)
+        return vf_fail_memory(err);
+    g->table = table;
+    g->draw = draw;
+    for (int i = 0; i < TRIALS; i++)
+        g->trials[i].split = random_split(table->squares, &seed);
+    vf_pool_for(pool, TRIALS, measure, g);
+    for (g->nodes = 1; g->nodes < VF_LEAVES; g->nodes *= 2)
+        split_nodes(g, tree->splits + (g->nodes - 1), pool);
+    free(g);
+    return VF_OK;
+}
+
+void vf_sort_into_leaves(const vf_tree *tree, const vf_probe_table *table, uint8_t *leaves)
+{
+    const int count = table->count;
+    memset(leaves, 0, (size_t)count);
+    for (int node = 0; node < VF_LEAVES - 1; node++) {
+        const vf_split split = tree->splits[node];
+        const uint8_t *a = values_of(table, split.a), *b = values_of(table, split.b);
+        const int pair = is_pair(split);
+#pragma omp simd
+        for (int i = 0; i < count; i++) {
+            const int child = 2 * node + 1 + (a[i] - pair * b[i] > split.threshold);
+            leaves[i] = (uint8_t)(leaves[i] == node ? child : leaves[i]);
+        }
+    }
+    for (int i = 0; i < count; i++)
+        leaves[i] -= VF_LEAVES - 1;
+}

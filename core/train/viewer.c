@@ -1,0 +1,143 @@
+#include "core/train/viewer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "core/cpu/cpu.h"
+#include "core/settings.h"
+
+static vf_arena plan(vf_viewer *viewer, const vf_model *model, vf_size size, vf_search_range range,
+                     vf_mirror blocks)
+{
+    vf_arena arena = { .blocks = blocks, .host_is_device = true };
+    vf_search_plan(&viewer->search, model, size, range, &arena);
+    viewer->scores = vf_arena_device(&arena, viewer->search.window_count * sizeof(float));
+    return arena;
+}
+
+vf_status vf_viewer_begin(vf_viewer *viewer, const vf_model *model, vf_byte_planes frame,
+                          vf_search_range range, vf_error *err)
+{
+    const vf_size size = { frame.width, frame.height };
+    vf_mirror blocks = { 0 };
+    const size_t bytes = plan(viewer, model, size, range, blocks).device_bytes;
+    VF_TRY(viewer->be->ops->reserve(viewer->be, bytes, 0, &blocks, err));
+    plan(viewer, model, size, range, blocks);
+    vf_search_start(&viewer->search, viewer->be);
+    vf_search_begin(&viewer->search, viewer->be, frame);
+    return VF_OK;
+}
+
+vf_byte_planes vf_new_frame(vf_size size)
+{
+    vf_arena arena = { 0 };
+    vf_byte_planes frame = vf_arena_byte_planes(&arena, size, VF_COLOUR_PLANES);
+    frame.data = malloc(arena.device_bytes);
+    return frame;
+}
+
+vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
+                              vf_error *err)
+{
+    if (workshop->interrupt && *workshop->interrupt)
+        return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
+    if (workshop->progress)
+        workshop->progress(workshop->context, step, done, total);
+    return VF_OK;
+}
+
+typedef struct {
+    const vf_images *images;
+    const char *step;
+    const vf_workshop *workshop;
+    vf_visit *visit;
+    void *context;
+
+    pthread_mutex_t lock;
+    int next, done, failed; /* the last is the count of images while none has */
+    vf_status status;
+    vf_error *err;
+} tour;
+
+static vf_status visit_image(const tour *t, vf_viewer *viewer, int index, vf_error *err)
+{
+    if (!viewer->be)
+        VF_TRY(vf_cpu_open(t->workshop->pool, vf_cpu_best_isa(), &viewer->be, err));
+    const vf_byte_planes frame = vf_new_frame(t->images->items[index].size);
+    vf_status status =
+        frame.data ? t->images->load(t->images, index, frame, err) : vf_fail_memory(err);
+    if (status == VF_OK)
+        status = t->visit(t->context, viewer, index, frame, err);
+    free(frame.data);
+    return status;
+}
+
+static void take_images(void *context, int cpu)
+{
+    (void)cpu;
+    tour *t = context;
+    vf_viewer viewer = { 0 };
+    pthread_mutex_lock(&t->lock);
+    while (t->next < t->failed) {
+        const int index = t->next++;
+        pthread_mutex_unlock(&t->lock);
+        vf_error err;
+        vf_status status = visit_image(t, &viewer, index, &err);
+        pthread_mutex_lock(&t->lock);
+        if (status == VF_OK)
+            status = vf_workshop_advance(t->workshop, t->step, ++t->done, t->images->count, &err);
+        if (status != VF_OK && index < t->failed) {
+            t->failed = index;
+            t->status = status;
+            *t->err = err;
+        }
+    }
+    pthread_mutex_unlock(&t->lock);
+    if (viewer.be)
+        viewer.be->ops->close(viewer.be);
+}
+
+vf_status vf_visit_images(const vf_images *images, const char *step, const vf_workshop *workshop,
+                          vf_visit *visit, void *context, vf_error *err)
+{
+    tour t = { images,
+               step,
+               workshop,
+               visit,
+               context,
+               PTHREAD_MUTEX_INITIALIZER,
+               .failed = images->count,
+               .err = err };
+    vf_pool_for(workshop->pool, vf_pool_cpus(workshop->pool), take_images, &t);
+    return t.status;
+}
+
+typedef struct {
+    const vf_model *model;
+    float threshold;
+    vf_detections *found;
+} detecting;
+
+static vf_status detect(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
+                        vf_error *err)
+{
+    const detecting *d = context;
+    vf_detections *found = &d->found[index];
+    VF_TRY(vf_viewer_begin(viewer, d->model, frame,
+                           (vf_search_range){ .step = VF_DEFAULT_SCALE_STEP }, err));
+    for (int i = 0; i < viewer->search.scale_count; i++)
+        vf_search_pass(&viewer->search, viewer->be, i, viewer->scores);
+    VF_TRY(vf_search_collect(&viewer->search, viewer->scores, d->threshold - VF_MERGE_MARGIN, 0,
+                             found, err));
+    vf_detections_merge(found, (float)VF_DEFAULT_NMS);
+    while (found->count && found->items[found->count - 1].score < d->threshold)
+        found->count--;
+    return VF_OK;
+}
+
+vf_status vf_detect_in_images(const vf_model *model, const vf_images *images, float threshold,
+                              const vf_workshop *workshop, vf_detections *found, vf_error *err)
+{
+    return vf_visit_images(images, "testing", workshop, detect,
+                           &(detecting){ model, threshold, found }, err);
+}

@@ -1,0 +1,33 @@
+/* Takes a set of images past all CPUs, each with a viewer of its own. */
+#ifndef VF_CORE_TRAIN_VIEWER_H
+#define VF_CORE_TRAIN_VIEWER_H
+
+#include "core/detect/search.h"
+#include "core/train/train.h"
+
+typedef struct {
+    vf_backend *be; /* a CPU, so its memory is the host's */
+    vf_search search;
+    float *scores;
+} vf_viewer;
+
+/* Plans and starts the viewer's search, in place of the one before, and begins it on the frame. */
+vf_status vf_viewer_begin(vf_viewer *viewer, const vf_model *model, vf_byte_planes frame,
+                          vf_search_range range, vf_error *err);
+
+/* May change the frame. */
+typedef vf_status vf_visit(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
+                           vf_error *err);
+
+/* Visits each image, several at once. The failure is that of the first image to have one. */
+vf_status vf_visit_images(const vf_images *images, const char *step, const vf_workshop *workshop,
+                          vf_visit *visit, void *context, vf_error *err);
+
+/* VF_COLOUR_PLANES planes, whose data the caller frees; that is NULL without memory. */
+vf_byte_planes vf_new_frame(vf_size size);
+
+/* Tells whoever watches, and fails if the work has been interrupted. */
+vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
+                              vf_error *err);
+
+#endif
