@@ -48,7 +48,7 @@ typedef struct {
 } vf_flow_settings;
 
 #define VF_DEFAULT_SCALE_STEP 1.05
-#define VF_DEFAULT_NMS 0.45
+#define VF_DEFAULT_NMS 0.5
 
 typedef struct {
     bool enabled;

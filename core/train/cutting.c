@@ -1,6 +1,7 @@
 #include "core/train/cutting.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/train/random.h"
 
@@ -10,7 +11,7 @@ enum { MOST_VIEWS = 16 };
 enum { CONTEXT = 2 * VF_SQUARE };
 
 /* As far as the nearest window is off: in the logarithm of its size, and in strides. */
-static const double size_jitter = 0.04, place_jitter = 0.4;
+static const double size_jitter = 0.03, place_jitter = 0.375;
 
 typedef struct {
     const vf_model *model;
@@ -58,6 +59,23 @@ static void resample(vf_byte_planes out, vf_byte_planes frame, vf_point centre, 
             for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
                 vf_byte_row(out, plane, y)[x] = (uint8_t)lrintf(sums[plane] / (float)(fine * fine));
         }
+    }
+}
+
+/* Puts something in front of one view in four: a rectangle in a colour from the picture's top. */
+static void maybe_hide(vf_byte_planes picture, uint64_t *seed)
+{
+    if (vf_random_below(seed, 4))
+        return;
+    const int width = (int)(picture.width * vf_random(seed, 0.1, 0.5));
+    const int height = (int)(picture.height * vf_random(seed, 0.1, 0.35));
+    const int left = vf_random_below(seed, picture.width - width);
+    const int top = vf_random_below(seed, picture.height - height);
+    const int source = vf_random_below(seed, picture.width);
+    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++) {
+        const uint8_t colour = vf_byte_row(picture, plane, 0)[source];
+        for (int y = top; y < top + height; y++)
+            memset(vf_byte_row(picture, plane, y) + left, colour, (size_t)width);
     }
 }
 
@@ -115,6 +133,7 @@ static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes
     centre.y += zoom * hog->stride.height * vf_random(&seed, -1, 1) * place_jitter;
     resample(picture, frame, centre,
              (vf_point){ g->cutting.mirror && view % 2 ? -pitch : pitch, pitch });
+    maybe_hide(picture, &seed);
     vf_maybe_drop_colour(picture, &seed);
     const vf_status status =
         take_middle(model, viewer, picture, area.height, vf_sample_at(g->samples, sample), err);
