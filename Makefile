@@ -1,5 +1,5 @@
 define HELP
-make              build $(BUILD)/vflow
+make              build $(BUILD)/vflow and $(BUILD)/vflow-train
 make setup        install the missing Debian or Ubuntu packages; other targets may follow it
 make demo         find the flow in a sample clip
 make test         run the tests
@@ -49,7 +49,7 @@ FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 .DELETE_ON_ERROR:
 .PHONY: all help setup clean FORCE
-all: $(BUILD)/vflow
+all: $(BUILD)/vflow $(BUILD)/vflow-train
 
 help:
 	$(info $(HELP))@:

@@ -20,7 +20,7 @@ CLI_TEST_PARTS := $(CLI_TESTS) $(TEST_PARTS)
 $(BUILD)/test/unit: $(UNIT_TESTS) $(filter-out %/main.c.o,$(VFLOW_PARTS) $(TRAIN_PARTS)) $(TEST_PARTS)
 $(BUILD)/test/unit: private VF_LIBS += $(LEARNING_LIBS)
 $(BUILD)/test/stages: $(STAGES_PARTS)
-$(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow
+$(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow $(BUILD)/vflow-train
 $(addprefix $(BUILD)/test/,unit stages cli):
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
 

@@ -22,11 +22,13 @@ const char *device_under_test(void)
     return device ? device : "cpu";
 }
 
-pid_t start_vflow(const char *arguments)
+typedef pid_t starter(const char *arguments);
+
+/* The command is the shell's, with vflow's path in $0. */
+static pid_t start(const char *command, const char *arguments)
 {
     ck_assert_msg(program, "set VFLOW to the path of the program to test");
-    const char *script = text_of("exec \"$0\" </dev/null >.stdout 2>.stderr --device %s %s",
-                                 device_under_test(), arguments);
+    const char *script = text_of("exec %s </dev/null >.stdout 2>.stderr %s", command, arguments);
     const pid_t process = fork();
     if (process == 0) {
         execl("/bin/sh", "sh", "-c", script, program, (char *)NULL);
@@ -34,6 +36,16 @@ pid_t start_vflow(const char *arguments)
     }
     ck_assert_int_gt(process, 0);
     return process;
+}
+
+pid_t start_vflow(const char *arguments)
+{
+    return start(text_of("\"$0\" --device %s", device_under_test()), arguments);
+}
+
+pid_t start_trainer(const char *arguments)
+{
+    return start("\"${0%/*}/vflow-train\"", arguments);
 }
 
 outcome finish_vflow(pid_t process)
@@ -49,12 +61,22 @@ outcome finish_vflow(pid_t process)
     };
 }
 
+static outcome exits(starter *begin, int status, const char *arguments)
+{
+    const outcome run = finish_vflow(begin(arguments));
+    ck_assert_msg(run.status == status, "%s: status %d, not %d: %.1000s", arguments, run.status,
+                  status, run.err);
+    return run;
+}
+
 outcome vflow_exits(int status, const char *arguments)
 {
-    const outcome run = finish_vflow(start_vflow(arguments));
-    ck_assert_msg(run.status == status, "vflow %s: status %d, not %d: %.1000s", arguments,
-                  run.status, status, run.err);
-    return run;
+    return exits(start_vflow, status, arguments);
+}
+
+outcome trainer_exits(int status, const char *arguments)
+{
+    return exits(start_trainer, status, arguments);
 }
 
 outcome vflow(const char *arguments)
@@ -72,13 +94,23 @@ outcome vflow_refuses(int status, const char *words, const char *arguments)
     return run;
 }
 
-outcome vflow_on_terminal(const char *arguments)
+static outcome on_terminal(starter *begin, const char *arguments)
 {
     const int screen = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ck_assert(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
-    const pid_t process = start_vflow(text_of(">%s 2>&1 %s", ptsname(screen), arguments));
+    const pid_t process = begin(text_of(">%s 2>&1 %s", ptsname(screen), arguments));
     const bytes shown = read_all(screen);
     outcome run = finish_vflow(process);
     run.err = shown.data;
     return run;
+}
+
+outcome vflow_on_terminal(const char *arguments)
+{
+    return on_terminal(start_vflow, arguments);
+}
+
+outcome trainer_on_terminal(const char *arguments)
+{
+    return on_terminal(start_trainer, arguments);
 }
