@@ -68,6 +68,32 @@ VF_PIXEL int vf_reflect(int index, int count)
     return folded < count ? folded : 2 * count - 1 - folded;
 }
 
+/* a / b and sqrtf(a), to the bit, where b is from 1e-15 to 1e15 and a is that or 0. A GPU's own
+ * take these steps too, but branch to far slower code for the rest, and for 0. */
+VF_PIXEL float vf_tame_quotient(float a, float b)
+{
+#ifdef __CUDA_ARCH__
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(b));
+    const float inverse = fmaf(guess, fmaf(-b, guess, 1), guess), quotient = a * inverse;
+    return fmaf(inverse, fmaf(-b, quotient, a), quotient);
+#else
+    return a / b;
+#endif
+}
+
+VF_PIXEL float vf_tame_root(float a)
+{
+#ifdef __CUDA_ARCH__
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(a, 1e-15F)));
+    const float root = a * inverse;
+    return fmaf(fmaf(-root, root, a), 0.5F * inverse, root);
+#else
+    return sqrtf(a);
+#endif
+}
+
 /* a * b + c. A GPU rounds once; CPUs round twice, since not all of them can do otherwise. For
  * solvers that damp rounding errors: everything else gives the same bits on both. */
 VF_PIXEL float vf_multiply_add(float a, float b, float c)

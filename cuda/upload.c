@@ -5,8 +5,9 @@
 #include "core/maths.h"
 #include "cuda/device.h"
 
-/* With this much in the ring, the host copies some pictures while the card works on others. */
-enum { RING_BYTES = 40 << 20, ALIGNMENT = 256 };
+/* With this much in the ring, the host copies some pictures while the card works on others. It
+ * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
+enum { RING_BYTES = 56 << 20, ALIGNMENT = 256 };
 
 /* The memory that holds one channel, or several interleaved. It is copied in one piece, padding
  * and all, which is quicker than row by row. */

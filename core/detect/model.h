@@ -43,8 +43,9 @@ typedef struct {
     uint8_t x, y, channel;
 } vf_probe;
 
-/* Tests whether a - b, or a alone where the two probes are the same, exceeds the threshold. */
-typedef struct {
+/* Tests whether a - b, or a alone where the two probes are the same, exceeds the threshold. The
+ * alignment lets a GPU load it at once. */
+typedef struct __attribute__((aligned(8))) {
     vf_probe a, b;
     int16_t threshold;
 } vf_split;

@@ -44,12 +44,14 @@ typedef struct {
 VF_PIXEL vf_vote vf_vote_of(float x, float y, int bins, bool is_signed)
 {
     const float across = fabsf(x), down = fabsf(y), whole = is_signed ? 2.0F : 1.0F;
-    float angle = vf_half_turns(vf_minf(across, down) / vf_maxf(vf_maxf(across, down), 1e-6F));
+    float angle = vf_half_turns(
+        vf_tame_quotient(vf_minf(across, down), vf_maxf(vf_maxf(across, down), 1e-6F)));
     angle = down > across ? 0.5F - angle : angle;
     angle = x < 0 ? 1 - angle : angle;
     angle = y < 0 ? whole - angle : angle;
 
-    const float position = angle * ((float)bins / whole) + 0.5F, length = sqrtf(x * x + y * y);
+    const float position = angle * ((float)bins / whole) + 0.5F;
+    const float length = vf_tame_root(x * x + y * y);
     const int above = (int)position;
     const float next = length * (position - (float)above);
     const vf_vote vote = { (above ? above : bins) - 1, length - next, next };
@@ -72,15 +74,27 @@ VF_PIXEL float vf_hysteresis_gain(float total)
     return 1 / (sqrtf(total) + 0.001F);
 }
 
-/* A square's sums fit these, so CPUs take twice as many at a time as of ints. */
-typedef struct {
-    uint16_t p[VF_DIRECTION_CHANNELS];
-} vf_projections;
+/* A square's sums fit 16 bits. CPUs take twice as many of those at a time as of ints, but a GPU
+ * would have to mask each. */
+#ifdef __CUDA_ARCH__
+typedef int vf_projection;
 
-VF_PIXEL uint16_t vf_add_length(uint16_t sum, int value)
+VF_PIXEL vf_projection vf_add_length(vf_projection sum, int value)
+{
+    return (int)__sad(value, 0, (unsigned)sum);
+}
+#else
+typedef uint16_t vf_projection;
+
+VF_PIXEL vf_projection vf_add_length(vf_projection sum, int value)
 {
     return (uint16_t)(sum + abs((int16_t)value));
 }
+#endif
+
+typedef struct {
+    vf_projection p[VF_DIRECTION_CHANNELS];
+} vf_projections;
 
 VF_PIXEL vf_projections vf_project(vf_projections sums, int x, int y)
 {
@@ -157,11 +171,25 @@ VF_PIXEL int vf_probe_offset(vf_probe probe, int stride)
     return (probe.y * VF_CHANNELS + probe.channel) * stride + probe.x;
 }
 
+/* Left to itself, a GPU would load each member apart. */
+VF_PIXEL vf_split vf_split_at(const vf_split *at)
+{
+#ifdef __CUDA_ARCH__
+    const uint2 bits = __ldg((const uint2 *)at);
+    vf_split split;
+    static_assert(sizeof split == sizeof bits);
+    memcpy(&split, &bits, sizeof split);
+    return split;
+#else
+    return *at;
+#endif
+}
+
 VF_PIXEL int vf_tree_leaf(const vf_tree *tree, vf_squares squares)
 {
     int node = 0;
     for (int depth = 0; depth < VF_TREE_DEPTH; depth++) {
-        const vf_split split = tree->splits[node];
+        const vf_split split = vf_split_at(&tree->splits[node]);
         const int a = vf_probe_offset(split.a, squares.stride);
         const int b = vf_probe_offset(split.b, squares.stride);
         node = 2 * node + 1 + (squares.corner[a] - (a != b) * squares.corner[b] > split.threshold);

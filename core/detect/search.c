@@ -160,10 +160,11 @@ vf_scales vf_search_pass(const vf_search *search, vf_backend *be, int first, flo
                                    divided(search->stride, hog->stride), vf_hog_block_features(hog),
                                    search->weights, search->model->bias, scores });
     if (search->forest.count) {
-        const vf_size step = divided(search->stride, (vf_size){ VF_SQUARE, VF_SQUARE });
+        const vf_size square = { VF_SQUARE, VF_SQUARE };
         be->detect->channels(be, &(vf_channels){ scales });
-        be->detect->rescore(
-            be, &(vf_rescore){ scales, step, search->forest, scores, search->candidates });
+        be->detect->rescore(be, &(vf_rescore){ scales, divided(hog->window, square),
+                                               divided(search->stride, square), search->forest,
+                                               scores, search->candidates });
     }
     return scales;
 }

@@ -82,8 +82,16 @@ typedef struct {
 typedef struct {
     vf_scales scales;
     vf_hog hog;
-    const float *across, *down; /* not negative */
+    const float *across, *down; /* not negative, and 0 beyond a cell's reach */
 } vf_describe;
+
+/* Whether a block's pixel is less than a cell's side from the centre of that cell, along an axis.
+ */
+VF_PIXEL bool vf_cell_reaches(int side, int cell, int pixel)
+{
+    const int half_pixels = 2 * pixel + 1 - (2 * cell + 1) * side;
+    return -2 * side < half_pixels && half_pixels < 2 * side;
+}
 
 /* Window (x, y) has its first block at (x * step.width, y * step.height), and `span` of them. Its
  * score is bias + the sum over its rows of blocks j, from the top, of the sum over features f, and
@@ -116,10 +124,10 @@ typedef struct {
 } vf_channels;
 
 /* Replaces the SVM's scores by the forest's, or by VF_NO_SCORE. Window (x, y) has its first square
- * at (x * step.width, y * step.height). */
+ * at (x * step.width, y * step.height), and `span` of them. */
 typedef struct {
     vf_scales scales;
-    vf_size step;
+    vf_size span, step;
     vf_forest forest;
     float *scores;
     unsigned *scratch; /* one for each window of these scales, and one more */

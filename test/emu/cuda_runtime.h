@@ -38,6 +38,14 @@ template <typename T> T __ldg(const T *at)
     return *at;
 }
 
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned picks)
+{
+    unsigned picked = 0;
+    for (unsigned i = 0; i < 4; i++, picks >>= 4)
+        picked |= ((picks & 4 ? high : low) >> 8 * (picks & 3) & 0xff) << 8 * i;
+    return picked;
+}
+
 /* Fibres change only where they wait. */
 inline unsigned atomicAdd(unsigned *at, unsigned value)
 {
@@ -50,6 +58,11 @@ void __syncthreads();
 /* Returns the value that `lane` gave. A double holds any float or int. */
 double emu_exchange(unsigned mask, double value, int lane);
 int emu_lane();
+
+inline void __syncwarp()
+{
+    emu_exchange(~0U, 0, emu_lane());
+}
 
 template <typename T> T __shfl_xor_sync(unsigned mask, T value, int distance)
 {

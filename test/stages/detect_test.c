@@ -111,6 +111,17 @@ static const float *random_floats(int count, double low, double high)
     return floats;
 }
 
+static const float *random_cell_weights(int cells, int side)
+{
+    const float *weights = random_floats(cells * cells * side, 0, 1);
+    float *weight = rig_host(weights);
+    for (int cell = 0; cell < cells; cell++)
+        for (int pixel = 0; pixel < cells * side; pixel++, weight++)
+            if (abs(2 * pixel + 1 - (2 * cell + 1) * side) >= 2 * side)
+                *weight = 0;
+    return weights;
+}
+
 /* The usual descriptor's sizes, with all else random. */
 static vf_hog usual_hog(void)
 {
@@ -306,9 +317,9 @@ static vf_describe describing(vf_size size, vf_hog hog, int work)
         scale->blocks = dealt(rig_planes(tall(scale->windows, features), 1), features);
     }
     hog.window = hog.block;
-    const float *across = random_floats(cells.width * hog.block.width, 0, 1);
+    const float *across = random_cell_weights(cells.width, hog.cell.width);
     return (vf_describe){ p.scales, hog, across,
-                          random_floats(cells.height * hog.block.height, 0, 1) };
+                          random_cell_weights(cells.height, hog.cell.height) };
 }
 
 /* An error in the angle moves a share of each pixel's length, so it grows with the bins and with
@@ -532,8 +543,8 @@ static void try_rescoring(vf_backend *be, vf_size size, float entry, bool with_f
             : (vf_size){ VF_MAX_WINDOW / VF_SQUARE, rig_between(1, VF_MAX_WINDOW / VF_SQUARE / 2) };
     const vf_size step = rig_size_within((vf_size){ 3, 3 });
     const pass p = pass_of(size, squares, step, 700);
-    vf_rescore stage = { p.scales, step, random_forest(squares, rig_between(1, 5), entry), NULL,
-                         NULL };
+    vf_rescore stage = { p.scales, squares, step, random_forest(squares, rig_between(1, 11), entry),
+                         NULL,     NULL };
     stage.scores = scores_for(p);
     stage.scratch = rig_memory((p.windows + 1) * sizeof *stage.scratch);
     EACH_SCALE (p, scale) {

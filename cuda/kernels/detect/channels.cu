@@ -9,15 +9,23 @@ enum { VALUES = DIRECTIONS + 3, WORDS = (VALUES + 1) / 2 };
 
 typedef int tile_plane[SIDE][SIDE];
 
+/* In one instruction, where shifts and masks take two. */
+static __device__ int byte_of(unsigned word, int index)
+{
+    return (int)__byte_perm(word, 0, 0x4440U + (unsigned)index);
+}
+
 static __device__ __forceinline__ void find_edges(vf_byte_planes picture, int x, int y,
                                                   int edges[DIRECTIONS])
 {
     int slopes[PATCH][VF_SQUARE], levels[PATCH][VF_SQUARE];
 #pragma unroll
     for (int j = 0; j < PATCH; j++) {
-        const uchar4 *words = (const uchar4 *)vf_byte_row(picture, 0, y * VF_SQUARE + j) + x;
-        const uchar4 first = __ldg(words), second = __ldg(words + 1);
-        const int row[PATCH] = { first.x, first.y, first.z, first.w, second.x, second.y };
+        const unsigned *words = (const unsigned *)vf_byte_row(picture, 0, y * VF_SQUARE + j) + x;
+        int row[PATCH];
+#pragma unroll
+        for (int i = 0; i < PATCH; i++)
+            row[i] = byte_of(__ldg(words + i / 4), i % 4);
 #pragma unroll
         for (int i = 0; i < VF_SQUARE; i++) {
             slopes[j][i] = row[i + 2] - row[i];
@@ -85,7 +93,8 @@ static __device__ bool is_inside(int place, int margin)
 
 /* A thread has ROWS places in the tile. One that lies outside the scale stands for the nearest
  * square, which is how the outermost squares repeat. */
-static __global__ void __launch_bounds__(WARP *BLOCK_ROWS) make_channels(const tiled<vf_channels> s)
+static __global__ void __launch_bounds__(WARP *BLOCK_ROWS, 4)
+    make_channels(const tiled<vf_channels> s)
 {
     __shared__ tile_plane strengths, packed[WORDS];
     const tile t = find_tile(s, blockIdx.x);

@@ -3,7 +3,7 @@
  * each normalises a block. */
 #include "cuda/kernels/detect/parts.cuh"
 
-enum { TILE_ROWS = 8, LEVELS = 256 };
+enum { TILE_ROWS = 6, LEVELS = 256 };
 
 /* Dalal and Triggs's blocks. With their sizes known every loop unrolls, and the votes of a block's
  * lower half are KEPT in registers for the block below. */
@@ -49,42 +49,71 @@ template <typename Blocks> struct pixel_weights {
     alignas(16) float across[Blocks::CELLS * Blocks::SIDE], down[Blocks::CELLS * Blocks::SIDE];
 };
 
-/* A column of the picture, from some row on. */
-struct pixel_column {
-    const uint8_t *corner; /* above and to the left of the first pixel */
-    int pitch;
-    size_t stride;
-    const float *light; /* of each level */
+static __device__ int planes_of(const vf_hog &hog)
+{
+    return hog.colour ? 3 : 1;
+}
 
-    __device__ float at(int plane, int x, int y) const
+/* Gives the votes of a column's pixels, one after another. */
+struct column_walk {
+    const uint8_t *row; /* to the left of the next pixel */
+    ptrdiff_t pitch, stride;
+    const float *light;       /* of each level */
+    float above[3], level[3]; /* the light of the last pixel and of the next, in each plane */
+
+    __device__ float at(int plane, int x) const
     {
-        return light[__ldg(corner + (size_t)plane * stride + y * pitch + x)];
+        return light[__ldg(row + plane * stride + x)];
+    }
+
+    __device__ void step_down(const vf_hog &hog)
+    {
+        row += pitch;
+#pragma unroll
+        for (int plane = 0; plane < planes_of(hog); plane++) {
+            above[plane] = level[plane];
+            level[plane] = at(plane, 1);
+        }
+    }
+
+    /* `corner` is above and to the left of the first pixel. */
+    __device__ void start(const vf_hog &hog, const uint8_t *corner)
+    {
+        row = corner;
+#pragma unroll
+        for (int plane = 0; plane < planes_of(hog); plane++)
+            level[plane] = at(plane, 1);
+        step_down(hog);
+    }
+
+    __device__ vf_vote next_vote(const vf_hog &hog)
+    {
+        const column_walk here = *this;
+        step_down(hog);
+        float x = 0, y = 0;
+#pragma unroll
+        for (int plane = 0; plane < planes_of(hog); plane++) {
+            const float across = here.at(plane, 2) - here.at(plane, 0);
+            const float down = level[plane] - here.above[plane];
+            if (plane == 0 || across * across + down * down >= x * x + y * y) {
+                x = across;
+                y = down;
+            }
+        }
+        return vf_vote_of(x, y, hog.bins, hog.is_signed);
     }
 };
 
-static __device__ __forceinline__ vf_vote vote_at(const vf_hog &hog, pixel_column in, int y)
-{
-    float best_x = 0, best_y = 0;
-#pragma unroll
-    for (int plane = 0; plane < (hog.colour ? 3 : 1); plane++) {
-        const float across = in.at(plane, 2, y + 1) - in.at(plane, 0, y + 1);
-        const float down = in.at(plane, 1, y + 2) - in.at(plane, 1, y);
-        if (plane == 0 || across * across + down * down >= best_x * best_x + best_y * best_y) {
-            best_x = across;
-            best_y = down;
-        }
-    }
-    return vf_vote_of(best_x, best_y, hog.bins, hog.is_signed);
-}
-
-/* `down` is the weight of the vote's row for the first row of cells. */
+/* The vote is of row j of the block. */
 template <typename Blocks>
 static __device__ __forceinline__ void add_vote(const vf_hog &hog, column_sums<Blocks> &sums,
-                                                vf_vote vote, const float *down)
+                                                vf_vote vote, const float *down, int j)
 {
 #pragma unroll
     for (int b = 0; b < vf_hog_cells(&hog).height; b++) {
-        const float weight = down[b * hog.block.height];
+        if (!vf_cell_reaches(hog.cell.height, b, j))
+            continue;
+        const float weight = down[b * hog.block.height + j];
         sums.at(vote.bin, b, (int)threadIdx.x) += weight * vote.own;
         sums.at(vote.bin + 1, b, (int)threadIdx.x) += weight * vote.next;
     }
@@ -93,7 +122,7 @@ static __device__ __forceinline__ void add_vote(const vf_hog &hog, column_sums<B
 /* `kept` has the votes of the block's first rows, and gets those of the next block's. */
 template <typename Blocks>
 static __device__ __forceinline__ void sum_down(const vf_hog &hog, column_sums<Blocks> &sums,
-                                                pixel_column in, const float *down, vf_vote *kept)
+                                                column_walk &walk, const float *down, vf_vote *kept)
 {
 #pragma unroll
     for (int bin = 0; bin <= hog.bins; bin++)
@@ -103,24 +132,27 @@ static __device__ __forceinline__ void sum_down(const vf_hog &hog, column_sums<B
     if constexpr (Blocks::KEPT > 0) {
 #pragma unroll
         for (int j = 0; j < Blocks::KEPT; j++) {
-            add_vote(hog, sums, kept[j], down + j);
-            kept[j] = vote_at(hog, in, Blocks::KEPT + j);
+            add_vote(hog, sums, kept[j], down, j);
+            kept[j] = walk.next_vote(hog);
         }
 #pragma unroll
         for (int j = 0; j < Blocks::KEPT; j++)
-            add_vote(hog, sums, kept[j], down + Blocks::KEPT + j);
+            add_vote(hog, sums, kept[j], down, Blocks::KEPT + j);
     } else {
         for (int j = 0; j < hog.block.height; j++)
-            add_vote(hog, sums, vote_at(hog, in, j), down + j);
+            add_vote(hog, sums, walk.next_vote(hog), down, j);
     }
 }
 
-static __device__ __forceinline__ float weigh(const float *weights, const float *values, int count)
+/* Sums a block's columns for column a of its cells. */
+static __device__ __forceinline__ float weigh(const vf_hog &hog, const float *across, int a,
+                                              const float *columns)
 {
-    float sum = weights[0] * values[0];
+    float sum = 0;
 #pragma unroll
-    for (int i = 1; i < count; i++)
-        sum += weights[i] * values[i];
+    for (int i = 0; i < hog.block.width; i++)
+        if (vf_cell_reaches(hog.cell.width, a, i))
+            sum += across[a * hog.block.width + i] * columns[i];
     return sum;
 }
 
@@ -136,23 +168,27 @@ static __device__ __forceinline__ void sum_across(const vf_hog &hog, column_sums
                                                   int count)
 {
     const vf_size cells = vf_hog_cells(&hog);
-    const int width = hog.block.width;
-    /* A warp has one bin at a time, so that only one takes the detour for what wraps round. */
-    for (int k = (int)threadIdx.x / WARP; k < hog.bins; k += Blocks::COLUMNS / WARP) {
-        for (int i = (int)threadIdx.x % WARP; i < count * cells.height; i += WARP) {
-            const int block = i / cells.height, b = i % cells.height;
-            const int column = block * hog.stride.width;
+    const int warp = (int)(threadIdx.x / WARP), lane = (int)(threadIdx.x % WARP);
+#pragma unroll 1
+    for (int i = lane; i < count * cells.height; i += WARP) {
+        const int block = i / cells.height, b = i % cells.height, column = block * hog.stride.width;
+        float *cell = out + b * hog.bins * stride + block;
+        /* Warps take bins in turn. The first may get one more than the others, so the second gets
+         * bin 0, which has the extra work of what wraps round. */
+#pragma unroll 1
+        for (int turn = warp; turn < hog.bins; turn += Blocks::COLUMNS / WARP) {
+            const int k = (turn ? turn : hog.bins) - 1;
             float features[Blocks::CELLS];
 #pragma unroll
             for (int a = 0; a < cells.width; a++)
-                features[a] = weigh(across + a * width, &sums.at(k, b, column), width);
+                features[a] = weigh(hog, across, a, &sums.at(k, b, column));
             if (k == 0)
 #pragma unroll
                 for (int a = 0; a < cells.width; a++)
-                    features[a] += weigh(across + a * width, &sums.at(hog.bins, b, column), width);
+                    features[a] += weigh(hog, across, a, &sums.at(hog.bins, b, column));
 #pragma unroll
             for (int a = 0; a < cells.width; a++)
-                out[((a * cells.height + b) * hog.bins + k) * stride + block] = features[a];
+                cell[(a * cells.height * hog.bins + k) * stride] = features[a];
         }
     }
 }
@@ -163,8 +199,8 @@ static __device__ __forceinline__ void normalise(const vf_hog &hog, float *block
     const int count = vf_hog_block_features(&hog);
     float features[Blocks::CELLS * Blocks::CELLS * Blocks::BINS], total = 0;
 #pragma unroll
-    for (int f = 0; f < count; f++) {
-        features[f] = block[f * stride];
+    for (int f = 0; f < count; f++, block += stride) {
+        features[f] = *block;
         total += vf_norm_term(hog.norm, features[f]);
     }
     float gain = vf_norm_gain(total, count);
@@ -178,18 +214,19 @@ static __device__ __forceinline__ void normalise(const vf_hog &hog, float *block
         gain = vf_hysteresis_gain(total);
     }
 #pragma unroll
-    for (int f = 0; f < count; f++)
-        block[f * stride] = features[f] * gain;
+    for (int f = count - 1; f >= 0; f--)
+        *(block -= stride) = features[f] * gain;
 }
 
 static __device__ void copy_together(float *to, const float *from, int count, int threads)
 {
+#pragma unroll 1
     for (int i = (int)threadIdx.x; i < count; i += threads)
         to[i] = from[i];
 }
 
 template <typename Blocks>
-static __global__ void __launch_bounds__(Blocks::COLUMNS) describe(const tiled<vf_describe> s)
+static __global__ void __launch_bounds__(Blocks::COLUMNS, 5) describe(const tiled<vf_describe> s)
 {
     __shared__ column_sums<Blocks> sums;
     __shared__ pixel_weights<Blocks> weights;
@@ -199,8 +236,9 @@ static __global__ void __launch_bounds__(Blocks::COLUMNS) describe(const tiled<v
     const int thread = (int)threadIdx.x;
     copy_together(weights.across, s.stage.across, cells.width * hog.block.width, Blocks::COLUMNS);
     copy_together(weights.down, s.stage.down, cells.height * hog.block.height, Blocks::COLUMNS);
+#pragma unroll 1
     for (int level = thread; level < LEVELS; level += Blocks::COLUMNS)
-        light[level] = hog.gamma ? sqrtf((float)level) : (float)level;
+        light[level] = hog.gamma ? vf_tame_root((float)level) : (float)level;
 
     const tile t = find_tile(s, blockIdx.x);
     const vf_byte_planes picture = t.scale->picture.out;
@@ -208,18 +246,20 @@ static __global__ void __launch_bounds__(Blocks::COLUMNS) describe(const tiled<v
     const vf_size size = { vf_min(blocks_across<Blocks>(hog), out.width - t.left),
                            vf_min(TILE_ROWS, out.height - t.top) };
     const bool needed = thread < (size.width - 1) * hog.stride.width + hog.block.width;
-    pixel_column in = { vf_byte_row(picture, 0, t.top * hog.stride.height) +
-                            t.left * hog.stride.width + (needed ? thread : 0),
-                        picture.pitch, picture.stride, light };
+    const uint8_t *column = picture.data + t.left * hog.stride.width + thread;
+    column_walk walk = { nullptr, picture.pitch, (ptrdiff_t)picture.stride, light, {}, {} };
+    vf_vote kept[Blocks::KEPT + 1] = {};
     __syncthreads();
 
-    vf_vote kept[Blocks::KEPT + 1];
+    for (int y = 0; y < size.height; y++) {
+        if (needed && (y == 0 || !Blocks::KEPT)) {
+            walk.start(hog, column + (t.top + y) * hog.stride.height * walk.pitch);
 #pragma unroll
-    for (int j = 0; j < Blocks::KEPT; j++)
-        kept[j] = vote_at(hog, in, j);
-    for (int y = 0; y < size.height; y++, in.corner += hog.stride.height * in.pitch) {
+            for (int j = 0; j < Blocks::KEPT; j++)
+                kept[j] = walk.next_vote(hog);
+        }
         if (needed)
-            sum_down(hog, sums, in, weights.down, kept);
+            sum_down(hog, sums, walk, weights.down, kept);
         __syncthreads();
         sum_across(hog, sums, weights.across, vf_row(out, 0, t.top + y) + t.left, (int)out.stride,
                    size.width);

@@ -33,7 +33,7 @@ static __global__ void __launch_bounds__(WARP *BLOCK_ROWS) score_any(const tiled
  * lanes a RUN of neighbours, which share most of their blocks. The tile's blocks pass through
  * shared memory a few features at a time: one slice arrives while another is in use. */
 enum { SPAN_WIDTH = 7, SPAN_HEIGHT = 15, THREADS = WARP * SPAN_HEIGHT };
-enum { RUN = 8, TILE_WIDTH = 32, TILE_HEIGHT = WARP * RUN / TILE_WIDTH, SLICE_FEATURES = 4 };
+enum { RUN = 8, TILE_WIDTH = 16, TILE_HEIGHT = WARP * RUN / TILE_WIDTH, SLICE_FEATURES = 4 };
 enum { QUAD = 4, ROW_QUADS = (TILE_WIDTH + SPAN_WIDTH - 1 + QUAD - 1) / QUAD };
 enum { ROWS = TILE_HEIGHT + SPAN_HEIGHT - 1, SLICE_QUADS = SLICE_FEATURES * ROWS * ROW_QUADS };
 
@@ -86,22 +86,32 @@ struct slice_copier {
     }
 };
 
+/* Where in the tile a lane's windows begin. */
+static __device__ unsigned run_row()
+{
+    return threadIdx.x % TILE_HEIGHT;
+}
+
+static __device__ unsigned run_column()
+{
+    return threadIdx.x / TILE_HEIGHT * RUN;
+}
+
 static __device__ __forceinline__ void weigh_slice(const slice &in, float sums[RUN])
 {
-    const unsigned x = threadIdx.x * RUN % TILE_WIDTH, y = threadIdx.x * RUN / TILE_WIDTH;
     const unsigned j = threadIdx.y;
 #pragma unroll
-    for (int f = 0; f < SLICE_FEATURES; f++) {
-        const float *blocks = &in.blocks[f * ROWS][0] + (y + j) * (ROW_QUADS | 1) * QUAD + x;
+    for (unsigned f = 0; f < SLICE_FEATURES; f++) {
+        const float *blocks = &in.blocks[f * ROWS + run_row() + j][run_column()];
 #pragma unroll
-        for (int i = 0; i < SPAN_WIDTH; i++)
+        for (unsigned i = 0; i < SPAN_WIDTH; i++)
 #pragma unroll
-            for (int n = 0; n < RUN; n++)
+            for (unsigned n = 0; n < RUN; n++)
                 sums[n] += in.weights[j][f * SPAN_WIDTH + i] * blocks[n + i];
     }
 }
 
-static __global__ void __launch_bounds__(THREADS, 2) score_usual(const tiled<vf_score> tiles)
+static __global__ void __launch_bounds__(THREADS, 3) score_usual(const tiled<vf_score> tiles)
 {
     __shared__ union {
         slice slices[2];
@@ -122,7 +132,7 @@ static __global__ void __launch_bounds__(THREADS, 2) score_usual(const tiled<vf_
     __syncthreads();
 #pragma unroll
     for (unsigned n = 0; n < RUN; n++)
-        shared.row_sums[threadIdx.y][threadIdx.x * RUN + n] = sums[n];
+        shared.row_sums[threadIdx.y][run_row() * TILE_WIDTH + run_column() + n] = sums[n];
     __syncthreads();
 
     const int window = (int)(threadIdx.y * WARP + threadIdx.x);

@@ -1,20 +1,29 @@
 #include "cuda/kernels/detect/parts.cuh"
 
-static __device__ void octave_pixel(const vf_octave *s, int plane, int x, int y)
+/* Threads make four pixels of a row at a time, to store them as one word. */
+enum { QUAD = 4 };
+
+static __device__ void octave_quad(const vf_octave *s, int plane, int quad, int y)
 {
     const uint8_t *upper = vf_byte_row(s->in, plane, 2 * y);
     const uint8_t *lower = vf_byte_row(s->in, plane, vf_min(2 * y + 1, s->in.height - 1));
-    vf_byte_row(s->out, plane, y)[x] =
-        vf_octave_pixel(upper, lower, 2 * x, vf_min(2 * x + 1, s->in.width - 1));
+    uint8_t made[QUAD];
+#pragma unroll
+    for (int i = 0; i < QUAD; i++) {
+        const int left = 2 * (QUAD * quad + i);
+        made[i] = vf_octave_pixel(upper, lower, left, vf_min(left + 1, s->in.width - 1));
+    }
+    ((uchar4 *)vf_byte_row(s->out, plane, y))[quad] = { made[0], made[1], made[2], made[3] };
 }
 
 void vf_cuda_detect_octave(vf_backend *be, const vf_octave *s)
 {
-    launch_pixels<vf_octave, octave_pixel>(be, s, s->count, { s->out.width, s->out.height });
+    launch_pixels<vf_octave, octave_quad>(be, s, s->count,
+                                          { vf_divide_up(s->out.width, QUAD), s->out.height });
 }
 
-/* A thread keeps the taps of four columns, whose pixels it stores as one word, for several rows. */
-enum { QUAD = 4, WARPS = 4, ROWS = 8 };
+/* A thread keeps the taps of its columns for several rows. */
+enum { WARPS = 4, ROWS = 8 };
 
 enum view_kind { PICTURE, COLOURS };
 
