@@ -1,5 +1,5 @@
 /* Each frame's detections are auctioned to the tracks in rounds, the surest pairings first. What is
- * left over starts a track on trial, which gets its number when it is seen again. */
+ * left over starts a track on trial, which gets its number once it has gathered enough evidence. */
 #include "core/detect/tracker.h"
 
 #include <limits.h>
@@ -9,22 +9,23 @@
 #include "core/detect/kalman.h"
 #include "core/maths.h"
 
-/* How many detections to either side a track looks at, which bounds the time for a flood of them.
- */
+/* A track looks at so many detections to either side, which bounds the time for a flood. */
 enum { MAX_NEIGHBOURS = 512 };
 
-static const float certain = 1; /* a score that needs no trial */
+/* A score that needs no trial. A track on trial needs as much evidence, from two frames or more:
+ * each adds its score's excess over the threshold, and some credit just for being there. */
+static const float certain = 1, credit = 0.1F;
 /* In seconds. */
-static const double patience = 2;        /* with a track that is not seen */
-static const double weak_patience = 0.5; /* after that, a weak detection is no sign of it */
-static const double usual_step = 0.02;   /* between frames whose times do not advance */
+static const double patience = 2;      /* with a track that is not seen */
+static const double usual_step = 0.02; /* between frames whose times do not advance */
 
 typedef struct {
     vf_kalman filter;
     int model;
-    int number;    /* 0 while on trial */
-    double unseen; /* seconds */
-    bool matched;  /* in this frame */
+    int number; /* 0 while on trial */
+    float evidence;
+    double unseen;             /* seconds */
+    bool matched, was_matched; /* in this frame, and in the last */
 } track;
 
 typedef struct {
@@ -99,6 +100,7 @@ static void predict(vf_tracker *tracker, double time)
     for (track *t = tracker->tracks; t < tracker->tracks + tracker->count; t++) {
         vf_kalman_predict(&t->filter, step);
         t->unseen += step;
+        t->was_matched = t->matched;
         t->matched = false;
     }
 }
@@ -107,7 +109,7 @@ static bool bids_in(round_kind round, const track *t)
 {
     if (t->matched || (round == ROUND_ON_TRIAL) != (t->number == 0))
         return false;
-    return round != ROUND_WEAK || t->unseen <= weak_patience;
+    return round != ROUND_WEAK || t->was_matched; /* a lost track would take any clutter */
 }
 
 static vf_bidder wishes_of(const track *t, const frame *now, float least_score)
@@ -156,7 +158,9 @@ static int number_of(vf_tracker *tracker, const sighting *s)
     track *t = &tracker->tracks[is_new ? tracker->count++ : s->track];
     if (is_new)
         *t = (track){ vf_kalman_start(s->place), s->detection->model, .matched = true };
-    if (!t->number && (!is_new || s->detection->score >= certain) && tracker->last_number < INT_MAX)
+    t->evidence += s->detection->score - tracker->threshold + credit;
+    const bool proven = s->detection->score >= certain || (!is_new && t->evidence >= certain);
+    if (!t->number && proven && tracker->last_number < INT_MAX)
         t->number = ++tracker->last_number;
     return t->number;
 }

@@ -6,7 +6,7 @@
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
-static const float strong = 2, fair = 0.1F, weak = -0.3F;
+static const float strong = 2, fair = 0.8F, weak = -0.3F;
 static vf_tracker *tracker;
 
 static void open_tracker(void)
@@ -48,12 +48,15 @@ START_TEST(a_flicker_gets_no_number_and_uses_none_up)
 }
 END_TEST
 
-START_TEST(a_fair_detection_gets_a_number_when_it_lasts)
+START_TEST(a_trial_is_shorter_for_a_higher_score)
 {
-    int track = 0;
-    for (int i = 0; i < 3; i++)
-        track = track_of(i * 0.1, person(8 * i, 0, fair));
-    ck_assert_int_eq(track, 1);
+    static const struct {
+        float score;
+        int frames;
+    } trials[] = { { 1, 1 }, { 0.95F, 2 }, { 0.3F, 3 }, { 0.01F, 10 } };
+    for (int i = 1; i <= trials[_i].frames; i++)
+        ck_assert_int_eq(track_of(i * 0.1, person(8 * i, 0, trials[_i].score)),
+                         i == trials[_i].frames);
 }
 END_TEST
 
@@ -177,7 +180,7 @@ TEST_CASE(tracker)
 {
     tcase_add_checked_fixture(tests, open_tracker, close_tracker);
     tcase_add_test(tests, a_flicker_gets_no_number_and_uses_none_up);
-    tcase_add_test(tests, a_fair_detection_gets_a_number_when_it_lasts);
+    tcase_add_loop_test(tests, a_trial_is_shorter_for_a_higher_score, 0, 4);
     tcase_add_loop_test(tests, a_track_outlasts_a_short_absence_only, 0, 2);
     tcase_add_test(tests, weak_detections_carry_a_track_unreported);
     tcase_add_loop_test(tests, a_track_keeps_to_its_class_and_size, 0, 2);
