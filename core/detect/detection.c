@@ -36,7 +36,7 @@ static int best_first(const void *first, const void *second)
 static bool overlaps(vf_box a, vf_box b, float iou)
 {
     const float shared = vf_box_intersection(a, b);
-    const float smaller = fminf(a.width * a.height, b.width * b.height);
+    const float smaller = vf_minf(a.width * a.height, b.width * b.height);
     return shared > 0 && (vf_box_iou(a, b) > iou || shared > (1 + iou) / 2 * smaller);
 }
 

@@ -2,14 +2,13 @@
 #ifndef VF_CORE_DETECT_OVERLAP_H
 #define VF_CORE_DETECT_OVERLAP_H
 
-#include <math.h>
-
+#include "core/maths.h"
 #include "core/shapes.h"
 
 static inline float vf_box_intersection(vf_box a, vf_box b)
 {
-    const float width = fminf(a.x + a.width, b.x + b.width) - fmaxf(a.x, b.x);
-    const float height = fminf(a.y + a.height, b.y + b.height) - fmaxf(a.y, b.y);
+    const float width = vf_minf(a.x + a.width, b.x + b.width) - vf_maxf(a.x, b.x);
+    const float height = vf_minf(a.y + a.height, b.y + b.height) - vf_maxf(a.y, b.y);
     return width > 0 && height > 0 ? width * height : 0;
 }
 

@@ -188,14 +188,20 @@ static float doubted(float score, float trust)
     return trust < 1 ? VF_LOWEST_SCORE + trust * (score - VF_LOWEST_SCORE) : score;
 }
 
-/* Nearly all rows have no hit, and this way of finding that out is vectorised. */
-static float best_of(const float *row, int width)
+/* Nearly all runs of scores have no hit, and this way of finding that out is vectorised. */
+enum { RUN = 64, LANES = 4 };
+static bool run_has_hit(const float *run, float trust, float threshold)
 {
-    float best = VF_NO_SCORE;
-#pragma omp simd reduction(max : best)
-    for (int x = 0; x < width; x++)
-        best = vf_maxf(row[x], best);
-    return best;
+    int hits = 0;
+#pragma omp simd reduction(| : hits)
+    for (int lane = 0; lane < LANES; lane++) {
+        float best = run[lane];
+#pragma GCC unroll 16
+        for (int i = LANES; i < RUN; i += LANES)
+            best = vf_maxf(best, run[i + lane]);
+        hits |= doubted(best, trust) >= threshold;
+    }
+    return hits;
 }
 
 vf_status vf_search_collect(const vf_search *search, const float *scores, float threshold,
@@ -203,19 +209,21 @@ vf_status vf_search_collect(const vf_search *search, const float *scores, float 
 {
     const vf_scale *scales = search->tables.host;
     for (int i = 0; i < search->scale_count; i++) {
-        const vf_size windows = scales[i].windows;
+        const size_t count = vf_area(scales[i].windows), width = (size_t)scales[i].windows.width;
         const float trust = (float)pow(vf_scale_zoom(search, i), search->forest.doubt);
-        for (int y = 0; y < windows.height; y++, scores += windows.width) {
-            if (doubted(best_of(scores, windows.width), trust) < threshold)
+        for (size_t first = 0; first < count; first += RUN) {
+            if (first + RUN <= count && !run_has_hit(scores + first, trust, threshold))
                 continue;
-            for (int x = 0; x < windows.width; x++) {
-                vf_detection hit = { .score = doubted(scores[x], trust), .model = model };
+            for (size_t at = first; at < first + RUN && at < count; at++) {
+                vf_detection hit = { .score = doubted(scores[at], trust), .model = model };
                 if (hit.score >= threshold)
-                    hit.box = cut_to(vf_search_box(search, i, x, y), search->frame);
+                    hit.box = cut_to(vf_search_box(search, i, (int)(at % width), (int)(at / width)),
+                                     search->frame);
                 if (hit.box.width > 0 && hit.box.height > 0)
                     VF_TRY(vf_detections_add(found, hit, err));
             }
         }
+        scores += count;
     }
     return VF_OK;
 }
