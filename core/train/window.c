@@ -36,14 +36,19 @@ static int rising(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(const vf_images *images, measure *of, double *values)
+static double quantile(const vf_images *images, measure *of, double share, double *values)
 {
     size_t count = 0;
     for (const vf_labelled *image = images->items; image < images->items + images->count; image++)
         for (int i = 0; i < image->box_count; i++)
             values[count++] = of(image->boxes[i], image->size);
     qsort(values, count, sizeof *values, rising);
-    return values[count / 2];
+    return values[(size_t)(share * (double)count)];
+}
+
+static double median(const vf_images *images, measure *of, double *values)
+{
+    return quantile(images, of, 0.5, values);
 }
 
 /* The nearest length that is a block and a whole number of strides. */
@@ -73,6 +78,7 @@ vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_t
         height + 2 * fmin(fmax(least_margin, margin_share * height),
                           median(positives, room_above, values) * height),
     };
+    const double small = quantile(positives, height_of, 0.1, values);
     free(values);
 
     vf_hog *hog = &model->hog;
@@ -93,7 +99,8 @@ vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_t
         (vf_box){ (float)(hog->window.width - object.x) / 2,
                   (float)(hog->window.height - object.y) / 2, (float)object.x, (float)object.y };
     /* Half the size is found well enough, as long as it has this many pixels. */
-    model->min_height =
-        vf_max((int)lround(fmax(object.y / 2, fmin(object.y, sqrt(least_area / aspect)))), 8);
+    const double least = fmax(object.y / 2, fmin(object.y, sqrt(least_area / aspect)));
+    /* Objects like the labelled ones are looked for, however small they are. */
+    model->min_height = vf_max((int)lround(fmin(least, small)), 8);
     return VF_OK;
 }

@@ -1,0 +1,306 @@
+/* The parts of core/train/, on scenes that are drawn when they are loaded. */
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/detect/pixel.h"
+#include "core/train/boost.h"
+#include "core/train/evaluate.h"
+#include "core/train/mining.h"
+#include "core/train/window.h"
+#include "test/support/random.h"
+#include "test/support/suite.h"
+
+enum { SCENES = 6, SIDE = 64 };
+
+static const vf_hog usual_hog = { .block = { 16, 16 },
+                                  .stride = { 8, 8 },
+                                  .cell = { 8, 8 },
+                                  .bins = 9,
+                                  .gamma = true,
+                                  .sigma = 4,
+                                  .clip = 0.2f };
+
+static vf_error err;
+static vf_workshop alone, together;
+
+static void open_workshops(void)
+{
+    ck_assert_int_eq(vf_pool_open(1, &alone.pool, &err), VF_OK);
+    ck_assert_int_eq(vf_pool_open(3, &together.pool, &err), VF_OK);
+}
+
+static void close_workshops(void)
+{
+    vf_pool_close(alone.pool);
+    vf_pool_close(together.pool);
+}
+
+/* In a ring that fills one of the boxes. */
+static bool is_on_object(const vf_labelled *scene, int x, int y)
+{
+    for (const vf_box *box = scene->boxes; box < scene->boxes + scene->box_count; box++) {
+        const float reach = hypotf(((float)x + 0.5f - box->x) / box->width - 0.5f,
+                                   ((float)y + 0.5f - box->y) / box->height - 0.5f);
+        if (reach > 0.25f && reach < 0.5f)
+            return true;
+    }
+    return false;
+}
+
+static vf_status draw(const vf_images *images, int index, vf_byte_planes frame, vf_error *unused)
+{
+    (void)unused;
+    test_random random = { (uint64_t)index };
+    for (int y = 0; y < frame.height; y++) {
+        for (int x = 0; x < frame.width; x++) {
+            const int light = is_on_object(&images->items[index], x, y) ? 150 : 20;
+            for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
+                vf_byte_row(frame, plane, y)[x] = (uint8_t)(light + test_between(&random, 0, 80));
+        }
+    }
+    return VF_OK;
+}
+
+static vf_images scenes_of(vf_labelled *scenes, int count, vf_size size, const vf_box *box)
+{
+    for (int i = 0; i < count; i++)
+        scenes[i] = (vf_labelled){ size, box, box != NULL };
+    return (vf_images){ scenes, count, draw };
+}
+
+static vf_status fit(vf_model *model, vf_size window, vf_size size, vf_box box)
+{
+    vf_labelled scene;
+    const vf_images images = scenes_of(&scene, 1, size, &box);
+    *model = (vf_model){ .hog = usual_hog, .antialias = true };
+    model->hog.window = window;
+    return vf_fit_window(model, &images, true, &err);
+}
+
+START_TEST(a_person_gets_the_classic_window)
+{
+    vf_model model;
+    ck_assert_int_eq(fit(&model, (vf_size){ 0 }, (vf_size){ 96, 160 }, (vf_box){ 28, 32, 40, 96 }),
+                     VF_OK);
+    ck_assert_int_eq(model.hog.window.width, 64);
+    ck_assert_int_eq(model.hog.window.height, 128);
+    ck_assert_mem_eq(&model.object, (&(vf_box){ 12, 16, 40, 96 }), sizeof model.object);
+    ck_assert_int_eq(model.min_height, 48);
+}
+END_TEST
+
+START_TEST(any_object_fits_its_window_and_is_looked_for)
+{
+    test_random random = { 1 };
+    for (int trial = 0; trial < 500; trial++) {
+        const int height = 8 << test_between(&random, 0, 6), room = test_between(&random, 0, 50);
+        const int width = height * test_between(&random, 1, 24) / 4;
+        const vf_box box = { (float)room, (float)room, (float)width, (float)height };
+        vf_model model;
+        if (fit(&model, (vf_size){ 0 }, (vf_size){ width + 2 * room, height + 2 * room }, box) !=
+            VF_OK)
+            ck_abort_msg("%dx%d: %s", width, height, err.message);
+        const vf_box object = model.object;
+        if (object.x < 0 || object.y < 0 ||
+            fabsf(object.width / object.height * box.height / box.width - 1) > 0.1f)
+            ck_abort_msg("%dx%d becomes %gx%g", width, height, object.width, object.height);
+        if (model.min_height > height)
+            ck_abort_msg("%dx%d is looked for from %d up", width, height, model.min_height);
+    }
+}
+END_TEST
+
+START_TEST(a_window_that_cannot_serve_is_wrong_usage)
+{
+    const vf_size size = { 400, 100 };
+    const vf_box box = { 40, 40, 320, 20 };
+    vf_model model;
+    ck_assert_int_eq(fit(&model, (vf_size){ 128, 32 }, size, box), VF_OK);
+    ck_assert_int_eq(fit(&model, (vf_size){ 130, 32 }, size, box), VF_ERR_USAGE);
+    ck_assert_int_eq(fit(&model, (vf_size){ 16, 128 }, size, box), VF_ERR_USAGE);
+}
+END_TEST
+
+/* With random weights, and a window that is not square. */
+static vf_model random_model(void)
+{
+    vf_model model;
+    ck_assert_int_eq(
+        fit(&model, (vf_size){ 24, 32 }, (vf_size){ 24, 32 }, (vf_box){ 0, 0, 24, 32 }), VF_OK);
+    test_random random = { 2 };
+    model.weights = calloc((size_t)vf_hog_features(&model.hog), sizeof *model.weights);
+    for (int f = 0; f < vf_hog_features(&model.hog); f++)
+        model.weights[f] = (float)test_between(&random, -100, 100) / 100;
+    return model;
+}
+
+static vf_samples mined(const vf_model *model, vf_mining mining, const vf_workshop *workshop)
+{
+    vf_labelled scenes[SCENES];
+    const vf_images images = scenes_of(scenes, SCENES, (vf_size){ SIDE, SIDE }, NULL);
+    vf_samples samples = vf_samples_for(model);
+    ck_assert_int_eq(vf_mine(model, &images, mining, workshop, &samples, &err), VF_OK);
+    return samples;
+}
+
+/* Without weights all windows tie. */
+START_TEST(mining_keeps_the_first_of_all_finds_on_any_cpus)
+{
+    enum { FEW = 20, PLENTY = 10000 };
+    const bool at_random = _i == 1, tied = _i == 2;
+    vf_model model = random_model();
+    if (tied)
+        memset(model.weights, 0, (size_t)vf_hog_features(&model.hog) * sizeof *model.weights);
+    const vf_samples all = mined(&model, (vf_mining){ PLENTY, at_random, 5 }, &alone);
+    const vf_samples few = mined(&model, (vf_mining){ FEW, at_random, 5 }, &together);
+    ck_assert(all.count > 2 * FEW && all.count < PLENTY);
+    ck_assert_int_eq(few.count, FEW);
+    ck_assert_mem_eq(few.rows, all.rows, FEW * few.row_bytes);
+    free(all.rows);
+    free(few.rows);
+    vf_model_free(&model);
+}
+END_TEST
+
+static void plant_trees(vf_model *model)
+{
+    model->forest = (vf_forest){ .count = VF_TREE_GROUP,
+                                 .trees = calloc(VF_TREE_GROUP, sizeof(vf_tree)),
+                                 .floors = calloc(1, sizeof(int)),
+                                 .entry = -FLT_MAX,
+                                 .leaf_gain = 1 };
+    model->forest.floors[0] = -1000000;
+}
+
+/* As the model would score a window with these features. */
+static float score_of(const vf_model *model, const void *row)
+{
+    const vf_squares squares = { row, model->hog.window.width / VF_SQUARE };
+    float score = 0;
+    for (int t = 0; t < model->forest.count; t++)
+        score += (float)vf_tree_leaf(&model->forest.trees[t], squares);
+    for (int f = 0; !model->forest.count && f < vf_hog_features(&model->hog); f++)
+        score += model->weights[f] * ((const float *)row)[f];
+    return score;
+}
+
+/* Objects differ from the rest only in that one probe exceeds its neighbour. */
+static vf_samples planted(const vf_model *model, bool objects)
+{
+    enum { COUNT = 300 };
+    test_random random = { objects };
+    vf_samples samples = vf_samples_for(model);
+    ck_assert_int_eq(vf_samples_reserve(&samples, COUNT, &err), VF_OK);
+    const int at = vf_probe_offset((vf_probe){ 2, 5, 3 }, model->hog.window.width / VF_SQUARE);
+    for (; samples.count < COUNT; samples.count++) {
+        uint8_t *row = vf_sample_at(&samples, samples.count);
+        for (size_t i = 0; i < samples.row_bytes; i++)
+            row[i] = (uint8_t)test_between(&random, 40, 200);
+        row[at] = (uint8_t)(row[at + 1] + (objects ? 40 : -40));
+    }
+    return samples;
+}
+
+/* Returns the objects' typical sum. */
+static int boost(vf_model *model, const vf_samples *objects, const vf_samples *others)
+{
+    int typical = 0;
+    ck_assert_int_eq(vf_boost(model, objects, others, 1, &together, &typical, &err), VF_OK);
+    return typical;
+}
+
+START_TEST(trees_find_a_planted_difference)
+{
+    vf_model model = random_model();
+    plant_trees(&model);
+    vf_samples objects = planted(&model, true), others = planted(&model, false);
+    const int all = objects.count;
+    objects.count = others.count = all / 2;
+    const int typical = boost(&model, &objects, &others);
+
+    int above = 0, mistakes = 0;
+    for (int i = 0; i < objects.count; i++)
+        above += score_of(&model, vf_sample_at(&objects, i)) > (float)typical;
+    for (int i = objects.count; i < all; i++)
+        mistakes += (score_of(&model, vf_sample_at(&objects, i)) <= 0) +
+                    (score_of(&model, vf_sample_at(&others, i)) >= 0);
+    ck_assert(above <= objects.count / 2 && above > objects.count / 3);
+    ck_assert_int_le(mistakes, all / 10);
+    free(objects.rows);
+    free(others.rows);
+    vf_model_free(&model);
+}
+END_TEST
+
+/* The search ranks the finds, so their rows must rank alike. */
+START_TEST(samples_score_as_their_windows_did)
+{
+    vf_model model = random_model();
+    if (_i) {
+        plant_trees(&model);
+        const vf_samples some = mined(&model, (vf_mining){ 100, true, 1 }, &alone);
+        const vf_samples more = mined(&model, (vf_mining){ 100, true, 2 }, &alone);
+        boost(&model, &some, &more);
+        free(some.rows);
+        free(more.rows);
+    }
+    const vf_samples finds = mined(&model, (vf_mining){ 40, false, 3 }, &alone);
+    ck_assert_int_eq(finds.count, 40);
+    ck_assert_float_gt(score_of(&model, finds.rows), score_of(&model, vf_sample_at(&finds, 39)));
+    for (int i = 1; i < finds.count; i++)
+        ck_assert_float_le(score_of(&model, vf_sample_at(&finds, i)),
+                           score_of(&model, vf_sample_at(&finds, i - 1)) + 1e-4f);
+    free(finds.rows);
+    vf_model_free(&model);
+}
+END_TEST
+
+static vf_evaluation evaluated(const vf_model *model, const vf_images *images)
+{
+    vf_detections found[SCENES] = { 0 };
+    vf_evaluation score;
+    ck_assert_int_eq(vf_detect_in_images(model, images, VF_LOWEST_SCORE, &alone, found, &err),
+                     VF_OK);
+    ck_assert_int_eq(vf_evaluate(images->items, found, SCENES, 1, &score, &err), VF_OK);
+    for (int i = 0; i < SCENES; i++)
+        free(found[i].items);
+    return score;
+}
+
+/* The second objects are smaller than any window's. */
+START_TEST(a_model_finds_its_objects_and_is_the_same_on_any_cpus)
+{
+    const float side = _i ? 12 : 28;
+    const vf_size size = { (int)side + 24, (int)side + 24 };
+    const vf_box taught = { 12, 12, side, side }, moved = { 17, 6, side, side };
+    vf_labelled scenes[3][SCENES];
+    const vf_images positives = scenes_of(scenes[0], SCENES, size, &taught);
+    const vf_images negatives = scenes_of(scenes[1], SCENES, size, NULL);
+    const vf_images tests = scenes_of(scenes[2], SCENES, size, &moved);
+    const vf_recipe recipe = { usual_hog, .rounds = 1, .cost = 0.01, .mirror = true, .seed = 1 };
+
+    vf_model model, again;
+    ck_assert_int_eq(vf_train(&recipe, &positives, &negatives, &alone, &model, &err), VF_OK);
+    ck_assert_int_eq(vf_train(&recipe, &positives, &negatives, &together, &again, &err), VF_OK);
+    ck_assert_mem_eq(model.weights, again.weights,
+                     (size_t)vf_hog_features(&model.hog) * sizeof *model.weights);
+    const vf_evaluation score = evaluated(&model, &tests);
+    ck_assert_double_eq(score.recall, 1);
+    ck_assert_double_eq(score.precision, 1);
+    vf_model_free(&model);
+    vf_model_free(&again);
+}
+END_TEST
+
+TEST_CASE(learning)
+{
+    tcase_add_checked_fixture(tests, open_workshops, close_workshops);
+    tcase_add_test(tests, a_person_gets_the_classic_window);
+    tcase_add_test(tests, any_object_fits_its_window_and_is_looked_for);
+    tcase_add_test(tests, a_window_that_cannot_serve_is_wrong_usage);
+    tcase_add_loop_test(tests, mining_keeps_the_first_of_all_finds_on_any_cpus, 0, 3);
+    tcase_add_test(tests, trees_find_a_planted_difference);
+    tcase_add_loop_test(tests, samples_score_as_their_windows_did, 0, 2);
+    tcase_add_loop_test(tests, a_model_finds_its_objects_and_is_the_same_on_any_cpus, 0, 2);
+}
