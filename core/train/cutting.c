@@ -7,6 +7,8 @@
 
 /* More views than this of one object teach nothing more. */
 enum { MOST_VIEWS = 16 };
+/* Samples along the side of a view's pixel. The limit keeps huge objects from taking long. */
+enum { MOST_FINE = 4 };
 /* The features of a window depend on this many pixels around it. */
 enum { CONTEXT = 2 * VF_SQUARE };
 
@@ -46,7 +48,7 @@ static void add_sample(float *sums, vf_byte_planes frame, double x, double y)
  * frame's, and a negative one turns it over. */
 static void resample(vf_byte_planes out, vf_byte_planes frame, vf_point centre, vf_point pitch)
 {
-    const int fine = vf_max((int)ceil(pitch.y - 0.25), 1); /* samples along a pixel's side */
+    const int fine = vf_clamp((int)ceil(pitch.y - 0.25), 1, MOST_FINE);
     const vf_point step = { pitch.x / fine, pitch.y / fine };
     const vf_point first = { centre.x - 0.5 + (step.x - pitch.x * out.width) / 2,
                              centre.y - 0.5 + (step.y - pitch.y * out.height) / 2 };
