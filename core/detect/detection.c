@@ -32,6 +32,12 @@ static int best_first(const void *first, const void *second)
     return 0;
 }
 
+static void sort(vf_detection *items, size_t count)
+{
+    if (count)
+        qsort(items, count, sizeof *items, best_first);
+}
+
 /* The second rule removes the legs of a person, and a small box within a large one. */
 static bool overlaps(vf_box a, vf_box b, float iou)
 {
@@ -43,8 +49,7 @@ static bool overlaps(vf_box a, vf_box b, float iou)
 void vf_detections_suppress(vf_detections *list, float iou)
 {
     vf_detection *items = list->items;
-    if (list->count)
-        qsort(items, list->count, sizeof *items, best_first);
+    sort(items, list->count);
     if (iou >= 1)
         return;
     size_t kept = 0;
@@ -63,14 +68,16 @@ void vf_detections_suppress(vf_detections *list, float iou)
     list->count = kept;
 }
 
+/* The dropped ones are sorted, and none scores more than the best. */
 static vf_box merged_box(vf_detection best, const vf_detection *dropped, size_t count)
 {
     const vf_box box = best.box;
     double total = VF_MERGE_MARGIN, x = 0, y = 0, width = 0, height = 0;
     for (const vf_detection *other = dropped; other < dropped + count; other++) {
         const double say = VF_MERGE_MARGIN - ((double)best.score - other->score);
-        if (say <= 0 || other->score > best.score || other->model != best.model ||
-            vf_box_iou(box, other->box) <= 0.5F)
+        if (say <= 0)
+            break;
+        if (other->model != best.model || vf_box_iou(box, other->box) <= 0.5F)
             continue;
         total += say;
         x += say * (other->box.x - box.x);
@@ -86,8 +93,14 @@ void vf_detections_merge(vf_detections *list, float iou)
 {
     const size_t all = list->count;
     vf_detections_suppress(list, iou);
-    for (size_t i = 0; i < list->count; i++)
-        list->items[i].box =
-            merged_box(list->items[i], list->items + list->count, all - list->count);
+    if (list->count == all)
+        return;
+    vf_detection *items = list->items;
+    sort(items + list->count, all - list->count);
+    for (size_t i = 0, dropped = list->count; i < list->count; i++) {
+        while (dropped < all && items[dropped].score > items[i].score)
+            dropped++;
+        items[i].box = merged_box(items[i], items + dropped, all - dropped);
+    }
     vf_detections_suppress(list, iou);
 }

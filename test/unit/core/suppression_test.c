@@ -106,6 +106,29 @@ START_TEST(merging_leaves_nothing_to_suppress)
 }
 END_TEST
 
+START_TEST(hits_below_the_margin_change_no_detection)
+{
+    const float threshold = 0.2f;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        vf_detections all = crowd(seed), strong = crowd(seed);
+        strong.count = 0;
+        for (size_t i = 0; i < all.count; i++) {
+            all.items[i].score /= 8;
+            all.items[i].track = 0;
+            if (all.items[i].score >= threshold - VF_MERGE_MARGIN)
+                strong.items[strong.count++] = all.items[i];
+        }
+        vf_detections_merge(&all, limits[_i]);
+        vf_detections_merge(&strong, limits[_i]);
+        for (size_t i = 0; i < all.count && all.items[i].score >= threshold; i++)
+            if (memcmp((void *)&all.items[i], (void *)&strong.items[i], sizeof *all.items) != 0)
+                ck_abort_msg("detection %zu of crowd %d differs", i, seed);
+        free(all.items);
+        free(strong.items);
+    }
+}
+END_TEST
+
 START_TEST(a_box_moves_towards_its_near_misses_alone)
 {
     vf_detection items[] = {
@@ -128,6 +151,7 @@ END_TEST
 TEST_CASE(suppression)
 {
     tcase_add_loop_test(tests, merging_leaves_nothing_to_suppress, 0, COUNT(limits));
+    tcase_add_loop_test(tests, hits_below_the_margin_change_no_detection, 0, COUNT(limits));
     tcase_add_test(tests, a_box_moves_towards_its_near_misses_alone);
     tcase_add_loop_test(tests, drops_just_what_a_better_survivor_of_its_class_hides, 0,
                         COUNT(limits));
