@@ -69,9 +69,11 @@ static vf_status learn_svm(training *t, vf_error *err)
     for (int round = 0; round <= t->recipe->rounds; round++) {
         VF_TRY(mine(t, round_size(t, SVM_VIEWS / 2), round == 0, err));
         if (!t->negatives.count)
-            return vf_fail(err, VF_ERR_INPUT,
-                           "no negative image is large enough for an object %d pixels high",
-                           model->min_height);
+            return vf_fail(
+                err, VF_ERR_INPUT,
+                "no negative image is large enough for an object of %.0fx%d pixels",
+                ceilf(model->object.width * (float)model->min_height / model->object.height),
+                model->min_height);
         VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 0, 1, err));
         VF_TRY(vf_fit_svm(model, &t->positives, &t->negatives, t->recipe->cost, next_seed(t), err));
         VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 1, 1, err));

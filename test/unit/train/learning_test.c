@@ -293,6 +293,21 @@ START_TEST(a_model_finds_its_objects_and_is_the_same_on_any_cpus)
 }
 END_TEST
 
+START_TEST(negatives_that_are_too_narrow_are_refused_with_the_size_they_need)
+{
+    vf_labelled scenes[2];
+    const vf_images positives =
+        scenes_of(scenes, 1, (vf_size){ 48, 16 }, &(vf_box){ 0, 0, 48, 16 });
+    const vf_images negatives = scenes_of(scenes + 1, 1, (vf_size){ 30, 100 }, NULL);
+    vf_model model;
+    ck_assert_int_eq(vf_train(&(vf_recipe){ usual_hog, .cost = 1 }, &positives, &negatives, &alone,
+                              &model, &err),
+                     VF_ERR_INPUT);
+    ck_assert_str_eq(err.message,
+                     "no negative image is large enough for an object of 42x14 pixels");
+}
+END_TEST
+
 TEST_CASE(learning)
 {
     tcase_add_checked_fixture(tests, open_workshops, close_workshops);
@@ -300,6 +315,7 @@ TEST_CASE(learning)
     tcase_add_test(tests, any_object_fits_its_window_and_is_looked_for);
     tcase_add_test(tests, a_window_that_cannot_serve_is_wrong_usage);
     tcase_add_loop_test(tests, mining_keeps_the_first_of_all_finds_on_any_cpus, 0, 3);
+    tcase_add_test(tests, negatives_that_are_too_narrow_are_refused_with_the_size_they_need);
     tcase_add_test(tests, trees_find_a_planted_difference);
     tcase_add_loop_test(tests, samples_score_as_their_windows_did, 0, 2);
     tcase_add_loop_test(tests, a_model_finds_its_objects_and_is_the_same_on_any_cpus, 0, 2);
