@@ -10,7 +10,6 @@ enum {
     COLUMNS = 272,
     CHUNK = VF_LANES < 8 ? VF_LANES : 8,
     MAX_SLOTS = (VF_MAX_BINS + 1) * VF_MAX_BLOCK_CELLS,
-    MAX_FEATURES = VF_MAX_BLOCK_CELLS * VF_MAX_BLOCK_CELLS * VF_MAX_BINS,
 };
 
 typedef float chunk __attribute__((vector_size(4 * CHUNK), aligned(4), may_alias));
@@ -34,7 +33,7 @@ typedef struct {
     alignas(64) light_line light[3][3]; /* by row modulo 3, and plane */
     votes ring[VF_MAX_BLOCK];
     alignas(64) float sums[COLUMNS * MAX_SLOTS + CHUNK];
-    alignas(64) float features[MAX_FEATURES][BLOCKS];
+    alignas(64) float features[VF_MAX_BLOCK_FEATURES][BLOCKS];
 } strip;
 
 /* Whole registers, where the row's padding has them: a loop's remainder is slow. */

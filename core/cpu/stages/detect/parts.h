@@ -12,6 +12,8 @@ void VF_FOR_ISA(vf_cpu_detect_score)(vf_backend *be, const vf_score *s);
 void VF_FOR_ISA(vf_cpu_detect_channels)(vf_backend *be, const vf_channels *s);
 void VF_FOR_ISA(vf_cpu_detect_rescore)(vf_backend *be, const vf_rescore *s);
 
+enum { VF_MAX_BLOCK_FEATURES = VF_MAX_BLOCK_CELLS * VF_MAX_BLOCK_CELLS * VF_MAX_BINS };
+
 /* A stage at work on one of its scales. */
 typedef struct {
     const void *stage;

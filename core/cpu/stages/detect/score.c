@@ -5,7 +5,6 @@
 #include "core/cpu/stages/detect/parts.h"
 
 enum { ROWS = 5, REGISTERS = VF_LANES == 16 ? 1 : 2, WIDTH = REGISTERS * VF_LANES };
-enum { MAX_FEATURES = VF_MAX_BLOCK_CELLS * VF_MAX_BLOCK_CELLS * VF_MAX_BINS };
 
 /* The blocks under WIDTH neighbouring places of a window. */
 typedef struct {
@@ -75,7 +74,7 @@ static void add_part(const vf_score *s, const vf_scale *scale, vf_band band, row
 /* At the end of a row the registers would reach past it, so they read a copy. */
 static void add_last_part(const vf_score *s, const vf_scale *scale, vf_band band, int x, int y)
 {
-    float copy[VF_MAX_WEIGHTS + MAX_FEATURES * WIDTH];
+    float copy[VF_MAX_WEIGHTS + VF_MAX_BLOCK_FEATURES * WIDTH];
     const size_t length = (size_t)(s->span.width + WIDTH - 1);
     memset(copy, 0, (size_t)s->features * length * sizeof *copy);
     for (int f = 0; f < s->features; f++)
