@@ -11,13 +11,22 @@ typedef struct {
     vf_detections found; /* of all its frames, end to end */
 } slot_products;
 
+/* The work on one frame of a batch, which any thread may do. */
+typedef struct {
+    const float *scores;
+    vf_detections hits; /* its detections, and after them the weaker ones for the tracker */
+    vf_status status;
+    vf_error err;
+} picking;
+
 typedef struct {
     const vf_layout *layout;
     const vf_detect_settings *settings;
     vf_search searches[VF_MAX_MODELS];
     size_t windows; /* in a frame */
     slot_products slots[VF_MAX_SLOTS];
-    vf_detections hits;
+    picking *pickings;
+    int picking_count;
     vf_tracker *tracker;
 } detect_state;
 
@@ -58,6 +67,10 @@ static vf_status start(void *state, vf_backend *be, vf_error *err)
     detect_state *detect = state;
     for (int m = 0; m < detect->settings->model_count; m++)
         vf_search_start(&detect->searches[m], be);
+    detect->pickings = calloc((size_t)detect->layout->batch, sizeof *detect->pickings);
+    if (!detect->pickings)
+        return vf_fail_memory(err);
+    detect->picking_count = detect->layout->batch;
     if (!detect->settings->track)
         return VF_OK;
     detect->tracker = vf_tracker_open((float)detect->settings->threshold);
@@ -85,13 +98,11 @@ static bool lies_in(const vf_layout *layout, int area, vf_box box)
     return vf_area_holds(&layout->areas, area, layout->size, centre);
 }
 
-/* Leaves a frame's detections in detect->hits, and after them the weaker ones that the tracker saw.
- */
-static vf_status find(detect_state *detect, const float *scores, double time, vf_error *err)
+static vf_status find(const detect_state *detect, const float *scores, vf_detections *hits,
+                      vf_error *err)
 {
     const vf_detect_settings *settings = detect->settings;
     const float lowest = (float)settings->threshold - (settings->track ? VF_TRACK_MARGIN : 0);
-    vf_detections *hits = &detect->hits;
     hits->count = 0;
     for (int m = 0; m < settings->model_count; m++) {
         VF_TRY(vf_search_collect(&detect->searches[m], scores, lowest - VF_MERGE_MARGIN, m, hits,
@@ -105,13 +116,19 @@ static vf_status find(detect_state *detect, const float *scores, double time, vf
         if (hits->items[i].score >= lowest && lies_in(detect->layout, 0, hits->items[i].box))
             hits->items[watched++] = hits->items[i];
     hits->count = watched;
-    return settings->track ? vf_tracker_update(detect->tracker, time, *hits, err) : VF_OK;
+    return VF_OK;
 }
 
-static vf_status report(const detect_state *detect, vf_detections *found, vf_detect_result *result,
-                        vf_error *err)
+static void pick(void *state, int frame)
 {
-    const vf_detections hits = detect->hits;
+    const detect_state *detect = state;
+    picking *p = &detect->pickings[frame];
+    p->status = find(detect, p->scores, &p->hits, &p->err);
+}
+
+static vf_status report(const detect_state *detect, vf_detections hits, vf_detections *found,
+                        vf_detect_result *result, vf_error *err)
+{
     for (size_t i = 0; i < hits.count && hits.items[i].score >= (float)detect->settings->threshold;
          i++) {
         VF_TRY(vf_detections_add(found, hits.items[i], err));
@@ -126,11 +143,20 @@ static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
 {
     detect_state *detect = state;
     slot_products *slot = &detect->slots[batch->slot];
-    const float *scores = slot->scores.host;
+    for (int i = 0; i < batch->count; i++)
+        detect->pickings[i].scores = (const float *)slot->scores.host + (size_t)i * detect->windows;
+    vf_pool_for(detect->layout->pool, batch->count, pick, detect);
+
     slot->found.count = 0;
-    for (int i = 0; i < batch->count; i++, scores += detect->windows) {
-        VF_TRY(find(detect, scores, batch->results[i].stamp.time, err));
-        VF_TRY(report(detect, &slot->found, &batch->results[i].detect, err));
+    for (int i = 0; i < batch->count; i++) {
+        const picking *p = &detect->pickings[i];
+        if (p->status != VF_OK) {
+            *err = p->err;
+            return p->status;
+        }
+        if (detect->tracker)
+            VF_TRY(vf_tracker_update(detect->tracker, batch->results[i].stamp.time, p->hits, err));
+        VF_TRY(report(detect, p->hits, &slot->found, &batch->results[i].detect, err));
     }
     /* Only now has the list stopped moving. */
     const vf_detection *items = slot->found.items;
@@ -144,7 +170,9 @@ static void release(void *state)
     detect_state *detect = state;
     for (int slot = 0; slot < VF_MAX_SLOTS; slot++)
         free(detect->slots[slot].found.items);
-    free(detect->hits.items);
+    for (int i = 0; i < detect->picking_count; i++)
+        free(detect->pickings[i].hits.items);
+    free(detect->pickings);
     vf_tracker_close(detect->tracker);
 }
 

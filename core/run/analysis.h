@@ -3,6 +3,7 @@
 #define VF_CORE_RUN_ANALYSIS_H
 
 #include "core/frame/areas.h"
+#include "core/pool.h"
 #include "core/run/result.h"
 
 /* What a job's analyses are planned for. It stays in place for the whole job. If the source's
@@ -12,6 +13,7 @@ typedef struct {
     const vf_geometry *geometry;
     vf_size size;        /* of the analysed frame */
     size_t batch_pixels; /* the back end's */
+    vf_pool *pool;
     unsigned products;
     int batch; /* the most new frames, and the most results, in a batch */
     int slots;

@@ -24,7 +24,7 @@ typedef struct {
 struct vf_lane {
     const vf_job *job;
     vf_backend *be;
-    int cpus;         /* the pool's */
+    vf_pool *pool;
     size_t available; /* of the device's memory */
     bool sizes_vary;
     vf_size source_size; /* that the lane is planned for */
@@ -131,7 +131,7 @@ static vf_status reserve(vf_lane *lane, int largest_batch, vf_arena *arena, vf_e
 {
     vf_backend *be = lane->be;
     const vf_share share = lane->job->share;
-    const int cpus = lane->cpus;
+    const int cpus = vf_pool_cpus(lane->pool);
     for (int batch = largest_batch;; batch /= 2) {
         const vf_arena needed = measure(lane, batch, vf_share_cpus(share, cpus));
         const bool fits = needed.device_bytes <= lane->available;
@@ -155,6 +155,7 @@ static vf_status choose_analyses(vf_lane *lane, vf_error *err)
 {
     const vf_job *job = lane->job;
     lane->layout = (vf_layout){ .settings = job->settings,
+                                .pool = lane->pool,
                                 .geometry = &lane->geometry,
                                 .size = lane->geometry.size,
                                 .batch_pixels = lane->be->batch_pixels };
@@ -195,9 +196,9 @@ static vf_status start_analyses(vf_lane *lane, vf_error *err)
     return VF_OK;
 }
 
-static vf_status prepare(vf_lane *lane, int cpus, vf_job_report *report, vf_error *err)
+static vf_status prepare(vf_lane *lane, vf_pool *pool, vf_job_report *report, vf_error *err)
 {
-    lane->cpus = cpus;
+    lane->pool = pool;
     lane->available = lane->be->ops->available(lane->be);
     lane->sizes_vary = lane->job->source->sizes_vary;
     lane->source_size = lane->job->source->size;
@@ -221,13 +222,13 @@ static vf_lane *new_lane(const vf_job *job, vf_backend *be)
     return lane;
 }
 
-vf_status vf_lane_open(const vf_job *job, vf_backend *be, int cpus, vf_lane **opened,
+vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane **opened,
                        vf_job_report *report, vf_error *err)
 {
     vf_lane *lane = new_lane(job, be);
     if (!lane)
         return vf_fail_memory(err);
-    const vf_status status = prepare(lane, cpus, report, err);
+    const vf_status status = prepare(lane, pool, report, err);
     if (status == VF_OK)
         *opened = lane;
     else

@@ -18,8 +18,8 @@ vf_footprint vf_lane_least(const vf_settings *settings, const vf_geometry *geome
                            unsigned products, int cpus, bool host_is_device);
 
 /* Takes the largest batch that suits the device and fits its memory, and notes it in the report.
- * `cpus` are the pool's, of which the job has its share. */
-vf_status vf_lane_open(const vf_job *job, vf_backend *be, int cpus, vf_lane **opened,
+ * The job has its share of the pool's CPUs. */
+vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane **opened,
                        vf_job_report *report, vf_error *err);
 /* Every batch must have been waited for. Takes NULL. */
 void vf_lane_close(vf_lane *lane);

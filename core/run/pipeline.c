@@ -337,7 +337,7 @@ vf_status vf_run(const vf_job *job, vf_backend *be, vf_pool *pool, vf_job_report
     const double start = vf_now();
     *report = (vf_job_report){ 0 };
     pipeline p = { .job = job, .be = be, .pool = pool, .report = report, .err = err };
-    vf_status status = vf_lane_open(job, be, vf_pool_cpus(pool), &p.lane, report, err);
+    vf_status status = vf_lane_open(job, be, pool, &p.lane, report, err);
     if (status == VF_OK)
         status = run_in_lane(&p);
     vf_lane_close(p.lane);

@@ -182,10 +182,11 @@ static __device__ __forceinline__ void sum_across(const vf_hog &hog, column_sums
 #pragma unroll
             for (int a = 0; a < cells.width; a++)
                 features[a] = weigh(hog, across, a, &sums.at(k, b, column));
-            if (k == 0)
+            if (k == 0) {
 #pragma unroll
                 for (int a = 0; a < cells.width; a++)
                     features[a] += weigh(hog, across, a, &sums.at(hog.bins, b, column));
+            }
 #pragma unroll
             for (int a = 0; a < cells.width; a++)
                 cell[(a * cells.height * hog.bins + k) * stride] = features[a];
@@ -214,8 +215,8 @@ static __device__ __forceinline__ void normalise(const vf_hog &hog, float *block
         gain = vf_hysteresis_gain(total);
     }
 #pragma unroll
-    for (int f = count - 1; f >= 0; f--)
-        *(block -= stride) = features[f] * gain;
+    for (int f = count; f > 0; f--)
+        *(block -= stride) = features[f - 1] * gain;
 }
 
 static __device__ void copy_together(float *to, const float *from, int count, int threads)
