@@ -1,11 +1,13 @@
-/* Scores the program that VFLOW names, on the device that VFLOW_DEVICE names, against the pairs
- * DIR/SET/NAME/{a.png,b.png,gt.png}. A set's figure is the plain mean over its pairs. */
+/* Scores the program that VFLOW names, on the device that VFLOW_DEVICE names, against the
+ * ground truth in DATA. For flow that is the pairs DATA/flow/SET/NAME/{a.png,b.png,gt.png}, and a
+ * set's figure is the plain mean over its pairs. */
 #include <err.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "test/quality/people.h"
 #include "test/quality/score.h"
 
 enum { SETS = 3, METHODS = 4 };
@@ -64,7 +66,7 @@ static score score_set(const method *how, const char *data, const char *set)
 {
     char pattern[PATH_MAX];
     glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/%s/*/gt.png", data, set);
+    snprintf(pattern, sizeof pattern, "%s/flow/%s/*/gt.png", data, set);
     if (glob(pattern, 0, NULL, &found) != 0)
         errx(EXIT_FAILURE, "nothing matches %s", pattern);
     score mean = { 0 };
@@ -77,25 +79,37 @@ static score score_set(const method *how, const char *data, const char *set)
     return mean;
 }
 
-/* Prints the method's row, and returns how many targets it misses. */
-static int judge(const method *how, const char *data)
+static void print_heading_once(void)
 {
+    static bool printed;
+    if (printed)
+        return;
+    printed = true;
+    printf("%-9s", "");
+    for (int i = 0; i < SETS; i++)
+        printf(" %15s %6s %-6s", sets[i].title, "target", "");
+    putchar('\n');
+    fflush(stdout);
+}
+
+static void judge_flow(const method *how, const char *data, tally *targets)
+{
+    print_heading_once();
     score scores[SETS];
     for (int i = 0; i < SETS; i++)
         scores[i] = score_set(how, data, sets[i].folder);
 
-    int missed = 0;
     printf("%-9s", how->name);
     for (int i = 0; i < SETS; i++) {
         const int decimals = sets[i].judged_by_epe ? 3 : 2;
         const double figure = sets[i].judged_by_epe ? scores[i].epe : scores[i].fl;
         const bool met = figure <= how->targets[i];
         printf(" %15.*f %6g %-6s", decimals, figure, how->targets[i], met ? "" : "MISSED");
-        missed += !met;
+        targets->passed += met;
+        targets->failed += !met;
     }
     putchar('\n');
     fflush(stdout);
-    return missed;
 }
 
 static const method *method_named(const char *name)
@@ -103,23 +117,28 @@ static const method *method_named(const char *name)
     for (int i = 0; i < METHODS; i++)
         if (strcmp(methods[i].name, name) == 0)
             return &methods[i];
-    errx(2, "no method is called %s", name);
+    errx(2, "no row is called %s", name);
+}
+
+static void judge(const char *row, const char *data, tally *targets)
+{
+    if (strcmp(row, "inria") == 0)
+        judge_inria(data, targets);
+    else if (strcmp(row, "pets") == 0)
+        judge_pets(data, targets);
+    else
+        judge_flow(method_named(row), data, targets);
 }
 
 int main(int argc, char **argv)
 {
+    static char *const all_rows[] = { "fast", "balanced", "best", "hs", "inria", "pets", NULL };
     if (argc < 2 || !getenv("VFLOW"))
-        errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DIR [fast|balanced|best|hs]...");
-    printf("%-9s", "");
-    for (int i = 0; i < SETS; i++)
-        printf(" %15s %6s %-6s", sets[i].title, "target", "");
-    putchar('\n');
-    fflush(stdout);
-
-    const int named = argc - 2, rows = named ? named : METHODS;
-    int missed = 0;
-    for (int i = 0; i < rows; i++)
-        missed += judge(named ? method_named(argv[2 + i]) : &methods[i], argv[1]);
-    printf("%d passed, %d failed\n", rows * SETS - missed, missed);
-    return missed ? EXIT_FAILURE : EXIT_SUCCESS;
+        errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
+                "[fast|balanced|best|hs|inria|pets]...");
+    tally targets = { 0 };
+    for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
+        judge(*row, argv[1], &targets);
+    printf("%d passed, %d failed\n", targets.passed, targets.failed);
+    return targets.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,0 +1,108 @@
+#include "test/quality/footage.h"
+
+#include <err.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "io/name.h"
+
+static vf_detections read_detections(json_t *list)
+{
+    const size_t count = json_array_size(list);
+    vf_detection *items = calloc(count + 1, sizeof *items);
+    for (size_t i = 0; i < count; i++) {
+        double x, y, width, height, score;
+        if (!items || json_unpack(json_array_get(list, i), "{sF sF sF sF sF}", "x", &x, "y", &y,
+                                  "w", &width, "h", &height, "score", &score) != 0)
+            errx(EXIT_FAILURE, "cannot read a detection");
+        items[i].box = (vf_box){ (float)x, (float)y, (float)width, (float)height };
+        items[i].score = (float)score;
+    }
+    return (vf_detections){ items, count, count };
+}
+
+static void add_shot(footage *film, json_t *record, bool is_video)
+{
+    const char *input;
+    int frame;
+    double time;
+    json_t *detections;
+    if (json_unpack(record, "{ss si sF so}", "input", &input, "frame", &frame, "time", &time,
+                    "detections", &detections) != 0)
+        return;
+    if (film->count == MAX_SHOTS)
+        errx(EXIT_FAILURE, "%s: more than %d pictures", input, MAX_SHOTS);
+    shot *next = &film->shots[film->count++];
+    *next = (shot){ .time = time, .found = read_detections(detections) };
+    if (is_video)
+        snprintf(next->name, sizeof next->name, "%d", frame);
+    else
+        snprintf(next->name, sizeof next->name, "%s", vf_path_last(input));
+}
+
+/* The name reaches the shell through the environment, where it needs no quoting. */
+static void search(footage *film, const char *input, bool is_video)
+{
+    setenv("INPUT", input, 1);
+    FILE *output = popen("exec \"$VFLOW\" --device \"${VFLOW_DEVICE:-cpu}\" --quiet "
+                         "--measure detect --threshold=-1 -- \"$INPUT\"",
+                         "r");
+    if (!output)
+        err(EXIT_FAILURE, "cannot start vflow");
+    for (json_t *record; (record = json_loadf(output, JSON_DISABLE_EOF_CHECK, NULL));) {
+        add_shot(film, record, is_video);
+        json_decref(record);
+    }
+    if (pclose(output) != 0)
+        errx(EXIT_FAILURE, "%s: vflow failed", input);
+}
+
+static double next_number(char **row)
+{
+    const char *cell = strsep(row, ",");
+    if (!cell)
+        errx(EXIT_FAILURE, "a row of the truth is too short");
+    return strtod(cell, NULL);
+}
+
+static shot *shot_named(footage *film, const char *name)
+{
+    for (int i = 0; i < film->count; i++)
+        if (strcmp(film->shots[i].name, name) == 0)
+            return &film->shots[i];
+    errx(EXIT_FAILURE, "vflow has no record of %s", name);
+}
+
+static void add_person(footage *film, char *row, bool is_video)
+{
+    shot *where = shot_named(film, vf_path_last(strsep(&row, ",")));
+    const int id = is_video ? (int)next_number(&row) : 0;
+    if (where->people == MAX_PEOPLE || id < 0 || id >= MAX_PEOPLE)
+        errx(EXIT_FAILURE, "%s: more than %d people", where->name, MAX_PEOPLE);
+    float sides[4];
+    for (int i = 0; i < 4; i++)
+        sides[i] = (float)next_number(&row);
+    where->boxes[where->people] = (vf_box){ sides[0], sides[1], sides[2], sides[3] };
+    where->ids[where->people++] = id;
+}
+
+footage *search_footage(const char *input, const char *truth, bool is_video)
+{
+    char row[256];
+    FILE *table = fopen(truth, "r");
+    footage *film = calloc(1, sizeof *film);
+    if (!table || !film || !fgets(row, sizeof row, table))
+        err(EXIT_FAILURE, "%s", truth);
+    search(film, input, is_video);
+    while (fgets(row, sizeof row, table))
+        add_person(film, row, is_video);
+    fclose(table);
+    return film;
+}
+
+void free_footage(footage *film)
+{
+    for (int i = 0; i < film->count; i++)
+        free(film->shots[i].found.items);
+    free(film);
+}
