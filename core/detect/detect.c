@@ -2,7 +2,7 @@
  * list of hits that could fill up. The host picks, suppresses and tracks. */
 #include <stdlib.h>
 
-#include "core/detect/search.h"
+#include "core/detect/pick.h"
 #include "core/detect/tracker.h"
 #include "core/run/analysis.h"
 
@@ -103,17 +103,12 @@ static vf_status find(const detect_state *detect, const float *scores, vf_detect
 {
     const vf_detect_settings *settings = detect->settings;
     const float lowest = (float)settings->threshold - (settings->track ? VF_TRACK_MARGIN : 0);
-    hits->count = 0;
-    for (int m = 0; m < settings->model_count; m++) {
-        VF_TRY(vf_search_collect(&detect->searches[m], scores, lowest - VF_MERGE_MARGIN, m, hits,
-                                 err));
-        scores += detect->searches[m].window_count;
-    }
-    vf_detections_merge(hits, (float)settings->nms);
+    VF_TRY(vf_pick(detect->searches, settings->model_count, scores, lowest, (float)settings->nms,
+                   hits, err));
 
     size_t watched = 0;
     for (size_t i = 0; i < hits->count; i++)
-        if (hits->items[i].score >= lowest && lies_in(detect->layout, 0, hits->items[i].box))
+        if (lies_in(detect->layout, 0, hits->items[i].box))
             hits->items[watched++] = hits->items[i];
     hits->count = watched;
     return VF_OK;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/detect/model.h"
 #include "core/detect/overlap.h"
 
 vf_status vf_detections_add(vf_detections *list, vf_detection detection, vf_error *err)
@@ -32,10 +33,10 @@ static int best_first(const void *first, const void *second)
     return 0;
 }
 
-static void sort(vf_detection *items, size_t count)
+void vf_detections_sort(vf_detections *list)
 {
-    if (count)
-        qsort(items, count, sizeof *items, best_first);
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, best_first);
 }
 
 /* The second rule removes the legs of a person, and a small box within a large one. */
@@ -46,61 +47,56 @@ static bool overlaps(vf_box a, vf_box b, float iou)
     return shared > 0 && (vf_box_iou(a, b) > iou || shared > (1 + iou) / 2 * smaller);
 }
 
-void vf_detections_suppress(vf_detections *list, float iou)
+static bool is_hidden(vf_detection one, const vf_detection *kept, size_t count, float iou)
 {
+    for (const vf_detection *better = kept; better < kept + count; better++)
+        if (better->model == one.model && overlaps(better->box, one.box, iou))
+            return true;
+    return false;
+}
+
+float vf_least_with_a_say(float score)
+{
+    return vf_maxf(score - 1, vf_minf(score, VF_LOWEST_SCORE));
+}
+
+/* Of the first of these, which are sorted. */
+static vf_box merged_box(const vf_detection *items, size_t count)
+{
+    const vf_box box = items->box;
+    const double least = vf_least_with_a_say(items->score);
+    double total = 0, x = 0, y = 0, width = 0, height = 0;
+    for (const vf_detection *other = items; other < items + count && other->score > least;
+         other++) {
+        if (other->model != items->model || vf_box_iou(box, other->box) <= 0.5F)
+            continue;
+        const double say = other->score - least;
+        total += say;
+        x += say * other->box.x;
+        y += say * other->box.y;
+        width += say * other->box.width;
+        height += say * other->box.height;
+    }
+    return total > 0 ? (vf_box){ (float)(x / total), (float)(y / total), (float)(width / total),
+                                 (float)(height / total) }
+                     : box;
+}
+
+void vf_detections_merge(vf_detections *list, float threshold, float iou)
+{
+    vf_detections_sort(list);
     vf_detection *items = list->items;
-    sort(items, list->count);
-    if (iou >= 1)
-        return;
     size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        size_t better = 0;
-        while (better < kept && !(items[better].model == items[i].model &&
-                                  overlaps(items[better].box, items[i].box, iou)))
-            better++;
-        if (better == kept) {
-            /* The dropped ones stay behind the list's new end, for merging. */
-            const vf_detection dropped = items[kept];
-            items[kept++] = items[i];
-            items[i] = dropped;
+    for (size_t i = 0; i < list->count && items[i].score >= threshold; i++) {
+        vf_detection one = items[i];
+        if (iou < 1) {
+            if (is_hidden(one, items, kept, iou))
+                continue;
+            one.box = merged_box(items + i, list->count - i);
+            if (is_hidden(one, items, kept, iou))
+                continue;
         }
+        items[kept++] = one;
     }
     list->count = kept;
-}
-
-/* The dropped ones are sorted, and none scores more than the best. */
-static vf_box merged_box(vf_detection best, const vf_detection *dropped, size_t count)
-{
-    const vf_box box = best.box;
-    double total = VF_MERGE_MARGIN, x = 0, y = 0, width = 0, height = 0;
-    for (const vf_detection *other = dropped; other < dropped + count; other++) {
-        const double say = VF_MERGE_MARGIN - ((double)best.score - other->score);
-        if (say <= 0)
-            break;
-        if (other->model != best.model || vf_box_iou(box, other->box) <= 0.5F)
-            continue;
-        total += say;
-        x += say * (other->box.x - box.x);
-        y += say * (other->box.y - box.y);
-        width += say * (other->box.width - box.width);
-        height += say * (other->box.height - box.height);
-    }
-    return (vf_box){ (float)(box.x + x / total), (float)(box.y + y / total),
-                     (float)(box.width + width / total), (float)(box.height + height / total) };
-}
-
-void vf_detections_merge(vf_detections *list, float iou)
-{
-    const size_t all = list->count;
-    vf_detections_suppress(list, iou);
-    if (list->count == all)
-        return;
-    vf_detection *items = list->items;
-    sort(items + list->count, all - list->count);
-    for (size_t i = 0, dropped = list->count; i < list->count; i++) {
-        while (dropped < all && items[dropped].score > items[i].score)
-            dropped++;
-        items[i].box = merged_box(items[i], items + dropped, all - dropped);
-    }
-    vf_detections_suppress(list, iou);
 }

@@ -20,16 +20,15 @@ typedef struct {
 /* Fails only without memory. */
 vf_status vf_detections_add(vf_detections *list, vf_detection detection, vf_error *err);
 
-/* Sorts the list best first, and drops each detection that a better one of its class, which stays,
- * overlaps: by an IoU above `iou`, or on more than (1 + iou) / 2 of the smaller box. So 1 drops
- * nothing. */
-void vf_detections_suppress(vf_detections *list, float iou);
+/* Best first. */
+void vf_detections_sort(vf_detections *list);
 
-/* Windows that score up to this much less than a detection have a say in its box. */
-#define VF_MERGE_MARGIN 0.3F
-
-/* Suppresses, and moves each box that stays towards the near misses that it hid, since windows
- * stand on a coarse grid. No overlap remains that suppression would drop. */
-void vf_detections_merge(vf_detections *list, float iou);
+/* Keeps, best first, the detections that reach the threshold and that no better one of their class
+ * overlaps: by an IoU above `iou`, or on more than (1 + iou) / 2 of the smaller box. Windows stand
+ * on a coarse grid, so each box that stays is a weighted mean of itself and its near misses. An
+ * `iou` of 1 drops and moves nothing. */
+void vf_detections_merge(vf_detections *list, float threshold, float iou);
+/* What a near miss must exceed to have a say in the box of a detection with this score. */
+float vf_least_with_a_say(float score);
 
 #endif

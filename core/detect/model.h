@@ -65,8 +65,8 @@ typedef struct {
     vf_tree *trees;
     int *floors;
     float entry, svm_gain, leaf_gain, offset;
-    /* An enlarged frame shows less than it seems to. Where one is enlarged z times, a score's lead
-     * over VF_LOWEST_SCORE is divided by z^doubt. */
+    /* An enlarged frame shows less than it seems to. If a detection is z times lower than the
+     * model's object, its score's lead over VF_LOWEST_SCORE is divided by z^doubt. */
     float doubt;
 } vf_forest;
 

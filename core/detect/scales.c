@@ -6,7 +6,7 @@ static const double least_share = 1.0 / 24;
 /* Keeps a height that is meant to be on the grid of scales from being rounded off it. */
 static const double slack = 1e-6;
 
-double vf_scale_zoom(const vf_search *search, int index)
+static double zoom_of(const vf_search *search, int index)
 {
     return search->first_zoom * pow(search->step, search->first_power + index);
 }
@@ -14,7 +14,7 @@ double vf_scale_zoom(const vf_search *search, int index)
 /* Without the padding. Enlargements beyond any memory are limited, for the planner to refuse. */
 static vf_size size_of(const vf_search *search, int index)
 {
-    const double zoom = vf_scale_zoom(search, index), most = 1 << 20;
+    const double zoom = zoom_of(search, index), most = 1 << 20;
     return (vf_size){ (int)lrint(fmin(search->frame.width / zoom, most)),
                       (int)lrint(fmin(search->frame.height / zoom, most)) };
 }
@@ -59,12 +59,12 @@ void vf_scales_choose(vf_search *search, vf_search_range range)
     search->step = range.step;
     search->first_zoom = 1;
     search->first_power = (int)ceil(log(least_zoom) / log(range.step) - slack);
-    if (vf_scale_zoom(search, 0) > most_zoom) {
+    if (zoom_of(search, 0) > most_zoom) {
         search->first_zoom = least_zoom;
         search->first_power = 0;
     }
     int count = 0;
-    while (vf_scale_zoom(search, count) <= most_zoom && holds_object(search, count))
+    while (zoom_of(search, count) <= most_zoom && holds_object(search, count))
         count++;
     search->scale_count = count;
 }
@@ -116,8 +116,7 @@ static vf_view lay_out_view(const vf_search *search, int index, int spacing, int
 
     vf_view view = { .first = colour ? VF_RED : VF_GREY, .count = colour ? 3 : 1 };
     if (search->model->antialias)
-        view.octave =
-            vf_clamp(ilogb(vf_scale_zoom(search, index) * spacing), 0, VF_MAX_OCTAVES - 1);
+        view.octave = vf_clamp(ilogb(zoom_of(search, index) * spacing), 0, VF_MAX_OCTAVES - 1);
     view.x = lay_out_taps(x, size.width, view.octave, tables);
     view.y = lay_out_taps(y, size.height, view.octave, tables);
     view.out = vf_arena_byte_planes(scratch, size, view.count);
@@ -154,7 +153,7 @@ vf_box vf_search_box(const vf_search *search, int scale, int x, int y)
 {
     const vf_box object = search->model->object;
     const vf_size scaled = size_of(search, scale);
-    const double zoom = vf_scale_zoom(search, scale);
+    const double zoom = zoom_of(search, scale);
     const double centre_x =
         x * search->stride.width - search->padding.width + (double)object.x + object.width / 2;
     const double centre_y =

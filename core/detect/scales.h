@@ -7,8 +7,6 @@
 /* Sets the search's stride, padding and scales, from its model and frame. */
 void vf_scales_choose(vf_search *search, vf_search_range range);
 
-/* How many of the frame's pixels one of the scale's spans. */
-double vf_scale_zoom(const vf_search *search, int index);
 vf_size vf_scale_area(const vf_search *search, int index);
 vf_size vf_octave_size(vf_size frame, int octave);
 

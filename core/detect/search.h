@@ -3,7 +3,6 @@
 #define VF_CORE_DETECT_SEARCH_H
 
 #include "core/arena.h"
-#include "core/detect/detection.h"
 #include "core/detect/stages.h"
 
 /* The heights that are searched are the model's object's times whole powers of the step, so the
@@ -52,10 +51,5 @@ vf_scales vf_search_pass(const vf_search *search, vf_backend *be, int first, flo
 
 /* Of the object in a window, which may reach past the frame's edge. */
 vf_box vf_search_box(const vf_search *search, int scale, int x, int y);
-
-/* Appends every window whose score, on the host and after the model's doubt, reaches the threshold,
- * with its box cut to the frame. Fails only without memory. */
-vf_status vf_search_collect(const vf_search *search, const float *scores, float threshold,
-                            int model, vf_detections *found, vf_error *err);
 
 #endif

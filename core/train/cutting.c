@@ -1,7 +1,6 @@
 #include "core/train/cutting.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/train/random.h"
 
@@ -64,23 +63,6 @@ static void resample(vf_byte_planes out, vf_byte_planes frame, vf_point centre, 
     }
 }
 
-/* Puts something in front of one view in four: a rectangle in a colour from the picture's top. */
-static void maybe_hide(vf_byte_planes picture, uint64_t *seed)
-{
-    if (vf_random_below(seed, 4))
-        return;
-    const int width = (int)(picture.width * vf_random(seed, 0.1, 0.5));
-    const int height = (int)(picture.height * vf_random(seed, 0.1, 0.35));
-    const int left = vf_random_below(seed, picture.width - width);
-    const int top = vf_random_below(seed, picture.height - height);
-    const int source = vf_random_below(seed, picture.width);
-    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++) {
-        const uint8_t colour = vf_byte_row(picture, plane, 0)[source];
-        for (int y = top; y < top + height; y++)
-            memset(vf_byte_row(picture, plane, y) + left, colour, (size_t)width);
-    }
-}
-
 /* Takes the middle window of the picture, once it is resized to the given height. */
 static vf_status take_middle(const vf_model *model, vf_viewer *viewer, vf_byte_planes picture,
                              int height, void *row, vf_error *err)
@@ -135,7 +117,6 @@ static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes
     centre.y += zoom * hog->stride.height * vf_random(&seed, -1, 1) * place_jitter;
     resample(picture, frame, centre,
              (vf_point){ g->cutting.mirror && view % 2 ? -pitch : pitch, pitch });
-    maybe_hide(picture, &seed);
     vf_maybe_drop_colour(picture, &seed);
     const vf_status status =
         take_middle(model, viewer, picture, area.height, vf_sample_at(g->samples, sample), err);

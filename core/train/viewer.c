@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/cpu/cpu.h"
+#include "core/detect/pick.h"
 #include "core/settings.h"
 
 static vf_arena plan(vf_viewer *viewer, const vf_model *model, vf_size size, vf_search_range range,
@@ -122,17 +123,12 @@ static vf_status detect(void *context, vf_viewer *viewer, int index, vf_byte_pla
                         vf_error *err)
 {
     const detecting *d = context;
-    vf_detections *found = &d->found[index];
     VF_TRY(vf_viewer_begin(viewer, d->model, frame,
                            (vf_search_range){ .step = VF_DEFAULT_SCALE_STEP }, err));
     for (int i = 0; i < viewer->search.scale_count; i++)
         vf_search_pass(&viewer->search, viewer->be, i, viewer->scores);
-    VF_TRY(vf_search_collect(&viewer->search, viewer->scores, d->threshold - VF_MERGE_MARGIN, 0,
-                             found, err));
-    vf_detections_merge(found, (float)VF_DEFAULT_NMS);
-    while (found->count && found->items[found->count - 1].score < d->threshold)
-        found->count--;
-    return VF_OK;
+    return vf_pick(&viewer->search, 1, viewer->scores, d->threshold, (float)VF_DEFAULT_NMS,
+                   &d->found[index], err);
 }
 
 vf_status vf_detect_in_images(const vf_model *model, const vf_images *images, float threshold,

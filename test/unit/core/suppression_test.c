@@ -65,11 +65,21 @@ static void expect_just_the_unhidden(vf_detections all, vf_detections kept, floa
     }
 }
 
+/* No box moves where all scores are below the useful ones. */
+static void suppress(vf_detections *list, float limit)
+{
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].score -= 16;
+    vf_detections_merge(list, -INFINITY, limit);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].score += 16;
+}
+
 START_TEST(drops_just_what_a_better_survivor_of_its_class_hides)
 {
     for (int seed = 0; seed < SEEDS; seed++) {
         vf_detections all = crowd(seed), kept = crowd(seed);
-        vf_detections_suppress(&kept, limits[_i]);
+        suppress(&kept, limits[_i]);
         expect_just_the_unhidden(all, kept, limits[_i]);
         free(all.items);
         free(kept.items);
@@ -84,8 +94,8 @@ START_TEST(the_order_of_the_hits_does_not_matter)
         forward.items[i].track = 0;
         backward.items[MOST - 1 - i] = forward.items[i];
     }
-    vf_detections_suppress(&forward, limits[_i]);
-    vf_detections_suppress(&backward, limits[_i]);
+    vf_detections_merge(&forward, -4, limits[_i]);
+    vf_detections_merge(&backward, -4, limits[_i]);
     ck_assert_uint_eq(forward.count, backward.count);
     ck_assert_mem_eq(forward.items, backward.items, forward.count * sizeof *forward.items);
     free(forward.items);
@@ -97,29 +107,29 @@ START_TEST(merging_leaves_nothing_to_suppress)
 {
     for (int seed = 0; seed < SEEDS; seed++) {
         vf_detections list = crowd(seed);
-        vf_detections_merge(&list, limits[_i]);
+        vf_detections_merge(&list, -4, limits[_i]);
         const size_t count = list.count;
-        vf_detections_suppress(&list, limits[_i]);
+        suppress(&list, limits[_i]);
         ck_assert_uint_eq(list.count, count);
         free(list.items);
     }
 }
 END_TEST
 
-START_TEST(hits_below_the_margin_change_no_detection)
+START_TEST(hits_without_a_say_change_no_detection)
 {
-    const float threshold = 0.2f;
+    const float threshold = 0.7f;
     for (int seed = 0; seed < SEEDS; seed++) {
         vf_detections all = crowd(seed), strong = crowd(seed);
         strong.count = 0;
         for (size_t i = 0; i < all.count; i++) {
-            all.items[i].score /= 8;
+            all.items[i].score /= 3;
             all.items[i].track = 0;
-            if (all.items[i].score >= threshold - VF_MERGE_MARGIN)
+            if (all.items[i].score >= vf_least_with_a_say(threshold))
                 strong.items[strong.count++] = all.items[i];
         }
-        vf_detections_merge(&all, limits[_i]);
-        vf_detections_merge(&strong, limits[_i]);
+        vf_detections_merge(&all, -4, limits[_i]);
+        vf_detections_merge(&strong, threshold, limits[_i]);
         for (size_t i = 0; i < all.count && all.items[i].score >= threshold; i++)
             if (memcmp((void *)&all.items[i], (void *)&strong.items[i], sizeof *all.items) != 0)
                 ck_abort_msg("detection %zu of crowd %d differs", i, seed);
@@ -132,14 +142,14 @@ END_TEST
 START_TEST(a_box_moves_towards_its_near_misses_alone)
 {
     vf_detection items[] = {
-        { { 104, 50, 40, 100 }, 1 - VF_MERGE_MARGIN * 2 / 3, 0, 0 }, /* has a quarter of the say */
+        { { 104, 50, 40, 100 }, 1 / 3.0f, 0, 0 }, /* has a quarter of the say */
         { { 100, 50, 40, 100 }, 1, 0, 0 },
-        { { 96, 50, 40, 100 }, 0.99f - VF_MERGE_MARGIN, 0, 0 }, /* too weak */
-        { { 100, 100, 20, 50 }, 0.9f, 0, 0 },                   /* only a part */
-        { { 92, 50, 40, 100 }, 0.9f, 1, 0 },                    /* of another class */
+        { { 96, 50, 40, 100 }, -0.01f, 0, 0 }, /* too weak */
+        { { 100, 100, 20, 50 }, 0.9f, 0, 0 },  /* only a part */
+        { { 92, 50, 40, 100 }, 0.9f, 1, 0 },   /* of another class */
     };
     vf_detections list = { items, COUNT(items), COUNT(items) };
-    vf_detections_merge(&list, 0.5f);
+    vf_detections_merge(&list, -1, 0.5f);
     ck_assert_uint_eq(list.count, 2);
     ck_assert_float_eq_tol(items[0].box.x, 101, 1e-3f);
     ck_assert_float_eq(items[0].box.height, 100);
@@ -151,7 +161,7 @@ END_TEST
 TEST_CASE(suppression)
 {
     tcase_add_loop_test(tests, merging_leaves_nothing_to_suppress, 0, COUNT(limits));
-    tcase_add_loop_test(tests, hits_below_the_margin_change_no_detection, 0, COUNT(limits));
+    tcase_add_loop_test(tests, hits_without_a_say_change_no_detection, 0, COUNT(limits));
     tcase_add_test(tests, a_box_moves_towards_its_near_misses_alone);
     tcase_add_loop_test(tests, drops_just_what_a_better_survivor_of_its_class_hides, 0,
                         COUNT(limits));
