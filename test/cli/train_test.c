@@ -194,6 +194,7 @@ END_TEST
 
 PROGRAM_CASE(train)
 {
+    tcase_set_tags(tests, "training");
     tcase_add_checked_fixture(tests, write_pictures, NULL);
     tcase_add_test(tests, a_model_with_trees_finds_the_shape_and_depends_only_on_the_seed);
     tcase_add_test(tests, coco_gives_the_model_that_the_same_table_does);

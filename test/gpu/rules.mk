@@ -1,15 +1,13 @@
 # Checking on a real GPU: in place, or through a kit that is copied to another host.
 
 KIT := $(BUILD)/gpu-kit
-KIT_PROGRAMS := $(addprefix $(KIT)/bin/,vflow vflow-train) $(addprefix $(KIT)/test/,stages cli quality)
+KIT_PROGRAMS := $(KIT)/bin/vflow $(addprefix $(KIT)/test/,stages cli quality)
 # Every host has these, and they must match its loader.
 HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+)
 
 # An RPATH, unlike the newer RUNPATH, also serves the libraries' own libraries.
-$(KIT_PROGRAMS): VF_LDFLAGS := -Wl,--strip-debug,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+$(KIT_PROGRAMS): VF_LDFLAGS := -Wl,--strip-all,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
 $(KIT)/bin/vflow: $(VFLOW_PARTS)
-$(KIT)/bin/vflow-train: $(TRAIN_PARTS)
-$(KIT)/bin/vflow-train: private VF_LIBS += $(LEARNING_LIBS)
 $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
 $(KIT)/test/quality: $(QUALITY_PARTS)
