@@ -4,6 +4,7 @@
 
 #include "core/detect/model.h"
 #include "core/shapes.h"
+#include "core/tensor/chain.h"
 
 enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_MODELS = 16 };
 
@@ -60,7 +61,36 @@ typedef struct {
     int min_height, max_height; /* in source pixels; 0 for the model's default, and for no limit */
     double nms;
     bool track;
+    bool only_in_motion; /* frames in which nothing stirs are not searched */
 } vf_detect_settings;
+
+enum { VF_DEFAULT_DIFF_THRESHOLD = 25 };
+
+typedef struct {
+    bool enabled;
+    /* From 0 to 255, which makes the picture black and white; or negative, which leaves it grey and
+     * counts changes by the default. */
+    int threshold;
+    vf_chain map; /* makes the picture from the difference, both as 0 to 1 */
+} vf_diff_settings;
+
+/* Times are in seconds. */
+typedef struct {
+    bool enabled;
+    double sensitivity; /* from 0 to 1 */
+    double min_event, event_gap, before, after;
+    const char *require; /* the label of one of the detector's models, or NULL */
+} vf_motion_settings;
+
+typedef enum { VF_ORDER_RGB, VF_ORDER_BGR, VF_ORDER_GREY } vf_channel_order;
+
+typedef struct {
+    bool enabled;
+    vf_channel_order order;
+    double offset[3], scale[3]; /* in the order of the output's channels */
+    vf_chain map;
+    bool half; /* float16, not float32 */
+} vf_tensor_settings;
 
 typedef struct {
     vf_selection selection;
@@ -69,6 +99,9 @@ typedef struct {
     vf_polygons regions, ignored;
     vf_flow_settings flow;
     vf_detect_settings detect;
+    vf_diff_settings diff;
+    vf_motion_settings motion;
+    vf_tensor_settings tensor;
 } vf_settings;
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/detect/detection.h"
 #include "core/frame/geometry.h"
+#include "core/motion/mask.h"
 #include "core/run/source.h"
 #include "core/settings.h"
 
@@ -16,6 +17,8 @@ enum {
     VF_PRODUCT_OCCLUSION = 1 << 4,
     VF_PRODUCT_NUMBERS = 1 << 5,
     VF_PRODUCT_PICTURE = 1 << 6,
+    VF_PRODUCT_DIFF = 1 << 7,
+    VF_PRODUCT_TENSOR = 1 << 8,
 };
 
 typedef enum { VF_FORWARD, VF_BACKWARD, VF_DIRECTIONS } vf_direction;
@@ -39,16 +42,44 @@ typedef struct {
 typedef struct {
     const vf_detection *items;
     size_t count, in_region[VF_MAX_REGIONS];
+    bool skipped; /* the frame was not searched, since nothing stirs in it */
 } vf_detect_result;
+
+/* Over the pixels of an area, less the ignored ones; all zero if that leaves none. */
+typedef struct {
+    double mean;    /* in grey levels */
+    double changed; /* the share above the threshold */
+} vf_diff_numbers;
+
+typedef struct {
+    const uint8_t *picture; /* a byte for each pixel, without padding */
+    vf_diff_numbers whole, regions[VF_MAX_REGIONS];
+} vf_diff_result;
+
+/* What stops stays in the mask for a few seconds, in case it only pauses, but no longer stirs. */
+typedef struct {
+    double share; /* of the area's pixels, less the ignored ones, that are in the mask */
+    bool stirs;   /* something in the mask here is changing */
+} vf_motion_numbers;
+
+typedef struct {
+    vf_motion_mask mask;
+    const vf_rect *boxes; /* around the mask's connected parts, from the top down */
+    size_t box_count;
+    vf_motion_numbers whole, regions[VF_MAX_REGIONS];
+} vf_motion_result;
 
 typedef struct {
     vf_stamp stamp;
     vf_geometry geometry;
     const uint8_t *picture; /* the analysed frame: r, g, b for each pixel */
     int64_t index;          /* among the selected frames, from 0 */
-    bool has_pair;          /* it is the first frame of a pair; otherwise `flow` is all zero */
+    bool has_pair; /* it is the first frame of a pair; otherwise `flow` and `diff` are all zero */
     vf_flow_result flow;
     vf_detect_result detect;
+    vf_diff_result diff;
+    vf_motion_result motion;
+    const void *tensor; /* planes without padding, of the settings' type */
 } vf_result;
 
 #endif

@@ -1,0 +1,18 @@
+/* Motion is judged on a grid of square cells, each of one or more pixels. */
+#ifndef VF_CORE_MOTION_MASK_H
+#define VF_CORE_MOTION_MASK_H
+
+#include "core/shapes.h"
+
+/* Pixel (x, y) lies in cell (x / span, y / span), so the last cells may be cut short. */
+typedef struct {
+    const uint8_t *cells; /* 255 where something moves and else 0, without padding */
+    vf_size size;         /* in cells */
+    int span;
+    const uint8_t *watched; /* a byte for each pixel, 0 where it is ignored; NULL if none is */
+} vf_motion_mask;
+
+/* Writes row y of the mask at the frame's width: 255 where a watched pixel moves, and else 0. */
+void vf_motion_mask_row(const vf_motion_mask *mask, int width, int y, uint8_t *row);
+
+#endif
