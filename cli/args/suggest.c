@@ -1,44 +1,17 @@
 #include "cli/args/suggest.h"
 
+#include "core/spelling.h"
+
 #include <string.h>
-#include <sys/param.h>
-
-enum { LONGEST = 32 };
-/* A swap is the likeliest slip: --rtack means --track, not --stack. */
-enum { SLIP = 10, SWAP = 9 };
-
-/* The cost of the letters that are added, dropped, changed or swapped to make b of a. */
-static size_t slips_between(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t slips[LONGEST + 1][LONGEST + 1];
-    for (size_t i = 0; i <= a_length; i++)
-        for (size_t j = 0; j <= b_length; j++) {
-            size_t least = (i + j) * SLIP;
-            if (i > 0 && j > 0)
-                least = MIN(MIN(slips[i - 1][j], slips[i][j - 1]) + SLIP,
-                            slips[i - 1][j - 1] + (a[i - 1] != b[j - 1] ? SLIP : 0));
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                least = MIN(least, slips[i - 2][j - 2] + SWAP);
-            slips[i][j] = least;
-        }
-    return slips[a_length][b_length];
-}
 
 const vf_option *vf_suggest(const vf_option *options, const char *typed, size_t length)
 {
     const size_t dashes = strspn(typed, "-");
-    typed += dashes;
-    length -= dashes;
-    if (length == 0 || length > LONGEST)
-        return NULL;
-
     const vf_option *nearest = NULL;
-    size_t fewest = length / 3 * SLIP + 1;
+    size_t fewest = VF_UNLIKE;
     for (const vf_option *option = options; option->name; option++) {
         const char *name = option->name + strspn(option->name, "-");
-        const bool abbreviated = length > 1 && strncmp(name, typed, length) == 0;
-        const size_t slips =
-            abbreviated ? 0 : slips_between(typed, length, name, strnlen(name, LONGEST));
+        const size_t slips = vf_misspelling(typed + dashes, length - dashes, name);
         if (slips < fewest) {
             fewest = slips;
             nearest = option;

@@ -1,0 +1,13 @@
+#ifndef VF_CORE_SPELLING_H
+#define VF_CORE_SPELLING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define VF_UNLIKE SIZE_MAX
+
+/* How badly the first length bytes of typed misspell name: 0 if they abbreviate it, and VF_UNLIKE
+ * if it is too far off to suggest. */
+size_t vf_misspelling(const char *typed, size_t length, const char *name);
+
+#endif
