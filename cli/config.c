@@ -21,15 +21,19 @@ static void choose_analyses(vf_config *config)
     } analyses[] = {
         { VF_TO_FLOW, VF_MEASURE_FLOW, &config->settings.flow.enabled, true },
         { VF_TO_DETECT, VF_MEASURE_DETECT, &config->settings.detect.enabled, false },
+        { VF_TO_MOTION, VF_MEASURE_MOTION, &config->settings.motion.enabled, false },
     };
     enum { ANALYSES = sizeof analyses / sizeof *analyses };
     for (int i = 0; i < ANALYSES; i++) {
         *analyses[i].enabled = output->to[analyses[i].to] || config->measure & analyses[i].measure;
         output->needs_pair |= *analyses[i].enabled && analyses[i].needs_pair;
     }
+    vf_settings *settings = &config->settings;
+    settings->diff.enabled = config->measure & VF_MEASURE_DIFF;
+    settings->diff.threshold = -1;
+    output->needs_pair |= settings->diff.enabled;
     if (output->to[VF_TO_ANNOTATE] && !vf_config_analyses(config))
-        for (int i = 0; i < ANALYSES; i++)
-            *analyses[i].enabled = true;
+        settings->flow.enabled = settings->detect.enabled = true;
 }
 
 static void fill_in_defaults(vf_config *config)
@@ -106,7 +110,8 @@ void vf_config_free(vf_config *config)
 
 bool vf_config_analyses(const vf_config *config)
 {
-    return config->settings.flow.enabled || config->settings.detect.enabled;
+    const vf_settings *s = &config->settings;
+    return s->flow.enabled || s->detect.enabled || s->diff.enabled || s->motion.enabled;
 }
 
 bool vf_config_frames_are_independent(const vf_config *config)
@@ -114,7 +119,7 @@ bool vf_config_frames_are_independent(const vf_config *config)
     const vf_settings *settings = &config->settings;
     const bool has_video = config->output.formats[VF_TO_ANNOTATE] & ~(unsigned)VF_ANNOTATE_PNG;
     return settings->detect.enabled && !settings->detect.track && !settings->flow.enabled &&
-           !has_video;
+           !settings->diff.enabled && !settings->motion.enabled && !has_video;
 }
 
 double vf_config_timeout(const vf_config *config, const char *input)

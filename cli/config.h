@@ -10,7 +10,12 @@
 #include "io/listing/listing.h"
 #include "io/output/output.h"
 
-enum { VF_MEASURE_FLOW = 1 << 0, VF_MEASURE_DETECT = 1 << 1 };
+enum {
+    VF_MEASURE_FLOW = 1 << 0,
+    VF_MEASURE_DETECT = 1 << 1,
+    VF_MEASURE_DIFF = 1 << 2,
+    VF_MEASURE_MOTION = 1 << 3,
+};
 
 typedef struct {
     vf_listing_request inputs;

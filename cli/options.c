@@ -30,6 +30,11 @@ static bool runs_detect(const void *config)
     return ((const vf_config *)config)->settings.detect.enabled;
 }
 
+static bool runs_motion(const void *config)
+{
+    return ((const vf_config *)config)->settings.motion.enabled;
+}
+
 static bool runs_analysis(const void *config)
 {
     return vf_config_analyses(config);
@@ -76,6 +81,11 @@ static bool writes_detections(const void *config)
     return output_of(config)->to[VF_TO_DETECT] != NULL;
 }
 
+static bool writes_motion(const void *config)
+{
+    return output_of(config)->to[VF_TO_MOTION] != NULL;
+}
+
 static bool reads_list(const void *config)
 {
     return ((const vf_config *)config)->inputs.from != NULL;
@@ -84,6 +94,8 @@ static bool reads_list(const void *config)
 static const vf_need name_list = { "--from LIST", reads_list, NULL };
 static const vf_need flow = { "--flow DIR or --measure flow", runs_flow, NULL };
 static const vf_need detect = { "--detect DIR or --measure detect", runs_detect, NULL };
+static const vf_need motion = { "--motion DIR or --measure motion", runs_motion, NULL };
+static const vf_need motion_files = { "--motion DIR", writes_motion, NULL };
 static const vf_need analysis = { "an analysis, such as --measure flow", runs_analysis, NULL };
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
@@ -132,7 +144,7 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
 static const vf_option_type device_type = { .parse = parse_device };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
-static const char *const analyses[] = { "flow", "detect", NULL };
+static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };
 static const char *const algorithms[] = { [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", NULL };
 static const char *const presets[] = {
     [VF_PRESET_FAST] = "fast", [VF_PRESET_BALANCED] = "balanced", [VF_PRESET_BEST] = "best", NULL
@@ -148,6 +160,7 @@ static const char *const presets[] = {
 #define FILES "Flow files"
 #define ALGORITHM "Flow algorithm"
 #define DETECTOR "Detector"
+#define MOTION "Motion"
 #define AREAS "Areas, in source pixels"
 #define SELECTION "Which frames"
 #define PICTURE "Which pixels"
@@ -160,12 +173,14 @@ const vf_option vf_options[] = {
       .help = "write optical flow into DIR, or stream it to -" },
     { "--detect", "DIR", VALUE(vf_path, output.to[VF_TO_DETECT]), .group = OUTPUT, .common = true,
       .help = "write the people found into DIR, or as CSV to -" },
+    { "--motion", "DIR", VALUE(vf_path, output.to[VF_TO_MOTION]), .group = OUTPUT,
+      .help = "write what moves into DIR" },
     { "--annotate", "DEST", VALUE(vf_path, output.to[VF_TO_ANNOTATE]),
       .group = OUTPUT, .common = true,
       .help = "draw the analyses: into a directory, .mp4, .mkv or -" },
     { "--measure", "LIST", VALUE(vf_set, measure), .choices = analyses,
       .group = OUTPUT, .common = true,
-      .help = "print the numbers of these analyses:" },
+      .help = "print the numbers of" },
     { "--json", "FILE", VALUE(vf_path, output.json), .group = OUTPUT, .common = true,
       .help = "write a JSON record for each frame to FILE, or to -" },
     { "--csv", "FILE", VALUE(vf_path, output.csv), .group = OUTPUT,
@@ -247,6 +262,13 @@ const vf_option vf_options[] = {
     { "--track", SETTING(vf_flag, settings.detect.track),
       .needs = &detect, .group = DETECTOR, .common = true,
       .help = "number each object, and follow it from frame to frame" },
+
+    { "--motion-format", "LIST", SETTING(vf_set, output.formats[VF_TO_MOTION]),
+      .choices = vf_motion_format_names, .needs = &motion_files, .group = MOTION,
+      .help = "any of" },
+    { "--sensitivity", "S", SETTING(vf_level, settings.motion.sensitivity),
+      .default_text = "0.5", .max = 1, .needs = &motion, .group = MOTION,
+      .help = "from 0 to 1: higher finds smaller and fainter movers" },
 
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
       .needs = &analysis, .group = AREAS,

@@ -4,7 +4,7 @@
 
 #include "core/run/result.h"
 
-enum { VF_MAX_SINKS = 32 };
+enum { VF_MAX_SINKS = 64 };
 
 /* A sink sees the result of every selected frame. The result and its pictures stay valid from
  * encode until commit or discard. */

@@ -5,7 +5,13 @@
 #include "io/formats/npy.h"
 
 /* The options that take a directory. kinds.c says which files each has. */
-typedef enum { VF_TO_FLOW, VF_TO_DETECT, VF_TO_ANNOTATE, VF_DESTINATIONS } vf_destination;
+typedef enum {
+    VF_TO_FLOW,
+    VF_TO_DETECT,
+    VF_TO_MOTION,
+    VF_TO_ANNOTATE,
+    VF_DESTINATIONS,
+} vf_destination;
 
 /* Bit i of a set of formats stands for name i of its list, which ends with NULL. */
 enum {
@@ -21,6 +27,7 @@ enum {
     VF_DETECT_MOT = 1 << 2,
     VF_DETECT_COCO = 1 << 3,
 };
+enum { VF_MOTION_MASKS = 1 << 0 };
 enum {
     VF_ANNOTATE_PNG = 1 << 0,
     VF_ANNOTATE_Y4M = 1 << 1,
@@ -29,6 +36,7 @@ enum {
 };
 extern const char *const vf_flow_format_names[];
 extern const char *const vf_detect_format_names[];
+extern const char *const vf_motion_format_names[];
 extern const char *const vf_annotate_format_names[];
 extern const char *const vf_dtype_names[];
 

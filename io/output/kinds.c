@@ -92,6 +92,16 @@ static void write_occlusion(vf_file *file, const vf_subject *s)
     vf_png_write(file, &(vf_png){ size_of(s), 1, 8, s->result->flow.occlusion, NULL });
 }
 
+static void mask_row(uint8_t *row, const void *mask, int width, int y)
+{
+    vf_motion_mask_row(mask, width, y, row);
+}
+
+static void write_mask(vf_file *file, const vf_subject *s)
+{
+    vf_png_write(file, &(vf_png){ size_of(s), 1, 8, &s->result->motion.mask, mask_row });
+}
+
 static void write_drawing(vf_file *file, const vf_subject *s)
 {
     vf_png_write(file, &(vf_png){ size_of(s), 3, 8, s->drawing, NULL });
@@ -144,6 +154,9 @@ static const vf_kind kinds[] = {
       .table = &vf_detections_mot },
     { VF_TO_DETECT, VF_DETECT_COCO, { "coco" }, "json", VF_ALL_FRAMES,
       .table = &vf_detections_coco },
+
+    { VF_TO_MOTION, VF_MOTION_MASKS, { "mask" }, "png", VF_ALL_FRAMES, .has_common_name = true,
+      .write = write_mask, .least = DEFLATED(1), .usual = 0.01 },
 
     { VF_TO_ANNOTATE, VF_ANNOTATE_PNG, { "frame" }, "png", ANNOTATED,
       .write = write_drawing, .least = DEFLATED(3), .usual = 1.5 },

@@ -16,9 +16,37 @@ static double rounded(double value)
     return vf_rounded(value, 1e6);
 }
 
-static bool has_flow(const vf_settings *settings, const vf_result *result)
+/* The numbers of the whole frame or of a region. What was not measured is NULL. */
+typedef struct {
+    const char *name; /* of a region */
+    const vf_flow_numbers *flow;
+    const vf_diff_numbers *diff;
+    const vf_motion_numbers *motion;
+    const size_t *detections;
+} area;
+
+static area measured(area all, const vf_settings *settings, const vf_result *result)
 {
-    return settings->flow.enabled && result->has_pair;
+    return (area){
+        all.name,
+        settings->flow.enabled && result->has_pair ? all.flow : NULL,
+        settings->diff.enabled && result->has_pair ? all.diff : NULL,
+        settings->motion.enabled ? all.motion : NULL,
+        settings->detect.enabled && !result->detect.skipped ? all.detections : NULL,
+    };
+}
+
+static area whole_frame(const vf_settings *settings, const vf_result *r)
+{
+    const area all = { NULL, &r->flow.whole, &r->diff.whole, &r->motion.whole, &r->detect.count };
+    return measured(all, settings, r);
+}
+
+static area region(int i, const vf_settings *settings, const vf_result *r)
+{
+    const area all = { settings->regions.items[i].name, &r->flow.regions[i], &r->diff.regions[i],
+                       &r->motion.regions[i], &r->detect.in_region[i] };
+    return measured(all, settings, r);
 }
 
 /* Takes over the record, of which some part may have failed to be made. */
@@ -48,14 +76,50 @@ char *vf_json_start(const vf_output_job *job)
     return line_of(record, failed);
 }
 
-/* cut is left out if it is NULL. */
-static int add_flow(json_t *area, const vf_flow_numbers *flow, json_t *cut)
+static int add_numbers(json_t *object, area a)
 {
-    return json_object_set_new(area, "flow",
-                               json_pack("{sf sf sf sf so*}", "mean_u", rounded(flow->mean_u),
-                                         "mean_v", rounded(flow->mean_v), "mean",
-                                         rounded(flow->mean), "max", rounded(flow->max), "cut",
-                                         cut));
+    int failed = 0;
+    if (a.flow)
+        failed |=
+            json_object_set_new(object, "flow",
+                                json_pack("{sf sf sf sf}", "mean_u", rounded(a.flow->mean_u),
+                                          "mean_v", rounded(a.flow->mean_v), "mean",
+                                          rounded(a.flow->mean), "max", rounded(a.flow->max)));
+    if (a.diff)
+        failed |= json_object_set_new(object, "diff",
+                                      json_pack("{sf sf}", "mean", rounded(a.diff->mean), "changed",
+                                                rounded(a.diff->changed)));
+    if (a.motion)
+        failed |= json_object_set_new(object, "motion",
+                                      json_pack("{sf}", "share", rounded(a.motion->share)));
+    return failed;
+}
+
+static int add_boxes(json_t *object, const vf_motion_result *motion)
+{
+    json_t *boxes = json_array();
+    int failed = 0;
+    for (size_t i = 0; i < motion->box_count; i++) {
+        const vf_rect box = motion->boxes[i];
+        failed |= json_array_append_new(boxes, json_pack("{si si si si}", "x", box.x, "y", box.y,
+                                                         "w", box.width, "h", box.height));
+    }
+    return failed | json_object_set_new(object, "boxes", boxes);
+}
+
+static int add_whole_frame(json_t *record, const vf_settings *settings, const vf_result *result)
+{
+    const area a = whole_frame(settings, result);
+    int failed = add_numbers(record, a);
+    if (a.flow)
+        failed |= json_object_set_new(json_object_get(record, "flow"), "cut",
+                                      json_boolean(result->flow.cut));
+    if (a.motion)
+        failed |= add_boxes(json_object_get(record, "motion"), &result->motion);
+    if (a.detections)
+        failed |= json_object_set_new(record, "detections",
+                                      vf_detections_json(&settings->detect, &result->detect));
+    return failed;
 }
 
 static int add_regions(json_t *record, const vf_settings *settings, const vf_result *result)
@@ -63,13 +127,13 @@ static int add_regions(json_t *record, const vf_settings *settings, const vf_res
     json_t *regions = json_object();
     int failed = 0;
     for (int i = 0; i < settings->regions.count; i++) {
-        json_t *name = vf_json_text(settings->regions.items[i].name), *region = json_object();
-        if (has_flow(settings, result))
-            failed |= add_flow(region, &result->flow.regions[i], NULL);
-        if (settings->detect.enabled)
-            failed |= json_object_set_new(region, "detections",
-                                          json_integer((json_int_t)result->detect.in_region[i]));
-        failed |= json_object_set_new(regions, json_string_value(name), region);
+        const area a = region(i, settings, result);
+        json_t *name = vf_json_text(a.name), *object = json_object();
+        failed |= add_numbers(object, a);
+        if (a.detections)
+            failed |=
+                json_object_set_new(object, "detections", json_integer((json_int_t)*a.detections));
+        failed |= json_object_set_new(regions, json_string_value(name), object);
         json_decref(name);
     }
     return failed | json_object_set_new(record, "regions", regions);
@@ -82,11 +146,7 @@ char *vf_json_frame(const vf_settings *settings, const vf_result *result)
     int failed = vf_json_set_name(record, "input", stamp->input);
     failed |= json_object_set_new(record, "frame", json_integer(stamp->number));
     failed |= json_object_set_new(record, "time", json_real(rounded(stamp->time)));
-    if (has_flow(settings, result))
-        failed |= add_flow(record, &result->flow.whole, json_boolean(result->flow.cut));
-    if (settings->detect.enabled)
-        failed |= json_object_set_new(record, "detections",
-                                      vf_detections_json(&settings->detect, &result->detect));
+    failed |= add_whole_frame(record, settings, result);
     if (settings->regions.count > 0)
         failed |= add_regions(record, settings, result);
     return line_of(record, failed);
@@ -113,21 +173,25 @@ bool vf_csv_stamp(FILE *out, const vf_stamp *stamp)
 const char vf_csv_header[] = "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
                              "diff_mean,diff_changed,motion_share,detections\n";
 
-/* region, flow and detections may be NULL. */
-static bool put_row(FILE *out, const vf_stamp *stamp, const char *region,
-                    const vf_flow_numbers *flow, const size_t *detections)
+static bool put_row(FILE *out, const vf_stamp *stamp, area a)
 {
     bool whole = vf_csv_stamp(out, stamp);
-    if (region)
-        whole &= vf_csv_text(out, region);
-    if (flow)
-        fprintf(out, ",%.6f,%.6f,%.6f,%.6f", rounded(flow->mean), rounded(flow->mean_u),
-                rounded(flow->mean_v), rounded(flow->max));
+    if (a.name)
+        whole &= vf_csv_text(out, a.name);
+    if (a.flow)
+        fprintf(out, ",%.6f,%.6f,%.6f,%.6f", rounded(a.flow->mean), rounded(a.flow->mean_u),
+                rounded(a.flow->mean_v), rounded(a.flow->max));
     else
         fputs(",,,,", out);
-    fputs(",,,,", out);
-    if (detections)
-        fprintf(out, "%zu", *detections);
+    if (a.diff)
+        fprintf(out, ",%.6f,%.6f,", rounded(a.diff->mean), rounded(a.diff->changed));
+    else
+        fputs(",,,", out);
+    if (a.motion)
+        fprintf(out, "%.6f", rounded(a.motion->share));
+    fputc(',', out);
+    if (a.detections)
+        fprintf(out, "%zu", *a.detections);
     fputc('\n', out);
     return whole && !ferror(out);
 }
@@ -139,13 +203,9 @@ char *vf_csv_frame(const vf_settings *settings, const vf_result *result)
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
-    const bool flow = has_flow(settings, result), detect = settings->detect.enabled;
-    bool whole = put_row(out, &result->stamp, NULL, flow ? &result->flow.whole : NULL,
-                         detect ? &result->detect.count : NULL);
+    bool whole = put_row(out, &result->stamp, whole_frame(settings, result));
     for (int i = 0; i < settings->regions.count; i++)
-        whole &= put_row(out, &result->stamp, settings->regions.items[i].name,
-                         flow ? &result->flow.regions[i] : NULL,
-                         detect ? &result->detect.in_region[i] : NULL);
+        whole &= put_row(out, &result->stamp, region(i, settings, result));
     if (fclose(out) == 0 && whole)
         return text;
     free(text);

@@ -36,7 +36,7 @@ static vf_status commit_record(vf_sink *sink, const vf_result *result, void *wor
 
 static unsigned record_products(const vf_settings *settings)
 {
-    return settings->flow.enabled ? VF_PRODUCT_NUMBERS : 0;
+    return settings->flow.enabled || settings->diff.enabled ? VF_PRODUCT_NUMBERS : 0;
 }
 
 unsigned vf_output_products(const vf_output_settings *output, const vf_settings *settings)
@@ -155,7 +155,8 @@ int vf_output_sinks(vf_output *output, vf_sink **sinks)
 
 bool vf_output_has_frame(const vf_output *output, int64_t number)
 {
-    if (vf_records_wanted(output->records) || output->job.settings->detect.track)
+    const vf_settings *settings = output->job.settings;
+    if (vf_records_wanted(output->records) || settings->detect.track || settings->motion.enabled)
         return false;
     for (int i = 0; i < output->file_count; i++)
         if (!vf_file_sink_has_frame(&output->files[i], number))
