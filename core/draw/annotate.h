@@ -2,11 +2,16 @@
 #ifndef VF_CORE_DRAW_ANNOTATE_H
 #define VF_CORE_DRAW_ANNOTATE_H
 
-#include "core/run/result.h"
+#include "core/motion/events.h"
 
-enum { VF_LAYER_FLOW = 1 << 0, VF_LAYER_DETECTIONS = 1 << 1 };
+enum {
+    VF_LAYER_FLOW = 1 << 0,
+    VF_LAYER_DETECTIONS = 1 << 1,
+    VF_LAYER_MOTION = 1 << 2,
+    VF_LAYER_REGIONS = 1 << 3, /* and the ignored polygons */
+};
 
-/* The layers of the analyses that are running. */
+/* The layers of the analyses that are running, and of the regions if there are any. */
 unsigned vf_layers_running(const vf_settings *settings);
 /* The VF_PRODUCT_ bits that drawing these layers reads. */
 unsigned vf_layers_products(unsigned layers);
@@ -15,5 +20,10 @@ unsigned vf_layers_products(unsigned layers);
  * layers on it. Any threads may call at once. Fails only without memory. */
 vf_status vf_annotate(const vf_result *result, const vf_settings *settings, unsigned layers,
                       uint8_t *rgb, vf_error *err);
+
+/* The same for an event's still, with a caption: the frame's time and the event's region. It has
+ * the running layers but flow, so it reads only VF_PRODUCT_PICTURE. */
+vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings,
+                            const vf_event *event, uint8_t *rgb, vf_error *err);
 
 #endif

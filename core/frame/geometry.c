@@ -30,3 +30,17 @@ vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry 
     *geometry = (vf_geometry){ crop, size };
     return VF_OK;
 }
+
+vf_point vf_to_source(const vf_geometry *geometry, vf_point point)
+{
+    const vf_rect crop = geometry->crop;
+    return (vf_point){ crop.x + point.x * crop.width / geometry->size.width,
+                       crop.y + point.y * crop.height / geometry->size.height };
+}
+
+vf_point vf_from_source(const vf_geometry *geometry, vf_point point)
+{
+    const vf_rect crop = geometry->crop;
+    return (vf_point){ (point.x - crop.x) * geometry->size.width / crop.width,
+                       (point.y - crop.y) * geometry->size.height / crop.height };
+}

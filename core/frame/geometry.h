@@ -16,4 +16,8 @@ typedef struct {
 vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry *geometry,
                          vf_error *err);
 
+/* Between the source's coordinates and the analysed frame's. */
+vf_point vf_to_source(const vf_geometry *geometry, vf_point point);
+vf_point vf_from_source(const vf_geometry *geometry, vf_point point);
+
 #endif

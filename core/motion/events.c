@@ -1,0 +1,149 @@
+#include "core/motion/events.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/motion/sightings.h"
+
+enum {
+    SURE_SIGHTINGS = 3, /* so many frames prove a label, */
+    SURE_PART = 4,      /* as does one part in so many of a short event's */
+    HOLE_SPACINGS = 4,
+};
+static const double better = 1.1;
+/* Times are rounded ratios, so their sums and differences are a little off. */
+static const double rounding = 1e-6;
+
+/* An area's open event. All zero if there is none. */
+typedef struct {
+    vf_event event;
+    int64_t frames, sightings[VF_MAX_MODELS]; /* frames that stir; those that show each label */
+    int64_t run;                              /* of frames that stir, up to the latest frame */
+    double run_start, quiet_start;
+    double stirred; /* seconds, in the runs that are over */
+    double to_beat; /* the share that makes a better picture */
+} watch;
+
+struct vf_events {
+    const vf_settings *settings;
+    uint32_t required; /* a label's bit */
+    int64_t given;
+    bool started;
+    double now;     /* the latest frame's time */
+    double spacing; /* of recent frames; 0 until it is known */
+    watch watches[VF_MAX_REGIONS];
+};
+
+vf_events *vf_events_open(const vf_settings *settings)
+{
+    vf_events *events = calloc(1, sizeof *events);
+    if (!events)
+        return NULL;
+    events->settings = settings;
+    if (settings->motion.require)
+        events->required = vf_label_bit(&settings->detect, settings->motion.require);
+    return events;
+}
+
+void vf_events_close(vf_events *events)
+{
+    free(events);
+}
+
+static bool satisfies(const vf_events *events, uint32_t labels)
+{
+    return !events->settings->motion.require || labels & events->required;
+}
+
+static void end_run(watch *w, double time)
+{
+    if (w->run > 1)
+        w->stirred += time - w->run_start;
+    if (w->run)
+        w->quiet_start = time;
+    w->run = 0;
+}
+
+static void end_event(vf_events *events, watch *w, vf_event_news *news)
+{
+    if (w->frames && w->stirred + rounding >= events->settings->motion.min_event &&
+        satisfies(events, w->event.labels)) {
+        w->event.id = ++events->given;
+        news->ended[news->ended_count++] = w->event;
+    }
+    *w = (watch){ 0 };
+}
+
+void vf_events_flush(vf_events *events, vf_event_news *news)
+{
+    news->ended_count = news->pictured_count = 0;
+    for (int i = 0; i < vf_event_areas(events->settings); i++) {
+        end_run(&events->watches[i], events->now + events->spacing);
+        end_event(events, &events->watches[i], news);
+    }
+}
+
+/* The spacing falls at once and rises by doubling, so that a few holes do not pass for the rule. */
+static void advance(vf_events *events, double time, vf_event_news *news)
+{
+    const double step = events->started ? fmax(time - events->now, 0) : 0;
+    const double hole = fmax(events->settings->motion.event_gap, HOLE_SPACINGS * events->spacing);
+    if (events->spacing > 0 && step > hole + rounding)
+        vf_events_flush(events, news);
+    if (step > 0)
+        events->spacing = events->spacing > 0 ? fmin(step, 2 * events->spacing) : step;
+    if (step > 0 || !events->started)
+        events->now = time;
+    events->started = true;
+}
+
+static void count_sightings(watch *w, uint32_t seen)
+{
+    w->event.labels = 0;
+    for (int i = 0; i < VF_MAX_MODELS; i++) {
+        w->sightings[i] += seen >> i & 1;
+        if (w->sightings[i] >= SURE_SIGHTINGS || SURE_PART * w->sightings[i] >= w->frames)
+            w->event.labels |= 1U << i;
+    }
+}
+
+static void stir(vf_events *events, int region, const vf_result *result, vf_event_news *news)
+{
+    watch *w = &events->watches[region];
+    const double share = vf_event_numbers(result, events->settings, region).share;
+    const uint32_t seen = vf_labels_moving(result, events->settings, region);
+    if (w->frames++ == 0) {
+        w->event = (vf_event){ .region = region,
+                               .start = events->now,
+                               .first_frame = result->stamp.number };
+        w->to_beat = -1;
+    }
+    if (w->run++ == 0)
+        w->run_start = events->now;
+    w->event.end = events->now;
+    w->event.last_frame = result->stamp.number;
+    w->event.peak = fmax(w->event.peak, share);
+    count_sightings(w, seen);
+    if (share > w->to_beat && satisfies(events, seen)) {
+        w->to_beat = better * share;
+        news->pictured[news->pictured_count++] = w->event;
+    }
+}
+
+void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *news)
+{
+    const vf_settings *settings = events->settings;
+    news->ended_count = news->pictured_count = 0;
+    advance(events, result->stamp.time, news);
+    for (int i = 0; i < vf_event_areas(settings); i++) {
+        watch *w = &events->watches[i];
+        const bool stirs = vf_event_numbers(result, settings, i).stirs;
+        if (!stirs)
+            end_run(w, events->now);
+        if (w->frames && !w->run &&
+            events->now - w->quiet_start + rounding >= settings->motion.event_gap)
+            end_event(events, w, news);
+        if (stirs)
+            stir(events, i, result, news);
+    }
+}
