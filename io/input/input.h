@@ -33,6 +33,10 @@ typedef struct {
     /* With this, image files keep their own sizes, and those that it does not fit are left out as
      * damage. It must outlast the input. If it is NULL, all frames get the first one's size. */
     const vf_framing *frame_each;
+
+    /* Prepares for io/input/clips.h. Clips may reach so many seconds beyond the selection. */
+    bool clips;
+    double clips_before, clips_after;
 } vf_input_request;
 
 static inline int vf_decoding_cpus(const vf_input_request *request, vf_size size)

@@ -1,0 +1,28 @@
+/* Clips of an open input, cut without re-encoding. Times are those of the frames' stamps. Any one
+ * thread may call these, also while another reads. None of them waits for a sender. */
+#ifndef VF_IO_INPUT_CLIPS_H
+#define VF_IO_INPUT_CLIPS_H
+
+#include "core/run/source.h"
+#include "io/file.h"
+
+/* "mp4" or "mkv". NULL if the input gives no clips: they were not requested, it consists of images,
+ * or neither container holds its video, of which the request's warn hears. */
+const char *vf_clip_extension(const vf_source *source);
+
+/* Whether reading has got far enough for a clip that ends at this time, as it has once it is over.
+ * Until then, put the cut off and ask again after later frames. */
+bool vf_clip_is_ready(const vf_source *source, double end);
+
+/* Writes a clip, with its sound, into an empty file that can seek, and leaves that open. It begins
+ * with the last key frame at or before start and goes on to end at least, as far as the input has
+ * been read. Both may lie outside the input. The name begins the messages of VF_ERR_OUTPUT. Only
+ * for an input that has an extension. */
+vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file, const char *name,
+                      vf_error *err);
+
+/* Promises that no later clip starts before this time, which frees the temporary space that was
+ * kept for it. Cheap enough to call for every frame, and harmless for any input. */
+void vf_clip_forget(vf_source *source, double time);
+
+#endif
