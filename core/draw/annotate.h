@@ -21,7 +21,7 @@ unsigned vf_layers_products(unsigned layers);
 vf_status vf_annotate(const vf_result *result, const vf_settings *settings, unsigned layers,
                       uint8_t *rgb, vf_error *err);
 
-/* The same for an event's still, with a caption: the frame's time and the event's region. It has
+/* The same for an event's still, with a caption: its time, the event's start and region. It has
  * the running layers but flow, so it reads only VF_PRODUCT_PICTURE. */
 vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings,
                             const vf_event *event, uint8_t *rgb, vf_error *err);

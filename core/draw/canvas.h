@@ -14,6 +14,11 @@ typedef struct {
     uint8_t opacity; /* 255 hides what was there */
 } vf_colour;
 
+static inline vf_rect vf_grown(vf_rect rect, int by)
+{
+    return (vf_rect){ rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by };
+}
+
 void vf_canvas_fill(vf_canvas canvas, vf_rect rect, vf_colour colour);
 
 /* The outermost `width` pixels of the rectangle. */

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
-#include "core/draw/font.h"
 #include "core/draw/layers.h"
 #include "core/draw/style.h"
+#include "core/draw/text.h"
 
 enum {
     MAX_LABELS = 1024, /* only so many of the best are labelled */
@@ -16,7 +16,6 @@ static const vf_colour palette[] = {
     { 90, 250, 210, 255 }, { 125, 170, 255, 255 }, { 255, 205, 165, 255 }, { 240, 130, 255, 255 },
 };
 enum { COLOURS = sizeof palette / sizeof *palette };
-static const vf_colour ink = { 0, 0, 0, 255 };
 
 typedef struct {
     vf_canvas canvas;
@@ -42,15 +41,10 @@ static vf_rect pixels_of(vf_box box)
                       vf_max(1, (int)lroundf(box.y + box.height) - y) };
 }
 
-static vf_rect grown(vf_rect rect, int by)
-{
-    return (vf_rect){ rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by };
-}
-
 static void draw_box(const sheet *s, const vf_detection *detection)
 {
     const vf_rect rect = pixels_of(detection->box);
-    vf_canvas_border(s->canvas, grown(rect, s->style.shadow), s->style.shadow, VF_SHADOW);
+    vf_canvas_border(s->canvas, vf_grown(rect, s->style.shadow), s->style.shadow, VF_SHADOW);
     vf_canvas_border(s->canvas, rect, s->style.stroke, colour_of(detection));
 }
 
@@ -76,32 +70,19 @@ static bool find_room(const sheet *s, vf_rect box, vf_size size, vf_rect *room)
         for (size_t j = 0; j < sizeof lefts / sizeof *lefts; j++) {
             *room = (vf_rect){ vf_clamp(lefts[j], 0, spare.width),
                                vf_clamp(tops[i], 0, spare.height), size.width, size.height };
-            if (is_free(s, grown(*room, s->style.shadow)))
+            if (is_free(s, vf_grown(*room, s->style.shadow)))
                 return true;
         }
     return false;
 }
 
-static int margin_of(const sheet *s)
-{
-    return s->style.text / 4;
-}
-
-static vf_size size_of(const sheet *s, const char *text)
-{
-    const vf_size size = vf_font_measure(s->font, text);
-    return (vf_size){ size.width + 2 * margin_of(s), size.height };
-}
-
 static bool try_label(sheet *s, const vf_detection *detection, const char *text)
 {
     vf_rect room;
-    if (!find_room(s, pixels_of(detection->box), size_of(s, text), &room))
+    if (!find_room(s, pixels_of(detection->box), vf_tag_size(s->font, s->canvas, text), &room))
         return false;
     s->labels[s->count++] = room;
-    vf_canvas_border(s->canvas, grown(room, s->style.shadow), s->style.shadow, VF_SHADOW);
-    vf_canvas_fill(s->canvas, room, colour_of(detection));
-    vf_font_draw(s->font, s->canvas, room.x + margin_of(s), room.y, text, ink);
+    vf_tag_draw(s->font, s->canvas, room, text, colour_of(detection));
     return true;
 }
 
@@ -122,7 +103,8 @@ static wording wording_of(const vf_detection *detection, const vf_settings *sett
 static void draw_labels(sheet *s, const vf_detection *items, size_t count,
                         const vf_settings *settings)
 {
-    const size_t area = count * vf_area(size_of(s, wording_of(items, settings).full));
+    const size_t area =
+        count * vf_area(vf_tag_size(s->font, s->canvas, wording_of(items, settings).full));
     const bool crowded = count > 1 && area > vf_area(s->canvas.size) / CROWDED;
     for (size_t i = 0; i < count && i < MAX_LABELS; i++) {
         const wording words = wording_of(&items[i], settings);

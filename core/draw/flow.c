@@ -2,7 +2,6 @@
 #include "core/draw/style.h"
 #include "core/flow/colour_scale.h"
 
-static const vf_colour arrow_colour = { 255, 255, 255, 255 };
 /* As a share of the colour scale. Slower flow is mostly noise. */
 static const double least_speed = 0.05;
 
@@ -37,6 +36,6 @@ void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *
             const double stretch = style.grid * sqrt(fmin(speed / scale, 1)) / speed;
             const vf_point from = { x + 0.5, y + 0.5 }, step = { stretch * u, stretch * v };
             draw_arrow(canvas, from, step, width + 2 * style.shadow, VF_SHADOW);
-            draw_arrow(canvas, from, step, width, arrow_colour);
+            draw_arrow(canvas, from, step, width, VF_WHITE);
         }
 }

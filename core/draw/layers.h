@@ -15,4 +15,13 @@ void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *
 vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                              vf_error *err);
 
+/* The mask as a tint with an outline, and thin boxes. `beside_detections` leaves out the boxes of
+ * what a detection's box already shows. */
+void vf_draw_motion(vf_canvas canvas, const vf_result *result, bool beside_detections);
+
+/* Hatches the ignored polygons, and outlines and names the regions, lit if they stir. It reads only
+ * the result's geometry and motion numbers. Fails only without memory. */
+vf_status vf_draw_regions(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                          vf_error *err);
+
 #endif

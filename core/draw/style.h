@@ -8,6 +8,8 @@
 /* Marks are light, and edged with this, so that they show on any background. */
 #define VF_SHADOW ((vf_colour){ 0, 0, 0, 160 })
 
+#define VF_WHITE ((vf_colour){ 255, 255, 255, 255 })
+
 /* In pixels. */
 typedef struct {
     int stroke, shadow; /* a line's width, and that of its edge on either side */

@@ -39,9 +39,8 @@ static void fill_row(uint8_t *row, int y, const vf_polygon *polygon, const vf_ge
     }
 }
 
-/* Draws row y of an area's mask, and returns the number of pixels inside. */
-static size_t draw_row(uint8_t *row, int y, int area, const vf_settings *settings,
-                       const vf_geometry *geometry)
+size_t vf_area_row(uint8_t *row, int y, int area, const vf_settings *settings,
+                   const vf_geometry *geometry)
 {
     const int width = geometry->size.width;
     memset(row, area == 0, (size_t)width);
@@ -59,7 +58,7 @@ bool vf_area_is_empty(int area, const vf_settings *settings, const vf_geometry *
 {
     uint8_t row[VF_MAX_SIDE];
     for (int y = 0; y < geometry->size.height; y++)
-        if (draw_row(row, y, area, settings, geometry))
+        if (vf_area_row(row, y, area, settings, geometry))
             return false;
     return true;
 }
@@ -75,7 +74,7 @@ void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geome
     for (int area = 0; area < areas->count; area++) {
         areas->pixels[area] = 0;
         for (int y = 0; y < geometry->size.height; y++, row += geometry->size.width)
-            areas->pixels[area] += draw_row(row, y, area, settings, geometry);
+            areas->pixels[area] += vf_area_row(row, y, area, settings, geometry);
     }
     be->ops->push(be, areas->masks, pixels * (size_t)areas->count);
 }

@@ -14,6 +14,10 @@ typedef struct {
     vf_mirror masks;
 } vf_areas;
 
+/* Draws row y of an area's mask, and returns the number of pixels inside. */
+size_t vf_area_row(uint8_t *row, int y, int area, const vf_settings *settings,
+                   const vf_geometry *geometry);
+
 bool vf_area_is_empty(int area, const vf_settings *settings, const vf_geometry *geometry);
 
 /* Whether a started area holds the pixel at this point, or the nearest one in the frame. */

@@ -12,6 +12,13 @@ typedef struct {
     const uint8_t *watched; /* a byte for each pixel, 0 where it is ignored; NULL if none is */
 } vf_motion_mask;
 
+/* Whether pixel (x, y) of a frame of this width is watched and moves. */
+static inline bool vf_motion_mask_at(const vf_motion_mask *mask, int width, int x, int y)
+{
+    return mask->cells[y / mask->span * mask->size.width + x / mask->span] &&
+           (!mask->watched || mask->watched[y * width + x]);
+}
+
 /* Writes row y of the mask at the frame's width: 255 where a watched pixel moves, and else 0. */
 void vf_motion_mask_row(const vf_motion_mask *mask, int width, int y, uint8_t *row);
 

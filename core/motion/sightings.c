@@ -21,12 +21,10 @@ uint32_t vf_label_bit(const vf_detect_settings *detect, const char *label)
 
 static bool moves_at(const vf_result *result, vf_point point)
 {
-    const vf_motion_mask *mask = &result->motion.mask;
     const vf_size size = result->geometry.size;
     const int x = vf_clamp((int)point.x, 0, size.width - 1);
     const int y = vf_clamp((int)point.y, 0, size.height - 1);
-    return mask->cells[y / mask->span * mask->size.width + x / mask->span] &&
-           (!mask->watched || mask->watched[y * size.width + x]);
+    return vf_motion_mask_at(&result->motion.mask, size.width, x, y);
 }
 
 static bool holds(const vf_polygon *polygon, vf_point p)
