@@ -56,7 +56,7 @@ vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings
     const char *region = vf_event_region(event, settings);
     char caption[3 * sizeof(vf_phrase)];
     snprintf(caption, sizeof caption, "%s · event from %s%s%s",
-             vf_clock_text(result->stamp.time, 1).text, vf_clock_text(event->start, 1).text,
+             vf_clock_phrase(result->stamp.time, 1).text, vf_clock_phrase(event->start, 1).text,
              region ? " in " : "", region ? region : "");
     return draw_caption((vf_canvas){ rgb, result->geometry.size }, caption, err);
 }

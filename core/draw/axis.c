@@ -56,11 +56,11 @@ double vf_axis_tick(const vf_axis *axis, int index)
     return (first_multiple(axis) + index) * axis->step;
 }
 
-vf_phrase vf_axis_text(const vf_axis *axis, double value)
+vf_phrase vf_axis_phrase(const vf_axis *axis, double value)
 {
     const int decimals = (int)fmax(0, ceil(-log10(axis->step) - slack));
     if (axis->is_clock)
-        return vf_clock_text(value, decimals);
+        return vf_clock_phrase(value, decimals);
     vf_phrase phrase;
     snprintf(phrase.text, sizeof phrase.text, "%.*f", decimals, value);
     return phrase;

@@ -18,6 +18,6 @@ vf_axis vf_axis_of_time(double start, double end);
 int vf_axis_ticks(const vf_axis *axis);
 double vf_axis_tick(const vf_axis *axis, int index);
 /* With the decimals that the step needs. */
-vf_phrase vf_axis_text(const vf_axis *axis, double value);
+vf_phrase vf_axis_phrase(const vf_axis *axis, double value);
 
 #endif

@@ -78,7 +78,7 @@ static double highest_share(const vf_history *history, int areas)
 /* Writes an entry of the legend at the pen, on a new line if need be, and moves the pen on. */
 static void add_entry(const plot *p, vf_point *pen, const char *name, vf_colour colour, int height)
 {
-    const vf_phrase fitted = vf_fitted_text(p->font, name, NAME);
+    const vf_phrase fitted = vf_fitted_phrase(p->font, name, NAME);
     const int width = SWATCH + GAP + vf_font_measure(p->font, fitted.text).width;
     if (pen->x + width > VF_PLOT_WIDTH - RIGHT)
         *pen = (vf_point){ LEFT, pen->y + LINE };
@@ -134,14 +134,14 @@ static void draw_axes(const plot *p)
         const int y = (int)y_of(p, value);
         vf_canvas_fill(p->canvas, (vf_rect){ f.x, y, f.width, 1 }, grid);
         vf_canvas_fill(p->canvas, (vf_rect){ f.x - GAP, y, GAP, 1 }, ink);
-        write_at(p, f.x - 2 * GAP, y, END, MIDDLE, vf_axis_text(&p->share, value).text);
+        write_at(p, f.x - 2 * GAP, y, END, MIDDLE, vf_axis_phrase(&p->share, value).text);
     }
     for (int i = 0; i < vf_axis_ticks(&p->time); i++) {
         const double value = vf_axis_tick(&p->time, i);
         const int x = (int)x_of(p, value);
         vf_canvas_fill(p->canvas, (vf_rect){ x, f.y, 1, f.height }, grid);
         vf_canvas_fill(p->canvas, (vf_rect){ x, base + 1, 1, GAP }, ink);
-        write_at(p, x, base + GAP + 2, MIDDLE, START, vf_axis_text(&p->time, value).text);
+        write_at(p, x, base + GAP + 2, MIDDLE, START, vf_axis_phrase(&p->time, value).text);
     }
     vf_canvas_fill(p->canvas, (vf_rect){ f.x, f.y, 1, f.height }, ink);
     vf_canvas_fill(p->canvas, (vf_rect){ f.x, base, f.width, 1 }, ink);
@@ -194,7 +194,7 @@ static bool draw_title(vf_canvas canvas, const char *title)
     if (!font)
         return false;
     vf_font_draw(font, canvas, LEFT, 2 * GAP,
-                 vf_fitted_text(font, title, VF_PLOT_WIDTH - LEFT - RIGHT).text, ink);
+                 vf_fitted_phrase(font, title, VF_PLOT_WIDTH - LEFT - RIGHT).text, ink);
     return vf_font_close(font);
 }
 

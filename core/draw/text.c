@@ -24,7 +24,7 @@ void vf_tag_draw(vf_font *font, vf_canvas canvas, vf_rect plate, const char *tex
     vf_font_draw(font, canvas, plate.x + margin_on(canvas), plate.y, text, ink);
 }
 
-vf_phrase vf_clock_text(double seconds, int decimals)
+vf_phrase vf_clock_phrase(double seconds, int decimals)
 {
     /* Rounding comes first, or 59.96 would show as 0:00:60.0. */
     const double unit = pow(10, decimals), rounded = round(fabs(seconds) * unit) / unit;
@@ -41,7 +41,7 @@ static bool continues_a_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-vf_phrase vf_fitted_text(vf_font *font, const char *text, int width)
+vf_phrase vf_fitted_phrase(vf_font *font, const char *text, int width)
 {
     vf_phrase phrase;
     for (const char *rest = text;; rest++) {

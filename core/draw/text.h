@@ -14,9 +14,9 @@ typedef struct {
 } vf_phrase;
 
 /* As h:mm:ss, with so many decimals. */
-vf_phrase vf_clock_text(double seconds, int decimals);
+vf_phrase vf_clock_phrase(double seconds, int decimals);
 
 /* The text, or an ellipsis and as much of its end as fits the width. */
-vf_phrase vf_fitted_text(vf_font *font, const char *text, int width);
+vf_phrase vf_fitted_phrase(vf_font *font, const char *text, int width);
 
 #endif
