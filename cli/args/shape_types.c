@@ -6,8 +6,7 @@
 
 #include "cli/args/scan.h"
 #include "core/settings.h"
-
-enum { FARTHEST_POINT = 1000000 };
+#include "io/regions.h"
 
 static bool scan_size(const char **text, int *width, int *height)
 {
@@ -72,9 +71,9 @@ static json_t *describe_range(const vf_option *option, const void *value)
 
 static bool scan_point(const char **text, vf_point *point)
 {
-    return vf_scan_number(text, -FARTHEST_POINT, FARTHEST_POINT, &point->x) &&
+    return vf_scan_number(text, -VF_FARTHEST_POINT, VF_FARTHEST_POINT, &point->x) &&
            vf_scan_mark(text, ',') &&
-           vf_scan_number(text, -FARTHEST_POINT, FARTHEST_POINT, &point->y);
+           vf_scan_number(text, -VF_FARTHEST_POINT, VF_FARTHEST_POINT, &point->y);
 }
 
 static vf_status parse_polygon(const vf_option *option, const char *text, void *value,

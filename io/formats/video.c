@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "io/formats/muxer.h"
 #include "io/formats/yuv.h"
 #include "io/input/compat.h"
 #include "io/input/log.h"
@@ -15,10 +16,7 @@ enum {
     MAX_PAUSE = 3600, /* seconds; MPEG-4 allows no more */
     THREADS = 4,      /* fixed, since the bytes depend on it */
     DEFAULT_FPS = 25,
-    BUFFER_BYTES = 256 << 10,
 };
-
-#define SIGNATURE "Written by vflow"
 
 struct vf_video_frame {
     AVFrame *av;
@@ -58,7 +56,7 @@ bool vf_video_is_ours(const char *path)
     const AVDictionaryEntry *comment = NULL;
     if (url && container && avformat_open_input(&file, url, container, NULL) >= 0)
         comment = av_dict_get(file->metadata, "comment", NULL, 0);
-    const bool ours = comment && strcmp(comment->value, SIGNATURE) == 0;
+    const bool ours = comment && strcmp(comment->value, VF_VIDEO_SIGNATURE) == 0;
     avformat_close_input(&file);
     av_free(url);
     return ours;
@@ -104,28 +102,9 @@ void vf_video_frame_free(vf_video_frame *frame)
     free(frame);
 }
 
-/* The file's own failure comes first: muxers do not always pass it on. */
 static vf_status status_of(const vf_video *video, int code, const char *doing, vf_error *err)
 {
-    VF_TRY(vf_file_status(video->name, video->file->error, err));
-    if (code >= 0)
-        return VF_OK;
-    if (code == AVERROR(ENOMEM))
-        return vf_fail_memory(err);
-    return vf_fail(err, VF_ERR_OUTPUT, "%s: cannot %s: %s", video->name, doing, av_err2str(code));
-}
-
-static int write_bytes(void *opaque, vf_av_written data, int size)
-{
-    vf_file *file = opaque;
-    vf_file_write(file, data, (size_t)size);
-    return file->error ? AVERROR(file->error) : size;
-}
-
-static int64_t seek(void *opaque, int64_t offset, int whence)
-{
-    vf_file *file = opaque;
-    return whence == SEEK_SET ? (file->offset = offset) : AVERROR(ENOSYS);
+    return vf_muxer_status(video->file, video->name, code, doing, err);
 }
 
 static int open_encoder(vf_video *video, const char *name, vf_size size, double fps)
@@ -163,22 +142,13 @@ static int open_encoder(vf_video *video, const char *name, vf_size size, double 
 
 static int open_muxer(vf_video *video)
 {
-    int code = avformat_alloc_output_context2(&video->muxer, NULL, container_of(video->name), NULL);
+    int code = vf_muxer_open(&video->muxer, container_of(video->name), video->file);
     if (code < 0)
         return code;
     AVFormatContext *muxer = video->muxer;
-    muxer->flags |= AVFMT_FLAG_BITEXACT; /* no random identifiers */
-    video->file->positioned = true;
-    uint8_t *buffer = av_malloc(BUFFER_BYTES);
-    if (buffer)
-        muxer->pb =
-            avio_alloc_context(buffer, BUFFER_BYTES, 1, video->file, NULL, write_bytes, seek);
-    if (!muxer->pb)
-        av_free(buffer);
     AVStream *stream = avformat_new_stream(muxer, NULL);
     video->packet = av_packet_alloc();
-    if (!muxer->pb || !stream || !video->packet ||
-        av_dict_set(&muxer->metadata, "comment", SIGNATURE, 0) < 0)
+    if (!stream || !video->packet)
         return AVERROR(ENOMEM);
     stream->time_base = video->encoder->time_base;
     stream->avg_frame_rate = video->encoder->framerate;
@@ -270,11 +240,7 @@ void vf_video_close(vf_video *video)
 {
     if (!video)
         return;
-    AVIOContext *bytes = video->muxer ? video->muxer->pb : NULL;
-    avformat_free_context(video->muxer);
-    if (bytes)
-        av_freep(&bytes->buffer);
-    avio_context_free(&bytes);
+    vf_muxer_close(video->muxer);
     avcodec_free_context(&video->encoder);
     av_packet_free(&video->packet);
     free(video);

@@ -74,4 +74,22 @@ static inline const int32_t *vf_av_display_matrix(const AVStream *stream)
 #endif
 }
 
+/* Returns an FFmpeg code. */
+static inline int vf_av_set_display_matrix(AVStream *stream, const int32_t matrix[9])
+{
+    const size_t size = 9 * sizeof *matrix;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+    AVCodecParameters *coded = stream->codecpar;
+    const AVPacketSideData *side = av_packet_side_data_new(
+        &coded->coded_side_data, &coded->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX, size, 0);
+    uint8_t *data = side ? side->data : NULL;
+#else
+    uint8_t *data = av_stream_new_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, size);
+#endif
+    if (!data)
+        return AVERROR(ENOMEM);
+    memcpy(data, matrix, size);
+    return 0;
+}
+
 #endif

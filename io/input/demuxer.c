@@ -238,6 +238,26 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     return status;
 }
 
+static bool is_sound(const AVStream *stream)
+{
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
+void vf_demuxer_read_sound(vf_demuxer *demuxer)
+{
+    for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
+        if (is_sound(demuxer->format->streams[i]))
+            demuxer->format->streams[i]->discard = AVDISCARD_DEFAULT;
+}
+
+void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap)
+{
+    demuxer->tap = tap;
+    AVPacket *packet;
+    for (size_t i = 0; av_fifo_peek(demuxer->ahead, &packet, 1, i) >= 0; i++)
+        tap.hear(tap.context, packet, true);
+}
+
 /* Returns an FFmpeg code. Goes on past data that the demuxer rejects. */
 static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
 {
@@ -252,7 +272,11 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
         if (code < 0)
             return code;
         demuxer->last_was_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
-        if (packet->stream_index == demuxer->stream->index && packet->size)
+        const AVStream *stream = demuxer->format->streams[packet->stream_index];
+        const bool is_video = stream == demuxer->stream;
+        if (demuxer->tap.hear && packet->size && (is_video || is_sound(stream)))
+            demuxer->tap.hear(demuxer->tap.context, packet, is_video);
+        if (is_video && packet->size)
             return 0;
         av_packet_unref(packet);
     }

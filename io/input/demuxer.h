@@ -8,6 +8,12 @@
 #include "io/input/bytes.h"
 #include "io/input/log.h"
 
+/* Hears the packets of video and of sound as they are read, in the input's order. */
+typedef struct {
+    void (*hear)(void *context, AVPacket *packet, bool is_video);
+    void *context;
+} vf_packet_tap;
+
 typedef struct {
     vf_bytes
         bytes; /* only its wait is used where the format does its own networking, as RTSP does */
@@ -16,6 +22,7 @@ typedef struct {
     bool probed; /* FFmpeg has read and decoded a little to learn about the stream */
 
     AVFifo *ahead; /* packets that have been read but not taken */
+    vf_packet_tap tap;
     vf_complaints complaints;
     bool follows_index; /* the last packet lay where the index has it */
     int end;            /* the FFmpeg code that ended reading; 0 until then */
@@ -30,6 +37,12 @@ typedef struct {
 vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *stop,
                           vf_error *err);
 void vf_demuxer_close(vf_demuxer *demuxer);
+
+/* Otherwise sound is passed over where the format allows. */
+void vf_demuxer_read_sound(vf_demuxer *demuxer);
+
+/* The tap first hears the video packets that have been read but not taken. */
+void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap);
 
 /* Whether FFmpeg's short name for the container is in the comma-separated list. */
 bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names);

@@ -173,6 +173,11 @@ vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_
     return status;
 }
 
+const vf_reader *vf_input_reader(const vf_source *source)
+{
+    return ((const input *)source)->reader;
+}
+
 const char *vf_input_damage(const vf_source *source)
 {
     const vf_notice *damage = ((const input *)source)->reading.notices.first_damage;

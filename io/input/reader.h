@@ -4,6 +4,7 @@
 
 #include <libavutil/frame.h>
 
+#include "io/clip/store.h"
 #include "io/input/failure.h"
 #include "io/input/notices.h"
 #include "io/input/orientation.h"
@@ -36,13 +37,16 @@ struct vf_reader {
     int64_t frames; /* in the whole source, or 0 if unknown ... */
     double seconds; /* ... and how long they last */
     bool live;
-    bool sizes_vary; /* frames are to keep their own sizes */
-    vf_stamp last;   /* of the last frame met, selected or not */
+    bool sizes_vary;      /* frames are to keep their own sizes */
+    vf_stamp last;        /* of the last frame met, selected or not */
+    vf_clip_store *clips; /* NULL unless they are requested, of a video */
 
     /* Yields the next selected frame. Fails if the source has no frame at all. */
     vf_status (*next)(vf_reader *reader, vf_decoded *decoded, vf_error *err);
     void (*close)(vf_reader *reader);
 };
+
+const vf_reader *vf_input_reader(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
 vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);

@@ -23,10 +23,39 @@ static vf_status open_decoder(vf_track *track, vf_error *err)
     return vf_decoder_open(&track->decoder, stream->codecpar, options, err);
 }
 
+static void record(void *context, AVPacket *packet, bool is_video)
+{
+    vf_track *track = context;
+    vf_journal_add(&(*track->options.clips)->journal, track->packets_read, packet, is_video);
+    if (is_video)
+        packet->opaque = (void *)(intptr_t)track->packets_read++; // NOLINT(*-no-int-to-ptr)
+}
+
+static vf_status start_recording(vf_track *track, vf_error *err)
+{
+    vf_clip_store **store = track->options.clips;
+    const bool comes_once = track->demuxer.bytes.live;
+    if (!*store)
+        *store = vf_clip_store_new(track->options.name, comes_once);
+    if (!*store)
+        return vf_fail_memory(err);
+    if (comes_once)
+        vf_demuxer_read_sound(&track->demuxer);
+    vf_demuxer_tap(&track->demuxer, (vf_packet_tap){ record, track });
+    return vf_clip_store_check(*store, err);
+}
+
+int64_t vf_track_packet_of(const vf_track *track, const AVFrame *frame)
+{
+    return track->packet_numbers[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
+}
+
 vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err)
 {
     track->options = options;
     VF_TRY(vf_demuxer_open(&track->demuxer, options.name, options.stop, err));
+    if (options.clips)
+        VF_TRY(start_recording(track, err));
 
     /* A skip that goes wrong is undone by reading the input again. */
     track->options.will_skip &= track->demuxer.bytes.seekable;
@@ -75,6 +104,9 @@ static void feed(vf_track *track)
         if (codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MPEG4)
             packet->flags |= AV_PKT_FLAG_DISCARD;
     }
+    if (packet)
+        track->packet_numbers[track->decoder.sent % VF_PACKETS_IN_FLIGHT] =
+            (intptr_t)packet->opaque;
     vf_decoder_send(&track->decoder, packet, excused);
     av_packet_free(&packet);
 }

@@ -2,6 +2,7 @@
 #ifndef VF_IO_INPUT_TRACK_H
 #define VF_IO_INPUT_TRACK_H
 
+#include "io/clip/store.h"
 #include "io/input/decoder.h"
 #include "io/input/input.h"
 #include "io/input/skip.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *name;
     const vf_input_request *request;
     const vf_stop *stop;
+    vf_clip_store **clips; /* unless NULL, gets a store, which hears of every packet */
     bool will_skip;
     bool careful; /* decodes so that damaged frames come out the same every time */
 } vf_track_options;
@@ -24,6 +26,10 @@ typedef struct {
     int cpus;
     int64_t next_number;
     int64_t repeats; /* frames that the decoder will give a second time */
+
+    /* For clips. A packet's number is its place among the video packets in the input. */
+    int64_t packets_read;
+    int64_t packet_numbers[VF_PACKETS_IN_FLIGHT]; /* by the decoder's serial numbers */
 
     /* Decoding begins at a key packet. What comes before it, in the file or in time, may fail. */
     enum { VF_BEFORE_KEY, VF_LEADING, VF_UNDER_WAY } phase;
@@ -41,6 +47,9 @@ vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err
 void vf_track_close(vf_track *track);
 
 vf_status vf_track_next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err);
+
+/* The number of the packet that the latest frame came from. */
+int64_t vf_track_packet_of(const vf_track *track, const AVFrame *frame);
 
 /* Takes the place of the second call of vf_track_next. If will_skip was set, it gives some frame
  * that has only early ones before it. That may be the first frame again. */

@@ -22,7 +22,7 @@ typedef struct {
     vf_orientation orientation;
     int64_t first_timestamp;
     double last_damage; /* a time */
-    enum { FRESH, AFTER_FIRST, READING, ENDED } state;
+    enum { FRESH, AFTER_FIRST, READING, PAST_SELECTION, DRAINED } state;
 } video;
 
 static double seconds_of(const video *v, int64_t timestamp)
@@ -32,12 +32,38 @@ static double seconds_of(const video *v, int64_t timestamp)
     return timestamp == AV_NOPTS_VALUE ? NAN : (double)timestamp * unit.num / unit.den;
 }
 
+static bool is_timed_by_number(const video *v)
+{
+    return v->reading->request.selection.input_fps > 0 ||
+           v->track.demuxer.format->iformat->flags & AVFMT_NOTIMESTAMPS;
+}
+
+/* Sound would not keep pace with frames that are given other times. */
+static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    const vf_clip_material material = { .format = demuxer->format,
+                                        .video = demuxer->stream,
+                                        .first_frame = frame,
+                                        .matrix = matrix,
+                                        .fps = v->timeline.fps,
+                                        .with_sound = !is_timed_by_number(v) };
+    VF_TRY(vf_clip_layout_choose(&v->reader.clips->layout, &material, err));
+    if (!v->reader.clips->layout.extension)
+        vf_notice_warning(&v->reading->notices, v->name,
+                          "gives no clips: neither MP4 nor Matroska holds its %s video",
+                          avcodec_get_name(demuxer->stream->codecpar->codec_id));
+    return VF_OK;
+}
+
 /* Learns what only the first frame tells. */
-static void begin(video *v, const AVFrame *frame)
+static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
 {
     const int32_t *matrix = vf_av_display_matrix(v->track.demuxer.stream);
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    v->orientation = vf_orientation_of_matrix(matrix || !side ? matrix : (int32_t *)side->data);
+    if (!matrix && side)
+        matrix = (const int32_t *)side->data;
+    v->orientation = vf_orientation_of_matrix(matrix);
     v->reader.size = vf_turned_size((vf_size){ frame->width, frame->height }, v->orientation);
     v->first_timestamp = frame->best_effort_timestamp;
 
@@ -54,21 +80,36 @@ static void begin(video *v, const AVFrame *frame)
     if (v->track.began_between_keys && vf_av_serial(frame) > 0)
         vf_notice_warning(&v->reading->notices, v->name,
                           "begins between key frames; frame 0 is the first that can be decoded");
+    return v->reader.clips ? lay_out_clips(v, frame, matrix, err) : VF_OK;
+}
+
+static double clock_reading(const video *v, int64_t timestamp)
+{
+    return is_timed_by_number(v) ? NAN : seconds_of(v, timestamp);
 }
 
 static double place(const video *v, vf_timeline *timeline, vf_landmark frame)
 {
-    const bool by_number = v->reading->request.selection.input_fps > 0 ||
-                           v->track.demuxer.format->iformat->flags & AVFMT_NOTIMESTAMPS;
-    return vf_timeline_place(timeline, frame.number,
-                             by_number ? NAN : seconds_of(v, frame.timestamp));
+    return vf_timeline_place(timeline, frame.number, clock_reading(v, frame.timestamp));
+}
+
+/* Returns the frame's time. */
+static double meet(video *v, const AVFrame *frame, int64_t number)
+{
+    const int64_t timestamp = frame->best_effort_timestamp;
+    const double time = place(v, &v->timeline, (vf_landmark){ number, timestamp });
+    if (v->reader.clips)
+        vf_journal_add_frame(&v->reader.clips->journal, vf_track_packet_of(&v->track, frame), time,
+                             clock_reading(v, timestamp) - time);
+    return time;
 }
 
 static bool is_early(void *context, vf_landmark frame)
 {
     const video *v = context;
     vf_timeline trial = v->timeline;
-    return vf_selector_is_early(&v->reader.selector, place(v, &trial, frame));
+    const double padding = v->reader.clips ? v->reading->request.clips_before : 0;
+    return vf_selector_is_early(&v->reader.selector, place(v, &trial, frame) + padding);
 }
 
 /* Whether a frame that followed the last at the nominal rate could still be selected. Damage past
@@ -139,7 +180,7 @@ static void note_early_end(video *v, int failure, bool damaged)
 static vf_status finish(video *v, bool damaged, vf_error *err)
 {
     const bool empty = v->state == FRESH;
-    v->state = ENDED;
+    v->state = DRAINED;
     const int failure = read_failure(&v->track.demuxer);
     if (empty)
         VF_TRY(vf_wait_check(&v->track.demuxer.bytes.wait, err));
@@ -168,21 +209,34 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
     if (step.number < 0)
         return finish(v, step.damaged, err);
     if (v->state == FRESH)
-        begin(v, frame);
+        VF_TRY(begin(v, frame, err));
 
-    const vf_landmark landmark = { step.number, frame->best_effort_timestamp };
-    const vf_stamp stamp = { v->name, step.number, place(v, &v->timeline, landmark) };
+    const vf_stamp stamp = { v->name, step.number, meet(v, frame, step.number) };
     if (step.damaged && (!stamp.number || wants_more(v)))
         note_damage(v, stamp);
     v->reader.last = stamp;
 
     vf_selector *selector = &v->reader.selector;
     *selected = vf_selector_takes(selector, stamp.time);
+    if (v->reader.clips && !selector->taken) /* nobody else has the source yet */
+        vf_clip_store_forget(v->reader.clips, stamp.time - v->reading->request.clips_before);
     if (vf_selector_is_over(selector, stamp.time))
-        v->state = ENDED;
+        v->state = PAST_SELECTION;
     else
         v->state = v->state == FRESH ? AFTER_FIRST : READING;
     return VF_OK;
+}
+
+/* Decodes the padding of the last clip. A failure there only makes that shorter. */
+static void read_past_selection(video *v, AVFrame *frame)
+{
+    const double end = v->reader.last.time + v->reading->request.clips_after;
+    vf_track_step step;
+    vf_error ignored;
+    for (double time = v->reader.last.time; time < end; time = meet(v, frame, step.number))
+        if (vf_track_next(&v->track, frame, &step, &ignored) != VF_OK || step.number < 0)
+            break;
+    v->state = DRAINED;
 }
 
 static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
@@ -191,8 +245,13 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
     AVFrame *frame = av_frame_alloc();
     vf_status status = frame ? VF_OK : vf_fail_memory(err);
     bool selected = false;
-    while (frame && status == VF_OK && !selected && v->state != ENDED)
+    while (frame && status == VF_OK && !selected && v->state < PAST_SELECTION)
         status = advance(v, frame, &selected, err);
+    if (!selected && v->reader.clips) {
+        if (frame && v->state == PAST_SELECTION)
+            read_past_selection(v, frame);
+        vf_journal_end(&v->reader.clips->journal);
+    }
     if (!selected)
         av_frame_free(&frame);
     *decoded = (vf_decoded){ frame, reader->last, v->orientation };
@@ -203,6 +262,7 @@ static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
     vf_track_close(&v->track);
+    vf_clip_store_free(reader->clips);
     free(v);
 }
 
@@ -220,6 +280,7 @@ vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error
     const vf_track_options options = { .name = v->name,
                                        .request = &reading->request,
                                        .stop = &reading->stop,
+                                       .clips = reading->request.clips ? &v->reader.clips : NULL,
                                        .will_skip = reading->request.selection.start > 0 };
     VF_TRY(vf_track_open(&v->track, options, err));
     v->reader.live = v->track.demuxer.bytes.live;

@@ -1,0 +1,189 @@
+#include "io/clip/cut.h"
+
+#include <math.h>
+
+#include "io/clip/replay.h"
+#include "io/formats/muxer.h"
+
+/* Sound that is further than this from the video around it belongs to another clock. */
+static const double STRAY_SECONDS = 3 * VF_SOUND_SPREAD_SECONDS;
+
+typedef struct {
+    const vf_clip_plan *plan;
+    const vf_clip_layout *layout;
+    AVFormatContext *muxer;
+    int code; /* the muxer's first failure */
+    vf_replay replay;
+
+    /* The input is being read between video packets of these times. */
+    double behind, ahead;
+    double clock, former_clock; /* since and before the last jump of the timestamps */
+    double last_sound[VF_MAX_CLIP_STREAMS];
+
+    /* Decoding times are the display times in order, as many packets late as are reordered. */
+    int64_t pending[VF_MAX_REORDERING + 1];
+    int pending_count;
+    int64_t last_dts;
+} cutter;
+
+static int64_t ticks_of(const cutter *c, int stream, double seconds)
+{
+    return llround(seconds / av_q2d(c->muxer->streams[stream]->time_base));
+}
+
+static void write_packet(cutter *c, int stream, AVPacket *packet)
+{
+    packet->stream_index = stream;
+    packet->pos = -1;
+    if (c->code >= 0)
+        c->code = av_interleaved_write_frame(c->muxer, packet);
+}
+
+static int64_t decoding_time(cutter *c, int64_t pts, int64_t duration)
+{
+    c->pending[c->pending_count++] = pts;
+    if (c->pending_count <= c->plan->reordering)
+        return (c->pending_count - 1 - c->plan->reordering) * duration;
+    int64_t *earliest = c->pending;
+    for (int i = 1; i < c->pending_count; i++)
+        if (c->pending[i] < *earliest)
+            earliest = &c->pending[i];
+    const int64_t dts = *earliest;
+    *earliest = c->pending[--c->pending_count];
+    return dts;
+}
+
+static void write_video(cutter *c, AVPacket *packet, const vf_entry *entry)
+{
+    const int64_t pts = ticks_of(c, 0, entry->time - c->plan->origin);
+    packet->duration = ticks_of(c, 0, 1 / c->layout->fps);
+    const int64_t dts = decoding_time(c, pts, packet->duration);
+    packet->dts = c->last_dts = FFMAX(dts, c->last_dts + 1);
+    packet->pts = FFMAX(pts, packet->dts);
+    packet->flags = (int)entry->flags & AV_PKT_FLAG_KEY;
+    write_packet(c, 0, packet);
+}
+
+/* NAN for sound that has no place near the video. */
+static double time_of_sound(const cutter *c, const AVPacket *packet, AVRational unit)
+{
+    const int64_t timestamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+    if (timestamp == AV_NOPTS_VALUE)
+        return NAN;
+    const double seconds = (double)timestamp * av_q2d(unit);
+    const double now = seconds - c->clock, formerly = seconds - c->former_clock;
+    const double time = fabs(formerly - c->ahead) < fabs(now - c->ahead) ? formerly : now;
+    return time > c->behind - STRAY_SECONDS && time < c->ahead + STRAY_SECONDS ? time : NAN;
+}
+
+static void write_sound(cutter *c, int stream, const AVPacket *packet)
+{
+    const vf_clip_stream *from = &c->layout->streams[stream];
+    const double time = time_of_sound(c, packet, from->unit) - c->plan->origin;
+    const double length = c->plan->latest - c->plan->origin + 1 / c->layout->fps;
+    const double sample = 1.0 / from->parameters->sample_rate;
+    if (!(time > c->last_sound[stream] - sample / 2 && time < length))
+        return;
+    c->last_sound[stream] = time + 2 * sample;
+    AVPacket *copy = av_packet_clone(packet);
+    if (!copy) {
+        c->code = AVERROR(ENOMEM);
+        return;
+    }
+    copy->pts = copy->dts = ticks_of(c, stream, time);
+    copy->duration = ticks_of(c, stream, (double)packet->duration * av_q2d(from->unit));
+    copy->flags = AV_PKT_FLAG_KEY;
+    write_packet(c, stream, copy);
+    av_packet_free(&copy);
+}
+
+static void hear(void *context, AVPacket *packet, bool is_video)
+{
+    cutter *c = context;
+    for (int i = 1; i < c->layout->count && !is_video; i++)
+        if (c->layout->streams[i].index == packet->stream_index)
+            write_sound(c, i, packet);
+}
+
+static void approach(cutter *c, const vf_entry *entry)
+{
+    if (fabs(entry->clock - c->clock) > 1 / c->layout->fps)
+        c->former_clock = c->clock;
+    if (!isnan(entry->clock))
+        c->clock = entry->clock;
+    if (entry->time > c->ahead) {
+        c->behind = c->ahead;
+        c->ahead = entry->time;
+    }
+}
+
+static bool pass_video(cutter *c, const vf_entry *wanted)
+{
+    AVPacket *packet = vf_replay_take(&c->replay);
+    const bool taken = packet != NULL;
+    if (packet && wanted)
+        write_video(c, packet, wanted);
+    av_packet_free(&packet);
+    return taken && c->code >= 0;
+}
+
+/* False if the packets ran out or could not be written. */
+static bool copy_packets(cutter *c)
+{
+    const vf_clip_plan *plan = c->plan;
+    for (int64_t number = plan->lead; number < plan->first; number++) {
+        const vf_entry entry = vf_journal_entry(plan->walk.journal, number);
+        approach(c, &entry);
+        if (!pass_video(c, NULL))
+            return false;
+    }
+    for (vf_walk walk = plan->walk; walk.next < plan->end;) {
+        const vf_entry entry = vf_walk_on(&walk);
+        approach(c, &entry);
+        if (!pass_video(c, entry.time >= plan->origin ? &entry : NULL))
+            return false;
+    }
+    for (int64_t i = vf_packets_in_spread(c->layout); i > 0 && pass_video(c, NULL);)
+        i--;
+    return true;
+}
+
+static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error *err)
+{
+    c->code = vf_clip_layout_start(c->layout, file, &c->muxer);
+    VF_TRY(vf_muxer_status(file, name, c->code, "start the clip", err));
+    /* So long are packets held for a stream that has fallen silent. */
+    c->muxer->max_interleave_delta = llround(STRAY_SECONDS * AV_TIME_BASE);
+
+    if (vf_replay_open(&c->replay, c->plan->lead, err) != VF_OK) {
+        const vf_error cause = *err;
+        return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: %s", cause.message);
+    }
+    const bool whole = copy_packets(c);
+    VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));
+    if (c->replay.error)
+        return vf_fail_av(err, c->replay.error, "cannot be read again for a clip");
+    if (!whole)
+        return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: it ends sooner now");
+    return vf_muxer_status(file, name, av_write_trailer(c->muxer), "end the clip", err);
+}
+
+vf_status vf_cut(const vf_clip_plan *plan, const char *input, vf_file *file, const char *name,
+                 vf_error *err)
+{
+    const vf_clip_layout *layout = plan->walk.layout;
+    cutter c = {
+        .plan = plan,
+        .layout = layout,
+        .replay = { input, plan->walk.journal, layout->streams[0].index, { hear, &c } },
+        .behind = plan->origin,
+        .ahead = plan->origin,
+        .clock = plan->walk.clock,
+        .former_clock = NAN,
+        .last_dts = INT64_MIN,
+    };
+    const vf_status status = copy_clip(&c, file, name, err);
+    vf_replay_close(&c.replay);
+    vf_muxer_close(c.muxer);
+    return status;
+}

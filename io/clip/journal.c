@@ -1,0 +1,170 @@
+#include "io/clip/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libavutil/error.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Goes before a kept packet's bytes. */
+typedef struct {
+    int64_t pts, dts, duration;
+    int stream, size;
+} heading;
+
+const char *vf_journal_directory(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
+static vf_file open_unlinked(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/vflow-XXXXXX", vf_journal_directory());
+    const int fd = mkostemp(path, O_CLOEXEC);
+    const int error = fd < 0 || unlink(path) != 0 ? errno : 0;
+    return (vf_file){ .fd = fd, .error = error, .positioned = true };
+}
+
+void vf_journal_open(vf_journal *journal, bool keeps_packets)
+{
+    *journal = (vf_journal){ .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .entries = open_unlinked(),
+                             .packets = keeps_packets ? open_unlinked() : (vf_file){ .fd = -1 },
+                             .extent.reached = -INFINITY };
+}
+
+void vf_journal_close(vf_journal *journal)
+{
+    vf_file_close(&journal->entries);
+    vf_file_close(&journal->packets);
+    pthread_mutex_destroy(&journal->lock);
+}
+
+static off_t place_of(int64_t number)
+{
+    return number * (off_t)sizeof(vf_entry);
+}
+
+static void write_entry(vf_journal *journal, int64_t number, const vf_entry *entry)
+{
+    journal->entries.offset = place_of(number);
+    vf_file_write(&journal->entries, entry, sizeof *entry);
+}
+
+static bool read_at(const vf_file *file, off_t place, void *data, size_t size)
+{
+    return pread(file->fd, data, size, place) == (ssize_t)size;
+}
+
+static vf_entry read_entry(vf_journal *journal, int64_t number)
+{
+    vf_entry entry;
+    if (read_at(&journal->entries, place_of(number), &entry, sizeof entry))
+        return entry;
+    vf_file_fail(&journal->entries, EIO);
+    return (vf_entry){ 0 };
+}
+
+static void keep(vf_journal *journal, const AVPacket *packet)
+{
+    const heading head = { packet->pts, packet->dts, packet->duration, packet->stream_index,
+                           packet->size };
+    vf_file_write(&journal->packets, &head, sizeof head);
+    vf_file_write(&journal->packets, packet->data, (size_t)packet->size);
+}
+
+void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet, bool is_video)
+{
+    pthread_mutex_lock(&journal->lock);
+    const bool is_new = number == journal->extent.count;
+    if (is_new && is_video)
+        write_entry(journal, journal->extent.count++,
+                    &(vf_entry){ NAN, NAN, journal->extent.reached, packet->pos, packet->size,
+                                 packet->pts, packet->dts, packet->flags,
+                                 journal->packets.offset });
+    if (is_new && vf_journal_keeps_packets(journal))
+        keep(journal, packet);
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, double clock)
+{
+    vf_journal_extent *extent = &journal->extent;
+    pthread_mutex_lock(&journal->lock);
+    extent->reached = time;
+    if (number >= extent->first && number < extent->count) {
+        vf_entry entry = read_entry(journal, number);
+        entry.time = fmin(entry.time, time); /* a packet may hold several frames */
+        entry.clock = clock;
+        write_entry(journal, number, &entry);
+        extent->decoded = number < extent->decoded ? extent->decoded : number + 1;
+    }
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void vf_journal_end(vf_journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    journal->extent.reached = INFINITY;
+    pthread_mutex_unlock(&journal->lock);
+}
+
+vf_journal_extent vf_journal_extent_of(vf_journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    vf_journal_extent extent = journal->extent;
+    extent.kept_bytes = journal->packets.offset;
+    extent.error = journal->packets.error ? journal->packets.error : journal->entries.error;
+    pthread_mutex_unlock(&journal->lock);
+    return extent;
+}
+
+vf_entry vf_journal_entry(vf_journal *journal, int64_t number)
+{
+    pthread_mutex_lock(&journal->lock);
+    const vf_entry entry = read_entry(journal, number);
+    pthread_mutex_unlock(&journal->lock);
+    return entry;
+}
+
+int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet)
+{
+    heading head;
+    if (*place >= vf_journal_extent_of(journal).kept_bytes)
+        return AVERROR_EOF;
+    if (!read_at(&journal->packets, *place, &head, sizeof head))
+        return AVERROR(EIO);
+    const int code = av_new_packet(packet, head.size);
+    if (code < 0)
+        return code;
+    packet->pts = head.pts;
+    packet->dts = head.dts;
+    packet->duration = head.duration;
+    packet->stream_index = head.stream;
+    const off_t data = *place + (off_t)sizeof head;
+    *place = data + head.size;
+    return read_at(&journal->packets, data, packet->data, (size_t)head.size) ? 0 : AVERROR(EIO);
+}
+
+/* A file system that cannot do this only uses more space. */
+static void free_up_to(const vf_file *file, off_t end)
+{
+    fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, end);
+}
+
+void vf_journal_forget(vf_journal *journal, int64_t number)
+{
+    pthread_mutex_lock(&journal->lock);
+    if (number > journal->extent.first) {
+        journal->extent.first = number;
+        free_up_to(&journal->entries, place_of(number));
+        if (vf_journal_keeps_packets(journal))
+            free_up_to(&journal->packets, read_entry(journal, number).kept_at);
+    }
+    pthread_mutex_unlock(&journal->lock);
+}

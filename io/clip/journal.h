@@ -1,0 +1,61 @@
+/* What reading has met, kept for cutting clips in unlinked temporary files: an entry for each video
+ * packet, and for an input that cannot be opened again the packets themselves. Packets are numbered
+ * from 0 in the input's order. One thread adds to a journal while another looks things up. */
+#ifndef VF_IO_CLIP_JOURNAL_H
+#define VF_IO_CLIP_JOURNAL_H
+
+#include <libavcodec/packet.h>
+#include <pthread.h>
+
+#include "io/file.h"
+
+typedef struct {
+    double time;    /* of the frame that the packet became; NAN if there is none, or none yet */
+    double clock;   /* that frame's timestamp in seconds, less its time; NAN if it has none */
+    double reached; /* the time of the last frame before the packet was read */
+    int64_t position, size, pts, dts, flags; /* the packet's own */
+    int64_t kept_at;                         /* its place among the kept packets */
+} vf_entry;
+
+typedef struct {
+    int64_t first, count; /* the entries that are there */
+    int64_t decoded;      /* no packet from this one on has become a frame */
+    int64_t kept_bytes;
+    double reached; /* the time of the last frame; infinite once reading is over */
+    int error;      /* the errno of the first failure */
+} vf_journal_extent;
+
+typedef struct {
+    pthread_mutex_t lock;
+    vf_file entries, packets;
+    vf_journal_extent extent;
+} vf_journal;
+
+/* Where the temporary files are. */
+const char *vf_journal_directory(void);
+
+/* A failure shows in the extent, as do all later ones. */
+void vf_journal_open(vf_journal *journal, bool keeps_packets);
+void vf_journal_close(vf_journal *journal);
+
+static inline bool vf_journal_keeps_packets(const vf_journal *journal)
+{
+    return journal->packets.fd >= 0;
+}
+
+/* Adds video packet `number`, or sound that comes before it. What is read a second time is left
+ * out. */
+void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet, bool is_video);
+void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, double clock);
+void vf_journal_end(vf_journal *journal);
+
+vf_journal_extent vf_journal_extent_of(vf_journal *journal);
+vf_entry vf_journal_entry(vf_journal *journal, int64_t number);
+
+/* Reads the kept packet at *place and moves that on. Returns an FFmpeg code. */
+int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet);
+
+/* Frees the space of all that comes before a packet. */
+void vf_journal_forget(vf_journal *journal, int64_t number);
+
+#endif

@@ -1,0 +1,44 @@
+/* The container and the streams that all clips of an input have. */
+#ifndef VF_IO_CLIP_LAYOUT_H
+#define VF_IO_CLIP_LAYOUT_H
+
+#include <libavformat/avformat.h>
+
+#include "io/file.h"
+
+enum { VF_MAX_CLIP_STREAMS = 33 };
+
+typedef struct {
+    int index;       /* in the input */
+    AVRational unit; /* of the input's timestamps */
+    AVCodecParameters *parameters;
+    char language[8];
+} vf_clip_stream;
+
+typedef struct {
+    const char *container, *extension;           /* NULL if neither container holds the video */
+    vf_clip_stream streams[VF_MAX_CLIP_STREAMS]; /* the video, then the sound */
+    int count;
+    bool turned;
+    int32_t matrix[9];
+    double fps; /* nominal */
+} vf_clip_layout;
+
+typedef struct {
+    const AVFormatContext *format;
+    const AVStream *video;
+    const AVFrame *first_frame;
+    const int32_t *matrix; /* or NULL */
+    double fps;
+    bool with_sound;
+} vf_clip_material;
+
+/* layout starts as zero, and is freed even after a failure. */
+vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *material,
+                                vf_error *err);
+void vf_clip_layout_free(vf_clip_layout *layout);
+
+/* Like vf_muxer_open(), and writes the header for these streams. */
+int vf_clip_layout_start(const vf_clip_layout *layout, vf_file *file, AVFormatContext **muxer);
+
+#endif

@@ -1,0 +1,123 @@
+#include "io/clip/plan.h"
+
+#include <math.h>
+
+/* Times that differ by less are the same. */
+static const double SLACK = 1e-6;
+
+vf_entry vf_walk_on(vf_walk *walk)
+{
+    const int64_t number = walk->next++;
+    vf_entry entry = vf_journal_entry(walk->journal, number);
+    if (isnan(entry.clock))
+        entry.clock = walk->clock;
+    if (isnan(entry.time) && entry.pts != AV_NOPTS_VALUE)
+        entry.time = (double)entry.pts * av_q2d(walk->layout->streams[0].unit) - entry.clock;
+    if (isnan(entry.time))
+        entry.time = walk->time + (number < walk->first_shown ? 1 : 0.5) / walk->layout->fps;
+    walk->time = entry.time;
+    walk->clock = entry.clock;
+    return entry;
+}
+
+static int64_t first_shown_from(vf_journal *journal, int64_t number)
+{
+    const int64_t end = vf_journal_extent_of(journal).decoded;
+    while (number + 1 < end && isnan(vf_journal_entry(journal, number).time))
+        number++;
+    return number;
+}
+
+static vf_walk walk_from(vf_journal *journal, const vf_clip_layout *layout, int64_t number)
+{
+    const int64_t shown = first_shown_from(journal, number);
+    const vf_entry entry = vf_journal_entry(journal, shown);
+    const double before = entry.time - (double)(shown - number + 1) / layout->fps;
+    return (vf_walk){ journal, layout, number, shown, before, entry.clock };
+}
+
+/* The first packet that was read only after a frame later than this time. */
+static int64_t first_read_after(vf_journal *journal, vf_journal_extent extent, double time)
+{
+    int64_t low = extent.first, high = extent.count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (vf_journal_entry(journal, middle).reached > time)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static int64_t key_at_or_before(vf_journal *journal, int64_t number)
+{
+    const int64_t first = vf_journal_extent_of(journal).first;
+    while (number > first && !(vf_journal_entry(journal, number).flags & AV_PKT_FLAG_KEY))
+        number--;
+    return FFMAX(number, first);
+}
+
+static int64_t key_for(vf_journal *journal, double start)
+{
+    const vf_journal_extent extent = vf_journal_extent_of(journal);
+    for (int64_t i = first_read_after(journal, extent, start + SLACK) - 1; i >= extent.first; i--) {
+        const vf_entry entry = vf_journal_entry(journal, i);
+        if (entry.flags & AV_PKT_FLAG_KEY && entry.time <= start + SLACK)
+            return i;
+    }
+    /* An edit list may hide the key frame that the first frames need. */
+    return key_at_or_before(journal, first_shown_from(journal, extent.first));
+}
+
+int64_t vf_packets_in_spread(const vf_clip_layout *layout)
+{
+    return layout->count > 1 ? 1 + llround(fmin(layout->fps, 1000) * VF_SOUND_SPREAD_SECONDS) : 0;
+}
+
+static int64_t lead_of(vf_journal *journal, const vf_clip_layout *layout, int64_t key)
+{
+    return key_at_or_before(journal, key - vf_packets_in_spread(layout));
+}
+
+int64_t vf_clip_lead(vf_journal *journal, const vf_clip_layout *layout, double start)
+{
+    return lead_of(journal, layout, key_for(journal, start));
+}
+
+static int count_later(const double *times, double time)
+{
+    int later = 0;
+    for (int i = 0; i < VF_MAX_REORDERING; i++)
+        later += times[i] > time;
+    return later;
+}
+
+/* The clip ends only before a packet that is shown after all so far, so that it has no gaps. */
+static void find_end(vf_clip_plan *plan, double end)
+{
+    const int64_t decoded = vf_journal_extent_of(plan->walk.journal).decoded;
+    vf_walk walk = plan->walk;
+    plan->origin = plan->latest = vf_walk_on(&walk).time;
+    double recent[VF_MAX_REORDERING] = { 0 }; /* from the origin */
+    for (plan->end = walk.next; plan->end < decoded; plan->end++) {
+        const double time = vf_walk_on(&walk).time;
+        if (time > plan->latest && plan->latest >= end - SLACK)
+            break;
+        if (time < plan->origin)
+            continue;
+        plan->latest = fmax(plan->latest, time);
+        plan->reordering = FFMAX(plan->reordering, count_later(recent, time - plan->origin));
+        recent[plan->end % VF_MAX_REORDERING] = time - plan->origin;
+    }
+}
+
+vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout, double start,
+                              double end)
+{
+    vf_clip_plan plan = { .first = key_for(journal, start) };
+    plan.lead = lead_of(journal, layout, plan.first);
+    plan.walk = walk_from(journal, layout, plan.first);
+    find_end(&plan, fmax(end, 0));
+    return plan;
+}

@@ -1,0 +1,41 @@
+/* Which video packets make a clip, and when each is shown, from the journal alone. */
+#ifndef VF_IO_CLIP_PLAN_H
+#define VF_IO_CLIP_PLAN_H
+
+#include "io/clip/journal.h"
+#include "io/clip/layout.h"
+
+enum { VF_MAX_REORDERING = 16 };
+
+/* How far from its picture a container may store sound. */
+#define VF_SOUND_SPREAD_SECONDS 1.0
+
+/* Goes through the entries, and gives a time also to packets that became no frame. */
+typedef struct {
+    vf_journal *journal;
+    const vf_clip_layout *layout;
+    int64_t next, first_shown;
+    double time, clock; /* the last that were known */
+} vf_walk;
+
+vf_entry vf_walk_on(vf_walk *walk);
+
+typedef struct {
+    int64_t lead;       /* the key packet from which to read, so as to miss no sound */
+    int64_t first, end; /* a key packet, and the one after the clip's last */
+    double origin;      /* the first one's time; those shown before it are left out */
+    double latest;      /* the time of the one that is shown last */
+    int reordering;     /* at most so many packets come before any one and are shown after it */
+    vf_walk walk;       /* stands at first */
+} vf_clip_plan;
+
+vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout, double start,
+                              double end);
+
+/* The lead of a clip that starts at this time. */
+int64_t vf_clip_lead(vf_journal *journal, const vf_clip_layout *layout, double start);
+
+/* The video packets that lie within VF_SOUND_SPREAD_SECONDS. */
+int64_t vf_packets_in_spread(const vf_clip_layout *layout);
+
+#endif

@@ -1,0 +1,28 @@
+/* All that a video's reader keeps for cutting clips. */
+#ifndef VF_IO_CLIP_STORE_H
+#define VF_IO_CLIP_STORE_H
+
+#include "io/clip/plan.h"
+
+/* So far must reading be past a clip's end, for all its sound to have come. */
+#define VF_CLIP_WAIT_SECONDS (1.5 * VF_SOUND_SPREAD_SECONDS)
+
+typedef struct {
+    const char *input;
+    vf_journal journal;
+    vf_clip_layout layout; /* known from the first frame on */
+    double forgotten;      /* a time */
+} vf_clip_store;
+
+/* NULL without memory. The name must outlast the store. */
+vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets);
+/* Takes NULL. */
+void vf_clip_store_free(vf_clip_store *store);
+
+/* Fails with VF_ERR_OUTPUT if the temporary files have. */
+vf_status vf_clip_store_check(vf_clip_store *store, vf_error *err);
+
+/* Frees what only clips that start before this time would need. */
+void vf_clip_store_forget(vf_clip_store *store, double time);
+
+#endif

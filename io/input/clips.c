@@ -1,0 +1,33 @@
+#include "io/input/clips.h"
+
+#include "io/clip/cut.h"
+#include "io/input/reader.h"
+
+const char *vf_clip_extension(const vf_source *source)
+{
+    const vf_clip_store *store = vf_input_reader(source)->clips;
+    return store ? store->layout.extension : NULL;
+}
+
+bool vf_clip_is_ready(const vf_source *source, double end)
+{
+    vf_clip_store *store = vf_input_reader(source)->clips;
+    return !store || vf_journal_extent_of(&store->journal).reached >= end + VF_CLIP_WAIT_SECONDS;
+}
+
+vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file, const char *name,
+                      vf_error *err)
+{
+    vf_clip_store *store = vf_input_reader(source)->clips;
+    const vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
+    VF_TRY(vf_clip_store_check(store, err));
+    VF_TRY(vf_cut(&plan, store->input, file, name, err));
+    return vf_clip_store_check(store, err);
+}
+
+void vf_clip_forget(vf_source *source, double time)
+{
+    vf_clip_store *store = vf_input_reader(source)->clips;
+    if (store)
+        vf_clip_store_forget(store, time);
+}
