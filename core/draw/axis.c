@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
-enum { VALUE_STEPS = 6, TIME_STEPS = 11 }; /* at most */
+enum { VALUE_STEPS = 6, TIME_STEPS = 12 }; /* at most */
 /* In steps: a tick may miss the axis's end by so much. */
 static const double slack = 1e-6;
 

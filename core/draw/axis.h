@@ -4,7 +4,7 @@
 
 #include "core/draw/text.h"
 
-/* Ticks stand at the multiples of `step` from `low` to `high`. There are two to a dozen. */
+/* Ticks stand at the multiples of `step` from `low` to `high`. There are three to thirteen. */
 typedef struct {
     double low, high, step;
     bool is_clock; /* its numbers read h:mm:ss */

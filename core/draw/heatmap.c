@@ -8,9 +8,9 @@
 
 /* Lightness rises evenly, so the order shows in grey print and to colour-blind eyes too. Rare
  * motion lets the frame show through. */
-static const vf_colour scale[] = { { 60, 20, 140, 150 },
-                                   { 145, 35, 150, 200 },
-                                   { 220, 70, 95, 220 },
+static const vf_colour scale[] = { { 60, 20, 140, 100 },
+                                   { 145, 35, 150, 175 },
+                                   { 220, 70, 95, 210 },
                                    { 250, 150, 45, 230 },
                                    { 255, 245, 150, 240 } };
 
@@ -35,16 +35,14 @@ static bool is_watched(const vf_heat *heat, int x, int y)
     return !heat->watched || heat->watched[y * heat->geometry.size.width + x];
 }
 
-/* Of a cell, or of the nearest. One whose middle is ignored counts for nothing. */
+/* Of a cell, or of the nearest. */
 static float count_of(const vf_heat *heat, int column, int row)
 {
-    const vf_size size = heat->geometry.size;
-    const int x = vf_clamp(column, 0, heat->cells.width - 1), span = heat->span;
+    const vf_motion_mask grid = { .span = heat->span, .watched = heat->watched };
+    const int x = vf_clamp(column, 0, heat->cells.width - 1);
     const int y = vf_clamp(row, 0, heat->cells.height - 1);
-    return is_watched(heat, vf_min(x * span + span / 2, size.width - 1),
-                      vf_min(y * span + span / 2, size.height - 1))
-               ? (float)heat->counts[y * heat->cells.width + x]
-               : 0;
+    const uint32_t count = heat->counts[y * heat->cells.width + x];
+    return vf_motion_cell_watched(&grid, heat->geometry.size, x, y) ? (float)count : 0;
 }
 
 static float count_at(const vf_heat *heat, int x, int y)

@@ -18,18 +18,12 @@ typedef struct {
     int x, y;
 } cell;
 
-/* A cell that is partly ignored goes by its middle. */
 static inline bool is_set(const sheet *s, int x, int y)
 {
     const vf_motion_mask *mask = s->mask;
-    if (x < 0 || y < 0 || x >= mask->size.width || y >= mask->size.height ||
-        !mask->cells[y * mask->size.width + x])
-        return false;
-    const vf_size size = s->canvas.size;
-    return !mask->watched ||
-           vf_motion_mask_at(mask, size.width,
-                             vf_min(x * mask->span + mask->span / 2, size.width - 1),
-                             vf_min(y * mask->span + mask->span / 2, size.height - 1));
+    return x >= 0 && y >= 0 && x < mask->size.width && y < mask->size.height &&
+           mask->cells[y * mask->size.width + x] &&
+           vf_motion_cell_watched(mask, s->canvas.size, x, y);
 }
 
 /* Finds the next run of set cells in row y, from *end on. */

@@ -21,7 +21,7 @@ enum {
 };
 
 static const vf_colour ink = { 30, 30, 30, 255 }, grid = { 0, 0, 0, 28 },
-                       shade = { 255, 226, 170, 255 };
+                       shade = { 255, 233, 188, 255 };
 /* All are dark enough for white paper, and neighbours differ most. */
 static const vf_colour palette[] = {
     { 20, 95, 190, 255 },  { 210, 50, 40, 255 }, { 20, 140, 70, 255 },   { 135, 60, 180, 255 },

@@ -24,7 +24,7 @@ static void hatch_ignored(vf_canvas canvas, const vf_settings *settings,
                           const vf_geometry *geometry)
 {
     enum { DIMMING = 130, STRIPE = 255 };
-    const vf_colour grey = { 64, 64, 64, 220 };
+    const vf_colour grey = { 88, 88, 88, 230 };
     const vf_style style = vf_style_for(canvas.size);
     const int width = canvas.size.width, period = style.grid / 2;
     uint8_t row[VF_MAX_SIDE];

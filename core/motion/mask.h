@@ -2,6 +2,7 @@
 #ifndef VF_CORE_MOTION_MASK_H
 #define VF_CORE_MOTION_MASK_H
 
+#include "core/maths.h"
 #include "core/shapes.h"
 
 /* Pixel (x, y) lies in cell (x / span, y / span), so the last cells may be cut short. */
@@ -17,6 +18,15 @@ static inline bool vf_motion_mask_at(const vf_motion_mask *mask, int width, int 
 {
     return mask->cells[y / mask->span * mask->size.width + x / mask->span] &&
            (!mask->watched || mask->watched[y * width + x]);
+}
+
+/* A cell that is partly ignored goes by its middle. */
+static inline bool vf_motion_cell_watched(const vf_motion_mask *mask, vf_size frame, int x, int y)
+{
+    const int span = mask->span;
+    return !mask->watched ||
+           mask->watched[vf_min(y * span + span / 2, frame.height - 1) * frame.width +
+                         vf_min(x * span + span / 2, frame.width - 1)];
 }
 
 /* Writes row y of the mask at the frame's width: 255 where a watched pixel moves, and else 0. */

@@ -19,12 +19,18 @@ static vf_result grey_frame(vf_size size)
                         .picture = memset(picture, GROUND, 3 * vf_area(size)) };
 }
 
-static const uint8_t *drawn(const vf_result *result, unsigned layers)
+static const uint8_t *drawn_with(const vf_result *result, const vf_settings *chosen,
+                                 unsigned layers)
 {
     uint8_t *rgb = keep(malloc(3 * vf_area(result->geometry.size)));
     vf_error err;
-    ck_assert_int_eq(vf_annotate(result, &settings, layers, rgb, &err), VF_OK);
+    ck_assert_int_eq(vf_annotate(result, chosen, layers, rgb, &err), VF_OK);
     return rgb;
+}
+
+static const uint8_t *drawn(const vf_result *result, unsigned layers)
+{
+    return drawn_with(result, &settings, layers);
 }
 
 static const uint8_t *with_boxes(vf_size size, const vf_detection *items, size_t count)
@@ -68,6 +74,9 @@ START_TEST(layers_follow_the_analyses)
     ck_assert_uint_eq(vf_layers_running(&(vf_settings){ .flow.enabled = true }), VF_LAYER_FLOW);
     ck_assert_uint_eq(vf_layers_running(&(vf_settings){ .detect.enabled = true }),
                       VF_LAYER_DETECTIONS);
+    ck_assert_uint_eq(vf_layers_running(&(vf_settings){ .motion.enabled = true }), VF_LAYER_MOTION);
+    ck_assert_uint_eq(vf_layers_running(&(vf_settings){ .regions.count = 1 }), VF_LAYER_REGIONS);
+    ck_assert_uint_eq(vf_layers_running(&(vf_settings){ .ignored.count = 1 }), VF_LAYER_REGIONS);
     ck_assert_uint_eq(vf_layers_products(VF_LAYER_DETECTIONS), VF_PRODUCT_PICTURE);
     ck_assert_uint_eq(vf_layers_products(ALL_LAYERS), VF_PRODUCT_PICTURE | VF_PRODUCT_FLOW);
 
@@ -195,6 +204,133 @@ START_TEST(frames_of_any_size_take_any_number_of_marks)
 }
 END_TEST
 
+/* Gives the result a mask with a block of cells set. */
+static uint8_t *set_moving(vf_result *result, int span, vf_rect block)
+{
+    const vf_size size = result->geometry.size;
+    const vf_size grid = { vf_divide_up(size.width, span), vf_divide_up(size.height, span) };
+    uint8_t *cells = keep(calloc(vf_area(grid), 1));
+    for (ptrdiff_t y = block.y; y < block.y + block.height; y++)
+        memset(cells + y * grid.width + block.x, 255, (size_t)block.width);
+    result->motion.mask = (vf_motion_mask){ cells, grid, span, NULL };
+    return cells;
+}
+
+static void assert_near(vf_rect got, vf_rect want, int tolerance)
+{
+    ck_assert_msg(abs(got.x - want.x) <= tolerance && abs(got.y - want.y) <= tolerance &&
+                      abs(got.width - want.width) <= 2 * tolerance &&
+                      abs(got.height - want.height) <= 2 * tolerance,
+                  "got %dx%d+%d+%d", got.width, got.height, got.x, got.y);
+}
+
+START_TEST(motion_is_tinted_and_outlined_where_it_is_watched)
+{
+    vf_result result = grey_frame(usual);
+    set_moving(&result, 4, (vf_rect){ 25, 50, 50, 20 });
+    const uint8_t *rgb = drawn(&result, VF_LAYER_MOTION);
+    assert_near(marked(rgb, usual), (vf_rect){ 100, 200, 200, 80 }, 1);
+    const int inside = *at(rgb, usual, 200, 240);
+    ck_assert(inside > GROUND && inside < GROUND + 50);
+    for (int x = 112; x < 288; x++)
+        ck_assert(*at(rgb, usual, x, 200) > inside + 30 && *at(rgb, usual, x, 279) > inside + 30);
+
+    uint8_t *watched = keep(calloc(vf_area(usual), 1));
+    result.motion.mask.watched = memset(watched, 1, vf_area(usual) / 2);
+    assert_near(marked(drawn(&result, VF_LAYER_MOTION), usual), (vf_rect){ 100, 200, 200, 40 }, 1);
+}
+END_TEST
+
+START_TEST(any_mask_shows_in_the_middle_of_each_set_cell)
+{
+    test_random random = { 9 };
+    for (int trial = 0; trial < 100; trial++) {
+        const vf_size size = { test_between(&random, 1, 60), test_between(&random, 1, 60) };
+        const int span = test_between(&random, 1, 8);
+        vf_result result = grey_frame(size);
+        uint8_t *cells = set_moving(&result, span, (vf_rect){ 0 });
+        for (size_t i = 0; i < vf_area(result.motion.mask.size); i++)
+            cells[i] = test_between(&random, 0, 99) < trial ? 255 : 0;
+        const uint8_t *rgb = drawn(&result, VF_LAYER_MOTION);
+        for (int y = span / 2; y < size.height; y += span)
+            for (int x = span / 2; x < size.width; x += span)
+                if (vf_motion_mask_at(&result.motion.mask, size.width, x, y) &&
+                    *at(rgb, size, x, y) == GROUND)
+                    ck_abort_msg("trial %d: nothing shows at (%d, %d)", trial, x, y);
+    }
+}
+END_TEST
+
+START_TEST(motion_boxes_give_way_to_detections)
+{
+    const vf_rect boxes[] = { { 100, 100, 60, 100 }, { 300, 100, 60, 100 } };
+    vf_result result = grey_frame(usual);
+    set_moving(&result, 4, (vf_rect){ 0 });
+    result.motion.boxes = boxes;
+    result.motion.box_count = COUNT(boxes);
+    result.detect =
+        (vf_detect_result){ .items = &(vf_detection){ .box = { 110, 100, 40, 100 } }, .count = 1 };
+    const uint8_t *both = drawn(&result, VF_LAYER_MOTION | VF_LAYER_DETECTIONS);
+    ck_assert_int_ne(*at(drawn(&result, VF_LAYER_MOTION), usual, 99, 150), GROUND);
+    ck_assert_int_eq(*at(both, usual, 99, 150), GROUND);
+    ck_assert_int_ne(*at(both, usual, 299, 150), GROUND);
+}
+END_TEST
+
+/* In a frame that is the source from (1000, 500), halved, this is 200x100+50+100. */
+static const vf_point yard_points[] = {
+    { 1100, 700 }, { 1500, 700 }, { 1500, 900 }, { 1100, 900 }
+};
+static const vf_polygons yard = { { { "yard", yard_points, COUNT(yard_points) } }, 1 };
+
+static vf_result cropped_frame(void)
+{
+    vf_result result = grey_frame(usual);
+    result.geometry.crop = (vf_rect){ 1000, 500, 2 * usual.width, 2 * usual.height };
+    return result;
+}
+
+START_TEST(regions_are_named_outlines_that_light_up)
+{
+    const vf_settings chosen = { .regions = yard };
+    vf_result result = cropped_frame();
+    const uint8_t *resting = drawn_with(&result, &chosen, VF_LAYER_REGIONS);
+    assert_near(marked(resting, usual), (vf_rect){ 50, 100, 200, 100 }, 2);
+    ck_assert_int_eq(*at(resting, usual, 150, 150), GROUND);
+    ck_assert_int_gt(ink_in(resting, usual), 0);
+    result.motion.regions[0].stirs = true;
+    const uint8_t *lit = drawn_with(&result, &chosen, VF_LAYER_REGIONS);
+    ck_assert_int_gt(*at(lit, usual, 150, 200), *at(resting, usual, 150, 200));
+}
+END_TEST
+
+START_TEST(ignored_polygons_are_hatched)
+{
+    const vf_result result = cropped_frame();
+    const uint8_t *rgb = drawn_with(&result, &(vf_settings){ .ignored = yard }, VF_LAYER_REGIONS);
+    assert_near(marked(rgb, usual), (vf_rect){ 50, 100, 200, 100 }, 0);
+    ck_assert_mem_ne(at(rgb, usual, 100, 150), at(rgb, usual, 100, 151), 150);
+}
+END_TEST
+
+START_TEST(captions_tell_the_times_and_the_region)
+{
+    const uint8_t *stills[4];
+    for (int i = 0; i < COUNT(stills); i++) {
+        vf_result result = cropped_frame();
+        result.stamp.time = i == 1 ? 7 : 5;
+        vf_settings chosen = { .regions = yard };
+        chosen.regions.count = i == 2;
+        uint8_t *rgb = keep(malloc(3 * vf_area(usual)));
+        vf_error err;
+        ck_assert_int_eq(
+            vf_annotate_still(&result, &chosen, &(vf_event){ .start = i == 3 }, rgb, &err), VF_OK);
+        stills[i] = at(rgb, usual, 0, usual.height - 20);
+        ck_assert(i == 0 || memcmp(stills[i], stills[0], (size_t)usual.width * 3 * 20) != 0);
+    }
+}
+END_TEST
+
 TEST_CASE(annotate)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
@@ -206,4 +342,10 @@ TEST_CASE(annotate)
     tcase_add_test(tests, labels_are_brief_in_a_crowd);
     tcase_add_loop_test(tests, arrows_start_where_something_moves_and_point_its_way, 0, 4);
     tcase_add_test(tests, frames_of_any_size_take_any_number_of_marks);
+    tcase_add_test(tests, motion_is_tinted_and_outlined_where_it_is_watched);
+    tcase_add_test(tests, any_mask_shows_in_the_middle_of_each_set_cell);
+    tcase_add_test(tests, motion_boxes_give_way_to_detections);
+    tcase_add_test(tests, regions_are_named_outlines_that_light_up);
+    tcase_add_test(tests, ignored_polygons_are_hatched);
+    tcase_add_test(tests, captions_tell_the_times_and_the_region);
 }

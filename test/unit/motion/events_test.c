@@ -1,0 +1,325 @@
+#include "core/motion/events.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "test/support/random.h"
+#include "test/support/suite.h"
+
+enum { MOST = 400, SIDE = 100, SPAN = 10, CELLS = SIDE / SPAN };
+enum { CAR = 1 << 0, PERSON = 1 << 1 };
+
+static const vf_model models[] = { { .label = "car" }, { .label = "person" }, { .label = "car" } };
+static const vf_point everywhere[] = { { 0, 0 }, { 1e3, 0 }, { 0, 1e3 } };
+static const vf_settings usual = { .detect = { .models = models, .model_count = COUNT(models) },
+                                   .motion = { .min_event = 0.1, .event_gap = 2 } };
+
+enum { AREAS = 3 };
+typedef struct {
+    double time;
+    vf_motion_numbers areas[AREAS];
+    unsigned models; /* a bit for each that detects something moving */
+} moment;
+
+typedef struct {
+    vf_event events[AREAS * MOST];
+    int pictures[AREAS * MOST]; /* the index of each one's last picture */
+    int count, drawings;
+} outcome;
+
+/* Frames are numbered as by --every 2. */
+static vf_result result_of(const moment *m, int index, vf_detection *items)
+{
+    static uint8_t cells[CELLS * CELLS];
+    vf_result result = {
+        .stamp = { .number = 2 * (int64_t)index, .time = m->time },
+        .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } },
+        .detect.items = items,
+        .motion.mask = { memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL },
+        .motion.whole = m->areas[0]
+    };
+    memcpy(result.motion.regions, m->areas, sizeof m->areas);
+    for (int i = 0; i < COUNT(models); i++)
+        if (m->models >> i & 1)
+            items[result.detect.count++] = (vf_detection){ { 10, 10, 20, 50 }, .model = i };
+    return result;
+}
+
+static const outcome *run(const vf_settings *settings, const moment *moments, int count)
+{
+    static outcome out;
+    out.count = out.drawings = 0;
+    int pictures[AREAS] = { -1, -1, -1 };
+    vf_events *events = vf_events_open(settings);
+    for (int i = 0; i <= count; i++) {
+        vf_event_news news;
+        vf_detection items[COUNT(models)];
+        if (i < count) {
+            const vf_result result = result_of(&moments[i], i, items);
+            vf_events_add(events, &result, &news);
+        } else {
+            vf_events_flush(events, &news);
+        }
+        for (int j = 0; j < news.ended_count; j++) {
+            out.pictures[out.count] = pictures[news.ended[j].region];
+            out.events[out.count++] = news.ended[j];
+        }
+        for (int j = 0; j < news.pictured_count; j++, out.drawings++)
+            pictures[news.pictured[j].region] = i;
+    }
+    vf_events_close(events);
+    return &out;
+}
+
+/* A character for each frame: '.' is still, '#' stirs, 'p' stirs and shows a person, and '_' is a
+ * frame that the video lacks. */
+static const outcome *play(const vf_settings *settings, double fps, const char *script)
+{
+    moment moments[MOST];
+    int count = 0;
+    for (int i = 0; script[i]; i++)
+        if (script[i] != '_')
+            moments[count++] =
+                (moment){ i / fps, { { 0.5, script[i] != '.' } }, script[i] == 'p' ? PERSON : 0 };
+    return run(settings, moments, count);
+}
+
+static const struct {
+    double fps, min_event, event_gap;
+    const char *require, *script;
+    int events;
+} scripts[] = {
+    { 10, 0.1, 2, NULL, "......", 0 },
+    { 30, 0.1, 2, NULL, "..##..", 0 },
+    { 30, 0.1, 2, NULL, "..###..", 1 },
+    { 30, 0.1, 2, NULL, "....###", 1 },
+    { 0.1, 0.1, 2, NULL, "..#..#", 0 },
+    { 0.1, 0.1, 2, NULL, "####.##", 2 },
+    { 10, 0, 2, NULL, "#", 1 },
+    { 10, 0.1, 2, NULL, "#.#.#.#.#.#", 0 },
+    { 10, 0.5, 2, NULL, "##...............##", 0 },
+    { 10, 0.5, 2, NULL, "##...............###", 1 },
+    { 10, 0.1, 0.3, NULL, ".##..##.", 1 },
+    { 10, 0.1, 0.3, NULL, ".##...##.", 2 },
+    { 10, 0.1, 0, NULL, "####.##", 2 },
+    { 10, 0.1, 0.5, NULL, "##___##", 1 },
+    { 10, 0.1, 0.5, NULL, "##__________##", 2 },
+    { 10, 0.1, 0.5, NULL, "..#__________#__________#", 0 },
+    { 10, 0.1, 2, "person", "######", 0 },
+    { 10, 0.1, 2, "person", "#p##", 1 },
+    { 10, 0.1, 2, "person", "p#######p###########", 0 },
+    { 10, 0.1, 2, "person", "#######p##pp########", 1 },
+    { 10, 0.1, 2, "car", "pppppp", 0 },
+};
+
+START_TEST(scripts_give_their_events)
+{
+    vf_settings settings = usual;
+    settings.motion = (vf_motion_settings){ .min_event = scripts[_i].min_event,
+                                            .event_gap = scripts[_i].event_gap,
+                                            .require = scripts[_i].require };
+    ck_assert_int_eq(play(&settings, scripts[_i].fps, scripts[_i].script)->count,
+                     scripts[_i].events);
+}
+END_TEST
+
+START_TEST(an_event_is_given_out_once_its_gap_has_passed)
+{
+    vf_events *events = vf_events_open(&usual);
+    for (int i = 0; i < 50; i++) {
+        vf_event_news news;
+        const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
+                                   .motion.whole = { 0.5, i < 10 } };
+        vf_events_add(events, &result, &news);
+        ck_assert_int_eq(news.ended_count, i == 30);
+    }
+    vf_events_close(events);
+}
+END_TEST
+
+START_TEST(a_growing_event_is_seldom_drawn)
+{
+    moment moments[MOST];
+    for (int i = 0; i < MOST; i++)
+        moments[i] = (moment){ i / 25.0, { { 0.1 + i / 1000.0, true } }, 0 };
+    const outcome *out = run(&usual, moments, MOST);
+    ck_assert_int_eq(out->count, 1);
+    ck_assert_int_le(out->drawings, 17); /* 1.1^17 > 5 */
+}
+END_TEST
+
+/* The reference sees the whole video at once. */
+
+typedef struct {
+    const vf_settings *settings;
+    moment moments[MOST];
+    int count;
+    bool is_last[MOST]; /* before a hole, or of all */
+    double until[MOST];
+} video;
+
+static void find_holes(video *v)
+{
+    double spacing = 0;
+    for (int i = 0; i < v->count; i++) {
+        const double step = i + 1 < v->count ? v->moments[i + 1].time - v->moments[i].time : 0;
+        v->is_last[i] = i + 1 == v->count ||
+                        (spacing > 0 && step > 4 * spacing && step > v->settings->motion.event_gap);
+        v->until[i] = v->moments[i].time + (v->is_last[i] ? spacing : step);
+        if (step > 0)
+            spacing = spacing > 0 && step > 2 * spacing ? 2 * spacing : step;
+    }
+}
+
+static bool stirs(const video *v, int area, int i)
+{
+    return v->moments[i].areas[area].stirs;
+}
+
+static unsigned labels_in(const moment *m)
+{
+    return (m->models & (CAR | PERSON)) | (m->models >> 2 ? CAR : 0);
+}
+
+static int last_of_event(const video *v, int area, int first)
+{
+    int last = first;
+    for (int i = first + 1; i < v->count && !v->is_last[i - 1]; i++) {
+        if (!stirs(v, area, i))
+            continue;
+        if (i > last + 1 && v->moments[i].time - v->until[last] >= v->settings->motion.event_gap)
+            break;
+        last = i;
+    }
+    return last;
+}
+
+static bool describe(const video *v, int area, int first, int last, vf_event *event)
+{
+    *event = (vf_event){ .region = area,
+                         .start = v->moments[first].time,
+                         .end = v->moments[last].time,
+                         .first_frame = 2 * (int64_t)first,
+                         .last_frame = 2 * (int64_t)last };
+    double length = 0;
+    int frames = 0, cars = 0, people = 0;
+    for (int i = first; i <= last; i++) {
+        if (!stirs(v, area, i))
+            continue;
+        if ((i > first && stirs(v, area, i - 1)) || (i < last && stirs(v, area, i + 1)))
+            length += v->until[i] - v->moments[i].time;
+        event->peak = fmax(event->peak, v->moments[i].areas[area].share);
+        frames++;
+        cars += (labels_in(&v->moments[i]) & CAR) != 0;
+        people += (labels_in(&v->moments[i]) & PERSON) != 0;
+    }
+    const double enough = fmin(3, frames / 4.0);
+    event->labels = (cars >= enough ? CAR : 0U) | (people >= enough ? PERSON : 0U);
+    return length >= v->settings->motion.min_event &&
+           (!v->settings->motion.require || event->labels & PERSON);
+}
+
+static bool may_be_pictured(const video *v, int area, int i)
+{
+    return stirs(v, area, i) && (!v->settings->motion.require || v->moments[i].models & PERSON);
+}
+
+static bool is_best_picture(const video *v, int area, int first, int last, int picture)
+{
+    bool best = picture >= first && picture <= last && may_be_pictured(v, area, picture);
+    for (int i = first; best && i <= last; i++)
+        best = !may_be_pictured(v, area, i) ||
+               v->moments[i].areas[area].share <= 1.1 * v->moments[picture].areas[area].share;
+    return best;
+}
+
+static bool same_event(const vf_event *a, const vf_event *b)
+{
+    return a->region == b->region && a->start == b->start && a->end == b->end &&
+           a->first_frame == b->first_frame && a->last_frame == b->last_frame &&
+           a->peak == b->peak && a->labels == b->labels;
+}
+
+/* Returns the number of the area's events. */
+static int check_area(const video *v, int area, const outcome *out)
+{
+    int count = 0, next = 0;
+    for (int first = 0; first < v->count; first++) {
+        if (!stirs(v, area, first))
+            continue;
+        const int last = last_of_event(v, area, first);
+        vf_event want;
+        if (describe(v, area, first, last, &want)) {
+            while (next < out->count && out->events[next].region != area)
+                next++;
+            if (next == out->count || !same_event(&out->events[next], &want) ||
+                out->events[next].id != next + 1 ||
+                !is_best_picture(v, area, first, last, out->pictures[next]))
+                ck_abort_msg("area %d: wrong event for frames %d to %d", area, first, last);
+            next++, count++;
+        }
+        first = last;
+    }
+    return count;
+}
+
+/* Times are in 32nds of a second, which add up exactly. They repeat, waver and jump. */
+static void invent_video(video *v, test_random *random)
+{
+    const int pace = 1 << test_between(random, 0, 6);
+    const double flips = test_uniform(random, 0.02, 0.6), seen = test_uniform(random, 0, 0.4);
+    moment m = { .time = test_between(random, 0, 1000) };
+    v->count = test_between(random, 1, MOST);
+    for (int i = 0; i < v->count; i++) {
+        const int kind = test_between(random, 0, 19);
+        m.time += pace *
+                  (kind == 0  ? test_between(random, 0, 100)
+                   : kind < 4 ? kind - 1
+                              : 1) /
+                  32.0;
+        m.models = 0;
+        for (int j = 0; j < COUNT(models); j++)
+            m.models |= (unsigned)(test_uniform(random, 0, 1) < seen) << j;
+        for (int area = 0; area < AREAS; area++) {
+            m.areas[area].stirs ^= test_uniform(random, 0, 1) < flips;
+            m.areas[area].share = test_uniform(random, 0, 1);
+        }
+        v->moments[i] = m;
+    }
+    find_holes(v);
+}
+
+START_TEST(events_match_the_reference)
+{
+    test_random random = { 5 };
+    int total = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        vf_settings settings = usual;
+        settings.motion.min_event = test_between(&random, 0, 8) / 8.0;
+        settings.motion.event_gap = test_between(&random, 0, 8) / 4.0;
+        settings.motion.require = trial % 3 ? NULL : "person";
+        settings.regions.count = trial % (AREAS + 1);
+        for (int i = 0; i < AREAS; i++)
+            settings.regions.items[i] = (vf_polygon){ "all", everywhere, COUNT(everywhere) };
+        static video v;
+        v.settings = &settings;
+        invent_video(&v, &random);
+
+        const outcome *out = run(&settings, v.moments, v.count);
+        int count = 0;
+        for (int area = 0; area < vf_event_areas(&settings); area++)
+            count += check_area(&v, area, out);
+        ck_assert_int_eq(out->count, count);
+        total += count;
+    }
+    ck_assert_int_gt(total, 1000);
+}
+END_TEST
+
+TEST_CASE(events)
+{
+    tcase_add_loop_test(tests, scripts_give_their_events, 0, COUNT(scripts));
+    tcase_add_test(tests, an_event_is_given_out_once_its_gap_has_passed);
+    tcase_add_test(tests, a_growing_event_is_seldom_drawn);
+    tcase_add_test(tests, events_match_the_reference);
+}
