@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static vf_status start(vf_heat *heat, const vf_result *result, vf_error *err)
+static bool start(vf_heat *heat, const vf_result *result)
 {
     const vf_motion_mask *mask = &result->motion.mask;
     const size_t pixels = vf_area(result->geometry.size);
@@ -15,17 +15,17 @@ static vf_status start(vf_heat *heat, const vf_result *result, vf_error *err)
                        .watched = mask->watched ? malloc(pixels) : NULL };
     if (!heat->counts || !heat->picture || (mask->watched && !heat->watched)) {
         vf_heat_free(heat);
-        return vf_fail_memory(err);
+        return false;
     }
     if (mask->watched)
         memcpy(heat->watched, mask->watched, pixels);
-    return VF_OK;
+    return true;
 }
 
 vf_status vf_heat_add(vf_heat *heat, const vf_result *result, vf_error *err)
 {
-    if (heat->frames == 0)
-        VF_TRY(start(heat, result, err));
+    if (heat->frames == 0 && !start(heat, result))
+        return vf_fail_memory(err);
     heat->frames++;
     if ((heat->frames & (heat->frames - 1)) == 0) /* at each power of two */
         memcpy(heat->picture, result->picture, 3 * vf_area(heat->geometry.size));
