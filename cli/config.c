@@ -119,7 +119,8 @@ bool vf_config_frames_are_independent(const vf_config *config)
     const vf_settings *settings = &config->settings;
     const bool has_video = config->output.formats[VF_TO_ANNOTATE] & ~(unsigned)VF_ANNOTATE_PNG;
     return settings->detect.enabled && !settings->detect.track && !settings->flow.enabled &&
-           !settings->diff.enabled && !settings->motion.enabled && !has_video;
+           !settings->diff.enabled && !settings->motion.enabled && !settings->tensor.enabled &&
+           !has_video;
 }
 
 double vf_config_timeout(const vf_config *config, const char *input)

@@ -61,6 +61,8 @@ struct vf_backend {
     const struct vf_field_stages *field;   /* core/flow/field/stages.h */
     const struct vf_dis_stages *dis;       /* core/flow/dis/stages.h */
     const struct vf_detect_stages *detect; /* core/detect/stages.h */
+    const struct vf_diff_stages *diff;     /* core/diff/stages.h */
+    const struct vf_tensor_stages *tensor; /* core/tensor/stages.h */
     const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
 };
 

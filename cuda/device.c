@@ -169,6 +169,8 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .ops = &ops,
                                  .frame = &vf_cuda_frame,
                                  .field = &vf_cuda_field,
+                                 .diff = &vf_cuda_diff,
+                                 .tensor = &vf_cuda_tensor,
                                  .dis = &vf_cuda_dis,
                                  .hs = &vf_cuda_hs,
                                  .detect = &vf_cuda_detect };

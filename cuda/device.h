@@ -70,6 +70,8 @@ void vf_gpu_upload_used(vf_gpu *gpu);
 /* One for each family of kernels. */
 extern const struct vf_frame_stages vf_cuda_frame;
 extern const struct vf_field_stages vf_cuda_field;
+extern const struct vf_diff_stages vf_cuda_diff;
+extern const struct vf_tensor_stages vf_cuda_tensor;
 extern const struct vf_dis_stages vf_cuda_dis;
 extern const struct vf_hs_stages vf_cuda_hs;
 extern const struct vf_detect_stages vf_cuda_detect;

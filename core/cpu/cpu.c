@@ -8,10 +8,12 @@
 #include "core/clock.h"
 #include "core/cpu/stage.h"
 #include "core/detect/stages.h"
+#include "core/diff/stages.h"
 #include "core/flow/dis/stages.h"
 #include "core/flow/field/stages.h"
 #include "core/flow/hs/stages.h"
 #include "core/frame/stages.h"
+#include "core/tensor/stages.h"
 
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
  * balance the load no better. */
@@ -105,6 +107,8 @@ static const vf_device_ops ops = { .close = close_cpu,
 #define BACKEND_FOR(isa, label)                                                                    \
     extern const vf_frame_stages vf_cpu_frame_##isa;                                               \
     extern const vf_field_stages vf_cpu_field_##isa;                                               \
+    extern const vf_diff_stages vf_cpu_diff_##isa;                                                 \
+    extern const vf_tensor_stages vf_cpu_tensor_##isa;                                             \
     extern const vf_dis_stages vf_cpu_dis_##isa;                                                   \
     extern const vf_detect_stages vf_cpu_detect_##isa;                                             \
     extern const vf_hs_stages vf_cpu_hs_##isa;                                                     \
@@ -114,6 +118,8 @@ static const vf_device_ops ops = { .close = close_cpu,
                                     .ops = &ops,                                                   \
                                     .frame = &vf_cpu_frame_##isa,                                  \
                                     .field = &vf_cpu_field_##isa,                                  \
+                                    .diff = &vf_cpu_diff_##isa,                                    \
+                                    .tensor = &vf_cpu_tensor_##isa,                                \
                                     .dis = &vf_cpu_dis_##isa,                                      \
                                     .hs = &vf_cpu_hs_##isa,                                        \
                                     .detect = &vf_cpu_detect_##isa }

@@ -61,6 +61,7 @@ typedef struct {
     void (*release)(void *state);
 } vf_analysis;
 
-extern const vf_analysis vf_picture_analysis, vf_flow_analysis, vf_detect_analysis;
+extern const vf_analysis vf_picture_analysis, vf_flow_analysis, vf_diff_analysis,
+    vf_tensor_analysis, vf_detect_analysis;
 
 #endif

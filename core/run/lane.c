@@ -7,6 +7,7 @@
 #include "core/run/store.h"
 
 static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis,
+                                               &vf_diff_analysis, &vf_tensor_analysis,
                                                &vf_detect_analysis };
 enum { ANALYSES = sizeof analyses / sizeof analyses[0], MAX_BATCH = 64 };
 

@@ -1,5 +1,5 @@
 #include "core/frame/pixel.h"
-#include "cuda/kernels/launch.cuh"
+#include "cuda/kernels/rows.cuh"
 
 /* A thread makes four pixels, to store them as one word. */
 template <int PLANES> static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
@@ -27,17 +27,82 @@ template <int PLANES> static __device__ void convert_quad(const vf_convert *s, i
     }
 }
 
+/* What nearly every video is: upright planes of bytes, and a chroma sample for two pixels. */
+static bool is_common(const vf_convert *s)
+{
+    const vf_picture *picture = &s->picture;
+    bool common =
+        picture->depth == 8 && !picture->orientation.transpose && !picture->orientation.flip_x;
+    for (int channel = 0; channel < s->channels; channel++)
+        common = common && picture->channels[channel].step == 1;
+    return common && (s->channels == 1 || (picture->chroma_shift_x == 1 && s->crop.x % 2 == 0));
+}
+
+template <int BYTES>
+static __device__ packet<BYTES> samples_at(const vf_convert *s, int channel, int x, int y)
+{
+    const vf_picture *picture = &s->picture;
+    const int line =
+        picture->orientation.flip_y ? picture->size.height - 1 - (s->crop.y + y) : s->crop.y + y;
+    shifted_packet<BYTES> samples;
+    samples.fetch(picture->channels[channel].data +
+                  (line >> (channel ? picture->chroma_shift_y : 0)) *
+                      picture->channels[channel].pitch +
+                  ((s->crop.x + x) >> (channel != 0)));
+    return samples.read();
+}
+
+/* A thread makes sixteen pixels of a common picture. */
+template <int PLANES>
+static __device__ void convert_piece(const vf_convert *s, int, int piece, int y)
+{
+    const int x = piece * PIECE;
+    if (x + PIECE > s->out.width) {
+        for (int quad = x / 4; 4 * quad < s->out.width; quad++)
+            convert_quad<PLANES>(s, 0, quad, y);
+        return;
+    }
+    const bool has_chroma = s->channels > 1;
+    const packet<PIECE> luma = samples_at<PIECE>(s, 0, x, y);
+    const packet<PIECE / 2> u =
+        has_chroma ? samples_at<PIECE / 2>(s, 1, x, y) : packet<PIECE / 2>{};
+    const packet<PIECE / 2> v =
+        has_chroma ? samples_at<PIECE / 2>(s, 2, x, y) : packet<PIECE / 2>{};
+#pragma unroll
+    for (int plane = 0; plane < PLANES; plane++) {
+        const int weights[3] = { s->weights[plane][0], has_chroma ? s->weights[plane][1] : 0,
+                                 has_chroma ? s->weights[plane][2] : 0 };
+        packet<PIECE> made = {};
+#pragma unroll
+        for (int i = 0; i < PIECE; i++)
+            made.add(i, vf_mix_channels(weights, vf_channel_value(s->scales[0], (int)luma.byte(i)),
+                                        vf_channel_value(s->scales[1], (int)u.byte(i / 2)),
+                                        vf_channel_value(s->scales[2], (int)v.byte(i / 2))));
+        ((packet<PIECE> *)vf_byte_row(s->out, plane, y))[piece] = made;
+    }
+}
+
+template <int PLANES> static void launch_convert(vf_backend *be, const vf_convert *s)
+{
+    const int width = s->out.width, height = s->out.height;
+    if (is_common(s))
+        launch_pixels<vf_convert, convert_piece<PLANES>>(be, s, 1,
+                                                         { vf_divide_up(width, PIECE), height });
+    else
+        launch_pixels<vf_convert, convert_quad<PLANES>>(be, s, 1,
+                                                        { vf_divide_up(width, 4), height });
+}
+
 static void convert(vf_backend *be, const vf_convert *s)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     vf_convert uploaded = *s;
     if (!vf_gpu_upload(gpu, &uploaded.picture, s->channels))
         return;
-    const vf_size quads = { vf_divide_up(s->out.width, 4), s->out.height };
     if (s->planes == 1)
-        launch_pixels<vf_convert, convert_quad<1>>(be, &uploaded, 1, quads);
+        launch_convert<1>(be, &uploaded);
     else
-        launch_pixels<vf_convert, convert_quad<VF_COLOUR_PLANES>>(be, &uploaded, 1, quads);
+        launch_convert<VF_COLOUR_PLANES>(be, &uploaded);
     vf_gpu_upload_used(gpu);
 }
 
@@ -59,16 +124,40 @@ static void resize(vf_backend *be, const vf_resize *s)
     launch_pixels<vf_resize, resize_pixel>(be, s, s->planes, { s->out.width, s->out.height });
 }
 
-static __device__ void interleave_pixel(const vf_interleave *s, int, int x, int y)
+struct colour_group {
+    shifted_packet<4> colours[3];
+};
+
+static __device__ void interleave_row(const vf_interleave *s, int, int y)
 {
-    uint8_t *out = s->out + 3 * ((ptrdiff_t)y * s->in.width + x);
-    for (int colour = 0; colour < 3; colour++)
-        out[colour] = vf_byte_row(s->in, VF_RED + colour, y)[x];
+    const int width = s->in.width, lane = (int)threadIdx.x;
+    uint8_t *out = s->out + 3 * (ptrdiff_t)y * width;
+    /* Each pixel takes one from the address, modulo 4. */
+    const int head = vf_min((int)((uintptr_t)out % 4), width);
+    const int end = each_group<4, 8, colour_group>(
+        head, width,
+        [&](int x, colour_group *group) {
+#pragma unroll
+            for (int colour = 0; colour < 3; colour++)
+                group->colours[colour].fetch(vf_byte_row(s->in, VF_RED + colour, y) + x);
+        },
+        [&](int x, const colour_group &group) {
+            packet<4> words[3] = {};
+#pragma unroll
+            for (int i = 0; i < 12; i++)
+                words[i / 4].add(i % 4, (uint8_t)group.colours[i % 3].read().byte(i / 3));
+#pragma unroll
+            for (int i = 0; i < 3; i++)
+                ((packet<4> *)(out + 3 * x))[i] = words[i];
+        });
+    const int x = lane < head ? lane : end + lane - head;
+    for (int colour = 0; x < width && colour < 3; colour++)
+        out[3 * x + colour] = vf_byte_row(s->in, VF_RED + colour, y)[x];
 }
 
 static void interleave(vf_backend *be, const vf_interleave *s)
 {
-    launch_pixels<vf_interleave, interleave_pixel>(be, s, 1, { s->in.width, s->in.height });
+    launch_rows<vf_interleave, interleave_row>(be, s, 1);
 }
 
 static __device__ void shrink_pixel(const vf_shrink *s, int frame, int x, int y)

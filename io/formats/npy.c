@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/half.h"
 #include "io/formats/samples.h"
 
 enum { STRIP_VALUES = 1 << 16 };
@@ -37,39 +38,12 @@ void vf_npy_write_header(vf_file *file, vf_dtype dtype, const int64_t *shape, in
     vf_file_write(file, header, sizeof header);
 }
 
-static inline int32_t bits_of(float value)
-{
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-/* A float addition does the rounding: beside 2^13 times the value's power of two, only a half's
- * ten bits of fraction survive. They and that power's exponent add up to the half's bits. */
-static inline uint16_t half_of(float value)
-{
-    enum { EXPONENT = 0x7f800000, LEAST_NORMAL = (127 - 14) << 23, HALF_NAN = 0x7e00 };
-    const float overflow = 0x1p16F;
-    float magnitude = __builtin_fabsf(value);
-    magnitude = magnitude < overflow ? magnitude : overflow;
-
-    int32_t power = bits_of(magnitude) & EXPONENT;
-    power = power > LEAST_NORMAL ? power : LEAST_NORMAL;
-    const int32_t large_bits = power + (13 << 23);
-    float large;
-    memcpy(&large, &large_bits, sizeof large);
-
-    const int32_t half = ((power - LEAST_NORMAL) >> 13) + (bits_of(magnitude + large) - large_bits);
-    const int32_t sign = bits_of(value) < 0 ? 0x8000 : 0;
-    return (uint16_t)(sign | (__builtin_isnan(value) ? HALF_NAN : half));
-}
-
 VF_VECTORISED static void write_halves(vf_file *file, const float *values, size_t count)
 {
     uint16_t strip[STRIP_VALUES];
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        strip[i] = half_of(values[i]);
+        strip[i] = vf_half_of(values[i]);
     vf_file_write(file, strip, count * sizeof *strip);
 }
 

@@ -13,6 +13,7 @@
 #define __device__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define __grid_constant__
 #define __shared__ static thread_local
 
 struct dim3 {
@@ -44,6 +45,31 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned picks)
     for (unsigned i = 0; i < 4; i++, picks >>= 4)
         picked |= ((picks & 4 ? high : low) >> 8 * (picks & 3) & 0xff) << 8 * i;
     return picked;
+}
+
+template <typename Operation> unsigned emu_bytewise(unsigned a, unsigned b, Operation operation)
+{
+    unsigned result = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        result |= unsigned(operation(a >> shift & 0xff, b >> shift & 0xff)) << shift;
+    return result;
+}
+
+inline unsigned __vabsdiffu4(unsigned a, unsigned b)
+{
+    return emu_bytewise(a, b, [](unsigned p, unsigned q) { return p > q ? p - q : q - p; });
+}
+
+inline unsigned __vsetgtu4(unsigned a, unsigned b)
+{
+    return emu_bytewise(a, b, std::greater<>());
+}
+
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum)
+{
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        sum += (a >> shift & 0xff) * (b >> shift & 0xff);
+    return sum;
 }
 
 /* Fibres change only where they wait. */

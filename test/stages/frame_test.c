@@ -22,6 +22,7 @@ static void weigh_at_random(vf_convert *stage, int channel)
 typedef struct {
     vf_byte_planes out;
     int planes;
+    bool upright;
     oracle_image want[VF_COLOUR_PLANES];
 } conversion;
 
@@ -31,6 +32,11 @@ static void convert_a_picture(vf_backend *be, int kind, conversion *c)
     const vf_size displayed =
         test_size_around((vf_size){ c->out.width, c->out.height }, &stage.crop);
     test_picture source = test_random_picture(kind, displayed);
+    while (c->upright &&
+           (source.picture.orientation.transpose || source.picture.orientation.flip_x)) {
+        test_picture_free(&source);
+        source = test_random_picture(kind, displayed);
+    }
     stage.picture = source.picture;
     stage.channels = source.picture.model == VF_MODEL_GREY || rig_between(0, 3) == 0 ? 1 : 3;
     for (int channel = 0; channel < 3; channel++)
@@ -42,10 +48,17 @@ static void convert_a_picture(vf_backend *be, int kind, conversion *c)
     test_picture_free(&source);
 }
 
+static void expect_conversions(const conversion *all, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (int plane = 0; plane < all[i].planes; plane++)
+            expect_byte_plane(all[i].out, plane, all[i].want[plane], 0);
+}
+
 /* Each layout once, without a wait in between. */
 STAGE_TEST(convert)
 {
-    conversion all[TEST_LAYOUTS];
+    conversion all[TEST_LAYOUTS] = { 0 };
     for (int i = 0; i < TEST_LAYOUTS; i++) {
         all[i].planes = rig_between(0, 3) ? 1 : VF_COLOUR_PLANES;
         all[i].out = rig_byte_planes(size, all[i].planes);
@@ -56,9 +69,23 @@ STAGE_TEST(convert)
         convert_a_picture(be, depth * TEST_LAYOUTS + i, &all[i]);
     }
     rig_finish();
-    for (int i = 0; i < TEST_LAYOUTS; i++)
-        for (int plane = 0; plane < all[i].planes; plane++)
-            expect_byte_plane(all[i].out, plane, all[i].want[plane], 0);
+    expect_conversions(all, TEST_LAYOUTS);
+}
+
+/* Upright 4:2:0 and 4:2:2 in bytes have ways of their own. */
+STAGE_TEST(convert_ordinary_video)
+{
+    enum { YUV_420 = 2, PICTURES = 4 };
+    conversion all[PICTURES];
+    for (int i = 0; i < PICTURES; i++) {
+        all[i] = (conversion){ .planes = i ? VF_COLOUR_PLANES : 1, .upright = true };
+        all[i].out = rig_byte_planes(size, all[i].planes);
+    }
+    rig_begin();
+    for (int i = 0; i < PICTURES; i++)
+        convert_a_picture(be, YUV_420 + i % 2, &all[i]);
+    rig_finish();
+    expect_conversions(all, PICTURES);
 }
 
 static vf_filter on_host(vf_filter filter)
@@ -144,5 +171,5 @@ EXACT_STAGE_TEST(halve)
 
 TEST_CASE(frame)
 {
-    ON_EVERY_BACKEND(tests, convert, resize, interleave, shrink, halve);
+    ON_EVERY_BACKEND(tests, convert, convert_ordinary_video, resize, interleave, shrink, halve);
 }

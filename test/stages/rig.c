@@ -274,12 +274,17 @@ void rig_scratch(vf_planes planes, int count)
     rig_result(planes.data, planes.stride * (size_t)count * sizeof(float));
 }
 
+void rig_digest(double result)
+{
+    uint64_t bits;
+    memcpy(&bits, &result, sizeof bits);
+    rig.digest = (rig.digest ^ bits ^ bits >> 32) * 0x100000001b3U;
+}
+
 void expect_near(const char *what, int plane, int x, int y, double got, double want,
                  double tolerance)
 {
-    uint64_t bits;
-    memcpy(&bits, &got, sizeof bits);
-    rig.digest = (rig.digest ^ bits ^ bits >> 32) * 0x100000001b3U;
+    rig_digest(got);
     if (!(fabs(got - want) <= tolerance))
         ck_abort_msg("%s: %s %d at (%d, %d) is %.9g, not %.9g within %.3g", rig.trial, what, plane,
                      x, y, got, want, tolerance);

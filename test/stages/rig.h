@@ -75,6 +75,9 @@ oracle_flow rig_field(vf_flow flow, int field);
 const void *rig_result(const void *device, size_t bytes);
 void rig_scratch(vf_planes planes, int count);
 
+/* Counts a result among those that back ends must agree on, as the functions below do. */
+void rig_digest(double result);
+
 /* NaN is near nothing. Those that take planes claim them. */
 void expect_near(const char *what, int plane, int x, int y, double got, double want,
                  double tolerance);

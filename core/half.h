@@ -1,0 +1,36 @@
+/* float16, rounded to the nearest with ties to even, and to infinity if it is too large. */
+#ifndef VF_CORE_HALF_H
+#define VF_CORE_HALF_H
+
+#include <stdint.h>
+#include <string.h>
+
+static inline int32_t vf_bits_of(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* A float addition does the rounding: beside 2^13 times the value's power of two, only a half's
+ * ten bits of fraction survive. They and that power's exponent add up to the half's bits. */
+static inline uint16_t vf_half_of(float value)
+{
+    enum { EXPONENT = 0x7f800000, LEAST_NORMAL = (127 - 14) << 23, HALF_NAN = 0x7e00 };
+    const float overflow = 0x1p16F;
+    float magnitude = __builtin_fabsf(value);
+    magnitude = magnitude < overflow ? magnitude : overflow;
+
+    int32_t power = vf_bits_of(magnitude) & EXPONENT;
+    power = power > LEAST_NORMAL ? power : LEAST_NORMAL;
+    const int32_t large_bits = power + (13 << 23);
+    float large;
+    memcpy(&large, &large_bits, sizeof large);
+
+    const int32_t half =
+        ((power - LEAST_NORMAL) >> 13) + (vf_bits_of(magnitude + large) - large_bits);
+    const int32_t sign = vf_bits_of(value) < 0 ? 0x8000 : 0;
+    return (uint16_t)(sign | (__builtin_isnan(value) ? HALF_NAN : half));
+}
+
+#endif

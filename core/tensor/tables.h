@@ -1,0 +1,30 @@
+/* Works out a chain, with what comes before and after it, for every byte. */
+#ifndef VF_CORE_TENSOR_TABLES_H
+#define VF_CORE_TENSOR_TABLES_H
+
+#include "core/arena.h"
+#include "core/settings.h"
+#include "core/tensor/lookup.h"
+
+typedef struct {
+    vf_lookup lookup;
+    vf_mirror memory;
+    size_t bytes;
+} vf_tables;
+
+static inline int vf_tensor_channels(const vf_tensor_settings *settings)
+{
+    return settings->order == VF_ORDER_GREY ? 1 : 3;
+}
+
+/* Each kind is planned, and then filled and pushed once. */
+vf_tables vf_tensor_tables_plan(const vf_tensor_settings *settings, vf_arena *arena);
+void vf_tensor_tables_start(const vf_tables *tables, const vf_tensor_settings *settings,
+                            vf_backend *be);
+
+/* The plain difference has none: all is zero. */
+vf_tables vf_diff_tables_plan(const vf_diff_settings *settings, vf_arena *arena);
+void vf_diff_tables_start(const vf_tables *tables, const vf_diff_settings *settings,
+                          vf_backend *be);
+
+#endif

@@ -1,0 +1,122 @@
+#include "core/diff/stages.h"
+#include "cuda/kernels/rows.cuh"
+
+static const unsigned EACH_BYTE = 0x01010101;
+
+struct difference_row {
+    enum { IN_FLIGHT = 2 };
+    const uint8_t *a, *b;
+
+    __device__ difference_row(vf_byte_planes in, vf_pairs pairs, int pair, int y)
+        : a(vf_byte_row(in, pairs.first[pair], y)), b(vf_byte_row(in, pairs.second[pair], y))
+    {
+    }
+
+    __device__ uint8_t operator[](int x) const
+    {
+        return vf_difference(a[x], b[x]);
+    }
+
+    template <int BYTES> struct group {
+        shifted_packet<BYTES> a, b;
+
+        __device__ void fetch(difference_row row, int x)
+        {
+            a.fetch(row.a + x);
+            b.fetch(row.b + x);
+        }
+
+        /* Rows are aligned alike, so one shift serves both. */
+        __device__ packet<BYTES> read() const
+        {
+            return shifted_packet<BYTES>{ between(a.low, b.low), between(a.high, b.high), a.shift }
+                .read();
+        }
+    };
+
+    template <int BYTES> static __device__ packet<BYTES> between(packet<BYTES> p, packet<BYTES> q)
+    {
+#pragma unroll
+        for (int i = 0; i < BYTES / 4; i++)
+            p.words[i] = __vabsdiffu4(p.words[i], q.words[i]);
+        return p;
+    }
+};
+
+template <bool PLAIN> static __device__ void subtract_row(const vf_subtract *s, int pair, int y)
+{
+    const int width = s->in.width;
+    const difference_row row(s->in, s->pairs, pair, y);
+    uint8_t *out = s->out + (ptrdiff_t)(pair * s->in.height + y) * width;
+    if (PLAIN)
+        write_row(out, row, width, [](auto bytes) { return bytes; });
+    else
+        look_up_row(out, row, width, &s->lookup, 0, y * width);
+}
+
+static void subtract(vf_backend *be, const vf_subtract *s)
+{
+    if (s->lookup.tables)
+        launch_rows<vf_subtract, subtract_row<false>>(be, s, s->pairs.count);
+    else
+        launch_rows<vf_subtract, subtract_row<true>>(be, s, s->pairs.count);
+}
+
+struct masked_group {
+    packet<PIECE> a, b;
+    shifted_packet<PIECE> mask;
+};
+
+/* This lane's share of the sums. */
+template <bool MASKED>
+static __device__ vf_diff_sums tally_lane(difference_row row, const uint8_t *mask,
+                                          unsigned threshold, int width)
+{
+    vf_diff_sums sums = { 0, 0 };
+    const auto add = [&](unsigned differences) {
+        sums.total = __dp4a(differences, EACH_BYTE, sums.total);
+        sums.changed =
+            __dp4a(__vsetgtu4(differences, threshold * EACH_BYTE), EACH_BYTE, sums.changed);
+    };
+    const int tail = width - width % PIECE + (int)threadIdx.x;
+    const unsigned last = tail < width ? row[tail] * (MASKED ? mask[tail] : 1U) : 0;
+    each_group<PIECE, difference_row::IN_FLIGHT, masked_group>(
+        0, width,
+        [&](int x, masked_group *group) {
+            group->a = *(const packet<PIECE> *)(row.a + x);
+            group->b = *(const packet<PIECE> *)(row.b + x);
+            if (MASKED)
+                group->mask.fetch(mask + x);
+        },
+        [&](int, const masked_group &group) {
+            const packet<PIECE> differences = difference_row::between(group.a, group.b);
+#pragma unroll
+            for (int i = 0; i < PIECE / 4; i++)
+                add(differences.words[i] & (MASKED ? group.mask.read().words[i] * 255 : ~0U));
+        });
+    add(last);
+    return sums;
+}
+
+template <bool MASKED> static __device__ void tally_row(const vf_tally *s, int pair, int y)
+{
+    const int width = s->in.width, height = s->in.height;
+    const difference_row row(s->in, s->pairs, pair, y);
+    for (int area = 0; area < s->areas; area++) {
+        const uint8_t *mask = MASKED ? s->masks + (ptrdiff_t)(area * height + y) * width : nullptr;
+        const vf_diff_sums own = tally_lane<MASKED>(row, mask, s->threshold, width);
+        const vf_diff_sums all = { lane_sum<WARP>(own.total), lane_sum<WARP>(own.changed) };
+        if (threadIdx.x == 0)
+            s->out[(pair * s->areas + area) * height + y] = all;
+    }
+}
+
+static void tally(vf_backend *be, const vf_tally *s)
+{
+    if (s->masks)
+        launch_rows<vf_tally, tally_row<true>>(be, s, s->pairs.count);
+    else
+        launch_rows<vf_tally, tally_row<false>>(be, s, s->pairs.count);
+}
+
+const vf_diff_stages vf_cuda_diff = { subtract, tally };
