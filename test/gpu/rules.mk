@@ -1,7 +1,7 @@
 # Checking on a real GPU: in place, or through a kit that is copied to another host.
 
 KIT := $(BUILD)/gpu-kit
-KIT_PROGRAMS := $(KIT)/bin/vflow $(addprefix $(KIT)/test/,stages cli quality)
+KIT_PROGRAMS := $(KIT)/bin/vflow $(addprefix $(KIT)/test/,stages cli quality kernels)
 # Every host has these, and they must match its loader.
 HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+)
 
@@ -11,6 +11,7 @@ $(KIT)/bin/vflow: $(VFLOW_PARTS)
 $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
 $(KIT)/test/quality: $(QUALITY_PARTS)
+$(KIT)/test/kernels: $(KERNELS_PARTS)
 $(KIT_PROGRAMS):
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
 

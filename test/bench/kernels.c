@@ -1,0 +1,240 @@
+/* Times the stages that only stream bytes, against a copy from the card's memory to itself. Rates
+ * count the bytes that must be read and written. Frames are noise, which is the worst for look-ups,
+ * and no two pairs share one, so that the cache cannot help. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/diff/stages.h"
+#include "core/frame/ingest.h"
+#include "core/tensor/stages.h"
+#include "core/tensor/tables.h"
+#include "cuda/cuda.h"
+#include "cuda/device.h"
+#include "test/support/random.h"
+
+/* A batch is what a job at 1080p has. Each batch of a round has frames of its own. */
+enum { BATCH = 16, BATCHES = 4, FRAMES = BATCH * BATCHES, ROUNDS = 7 };
+enum { COPY_BYTES = 1 << 30, HOST_BYTES = 32 << 20 };
+
+static const vf_size sizes[] = { { 1920, 1080 }, { 1917, 1079 } };
+
+typedef struct {
+    vf_backend *be;
+    vf_mirror blocks; /* both begin with noise */
+    void *out;
+    vf_size size;
+    vf_byte_planes planes;
+    int *indices; /* of the planes, in order */
+    vf_lookup lookup;
+    vf_ingest ingest;
+} bench;
+
+/* Enqueues one of a round's batches, and returns the bytes that it moves. */
+typedef size_t workload(const bench *b, int batch);
+
+static void require(vf_status status, const vf_error *err)
+{
+    if (status == VF_OK)
+        return;
+    fprintf(stderr, "kernels: %s\n", err->message);
+    exit(1);
+}
+
+static size_t copy(const bench *b, int batch)
+{
+    (void)batch;
+    vf_gpu *gpu = vf_gpu_of(b->be);
+    vf_gpu_check(gpu, cudaMemcpyAsync(b->out, b->blocks.device, COPY_BYTES,
+                                      cudaMemcpyDeviceToDevice, gpu->work));
+    return 2 * (size_t)COPY_BYTES;
+}
+
+static vf_pairs pairs_of(const bench *b, int batch)
+{
+    const int *first = b->indices + 2 * BATCH * batch;
+    return (vf_pairs){ first, first + BATCH, BATCH };
+}
+
+static size_t subtract(const bench *b, int batch)
+{
+    const size_t pixels = BATCH * vf_area(b->size);
+    b->be->diff->subtract(b->be, &(vf_subtract){ b->planes, pairs_of(b, batch), b->lookup,
+                                                 (uint8_t *)b->out + (size_t)batch * pixels });
+    return 3 * pixels;
+}
+
+static size_t tally(const bench *b, int batch)
+{
+    b->be->diff->tally(b->be, &(vf_tally){ b->planes, pairs_of(b, batch), VF_DEFAULT_DIFF_THRESHOLD,
+                                           NULL, 1, b->out });
+    return BATCH * (2 * vf_area(b->size) + (size_t)b->size.height * sizeof(vf_diff_sums));
+}
+
+static size_t translate(const bench *b, int batch)
+{
+    vf_translate stage = { .in = b->planes,
+                           .first = batch * BATCH,
+                           .count = BATCH,
+                           .ring = FRAMES,
+                           .channels = 3,
+                           .channel_step = (ptrdiff_t)b->planes.stride,
+                           .lookup = b->lookup,
+                           .out = b->out };
+    stage.in.stride *= VF_COLOUR_PLANES;
+    b->be->tensor->translate(b->be, &stage);
+    return 3 * BATCH * vf_area(b->size) * (size_t)(1 + b->lookup.element_bytes);
+}
+
+static size_t interleave(const bench *b, int batch)
+{
+    const size_t bytes = 3 * vf_area(b->size);
+    for (int frame = batch * BATCH; frame < (batch + 1) * BATCH; frame++) {
+        vf_interleave stage = { b->planes, (uint8_t *)b->out + (size_t)frame * bytes };
+        stage.in.data = vf_byte_row(b->planes, frame * VF_COLOUR_PLANES, 0);
+        b->be->frame->interleave(b->be, &stage);
+    }
+    return 2 * BATCH * bytes;
+}
+
+/* A round has no more pictures than can wait on the card, or it would time their upload. */
+static size_t convert(const bench *b, int batch)
+{
+    enum { PITCH = 1920, PICTURES = BATCH / BATCHES };
+    const uint8_t *y = b->blocks.host, *u = y + PITCH * b->size.height,
+                  *v = u + PITCH * b->size.height;
+    const vf_picture picture = {
+        .size = b->size,
+        .model = VF_MODEL_YUV,
+        .channels = { { y, PITCH, 1 }, { u, PITCH / 2, 1 }, { v, PITCH / 2, 1 } },
+        .depth = 8,
+        .chroma_shift_x = 1,
+        .chroma_shift_y = 1
+    };
+    for (int i = 0; i < PICTURES; i++)
+        vf_ingest_picture(&b->ingest, b->be, &picture, b->planes, batch * PICTURES + i);
+    return PICTURES * vf_area(b->size) * (3 + 2 * VF_COLOUR_PLANES) / 2;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median of the rounds, in GB/s. */
+static double rate_of(const bench *b, workload *work)
+{
+    enum { COPIES_FIRST = 40 };
+    double rates[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        /* These keep the card busy until the whole round is enqueued, and empty its cache. */
+        for (int i = 0; i < COPIES_FIRST; i++)
+            copy(b, 0);
+        size_t bytes = 0;
+        b->be->ops->begin(b->be, 0);
+        for (int batch = 0; batch < BATCHES; batch++)
+            bytes += work(b, batch);
+        b->be->ops->end(b->be, 0);
+        double seconds;
+        vf_error err;
+        require(b->be->ops->wait(b->be, 0, &seconds, &err), &err);
+        rates[round] = (double)bytes / seconds / 1e9;
+    }
+    qsort(rates, ROUNDS, sizeof *rates, by_size);
+    return rates[ROUNDS / 2];
+}
+
+typedef struct {
+    const char *name;
+    workload *work;
+    const char *chain;
+    bool half;
+} row;
+
+static const row rows[] = {
+    { "diff", subtract, NULL, false },
+    { "diff, mapped", subtract, "sqrt", false },
+    { "diff, numbers", tally, NULL, false },
+    { "tensor f32", translate, NULL, false },
+    { "tensor f16", translate, NULL, true },
+    { "f32, gelu,tanh", translate, "gelu,tanh", false },
+    { "f16, gelu,tanh", translate, "gelu,tanh", true },
+    { "f32, slope by plane", translate, "axiswise_relu:2073600:0.1:0.2:0.3", false },
+    { "f16, slope by plane", translate, "axiswise_relu:2073600:0.1:0.2:0.3", true },
+    { "f32, slope by pixel", translate, "axiswise_relu:1:0.1:0.2:0.3", false },
+    { "f16, slope by pixel", translate, "axiswise_relu:1:0.1:0.2:0.3", true },
+    { "4:2:0 to planes", convert, NULL, false },
+    { "planes to RGB", interleave, NULL, false },
+};
+
+static void fill_with_noise(const bench *b)
+{
+    test_random random = { 1 };
+    for (uint8_t *at = b->blocks.host; at < (uint8_t *)b->blocks.host + HOST_BYTES; at++)
+        *at = (uint8_t)test_between(&random, 0, 255);
+    for (size_t at = 0; at < COPY_BYTES; at += HOST_BYTES)
+        b->be->ops->push(b->be, (vf_mirror){ (char *)b->blocks.device + at, b->blocks.host },
+                         HOST_BYTES);
+}
+
+static void prepare(bench *b, const row *r, vf_size size)
+{
+    vf_arena arena = { .blocks = b->blocks, .host_bytes = HOST_BYTES };
+    b->size = size;
+    b->planes = vf_arena_byte_planes(&arena, size, FRAMES * VF_COLOUR_PLANES);
+    const vf_geometry geometry = { .crop = { 0, 0, size.width, size.height }, .size = size };
+    vf_ingest_plan(&b->ingest, &geometry, (vf_range){ 0 }, VF_COLOUR_PLANES, &arena);
+
+    const vf_mirror indices = vf_arena_mirror(&arena, 2 * FRAMES * sizeof(int));
+    for (int i = 0; i < 2 * FRAMES; i++)
+        ((int *)indices.host)[i] = i;
+    b->be->ops->push(b->be, indices, 2 * FRAMES * sizeof(int));
+    b->indices = indices.device;
+
+    vf_error err;
+    vf_tensor_settings tensor = { .offset = { 124, 116, 104 },
+                                  .scale = { 0.02, 0.02, 0.02 },
+                                  .half = r->half };
+    if (r->chain)
+        require(vf_chain_parse(r->chain, &tensor.map, &err), &err);
+    const vf_diff_settings diff = { .threshold = -1, .map = tensor.map };
+    const vf_tables tables = r->work == subtract ? vf_diff_tables_plan(&diff, &arena)
+                                                 : vf_tensor_tables_plan(&tensor, &arena);
+    if (r->work == subtract)
+        vf_diff_tables_start(&tables, &diff, b->be);
+    else
+        vf_tensor_tables_start(&tables, &tensor, b->be);
+    b->lookup = tables.lookup;
+}
+
+int main(void)
+{
+    enum { SIZES = sizeof sizes / sizeof *sizes, ROOM_FOR_TABLES = 1 << 20 };
+    bench b = { 0 };
+    vf_error err;
+    if (vf_cuda_open(0, &b.be, &err) != VF_OK) {
+        printf("The kernels are not timed: %s\n", err.message);
+        return 0;
+    }
+    require(b.be->ops->reserve(b.be, 2 * (size_t)COPY_BYTES, HOST_BYTES + ROOM_FOR_TABLES,
+                               &b.blocks, &err),
+            &err);
+    b.out = (char *)b.blocks.device + COPY_BYTES;
+    fill_with_noise(&b);
+
+    const double copy_rate = rate_of(&b, copy);
+    printf("%s: a copy reads and writes %.0f GB/s\n%-20s", b.be->name, copy_rate,
+           "GB/s, and share");
+    for (int i = 0; i < SIZES; i++)
+        printf(" %6dx%d", sizes[i].width, sizes[i].height);
+    for (const row *r = rows; r < rows + sizeof rows / sizeof *rows; r++) {
+        printf("\n%-20s", r->name);
+        for (int i = 0; i < SIZES; i++) {
+            prepare(&b, r, sizes[i]);
+            const double rate = rate_of(&b, r->work);
+            printf(" %5.0f %3.0f %%", rate, 100 * rate / copy_rate);
+        }
+    }
+    printf("\n");
+    b.be->ops->close(b.be);
+    return 0;
+}
