@@ -33,13 +33,18 @@ vf_status vf_command_open(vf_command *command, const vf_listing *listing, vf_err
     vf_status status = find_finished(command, err);
     if (status == VF_OK && !listing->count)
         status = vf_records_none(command->records, err);
-    if (status != VF_OK)
-        vf_command_close(command, &(vf_error){ 0 });
+    if (status != VF_OK) {
+        free(command->finished);
+        vf_records_close(command->records, &(vf_error){ 0 });
+    }
     return status;
 }
 
 vf_status vf_command_close(vf_command *command, vf_error *err)
 {
+    const vf_status gathered = vf_records_gather(command->records, command->finished, err);
     free(command->finished);
-    return vf_records_close(command->records, err);
+    const vf_status closed =
+        vf_records_close(command->records, gathered == VF_OK ? err : &(vf_error){ 0 });
+    return gathered != VF_OK ? gathered : closed;
 }

@@ -3,6 +3,7 @@
 #define VF_CLI_CONFIG_H
 
 #include "cli/args/option.h"
+#include "cli/change_types.h"
 #include "cli/device.h"
 #include "cli/models.h"
 #include "core/settings.h"
@@ -22,6 +23,7 @@ typedef struct {
     double timeout; /* negative unless it was given */
     vf_settings settings;
     vf_models models;
+    vf_region_files region_files;
     vf_output_settings output;
     vf_path video_directory; /* for the folders of jobs that cannot share one video file */
     unsigned measure;        /* VF_MEASURE_ bits */
@@ -30,16 +32,16 @@ typedef struct {
     int jobs; /* 0 leaves it to the batch */
     bool dry_run;
     bool quiet, verbose, stats;
-    bool short_help, help, version;
+    bool short_help, help, version, list_maps;
 } vf_config;
 
 /* Its offsets are into a vf_config. */
 extern const vf_option vf_options[];
 
-/* Reads the arguments as vf_args_parse() does. Unless they ask for help or the version, it then
- * works out the defaults that depend on others, refuses what cannot be done with VF_ERR_USAGE, and
- * loads the models. The configuration stays at its address, and needs vf_config_free() even after a
- * failure. */
+/* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or the maps,
+ * it then works out the defaults that depend on others, refuses what cannot be done with
+ * VF_ERR_USAGE, and loads the models and region files. The configuration stays at its address, and
+ * needs vf_config_free() even after a failure. */
 vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
                           vf_error *err);
 void vf_config_free(vf_config *config);
@@ -50,6 +52,9 @@ json_t *vf_config_describe(const vf_config *config, vf_size size);
 
 /* Whether any analysis is running. */
 bool vf_config_analyses(const vf_config *config);
+
+/* Whether any is running that has numbers, for the frame and its regions. */
+bool vf_config_measures(const vf_config *config);
 
 /* Whether nothing relates one frame to another, so that each image may keep its own size. */
 bool vf_config_frames_are_independent(const vf_config *config);

@@ -18,7 +18,7 @@ static unsigned default_formats(const vf_output_settings *output, vf_destination
     if (route == VF_ROUTE_VIDEO)
         return strcasecmp(strrchr(output->to[to], '.'), ".mp4") == 0 ? VF_ANNOTATE_MP4
                                                                      : VF_ANNOTATE_MKV;
-    if (to == VF_TO_FLOW && output->stack)
+    if (to == VF_TO_FLOW && output->stack && route == VF_ROUTE_FOLDERS)
         return VF_FLOW_NPY;
     return route == VF_ROUTE_STREAM ? vf_destinations[to].streamed : vf_destinations[to].usual;
 }
@@ -107,8 +107,8 @@ vf_status vf_destinations_check(const vf_output_settings *output, const char *js
 {
     if (vf_count_routes(output, VF_ROUTE_NONE) == VF_DESTINATIONS && !output->json && !output->csv)
         return vf_fail(err, VF_ERR_USAGE,
-                       "nothing to do; add --flow DIR, --detect DIR, --annotate DEST, --measure "
-                       "LIST, --json FILE or --csv FILE");
+                       "nothing to do; add --flow DIR, --detect DIR, --diff DIR, --motion DIR, "
+                       "--tensor DIR, --annotate DEST, --measure LIST, --json FILE or --csv FILE");
     VF_TRY(check_claims(output, json_option, err));
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         if (vf_route_of(output, to) == VF_ROUTE_STREAM)

@@ -51,6 +51,9 @@ static vf_status open_input(job_state *job, vf_error *err)
         .gate = job->order->claim,
         .warn = warn,
         .context = job->order->notices,
+        .clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS,
+        .clips_before = settings->motion.before,
+        .clips_after = settings->motion.after,
     };
     job->fingerprint = vf_origin_fingerprint(job->listed);
     job->origin = vf_origin_describe(job->listed);
@@ -58,6 +61,23 @@ static vf_status open_input(job_state *job, vf_error *err)
         return vf_fail_memory(err);
     VF_TRY(vf_input_open(&request, &job->source, err));
     return vf_geometry_of(&settings->framing, job->source->size, &job->geometry, err);
+}
+
+/* A region in which no change can ever be seen is a mistake, whatever is ignored. */
+static vf_status check_regions(const job_state *job, vf_error *err)
+{
+    vf_settings watched = job->config->settings;
+    if (!watched.diff.enabled && !watched.motion.enabled)
+        return VF_OK;
+    watched.ignored.count = 0;
+    const vf_rect crop = job->geometry.crop;
+    for (int i = 0; i < watched.regions.count; i++)
+        if (vf_area_is_empty(1 + i, &watched, &job->geometry))
+            return vf_fail(err, VF_ERR_INPUT,
+                           "region '%s' lies outside the %dx%d %s, or has no area",
+                           watched.regions.items[i].name, crop.width, crop.height,
+                           watched.framing.crop.width ? "crop" : "frame");
+    return VF_OK;
 }
 
 /* Their numbers are all 0, which would pass for stillness. */
@@ -101,6 +121,9 @@ static vf_status open_output(job_state *job, vf_error *err)
         .settings = &job->config->settings,
         .output = &job->config->output,
         .described = job->described,
+        .events = &job->result->finds.events,
+        .warn = warn,
+        .context = job->order->notices,
     };
     return vf_output_open(&job->output_job, job->command->records, &job->output, err);
 }
@@ -140,8 +163,9 @@ static vf_status run_pipeline(job_state *job, vf_error *err)
 static vf_status refuse_too_few(const vf_settings *settings, int64_t frames, const char *damage,
                                 vf_error *err)
 {
-    return vf_fail(err, VF_ERR_INPUT, "flow needs at least %d frames, but got only %d%s%s",
-                   settings->step + 1, (int)frames, damage ? ": " : "", damage ? damage : "");
+    return vf_fail(err, VF_ERR_INPUT, "%s needs at least %d frames, but got only %d%s%s",
+                   settings->flow.enabled ? "flow" : "a difference", settings->step + 1,
+                   (int)frames, damage ? ": " : "", damage ? damage : "");
 }
 
 static bool has_results(const job_state *job)
@@ -179,6 +203,7 @@ static vf_status attempt(job_state *job, vf_error *err)
         return vf_fail(err, VF_ERR_INPUT, "%s", job->listed->error);
 
     VF_TRY(open_input(job, err));
+    VF_TRY(check_regions(job, err));
     warn_of_empty_areas(job);
     VF_TRY(open_backend(job, err));
     VF_TRY(open_output(job, err));

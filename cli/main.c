@@ -117,6 +117,8 @@ static int obey(vf_config *config)
         return vf_inform(vf_print_short_help);
     if (config->version)
         return vf_inform(vf_print_version);
+    if (config->list_maps)
+        return vf_inform(vf_print_maps);
 
     vf_listing listing;
     vf_error err;

@@ -35,9 +35,19 @@ static bool runs_motion(const void *config)
     return ((const vf_config *)config)->settings.motion.enabled;
 }
 
+static bool runs_diff(const void *config)
+{
+    return ((const vf_config *)config)->settings.diff.enabled;
+}
+
+static bool runs_on_pairs(const void *config)
+{
+    return runs_flow(config) || runs_diff(config);
+}
+
 static bool runs_analysis(const void *config)
 {
-    return vf_config_analyses(config);
+    return vf_config_measures(config);
 }
 
 static bool runs_dis(const void *config)
@@ -86,6 +96,41 @@ static bool writes_motion(const void *config)
     return output_of(config)->to[VF_TO_MOTION] != NULL;
 }
 
+static bool writes_clips(const void *config)
+{
+    return output_of(config)->formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
+}
+
+static bool writes_diff(const void *config)
+{
+    return output_of(config)->to[VF_TO_DIFF] != NULL;
+}
+
+static bool writes_tensors(const void *config)
+{
+    return output_of(config)->to[VF_TO_TENSOR] != NULL;
+}
+
+static bool writes_arrays(const void *config)
+{
+    return writes_flow(config) || writes_tensors(config);
+}
+
+static bool has_folders(const void *config, vf_destination to)
+{
+    return vf_route_of(output_of(config), to) == VF_ROUTE_FOLDERS;
+}
+
+static bool writes_array_folder(const void *config)
+{
+    return has_folders(config, VF_TO_FLOW) || has_folders(config, VF_TO_TENSOR);
+}
+
+static bool writes_npy_files(const void *config)
+{
+    return writes_npy(config) || has_folders(config, VF_TO_TENSOR);
+}
+
 static bool reads_list(const void *config)
 {
     return ((const vf_config *)config)->inputs.from != NULL;
@@ -96,6 +141,11 @@ static const vf_need flow = { "--flow DIR or --measure flow", runs_flow, NULL };
 static const vf_need detect = { "--detect DIR or --measure detect", runs_detect, NULL };
 static const vf_need motion = { "--motion DIR or --measure motion", runs_motion, NULL };
 static const vf_need motion_files = { "--motion DIR", writes_motion, NULL };
+static const vf_need clips = { "clips in --motion-format", writes_clips, &motion_files };
+static const vf_need diff = { "--diff DIR or --measure diff", runs_diff, NULL };
+static const vf_need diff_files = { "--diff DIR", writes_diff, NULL };
+static const vf_need pairs = { "--flow, --diff, or --measure with either", runs_on_pairs, NULL };
+static const vf_need tensors = { "--tensor DIR", writes_tensors, NULL };
 static const vf_need analysis = { "an analysis, such as --measure flow", runs_analysis, NULL };
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
@@ -103,7 +153,10 @@ static const vf_need fields = { "--flow DIR", writes_flow, NULL };
 static const vf_need detections = { "--detect DIR", writes_detections, NULL };
 static const vf_need folder = { "a directory for --flow, not -", writes_folder, &fields };
 static const vf_need npy = { "npy in --flow-format", writes_npy, &fields };
-static const vf_need npy_files = { "npy in --flow-format", writes_npy, &folder };
+static const vf_need arrays = { "--flow DIR or --tensor DIR", writes_arrays, NULL };
+static const vf_need array_folder = { "a directory for --flow or --tensor, not -",
+                                      writes_array_folder, &arrays };
+static const vf_need npy_files = { "npy in --flow-format", writes_npy_files, &array_folder };
 static const vf_need colour = { "color in --flow-format", writes_colour, &fields };
 static const vf_need bytes = { "xy in --flow-format, or --flow-dtype u8", writes_bytes, &fields };
 
@@ -146,6 +199,10 @@ static const vf_option_type shard_type = { .parse = parse_shard };
 
 static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };
 static const char *const algorithms[] = { [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", NULL };
+static const char *const orders[] = {
+    [VF_ORDER_RGB] = "rgb", [VF_ORDER_BGR] = "bgr", [VF_ORDER_GREY] = "gray", NULL
+};
+static const char *const floats[] = { [VF_DTYPE_F32] = "f32", [VF_DTYPE_F16] = "f16", NULL };
 static const char *const presets[] = {
     [VF_PRESET_FAST] = "fast", [VF_PRESET_BALANCED] = "balanced", [VF_PRESET_BEST] = "best", NULL
 };
@@ -160,7 +217,9 @@ static const char *const presets[] = {
 #define FILES "Flow files"
 #define ALGORITHM "Flow algorithm"
 #define DETECTOR "Detector"
+#define DIFFERENCES "Differences"
 #define MOTION "Motion"
+#define TENSORS "Tensors"
 #define AREAS "Areas, in source pixels"
 #define SELECTION "Which frames"
 #define PICTURE "Which pixels"
@@ -173,15 +232,19 @@ const vf_option vf_options[] = {
       .help = "write optical flow into DIR, or stream it to -" },
     { "--detect", "DIR", VALUE(vf_path, output.to[VF_TO_DETECT]), .group = OUTPUT, .common = true,
       .help = "write the people found into DIR, or as CSV to -" },
-    { "--motion", "DIR", VALUE(vf_path, output.to[VF_TO_MOTION]), .group = OUTPUT,
-      .help = "write what moves into DIR" },
+    { "--diff", "DIR", VALUE(vf_path, output.to[VF_TO_DIFF]), .group = OUTPUT, .common = true,
+      .help = "write frame differences into DIR, or stream them to -" },
+    { "--motion", "DIR", VALUE(vf_path, output.to[VF_TO_MOTION]), .group = OUTPUT, .common = true,
+      .help = "write motion events into DIR, or as CSV to -" },
+    { "--tensor", "DIR", VALUE(vf_path, output.to[VF_TO_TENSOR]), .group = OUTPUT, .common = true,
+      .help = "write frames as .npy tensors into DIR, or to -" },
     { "--annotate", "DEST", VALUE(vf_path, output.to[VF_TO_ANNOTATE]),
       .group = OUTPUT, .common = true,
       .help = "draw the analyses: into a directory, .mp4, .mkv or -" },
     { "--measure", "LIST", VALUE(vf_set, measure), .choices = analyses,
       .group = OUTPUT, .common = true,
-      .help = "print the numbers of" },
-    { "--json", "FILE", VALUE(vf_path, output.json), .group = OUTPUT, .common = true,
+      .help = "print numbers of" },
+    { "--json", "FILE", VALUE(vf_path, output.json), .group = OUTPUT,
       .help = "write a JSON record for each frame to FILE, or to -" },
     { "--csv", "FILE", VALUE(vf_path, output.csv), .group = OUTPUT,
       .help = "write the same numbers as a table" },
@@ -192,13 +255,13 @@ const vf_option vf_options[] = {
 
     { "--flow-format", "LIST", SETTING(vf_set, output.formats[VF_TO_FLOW]),
       .choices = vf_flow_format_names, .default_rule = "flo,color",
-      .needs = &fields, .group = FILES, .common = true,
+      .needs = &fields, .group = FILES,
       .help = "any of" },
     { "--flow-dtype", "TYPE", SETTING(vf_choice, output.flow_dtype),
       .choices = vf_dtype_names, .default_text = "f32", .needs = &npy, .group = FILES,
       .help = "the type of npy values:" },
     { "--stack", SETTING(vf_flag, output.stack), .needs = &npy_files, .group = FILES,
-      .help = "write one flow.npy for the whole video" },
+      .help = "write one flow.npy or tensor.npy for the whole video" },
     { "--bound", "PX", SETTING(vf_number, output.bound),
       .default_text = "20", .min = 0.001, .max = VF_MAX_SIDE, .needs = &bytes, .group = FILES,
       .help = "the flow that xy and u8 store as 255" },
@@ -263,22 +326,66 @@ const vf_option vf_options[] = {
       .needs = &detect, .group = DETECTOR, .common = true,
       .help = "number each object, and follow it from frame to frame" },
 
+    { "--diff-threshold", "N", SETTING(vf_cutoff, settings.diff.threshold), .max = 255,
+      .needs = &diff, .group = DIFFERENCES,
+      .help = "write 255 where the difference exceeds N, and else 0" },
+    { "--diff-map", "CHAIN", SETTING(vf_chain, settings.diff.map),
+      .needs = &diff_files, .group = DIFFERENCES,
+      .help = "activations for the difference, taken as 0 to 1" },
+
     { "--motion-format", "LIST", SETTING(vf_set, output.formats[VF_TO_MOTION]),
-      .choices = vf_motion_format_names, .needs = &motion_files, .group = MOTION,
+      .choices = vf_motion_format_names, .default_rule = "events,plot,stills,clips",
+      .needs = &motion_files, .group = MOTION,
       .help = "any of" },
     { "--sensitivity", "S", SETTING(vf_level, settings.motion.sensitivity),
       .default_text = "0.5", .max = 1, .needs = &motion, .group = MOTION,
       .help = "from 0 to 1: higher finds smaller and fainter movers" },
+    { "--min-event", "T", SETTING(vf_time, settings.motion.min_event),
+      .default_text = "0.1", .max = 1e9, .needs = &motion, .group = MOTION,
+      .help = "the least motion that makes an event" },
+    { "--event-gap", "T", SETTING(vf_time, settings.motion.event_gap),
+      .default_text = "2", .max = 1e9, .needs = &motion, .group = MOTION,
+      .help = "the quiet that ends an event" },
+    { "--before", "T", SETTING(vf_time, settings.motion.before),
+      .default_text = "1.5", .max = 1e9, .needs = &clips, .group = MOTION,
+      .help = "the least that a clip shows before its event" },
+    { "--after", "T", SETTING(vf_time, settings.motion.after),
+      .default_text = "2", .max = 1e9, .needs = &clips, .group = MOTION,
+      .help = "the least that a clip shows after its event" },
+    { "--require", "LABEL", SETTING(vf_label, settings.motion.require),
+      .needs = &motion, .group = MOTION,
+      .help = "keep only events in which a LABEL, such as person, moves" },
+
+    { "--channels", "ORDER", SETTING(vf_choice, settings.tensor.order),
+      .choices = orders, .default_text = "rgb", .needs = &tensors, .group = TENSORS,
+      .help = "the planes:" },
+    { "--offset", "A[,B,C]", SETTING(vf_channels, settings.tensor.offset),
+      .default_text = "0", .min = -1e9, .max = 1e9, .needs = &tensors, .group = TENSORS,
+      .help = "subtracted from each plane's values of 0 to 255" },
+    { "--scale", "A[,B,C]", SETTING(vf_channels, settings.tensor.scale),
+      .default_text = "1", .min = -1e9, .max = 1e9, .needs = &tensors, .group = TENSORS,
+      .help = "what they are then multiplied by, such as 1/255" },
+    { "--map", "CHAIN", SETTING(vf_chain, settings.tensor.map),
+      .needs = &tensors, .group = TENSORS,
+      .help = "activations after that, such as shrink:0.1:0.1,tanh" },
+    { "--dtype", "TYPE", SETTING(vf_choice, output.tensor_dtype),
+      .choices = floats, .default_text = "f32", .needs = &tensors, .group = TENSORS,
+      .help = "the type of the values:" },
+    { "--list-maps", VALUE(vf_flag, list_maps), .group = TENSORS,
+      .help = "show each activation with its formula" },
 
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
       .needs = &analysis, .group = AREAS,
-      .help = "a polygon that gets numbers of its own; repeatable" },
+      .help = "a polygon that has its own numbers and events; repeatable" },
+    { "--region-file", "FILE", VALUE(vf_region_files, region_files),
+      .needs = &analysis, .group = AREAS,
+      .help = "more regions, a polygon a line as in DVR-Scan; repeatable" },
     { "--ignore", "X,Y,X,Y,...", SETTING(vf_polygon, settings.ignored),
       .needs = &analysis, .group = AREAS,
       .help = "a polygon left out of all numbers; repeatable" },
 
     { "--start", "T", SETTING(vf_time, settings.selection.start), .max = 1e9,
-      .group = SELECTION, .common = true,
+      .group = SELECTION,
       .help = "begin at T, in seconds or [HH:]MM:SS[.ms]" },
     { "--end", "T", SETTING(vf_time, settings.selection.end), .max = 1e9,
       .group = SELECTION,
@@ -293,7 +400,7 @@ const vf_option vf_options[] = {
       .group = SELECTION,
       .help = "take at most N frames" },
     { "--step", "N", SETTING(vf_integer, settings.step),
-      .default_text = "1", .min = 1, .max = VF_MAX_STEP, .needs = &flow, .group = SELECTION,
+      .default_text = "1", .min = 1, .max = VF_MAX_STEP, .needs = &pairs, .group = SELECTION,
       .help = "pair each frame taken with the Nth after it" },
     { "--input-fps", "R", SETTING(vf_rate, settings.selection.input_fps),
       .min = 1e-6, .max = 1e6, .group = SELECTION,
@@ -304,7 +411,7 @@ const vf_option vf_options[] = {
     { "--size", "WxH", SETTING(vf_size, settings.framing.size), .group = PICTURE,
       .help = "resize, after any crop" },
     { "--short-side", "N", SETTING(vf_integer, settings.framing.short_side),
-      .min = 1, .max = VF_MAX_SIDE, .excludes = "--size", .group = PICTURE, .common = true,
+      .min = 1, .max = VF_MAX_SIDE, .excludes = "--size", .group = PICTURE,
       .help = "resize so that the shorter side is N pixels" },
     { "--input-range", "LO:HI", SETTING(vf_range, settings.framing.input_range),
       .max = UINT16_MAX, .group = PICTURE,

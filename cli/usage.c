@@ -3,14 +3,16 @@
 #include "cli/args/help.h"
 #include "cli/config.h"
 #include "cli/program.h"
+#include "core/tensor/activations.h"
 
 static const char introduction[] =
     "Usage: vflow [OPTION]... [--] INPUT...\n"
-    "Compute optical flow and detect people in videos, on a CUDA GPU or on the CPU.\n"
+    "Find optical flow, people and motion in videos, on a CUDA GPU or on the CPU.\n"
     "\n"
     "Examples:\n"
     "  vflow input.mp4 --flow out/        # flow fields and their pictures\n"
     "  vflow input.mp4 --detect people/   # a table of boxes, and their pictures\n"
+    "  vflow cam.mp4 --motion events/     # the moments that matter, with clips\n"
     "  vflow input.mp4 --measure flow     # how much moves in each frame, as JSON\n"
     "  vflow videos/ --flow out/ --resume # a folder for each video; safe to repeat\n";
 
@@ -21,6 +23,9 @@ static const char more_examples[] =
     "  vflow clip.mp4 --flow - --flow-format color | ffplay -\n"
     "  vflow street.mp4 --detect out/ --track --detect-format mot --annotate a.mp4\n"
     "  vflow photos/ --detect - --model cars.yml --min-height 32\n"
+    "  vflow cctv/ --motion events/ --require person --region-file door.txt\n"
+    "  vflow clip.mp4 --diff out/ --step 5 --diff-map sqrt\n"
+    "  vflow clip.mp4 --tensor out/ --stack --size 224x224 --scale 1/255\n"
     "  vflow ucf101/ --flow out/ --stack --shard 3/8 --device cuda:0,1 --resume\n"
     "  find data -name '*.avi' -print0 | vflow --from - -0 --root data --flow out/\n"
     "\n"
@@ -45,6 +50,15 @@ void vf_print_help(FILE *out)
     fprintf(out, "%s%s", introduction, more_examples);
     vf_help_all(out, vf_options);
     fputs(ending, out);
+}
+
+void vf_print_maps(FILE *out)
+{
+    for (const vf_activation *a = vf_activations; a < vf_activations + VF_ACTIVATIONS; a++) {
+        char usage[VF_USAGE_SIZE];
+        vf_activation_usage(a, usage);
+        fprintf(out, "%-42s %s\n", usage, a->formula);
+    }
 }
 
 void vf_print_version(FILE *out)

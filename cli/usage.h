@@ -7,6 +7,7 @@
 /* Fits a screen of 80 by 24. */
 void vf_print_short_help(FILE *out);
 void vf_print_help(FILE *out);
+void vf_print_maps(FILE *out);
 void vf_print_version(FILE *out);
 
 #endif

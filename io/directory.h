@@ -35,6 +35,8 @@ vf_path vf_directory_path(const vf_directory *directory, const char *name);
 /* Like vf_file_status(), for an entry. */
 vf_status vf_directory_status(const vf_directory *directory, const char *name, int error,
                               vf_error *err);
+#define VF_IN_THE_WAY "is in the way, and vflow did not write it; move it or choose another folder"
+
 /* Fails with VF_ERR_OUTPUT and "PATH/NAME: reason". */
 vf_status vf_directory_fail(const vf_directory *directory, const char *name, const char *reason,
                             vf_error *err);

@@ -38,6 +38,23 @@ void vf_file_fail(vf_file *file, int error)
         file->error = error;
 }
 
+void vf_file_truncate(vf_file *file, off_t bytes)
+{
+    if (!file->error && ftruncate(file->fd, bytes) != 0)
+        vf_file_fail(file, errno);
+}
+
+static ssize_t write_to(void *file, const char *data, size_t bytes)
+{
+    vf_file_write(file, data, bytes);
+    return (ssize_t)bytes;
+}
+
+FILE *vf_file_stream(vf_file *file)
+{
+    return fopencookie(file, "w", (cookie_io_functions_t){ .write = write_to });
+}
+
 int vf_file_close(vf_file *file)
 {
     if (file->fd >= 0 && close(file->fd) != 0)

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "core/status.h"
@@ -16,6 +17,9 @@ typedef struct {
 } vf_file;
 
 void vf_file_write(vf_file *file, const void *data, size_t bytes);
+void vf_file_truncate(vf_file *file, off_t bytes);
+/* A stream that writes to the file, which keeps any failure and stays open. NULL without memory. */
+FILE *vf_file_stream(vf_file *file);
 /* Keeps error unless there was an earlier one. */
 void vf_file_fail(vf_file *file, int error);
 /* Returns the first failure's errno, or 0. Takes a file that failed to open. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/maths.h"
+#include "core/motion/events.h"
 #include "core/run/lane.h"
 
 /* Frames of this many pixels keep one CPU busy with the rest of their job. */
@@ -19,8 +20,8 @@ static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
 
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
-/* For each analysed pixel: the frames that a video's encoder holds. */
-static const double ENCODER_BYTES = 130;
+/* For each analysed pixel: the frames that a video's encoder holds, and a heat map. */
+static const double ENCODER_BYTES = 130, HEAT_BYTES = 11;
 
 vf_share vf_share_of(const vf_machine *machine, int seats)
 {
@@ -42,6 +43,15 @@ static double encoder_bytes(const vf_output_settings *output, vf_size analysed)
     return encodes ? (double)vf_area(analysed) * ENCODER_BYTES : 0;
 }
 
+/* A still for each area that may have an open event, and the heat map. */
+static double motion_bytes(const vf_config *config, vf_size analysed)
+{
+    const unsigned formats = config->output.formats[VF_TO_MOTION];
+    const int stills = formats & VF_MOTION_STILLS ? vf_event_areas(&config->settings) : 0;
+    return (double)vf_area(analysed) *
+           (3 * stills + (formats & VF_MOTION_HEATMAP ? HEAT_BYTES : 0));
+}
+
 static bool fits(const vf_machine *machine, int seats, vf_size source)
 {
     const vf_config *config = machine->config;
@@ -57,9 +67,10 @@ static bool fits(const vf_machine *machine, int seats, vf_size source)
                               !machine->cards);
     const double ring = machine->cards ? RING_BYTES : 0;
     const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
-    const double encoder = encoder_bytes(&config->output, geometry.size);
+    const double sinks =
+        encoder_bytes(&config->output, geometry.size) + motion_bytes(config, geometry.size);
     const double on_card = fmax((double)least.device + ring, USEFUL_CARD_BYTES);
-    return (double)least.host + ring + decoder + encoder <= host_bytes(machine, share) &&
+    return (double)least.host + ring + decoder + sinks <= host_bytes(machine, share) &&
            (!machine->cards || on_card <= share.device * CARD_BYTES);
 }
 

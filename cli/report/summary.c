@@ -28,8 +28,11 @@ static void print_destination(FILE *out, const char **joint, const char *what, c
     *joint = ", ";
 }
 
-static void print_finds(FILE *out, const vf_detect_settings *detect, vf_finds finds)
+static void print_finds(FILE *out, const vf_settings *settings, vf_finds finds)
 {
+    const vf_detect_settings *detect = &settings->detect;
+    if (settings->motion.enabled)
+        fprintf(out, "; %s", vf_count_text(finds.events, "event").text);
     if (detect->enabled)
         fprintf(out, "; %s", vf_count_text(finds.detections, "detection").text);
     if (detect->track)
@@ -71,7 +74,7 @@ void vf_say_summary(const vf_config *config, const vf_tally *tally)
     if (!out)
         return;
     print_pace(out, config, tally);
-    print_finds(out, &config->settings.detect, tally->finds);
+    print_finds(out, &config->settings, tally->finds);
     const char *joint = "; wrote ";
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         print_written(out, &joint, output, to, tally->written[to]);

@@ -83,6 +83,15 @@ void vf_events_flush(vf_events *events, vf_event_news *news)
     }
 }
 
+double vf_events_earliest_start(const vf_events *events)
+{
+    double earliest = INFINITY;
+    for (int i = 0; i < vf_event_areas(events->settings); i++)
+        if (events->watches[i].frames)
+            earliest = fmin(earliest, events->watches[i].event.start);
+    return earliest;
+}
+
 /* The spacing falls at once and rises by doubling, so that a few holes do not pass for the rule. */
 static void advance(vf_events *events, double time, vf_event_news *news)
 {
@@ -111,7 +120,8 @@ static void stir(vf_events *events, int region, const vf_result *result, vf_even
 {
     watch *w = &events->watches[region];
     const double share = vf_event_numbers(result, events->settings, region).share;
-    const uint32_t seen = vf_labels_moving(result, events->settings, region);
+    const uint32_t seen =
+        events->settings->detect.enabled ? vf_labels_moving(result, events->settings, region) : 0;
     if (w->frames++ == 0) {
         w->event = (vf_event){ .region = region,
                                .start = events->now,

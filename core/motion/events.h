@@ -46,6 +46,8 @@ void vf_events_close(vf_events *events);
 void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *news);
 /* Ends the events that are open after the last frame. */
 void vf_events_flush(vf_events *events, vf_event_news *news);
+/* Of the open events; infinity if there is none. */
+double vf_events_earliest_start(const vf_events *events);
 
 /* How many areas have events, and the numbers of one of them. */
 static inline int vf_event_areas(const vf_settings *settings)

@@ -30,6 +30,10 @@ struct vf_source {
     /* Each frame has a size of its own, which the job's framing fits. Only for jobs in which
      * nothing relates one frame to another. */
     bool sizes_vary;
+    /* How the first frame's samples stand for colours, as in its picture. */
+    vf_colour_model model;
+    vf_colour_matrix matrix;
+    bool full_range;
 
     /* One thread reads at a time. Damage that can be passed over is no failure. */
     vf_status (*read)(vf_source *source, vf_frame *frame, vf_error *err);

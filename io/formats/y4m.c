@@ -7,6 +7,8 @@
 
 enum { STRIP_BYTES = 64 << 10 };
 
+static const char marker[] = "FRAME\n";
+
 static void write_plane(vf_file *file, const uint8_t *rgb, vf_size size, int plane)
 {
     const vf_size samples = vf_yuv_plane_size(size, plane);
@@ -23,19 +25,33 @@ static void write_plane(vf_file *file, const uint8_t *rgb, vf_size size, int pla
     }
 }
 
-void vf_y4m_write_header(vf_file *file, vf_size size, double fps)
+static void write_header(vf_file *file, vf_size size, double fps, const char *colour)
 {
     const AVRational rate = av_d2q(fps, 1001000);
     char header[128];
-    const int length =
-        snprintf(header, sizeof header, "YUV4MPEG2 W%d H%d F%d:%d Ip A1:1 C420jpeg\n", size.width,
-                 size.height, rate.num, rate.den);
+    const int length = snprintf(header, sizeof header, "YUV4MPEG2 W%d H%d F%d:%d Ip A1:1 %s\n",
+                                size.width, size.height, rate.num, rate.den, colour);
     vf_file_write(file, header, (size_t)length);
+}
+
+void vf_y4m_write_header(vf_file *file, vf_size size, double fps)
+{
+    write_header(file, size, fps, "C420jpeg");
+}
+
+void vf_y4m_write_grey_header(vf_file *file, vf_size size, double fps)
+{
+    write_header(file, size, fps, "Cmono XCOLORRANGE=FULL");
+}
+
+void vf_y4m_write_grey_frame(vf_file *file, const uint8_t *grey, vf_size size)
+{
+    vf_file_write(file, marker, sizeof marker - 1);
+    vf_file_write(file, grey, vf_area(size));
 }
 
 void vf_y4m_write_frame(vf_file *file, const uint8_t *rgb, vf_size size)
 {
-    static const char marker[] = "FRAME\n";
     vf_file_write(file, marker, sizeof marker - 1);
     for (int plane = 0; plane < VF_YUV_PLANES; plane++)
         write_plane(file, rgb, size, plane);

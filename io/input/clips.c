@@ -9,10 +9,15 @@ const char *vf_clip_extension(const vf_source *source)
     return store ? store->layout.extension : NULL;
 }
 
+double vf_clip_ready_time(double end)
+{
+    return end + VF_CLIP_WAIT_SECONDS;
+}
+
 bool vf_clip_is_ready(const vf_source *source, double end)
 {
     vf_clip_store *store = vf_input_reader(source)->clips;
-    return !store || vf_journal_extent_of(&store->journal).reached >= end + VF_CLIP_WAIT_SECONDS;
+    return !store || vf_journal_extent_of(&store->journal).reached >= vf_clip_ready_time(end);
 }
 
 vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file, const char *name,

@@ -14,6 +14,9 @@ const char *vf_clip_extension(const vf_source *source);
  * Until then, put the cut off and ask again after later frames. */
 bool vf_clip_is_ready(const vf_source *source, double end);
 
+/* The time that reading must pass for that. */
+double vf_clip_ready_time(double end);
+
 /* Writes a clip, with its sound, into an empty file that can seek, and leaves that open. It begins
  * with the last key frame at or before start and goes on to end at least, as far as the input has
  * been read. Both may lie outside the input. The name begins the messages of VF_ERR_OUTPUT. Only

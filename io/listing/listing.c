@@ -76,6 +76,7 @@ vf_status vf_listing_make(const vf_listing_request *request, vf_listing *listing
     if (!found->count)
         return fail_for_nothing(request, err);
 
+    listing->shard = request->shard;
     listing->is_batch = found->count > 1 || !only_direct;
     if (!listing->is_batch && !request->root)
         found->jobs->place.parts = 0;

@@ -37,6 +37,7 @@ typedef struct {
     vf_listed_job *jobs; /* of this shard, in an order that depends only on the names */
     size_t count;
     size_t others; /* the jobs of the other shards, which follow those, and have no folder */
+    vf_shard shard;
     bool is_batch; /* anything but one job that was named directly */
     struct vf_listing_storage *storage;
 } vf_listing;

@@ -5,7 +5,8 @@
 
 const char *const vf_flow_format_names[] = { "flo", "color", "kitti", "npy", "xy", NULL };
 const char *const vf_detect_format_names[] = { "png", "csv", "mot", "coco", NULL };
-const char *const vf_motion_format_names[] = { "masks", NULL };
+const char *const vf_motion_format_names[] = { "events", "plot",    "stills", "clips",
+                                               "masks",  "heatmap", NULL };
 const char *const vf_annotate_format_names[] = { "png", "y4m", "mp4", "mkv", NULL };
 const char *const vf_dtype_names[] = { "f32", "f16", "u8", NULL };
 
@@ -14,7 +15,11 @@ const vf_destination_facts vf_destinations[VF_DESTINATIONS] = {
                      "flo, npy or color" },
     [VF_TO_DETECT] = { "detect", "detections", VF_DETECT_PNG | VF_DETECT_CSV, VF_DETECT_CSV,
                        "csv" },
-    [VF_TO_MOTION] = { "motion", "events", VF_MOTION_MASKS, VF_MOTION_MASKS, "events" },
+    [VF_TO_DIFF] = { "diff", "differences", VF_SOLE_FORMAT, VF_SOLE_FORMAT, "y4m" },
+    [VF_TO_MOTION] = { "motion", "events",
+                       VF_MOTION_EVENTS | VF_MOTION_PLOT | VF_MOTION_STILLS | VF_MOTION_CLIPS,
+                       VF_MOTION_EVENTS, "events" },
+    [VF_TO_TENSOR] = { "tensor", "tensors", VF_SOLE_FORMAT, VF_SOLE_FORMAT, "npy" },
     [VF_TO_ANNOTATE] = { "annotate", "a video", VF_ANNOTATE_PNG, VF_ANNOTATE_Y4M, "y4m" },
 };
 

@@ -8,7 +8,9 @@
 typedef enum {
     VF_TO_FLOW,
     VF_TO_DETECT,
+    VF_TO_DIFF,
     VF_TO_MOTION,
+    VF_TO_TENSOR,
     VF_TO_ANNOTATE,
     VF_DESTINATIONS,
 } vf_destination;
@@ -27,13 +29,21 @@ enum {
     VF_DETECT_MOT = 1 << 2,
     VF_DETECT_COCO = 1 << 3,
 };
-enum { VF_MOTION_MASKS = 1 << 0 };
+enum {
+    VF_MOTION_EVENTS = 1 << 0,
+    VF_MOTION_PLOT = 1 << 1,
+    VF_MOTION_STILLS = 1 << 2,
+    VF_MOTION_CLIPS = 1 << 3,
+    VF_MOTION_MASKS = 1 << 4,
+    VF_MOTION_HEATMAP = 1 << 5,
+};
 enum {
     VF_ANNOTATE_PNG = 1 << 0,
     VF_ANNOTATE_Y4M = 1 << 1,
     VF_ANNOTATE_MP4 = 1 << 2,
     VF_ANNOTATE_MKV = 1 << 3,
 };
+enum { VF_SOLE_FORMAT = 1 }; /* of a destination that has no list */
 extern const char *const vf_flow_format_names[];
 extern const char *const vf_detect_format_names[];
 extern const char *const vf_motion_format_names[];
@@ -54,7 +64,7 @@ extern const vf_destination_facts vf_destinations[VF_DESTINATIONS];
 typedef struct {
     const char *to[VF_DESTINATIONS];
     unsigned formats[VF_DESTINATIONS];
-    vf_dtype flow_dtype;
+    vf_dtype flow_dtype, tensor_dtype;
     double bound;
     bool stack, backward, occlusion;
     const char *json, *csv;

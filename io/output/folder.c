@@ -12,8 +12,8 @@
 #include "io/output/roll.h"
 
 /* vflow.json claims names before they are used, so that it is true whenever the process dies. It
- * claims this many frames at a time. */
-enum { CLAIM_FRAMES = 1000 };
+ * claims this many frames or events at a time. */
+enum { CLAIM_STEPS = 1000 };
 
 struct vf_folder {
     const vf_output_job *job;
@@ -28,7 +28,7 @@ struct vf_folder {
     vf_error take_error;
 
     bool continues; /* the earlier results are this very job's, and are to be kept */
-    vf_numbers foreseen[VF_MAX_SERIES], claimed;
+    vf_numbers foreseen[VF_MAX_SERIES], claimed[VF_NUMBERINGS];
     vf_roll held[VF_MAX_SERIES]; /* the files that have been kept or published */
     vf_written written;
     int64_t freed;
@@ -59,7 +59,8 @@ vf_status vf_folder_open(const vf_output_job *job, vf_destination to, vf_input_f
         return vf_fail_memory(err);
     }
     *f = (vf_folder){ .job = job, .inputs = inputs, .path = path };
-    f->claimed = VF_NO_NUMBERS;
+    f->claimed[VF_UNNUMBERED] = only_zero;
+    f->claimed[VF_BY_FRAME] = f->claimed[VF_BY_EVENT] = VF_NO_NUMBERS;
     pthread_mutex_init(&f->lock, NULL);
     const size_t shared = inputs->listing->is_batch ? strlen(job->output->to[to]) : 0;
     vf_status status = vf_directory_lock(&f->directory, path, shared, err);
@@ -80,12 +81,16 @@ const vf_directory *vf_folder_directory(const vf_folder *folder)
     return &folder->directory;
 }
 
-int vf_folder_add(vf_folder *folder, vf_destination to, const vf_name *pattern, vf_numbers foreseen)
+void vf_folder_serve(vf_folder *folder, vf_destination to)
+{
+    folder->manifest.holds |= 1U << to;
+}
+
+int vf_folder_add(vf_folder *folder, const vf_name *pattern, vf_numbers foreseen)
 {
     const int index = folder->manifest.count++;
-    const vf_numbers claimed = vf_pattern_is_numbered(pattern) ? VF_NO_NUMBERS : only_zero;
+    const vf_numbers claimed = folder->claimed[vf_pattern_numbering(pattern)];
     folder->manifest.files[index] = (vf_series){ *pattern, claimed, NULL };
-    folder->manifest.holds |= 1U << to;
     folder->foreseen[index] = foreseen;
     return index;
 }
@@ -104,17 +109,14 @@ static bool is_left_over(const vf_folder *folder, const char *name, struct stat 
 
 static vf_status refuse_stranger(const vf_folder *folder, const char *name, vf_error *err)
 {
-    return vf_directory_fail(&folder->directory, name,
-                             "is in the way, and vflow did not write it; move it or choose "
-                             "another folder",
-                             err);
+    return vf_directory_fail(&folder->directory, name, VF_IN_THE_WAY, err);
 }
 
 /* Where a name has its place among the files that the job may write. */
 typedef struct {
     int series; /* -1 if it has none */
     int64_t number;
-    bool numbered;
+    vf_numbering numbering;
 } place;
 
 static place place_of(const vf_folder *folder, const char *name)
@@ -123,20 +125,21 @@ static place place_of(const vf_folder *folder, const char *name)
         const vf_name *pattern = &folder->manifest.files[i].pattern;
         const int64_t number = vf_pattern_number(pattern, name);
         if (number >= 0)
-            return (place){ i, number, vf_pattern_is_numbered(pattern) };
+            return (place){ i, number, vf_pattern_numbering(pattern) };
     }
     return (place){ .series = -1 };
 }
 
-/* A stack, table or video of a job that did not finish lacks frames. An empty file is what a power
- * cut leaves. */
+/* A stack, table or video of a job that did not finish lacks frames, and its last events were cut
+ * short. An empty file is what a power cut leaves. */
 bool vf_folder_keeps(const vf_folder *folder, const char *name)
 {
     if (!folder->continues)
         return false;
     const place at = place_of(folder, name);
     struct stat entry;
-    return at.series >= 0 && (at.numbered || vf_manifest_is_finished(&folder->earlier)) &&
+    return at.series >= 0 &&
+           (at.numbering == VF_BY_FRAME || vf_manifest_is_finished(&folder->earlier)) &&
            is_left_over(folder, name, &entry) && entry.st_size > 0;
 }
 
@@ -151,7 +154,7 @@ static vf_status check_stranger(vf_folder *folder, const char *name, vf_error *e
     const place at = place_of(folder, name);
     if (at.series < 0)
         return VF_OK;
-    if (!at.numbered || vf_numbers_hold(folder->foreseen[at.series], at.number))
+    if (at.numbering == VF_UNNUMBERED || vf_numbers_hold(folder->foreseen[at.series], at.number))
         return refuse_stranger(folder, name, err);
     return json_object_set_new(folder->manifest.strangers, name, json_true()) == 0
                ? VF_OK
@@ -201,12 +204,17 @@ static vf_status remove_left_over(void *context, const char *name, vf_error *err
     return VF_OK;
 }
 
-static void widen_claim(vf_folder *folder, vf_numbers more)
+static vf_numbering numbering_of(const vf_folder *folder, int series)
 {
-    folder->claimed = vf_numbers_join(folder->claimed, more);
+    return vf_pattern_numbering(&folder->manifest.files[series].pattern);
+}
+
+static void widen_claim(vf_folder *folder, vf_numbering by, vf_numbers more)
+{
+    folder->claimed[by] = vf_numbers_join(folder->claimed[by], more);
     for (int i = 0; i < folder->manifest.count; i++)
-        if (vf_pattern_is_numbered(&folder->manifest.files[i].pattern))
-            folder->manifest.files[i].numbers = folder->claimed;
+        if (numbering_of(folder, i) == by)
+            folder->manifest.files[i].numbers = folder->claimed[by];
 }
 
 static vf_status replace_earlier(vf_folder *folder, vf_error *err)
@@ -218,8 +226,8 @@ static vf_status replace_earlier(vf_folder *folder, vf_error *err)
         vf_manifest_save(&folder->earlier, &folder->directory, VF_MANIFEST_NAME, NULL, err);
     VF_TRY(vf_directory_visit(&folder->directory, remove_left_over, folder, err));
     for (int i = 0; i < folder->manifest.count; i++)
-        if (folder->held[i].count > 0 && vf_pattern_is_numbered(&folder->manifest.files[i].pattern))
-            widen_claim(folder, folder->held[i].span);
+        if (folder->held[i].count > 0)
+            widen_claim(folder, numbering_of(folder, i), folder->held[i].span);
     return vf_manifest_save(&folder->manifest, &folder->directory, VF_MANIFEST_NAME, NULL, err);
 }
 
@@ -236,13 +244,13 @@ vf_status vf_folder_take(vf_folder *folder, vf_error *err)
     return status;
 }
 
-/* Sees that vflow.json claims this frame's files. */
-static vf_status claim(vf_folder *folder, int64_t number, vf_error *err)
+/* Sees that vflow.json claims the files of this frame or event. */
+static vf_status claim(vf_folder *folder, vf_numbering by, int64_t number, vf_error *err)
 {
-    if (vf_numbers_hold(folder->claimed, number))
+    if (vf_numbers_hold(folder->claimed[by], number))
         return VF_OK;
-    const int64_t every = folder->job->settings->selection.every;
-    widen_claim(folder, (vf_numbers){ number, number + (CLAIM_FRAMES - 1) * every, every });
+    const int64_t every = by == VF_BY_FRAME ? folder->job->settings->selection.every : 1;
+    widen_claim(folder, by, (vf_numbers){ number, number + (CLAIM_STEPS - 1) * every, every });
     return vf_manifest_save(&folder->manifest, &folder->directory, VF_MANIFEST_NAME, NULL, err);
 }
 
@@ -252,8 +260,7 @@ static vf_status publish(vf_folder *folder, int series, int64_t number, const ch
     struct stat entry;
     if (look_at(folder, name, &entry))
         return refuse_stranger(folder, name, err);
-    if (vf_pattern_is_numbered(&folder->manifest.files[series].pattern))
-        VF_TRY(claim(folder, number, err));
+    VF_TRY(claim(folder, numbering_of(folder, series), number, err));
     VF_TRY(vf_draft_publish(&folder->directory, name, err));
 
     folder->written.files++;

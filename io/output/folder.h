@@ -15,10 +15,12 @@ vf_status vf_folder_open(const vf_output_job *job, vf_destination to, vf_input_f
                          vf_folder **folder, vf_error *err);
 const vf_directory *vf_folder_directory(const vf_folder *folder);
 
-/* Announces files that the job may write for a destination, and returns the index of their series.
+/* Says that the folder is this destination's too, even if the job has no files for it. */
+void vf_folder_serve(vf_folder *folder, vf_destination to);
+
+/* Announces files that the job may write, and returns the index of their series.
  * If they are numbered, those of the foreseen numbers are sure to come. */
-int vf_folder_add(vf_folder *folder, vf_destination to, const vf_name *pattern,
-                  vf_numbers foreseen);
+int vf_folder_add(vf_folder *folder, const vf_name *pattern, vf_numbers foreseen);
 
 /* Refuses a folder made from another input, one in which an input would be replaced, and one with
  * a stranger's file in the way. Gives the bytes that replacing the earlier results will free. */

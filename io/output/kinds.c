@@ -3,114 +3,9 @@
 #include <sys/param.h>
 
 #include "core/draw/annotate.h"
-#include "io/formats/flo.h"
-#include "io/formats/jpeg.h"
-#include "io/formats/kitti.h"
-#include "io/formats/png.h"
-#include "io/formats/y4m.h"
 #include "io/output/detections.h"
-
-static vf_size size_of(const vf_subject *s)
-{
-    return s->result->geometry.size;
-}
-
-static void stream_picture(vf_file *file, const vf_subject *s, const uint8_t *rgb)
-{
-    if (s->result->index == 0)
-        vf_y4m_write_header(file, size_of(s), s->job->source->selected_fps);
-    vf_y4m_write_frame(file, rgb, size_of(s));
-}
-
-static const float *field_of(const vf_subject *s)
-{
-    return s->result->flow.field[s->direction];
-}
-
-static const uint8_t *colour_of(const vf_subject *s)
-{
-    return s->result->flow.colour[s->direction];
-}
-
-static void write_flo(vf_file *file, const vf_subject *s)
-{
-    vf_flo_write(file, field_of(s), size_of(s));
-}
-
-static void write_colour(vf_file *file, const vf_subject *s)
-{
-    vf_png_write(file, &(vf_png){ size_of(s), 3, 8, colour_of(s), NULL });
-}
-
-static void stream_colour(vf_file *file, const vf_subject *s)
-{
-    stream_picture(file, s, colour_of(s));
-}
-
-static void write_kitti(vf_file *file, const vf_subject *s)
-{
-    vf_kitti_write(file, field_of(s), size_of(s));
-}
-
-static size_t npy_piece_bytes(const vf_output_job *job)
-{
-    return vf_area(job->size) * 2 * vf_dtype_bytes(job->output->flow_dtype);
-}
-
-static void write_npy_stack_header(vf_file *file, const vf_output_job *job, int64_t pieces)
-{
-    const int64_t shape[] = { pieces, job->size.height, job->size.width, 2 };
-    vf_npy_write_header(file, job->output->flow_dtype, shape, 4);
-}
-
-static void write_npy_piece(vf_file *file, const vf_subject *s)
-{
-    const vf_output_settings *settings = s->job->output;
-    vf_npy_write_values(file, settings->flow_dtype, settings->bound, field_of(s),
-                        vf_area(size_of(s)) * 2);
-}
-
-static void write_npy(vf_file *file, const vf_subject *s)
-{
-    const int64_t shape[] = { size_of(s).height, size_of(s).width, 2 };
-    vf_npy_write_header(file, s->job->output->flow_dtype, shape, 3);
-    write_npy_piece(file, s);
-}
-
-static void write_x(vf_file *file, const vf_subject *s)
-{
-    vf_jpeg_write_flow(file, field_of(s), size_of(s), 0, s->job->output->bound);
-}
-
-static void write_y(vf_file *file, const vf_subject *s)
-{
-    vf_jpeg_write_flow(file, field_of(s), size_of(s), 1, s->job->output->bound);
-}
-
-static void write_occlusion(vf_file *file, const vf_subject *s)
-{
-    vf_png_write(file, &(vf_png){ size_of(s), 1, 8, s->result->flow.occlusion, NULL });
-}
-
-static void mask_row(uint8_t *row, const void *mask, int width, int y)
-{
-    vf_motion_mask_row(mask, width, y, row);
-}
-
-static void write_mask(vf_file *file, const vf_subject *s)
-{
-    vf_png_write(file, &(vf_png){ size_of(s), 1, 8, &s->result->motion.mask, mask_row });
-}
-
-static void write_drawing(vf_file *file, const vf_subject *s)
-{
-    vf_png_write(file, &(vf_png){ size_of(s), 3, 8, s->drawing, NULL });
-}
-
-static void stream_drawing(vf_file *file, const vf_subject *s)
-{
-    stream_picture(file, s, s->drawing);
-}
+#include "io/output/lines.h"
+#include "io/output/writers.h"
 
 static unsigned only_detections(const vf_settings *settings)
 {
@@ -118,8 +13,7 @@ static unsigned only_detections(const vf_settings *settings)
     return VF_LAYER_DETECTIONS;
 }
 
-static const vf_stacking npy_stacking = { VF_NPY_HEADER_BYTES, npy_piece_bytes,
-                                          write_npy_stack_header, write_npy_piece };
+static const vf_table events_csv = { .head = vf_events_header, .streams = true };
 
 /* Deflate shrinks by 1032 at most, and a flat JPEG block of 64 pixels takes six bits. */
 #define DEFLATED(bytes) ((bytes) / 1032.0)
@@ -132,22 +26,22 @@ static const vf_stacking npy_stacking = { VF_NPY_HEADER_BYTES, npy_piece_bytes,
 
 static const vf_kind kinds[] = {
     { VF_TO_FLOW, VF_FLOW_FLO, { "flow", "backward" }, "flo", FIELDS,
-      .write = write_flo, .stream = write_flo, .least = 8, .usual = 8 },
+      .write = vf_write_flo, .stream = vf_write_flo, .least = 8, .usual = 8 },
     { VF_TO_FLOW, VF_FLOW_COLOR, { "flow", "backward" }, "png", COLOURS,
-      .write = write_colour, .stream = stream_colour, .least = DEFLATED(3), .usual = 0.2 },
+      .write = vf_write_colour, .stream = vf_stream_colour, .least = DEFLATED(3), .usual = 0.2 },
     { VF_TO_FLOW, VF_FLOW_KITTI, { "kitti", "backward_kitti" }, "png", FIELDS,
-      .write = write_kitti, .least = DEFLATED(6), .usual = 0.5 },
+      .write = vf_write_kitti, .least = DEFLATED(6), .usual = 0.5 },
     { VF_TO_FLOW, VF_FLOW_NPY, { "flow", "backward" }, "npy", FIELDS,
-      .write = write_npy, .stream = write_npy, .stacking = &npy_stacking },
+      .write = vf_write_flow_npy, .stream = vf_write_flow_npy, .stacking = &vf_flow_stacking },
     { VF_TO_FLOW, VF_FLOW_XY, { "flow_x", "backward_x" }, "jpg", FIELDS,
-      .write = write_x, .least = FLAT_JPEG, .usual = 0.04 },
+      .write = vf_write_flow_x, .least = FLAT_JPEG, .usual = 0.04 },
     { VF_TO_FLOW, VF_FLOW_XY, { "flow_y", "backward_y" }, "jpg", FIELDS,
-      .write = write_y, .least = FLAT_JPEG, .usual = 0.04 },
+      .write = vf_write_flow_y, .least = FLAT_JPEG, .usual = 0.04 },
     { VF_TO_FLOW, 0, { "occlusion" }, "png", VF_PAIRS, { VF_PRODUCT_OCCLUSION },
-      .write = write_occlusion, .least = DEFLATED(1), .usual = 0.02 },
+      .write = vf_write_occlusion, .least = DEFLATED(1), .usual = 0.02 },
 
     { VF_TO_DETECT, VF_DETECT_PNG, { "detect" }, "png", VF_FRAMES_WITH_DETECTIONS,
-      .layers = only_detections, .write = write_drawing },
+      .layers = only_detections, .write = vf_write_drawing },
     { VF_TO_DETECT, VF_DETECT_CSV, { "detections" }, "csv", VF_ALL_FRAMES,
       .table = &vf_detections_csv },
     { VF_TO_DETECT, VF_DETECT_MOT, { "mot" }, "txt", VF_ALL_FRAMES,
@@ -155,20 +49,34 @@ static const vf_kind kinds[] = {
     { VF_TO_DETECT, VF_DETECT_COCO, { "coco" }, "json", VF_ALL_FRAMES,
       .table = &vf_detections_coco },
 
+    { VF_TO_DIFF, VF_SOLE_FORMAT, { "diff" }, "png", VF_PAIRS, { VF_PRODUCT_DIFF },
+      .write = vf_write_diff, .stream = vf_stream_diff, .least = DEFLATED(1), .usual = 0.4 },
+
+    { VF_TO_MOTION, VF_MOTION_EVENTS, { "events" }, "csv", VF_WHOLE_JOB, .table = &events_csv },
+    { VF_TO_MOTION, VF_MOTION_PLOT, { "motion" }, "png", VF_WHOLE_JOB, .has_common_name = true },
+    { VF_TO_MOTION, VF_MOTION_HEATMAP, { "heatmap" }, "png", VF_WHOLE_JOB, { VF_PRODUCT_PICTURE },
+      .has_common_name = true },
+    { VF_TO_MOTION, VF_MOTION_STILLS, { "event" }, "png", VF_EVENTS, { VF_PRODUCT_PICTURE },
+      .has_common_name = true },
+    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mp4", VF_EVENTS, .has_common_name = true },
+    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mkv", VF_EVENTS, .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_MASKS, { "mask" }, "png", VF_ALL_FRAMES, .has_common_name = true,
-      .write = write_mask, .least = DEFLATED(1), .usual = 0.01 },
+      .write = vf_write_mask, .least = DEFLATED(1), .usual = 0.01 },
+
+    { VF_TO_TENSOR, VF_SOLE_FORMAT, { "tensor" }, "npy", VF_ALL_FRAMES, { VF_PRODUCT_TENSOR },
+      .write = vf_write_tensor, .stream = vf_write_tensor, .stacking = &vf_tensor_stacking },
 
     { VF_TO_ANNOTATE, VF_ANNOTATE_PNG, { "frame" }, "png", ANNOTATED,
-      .write = write_drawing, .least = DEFLATED(3), .usual = 1.5 },
+      .write = vf_write_drawing, .least = DEFLATED(3), .usual = 1.5 },
     { VF_TO_ANNOTATE, VF_ANNOTATE_Y4M, { "annotated" }, "y4m", ANNOTATED,
-      .stream = stream_drawing },
+      .stream = vf_stream_drawing },
     { VF_TO_ANNOTATE, VF_ANNOTATE_MP4, { "annotated" }, "mp4", ANNOTATED, .is_video = true },
     { VF_TO_ANNOTATE, VF_ANNOTATE_MKV, { "annotated" }, "mkv", ANNOTATED, .is_video = true },
 };
 /* clang-format on */
 
 enum { KINDS = sizeof kinds / sizeof *kinds };
-_Static_assert(KINDS *VF_DIRECTIONS + 2 <= VF_MAX_SINKS, "every kind has a sink, with two over");
+_Static_assert(KINDS *VF_DIRECTIONS + 3 <= VF_MAX_SINKS, "every kind has a sink, with three over");
 
 static void choose(vf_choices *choices, const vf_kind *kind, bool backward)
 {
@@ -199,9 +107,12 @@ vf_name vf_choice_pattern(vf_choice choice, bool stack)
 {
     const vf_kind *kind = choice.kind;
     const bool numbered = kind->write && !(stack && kind->stacking);
+    const char *number = kind->covers == VF_EVENTS ? "_" VF_EVENT_NUMBER
+                         : numbered                ? "_" VF_NUMBER
+                                                   : "";
     vf_name pattern;
-    snprintf(pattern.text, sizeof pattern.text, "%s%s.%s", kind->stem[choice.direction],
-             numbered ? "_" VF_NUMBER : "", kind->extension);
+    snprintf(pattern.text, sizeof pattern.text, "%s%s.%s", kind->stem[choice.direction], number,
+             kind->extension);
     return pattern;
 }
 

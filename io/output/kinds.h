@@ -34,8 +34,14 @@ typedef struct {
     bool streams; /* jobs can share standard output, so it has no joint and no tail */
 } vf_table;
 
-/* The frames that a kind shows. */
-typedef enum { VF_PAIRS, VF_ALL_FRAMES, VF_FRAMES_WITH_DETECTIONS } vf_coverage;
+/* What a kind shows. sinks.c writes those that show frames, and chronicle.c the last two. */
+typedef enum {
+    VF_PAIRS,
+    VF_ALL_FRAMES,
+    VF_FRAMES_WITH_DETECTIONS,
+    VF_EVENTS,
+    VF_WHOLE_JOB
+} vf_coverage;
 
 typedef struct {
     vf_destination to;
@@ -66,7 +72,7 @@ typedef struct {
 
 typedef struct {
     vf_choice items[VF_MAX_SINKS];
-    int count; /* leaves room for two more sinks */
+    int count; /* leaves room for three more sinks */
 } vf_choices;
 
 /* What the settings ask for, by destination. */
@@ -78,6 +84,12 @@ vf_name vf_choice_pattern(vf_choice choice, bool stack);
 /* The VF_PRODUCT_ bits that it takes to write them. */
 unsigned vf_choice_products(vf_choice choice, const vf_settings *settings);
 
+static inline bool vf_kind_shows_frames(const vf_kind *kind)
+{
+    return kind->covers < VF_EVENTS;
+}
+
+/* For a kind that shows frames. */
 bool vf_kind_covers(const vf_kind *kind, const vf_result *result);
 /* How many frames it is sure to cover, as far as the source's length is known. */
 int64_t vf_kind_expects(const vf_kind *kind, const vf_output_job *job);

@@ -152,6 +152,35 @@ char *vf_json_frame(const vf_settings *settings, const vf_result *result)
     return line_of(record, failed);
 }
 
+static json_t *labels_of(const vf_event *event, const vf_detect_settings *detect)
+{
+    json_t *labels = json_array();
+    int failed = 0;
+    for (int i = 0; i < detect->model_count; i++)
+        if (event->labels >> i & 1)
+            failed |= json_array_append_new(labels, vf_json_text(detect->models[i].label));
+    if (!failed)
+        return labels;
+    json_decref(labels);
+    return NULL;
+}
+
+char *vf_json_event(const vf_output_job *job, const vf_filed_event *filed)
+{
+    const vf_event *e = &filed->event;
+    const char *name = vf_event_region(e, job->settings);
+    json_t *record = json_pack("{ss}", "type", "event");
+    int failed = vf_json_set_name(record, "input", job->listed->name);
+    failed |= json_object_update_new(
+        record, json_pack("{sI so sf sf sI sI sf so ss? ss?}", "id", (json_int_t)e->id, "region",
+                          name ? vf_json_text(name) : json_null(), "start", rounded(e->start),
+                          "end", rounded(e->end), "first_frame", (json_int_t)e->first_frame,
+                          "last_frame", (json_int_t)e->last_frame, "peak", rounded(e->peak),
+                          "labels", labels_of(e, &job->settings->detect), "still", filed->still,
+                          "clip", filed->clip));
+    return line_of(record, failed);
+}
+
 char *vf_json_end(const char *input, const vf_job_outcome *outcome)
 {
     const bool interrupted = outcome->status == VF_JOB_INTERRUPTED;
@@ -196,6 +225,15 @@ static bool put_row(FILE *out, const vf_stamp *stamp, area a)
     return whole && !ferror(out);
 }
 
+/* Closes a stream in memory, and gives its text if that is whole. */
+static char *text_of(FILE *out, char **text, bool whole)
+{
+    if (fclose(out) == 0 && whole)
+        return *text;
+    free(*text);
+    return NULL;
+}
+
 char *vf_csv_frame(const vf_settings *settings, const vf_result *result)
 {
     char *text = NULL;
@@ -206,10 +244,57 @@ char *vf_csv_frame(const vf_settings *settings, const vf_result *result)
     bool whole = put_row(out, &result->stamp, whole_frame(settings, result));
     for (int i = 0; i < settings->regions.count; i++)
         whole &= put_row(out, &result->stamp, region(i, settings, result));
-    if (fclose(out) == 0 && whole)
-        return text;
-    free(text);
-    return NULL;
+    return text_of(out, &text, whole);
+}
+
+const char vf_events_header[] =
+    "input,id,region,start,end,first_frame,last_frame,peak,labels,still,clip\n";
+
+/* After its comma; empty for NULL. */
+static bool put_text(FILE *out, const char *text)
+{
+    return fputc(',', out) != EOF && (!text || vf_csv_text(out, text));
+}
+
+static bool put_labels(FILE *out, const vf_event *event, const vf_detect_settings *detect)
+{
+    char *list = NULL;
+    size_t bytes;
+    FILE *joined = open_memstream(&list, &bytes);
+    if (!joined)
+        return false;
+    const char *joint = "";
+    for (int i = 0; i < detect->model_count; i++)
+        if (event->labels >> i & 1) {
+            fprintf(joined, "%s%s", joint, detect->models[i].label);
+            joint = ";";
+        }
+    const bool whole = fclose(joined) == 0 && put_text(out, event->labels ? list : NULL);
+    free(list);
+    return whole;
+}
+
+bool vf_csv_event_files(FILE *out, const char *still, const char *clip)
+{
+    return put_text(out, still) && put_text(out, clip) && fputc('\n', out) != EOF;
+}
+
+char *vf_csv_event(const vf_output_job *job, const vf_filed_event *filed)
+{
+    char *text = NULL;
+    size_t bytes;
+    FILE *out = open_memstream(&text, &bytes);
+    if (!out)
+        return NULL;
+    const vf_event *e = &filed->event;
+    bool whole = vf_csv_text(out, job->listed->name);
+    fprintf(out, ",%" PRId64, e->id);
+    whole &= put_text(out, vf_event_region(e, job->settings));
+    fprintf(out, ",%.6f,%.6f,%" PRId64 ",%" PRId64 ",%.6f", rounded(e->start), rounded(e->end),
+            e->first_frame, e->last_frame, rounded(e->peak));
+    whole &= put_labels(out, e, &job->settings->detect);
+    whole &= vf_csv_event_files(out, filed->still, filed->clip);
+    return text_of(out, &text, whole && !ferror(out));
 }
 
 uint32_t vf_csv_crc32(uint32_t crc32, const char *rows, size_t bytes)

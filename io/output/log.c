@@ -139,17 +139,11 @@ bool vf_log_keep_if(vf_log *log, off_t bytes)
     return !log->holds_earlier;
 }
 
-static ssize_t write_to(void *file, const char *data, size_t bytes)
-{
-    vf_file_write(file, data, bytes);
-    return (ssize_t)bytes;
-}
-
 /* Synced, since it takes the place of records that may have been on the disk for weeks. */
 static vf_status fill(const vf_log *log, vf_file *draft, vf_rewriter *write, void *context,
                       vf_error *err)
 {
-    FILE *out = fopencookie(draft, "w", (cookie_io_functions_t){ .write = write_to });
+    FILE *out = vf_file_stream(draft);
     if (!out)
         return vf_fail_memory(err);
     const vf_status status = write(context, out, err);

@@ -11,6 +11,26 @@ enum { FORMAT = 1 };
 /* What a manifest holds unless it says otherwise. */
 enum { ONLY_FLOW = 1 << VF_TO_FLOW };
 
+/* What it takes, beside the settings, to make a tensor of this input again. */
+static json_t *describe_tensor(const vf_output_job *job)
+{
+    static const char *const matrices[] = {
+        [VF_MATRIX_BT601] = "bt601", [VF_MATRIX_BT709] = "bt709", [VF_MATRIX_BT2020] = "bt2020"
+    };
+    static const char *const models[] = {
+        [VF_MODEL_GREY] = "gray", [VF_MODEL_YUV] = "yuv", [VF_MODEL_RGB] = "rgb"
+    };
+    const vf_source *source = job->source;
+    const vf_rect crop = job->settings->framing.crop;
+    const vf_size from = crop.width ? (vf_size){ crop.width, crop.height } : source->size;
+    return json_pack(
+        "{ss ss ss s{ss s[ii] s[ii]} ss}", "source", models[source->model], "color_matrix",
+        source->model == VF_MODEL_YUV ? matrices[source->matrix] : "none", "color_range",
+        source->full_range ? "full" : "limited", "resize", "filter",
+        vf_same_size(from, job->size) ? "none" : "triangle", "from", from.width, from.height, "to",
+        job->size.width, job->size.height, "normalization", "map((value - offset) * scale)");
+}
+
 vf_status vf_manifest_start(vf_manifest *manifest, const vf_output_job *job, vf_error *err)
 {
     manifest->count = 0;
@@ -19,6 +39,9 @@ vf_status vf_manifest_start(vf_manifest *manifest, const vf_output_job *job, vf_
     manifest->document = json_pack("{si sO ss si si so}", "format", FORMAT, "inputs", job->origin,
                                    "device", job->device, "width", job->size.width, "height",
                                    job->size.height, "settings", json_deep_copy(job->described));
+    if (job->settings->tensor.enabled &&
+        json_object_set_new(manifest->document, "tensor", describe_tensor(job)) != 0)
+        return vf_fail_memory(err);
     return manifest->document && manifest->strangers ? VF_OK : vf_fail_memory(err);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/output/chronicle.h"
 #include "io/output/fields.h"
 #include "io/output/records.h"
 #include "io/output/sinks.h"
@@ -17,6 +18,7 @@ struct vf_output {
     vf_outlet outlets[VF_DESTINATIONS];
     vf_file_sink files[VF_MAX_SINKS];
     int file_count;
+    vf_chronicle *chronicle; /* with motion */
 };
 
 char *vf_output_folder(const char *directory, const vf_listed_job *listed)
@@ -70,7 +72,10 @@ static vf_status open_folder(vf_output *output, vf_destination to, vf_error *err
             *folder = other;
     }
     free(path);
-    return *folder ? VF_OK : vf_folder_open(job, to, &output->records->inputs, folder, err);
+    if (!*folder)
+        VF_TRY(vf_folder_open(job, to, &output->records->inputs, folder, err));
+    vf_folder_serve(*folder, to);
+    return VF_OK;
 }
 
 static vf_status open_outlet(vf_output *output, vf_destination to, vf_error *err)
@@ -102,8 +107,14 @@ static vf_status prepare(vf_output *output, vf_error *err)
         VF_TRY(open_outlet(output, to, err));
     const vf_choices choices = vf_choose_kinds(job->output);
     for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++)
-        vf_file_sink_init(&output->files[output->file_count++], job, *c,
-                          output->outlets[c->kind->to]);
+        if (vf_kind_shows_frames(c->kind))
+            vf_file_sink_init(&output->files[output->file_count++], job, *c,
+                              output->outlets[c->kind->to]);
+    if (job->settings->motion.enabled) {
+        output->chronicle = vf_chronicle_open(job, output->outlets[VF_TO_MOTION]);
+        if (!output->chronicle)
+            return vf_fail_memory(err);
+    }
     VF_TRY(check_folders(output, err));
     return vf_records_start(output->records, job, err);
 }
@@ -137,6 +148,7 @@ vf_status vf_output_open(const vf_output_job *job, vf_records *records, vf_outpu
     }
     for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
         close_outlet(o, to, NULL, &(vf_written){ 0 }, err);
+    vf_chronicle_close(o->chronicle);
     free(o);
     return status;
 }
@@ -147,6 +159,8 @@ int vf_output_sinks(vf_output *output, vf_sink **sinks)
     for (int i = 0; i < output->file_count; i++)
         if (!vf_file_sink_is_done(&output->files[i]))
             sinks[count++] = &output->files[i].sink;
+    if (output->chronicle)
+        sinks[count++] = vf_chronicle_sink(output->chronicle);
     /* Last, so that whoever reads a frame's record finds its files. */
     if (vf_records_wanted(output->records))
         sinks[count++] = &output->record_sink;
@@ -196,6 +210,9 @@ vf_status vf_output_close(vf_output *output, const vf_job_outcome *outcome,
         c.outcome.csv_crc32 = &output->csv_crc32;
     for (int i = 0; i < output->file_count; i++)
         note(&c, vf_file_sink_finish(&output->files[i], &c.latest));
+    if (output->chronicle)
+        note(&c, vf_chronicle_finish(output->chronicle, &c.latest));
+    vf_chronicle_close(output->chronicle);
     for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
         note(&c, close_outlet(output, to, &c.outcome, &written[to], &c.latest));
     note(&c, vf_records_end(output->records, output->job.listed->name, &c.outcome, &c.latest));

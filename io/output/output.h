@@ -15,6 +15,9 @@ typedef struct vf_records vf_records;
  * may be NULL. Takes settings that ask for neither file. The arguments must outlast the records. */
 vf_status vf_records_open(const vf_output_settings *settings, const vf_listing *listing,
                           const char *list, vf_records **records, vf_error *err);
+/* Once a batch has ended, writes the table of all its events, if it has one: those of the jobs that
+ * wrote theirs, and of each job i for which skipped[i] is set. */
+vf_status vf_records_gather(vf_records *records, const bool *skipped, vf_error *err);
 /* Frees the records even if it fails. */
 vf_status vf_records_close(vf_records *records, vf_error *err);
 
@@ -23,13 +26,17 @@ typedef struct {
     /* The inputs as they were before they were opened, so that any later edit shows. */
     json_t *origin;
     vf_fingerprint fingerprint;
-    const vf_source *source;
+    vf_source *source;
     vf_size size;       /* of the first analysed frame */
     const char *device; /* its kind */
     const vf_settings *settings;
     const vf_output_settings *output;
     /* The options that affect results, for vflow.json and the start record: a JSON object. */
     const json_t *described;
+    /* With motion: where events are counted, and who hears of a clip that could not be cut. */
+    int64_t *events;
+    void (*warn)(void *context, const char *file, const char *message);
+    void *context;
     bool is_futile; /* left false by the caller; see vf_output_source_ends() */
 } vf_output_job;
 

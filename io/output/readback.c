@@ -108,12 +108,13 @@ static vf_status visit_rows(reader *r, struct csv_parser *parser, csv_row *row,
     return VF_OK;
 }
 
-vf_status vf_read_csv(const char *path, vf_record_visitor *visit, void *context, vf_error *err)
+static vf_status read_table(const char *path, const char *header, vf_record_visitor *visit,
+                            void *context, vf_error *err)
 {
     reader r = { .file = fopen(path, "re") };
     if (!r.file)
         return vf_file_status(path, errno, err);
-    if (!next_line(&r) || strcmp(r.line, vf_csv_header) != 0)
+    if (!next_line(&r) || strcmp(r.line, header) != 0)
         return finish(&r, path, VF_OK, err);
     struct csv_parser parser;
     csv_init(&parser, 0);
@@ -123,4 +124,14 @@ vf_status vf_read_csv(const char *path, vf_record_visitor *visit, void *context,
     free(row);
     csv_free(&parser);
     return finish(&r, path, status, err);
+}
+
+vf_status vf_read_csv(const char *path, vf_record_visitor *visit, void *context, vf_error *err)
+{
+    return read_table(path, vf_csv_header, visit, context, err);
+}
+
+vf_status vf_read_events(const char *path, vf_record_visitor *visit, void *context, vf_error *err)
+{
+    return read_table(path, vf_events_header, visit, context, err);
 }

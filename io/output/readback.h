@@ -20,5 +20,7 @@ typedef vf_status vf_record_visitor(void *context, const vf_record *record, vf_e
 typedef vf_status vf_record_reader(const char *path, vf_record_visitor *visit, void *context,
                                    vf_error *err);
 vf_record_reader vf_read_json, vf_read_csv;
+/* The same for a table of events. */
+vf_record_reader vf_read_events;
 
 #endif

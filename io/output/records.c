@@ -123,12 +123,19 @@ vf_status vf_records_open(const vf_output_settings *settings, const vf_listing *
         return vf_fail_memory(err);
     vf_input_files_init(&r->inputs, listing, listing->count + listing->others, list);
     pthread_mutex_init(&r->lock, NULL);
-    const vf_status status = open_logs(r, settings, err);
+    vf_status status = open_logs(r, settings, err);
+    if (status == VF_OK)
+        status = vf_gathering_open(&r->gathering, settings, listing, err);
     if (status == VF_OK)
         *records = r;
     else
         vf_records_close(r, &(vf_error){ 0 });
     return status;
+}
+
+vf_status vf_records_gather(vf_records *records, const bool *skipped, vf_error *err)
+{
+    return vf_gathering_write(&records->gathering, skipped, err);
 }
 
 vf_status vf_records_close(vf_records *records, vf_error *err)
@@ -139,6 +146,7 @@ vf_status vf_records_close(vf_records *records, vf_error *err)
         const vf_status closed = vf_log_close(logs[i], err);
         status = closed != VF_OK ? closed : status;
     }
+    vf_gathering_free(&records->gathering);
     vf_input_files_free(&records->inputs);
     pthread_mutex_destroy(&records->lock);
     free(records);
@@ -210,6 +218,14 @@ vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const 
     const vf_status status = put(records, (entry){ .json = line, .csv = rows }, is_result, err);
     free(rows);
     return status;
+}
+
+vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+                           const vf_filed_event *filed, vf_error *err)
+{
+    return records->json.path
+               ? put(records, (entry){ .json = vf_json_event(job, filed) }, true, err)
+               : VF_OK;
 }
 
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,

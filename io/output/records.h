@@ -2,12 +2,18 @@
 #ifndef VF_IO_OUTPUT_RECORDS_H
 #define VF_IO_OUTPUT_RECORDS_H
 
+#include <stdatomic.h>
+
+#include "io/output/gathering.h"
 #include "io/output/inputs.h"
+#include "io/output/lines.h"
 #include "io/output/log.h"
 #include "io/output/output.h"
 
 struct vf_records {
     vf_input_files inputs;
+    vf_gathering gathering;
+    atomic_bool told_of_no_clips;
     pthread_mutex_t lock; /* over the rest */
     vf_log json, csv;
     /* Start and end records, hidden beside a table that nothing else says how to resume. */
@@ -25,6 +31,8 @@ vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_err
 /* Adds the frame's rows to the job's checksum. */
 vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
                            uint32_t *csv_crc32, vf_error *err);
+vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+                           const vf_filed_event *filed, vf_error *err);
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
                          vf_error *err);
 

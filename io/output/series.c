@@ -30,24 +30,38 @@ vf_numbers vf_numbers_join(vf_numbers a, vf_numbers b)
     return (vf_numbers){ FFMIN(a.first, b.first), FFMAX(a.last, b.last), FFMAX(every, 1) };
 }
 
+vf_numbering vf_pattern_numbering(const vf_name *pattern)
+{
+    if (strstr(pattern->text, VF_NUMBER))
+        return VF_BY_FRAME;
+    return strstr(pattern->text, VF_EVENT_NUMBER) ? VF_BY_EVENT : VF_UNNUMBERED;
+}
+
+/* Where the number stands, or NULL. Both marks have one length, and their third byte is a width. */
+static const char *mark_in(const vf_name *pattern)
+{
+    const char *mark = strstr(pattern->text, VF_NUMBER);
+    return mark ? mark : strstr(pattern->text, VF_EVENT_NUMBER);
+}
+
 bool vf_pattern_is_numbered(const vf_name *pattern)
 {
-    return strstr(pattern->text, VF_NUMBER) != NULL;
+    return mark_in(pattern) != NULL;
 }
 
 vf_name vf_pattern_name(const vf_name *pattern, int64_t number)
 {
     vf_name name = *pattern;
-    const char *mark = strstr(pattern->text, VF_NUMBER);
+    const char *mark = mark_in(pattern);
     if (mark)
-        snprintf(name.text, sizeof name.text, "%.*s%06" PRId64 "%s", (int)(mark - pattern->text),
-                 pattern->text, number, mark + strlen(VF_NUMBER));
+        snprintf(name.text, sizeof name.text, "%.*s%0*" PRId64 "%s", (int)(mark - pattern->text),
+                 pattern->text, mark[2] - '0', number, mark + strlen(VF_NUMBER));
     return name;
 }
 
 int64_t vf_pattern_number(const vf_name *pattern, const char *name)
 {
-    const char *mark = strstr(pattern->text, VF_NUMBER);
+    const char *mark = mark_in(pattern);
     const size_t prefix = mark ? (size_t)(mark - pattern->text) : 0;
     if (strncmp(name, pattern->text, prefix) != 0)
         return -1;

@@ -1,6 +1,5 @@
 #include "io/output/sinks.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,8 +63,7 @@ static vf_status write_draft(const vf_file_sink *self, const char *name, off_t o
 static vf_status open_to_seal(const vf_file_sink *self, off_t bytes, vf_file *file, vf_error *err)
 {
     VF_TRY(open_draft(self, self->pattern.text, 0, file, err));
-    if (!file->error && ftruncate(file->fd, bytes) != 0)
-        vf_file_fail(file, errno);
+    vf_file_truncate(file, bytes);
     return VF_OK;
 }
 
@@ -372,8 +370,7 @@ void vf_file_sink_init(vf_file_sink *sink, const vf_output_job *job, vf_choice c
         .draft.fd = -1,
     };
     if (outlet.folder)
-        sink->series = vf_folder_add(outlet.folder, choice.kind->to, &sink->pattern,
-                                     foresee(choice.kind, job));
+        sink->series = vf_folder_add(outlet.folder, &sink->pattern, foresee(choice.kind, job));
 }
 
 bool vf_file_sink_is_done(const vf_file_sink *sink)

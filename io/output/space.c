@@ -37,21 +37,29 @@ static estimate estimate_of(const vf_output_job *job)
     return total;
 }
 
+static void list_if_smaller(const vf_output_job *job, const vf_output_settings *settings,
+                            const char *options, char *text, size_t capacity)
+{
+    vf_output_job other = *job;
+    other.output = settings;
+    const estimate size = estimate_of(&other);
+    const vf_text usual = vf_bytes_text(size.usual);
+    if (size.usual < estimate_of(job).usual)
+        av_strlcatf(text, capacity, "%s (%s%s), ", options, size.least < size.usual ? "about " : "",
+                    usual.text);
+}
+
 static void list_smaller(const vf_output_job *job, char *text, size_t capacity)
 {
-    const double chosen = estimate_of(job).usual;
     vf_output_settings settings = *job->output;
-    vf_output_job other = *job;
-    other.output = &settings;
     for (size_t i = 0; i < sizeof alternatives / sizeof *alternatives; i++) {
         settings.formats[VF_TO_FLOW] = alternatives[i].formats;
         settings.flow_dtype = alternatives[i].dtype;
-        const estimate size = estimate_of(&other);
-        const vf_text usual = vf_bytes_text(size.usual);
-        if (size.usual < chosen)
-            av_strlcatf(text, capacity, "%s (%s%s), ", alternatives[i].options,
-                        size.least < size.usual ? "about " : "", usual.text);
+        list_if_smaller(job, &settings, alternatives[i].options, text, capacity);
     }
+    settings = *job->output;
+    settings.tensor_dtype = VF_DTYPE_F16;
+    list_if_smaller(job, &settings, "--dtype f16", text, capacity);
 }
 
 static vf_status check_disk(const vf_output_job *job, const vf_directory *directory, int64_t freed,

@@ -1,0 +1,31 @@
+/* The table of all of a batch's events. It is made from the jobs' own tables when the batch ends,
+ * so it depends neither on the order in which they ran nor on how many runs that took. */
+#ifndef VF_IO_OUTPUT_GATHERING_H
+#define VF_IO_OUTPUT_GATHERING_H
+
+#include "io/output/output.h"
+#include "io/output/series.h"
+
+/* All zero, it gathers nothing. */
+typedef struct {
+    const char *directory;
+    const vf_listing *listing;
+    vf_name name;
+    bool *has_table; /* for each job */
+} vf_gathering;
+
+/* Leaves it all zero unless the run is a batch that writes tables of events. Refuses a file that is
+ * in the way. */
+vf_status vf_gathering_open(vf_gathering *gathering, const vf_output_settings *settings,
+                            const vf_listing *listing, vf_error *err);
+void vf_gathering_free(vf_gathering *gathering);
+
+/* The name of a job's own table, which is hidden if the batch's lies in the same folder. */
+vf_name vf_gathering_job_table(const vf_gathering *gathering, const vf_listed_job *job);
+/* Says that a job's table is of this run. Each job's thread may call. */
+void vf_gathering_add(vf_gathering *gathering, const vf_listed_job *job);
+
+/* As vf_records_gather(). If every job has failed, an earlier table stays. */
+vf_status vf_gathering_write(vf_gathering *gathering, const bool *skipped, vf_error *err);
+
+#endif
