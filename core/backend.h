@@ -43,6 +43,10 @@ typedef struct {
      * context must always stand for the same calls with the same arguments. */
     void (*replay)(vf_backend *be, void (*schedule)(void *context), void *context);
 
+    /* Waits for what has been fetched so far, which leaves the device idle. False after a failure.
+     */
+    bool (*drain)(vf_backend *be);
+
     /* Bracket the work of the batch in a slot. */
     void (*begin)(vf_backend *be, int slot);
     void (*end)(vf_backend *be, int slot);
@@ -63,6 +67,7 @@ struct vf_backend {
     const struct vf_detect_stages *detect; /* core/detect/stages.h */
     const struct vf_diff_stages *diff;     /* core/diff/stages.h */
     const struct vf_tensor_stages *tensor; /* core/tensor/stages.h */
+    const struct vf_motion_stages *motion; /* core/motion/stages.h */
     const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
 };
 

@@ -61,6 +61,13 @@ static void clear(vf_backend *be, void *device, size_t bytes)
     vf_gpu_check(gpu, cudaMemsetAsync(device, 0, bytes, gpu->work));
 }
 
+static bool drain(vf_backend *be)
+{
+    vf_gpu *gpu = vf_gpu_of(be);
+    vf_gpu_check(gpu, cudaEventRecord(gpu->drained, gpu->down));
+    return vf_gpu_check(gpu, cudaEventSynchronize(gpu->drained));
+}
+
 static void begin(vf_backend *be, int slot)
 {
     vf_gpu *gpu = vf_gpu_of(be);
@@ -102,6 +109,7 @@ static void destroy_event(vf_gpu *gpu, cudaEvent_t *event, bool timed)
 static void for_each_event(vf_gpu *gpu, void (*visit)(vf_gpu *gpu, cudaEvent_t *event, bool timed))
 {
     visit(gpu, &gpu->ready_to_fetch, false);
+    visit(gpu, &gpu->drained, false);
     visit(gpu, &gpu->uploads.arrived, false);
     for (int i = 0; i < VF_MAX_UPLOADS; i++)
         visit(gpu, &gpu->uploads.used[i], false);
@@ -133,6 +141,7 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .fetch = fetch,
                                    .clear = clear,
                                    .replay = vf_gpu_replay,
+                                   .drain = drain,
                                    .begin = begin,
                                    .end = end,
                                    .wait = wait_for };
@@ -172,6 +181,7 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .diff = &vf_cuda_diff,
                                  .tensor = &vf_cuda_tensor,
                                  .dis = &vf_cuda_dis,
+                                 .motion = &vf_cuda_motion,
                                  .hs = &vf_cuda_hs,
                                  .detect = &vf_cuda_detect };
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);

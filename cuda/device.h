@@ -34,7 +34,7 @@ typedef struct {
     int index, multiprocessors;
     int failure; /* the first cudaError_t; shared with the thread that waits */
     cudaStream_t up, work, down;
-    cudaEvent_t ready_to_fetch;
+    cudaEvent_t ready_to_fetch, drained;
     struct {
         cudaEvent_t begun, computed, fetched;
     } slots[VF_MAX_SLOTS];
@@ -73,6 +73,7 @@ extern const struct vf_field_stages vf_cuda_field;
 extern const struct vf_diff_stages vf_cuda_diff;
 extern const struct vf_tensor_stages vf_cuda_tensor;
 extern const struct vf_dis_stages vf_cuda_dis;
+extern const struct vf_motion_stages vf_cuda_motion;
 extern const struct vf_hs_stages vf_cuda_hs;
 extern const struct vf_detect_stages vf_cuda_detect;
 

@@ -13,6 +13,7 @@
 #include "core/flow/field/stages.h"
 #include "core/flow/hs/stages.h"
 #include "core/frame/stages.h"
+#include "core/motion/stages.h"
 #include "core/tensor/stages.h"
 
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
@@ -76,6 +77,12 @@ static void replay(vf_backend *be, void (*schedule)(void *context), void *contex
     schedule(context);
 }
 
+static bool drain(vf_backend *be)
+{
+    (void)be;
+    return true;
+}
+
 static void begin(vf_backend *be, int slot)
 {
     ((cpu *)be)->seconds[slot] = -vf_now();
@@ -100,6 +107,7 @@ static const vf_device_ops ops = { .close = close_cpu,
                                    .fetch = transfer,
                                    .clear = clear,
                                    .replay = replay,
+                                   .drain = drain,
                                    .begin = begin,
                                    .end = end,
                                    .wait = wait_for };
@@ -111,6 +119,7 @@ static const vf_device_ops ops = { .close = close_cpu,
     extern const vf_tensor_stages vf_cpu_tensor_##isa;                                             \
     extern const vf_dis_stages vf_cpu_dis_##isa;                                                   \
     extern const vf_detect_stages vf_cpu_detect_##isa;                                             \
+    extern const vf_motion_stages vf_cpu_motion_##isa;                                             \
     extern const vf_hs_stages vf_cpu_hs_##isa;                                                     \
     static const vf_backend isa = { .kind = "cpu",                                                 \
                                     .name = { label },                                             \
@@ -122,6 +131,7 @@ static const vf_device_ops ops = { .close = close_cpu,
                                     .tensor = &vf_cpu_tensor_##isa,                                \
                                     .dis = &vf_cpu_dis_##isa,                                      \
                                     .hs = &vf_cpu_hs_##isa,                                        \
+                                    .motion = &vf_cpu_motion_##isa,                                \
                                     .detect = &vf_cpu_detect_##isa }
 
 BACKEND_FOR(baseline, "baseline");

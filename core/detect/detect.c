@@ -7,14 +7,14 @@
 #include "core/run/analysis.h"
 
 typedef struct {
-    vf_mirror scores;    /* by frame, then by model */
+    vf_mirror scores;    /* by searched frame, then by model */
     vf_detections found; /* of all its frames, end to end */
 } slot_products;
 
 /* The work on one frame of a batch, which any thread may do. */
 typedef struct {
-    const float *scores;
-    vf_detections hits; /* its detections, and after them the weaker ones for the tracker */
+    const float *scores; /* NULL if it was not searched */
+    vf_detections hits;  /* its detections, and after them the weaker ones for the tracker */
     vf_status status;
     vf_error err;
 } picking;
@@ -77,19 +77,30 @@ static vf_status start(void *state, vf_backend *be, vf_error *err)
     return detect->tracker ? VF_OK : vf_fail_memory(err);
 }
 
+static bool stirs(const vf_settings *settings, const vf_motion_result *motion)
+{
+    for (int region = 0; region < settings->regions.count; region++)
+        if (motion->regions[region].stirs)
+            return true;
+    return !settings->regions.count && motion->whole.stirs;
+}
+
 static void analyse(void *state, vf_backend *be, const vf_batch *batch)
 {
     detect_state *detect = state;
     const vf_mirror memory = detect->slots[batch->slot].scores;
     float *scores = memory.device;
     for (int i = 0; i < batch->count; i++) {
-        for (int m = 0; m < detect->settings->model_count; m++) {
+        vf_result *result = &batch->results[i];
+        result->detect.skipped =
+            detect->settings->only_in_motion && !stirs(detect->layout->settings, &result->motion);
+        for (int m = 0; m < detect->settings->model_count && !result->detect.skipped; m++) {
             vf_search *search = &detect->searches[m];
-            vf_search_run(search, be, vf_colour_frame(detect->layout, &batch->results[i]), scores);
+            vf_search_run(search, be, vf_colour_frame(detect->layout, result), scores);
             scores += search->window_count;
         }
     }
-    be->ops->fetch(be, memory, detect->windows * (size_t)batch->count * sizeof *scores);
+    be->ops->fetch(be, memory, (size_t)(scores - (float *)memory.device) * sizeof *scores);
 }
 
 static bool lies_in(const vf_layout *layout, int area, vf_box box)
@@ -118,7 +129,8 @@ static void pick(void *state, int frame)
 {
     const detect_state *detect = state;
     picking *p = &detect->pickings[frame];
-    p->status = find(detect, p->scores, &p->hits, &p->err);
+    p->hits.count = 0;
+    p->status = !p->scores ? VF_OK : find(detect, p->scores, &p->hits, &p->err);
 }
 
 static vf_status report(const detect_state *detect, vf_detections hits, vf_detections *found,
@@ -138,8 +150,11 @@ static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
 {
     detect_state *detect = state;
     slot_products *slot = &detect->slots[batch->slot];
-    for (int i = 0; i < batch->count; i++)
-        detect->pickings[i].scores = (const float *)slot->scores.host + (size_t)i * detect->windows;
+    const float *scores = slot->scores.host;
+    for (int i = 0; i < batch->count; i++) {
+        detect->pickings[i].scores = batch->results[i].detect.skipped ? NULL : scores;
+        scores += batch->results[i].detect.skipped ? 0 : detect->windows;
+    }
     vf_pool_for(detect->layout->pool, batch->count, pick, detect);
 
     slot->found.count = 0;

@@ -62,6 +62,6 @@ typedef struct {
 } vf_analysis;
 
 extern const vf_analysis vf_picture_analysis, vf_flow_analysis, vf_diff_analysis,
-    vf_tensor_analysis, vf_detect_analysis;
+    vf_tensor_analysis, vf_motion_analysis, vf_detect_analysis;
 
 #endif

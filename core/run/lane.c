@@ -6,9 +6,10 @@
 #include "core/frame/ingest.h"
 #include "core/run/store.h"
 
+/* The detector may look at the motion. */
 static const vf_analysis *const analyses[] = { &vf_picture_analysis, &vf_flow_analysis,
-                                               &vf_diff_analysis, &vf_tensor_analysis,
-                                               &vf_detect_analysis };
+                                               &vf_diff_analysis,    &vf_tensor_analysis,
+                                               &vf_motion_analysis,  &vf_detect_analysis };
 enum { ANALYSES = sizeof analyses / sizeof analyses[0], MAX_BATCH = 64 };
 
 /* Batches shrink to stay within their job's share of these, until they are of one frame. */

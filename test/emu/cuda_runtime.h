@@ -73,7 +73,7 @@ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum)
 }
 
 /* Fibres change only where they wait. */
-inline unsigned atomicAdd(unsigned *at, unsigned value)
+template <typename Integer> Integer atomicAdd(Integer *at, std::common_type_t<Integer> value)
 {
     *at += value;
     return *at - value;
@@ -103,6 +103,13 @@ template <typename T> T __shfl_up_sync(unsigned mask, T value, int distance)
 template <typename T> T __shfl_down_sync(unsigned mask, T value, int distance)
 {
     return T(emu_exchange(mask, value, emu_lane() + (emu_lane() + distance < 32 ? distance : 0)));
+}
+
+inline int atomicMin(int *at, int value)
+{
+    const int old = *at;
+    *at = value < old ? value : old;
+    return old;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

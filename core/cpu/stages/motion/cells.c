@@ -1,0 +1,175 @@
+#include <string.h>
+
+#include "core/cpu/stages/motion/parts.h"
+
+/* With a constant span, the loop is vectorised. */
+VF_PIXEL void sum_cells(int *restrict sums, const uint16_t *restrict columns, int count, int span)
+{
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        int sum = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < span; i++)
+            sum += columns[x * span + i];
+        sums[x] = sum;
+    }
+}
+
+static void condense_plane(int *sums, const vf_condense *s, int plane, int top, int bottom)
+{
+    uint16_t columns[VF_MAX_SIDE + UINT8_MAX];
+    const int count = s->seen.width, width = s->frame.width;
+    memset(columns, 0, (size_t)(count * s->span) * sizeof *columns);
+    for (int y = top; y < bottom; y++) {
+        const uint8_t *row = vf_byte_row(s->frame, plane, y);
+#pragma omp simd
+        for (int x = 0; x < width; x++)
+            columns[x] += row[x];
+    }
+    if (s->span == 1)
+        sum_cells(sums, columns, count, 1);
+    else if (s->span == 2)
+        sum_cells(sums, columns, count, 2);
+    else if (s->span == 3)
+        sum_cells(sums, columns, count, 3);
+    else if (s->span == 5)
+        sum_cells(sums, columns, count, 5);
+    else
+        sum_cells(sums, columns, count, s->span);
+}
+
+VF_PIXEL void condense_cell(const vf_condense *s, int sums[3][VF_MAX_SIDE], int x, int y, int rows)
+{
+    const int pixels = rows * vf_min(s->span, s->frame.width - x * s->span);
+    vf_put_tint(s->seen, 0, x, y, vf_tint_of(sums[0][x], sums[1][x], sums[2][x], pixels));
+}
+
+static void condense_band(const void *stage, vf_band band)
+{
+    const vf_condense s = *(const vf_condense *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        const int top = y * s.span, bottom = vf_min(top + s.span, s.frame.height);
+        int sums[3][VF_MAX_SIDE];
+        for (int c = 0; c < 3; c++)
+            condense_plane(sums[c], &s, VF_RED + c, top, bottom);
+#pragma omp simd
+        for (int x = 0; x < s.seen.width; x++)
+            condense_cell(&s, sums, x, y, bottom - top);
+    }
+}
+
+static void condense(vf_backend *be, const vf_condense *s)
+{
+    vf_cpu_bands(be, 1, (vf_size){ s->frame.width, s->seen.height }, condense_band, s);
+}
+
+VF_PIXEL void judge_between(const vf_judge *s, vf_camera camera, int x, int y, int left, int right)
+{
+    const vf_cross at = {
+        x, y, left, right, vf_max(y - 1, 0), vf_min(y + 1, s->misfit.height - 1)
+    };
+    vf_judge_cell(s, camera, at);
+}
+
+static void judge_band(const void *stage, vf_band band)
+{
+    const vf_judge s = *(const vf_judge *)stage;
+    const vf_camera camera = *s.scene.camera;
+    const int last = s.misfit.width - 1;
+    for (int y = band.top; y < band.bottom; y++) {
+#pragma omp simd
+        for (int x = 1; x < last; x++)
+            judge_between(&s, camera, x, y, x - 1, x + 1);
+        for (int x = 0; x <= last; x += vf_max(last, 1))
+            judge_between(&s, camera, x, y, vf_max(x - 1, 0), vf_min(x + 1, last));
+    }
+}
+
+static void judge(vf_backend *be, const vf_judge *s)
+{
+    vf_cpu_bands(be, 1, vf_size_of(s->misfit), judge_band, s);
+}
+
+/* With a constant gathering, the loops are vectorised. */
+VF_PIXEL void gather_row(const vf_gather *s, vf_gathering gathering, int y)
+{
+    const int width = s->in.width, radius = s->radius;
+    const float share = vf_gather_share(s);
+    uint16_t padded[VF_MAX_SIDE + 2 * VF_MAX_RADIUS], totals[VF_MAX_SIDE],
+        *columns = padded + radius;
+    const uint8_t *row = vf_byte_row(s->in, 0, vf_max(y - radius, 0));
+#pragma omp simd
+    for (int x = 0; x < width; x++)
+        columns[x] = row[x];
+    for (int j = 1 - radius; j <= radius; j++) {
+        row = vf_byte_row(s->in, 0, vf_clamp(y + j, 0, s->in.height - 1));
+#pragma omp simd
+        for (int x = 0; x < width; x++)
+            columns[x] = (uint16_t)vf_gathered(gathering, columns[x], row[x]);
+    }
+    for (int i = 1; i <= radius; i++) {
+        columns[-i] = columns[0];
+        columns[width - 1 + i] = columns[width - 1];
+    }
+    memcpy(totals, padded, (size_t)width * sizeof *totals);
+    for (int i = 1; i <= 2 * radius; i++)
+#pragma omp simd
+        for (int x = 0; x < width; x++)
+            totals[x] = (uint16_t)vf_gathered(gathering, totals[x], padded[x + i]);
+    uint8_t *out = vf_byte_row(s->out, 0, y);
+#pragma omp simd
+    for (int x = 0; x < width; x++)
+        out[x] = vf_gather_result(totals[x], share);
+}
+
+static void gather_band(const void *stage, vf_band band)
+{
+    const vf_gather *s = stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        if (s->gathering == VF_MEAN)
+            gather_row(s, VF_MEAN, y);
+        else if (s->gathering == VF_LARGEST)
+            gather_row(s, VF_LARGEST, y);
+        else
+            gather_row(s, VF_SMALLEST, y);
+    }
+}
+
+/* This and the next do so little for a cell that it counts as less than a pixel. */
+static void gather(vf_backend *be, const vf_gather *s)
+{
+    vf_cpu_bands(be, 1, (vf_size){ s->in.width / 4, s->in.height }, gather_band, s);
+}
+
+static void outline_band(const void *stage, vf_band band)
+{
+    const vf_outline s = *(const vf_outline *)stage;
+    for (int y = band.top; y < band.bottom; y++)
+#pragma omp simd
+        for (int x = 0; x < s.out.width; x++)
+            vf_outline_cell(&s, x, y);
+}
+
+static void outline(vf_backend *be, const vf_outline *s)
+{
+    vf_cpu_bands(be, 1, (vf_size){ s->out.width / 4, s->out.height }, outline_band, s);
+}
+
+static void learn_band(const void *stage, vf_band band)
+{
+    const vf_learn s = *(const vf_learn *)stage;
+    const vf_camera camera = *s.scene.camera;
+    for (int y = band.top; y < band.bottom; y++)
+#pragma omp simd
+        for (int x = 0; x < s.misfit.width; x++)
+            vf_learn_cell(&s, camera, x, y);
+}
+
+static void learn(vf_backend *be, const vf_learn *s)
+{
+    vf_cpu_bands(be, 1, vf_size_of(s->misfit), learn_band, s);
+}
+
+const vf_motion_stages VF_FOR_ISA(vf_cpu_motion) = { condense, VF_FOR_ISA(vf_cpu_motion_steady),
+                                                     judge,    gather,
+                                                     outline,  learn };

@@ -1,0 +1,199 @@
+/* A grid is small and each frame depends on the one before, so these kernels are short, and their
+ * number counts for more than their bandwidth. */
+#include <limits.h>
+
+#include "core/motion/pixel.h"
+#include "cuda/kernels/launch.cuh"
+
+static __device__ void condense_cell(const vf_condense *s, int, int x, int y)
+{
+    const int left = x * s->span, right = vf_min(left + s->span, s->frame.width);
+    const int top = y * s->span, bottom = vf_min(top + s->span, s->frame.height);
+    int sums[3] = { 0 };
+    for (int row = top; row < bottom; row++)
+        for (int column = left; column < right; column++)
+#pragma unroll
+            for (int c = 0; c < 3; c++)
+                sums[c] += vf_byte_row(s->frame, VF_RED + c, row)[column];
+    vf_put_tint(s->seen, 0, x, y,
+                vf_tint_of(sums[0], sums[1], sums[2], (right - left) * (bottom - top)));
+}
+
+static void condense(vf_backend *be, const vf_condense *s)
+{
+    launch_pixels<vf_condense, condense_cell>(be, s, 1, vf_size_of(s->seen));
+}
+
+static __device__ void detail_cell(const vf_steady *s, int, int x, int y)
+{
+    vf_byte_row(s->detail, 0, y)[x] = vf_detail_at(s->seen, VF_Y, x, y);
+}
+
+enum { SHIFTS = 2 * VF_SHAKE, THREADS = WARP * BLOCK_ROWS };
+static_assert(int{ SHIFTS } == WARP && int{ VF_ZONE_POINTS } <= THREADS,
+              "a lane for each shift, and a thread for each point");
+
+/* A block for each zone and row of shifts. */
+static __global__ void __launch_bounds__(THREADS) cost_shifts(const vf_steady s)
+{
+    __shared__ vf_cell points[VF_ZONE_POINTS];
+    __shared__ int usual[VF_ZONE_POINTS], costs[BLOCK_ROWS][SHIFTS];
+    const int zone = (int)blockIdx.x, x = (int)threadIdx.x, y = (int)blockIdx.y;
+    const int part = (int)threadIdx.y, thread = part * WARP + x;
+    if (thread < VF_ZONE_POINTS) {
+        const vf_cell at = vf_sample_point(zone * VF_ZONE_POINTS + thread, vf_size_of(s.seen));
+        points[thread] = at;
+        usual[thread] = vf_detail_at(s.model, VF_USUAL + VF_Y, at.x, at.y);
+    }
+    __syncthreads();
+    int cost = 0;
+#pragma unroll 6
+    for (int i = part; i < VF_ZONE_POINTS; i += BLOCK_ROWS)
+        cost +=
+            abs(vf_byte_row(s.detail, 0, points[i].y + y - VF_SHAKE)[points[i].x + x - VF_SHAKE] -
+                usual[i]);
+    costs[part][x] = cost;
+    __syncthreads();
+    if (part)
+        return;
+    for (int other = 1; other < BLOCK_ROWS; other++)
+        cost += costs[other][x];
+    (*s.costs)[y][x][zone] = cost;
+}
+
+static __device__ vf_cell find_shift(const vf_steady *s, int *least, int thread)
+{
+    if (!vf_shake_margin(vf_size_of(s->seen)))
+        return { 0, 0 };
+    int own = INT_MAX;
+    for (int shift = thread; shift < SHIFTS * SHIFTS; shift += THREADS)
+        own = vf_min(own, vf_shift_rank(s, shift));
+    atomicMin(least, own);
+    __syncthreads();
+    return vf_chosen_shift(s, *least);
+}
+
+/* One block. */
+static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady s)
+{
+    enum { BINS_EACH = VF_RATIO_BINS / THREADS, GROUPS = THREADS / WARP };
+    __shared__ int counts[VF_RATIO_BINS], of_thread[THREADS], of_group[GROUPS], least, levels,
+        median, alike;
+    const int thread = (int)threadIdx.x, first_bin = thread * BINS_EACH;
+    for (int i = 0; i < BINS_EACH; i++)
+        counts[first_bin + i] = 0;
+    of_thread[thread] = 0;
+    if (thread < GROUPS)
+        of_group[thread] = 0;
+    if (thread == 0) {
+        least = INT_MAX;
+        levels = alike = 0;
+    }
+    __syncthreads();
+    const vf_cell shift = find_shift(&s, &least, thread);
+    int own_levels = 0;
+    for (int i = thread; i < VF_POINTS; i += THREADS) {
+        const vf_ratio ratio = vf_ratio_at(&s, i, shift);
+        atomicAdd(&counts[ratio.bin], 1);
+        atomicAdd(&of_thread[ratio.bin / BINS_EACH], 1);
+        atomicAdd(&of_group[ratio.bin / BINS_EACH / WARP], 1);
+        own_levels += ratio.level;
+    }
+    atomicAdd(&levels, own_levels);
+    __syncthreads();
+
+    int below = 0;
+    for (int group = 0; group < thread / WARP; group++)
+        below += of_group[group];
+    for (int other = thread / WARP * WARP; other < thread; other++)
+        below += of_thread[other];
+    for (int bin = first_bin; bin < first_bin + BINS_EACH; below += counts[bin++])
+        if (2 * below < VF_POINTS && 2 * (below + counts[bin]) >= VF_POINTS)
+            median = bin;
+    __syncthreads();
+    for (int bin = first_bin; bin < first_bin + BINS_EACH; bin++)
+        if (counts[bin] && vf_is_alike(bin, median))
+            atomicAdd(&alike, counts[bin]);
+    __syncthreads();
+    if (thread == 0)
+        vf_update_camera(&s, shift, median, alike, levels);
+}
+
+static __device__ void steady_cell(const vf_steady *s, int component, int x, int y)
+{
+    vf_row(s->now, component, y)[x] = vf_steadied(s, *s->camera, component, x, y);
+}
+
+static void steady(vf_backend *be, const vf_steady *s)
+{
+    const vf_size grid = vf_size_of(s->seen);
+    if (vf_shake_margin(grid)) {
+        launch_pixels<vf_steady, detail_cell>(be, s, 1, grid);
+        launch(be, cost_shifts, dim3(VF_ZONES, SHIFTS), dim3(WARP, BLOCK_ROWS), *s);
+    }
+    launch(be, update_camera, dim3(1), dim3(THREADS), *s);
+    launch_pixels<vf_steady, steady_cell>(be, s, VF_COMPONENTS, grid);
+}
+
+static __device__ void judge_cell(const vf_judge *s, int, int x, int y)
+{
+    vf_judge_cell(s, *s->scene.camera,
+                  { x, y, vf_max(x - 1, 0), vf_min(x + 1, s->misfit.width - 1), vf_max(y - 1, 0),
+                    vf_min(y + 1, s->misfit.height - 1) });
+}
+
+static void judge(vf_backend *be, const vf_judge *s)
+{
+    launch_pixels<vf_judge, judge_cell>(be, s, 1, vf_size_of(s->misfit));
+}
+
+/* Down the columns of a tile and its margins, and then along its rows. */
+static __global__ void __launch_bounds__(THREADS) gather_tile(const vf_gather s)
+{
+    __shared__ int columns[BLOCK_ROWS][WARP + 2 * VF_MAX_RADIUS];
+    const int left = (int)blockIdx.x * WARP, x = left + (int)threadIdx.x;
+    const int y = (int)(blockIdx.y * BLOCK_ROWS + threadIdx.y), last_row = s.in.height - 1;
+    int *own = columns[threadIdx.y];
+    for (int i = (int)threadIdx.x; i < WARP + 2 * s.radius; i += WARP) {
+        const int column = vf_clamp(left + i - s.radius, 0, s.in.width - 1);
+        int total = vf_byte_row(s.in, 0, vf_clamp(y - s.radius, 0, last_row))[column];
+        for (int j = 1 - s.radius; j <= s.radius; j++)
+            total = vf_gathered(s.gathering, total,
+                                vf_byte_row(s.in, 0, vf_clamp(y + j, 0, last_row))[column]);
+        own[i] = total;
+    }
+    __syncthreads();
+    int total = own[threadIdx.x];
+    for (int i = 1; i <= 2 * s.radius; i++)
+        total = vf_gathered(s.gathering, total, own[(int)threadIdx.x + i]);
+    if (x < s.in.width && y <= last_row)
+        vf_byte_row(s.out, 0, y)[x] = vf_gather_result(total, vf_gather_share(&s));
+}
+
+static void gather(vf_backend *be, const vf_gather *s)
+{
+    launch(be, gather_tile, grid_of({ s->in.width, s->in.height }, { WARP, BLOCK_ROWS }, 1),
+           dim3(WARP, BLOCK_ROWS), *s);
+}
+
+static __device__ void outline_cell(const vf_outline *s, int, int x, int y)
+{
+    vf_outline_cell(s, x, y);
+}
+
+static void outline(vf_backend *be, const vf_outline *s)
+{
+    launch_pixels<vf_outline, outline_cell>(be, s, 1, vf_size_of(s->model));
+}
+
+static __device__ void learn_cell(const vf_learn *s, int, int x, int y)
+{
+    vf_learn_cell(s, *s->scene.camera, x, y);
+}
+
+static void learn(vf_backend *be, const vf_learn *s)
+{
+    launch_pixels<vf_learn, learn_cell>(be, s, 1, vf_size_of(s->misfit));
+}
+
+const vf_motion_stages vf_cuda_motion = { condense, steady, judge, gather, outline, learn };
