@@ -376,10 +376,10 @@ const vf_option vf_options[] = {
 
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
       .needs = &analysis, .group = AREAS,
-      .help = "a polygon that has its own numbers and events; repeatable" },
+      .help = "a polygon with its own numbers and events; repeatable" },
     { "--region-file", "FILE", VALUE(vf_region_files, region_files),
       .needs = &analysis, .group = AREAS,
-      .help = "more regions, a polygon a line as in DVR-Scan; repeatable" },
+      .help = "regions from a file, as DVR-Scan saves; repeatable" },
     { "--ignore", "X,Y,X,Y,...", SETTING(vf_polygon, settings.ignored),
       .needs = &analysis, .group = AREAS,
       .help = "a polygon left out of all numbers; repeatable" },

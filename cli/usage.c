@@ -57,7 +57,7 @@ void vf_print_maps(FILE *out)
     for (const vf_activation *a = vf_activations; a < vf_activations + VF_ACTIVATIONS; a++) {
         char usage[VF_USAGE_SIZE];
         vf_activation_usage(a, usage);
-        fprintf(out, "%-42s %s\n", usage, a->formula);
+        fprintf(out, "%-36s %s\n", usage, a->formula);
     }
 }
 

@@ -36,7 +36,8 @@ START_TEST(alone_it_runs_every_analysis_and_otherwise_draws_those_that_run)
     set_scene("x-x");
     json_t *records =
         parse_records(vflow("a.y4m " FIND_SPOTS " --preset fast --annotate all --json -").out.data);
-    ck_assert(value_of(records, "1.flow") && value_of(records, "1.detections.0"));
+    ck_assert(value_of(records, "1.flow") && value_of(records, "1.motion") &&
+              value_of(records, "1.detections.0"));
     ck_assert_str_eq(listing("all"),
                      "frame_000000.png frame_000001.png frame_000002.png vflow.json");
     ck_assert(has_colour("all/frame_000002.png"));

@@ -28,7 +28,7 @@ static double noise(double x, double y)
     return sum;
 }
 
-static uint8_t sample(clip scene, int frame, int column, int row)
+uint8_t clip_sample(clip scene, int frame, int column, int row)
 {
     const int moves = scene.still_from && column >= scene.still_from ? 0 : frame;
     const double elsewhere = scene.cut_at && frame >= scene.cut_at ? 333 : 0;
@@ -43,7 +43,7 @@ void put_clip(FILE *out, clip scene)
     for (int frame = 0; frame < scene.frames; frame++) {
         fputs("FRAME\n", out);
         for (int i = 0; i < WIDTH * HEIGHT; i++)
-            fputc(sample(scene, frame, i % WIDTH, i / WIDTH), out);
+            fputc(clip_sample(scene, frame, i % WIDTH, i / WIDTH), out);
     }
 }
 
@@ -61,7 +61,7 @@ void write_image(const char *path, clip scene, int frame, int white)
     ck_assert_ptr_nonnull(out);
     fprintf(out, "P5 %d %d %d\n", WIDTH, HEIGHT, white > 255 ? 65535 : 255);
     for (int i = 0; i < WIDTH * HEIGHT; i++) {
-        const int value = (sample(scene, frame, i % WIDTH, i / WIDTH) * white + 127) / 255;
+        const int value = (clip_sample(scene, frame, i % WIDTH, i / WIDTH) * white + 127) / 255;
         if (white > 255)
             fputc(value >> 8, out);
         fputc(value & 255, out);

@@ -2,6 +2,7 @@
 #ifndef VF_TEST_CLI_CLIP_H
 #define VF_TEST_CLI_CLIP_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 enum { WIDTH = 128, HEIGHT = 96, FPS = 10 };
@@ -12,6 +13,8 @@ typedef struct {
     int still_from; /* unless 0, the columns from this one on do not move */
     int cut_at;     /* unless 0, the frames from this one on show another texture */
 } clip;
+
+uint8_t clip_sample(clip scene, int frame, int column, int row);
 
 /* As YUV4MPEG2. */
 void write_clip(const char *path, clip scene);

@@ -11,8 +11,10 @@ enum { CAR = 1 << 0, PERSON = 1 << 1 };
 
 static const vf_model models[] = { { .label = "car" }, { .label = "person" }, { .label = "car" } };
 static const vf_point everywhere[] = { { 0, 0 }, { 1e3, 0 }, { 0, 1e3 } };
-static const vf_settings usual = { .detect = { .models = models, .model_count = COUNT(models) },
-                                   .motion = { .min_event = 0.1, .event_gap = 2 } };
+static const vf_settings usual = {
+    .detect = { .enabled = true, .models = models, .model_count = COUNT(models) },
+    .motion = { .min_event = 0.1, .event_gap = 2 }
+};
 
 enum { AREAS = 3 };
 typedef struct {

@@ -1,0 +1,113 @@
+#include "test/cli/yard.h"
+
+#include <check.h>
+#include <libavformat/avformat.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "test/support/files.h"
+
+enum { PIXELS = WIDTH * HEIGHT, SQUARE = 20, TOP = 36 };
+
+typedef void frame_taker(void *context, int tick, uint8_t *pixels);
+
+/* It goes to and fro, and its checks move with it. */
+static void draw_square(uint8_t *pixels, int half, int tick)
+{
+    const int left = half * WIDTH / 2 + 6 + 4 * abs(tick % 16 - 8);
+    for (int y = 0; y < SQUARE; y++)
+        for (int x = 0; x < SQUARE; x++)
+            pixels[(TOP + y) * WIDTH + left + x] = (x / 5 + y / 5) % 2 ? 255 : 200;
+}
+
+static void play(const char *script, frame_taker *take, void *context)
+{
+    uint8_t ground[PIXELS], pixels[PIXELS];
+    for (int i = 0; i < PIXELS; i++)
+        ground[i] = clip_sample((clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
+    double light = 1;
+    int tick = 0;
+    for (char *letter; *script; script = letter + 1) {
+        const int count = (int)strtol(script, &letter, 10);
+        for (const int end = tick + count; tick < end; tick++) {
+            light = *letter == 'd' ? 0.7 : *letter == 'f' ? light - 0.3 / count : light;
+            for (int i = 0; i < PIXELS; i++)
+                pixels[i] = (uint8_t)(ground[i] * light + 0.5);
+            for (int half = 0; half < 2; half++)
+                if (*letter == "lr"[half])
+                    draw_square(pixels, half, tick);
+            if (*letter != '-')
+                take(context, tick, pixels);
+        }
+    }
+}
+
+static void put_frame(void *out, int tick, uint8_t *pixels)
+{
+    (void)tick;
+    fputs("FRAME\n", out);
+    fwrite(pixels, 1, PIXELS, out);
+}
+
+void put_yard(FILE *out, const char *script)
+{
+    put_clip(out, (clip){ .frames = 0 });
+    play(script, put_frame, out);
+}
+
+void write_yard(const char *path, const char *script)
+{
+    FILE *out = fopen(path, "w");
+    ck_assert_ptr_nonnull(out);
+    put_yard(out, script);
+    ck_assert_int_eq(fclose(out), 0);
+}
+
+static void mux_frame(void *context, int tick, uint8_t *pixels)
+{
+    AVFormatContext *file = context;
+    AVPacket *packet = av_packet_alloc();
+    ck_assert_ptr_nonnull(packet);
+    packet->data = pixels;
+    packet->size = PIXELS;
+    packet->flags = AV_PKT_FLAG_KEY;
+    packet->pts = packet->dts =
+        av_rescale_q(tick, (AVRational){ 1, FPS }, file->streams[0]->time_base);
+    ck_assert_int_ge(av_write_frame(file, packet), 0);
+    av_packet_free(&packet);
+}
+
+void write_timed_yard(const char *path, const char *script)
+{
+    AVFormatContext *file;
+    ck_assert_int_ge(avformat_alloc_output_context2(&file, NULL, "nut", path), 0);
+    AVStream *stream = avformat_new_stream(file, NULL);
+    ck_assert_ptr_nonnull(stream);
+    stream->time_base = (AVRational){ 1, FPS };
+    stream->codecpar->codec_type = AVMEDIA_TYPE_VIDEO;
+    stream->codecpar->codec_id = AV_CODEC_ID_RAWVIDEO;
+    stream->codecpar->codec_tag = MKTAG('Y', '8', '0', '0');
+    stream->codecpar->width = WIDTH;
+    stream->codecpar->height = HEIGHT;
+    ck_assert_int_ge(avio_open(&file->pb, path, AVIO_FLAG_WRITE), 0);
+    ck_assert_int_ge(avformat_write_header(file, NULL), 0);
+    play(script, mux_frame, file);
+    ck_assert_int_ge(av_write_trailer(file), 0);
+    avio_closep(&file->pb);
+    avformat_free_context(file);
+}
+
+static void write_pgm(void *folder, int tick, uint8_t *pixels)
+{
+    FILE *out = fopen(text_of("%s/%d.pgm", (const char *)folder, tick), "w");
+    ck_assert_ptr_nonnull(out);
+    fprintf(out, "P5 %d %d 255\n", WIDTH, HEIGHT);
+    fwrite(pixels, 1, PIXELS, out);
+    ck_assert_int_eq(fclose(out), 0);
+}
+
+void write_yard_images(const char *folder, const char *script)
+{
+    ck_assert_int_eq(mkdir(folder, 0700), 0);
+    play(script, write_pgm, (void *)folder);
+}
