@@ -1,5 +1,6 @@
 #include "io/clip/cut.h"
 
+#include <libavutil/avstring.h>
 #include <math.h>
 
 #include "io/clip/replay.h"
@@ -76,32 +77,45 @@ static double time_of_sound(const cutter *c, const AVPacket *packet, AVRational 
     return time > c->behind - STRAY_SECONDS && time < c->ahead + STRAY_SECONDS ? time : NAN;
 }
 
-static void write_sound(cutter *c, int stream, const AVPacket *packet)
+/* Cameras store plain samples in packets of up to a second, which can be cut anywhere. Drops those
+ * before time 0, and returns the time of the rest. */
+static double trim_samples(AVPacket *packet, const AVCodecParameters *coded, double time)
+{
+    const int bits = av_get_exact_bits_per_sample(coded->codec_id);
+    const int64_t early = llround(-time * coded->sample_rate);
+    const int64_t bytes = early * (bits / 8) * coded->ch_layout.nb_channels;
+    if (!av_strstart(avcodec_get_name(coded->codec_id), "pcm_", NULL) || bytes <= 0 ||
+        bytes >= packet->size)
+        return time;
+    packet->duration -= packet->duration * bytes / packet->size;
+    packet->data += bytes;
+    packet->size -= (int)bytes;
+    return 0;
+}
+
+static void write_sound(cutter *c, int stream, AVPacket *packet)
 {
     const vf_clip_stream *from = &c->layout->streams[stream];
-    const double time = time_of_sound(c, packet, from->unit) - c->plan->origin;
+    double time = time_of_sound(c, packet, from->unit) - c->plan->origin;
+    if (time < 0)
+        time = trim_samples(packet, from->parameters, time);
     const double length = c->plan->latest - c->plan->origin + 1 / c->layout->fps;
     const double sample = 1.0 / from->parameters->sample_rate;
     if (!(time > c->last_sound[stream] - sample / 2 && time < length))
         return;
     c->last_sound[stream] = time + 2 * sample;
-    AVPacket *copy = av_packet_clone(packet);
-    if (!copy) {
-        c->code = AVERROR(ENOMEM);
-        return;
-    }
-    copy->pts = copy->dts = ticks_of(c, stream, time);
-    copy->duration = ticks_of(c, stream, (double)packet->duration * av_q2d(from->unit));
-    copy->flags = AV_PKT_FLAG_KEY;
-    write_packet(c, stream, copy);
-    av_packet_free(&copy);
+    packet->pts = packet->dts = ticks_of(c, stream, time);
+    packet->duration = ticks_of(c, stream, (double)packet->duration * av_q2d(from->unit));
+    packet->flags = AV_PKT_FLAG_KEY;
+    write_packet(c, stream, packet);
 }
 
 static void hear(void *context, AVPacket *packet, bool is_video)
 {
     cutter *c = context;
+    const int index = packet->stream_index;
     for (int i = 1; i < c->layout->count && !is_video; i++)
-        if (c->layout->streams[i].index == packet->stream_index)
+        if (c->layout->streams[i].index == index)
             write_sound(c, i, packet);
 }
 

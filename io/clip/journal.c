@@ -35,7 +35,8 @@ void vf_journal_open(vf_journal *journal, bool keeps_packets)
     *journal = (vf_journal){ .lock = PTHREAD_MUTEX_INITIALIZER,
                              .entries = open_unlinked(),
                              .packets = keeps_packets ? open_unlinked() : (vf_file){ .fd = -1 },
-                             .extent.reached = -INFINITY };
+                             .extent.reached = -INFINITY,
+                             .last_position = -1 };
 }
 
 void vf_journal_close(vf_journal *journal)
@@ -78,15 +79,32 @@ static void keep(vf_journal *journal, const AVPacket *packet)
     vf_file_write(&journal->packets, packet->data, (size_t)packet->size);
 }
 
+static void add_entry(vf_journal *journal, const AVPacket *packet)
+{
+    if (packet->flags & AV_PKT_FLAG_KEY)
+        journal->last_key = journal->extent.count;
+    const vf_entry entry = { .time = NAN,
+                             .clock = NAN,
+                             .reached = journal->extent.reached,
+                             .position = packet->pos,
+                             .size = packet->size,
+                             .pts = packet->pts,
+                             .dts = packet->dts,
+                             .flags = packet->flags,
+                             .earlier_position = journal->last_position,
+                             .key = journal->last_key,
+                             .kept_at = journal->packets.offset };
+    write_entry(journal, journal->extent.count++, &entry);
+    if (packet->pos >= 0)
+        journal->last_position = packet->pos;
+}
+
 void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet, bool is_video)
 {
     pthread_mutex_lock(&journal->lock);
     const bool is_new = number == journal->extent.count;
     if (is_new && is_video)
-        write_entry(journal, journal->extent.count++,
-                    &(vf_entry){ NAN, NAN, journal->extent.reached, packet->pos, packet->size,
-                                 packet->pts, packet->dts, packet->flags,
-                                 journal->packets.offset });
+        add_entry(journal, packet);
     if (is_new && vf_journal_keeps_packets(journal))
         keep(journal, packet);
     pthread_mutex_unlock(&journal->lock);

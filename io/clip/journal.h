@@ -14,6 +14,8 @@ typedef struct {
     double clock;   /* that frame's timestamp in seconds, less its time; NAN if it has none */
     double reached; /* the time of the last frame before the packet was read */
     int64_t position, size, pts, dts, flags; /* the packet's own */
+    int64_t earlier_position;                /* the last that was known before it, or -1 */
+    int64_t key;                             /* the last key packet up to this one, or 0 */
     int64_t kept_at;                         /* its place among the kept packets */
 } vf_entry;
 
@@ -29,6 +31,7 @@ typedef struct {
     pthread_mutex_t lock;
     vf_file entries, packets;
     vf_journal_extent extent;
+    int64_t last_position, last_key;
 } vf_journal;
 
 /* Where the temporary files are. */

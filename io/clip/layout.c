@@ -49,6 +49,8 @@ static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from,
 int vf_clip_layout_start(const vf_clip_layout *layout, vf_file *file, AVFormatContext **muxer)
 {
     int code = vf_muxer_open(muxer, layout->container, file);
+    if (code >= 0) /* for the tags of raw video that AVI does not know */
+        (*muxer)->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     for (int i = 0; i < layout->count && code >= 0; i++)
         code = add_stream(layout, &layout->streams[i], *muxer);
     return code < 0 ? code : avformat_write_header(*muxer, NULL);
@@ -114,6 +116,13 @@ static void complete_video(AVCodecParameters *coded, const vf_clip_material *mat
     coded->sample_aspect_ratio = stated.num ? stated : frame->sample_aspect_ratio;
 }
 
+/* Such packets lean on a palette or a canvas that only their own container hands on. */
+static bool is_bound_to_container(const AVCodecParameters *coded)
+{
+    return coded->format == AV_PIX_FMT_PAL8 || coded->codec_id == AV_CODEC_ID_GIF ||
+           coded->codec_id == AV_CODEC_ID_APNG;
+}
+
 vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *material,
                                 vf_error *err)
 {
@@ -130,7 +139,8 @@ vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)
             VF_TRY(copy_stream(layout, stream, err));
     }
-    choose_container(layout);
+    if (!is_bound_to_container(layout->streams[0].parameters))
+        choose_container(layout);
     return VF_OK;
 }
 

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* A decoder that enters an open GOP drops frames if the clip ends sooner than this. */
+enum { RECOVERY_PACKETS = 8 };
+
 /* Times that differ by less are the same. */
 static const double SLACK = 1e-6;
 
@@ -53,18 +56,16 @@ static int64_t first_read_after(vf_journal *journal, vf_journal_extent extent, d
 static int64_t key_at_or_before(vf_journal *journal, int64_t number)
 {
     const int64_t first = vf_journal_extent_of(journal).first;
-    while (number > first && !(vf_journal_entry(journal, number).flags & AV_PKT_FLAG_KEY))
-        number--;
-    return FFMAX(number, first);
+    return number > first ? FFMAX(vf_journal_entry(journal, number).key, first) : first;
 }
 
 static int64_t key_for(vf_journal *journal, double start)
 {
     const vf_journal_extent extent = vf_journal_extent_of(journal);
-    for (int64_t i = first_read_after(journal, extent, start + SLACK) - 1; i >= extent.first; i--) {
-        const vf_entry entry = vf_journal_entry(journal, i);
-        if (entry.flags & AV_PKT_FLAG_KEY && entry.time <= start + SLACK)
-            return i;
+    for (int64_t key = first_read_after(journal, extent, start + SLACK); key > extent.first;) {
+        key = key_at_or_before(journal, key - 1);
+        if (vf_journal_entry(journal, key).time <= start + SLACK)
+            return key;
     }
     /* An edit list may hide the key frame that the first frames need. */
     return key_at_or_before(journal, first_shown_from(journal, extent.first));
@@ -100,12 +101,15 @@ static void find_end(vf_clip_plan *plan, double end)
     vf_walk walk = plan->walk;
     plan->origin = plan->latest = vf_walk_on(&walk).time;
     double recent[VF_MAX_REORDERING] = { 0 }; /* from the origin */
+    int64_t shortest = 0;
     for (plan->end = walk.next; plan->end < decoded; plan->end++) {
         const double time = vf_walk_on(&walk).time;
-        if (time > plan->latest && plan->latest >= end - SLACK)
+        if (time > plan->latest && plan->latest >= end - SLACK && plan->end >= shortest)
             break;
-        if (time < plan->origin)
+        if (time < plan->origin) {
+            shortest = plan->end + RECOVERY_PACKETS;
             continue;
+        }
         plan->latest = fmax(plan->latest, time);
         plan->reordering = FFMAX(plan->reordering, count_later(recent, time - plan->origin));
         recent[plan->end % VF_MAX_REORDERING] = time - plan->origin;

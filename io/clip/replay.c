@@ -12,23 +12,34 @@ static void drop_packet(vf_demuxer *demuxer)
     av_packet_free(&packet);
 }
 
-/* Where timestamps may jump or be missing, only the position tells a place. */
-static int seek_near(vf_demuxer *demuxer, const vf_entry *entry)
+/* Suits formats that can be entered anywhere, whose timestamps may jump or be missing. A parser
+ * divides packets as it did before only if it starts a little earlier. */
+static bool seek_by_position(vf_demuxer *demuxer, const vf_entry *entry)
 {
-    const int flags = demuxer->format->iformat->flags, stream = demuxer->stream->index;
-    if (flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS) && !(flags & AVFMT_NO_BYTE_SEEK) &&
-        entry->position >= 0)
-        return av_seek_frame(demuxer->format, stream, entry->position, AVSEEK_FLAG_BYTE);
+    const int stream = demuxer->stream->index;
+    return av_seek_frame(demuxer->format, stream, entry->earlier_position, AVSEEK_FLAG_BYTE) >= 0;
+}
+
+static bool seek_by_timestamp(vf_demuxer *demuxer, const vf_entry *entry)
+{
     const int64_t timestamp = entry->pts != AV_NOPTS_VALUE ? entry->pts : entry->dts;
-    return timestamp == AV_NOPTS_VALUE
-               ? AVERROR(EINVAL)
-               : av_seek_frame(demuxer->format, stream, timestamp, AVSEEK_FLAG_BACKWARD);
+    return av_seek_frame(demuxer->format, demuxer->stream->index, timestamp,
+                         AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+static bool seek_near(vf_demuxer *demuxer, const vf_entry *entry)
+{
+    const int unindexed = AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS | AVFMT_GENERIC_INDEX;
+    if (demuxer->format->iformat->flags & unindexed && entry->earlier_position >= 0 &&
+        seek_by_position(demuxer, entry))
+        return true;
+    return FFMAX(entry->pts, entry->dts) != AV_NOPTS_VALUE && seek_by_timestamp(demuxer, entry);
 }
 
 /* Whether the entry's packet is the next afterwards. */
 static bool seek_to(vf_demuxer *demuxer, const vf_entry *entry)
 {
-    if (seek_near(demuxer, entry) < 0)
+    if (!seek_near(demuxer, entry))
         return false;
     for (const AVPacket *packet; (packet = vf_demuxer_peek(demuxer, 0)); drop_packet(demuxer)) {
         if (is_packet_of(entry, packet))

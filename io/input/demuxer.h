@@ -8,7 +8,8 @@
 #include "io/input/bytes.h"
 #include "io/input/log.h"
 
-/* Hears the packets of video and of sound as they are read, in the input's order. */
+/* Hears the packets of video and of sound as they are read, in the input's order. It may take
+ * those of sound. */
 typedef struct {
     void (*hear)(void *context, AVPacket *packet, bool is_video);
     void *context;

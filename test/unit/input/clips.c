@@ -3,7 +3,10 @@
 #include <check.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/display.h>
 #include <stdio.h>
+
+#include "io/input/compat.h"
 
 void write_bytes(const char *name, const void *data, size_t size)
 {
@@ -65,15 +68,60 @@ static AVFormatContext *open_container(const char *name)
     return format;
 }
 
-static void write_header(AVFormatContext *format, AVIOContext *file, const AVCodecContext *codec,
-                         AVDictionary **options)
+static AVCodecContext *add_sound(AVFormatContext *format, const char *encoder)
+{
+    const AVCodec *kind = avcodec_find_encoder_by_name(encoder);
+    AVCodecContext *codec = avcodec_alloc_context3(kind);
+    codec->sample_rate = 8000;
+    codec->sample_fmt = kind->id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S16;
+    codec->ch_layout = (AVChannelLayout)AV_CHANNEL_LAYOUT_MONO;
+    codec->time_base = (AVRational){ 1, codec->sample_rate };
+    codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    ck_assert_int_ge(avcodec_open2(codec, kind, NULL), 0);
+    AVStream *stream = avformat_new_stream(format, NULL);
+    stream->time_base = codec->time_base;
+    ck_assert_int_ge(avcodec_parameters_from_context(stream->codecpar, codec), 0);
+    return codec;
+}
+
+/* Returns the sample that follows. */
+static int64_t write_sound(AVFormatContext *format, AVCodecContext *codec, int64_t sample)
+{
+    AVFrame *frame = av_frame_alloc();
+    frame->format = codec->sample_fmt;
+    frame->ch_layout = codec->ch_layout;
+    frame->nb_samples = 1024;
+    frame->pts = sample;
+    ck_assert_int_ge(av_frame_get_buffer(frame, 0), 0);
+    for (int i = 0; i < frame->nb_samples; i++, sample++) {
+        const int16_t value = (int16_t)(sample * sample % 20011 - 10000);
+        if (codec->sample_fmt == AV_SAMPLE_FMT_S16)
+            ((int16_t *)frame->data[0])[i] = value;
+        else
+            ((float *)frame->data[0])[i] = (float)value / 32768;
+    }
+    ck_assert_int_ge(avcodec_send_frame(codec, frame), 0);
+    AVPacket *packet = av_packet_alloc();
+    while (avcodec_receive_packet(codec, packet) >= 0) {
+        packet->stream_index = 1;
+        av_packet_rescale_ts(packet, codec->time_base, format->streams[1]->time_base);
+        ck_assert_int_ge(av_write_frame(format, packet), 0);
+    }
+    av_packet_free(&packet);
+    av_frame_free(&frame);
+    return sample;
+}
+
+static void add_video(AVFormatContext *format, const AVCodecContext *codec, double degrees)
 {
     AVStream *stream = avformat_new_stream(format, NULL);
     stream->time_base = codec->time_base;
     stream->avg_frame_rate = codec->framerate;
-    format->pb = file;
     ck_assert_int_ge(avcodec_parameters_from_context(stream->codecpar, codec), 0);
-    ck_assert_int_ge(avformat_write_header(format, options), 0);
+    int32_t matrix[9];
+    av_display_rotation_set(matrix, degrees);
+    if (degrees != 0)
+        ck_assert_int_ge(vf_av_set_display_matrix(stream, matrix), 0);
 }
 
 static void write_packet(AVFormatContext *format, AVIOContext *file, const AVCodecContext *codec,
@@ -98,12 +146,20 @@ void make_clip(clip c)
     AVFormatContext *format = open_container(c.name);
     AVCodecContext *codec =
         open_encoder(c, format && format->oformat->flags & AVFMT_GLOBALHEADER, &options);
-    if (format)
-        write_header(format, file, codec, &options);
+    AVCodecContext *sound = NULL;
+    if (format) {
+        add_video(format, codec, c.degrees);
+        sound = c.sound ? add_sound(format, c.sound) : NULL;
+        format->pb = file;
+        ck_assert_int_ge(avformat_write_header(format, &options), 0);
+    }
     ck_assert_int_eq(av_dict_count(options), 0);
 
     AVPacket *packet = av_packet_alloc();
+    int64_t sample = 0;
     for (int n = 0; n <= c.frames; n++) {
+        while (sound && av_compare_ts(sample, sound->time_base, n, codec->time_base) < 0)
+            sample = write_sound(format, sound, sample);
         if (n < c.frames)
             encode_frame(codec, c, n);
         else
@@ -117,6 +173,7 @@ void make_clip(clip c)
     av_packet_free(&packet);
     av_dict_free(&options);
     avcodec_free_context(&codec);
+    avcodec_free_context(&sound);
     avformat_free_context(format);
     avio_closep(&file);
 }
