@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "test/quality/motion.h"
 #include "test/quality/people.h"
 #include "test/quality/score.h"
 
@@ -126,16 +127,19 @@ static void judge(const char *row, const char *data, tally *targets)
         judge_inria(data, targets);
     else if (strcmp(row, "pets") == 0)
         judge_pets(data, targets);
+    else if (strcmp(row, "motion") == 0)
+        judge_motion(data, targets);
     else
         judge_flow(method_named(row), data, targets);
 }
 
 int main(int argc, char **argv)
 {
-    static char *const all_rows[] = { "fast", "balanced", "best", "hs", "inria", "pets", NULL };
+    static char *const all_rows[] = { "fast",  "balanced", "best",   "hs",
+                                      "inria", "pets",     "motion", NULL };
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
-                "[fast|balanced|best|hs|inria|pets]...");
+                "[fast|balanced|best|hs|inria|pets|motion]...");
     tally targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
         judge(*row, argv[1], &targets);

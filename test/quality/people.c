@@ -41,24 +41,13 @@ static void follow(footage *film)
     vf_tracker_close(tracker);
 }
 
-typedef enum { AT_MOST, AT_LEAST } bound;
-
-static void judge(const char *name, double figure, bound kind, double target, tally *targets)
-{
-    const bool met = kind == AT_MOST ? figure <= target : figure >= target;
-    printf("%-18s %6.4f %6g %s\n", name, figure, target, met ? "" : "MISSED");
-    fflush(stdout);
-    targets->passed += met;
-    targets->failed += !met;
-}
-
 void judge_inria(const char *data, tally *targets)
 {
     char stills[PATH_MAX], truth[PATH_MAX];
     snprintf(stills, sizeof stills, "%s/people/test/pos", data);
     snprintf(truth, sizeof truth, "%s/people/test/boxes.csv", data);
     footage *film = search_footage(stills, truth, false);
-    judge("INRIA miss rate", evaluate(film).miss_rate, AT_MOST, 0.25, targets);
+    judge_figure("INRIA miss rate", evaluate(film).miss_rate, AT_MOST, 0.25, targets);
     free_footage(film);
 }
 
@@ -69,10 +58,10 @@ void judge_pets(const char *data, tally *targets)
     snprintf(truth, sizeof truth, "%s/people/pets09/boxes.csv", data);
     footage *film = search_footage(
         video ? video : "/usr/share/doc/opencv-doc/examples/data/vtest.avi", truth, true);
-    judge("PETS09 AP", evaluate(film).average_precision, AT_LEAST, 0.90, targets);
+    judge_figure("PETS09 AP", evaluate(film).average_precision, AT_LEAST, 0.90, targets);
     follow(film);
     const track_score tracks = score_tracks(film);
-    judge("PETS09 MOTA", tracks.mota, AT_LEAST, 0.75, targets);
-    judge("PETS09 IDF1", tracks.idf1, AT_LEAST, 0.60, targets);
+    judge_figure("PETS09 MOTA", tracks.mota, AT_LEAST, 0.75, targets);
+    judge_figure("PETS09 IDF1", tracks.idf1, AT_LEAST, 0.60, targets);
     free_footage(film);
 }

@@ -2,9 +2,7 @@
 #ifndef VF_TEST_QUALITY_PEOPLE_H
 #define VF_TEST_QUALITY_PEOPLE_H
 
-typedef struct {
-    int passed, failed;
-} tally;
+#include "test/quality/tally.h"
 
 /* On the stills DATA/people/test/pos. */
 void judge_inria(const char *data, tally *targets);

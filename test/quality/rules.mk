@@ -7,5 +7,5 @@ $(BUILD)/test/quality: $(QUALITY_PARTS)
 
 .PHONY: quality
 quality: $(BUILD)/vflow $(BUILD)/test/quality
-	$(if $(DATA),,$(error Set DATA to the folder that holds flow/ and people/: see docs/development.md))
+	$(if $(DATA),,$(error Set DATA to the folder that holds flow/, people/ and change/: see docs/development.md))
 	VFLOW=$< VFLOW_DEVICE=$(DEVICE) $(BUILD)/test/quality '$(DATA)' $(ROWS)

@@ -1,0 +1,10 @@
+/* Scores motion masks against labelled frames. */
+#ifndef VF_TEST_QUALITY_MOTION_H
+#define VF_TEST_QUALITY_MOTION_H
+
+#include "test/quality/tally.h"
+
+/* On each DATA/change/NAME/input.mp4, with the labels gt/NNNNNN.png beside it. */
+void judge_motion(const char *data, tally *targets);
+
+#endif
