@@ -189,7 +189,10 @@ vf_status vf_cut(const vf_clip_plan *plan, const char *input, vf_file *file, con
     cutter c = {
         .plan = plan,
         .layout = layout,
-        .replay = { input, plan->walk.journal, layout->streams[0].index, { hear, &c } },
+        .replay = { .name = input,
+                    .journal = plan->walk.journal,
+                    .video_index = layout->streams[0].index,
+                    .tap = { hear, &c } },
         .behind = plan->origin,
         .ahead = plan->origin,
         .clock = plan->walk.clock,

@@ -233,9 +233,10 @@ static void read_past_selection(video *v, AVFrame *frame)
     const double end = v->reader.last.time + v->reading->request.clips_after;
     vf_track_step step;
     vf_error ignored;
-    for (double time = v->reader.last.time; time < end; time = meet(v, frame, step.number))
-        if (vf_track_next(&v->track, frame, &step, &ignored) != VF_OK || step.number < 0)
-            break;
+    double time = v->reader.last.time;
+    while (time < end && vf_track_next(&v->track, frame, &step, &ignored) == VF_OK &&
+           step.number >= 0)
+        time = meet(v, frame, step.number);
     v->state = DRAINED;
 }
 

@@ -26,6 +26,12 @@ static void assert_refused(vf_polygons regions, const char *message)
     ck_assert_str_eq(err.message, message);
 }
 
+static void assert_points(const vf_polygon *polygon, const vf_point *wanted)
+{
+    for (int i = 0; i < polygon->count; i++)
+        ck_assert(polygon->points[i].x == wanted[i].x && polygon->points[i].y == wanted[i].y);
+}
+
 static const char *const SPELLINGS[] = {
     "0 0 10 0 10 20\n1 2 3 4 5 6 7 1000000\n",
     "\xef\xbb\xbf"
@@ -40,11 +46,11 @@ START_TEST(every_spelling_gives_the_same_regions)
     write_text("r.txt", SPELLINGS[_i]);
     vf_polygons regions = { 0 };
     ck_assert_msg(read_into(&regions) == VF_OK, "%s", err.message);
-    const vf_point first[] = { { 0, 0 }, { 10, 0 }, { 10, 20 } };
-    const vf_point second[] = { { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 1000000 } };
+    static const vf_point first[] = { { 0, 0 }, { 10, 0 }, { 10, 20 } };
+    static const vf_point second[] = { { 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 1000000 } };
     ck_assert(regions.count == 2 && regions.items[0].count == 3 && regions.items[1].count == 4);
-    ck_assert_mem_eq(regions.items[0].points, first, sizeof first);
-    ck_assert_mem_eq(regions.items[1].points, second, sizeof second);
+    assert_points(&regions.items[0], first);
+    assert_points(&regions.items[1], second);
     ck_assert_str_eq(regions.items[1].name, "2");
 }
 END_TEST
