@@ -63,13 +63,13 @@ static int count_words(line l)
 
 static vf_status name_last(const line *l, vf_polygons *regions, vf_error *err)
 {
-    char position[16];
-    snprintf(position, sizeof position, "%d", regions->count);
-    if (!(regions->items[regions->count - 1].name = strdup(position)))
+    char name[32];
+    snprintf(name, sizeof name, "region%d", regions->count);
+    if (!(regions->items[regions->count - 1].name = strdup(name)))
         return vf_fail_memory(err);
     for (int i = 0; i < regions->count - 1; i++)
-        if (strcmp(regions->items[i].name, position) == 0)
-            return vf_refuse(err, l->name, l->number, "two regions are called '%s'", position);
+        if (strcmp(regions->items[i].name, name) == 0)
+            return vf_refuse(err, l->name, l->number, "two regions are called '%s'", name);
     return VF_OK;
 }
 

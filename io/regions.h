@@ -7,9 +7,9 @@
 
 enum { VF_FARTHEST_POINT = 1000000, VF_MAX_REGION_FILE_MEBIBYTES = 1 };
 
-/* Adds the file's polygons to the regions, each named by its position among them, from "1". Names
- * and points are the caller's to free, even after a failure. That is VF_ERR_USAGE, with a message
- * that begins with the file's name, or VF_ERR_MEMORY. */
+/* Adds the file's polygons to the regions, each named by its position among them, from "region1".
+ * Names and points are the caller's to free, even after a failure. That is VF_ERR_USAGE, with a
+ * message that begins with the file's name, or VF_ERR_MEMORY. */
 vf_status vf_regions_read(const char *path, vf_polygons *regions, vf_error *err);
 
 /* The same for a file's text, which is refused with VF_ERR_INPUT. */

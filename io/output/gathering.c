@@ -11,6 +11,8 @@
 #include "io/output/manifest.h"
 #include "io/output/readback.h"
 
+#define TABLE "events.csv"
+
 static bool begins_with_header(const vf_directory *directory, const char *name)
 {
     char start[256] = "";
@@ -22,74 +24,105 @@ static bool begins_with_header(const vf_directory *directory, const char *name)
     return bytes > 0 && strcmp(start, vf_events_header) == 0;
 }
 
-/* A table that a vflow.json lists is one job's, and the only copy of its events. */
-static bool is_of_one_job(const vf_directory *directory, const char *name)
-{
-    vf_manifest manifest;
-    if (vf_manifest_load(&manifest, directory, VF_MANIFEST_NAME, &(vf_error){ 0 }) != VF_OK)
-        return false;
-    const bool listed = vf_manifest_owns(&manifest, name);
-    vf_manifest_free(&manifest);
-    return listed;
-}
+/* What has the name of a table. One that a vflow.json lists is a single job's. */
+typedef enum { NOTHING, STRANGER, JOB_TABLE, BATCH_TABLE } occupant;
 
-static vf_status check_place(const vf_directory *directory, const char *name, bool overwrite,
-                             vf_error *err)
+static occupant occupant_of(const vf_directory *directory, const char *name)
 {
     struct stat entry;
     if (fstatat(directory->fd, name, &entry, AT_SYMLINK_NOFOLLOW) != 0)
-        return VF_OK;
+        return NOTHING;
     if (!begins_with_header(directory, name))
+        return STRANGER;
+    vf_manifest manifest;
+    vf_manifest_load(&manifest, directory, VF_MANIFEST_NAME, &(vf_error){ 0 });
+    const bool listed = vf_manifest_owns(&manifest, name);
+    vf_manifest_free(&manifest);
+    return listed ? JOB_TABLE : BATCH_TABLE;
+}
+
+static vf_status refuse_table(const vf_directory *directory, const char *name, const char *whose,
+                              vf_error *err)
+{
+    const vf_path path = vf_directory_path(directory, name);
+    return vf_fail(
+        err, VF_ERR_OUTPUT,
+        "%s: holds the events of %s; choose another folder, or replace them with --overwrite",
+        path.text, whose);
+}
+
+static vf_status remove_table(const vf_directory *directory, const char *name, vf_error *err)
+{
+    return vf_directory_status(directory, name, unlinkat(directory->fd, name, 0) ? errno : 0, err);
+}
+
+static vf_status check_for_batch(const vf_directory *directory, const char *name, bool overwrite,
+                                 vf_error *err)
+{
+    const occupant there = occupant_of(directory, name);
+    if (there == STRANGER)
         return vf_directory_fail(directory, name, VF_IN_THE_WAY, err);
-    if (!overwrite && is_of_one_job(directory, name))
-        return vf_directory_fail(directory, name,
-                                 "holds the events of a single job; choose another folder, or "
-                                 "replace them with --overwrite",
-                                 err);
-    return VF_OK;
+    return there == JOB_TABLE && !overwrite ? refuse_table(directory, name, "a single job", err)
+                                            : VF_OK;
+}
+
+/* The job's folder would take a batch's table for a stranger's file. */
+static vf_status clear_for_job(const vf_directory *directory, bool overwrite, vf_error *err)
+{
+    if (occupant_of(directory, TABLE) != BATCH_TABLE)
+        return VF_OK;
+    return overwrite ? remove_table(directory, TABLE, err)
+                     : refuse_table(directory, TABLE, "a batch", err);
+}
+
+static vf_status check_place(const vf_gathering *gathering, const vf_output_settings *settings,
+                             const vf_listing *listing, vf_error *err)
+{
+    vf_directory directory;
+    if (!vf_directory_peek(&directory, settings->to[VF_TO_MOTION]))
+        return VF_OK;
+    vf_status status = VF_OK;
+    if (listing->is_batch)
+        status = check_for_batch(&directory, gathering->name.text, settings->overwrite, err);
+    else if (listing->count > 0 && !*listing->jobs[0].folder)
+        status = clear_for_job(&directory, settings->overwrite, err);
+    vf_directory_close(&directory);
+    return status;
 }
 
 vf_status vf_gathering_open(vf_gathering *gathering, const vf_output_settings *settings,
                             const vf_listing *listing, vf_error *err)
 {
-    *gathering = (vf_gathering){ 0 };
-    if (!listing->is_batch || vf_route_of(settings, VF_TO_MOTION) != VF_ROUTE_FOLDERS ||
-        !(settings->formats[VF_TO_MOTION] & VF_MOTION_EVENTS))
+    *gathering = (vf_gathering){ .listing = listing, .name = { TABLE } };
+    if (vf_route_of(settings, VF_TO_MOTION) != VF_ROUTE_FOLDERS)
         return VF_OK;
-    *gathering = (vf_gathering){ settings->to[VF_TO_MOTION],
-                                 listing,
-                                 { "events.csv" },
-                                 calloc(listing->count + 1, sizeof(bool)) };
-    if (!gathering->has_table)
-        return vf_fail_memory(err);
+    gathering->is_wanted = settings->formats[VF_TO_MOTION] & VF_MOTION_EVENTS;
     if (listing->shard.count > 1)
         snprintf(gathering->name.text, sizeof gathering->name.text, "events-%d-of-%d.csv",
                  listing->shard.index, listing->shard.count);
-
-    vf_directory directory;
-    const vf_status status =
-        vf_directory_peek(&directory, gathering->directory)
-            ? check_place(&directory, gathering->name.text, settings->overwrite, err)
-            : VF_OK;
-    vf_directory_close(&directory);
-    return status;
+    if (listing->is_batch) {
+        gathering->directory = settings->to[VF_TO_MOTION];
+        gathering->is_current = calloc(listing->count + 1, sizeof(bool));
+        if (!gathering->is_current)
+            return vf_fail_memory(err);
+    }
+    return gathering->is_wanted ? check_place(gathering, settings, listing, err) : VF_OK;
 }
 
 void vf_gathering_free(vf_gathering *gathering)
 {
-    free(gathering->has_table);
+    free(gathering->is_current);
 }
 
 vf_name vf_gathering_job_table(const vf_gathering *gathering, const vf_listed_job *job)
 {
-    return gathering->directory && !*job->folder ? (vf_name){ ".events.csv" }
-                                                 : (vf_name){ "events.csv" };
+    return gathering->directory && !*job->folder ? (vf_name){ "." TABLE } : (vf_name){ TABLE };
 }
 
 void vf_gathering_add(vf_gathering *gathering, const vf_listed_job *job)
 {
     if (gathering->directory)
-        gathering->has_table[job - gathering->listing->jobs] = true;
+        gathering->is_current[job - gathering->listing->jobs] = true;
 }
 
 typedef struct {
@@ -145,7 +178,7 @@ static vf_status fill(const vf_gathering *gathering, vf_file *draft, vf_error *e
     fputs(vf_events_header, out);
     vf_status status = VF_OK;
     for (size_t i = 0; i < gathering->listing->count && status == VF_OK; i++)
-        if (gathering->has_table[i])
+        if (gathering->is_current[i])
             status = copy_table(gathering, &gathering->listing->jobs[i], out, err);
     fclose(out);
     return status;
@@ -183,20 +216,45 @@ static vf_status replace_table(const vf_gathering *gathering, const vf_directory
     return status != VF_OK ? status : vf_directory_status(directory, name, error, err);
 }
 
+/* A single job whose table is replaced no longer owns that name, and is no longer finished. */
+static vf_status dispossess(const vf_directory *directory, const char *name, vf_error *err)
+{
+    vf_manifest manifest;
+    VF_TRY(vf_manifest_load(&manifest, directory, VF_MANIFEST_NAME, err));
+    for (int i = 0; i < manifest.count; i++)
+        if (strcmp(manifest.files[i].pattern.text, name) == 0)
+            manifest.files[i].numbers = VF_NO_NUMBERS;
+    const vf_status status =
+        manifest.document ? vf_manifest_save(&manifest, directory, VF_MANIFEST_NAME, NULL, err)
+                          : VF_OK;
+    vf_manifest_free(&manifest);
+    return status;
+}
+
+static vf_status renew(const vf_gathering *gathering, const vf_directory *directory, vf_error *err)
+{
+    const char *name = gathering->name.text;
+    const occupant there = occupant_of(directory, name);
+    if (!gathering->is_wanted)
+        return there == BATCH_TABLE ? remove_table(directory, name, err) : VF_OK;
+    VF_TRY(replace_table(gathering, directory, err));
+    return there == JOB_TABLE ? dispossess(directory, name, err) : VF_OK;
+}
+
 vf_status vf_gathering_write(vf_gathering *gathering, const bool *skipped, vf_error *err)
 {
     if (!gathering->directory)
         return VF_OK;
     bool is_due = gathering->listing->count == 0;
     for (size_t i = 0; i < gathering->listing->count; i++) {
-        gathering->has_table[i] |= skipped[i];
-        is_due |= gathering->has_table[i];
+        gathering->is_current[i] |= skipped[i];
+        is_due |= gathering->is_current[i];
     }
     if (!is_due)
         return VF_OK;
     vf_directory directory;
     VF_TRY(vf_directory_open(&directory, gathering->directory, err));
-    const vf_status status = replace_table(gathering, &directory, err);
+    const vf_status status = renew(gathering, &directory, err);
     vf_directory_close(&directory);
     return status;
 }

@@ -6,23 +6,23 @@
 #include "io/output/output.h"
 #include "io/output/series.h"
 
-/* All zero, it gathers nothing. */
 typedef struct {
-    const char *directory;
+    const char *directory; /* NULL unless the run is a batch with folders for motion */
+    bool is_wanted;        /* otherwise an earlier table only goes, with the events that it lists */
     const vf_listing *listing;
     vf_name name;
-    bool *has_table; /* for each job */
+    bool *is_current; /* for each job, whether its folder has the results that were asked for */
 } vf_gathering;
 
-/* Leaves it all zero unless the run is a batch that writes tables of events. Refuses a file that is
- * in the way. */
+/* Refuses a file that is in the way. A batch's table and a single job's replace each other only
+ * with overwrite. */
 vf_status vf_gathering_open(vf_gathering *gathering, const vf_output_settings *settings,
                             const vf_listing *listing, vf_error *err);
 void vf_gathering_free(vf_gathering *gathering);
 
 /* The name of a job's own table, which is hidden if the batch's lies in the same folder. */
 vf_name vf_gathering_job_table(const vf_gathering *gathering, const vf_listed_job *job);
-/* Says that a job's table is of this run. Each job's thread may call. */
+/* Says that a job's folder is current. Each job's thread may call. */
 void vf_gathering_add(vf_gathering *gathering, const vf_listed_job *job);
 
 /* As vf_records_gather(). If every job has failed, an earlier table stays. */

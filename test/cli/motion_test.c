@@ -120,7 +120,7 @@ START_TEST(regions_have_their_own_events)
         events_of("a.y4m --measure motion --region-file right.txt --region door=" LEFT_HALF);
     ck_assert_uint_eq(json_array_size(events), 2);
     ck_assert_str_eq(string_of(events, "0.region"), "door");
-    ck_assert_str_eq(string_of(events, "1.region"), "2");
+    ck_assert_str_eq(string_of(events, "1.region"), "region2");
     assert_times(events, 1, 6.0, 6.9);
     events = events_of("a.y4m --measure motion --ignore " LEFT_HALF);
     ck_assert_uint_eq(json_array_size(events), 1);
@@ -206,17 +206,17 @@ START_TEST(an_event_outlives_its_clip)
 }
 END_TEST
 
-static void write_cameras(void)
+static void write_cameras(const char *first)
 {
     ck_assert_int_eq(mkdir("in", 0700), 0);
-    write_video("in/a,1.mp4", TWO_VISITS);
+    write_video("in/a,1.mp4", first);
     write_video("in/b.mp4", "3.");
     write_video("in/c.mp4", ONE_VISIT);
 }
 
 START_TEST(a_batch_gathers_its_events_however_it_ran)
 {
-    write_cameras();
+    write_cameras(TWO_VISITS);
     vflow("in --motion one --jobs 1 --quiet");
     const char *table = read_file("one/events.csv").data;
     ck_assert_int_eq(count_lines(table), 4);
@@ -238,13 +238,20 @@ END_TEST
 
 START_TEST(results_are_no_inputs_and_tables_are_not_lost)
 {
-    write_cameras();
+    write_cameras("3.");
     vflow("in --motion in/out --motion-format events,plot,stills,clips,masks,heatmap --quiet");
     ck_assert_str_eq(vflow("in --motion x --dry-run").out.data,
                      "in/a,1.mp4\tx/a,1\nin/b.mp4\tx/b\nin/c.mp4\tx/c\n");
+    vflow("in --motion in/out --motion-format stills --quiet");
+    ck_assert_str_eq(listing("in/out"), "a,1 b c");
 
     vflow("in/b.mp4 --motion out");
     vflow_refuses(1, "events of a single job", "in --motion out");
+    vflow("in --motion out --overwrite --quiet");
+    vflow("in --motion out --resume --quiet");
+    vflow_refuses(1, "events of a batch", "in/b.mp4 --motion out");
+    vflow("in/b.mp4 --motion out --overwrite");
+    ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
     write_text("out/events.csv", "mine\n");
     vflow_refuses(1, "in the way", "in --motion out --overwrite");
 }
