@@ -83,7 +83,7 @@ vf_status vf_draw_regions(vf_canvas canvas, const vf_result *result, const vf_se
         for (int i = 0; i < regions->count; i++) {
             if (numbers[i].stirs != stirs)
                 continue;
-            const double width = stirs ? style.stroke + 0.5 : fmax(1, style.stroke / 2.0);
+            const double width = 0.5 + (stirs ? style.stroke : fmax(1, style.stroke / 2.0));
             draw_outline(canvas, &regions->items[i], geometry, width + 2 * style.shadow, VF_SHADOW);
             draw_outline(canvas, &regions->items[i], geometry, width, stirs ? lit : resting);
         }
