@@ -51,7 +51,8 @@ START_TEST(a_threshold_or_a_chain_makes_the_picture)
     const picture cut = read_png("cut/diff_000000.png"), root = read_png("root/diff_000000.png");
     for (int i = 0; i < PIXELS; i++) {
         const int d = difference(0, 1, i);
-        if (cut.values[i] != (d > 0 ? 255 : 0) || !(fabs(root.values[i] - sqrt(255.0 * d)) < 0.51))
+        if (cut.values[i] != (d > 0 ? 255.0 : 0.0) ||
+            !(fabs(root.values[i] - sqrt(255.0 * d)) < 0.51))
             ck_abort_msg("pixel %d is wrong for a difference of %d", i, d);
     }
     vflow_refuses(1, "--diff-threshold was 0", "a.y4m --diff cut --resume");
