@@ -105,7 +105,7 @@ VF_PIXEL bool vf_is_alike(int bin, int median)
 VF_PIXEL float vf_relit(float value, int component, float gain)
 {
     return component == VF_Y ? vf_clampf(value + (gain - 1) * (value + VF_DARK), 0, 255)
-                             : value * gain;
+                             : vf_clampf(value * gain, -128, 128);
 }
 
 VF_PIXEL float vf_steadied(const vf_steady *s, vf_camera camera, int component, int x, int y)
