@@ -15,6 +15,8 @@ extern "C" {
 #endif
 
 enum { VF_MAX_UPLOADS = 128, VF_MAX_GRAPHS = 8 };
+/* A kernel may read so many bytes past the end of an uploaded plane. */
+enum { VF_UPLOAD_SLACK = 32 };
 
 /* A ring of equal buffers through which pictures reach the card. */
 typedef struct {

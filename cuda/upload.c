@@ -59,7 +59,8 @@ static packing packing_of(const vf_picture *picture, int channels)
         add_channel(&p, picture, c);
     for (plane *at = p.planes; at < p.planes + p.count; at++) {
         at->offset = p.bytes;
-        p.bytes += ((size_t)(at->end - at->start) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+        const size_t bytes = (size_t)(at->end - at->start) + VF_UPLOAD_SLACK;
+        p.bytes += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
     return p;
 }

@@ -7,9 +7,9 @@ struct difference_row {
     enum { IN_FLIGHT = 2 };
     const uint8_t *a, *b;
 
-    __device__ difference_row(vf_byte_planes in, vf_pairs pairs, int pair, int y)
-        : a(vf_byte_row(in, pairs.first[pair], y)), b(vf_byte_row(in, pairs.second[pair], y))
+    __device__ difference_row operator+(int x) const
     {
+        return { a + x, b + x };
     }
 
     __device__ uint8_t operator[](int x) const
@@ -43,23 +43,35 @@ struct difference_row {
     }
 };
 
-template <bool PLAIN> static __device__ void subtract_row(const vf_subtract *s, int pair, int y)
+static __device__ difference_row row_of(vf_byte_planes in, vf_pairs pairs, int pair, int y)
+{
+    return { vf_byte_row(in, pairs.first[pair], y), vf_byte_row(in, pairs.second[pair], y) };
+}
+
+enum mapping { PLAIN, LONG_RUNS, SHORT_RUNS };
+
+template <mapping MAPPING>
+static __device__ void subtract_row(const vf_subtract *s, int pair, int y)
 {
     const int width = s->in.width;
-    const difference_row row(s->in, s->pairs, pair, y);
+    const difference_row row = row_of(s->in, s->pairs, pair, y);
     uint8_t *out = s->out + (ptrdiff_t)(pair * s->in.height + y) * width;
-    if (PLAIN)
+    if (MAPPING == PLAIN)
         write_row(out, row, width, [](auto bytes) { return bytes; });
-    else
+    else if (MAPPING == LONG_RUNS)
         look_up_row(out, row, width, &s->lookup, 0, y * width);
+    else
+        look_up_each(out, row, width, &s->lookup, 0, y * width);
 }
 
 static void subtract(vf_backend *be, const vf_subtract *s)
 {
-    if (s->lookup.tables)
-        launch_rows<vf_subtract, subtract_row<false>>(be, s, s->pairs.count);
+    if (has_short_runs(&s->lookup))
+        launch_rows<vf_subtract, subtract_row<SHORT_RUNS>>(be, s, s->pairs.count);
+    else if (s->lookup.tables)
+        launch_rows<vf_subtract, subtract_row<LONG_RUNS>>(be, s, s->pairs.count);
     else
-        launch_rows<vf_subtract, subtract_row<true>>(be, s, s->pairs.count);
+        launch_rows<vf_subtract, subtract_row<PLAIN>>(be, s, s->pairs.count);
 }
 
 struct masked_group {
@@ -78,9 +90,7 @@ static __device__ vf_diff_sums tally_lane(difference_row row, const uint8_t *mas
         sums.changed =
             __dp4a(__vsetgtu4(differences, threshold * EACH_BYTE), EACH_BYTE, sums.changed);
     };
-    const int tail = width - width % PIECE + (int)threadIdx.x;
-    const unsigned last = tail < width ? row[tail] * (MASKED ? mask[tail] : 1U) : 0;
-    each_group<PIECE, difference_row::IN_FLIGHT, masked_group>(
+    const int end = each_group<PIECE, difference_row::IN_FLIGHT, masked_group>(
         0, width,
         [&](int x, masked_group *group) {
             group->a = *(const packet<PIECE> *)(row.a + x);
@@ -94,14 +104,16 @@ static __device__ vf_diff_sums tally_lane(difference_row row, const uint8_t *mas
             for (int i = 0; i < PIECE / 4; i++)
                 add(differences.words[i] & (MASKED ? group.mask.read().words[i] * 255 : ~0U));
         });
-    add(last);
+    const int x = end + (int)threadIdx.x;
+    if (x < width)
+        add(row[x] * (MASKED ? mask[x] : 1U));
     return sums;
 }
 
 template <bool MASKED> static __device__ void tally_row(const vf_tally *s, int pair, int y)
 {
     const int width = s->in.width, height = s->in.height;
-    const difference_row row(s->in, s->pairs, pair, y);
+    const difference_row row = row_of(s->in, s->pairs, pair, y);
     for (int area = 0; area < s->areas; area++) {
         const uint8_t *mask = MASKED ? s->masks + (ptrdiff_t)(area * height + y) * width : nullptr;
         const vf_diff_sums own = tally_lane<MASKED>(row, mask, s->threshold, width);

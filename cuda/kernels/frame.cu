@@ -52,16 +52,11 @@ static __device__ packet<BYTES> samples_at(const vf_convert *s, int channel, int
     return samples.read();
 }
 
-/* A thread makes sixteen pixels of a common picture. */
+/* A thread makes sixteen pixels of a common picture, padding and all. */
 template <int PLANES>
 static __device__ void convert_piece(const vf_convert *s, int, int piece, int y)
 {
     const int x = piece * PIECE;
-    if (x + PIECE > s->out.width) {
-        for (int quad = x / 4; 4 * quad < s->out.width; quad++)
-            convert_quad<PLANES>(s, 0, quad, y);
-        return;
-    }
     const bool has_chroma = s->channels > 1;
     const packet<PIECE> luma = samples_at<PIECE>(s, 0, x, y);
     const packet<PIECE / 2> u =

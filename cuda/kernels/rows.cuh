@@ -35,7 +35,7 @@ template <int BYTES> struct shifted_packet {
         shift = (unsigned)((uintptr_t)at % BYTES);
         const packet<BYTES> *aligned = (const packet<BYTES> *)(at - shift);
         low = aligned[0];
-        high = aligned[shift != 0];
+        high = shift ? aligned[1] : packet<BYTES>{};
     }
 
     __device__ packet<BYTES> read() const
@@ -81,7 +81,8 @@ static __device__ __forceinline__ int each_group(int first, int width, Fetch fet
 }
 
 /* Writes a row of elements, each made by `convert` from a byte of the source. A source gives a byte
- * by operator[], and has a type `group<BYTES>` with fetch(source, x) and read(). */
+ * by operator[], moves on by operator+, and has a type `group<BYTES>` with fetch(source, x) and
+ * read(). */
 template <typename Element, typename Source, typename Convert>
 static __device__ __forceinline__ void write_row(Element *out, Source source, int width,
                                                  Convert convert)
@@ -89,16 +90,14 @@ static __device__ __forceinline__ void write_row(Element *out, Source source, in
     constexpr int EACH = PIECE / sizeof(Element);
     using group = typename Source::template group<EACH>;
     const int head = vf_min((int)(-(uintptr_t)out % SECTOR / sizeof(Element)), width);
-    /* The ends are fetched first and written last, so that nothing waits for them alone. */
-    const int lane = (int)threadIdx.x, tail = width - (width - head) % EACH + lane;
-    const uint8_t first = lane < head ? source[lane] : 0, last = tail < width ? source[tail] : 0;
-    each_group<EACH, Source::IN_FLIGHT, group>(
+    const int end = each_group<EACH, Source::IN_FLIGHT, group>(
         head, width, [&](int x, group *bytes) { bytes->fetch(source, x); },
         [&](int x, const group &bytes) { *(packet<PIECE> *)(out + x) = convert(bytes.read()); });
+    const int lane = (int)threadIdx.x;
     if (lane < head)
-        out[lane] = convert(first);
-    if (tail < width)
-        out[tail] = convert(last);
+        out[lane] = convert(source[lane]);
+    if (end + lane < width)
+        out[end + lane] = convert(source[end + lane]);
 }
 
 template <typename Element> struct by_table {
@@ -125,18 +124,41 @@ static __device__ __forceinline__ void look_up_row(Element *out, Source source, 
                                                    const vf_lookup *lookup, int channel,
                                                    int element)
 {
-    const vf_table_run run = vf_table_at(lookup, channel, element);
-    if (run.length < width) {
-        for (int x = (int)threadIdx.x; x < width; x += WARP)
-            out[x] = ((const Element *)vf_table_at(lookup, channel, element + x).table)[source[x]];
-        return;
-    }
     constexpr unsigned PIECES = VF_TABLE_ENTRIES * sizeof(Element) / PIECE;
     __shared__ packet<PIECE> tables[ROW_WARPS][PIECES];
-    for (unsigned i = threadIdx.x; i < PIECES; i += WARP)
-        tables[threadIdx.y][i] = ((const packet<PIECE> *)run.table)[i];
-    __syncwarp();
-    write_row(out, source, width, by_table<Element>{ (const Element *)tables[threadIdx.y] });
+    for (int x = 0; x < width;) {
+        const vf_table_run run = vf_table_at(lookup, channel, element + x);
+        const int length = vf_min(run.length, width - x);
+        for (unsigned i = threadIdx.x; i < PIECES; i += WARP)
+            tables[threadIdx.y][i] = ((const packet<PIECE> *)run.table)[i];
+        __syncwarp();
+        write_row(out + x, source + x, length,
+                  by_table<Element>{ (const Element *)tables[threadIdx.y] });
+        __syncwarp();
+        x += length;
+    }
+}
+
+/* The same where tables change too often to be worth copying. */
+template <typename Element, typename Source>
+static __device__ __forceinline__ void look_up_each(Element *out, Source source, int width,
+                                                    const vf_lookup *lookup, int channel,
+                                                    int element)
+{
+    each_group<1, 8, uint8_t>(
+        0, width, [&](int x, uint8_t *byte) { *byte = source[x]; },
+        [&](int x, uint8_t byte) {
+            out[x] = ((const Element *)vf_table_at(lookup, channel, element + x).table)[byte];
+        });
+}
+
+static inline bool has_short_runs(const vf_lookup *lookup)
+{
+    enum { LONG_RUN = 256 };
+    for (int i = 0; i < lookup->axis_count; i++)
+        if (lookup->axes[i].inner < LONG_RUN)
+            return true;
+    return false;
 }
 
 template <typename Stage, void (*row)(const Stage *, int plane, int y)>

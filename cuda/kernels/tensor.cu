@@ -2,12 +2,17 @@
 #include "cuda/kernels/rows.cuh"
 
 struct channel_row {
-    enum { IN_FLIGHT = 4 };
+    enum { IN_FLIGHT = 8 };
     const uint8_t *bytes;
 
     __device__ uint8_t operator[](int x) const
     {
         return bytes[x];
+    }
+
+    __device__ channel_row operator+(int x) const
+    {
+        return { bytes + x };
     }
 
     template <int BYTES> struct group {
@@ -24,22 +29,34 @@ struct channel_row {
     };
 };
 
-template <typename Element>
+template <typename Element, bool SHORT_RUNS>
 static __device__ void translate_row(const vf_translate *s, int plane, int y)
 {
     const int width = s->in.width, height = s->in.height;
     const int frame = plane / s->channels, channel = plane % s->channels;
-    look_up_row((Element *)s->out + (ptrdiff_t)(plane * height + y) * width,
-                channel_row{ vf_channel_row(s, frame, channel, y) }, width, &s->lookup, channel,
-                (channel * height + y) * width);
+    const int element = (channel * height + y) * width;
+    const channel_row row = { vf_channel_row(s, frame, channel, y) };
+    Element *out = (Element *)s->out + (ptrdiff_t)(plane * height + y) * width;
+    if (SHORT_RUNS)
+        look_up_each(out, row, width, &s->lookup, channel, element);
+    else
+        look_up_row(out, row, width, &s->lookup, channel, element);
+}
+
+template <typename Element> static void launch_translate(vf_backend *be, const vf_translate *s)
+{
+    if (has_short_runs(&s->lookup))
+        launch_rows<vf_translate, translate_row<Element, true>>(be, s, s->count * s->channels);
+    else
+        launch_rows<vf_translate, translate_row<Element, false>>(be, s, s->count * s->channels);
 }
 
 static void translate(vf_backend *be, const vf_translate *s)
 {
     if (s->lookup.element_bytes == 2)
-        launch_rows<vf_translate, translate_row<uint16_t>>(be, s, s->count * s->channels);
+        launch_translate<uint16_t>(be, s);
     else
-        launch_rows<vf_translate, translate_row<uint32_t>>(be, s, s->count * s->channels);
+        launch_translate<uint32_t>(be, s);
 }
 
 const vf_tensor_stages vf_cuda_tensor = { translate };

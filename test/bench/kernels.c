@@ -40,13 +40,25 @@ static void require(vf_status status, const vf_error *err)
     exit(1);
 }
 
+static size_t copy_part(const bench *b, size_t offset, size_t bytes)
+{
+    vf_gpu *gpu = vf_gpu_of(b->be);
+    vf_gpu_check(gpu, cudaMemcpyAsync((char *)b->out + offset, (char *)b->blocks.device + offset,
+                                      bytes, cudaMemcpyDeviceToDevice, gpu->work));
+    return 2 * bytes;
+}
+
 static size_t copy(const bench *b, int batch)
 {
     (void)batch;
-    vf_gpu *gpu = vf_gpu_of(b->be);
-    vf_gpu_check(gpu, cudaMemcpyAsync(b->out, b->blocks.device, COPY_BYTES,
-                                      cudaMemcpyDeviceToDevice, gpu->work));
-    return 2 * (size_t)COPY_BYTES;
+    return copy_part(b, 0, COPY_BYTES);
+}
+
+/* Shows what starting and ending cost work as small as a batch of grey frames. */
+static size_t copy_batch(const bench *b, int batch)
+{
+    const size_t bytes = BATCH * b->planes.stride;
+    return copy_part(b, (size_t)batch * bytes, bytes);
 }
 
 static vf_pairs pairs_of(const bench *b, int batch)
@@ -151,6 +163,7 @@ typedef struct {
 } row;
 
 static const row rows[] = {
+    { "copy of a batch", copy_batch, NULL, false },
     { "diff", subtract, NULL, false },
     { "diff, mapped", subtract, "sqrt", false },
     { "diff, numbers", tally, NULL, false },
@@ -158,10 +171,10 @@ static const row rows[] = {
     { "tensor f16", translate, NULL, true },
     { "f32, gelu,tanh", translate, "gelu,tanh", false },
     { "f16, gelu,tanh", translate, "gelu,tanh", true },
-    { "f32, slope by plane", translate, "axiswise_relu:2073600:0.1:0.2:0.3", false },
-    { "f16, slope by plane", translate, "axiswise_relu:2073600:0.1:0.2:0.3", true },
-    { "f32, slope by pixel", translate, "axiswise_relu:1:0.1:0.2:0.3", false },
-    { "f16, slope by pixel", translate, "axiswise_relu:1:0.1:0.2:0.3", true },
+    { "f32, long runs", translate, "axiswise_relu:2073600:0.1:0.2:0.3", false },
+    { "f16, long runs", translate, "axiswise_relu:2073600:0.1:0.2:0.3", true },
+    { "f32, runs of 1", translate, "axiswise_relu:1:0.1:0.2:0.3", false },
+    { "f16, runs of 1", translate, "axiswise_relu:1:0.1:0.2:0.3", true },
     { "4:2:0 to planes", convert, NULL, false },
     { "planes to RGB", interleave, NULL, false },
 };

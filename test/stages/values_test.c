@@ -12,7 +12,7 @@ enum { PAIRS = 2, PLANES = 4, AREAS = 2, TEXT = 128 };
 /* Slopes change within rows, between them, or not at all. */
 static vf_chain random_chain(char text[TEXT], vf_size size)
 {
-    const int inners[] = { 1, 7, size.width, 2 * size.width + 3, size.width * size.height };
+    const int inners[] = { 1, 7, 257, 2 * size.width + 300, size.width * size.height };
     if (rig_between(0, 2))
         snprintf(text, TEXT, "power:1:-2:1,axiswise_relu:%d:-1:-0.3:2,axiswise_relu:%d:-0.5:-0.125",
                  inners[rig_between(0, 4)], inners[rig_between(2, 4)]);
