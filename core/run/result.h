@@ -80,6 +80,7 @@ typedef struct {
     vf_diff_result diff;
     vf_motion_result motion;
     const void *tensor; /* planes without padding, of the settings' type */
+    size_t tensor_bytes;
 } vf_result;
 
 #endif

@@ -10,7 +10,8 @@ typedef struct {
     size_t bytes;
 } vf_store;
 
-/* Points the results, which have no flow, at copies that last until the store is next used. */
+/* Points the results, which have no pairs and no motion, at copies that last until the store is
+ * next used. */
 vf_status vf_store_results(vf_store *store, vf_result *results, int count, vf_error *err);
 
 #endif

@@ -74,8 +74,10 @@ static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
     (void)err;
     const tensor_state *tensors = state;
     const char *tensor = tensors->slots[batch->slot].host;
-    for (int i = 0; i < batch->count; i++, tensor += tensors->bytes_each)
+    for (int i = 0; i < batch->count; i++, tensor += tensors->bytes_each) {
         batch->results[i].tensor = tensor;
+        batch->results[i].tensor_bytes = tensors->bytes_each;
+    }
     return VF_OK;
 }
 
