@@ -1,5 +1,6 @@
 #include "io/output/writers.h"
 
+#include "core/tensor/tables.h"
 #include "io/formats/flo.h"
 #include "io/formats/jpeg.h"
 #include "io/formats/kitti.h"
@@ -103,14 +104,10 @@ void vf_stream_diff(vf_file *file, const vf_subject *s)
     vf_y4m_write_grey_frame(file, s->result->diff.picture, size_of(s));
 }
 
-static int channels_of(const vf_output_job *job)
-{
-    return job->settings->tensor.order == VF_ORDER_GREY ? 1 : 3;
-}
-
 static size_t tensor_bytes(const vf_output_job *job, vf_size size)
 {
-    return (size_t)channels_of(job) * vf_area(size) * vf_dtype_bytes(job->output->tensor_dtype);
+    return (size_t)vf_tensor_channels(&job->settings->tensor) * vf_area(size) *
+           vf_dtype_bytes(job->output->tensor_dtype);
 }
 
 static size_t tensor_piece_bytes(const vf_output_job *job)
@@ -120,7 +117,8 @@ static size_t tensor_piece_bytes(const vf_output_job *job)
 
 static void write_tensor_stack_header(vf_file *file, const vf_output_job *job, int64_t pieces)
 {
-    const int64_t shape[] = { pieces, channels_of(job), job->size.height, job->size.width };
+    const int64_t shape[] = { pieces, vf_tensor_channels(&job->settings->tensor), job->size.height,
+                              job->size.width };
     vf_npy_write_header(file, job->output->tensor_dtype, shape, 4);
 }
 
@@ -131,7 +129,8 @@ static void write_tensor_piece(vf_file *file, const vf_subject *s)
 
 void vf_write_tensor(vf_file *file, const vf_subject *s)
 {
-    const int64_t shape[] = { channels_of(s->job), size_of(s).height, size_of(s).width };
+    const int64_t shape[] = { vf_tensor_channels(&s->job->settings->tensor), size_of(s).height,
+                              size_of(s).width };
     vf_npy_write_header(file, s->job->output->tensor_dtype, shape, 3);
     write_tensor_piece(file, s);
 }
