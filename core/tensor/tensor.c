@@ -48,7 +48,7 @@ static void analyse(void *state, vf_backend *be, const vf_batch *batch)
     static const struct {
         int first, step;
     } planes_of[] = { [VF_ORDER_RGB] = { VF_RED, 1 },
-                      [VF_ORDER_BGR] = { VF_RED, 1 },
+                      [VF_ORDER_BGR] = { VF_BLUE, -1 },
                       [VF_ORDER_GREY] = { VF_GREY, 0 } };
     if (!batch->count)
         return;

@@ -41,7 +41,7 @@ VF_PIXEL vf_diff_sums tally_row(const uint8_t *a, const uint8_t *b, const uint8_
     for (int x = 0; x < width; x++) {
         const uint8_t difference = vf_difference(a[x], b[x]) & (uint8_t)(mask ? -mask[x] : -1);
         total += difference;
-        changed = (uint16_t)(changed + (difference >= threshold));
+        changed = (uint16_t)(changed + (difference > threshold));
     }
     return (vf_diff_sums){ total, changed };
 }
