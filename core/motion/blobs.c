@@ -181,6 +181,12 @@ static bool counts(const vf_blobs *b, const run *blob)
            blob->changed_lately >= vf_max(LEAST_CHANGING, blob->cells / 50);
 }
 
+/* The slowest movement changes an edge at a time. */
+static bool stirs(const run *blob)
+{
+    return blob->changing >= fmax(LEAST_CHANGING, sqrt(blob->cells) / 3);
+}
+
 /* Where the run begins once the gap before it is closed. The inside of a plain thing can pass for
  * a shadow, but its outline does not. */
 static int filled_left(vf_blobs *b, int index)
@@ -208,14 +214,14 @@ typedef struct {
     int changing;
 } tally;
 
-static void tally_run(const vf_blobs *b, int y, int left, int right, bool stirs, tally *tallies)
+static void tally_run(const vf_blobs *b, int y, int left, int right, bool stirring, tally *tallies)
 {
     const uint8_t *row = b->cells + (ptrdiff_t)y * b->grid.width;
     for (int area = 0; area < b->layout->areas.count; area++) {
         const uint16_t *pixels = pixels_of(b, area, y);
         for (int x = left; x < right; x++) {
             tallies[area].pixels += pixels[x];
-            tallies[area].changing += stirs && pixels[x] && row[x] & VF_CELL_CHANGING;
+            tallies[area].changing += stirring && pixels[x] && row[x] & VF_CELL_CHANGING;
         }
     }
 }
@@ -237,8 +243,7 @@ vf_motion_result vf_blobs_find(vf_blobs *b, const uint8_t *cells, vf_camera came
             boxes[result.box_count++] = box_of(b, blob);
         const int left = filled_left(b, i);
         memset(mask + (ptrdiff_t)r->y * b->grid.width + left, UINT8_MAX, (size_t)(r->right - left));
-        tally_run(b, r->y, left, r->right,
-                  blob->changing >= vf_max(LEAST_CHANGING, blob->cells / 200), tallies);
+        tally_run(b, r->y, left, r->right, stirs(blob), tallies);
     }
     for (int area = 0; area < areas->count; area++) {
         const double share =

@@ -85,10 +85,15 @@ VF_PIXEL vf_ratio vf_ratio_at(const vf_steady *s, int index, vf_cell shift)
     return ratio;
 }
 
-/* From the median bin, how many ratios are within a quarter of it, and the sum of the levels. */
+VF_PIXEL float vf_gain_of(int median)
+{
+    return (float)vf_max(median, VF_RATIO_ONE / 4) / VF_RATIO_ONE;
+}
+
+/* From the median bin, how many points are alike, and the sum of their levels. */
 VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, int median, int alike, int levels)
 {
-    const float most = 128, gain = (float)vf_max(median, VF_RATIO_ONE / 4) / VF_RATIO_ONE;
+    const float most = 128, gain = vf_gain_of(median);
     const float swing = s->camera->swing * s->fading + (gain - 1) * (float)levels / VF_POINTS;
     const bool is_new_scene = 3 * alike < VF_POINTS;
     const vf_camera camera = { shift.x, shift.y, gain,
@@ -96,16 +101,24 @@ VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, int median, in
     *s->camera = *s->copy = camera;
 }
 
-VF_PIXEL bool vf_is_alike(int bin, int median)
-{
-    return 4 * vf_max(bin - median, median - bin) <= median;
-}
-
 /* A component of a colour, in the new light. */
 VF_PIXEL float vf_relit(float value, int component, float gain)
 {
     return component == VF_Y ? vf_clampf(value + (gain - 1) * (value + VF_DARK), 0, 255)
                              : vf_clampf(value * gain, -128, 128);
+}
+
+/* Whether a point is roughly as usual, in the new light. */
+VF_PIXEL bool vf_is_alike(const vf_steady *s, int index, vf_cell shift, int median)
+{
+    const vf_cell at = vf_sample_point(index, vf_size_of(s->seen));
+    float misfit = 0;
+    for (int c = 0; c < VF_COMPONENTS; c++)
+        misfit +=
+            (c == VF_Y ? 1.0F : 2.0F) *
+            fabsf(vf_row(s->seen, c, at.y + shift.y)[at.x + shift.x] -
+                  vf_relit(vf_row(s->model, VF_USUAL + c, at.y)[at.x], c, vf_gain_of(median)));
+    return misfit < 32;
 }
 
 VF_PIXEL float vf_steadied(const vf_steady *s, vf_camera camera, int component, int x, int y)

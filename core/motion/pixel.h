@@ -125,7 +125,8 @@ VF_PIXEL void vf_judge_cell(const vf_judge *s, vf_camera camera, vf_cross at)
     const float misfit = vf_square(slope.u - fade * old.u) + vf_square(slope.v - fade * old.v);
     /* Edges are never quite in their place, least of all while the camera shakes. */
     const float slip = (camera.x || camera.y ? 0.5F : 0.09F) * contrast;
-    const float noise = 4 + s->youth + swing + vf_row(model, VF_TEXTURE_NOISE, at.y)[at.x];
+    const float noise = 4 + vf_square(0.02F * usual.y) + s->youth + swing +
+                        vf_row(model, VF_TEXTURE_NOISE, at.y)[at.x];
     const float new_texture = sqrtf(misfit / (noise + slip));
     const float old_texture =
         vf_clampf(contrast / (contrast + noise) - misfit / (contrast + 1e-3F), 0, 1);
@@ -139,13 +140,13 @@ VF_PIXEL void vf_judge_cell(const vf_judge *s, vf_camera camera, vf_cross at)
               (9 + swing + 0.3F * vf_row(model, VF_USUAL + VF_MODE_VARIANCE, at.y)[at.x]));
     const float beyond_light =
         vf_maxf(0.5F - light, 0) + vf_maxf(light - 1.15F - 0.5F * old_texture, 0);
-    const float if_light = -0.3F - 3 * old_texture * vf_clampf(by_colour, 0, 1) +
+    const float if_light = -0.3F - 1.5F * old_texture * vf_clampf(by_colour, 0, 1) +
                            vf_maxf(0.8F * new_hue - 1, 0) + 10 * beyond_light;
     const float evidence =
         vf_minf(by_colour, if_light) + vf_maxf(new_texture - s->deviations * (2 / 3.0F), 0);
 
     const int level =
-        (int)(vf_clampf(evidence, -3, 1.2F) * VF_EVIDENCE_ONE + (VF_NO_EVIDENCE + 0.5F));
+        (int)(vf_clampf(evidence, -3, 1.4F) * VF_EVIDENCE_ONE + (VF_NO_EVIDENCE + 0.5F));
     uint8_t *kept = vf_byte_row(s->verdict, VF_EVIDENCE, at.y) + at.x;
     const int flips =
         vf_clamp(*kept - VF_NO_EVIDENCE, 0, 1) ^ vf_clamp(level - VF_NO_EVIDENCE, 0, 1);
@@ -180,7 +181,7 @@ VF_PIXEL float vf_unrest(float restlessness)
 VF_PIXEL void vf_outline_cell(const vf_outline *s, int x, int y)
 {
     const float near = vf_byte_row(s->near, 0, y)[x], wide = vf_byte_row(s->wide, 0, y)[x];
-    const float level = vf_lerp(near, wide - 0.3F * VF_EVIDENCE_ONE,
+    const float level = vf_lerp(near, wide - 0.2F * VF_EVIDENCE_ONE,
                                 vf_unrest(vf_row(s->model, VF_RESTLESSNESS, y)[x]));
     vf_byte_row(s->out, 0, y)[x] =
         (uint8_t)(level > VF_NO_EVIDENCE + s->bias * VF_EVIDENCE_ONE ? 255 : 0);
@@ -248,8 +249,9 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, int x, int y)
     const float rate = *still_time * (1 - outside) < VF_PAUSE
                            ? vf_lerp(s->masked_rate, s->rate, outside)
                            : s->rate;
-    const float drift_rate =
-        outside * vf_clampf(fabsf(camera.swing) * (1 / 30.0F), s->drift_rate, 1);
+    const float upset = vf_minf(fabsf(camera.swing) * (1 / 30.0F), 1);
+    const float lost = vf_maxf(2 * upset - 1, 0); /* the mask can no longer be trusted */
+    const float drift_rate = vf_maxf(outside * vf_maxf(upset / 2, s->drift_rate), lost);
     const float variance = vf_learn_modes(model, x, y, now, camera, rate, drift_rate);
 
     float *noise = vf_row(model, VF_TEXTURE_NOISE, y) + x;
@@ -265,18 +267,24 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, int x, int y)
     *restlessness =
         vf_maxf(vf_lerp(*restlessness, flicker, flicker > *restlessness ? rise : 0.2F), 1e-6F);
 
+    float *habit = vf_row(model, VF_HABIT, y) + x;
+    *habit = vf_maxf(vf_lerp(*habit, flicker, rise * 0.1F), 1e-6F);
+
     /* Measured from the last change, not from the last frame, the slowest creep adds up. */
     const vf_tint anchor = vf_recalled(model, VF_ANCHOR, x, y, camera.gain);
     const int changing =
-        vf_distance_squared(now, anchor) > 12 * (variance + vf_leniency(now, camera));
-    vf_put_tint(model, VF_ANCHOR, x, y, vf_mixed(anchor, now, vf_maxf(outside, (float)changing)));
+        vf_distance_squared(now, anchor) > 16 * (vf_minf(variance, 50) + vf_leniency(now, camera));
+    vf_put_tint(model, VF_ANCHOR, x, y,
+                vf_mixed(anchor, now,
+                         vf_maxf(vf_maxf(outside, vf_maxf(lost, s->drift_rate)), (float)changing)));
     *still_time = (float)(1 - changing) * vf_minf(*still_time + s->seconds, VF_PAUSE);
 
     s->cells[(ptrdiff_t)y * model.width + x] =
         (uint8_t)(in_mask * VF_CELL_IN_MASK + changing * VF_CELL_CHANGING +
                   (*still_time < VF_PAUSE ? VF_CELL_CHANGED_LATELY : 0) +
                   (vf_byte_row(s->differs, 0, y)[x] & VF_CELL_DIFFERS) +
-                  ((int)(vf_unrest(*restlessness) * VF_MOST_RESTLESS) << VF_CELL_RESTLESS_SHIFT));
+                  ((int)(vf_unrest(vf_maxf(*restlessness, 3 * *habit)) * VF_MOST_RESTLESS)
+                   << VF_CELL_RESTLESS_SHIFT));
 }
 
 #endif

@@ -111,9 +111,10 @@ static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady 
         if (2 * below < VF_POINTS && 2 * (below + counts[bin]) >= VF_POINTS)
             median = bin;
     __syncthreads();
-    for (int bin = first_bin; bin < first_bin + BINS_EACH; bin++)
-        if (counts[bin] && vf_is_alike(bin, median))
-            atomicAdd(&alike, counts[bin]);
+    int own_alike = 0;
+    for (int i = thread; i < VF_POINTS; i += THREADS)
+        own_alike += vf_is_alike(&s, i, shift, median);
+    atomicAdd(&alike, own_alike);
     __syncthreads();
     if (thread == 0)
         vf_update_camera(&s, shift, median, alike, levels);

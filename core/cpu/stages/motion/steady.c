@@ -67,8 +67,8 @@ static void find_gain(const vf_steady *s, vf_cell shift)
     }
     for (int below = counts[0]; 2 * below < VF_POINTS; below += counts[median])
         median++;
-    for (int bin = 0; bin < VF_RATIO_BINS; bin++)
-        alike += vf_is_alike(bin, median) ? counts[bin] : 0;
+    for (int i = 0; i < VF_POINTS; i++)
+        alike += vf_is_alike(s, i, shift, median);
     vf_update_camera(s, shift, median, alike, levels);
 }
 
