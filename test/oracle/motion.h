@@ -11,8 +11,8 @@ oracle_image oracle_condense(const oracle_image *rgb, int span, int component);
 
 oracle_image oracle_gather(oracle_image in, int radius, vf_gathering gathering);
 
-/* From the Y of each. The swing is that of the frame before, already faded. */
-vf_camera oracle_camera(oracle_image seen, oracle_image usual, double swing);
+/* The swing is that of the frame before, already faded. */
+vf_camera oracle_camera(const oracle_image *seen, const oracle_image *usual, double swing);
 double oracle_relit(double value, int component, double gain);
 oracle_image oracle_steadied(oracle_image seen, oracle_image usual, int component,
                              vf_camera camera);

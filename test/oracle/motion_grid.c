@@ -103,27 +103,37 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-vf_camera oracle_camera(oracle_image seen, oracle_image usual, double swing)
+static bool is_alike(const oracle_image *seen, const oracle_image *usual, place p, place shift,
+                     double gain)
 {
-    const bool may_shake = seen.size.width >= 64 && seen.size.height >= 64;
+    double off[VF_COMPONENTS];
+    for (int i = 0; i < VF_COMPONENTS; i++)
+        off[i] = fabs(AT(seen[i], p.x + shift.x, p.y + shift.y) -
+                      oracle_relit(AT(usual[i], p.x, p.y), i, gain));
+    return off[VF_Y] + 2 * (off[VF_CB] + off[VF_CR]) < 32;
+}
+
+vf_camera oracle_camera(const oracle_image *seen, const oracle_image *usual, double swing)
+{
+    const bool may_shake = seen->size.width >= 64 && seen->size.height >= 64;
     place points[POINTS], shift = { 0, 0 };
     for (int i = 0; i < POINTS; i++)
-        points[i] = sample_point(i, seen.size, may_shake ? VF_SHAKE : 0);
+        points[i] = sample_point(i, seen->size, may_shake ? VF_SHAKE : 0);
     if (may_shake)
-        shift = shift_between(detail_of(seen), detail_of(usual), points);
+        shift = shift_between(detail_of(seen[VF_Y]), detail_of(usual[VF_Y]), points);
 
     double ratios[POINTS], light = 0;
     for (int i = 0; i < POINTS; i++) {
-        const double before = AT(usual, points[i].x, points[i].y) + DARK;
-        const double after = AT(seen, points[i].x + shift.x, points[i].y + shift.y) + DARK;
+        const double before = AT(usual[VF_Y], points[i].x, points[i].y) + DARK;
+        const double after = AT(seen[VF_Y], points[i].x + shift.x, points[i].y + shift.y) + DARK;
         ratios[i] = fmin(round(256 * after / before), 1023) / 256;
         light += floor(before) / POINTS;
     }
     qsort(ratios, POINTS, sizeof *ratios, ascending);
-    const double median = ratios[(POINTS - 1) / 2], gain = fmax(median, 0.25);
+    const double gain = fmax(ratios[(POINTS - 1) / 2], 0.25);
     int alike = 0;
     for (int i = 0; i < POINTS; i++)
-        alike += fabs(ratios[i] - median) <= median / 4;
+        alike += is_alike(seen, usual, points[i], shift, gain);
     swing = alike < POINTS / 3.0 ? 128 : oracle_limit(swing + (gain - 1) * light, -128, 128);
     return (vf_camera){ shift.x, shift.y, (float)gain, (float)swing };
 }

@@ -104,7 +104,7 @@ static double evidence_despite(const cell *c, double light, double old_texture, 
         sqrt(distance_to(c, lit) /
              (9 + swing_variance(c) + 0.3 * MODEL(c, VF_USUAL + VF_MODE_VARIANCE)));
     const double darkest = 0.5, brightest = 1.15 + old_texture / 2;
-    double evidence = -0.3 - 3 * old_texture * oracle_limit(by_colour, 0, 1);
+    double evidence = -0.3 - 1.5 * old_texture * oracle_limit(by_colour, 0, 1);
     if (new_hue > 1.25)
         evidence += 0.8 * (new_hue - 1.25);
     if (light < darkest)
@@ -121,7 +121,8 @@ typedef struct {
 static judgement judge(const cell *c, const vf_judge *stage)
 {
     const vf_camera camera = c->scene->camera;
-    const double light = (c->now.of[VF_Y] + 4) / (recalled(c, VF_USUAL).of[VF_Y] + 4);
+    const double usual = recalled(c, VF_USUAL).of[VF_Y],
+                 light = (c->now.of[VF_Y] + 4) / (usual + 4);
     double contrast = 0, misfit = 0;
     for (int dx = 0; dx <= 1; dx++) {
         const double old = slope(c->scene->model[VF_USUAL + VF_Y], c, dx, 1 - dx);
@@ -130,7 +131,8 @@ static judgement judge(const cell *c, const vf_judge *stage)
                          fmin(light, 1.5) * camera.gain * old);
     }
     const double slip = contrast * (camera.x == 0 && camera.y == 0 ? 0.09 : 0.5);
-    const double noise = 4 + swing_variance(c) + stage->youth + MODEL(c, VF_TEXTURE_NOISE);
+    const double noise =
+        4 + square(usual / 50) + swing_variance(c) + stage->youth + MODEL(c, VF_TEXTURE_NOISE);
     const double old_texture =
         oracle_limit(contrast / (contrast + noise) - misfit / (contrast + 0.001), 0, 1);
     const double by_texture = sqrt(misfit / (noise + slip)) - stage->deviations / 1.5;
@@ -138,7 +140,7 @@ static judgement judge(const cell *c, const vf_judge *stage)
     double evidence = fmin(by_colour, evidence_despite(c, light, old_texture, by_colour));
     if (by_texture > 0)
         evidence += by_texture;
-    return (judgement){ oracle_limit(evidence, -3, 1.2), by_colour, misfit };
+    return (judgement){ oracle_limit(evidence, -3, 1.4), by_colour, misfit };
 }
 
 static double white_if_above(double value, double threshold, double doubt)
@@ -180,7 +182,7 @@ oracle_image oracle_outline(oracle_image restlessness, oracle_image near, oracle
     const oracle_image out = oracle_new_image(near.size);
     EACH_PIXEL (out.size, x, y) {
         const double by_near = (AT(near, x, y) - VF_NO_EVIDENCE) / VF_EVIDENCE_ONE;
-        const double by_wide = (AT(wide, x, y) - VF_NO_EVIDENCE) / VF_EVIDENCE_ONE - 0.3;
+        const double by_wide = (AT(wide, x, y) - VF_NO_EVIDENCE) / VF_EVIDENCE_ONE - 0.2;
         AT(out, x, y) =
             white_if_above(towards(by_near, by_wide, unrest(AT(restlessness, x, y))), bias, 1e-5);
     }
@@ -238,11 +240,12 @@ static void learn_modes(cell *c, double rate, double least_rate)
 }
 
 /* Returns the VF_CELL_ bits about change. */
-static int learn_stillness(cell *c, bool in_mask, double seconds)
+static int learn_stillness(cell *c, double anchor_rate, double seconds)
 {
-    const bool changing = exceeds(c, distance_to(c, recalled(c, VF_ANCHOR)),
-                                  12 * (MODEL(c, VF_USUAL + VF_MODE_VARIANCE) + leniency(c)));
-    blend(c, VF_ANCHOR, changing || !in_mask);
+    const bool changing =
+        exceeds(c, distance_to(c, recalled(c, VF_ANCHOR)),
+                16 * (fmin(MODEL(c, VF_USUAL + VF_MODE_VARIANCE), 50) + leniency(c)));
+    blend(c, VF_ANCHOR, changing ? 1 : anchor_rate);
     const double still_time = changing ? 0 : MODEL(c, VF_STILL_TIME) + seconds;
     MODEL(c, VF_STILL_TIME) = fmin(still_time, PAUSE);
     return (changing ? VF_CELL_CHANGING : 0) |
@@ -255,9 +258,11 @@ static int learn_restlessness(cell *c, double flicker, double rise)
     double *restlessness = &MODEL(c, VF_RESTLESSNESS);
     const double rate = exceeds(c, flicker, *restlessness) ? rise : 0.2;
     *restlessness = fmax(towards(*restlessness, flicker, rate), 1e-6);
+    MODEL(c, VF_HABIT) = fmax(towards(MODEL(c, VF_HABIT), flicker, rise / 10), 1e-6);
+    const double worse = fmax(*restlessness, 3 * MODEL(c, VF_HABIT));
     int steps = 0;
     while (steps < VF_MOST_RESTLESS &&
-           exceeds(c, *restlessness, ((steps + 1.0) / VF_MOST_RESTLESS + 0.3) / 50))
+           exceeds(c, worse, ((steps + 1.0) / VF_MOST_RESTLESS + 0.3) / 50))
         steps++;
     return steps;
 }
@@ -266,13 +271,16 @@ static int learn(cell *c, const vf_learn *stage, const oracle_lesson *lesson)
 {
     const int x = c->x, y = c->y;
     const bool in_mask = AT(lesson->mask, x, y) > 0;
-    double rate = stage->rate, colour_rate = 0, noise_rate = rate, rise = stage->flicker_rate;
+    const double swing = fmin(fabsf(c->scene->camera.swing), 30);
+    double colour_rate = swing > 15 ? swing / 15 - 1 : 0, anchor_rate = 1;
+    double rate = stage->rate, noise_rate = rate, rise = stage->flicker_rate;
     if (in_mask) {
         if (MODEL(c, VF_STILL_TIME) < PAUSE)
             rate = noise_rate = stage->masked_rate;
         rise /= 10;
+        anchor_rate = fmax(colour_rate, stage->drift_rate);
     } else {
-        colour_rate = oracle_limit(fabs(c->scene->camera.swing / 30.0), stage->drift_rate, 1);
+        colour_rate = fmax(colour_rate, fmax(swing / 60, stage->drift_rate));
         noise_rate = fmax(rate, stage->drift_rate);
     }
     learn_modes(c, rate, colour_rate);
@@ -281,7 +289,7 @@ static int learn(cell *c, const vf_learn *stage, const oracle_lesson *lesson)
     *noise = fmax(towards(*noise, misfit, noise_rate), 0.001);
     const int restless = learn_restlessness(c, AT(lesson->flicker, x, y) / 255, rise);
     return (in_mask ? VF_CELL_IN_MASK : 0) | (AT(lesson->differs, x, y) > 0 ? VF_CELL_DIFFERS : 0) |
-           learn_stillness(c, in_mask, stage->seconds) | restless << VF_CELL_RESTLESS_SHIFT;
+           learn_stillness(c, anchor_rate, stage->seconds) | restless << VF_CELL_RESTLESS_SHIFT;
 }
 
 oracle_image oracle_learn(const oracle_scene *scene, const vf_learn *stage,

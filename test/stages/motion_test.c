@@ -94,23 +94,32 @@ typedef struct {
     int noise;
 } jolt;
 
-/* Grey levels are whole, so that no rounding comes into the choice of the camera. */
+/* Fills in one component of both. Its levels are whole, so that no rounding comes into the choice
+ * of the camera. */
+static void film_jolt(vf_planes model, vf_planes seen, int component, jolt j)
+{
+    const int low = component != VF_Y ? -20 : j.gain > 2 ? 0 : 100;
+    EACH_PIXEL (model, x, y)
+        *float_at(model, VF_USUAL + component, x, y) = (float)rig_between(low, low + 40);
+    const oracle_image usual = rig_image(model, VF_USUAL + component);
+    EACH_PIXEL (seen, x, y) {
+        const bool moved = y * seen.width + x < j.moved * (double)vf_area(usual.size);
+        const double old = oracle_pixel(usual, x - moved * j.x, y - moved * j.y, oracle_mirror);
+        const double lit = round(oracle_relit(old, component, j.gain));
+        *float_at(seen, component, x, y) =
+            (float)oracle_relit(lit + rig_between(-j.noise, j.noise), component, 1);
+    }
+}
+
 static vf_camera try_steady(vf_backend *be, vf_size size, jolt j)
 {
     const vf_planes model = rig_planes(size, VF_MODEL_PLANES);
-    const vf_planes seen = rig_random_planes(size, VF_COMPONENTS, -100, 100);
-    const int darkest = j.gain > 2 ? 0 : 100;
-    EACH_PIXEL (size, x, y) {
-        *float_at(model, VF_USUAL + VF_Y, x, y) = (float)rig_between(darkest, darkest + 40);
-        for (int i = VF_CB; i <= VF_CR; i++)
-            *float_at(model, VF_USUAL + i, x, y) = (float)uniform(-120, 120);
-    }
-    const oracle_image usual = rig_image(model, VF_USUAL + VF_Y);
-    EACH_PIXEL (size, x, y) {
-        const bool moved = y * size.width + x < j.moved * (double)vf_area(size);
-        const double old = oracle_pixel(usual, x - moved * j.x, y - moved * j.y, oracle_mirror);
-        *float_at(seen, VF_Y, x, y) = (float)oracle_limit(
-            round(oracle_relit(old, VF_Y, j.gain)) + rig_between(-j.noise, j.noise), 0, 255);
+    const vf_planes seen = rig_planes(size, VF_COMPONENTS);
+    oracle_image picture[VF_COMPONENTS], usual[VF_COMPONENTS];
+    for (int i = 0; i < VF_COMPONENTS; i++) {
+        film_jolt(model, seen, i, j);
+        picture[i] = rig_image(seen, i);
+        usual[i] = rig_image(model, VF_USUAL + i);
     }
     const vf_camera before = { 3, -2, 1.5F, (float)deviation(128) };
     const vf_steady s = { .seen = seen,
@@ -125,7 +134,7 @@ static vf_camera try_steady(vf_backend *be, vf_size size, jolt j)
     rig_result(s.detail.data, s.detail.stride);
     rig_result(s.costs, sizeof *s.costs);
 
-    const vf_camera want = oracle_camera(rig_image(seen, VF_Y), usual, 0.75 * before.swing);
+    const vf_camera want = oracle_camera(picture, usual, 0.75 * before.swing);
     const vf_camera *got = rig_result(s.camera, sizeof *got);
     ck_assert_mem_eq(got, rig_result(s.copy, sizeof *got), sizeof *got);
     expect_near("shift", 0, 0, 0, got->x, want.x, 0);
@@ -133,9 +142,7 @@ static vf_camera try_steady(vf_backend *be, vf_size size, jolt j)
     expect_near("gain", 0, 0, 0, got->gain, want.gain, 0);
     expect_near("swing", 0, 0, 0, got->swing, want.swing, 1e-3);
     for (int i = 0; i < VF_COMPONENTS; i++)
-        expect_plane(s.now, i,
-                     oracle_steadied(rig_image(seen, i), rig_image(model, VF_USUAL + i), i, want),
-                     1e-4);
+        expect_plane(s.now, i, oracle_steadied(picture[i], usual[i], i, want), 1e-4);
     return *got;
 }
 
@@ -147,9 +154,10 @@ EXACT_STAGE_TEST(steady_in_new_light)
     try_steady(be, size, (jolt){ .x = 2, .y = 1, .moved = 1, .gain = gain, .noise = 3 });
 }
 
+/* With this much noise, about a third of the points are still alike. */
 EXACT_STAGE_TEST(steady_in_a_new_scene)
 {
-    try_steady(be, size, (jolt){ .gain = 1, .noise = rig_between(60, 160) });
+    try_steady(be, size, (jolt){ .gain = 1, .noise = rig_between(11, 19) });
 }
 
 /* From the smallest grid that may shake. */
@@ -221,6 +229,7 @@ static void put_cell(vf_planes model, int x, int y, const double *colour)
     *float_at(model, VF_USUAL + VF_MODE_VARIANCE, x, y) = (float)fabs(deviation(200));
     *float_at(model, VF_TEXTURE_NOISE, x, y) = (float)fabs(deviation(50));
     *float_at(model, VF_RESTLESSNESS, x, y) = (float)uniform(0, 0.04);
+    *float_at(model, VF_HABIT, x, y) = (float)uniform(0, 0.01);
     put_colour_near(model, VF_ANCHOR, x, y, colour);
     *float_at(model, VF_STILL_TIME, x, y) = (float)fmin(uniform(0, 6), 4);
 }
@@ -229,8 +238,10 @@ static void put_cell(vf_planes model, int x, int y, const double *colour)
 static vf_scene random_scene(vf_size size, oracle_scene *copy)
 {
     static const double lights[] = { 1, 0.65, 1.3, 0.4, 1.7 };
+    static const float swings[] = { 0, -3, 20, 9, -35 };
+    const float swing = swings[(size.width + 2 * size.height) % COUNT(swings)];
     copy->camera = (vf_camera){ size.width % 3 == 2, -(size.height % 3 == 2),
-                                (float)uniform(0.9, 1.1), (float)deviation(40) };
+                                (float)uniform(0.9, 1.1), swing };
     const vf_scene scene = { rig_planes(size, VF_COMPONENTS), rig_planes(size, VF_MODEL_PLANES),
                              device_camera(copy->camera) };
     EACH_PIXEL (size, x, y) {
@@ -292,7 +303,7 @@ EXACT_STAGE_TEST(outline)
 static double model_tolerance(int plane)
 {
     const bool is_weight = plane < VF_USUAL && plane % VF_MODE_PLANES == VF_MODE_WEIGHT;
-    return is_weight || plane == VF_RESTLESSNESS ? 3e-7 : 1e-3;
+    return is_weight || plane == VF_RESTLESSNESS || plane == VF_HABIT ? 3e-7 : 1e-3;
 }
 
 static void try_learn(vf_backend *be, vf_learn s, const oracle_scene *scene)

@@ -213,7 +213,7 @@ static findings find_by_flood(const scene *s)
             found.mask[y * s->grid.width + x] = 255;
             moving += f.pixels[area][y][x];
             changing += f.pixels[area][y][x] && f.cells[y][x] & VF_CELL_CHANGING &&
-                        b->changing >= 3 && b->changing >= b->cells / 200;
+                        b->changing >= 3 && 9 * b->changing * b->changing >= b->cells;
         }
         found.numbers[area] = (vf_motion_numbers){ all ? (double)moving / all : 0, changing >= 3 };
     }
