@@ -1,6 +1,6 @@
 #include "cli/config.h"
 
-#include <libavutil/avstring.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/args/parser.h"
@@ -85,8 +85,11 @@ static vf_status check_required_label(const vf_settings *settings, vf_error *err
     if (!label || vf_label_bit(&settings->detect, label))
         return VF_OK;
     char known[256] = "";
-    for (int i = 0; i < settings->detect.model_count; i++)
-        av_strlcatf(known, sizeof known, "%s'%s'", i ? ", " : "", settings->detect.models[i].label);
+    for (int i = 0; i < settings->detect.model_count; i++) {
+        const size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
+                 settings->detect.models[i].label);
+    }
     return vf_fail(err, VF_ERR_USAGE,
                    "--require: no model finds '%s', only %s; add one with --model", label, known);
 }
