@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/pool.h"
 #include "core/status.h"
 
 /* The most batches that may be under way at once. */
@@ -59,6 +60,7 @@ struct vf_backend {
     char name[128];      /* for people: the card or the instruction set */
     bool host_is_device; /* both sides of a mirror are the same memory */
     size_t batch_pixels; /* a batch of about this many pixels keeps the device busy */
+    vf_pool *pool;       /* for its work on the host; a GPU has none until a job lends its own */
 
     const vf_device_ops *ops;
     const struct vf_frame_stages *frame;   /* core/frame/stages.h */

@@ -9,6 +9,8 @@
  * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
 enum { RING_BYTES = 56 << 20, ALIGNMENT = 256 };
 
+enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 4 };
+
 /* The memory that holds one channel, or several interleaved. It is copied in one piece, padding
  * and all, which is quicker than row by row. */
 typedef struct {
@@ -65,6 +67,32 @@ static packing packing_of(const vf_picture *picture, int channels)
     return p;
 }
 
+typedef struct {
+    const packing *packing;
+    uint8_t *buffer;
+    int pieces;
+} staging;
+
+static void copy_piece(void *context, int piece)
+{
+    const staging *s = context;
+    for (const plane *at = s->packing->planes; at < s->packing->planes + s->packing->count; at++) {
+        const ptrdiff_t length = at->end - at->start;
+        const ptrdiff_t from = length * piece / s->pieces, to = length * (piece + 1) / s->pieces;
+        memcpy(s->buffer + at->offset + from, at->start + from, (size_t)(to - from));
+    }
+}
+
+/* One thread copies more slowly than many decode. */
+static void stage(vf_pool *pool, const packing *p, uint8_t *buffer)
+{
+    staging s = { p, buffer, pool ? vf_clamp((int)(p->bytes / PIECE_BYTES), 1, MOST_PIECES) : 1 };
+    if (pool)
+        vf_pool_for(pool, s.pieces, copy_piece, &s);
+    else
+        copy_piece(&s, 0);
+}
+
 /* Nothing happens here unless the pictures' size or format has changed. */
 static bool fit_ring(vf_gpu *gpu, size_t bytes)
 {
@@ -97,8 +125,7 @@ bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels)
 
     uint8_t *host = (uint8_t *)ring->blocks.host + p.bytes * (size_t)ring->next;
     uint8_t *device = (uint8_t *)ring->blocks.device + p.bytes * (size_t)ring->next;
-    for (const plane *at = p.planes; at < p.planes + p.count; at++)
-        memcpy(host + at->offset, at->start, (size_t)(at->end - at->start));
+    stage(gpu->backend.pool, &p, host);
     for (int c = 0; c < channels; c++) {
         const plane *at = &p.planes[p.plane_of[c]];
         picture->channels[c].data = device + at->offset + (picture->channels[c].data - at->start);

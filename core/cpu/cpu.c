@@ -23,7 +23,6 @@ enum { BATCH_PIXELS_PER_CPU = 1 << 19, HUGE_PAGE = 2 << 20 };
 
 typedef struct {
     vf_backend backend;
-    vf_pool *pool;
     void *memory;
     size_t bytes;
     double seconds[VF_MAX_SLOTS];
@@ -168,7 +167,7 @@ vf_status vf_cpu_open(vf_pool *pool, vf_isa isa, vf_backend **be, vf_error *err)
     c->backend = *backends[isa];
     /* One CPU does best with one frame, which stays in its cache. */
     c->backend.batch_pixels = (size_t)(vf_pool_cpus(pool) - 1) * BATCH_PIXELS_PER_CPU;
-    c->pool = pool;
+    c->backend.pool = pool;
     *be = &c->backend;
     return VF_OK;
 }
@@ -193,7 +192,7 @@ static void run_part(void *context, int part)
 void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
                   void (*body)(const void *stage, vf_band band), const void *stage)
 {
-    vf_pool *pool = ((cpu *)be)->pool;
+    vf_pool *pool = be->pool;
     const int cpus = vf_pool_cpus(pool), rows = planes * size.height;
     const int worthwhile = (int)(vf_area(size) * (size_t)planes / SMALLEST_BAND_PIXELS);
     const int most = cpus == 1 ? 1 : vf_min(cpus * BANDS_PER_CPU, rows);

@@ -26,7 +26,6 @@ typedef struct {
 struct vf_lane {
     const vf_job *job;
     vf_backend *be;
-    vf_pool *pool;
     size_t available; /* of the device's memory */
     bool sizes_vary;
     vf_size source_size; /* that the lane is planned for */
@@ -133,7 +132,7 @@ static vf_status reserve(vf_lane *lane, int largest_batch, vf_arena *arena, vf_e
 {
     vf_backend *be = lane->be;
     const vf_share share = lane->job->share;
-    const int cpus = vf_pool_cpus(lane->pool);
+    const int cpus = vf_pool_cpus(lane->be->pool);
     for (int batch = largest_batch;; batch /= 2) {
         const vf_arena needed = measure(lane, batch, vf_share_cpus(share, cpus));
         const bool fits = needed.device_bytes <= lane->available;
@@ -157,7 +156,7 @@ static vf_status choose_analyses(vf_lane *lane, vf_error *err)
 {
     const vf_job *job = lane->job;
     lane->layout = (vf_layout){ .settings = job->settings,
-                                .pool = lane->pool,
+                                .pool = lane->be->pool,
                                 .geometry = &lane->geometry,
                                 .size = lane->geometry.size,
                                 .batch_pixels = lane->be->batch_pixels };
@@ -200,7 +199,7 @@ static vf_status start_analyses(vf_lane *lane, vf_error *err)
 
 static vf_status prepare(vf_lane *lane, vf_pool *pool, vf_job_report *report, vf_error *err)
 {
-    lane->pool = pool;
+    lane->be->pool = pool;
     lane->available = lane->be->ops->available(lane->be);
     lane->sizes_vary = lane->job->source->sizes_vary;
     lane->source_size = lane->job->source->size;
