@@ -1,6 +1,10 @@
 /* Takes decoded pictures to the card: only the planes that are needed, through pinned memory. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/maths.h"
 #include "cuda/device.h"
@@ -9,7 +13,7 @@
  * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
 enum { RING_BYTES = 56 << 20, ALIGNMENT = 256 };
 
-enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 4 };
+enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 2 };
 
 /* The memory that holds one channel, or several interleaved. It is copied in one piece, padding
  * and all, which is quicker than row by row. */
@@ -67,6 +71,26 @@ static packing packing_of(const vf_picture *picture, int channels)
     return p;
 }
 
+/* Only the card reads the copy, so fetching its lines into the cache first would be a waste. `to`
+ * is aligned. */
+static void copy_past_cache(uint8_t *to, const uint8_t *from, size_t bytes)
+{
+    size_t done = 0;
+#ifdef __SSE2__
+    enum { LINE = 64, AHEAD = 2048 };
+    for (; bytes - done >= LINE; done += LINE) {
+        if (bytes - done > AHEAD)
+            _mm_prefetch((const char *)from + done + AHEAD, _MM_HINT_T1);
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            _mm_stream_si128((__m128i *)(to + done) + i,
+                             _mm_loadu_si128((const __m128i *)(from + done) + i));
+    }
+    _mm_sfence();
+#endif
+    memcpy(to + done, from + done, bytes - done);
+}
+
 typedef struct {
     const packing *packing;
     uint8_t *buffer;
@@ -78,12 +102,15 @@ static void copy_piece(void *context, int piece)
     const staging *s = context;
     for (const plane *at = s->packing->planes; at < s->packing->planes + s->packing->count; at++) {
         const ptrdiff_t length = at->end - at->start;
-        const ptrdiff_t from = length * piece / s->pieces, to = length * (piece + 1) / s->pieces;
-        memcpy(s->buffer + at->offset + from, at->start + from, (size_t)(to - from));
+        const ptrdiff_t each = (length / s->pieces / ALIGNMENT + 1) * ALIGNMENT,
+                        from = each * piece;
+        if (from < length)
+            copy_past_cache(s->buffer + at->offset + from, at->start + from,
+                            (size_t)MIN(each, length - from));
     }
 }
 
-/* One thread copies more slowly than many decode. */
+/* One thread barely copies as fast as many decode, and waking more than a second costs time. */
 static void stage(vf_pool *pool, const packing *p, uint8_t *buffer)
 {
     staging s = { p, buffer, pool ? vf_clamp((int)(p->bytes / PIECE_BYTES), 1, MOST_PIECES) : 1 };
