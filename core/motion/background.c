@@ -7,7 +7,7 @@
 static const double usual_cells = 100000;
 
 /* In seconds. */
-static const double memory = 40, drift_time = 4, swing_time = 0.5, flicker_time = 2;
+static const double memory = 40, drift_time = 4, swing_time = 0.5;
 static const double warm_up = 1;       /* at first nothing says what is background */
 static const double usual_step = 0.04; /* between frames whose times do not advance */
 
@@ -103,7 +103,7 @@ void vf_background_see(vf_background *b, vf_backend *be, vf_byte_planes frame, d
                                    .rate = rate,
                                    .masked_rate = rate * (float)fmax(1 - b->age / warm_up, 0.15),
                                    .drift_rate = rate_for(step, drift_time, b->frames),
-                                   .flicker_rate = rate_for(step, flicker_time, b->frames + 2),
+                                   .flicker_rate = (float)fmax(1 / (double)(b->frames + 20), 0.02),
                                    .cells = cells });
     b->time = time;
     b->age += step;
