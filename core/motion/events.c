@@ -9,8 +9,9 @@ enum {
     SURE_SIGHTINGS = 3, /* so many frames prove a label, */
     SURE_PART = 4,      /* as does one part in so many of a short event's */
     HOLE_SPACINGS = 4,
+    SURE_STEPS = 3, /* so many prove that something creeps */
 };
-static const double better = 1.1;
+static const double better = 1.1, longest_step = 1;
 /* Times are rounded ratios, so their sums and differences are a little off. */
 static const double rounding = 1e-6;
 
@@ -21,6 +22,10 @@ typedef struct {
     int64_t run;                              /* of frames that stir, up to the latest frame */
     double run_start, quiet_start;
     double stirred; /* seconds, in the runs that are over */
+    /* The same for pauses between steps, and where the next would count from. */
+    double crept, uncounted;
+    int64_t steps;
+    bool vanished;  /* the mask has been empty since the last run */
     double to_beat; /* the share that makes a better picture */
 } watch;
 
@@ -59,14 +64,17 @@ static void end_run(watch *w, double time)
 {
     if (w->run > 1)
         w->stirred += time - w->run_start;
-    if (w->run)
+    if (w->run) {
         w->quiet_start = time;
+        w->uncounted = w->run > 1 ? time : w->run_start;
+    }
     w->run = 0;
 }
 
 static void end_event(vf_events *events, watch *w, vf_event_news *news)
 {
-    if (w->frames && w->stirred + rounding >= events->settings->motion.min_event &&
+    const double length = w->stirred + (w->steps >= SURE_STEPS ? w->crept : 0);
+    if (w->frames && length + rounding >= events->settings->motion.min_event &&
         satisfies(events, w->event.labels)) {
         w->event.id = ++events->given;
         news->ended[news->ended_count++] = w->event;
@@ -122,6 +130,11 @@ static void stir(vf_events *events, int region, const vf_result *result, vf_even
     const double share = vf_event_numbers(result, events->settings, region).share;
     const uint32_t seen =
         events->settings->detect.enabled ? vf_labels_moving(result, events->settings, region) : 0;
+    if (w->frames && !w->run && !w->vanished && events->now - w->quiet_start <= longest_step) {
+        w->crept += events->now - w->uncounted;
+        w->steps++;
+    }
+    w->vanished = false;
     if (w->frames++ == 0) {
         w->event = (vf_event){ .region = region,
                                .start = events->now,
@@ -147,13 +160,14 @@ void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *ne
     advance(events, result->stamp.time, news);
     for (int i = 0; i < vf_event_areas(settings); i++) {
         watch *w = &events->watches[i];
-        const bool stirs = vf_event_numbers(result, settings, i).stirs;
-        if (!stirs)
+        const vf_motion_numbers numbers = vf_event_numbers(result, settings, i);
+        w->vanished |= numbers.share == 0;
+        if (!numbers.stirs)
             end_run(w, events->now);
         if (w->frames && !w->run &&
             events->now - w->quiet_start + rounding >= settings->motion.event_gap)
             end_event(events, w, news);
-        if (stirs)
+        if (numbers.stirs)
             stir(events, i, result, news);
     }
 }

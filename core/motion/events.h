@@ -6,6 +6,9 @@
  * all: its pauses count for nothing, and nor does a frame that stirs alone. So one flickering frame
  * is no event at any frame rate, unless min_event is 0.
  *
+ * Slow things stir in steps, as does a video that repeats its frames. So pauses of up to a second
+ * in which the mask stays do count, with a lone frame before them, in an event that has three.
+ *
  * Where the frames stop for more than event_gap and for several times their recent spacing, as when
  * a camera records only motion, events end as they do with the video: the last frame lasts for that
  * spacing. */

@@ -73,8 +73,8 @@ static const outcome *run(const vf_settings *settings, const moment *moments, in
     return &out;
 }
 
-/* A character for each frame: '.' is still, '#' stirs, 'p' stirs and shows a person, and '_' is a
- * frame that the video lacks. */
+/* A character for each frame: '.' is empty, '-' is still but in the mask, '#' stirs, 'p' stirs and
+ * shows a person, and '_' is a frame that the video lacks. */
 static const outcome *play(const vf_settings *settings, double fps, const char *script)
 {
     moment moments[MOST];
@@ -82,7 +82,9 @@ static const outcome *play(const vf_settings *settings, double fps, const char *
     for (int i = 0; script[i]; i++)
         if (script[i] != '_')
             moments[count++] =
-                (moment){ i / fps, { { 0.5, script[i] != '.' } }, script[i] == 'p' ? PERSON : 0 };
+                (moment){ i / fps,
+                          { { script[i] == '.' ? 0 : 0.5, !strchr(".-", script[i]) } },
+                          script[i] == 'p' ? PERSON : 0 };
     return run(settings, moments, count);
 }
 
@@ -99,6 +101,11 @@ static const struct {
     { 0.1, 0.1, 2, NULL, "####.##", 2 },
     { 10, 0, 2, NULL, "#", 1 },
     { 10, 0.1, 2, NULL, "#.#.#.#.#.#", 0 },
+    { 25, 0.1, 2, NULL, "#-#-#-#", 1 },
+    { 25, 0.1, 2, NULL, "#--#--#----", 0 },
+    { 10, 1.5, 2, NULL, "#----#----#----#", 1 },
+    { 10, 1.6, 2, NULL, "#----#----#----#", 0 },
+    { 2, 0.1, 2, NULL, "#---#---#---#", 0 },
     { 10, 0.5, 2, NULL, "##...............##", 0 },
     { 10, 0.5, 2, NULL, "##...............###", 1 },
     { 10, 0.1, 0.3, NULL, ".##..##.", 1 },
@@ -196,6 +203,26 @@ static int last_of_event(const video *v, int area, int first)
     return last;
 }
 
+/* What the pauses between steps add to an event's length. */
+static double time_crept(const video *v, int area, int first, int last)
+{
+    double total = 0;
+    int steps = 0;
+    for (int before = first, i = first + 1; i <= last; i++) {
+        if (!stirs(v, area, i))
+            continue;
+        bool is_step = i > before + 1 && v->moments[i].time - v->until[before] <= 1;
+        for (int j = before + 1; j <= i; j++)
+            is_step &= v->moments[j].areas[area].share > 0;
+        const bool is_lone = before == first || !stirs(v, area, before - 1);
+        if (is_step)
+            total += v->moments[i].time - (is_lone ? v->moments[before].time : v->until[before]);
+        steps += is_step;
+        before = i;
+    }
+    return steps >= 3 ? total : 0;
+}
+
 static bool describe(const video *v, int area, int first, int last, vf_event *event)
 {
     *event = (vf_event){ .region = area,
@@ -203,7 +230,7 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
                          .end = v->moments[last].time,
                          .first_frame = 2 * (int64_t)first,
                          .last_frame = 2 * (int64_t)last };
-    double length = 0;
+    double length = time_crept(v, area, first, last);
     int frames = 0, cars = 0, people = 0;
     for (int i = first; i <= last; i++) {
         if (!stirs(v, area, i))
@@ -284,7 +311,8 @@ static void invent_video(video *v, test_random *random)
             m.models |= (unsigned)(test_uniform(random, 0, 1) < seen) << j;
         for (int area = 0; area < AREAS; area++) {
             m.areas[area].stirs ^= test_uniform(random, 0, 1) < flips;
-            m.areas[area].share = test_uniform(random, 0, 1);
+            m.areas[area].share =
+                fmax(test_uniform(random, m.areas[area].stirs ? 0.01 : -0.2, 1), 0);
         }
         v->moments[i] = m;
     }
