@@ -93,6 +93,9 @@ void vf_background_see(vf_background *b, vf_backend *be, vf_byte_planes frame, d
     }
     const vf_scene scene = { b->frames ? b->now : b->seen, b->model, b->camera };
     const float rate = rate_for(step, memory, ++b->frames);
+    /* By the frame: were it by the second, a thing's own edges would count for much at low rates.
+     */
+    const float flicker_rate = (float)fmax(1 / (double)(b->frames + 20), 0.02);
     be->motion->learn(be,
                       &(vf_learn){ .scene = scene,
                                    .mask = plane_of(b->scratch, MASK),
@@ -103,7 +106,7 @@ void vf_background_see(vf_background *b, vf_backend *be, vf_byte_planes frame, d
                                    .rate = rate,
                                    .masked_rate = rate * (float)fmax(1 - b->age / warm_up, 0.15),
                                    .drift_rate = rate_for(step, drift_time, b->frames),
-                                   .flicker_rate = (float)fmax(1 / (double)(b->frames + 20), 0.02),
+                                   .flicker_rate = flicker_rate,
                                    .cells = cells });
     b->time = time;
     b->age += step;

@@ -238,7 +238,23 @@ VF_PIXEL float vf_learn_modes(vf_planes model, int x, int y, vf_tint now, vf_cam
     return vf_row(model, VF_USUAL + VF_MODE_VARIANCE, y)[x] = usual_variance;
 }
 
-VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, int x, int y)
+/* The least rates of colours in a frame. They stay out of a loop over cells, where GCC would not
+ * vectorise their choices. */
+typedef struct {
+    float outside, anywhere, anchor;
+} vf_paces;
+
+/* After a large swing, the mask can no longer be trusted. */
+VF_PIXEL vf_paces vf_paces_of(const vf_learn *s, vf_camera camera)
+{
+    const float upset = vf_minf(fabsf(camera.swing) * (1 / 30.0F), 1),
+                lost = vf_maxf(2 * upset - 1, 0);
+    const vf_paces paces = { vf_maxf(upset / 2, s->drift_rate), lost,
+                             vf_maxf(lost, s->drift_rate) };
+    return paces;
+}
+
+VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces, int x, int y)
 {
     const vf_planes model = s->scene.model;
     const vf_tint now = vf_tint_at(s->scene.now, 0, x, y);
@@ -249,9 +265,7 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, int x, int y)
     const float rate = *still_time * (1 - outside) < VF_PAUSE
                            ? vf_lerp(s->masked_rate, s->rate, outside)
                            : s->rate;
-    const float upset = vf_minf(fabsf(camera.swing) * (1 / 30.0F), 1);
-    const float lost = vf_maxf(2 * upset - 1, 0); /* the mask can no longer be trusted */
-    const float drift_rate = vf_maxf(outside * vf_maxf(upset / 2, s->drift_rate), lost);
+    const float drift_rate = vf_maxf(outside * paces.outside, paces.anywhere);
     const float variance = vf_learn_modes(model, x, y, now, camera, rate, drift_rate);
 
     float *noise = vf_row(model, VF_TEXTURE_NOISE, y) + x;
@@ -275,8 +289,7 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, int x, int y)
     const int changing =
         vf_distance_squared(now, anchor) > 16 * (vf_minf(variance, 50) + vf_leniency(now, camera));
     vf_put_tint(model, VF_ANCHOR, x, y,
-                vf_mixed(anchor, now,
-                         vf_maxf(vf_maxf(outside, vf_maxf(lost, s->drift_rate)), (float)changing)));
+                vf_mixed(anchor, now, vf_maxf(vf_maxf(outside, paces.anchor), (float)changing)));
     *still_time = (float)(1 - changing) * vf_minf(*still_time + s->seconds, VF_PAUSE);
 
     s->cells[(ptrdiff_t)y * model.width + x] =

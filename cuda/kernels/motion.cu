@@ -189,7 +189,7 @@ static void outline(vf_backend *be, const vf_outline *s)
 
 static __device__ void learn_cell(const vf_learn *s, int, int x, int y)
 {
-    vf_learn_cell(s, *s->scene.camera, x, y);
+    vf_learn_cell(s, *s->scene.camera, vf_paces_of(s, *s->scene.camera), x, y);
 }
 
 static void learn(vf_backend *be, const vf_learn *s)

@@ -25,7 +25,7 @@ gpu-kit: $(KIT_PROGRAMS)
 	cp test/bench/commands $(KIT)/test/bench
 	size=$$(du -sm $(KIT) | cut -f1); \
 	echo "$(KIT) takes $$size MB. Copy it to the GPU host, and start its script: run --help"; \
-	[ $$size -le 25 ] || echo "A small static FFmpeg shrinks it: see docs/development.md."
+	[ $$size -le 35 ] || echo "A small static FFmpeg shrinks it: see docs/development.md."
 
 gpu-check: $(BUILD)/vflow $(BUILD)/test/stages $(BUILD)/test/cli
 	VFLOW=$(BUILD)/vflow TESTS=$(BUILD)/test test/gpu/run check

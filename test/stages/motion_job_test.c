@@ -38,7 +38,7 @@ typedef struct {
     vf_backend *be;
     vf_settings settings;
     vf_size size;
-    int frames, batch;
+    int frames, batch, fps;
     unsigned products;
     int shake; /* in pixels, in every other frame with the square */
 } trial;
@@ -117,7 +117,8 @@ static trial trial_of(int backend, vf_size size)
                     { .step = 1, .motion = { .enabled = true, .sensitivity = 0.5 } },
                     size,
                     .frames = FRAMES,
-                    .batch = 5 };
+                    .batch = 5,
+                    .fps = FPS };
 }
 
 static void run(const trial *t, findings *found)
@@ -129,7 +130,7 @@ static void run(const trial *t, findings *found)
     test_film_init(&c.film, t->size, t->frames);
     c.read_film = c.film.source.read;
     c.film.source.read = read_scene;
-    c.film.source.fps = c.film.source.selected_fps = FPS;
+    c.film.source.fps = c.film.source.selected_fps = t->fps;
     vf_error err;
     ck_assert_int_eq(vf_geometry_of(&t->settings.framing, t->size, &found->geometry, &err), VF_OK);
     const vf_job job = { .settings = &t->settings,
@@ -202,6 +203,16 @@ START_TEST(a_square_stirs_while_it_moves_and_stays_in_the_mask_when_it_stops)
 {
     const trial t = trial_of(_i, (vf_size){ 53, 48 });
     expect_square(&t);
+}
+END_TEST
+
+START_TEST(at_a_low_rate_its_own_edges_do_not_hide_a_small_square)
+{
+    trial t = trial_of(_i, (vf_size){ 53, 30 });
+    t.fps = 2;
+    run(&t, &got);
+    for (int frame = COMES; frame <= STOPS; frame++)
+        ck_assert_msg(got.frames[frame].numbers->stirs, "frame %d", frame);
 }
 END_TEST
 
@@ -315,6 +326,7 @@ TEST_CASE(motion_job)
 {
     ON_EVERY_BACKEND(tests, a_square_stirs_while_it_moves_and_stays_in_the_mask_when_it_stops,
                      a_shaking_camera_moves_only_the_mask,
+                     at_a_low_rate_its_own_edges_do_not_hide_a_small_square,
                      motion_is_the_same_whatever_the_batch_and_the_lag,
                      regions_and_ignored_parts_count_by_the_pixel, frames_of_any_shape_can_be_still,
                      only_frames_that_stir_are_searched_and_those_in_full);

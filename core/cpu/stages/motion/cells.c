@@ -159,10 +159,11 @@ static void learn_band(const void *stage, vf_band band)
 {
     const vf_learn s = *(const vf_learn *)stage;
     const vf_camera camera = *s.scene.camera;
+    const vf_paces paces = vf_paces_of(&s, camera);
     for (int y = band.top; y < band.bottom; y++)
 #pragma omp simd
         for (int x = 0; x < s.misfit.width; x++)
-            vf_learn_cell(&s, camera, x, y);
+            vf_learn_cell(&s, camera, paces, x, y);
 }
 
 static void learn(vf_backend *be, const vf_learn *s)
