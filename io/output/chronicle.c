@@ -86,14 +86,22 @@ static vf_status fill_still(vf_chronicle *self, vf_file *draft, const void *rgb,
     return VF_OK;
 }
 
+typedef struct {
+    const vf_event *event;
+    bool *is_uncuttable;
+} clip_order;
+
 static vf_status fill_clip(vf_chronicle *self, vf_file *draft, const void *content, vf_error *err)
 {
-    const vf_event *event = content;
+    const clip_order *order = content;
+    const vf_event *event = order->event;
     const vf_motion_settings *motion = &self->settings.motion;
     const vf_name name = vf_pattern_name(&self->clips.pattern, event->id);
     const vf_path path = vf_directory_path(directory_of(self), name.text);
-    return vf_clip_cut(self->job->source, event->start - motion->before, event->end + motion->after,
-                       draft, path.text, err);
+    const vf_status status = vf_clip_cut(self->job->source, event->start - motion->before,
+                                         event->end + motion->after, draft, path.text, err);
+    *order->is_uncuttable = status != VF_OK && !draft->error;
+    return status;
 }
 
 /* The rows are there already. What lies past them is a row that a full disk cut short. */
@@ -164,44 +172,6 @@ static void explain_no_clips(const vf_chronicle *self)
         job->warn(job->context, job->listed->name, "images give no clips");
 }
 
-/* The event matters more than its clip, so a failure is only a warning. */
-static bool cut_clip(vf_chronicle *self, const vf_event *event)
-{
-    if (!self->clips.wanted) {
-        explain_no_clips(self);
-        return false;
-    }
-    vf_error err;
-    if (shelve(self, &self->clips, event->id, fill_clip, event, &err) == VF_OK)
-        return true;
-    char message[sizeof err.message + 64];
-    snprintf(message, sizeof message, "event %lld has no clip: %s", (long long)event->id,
-             err.message);
-    self->job->warn(self->job->context, self->job->listed->name, message);
-    return false;
-}
-
-/* The files come first, so that whoever reads of an event finds them. */
-static vf_status give_out(vf_chronicle *self, const ended_event *ended, vf_error *err)
-{
-    const vf_event *event = &ended->event;
-    const vf_name still = vf_pattern_name(&self->stills.pattern, event->id),
-                  clip = vf_pattern_name(&self->clips.pattern, event->id);
-    const vf_filed_event filed = { *event, ended->has_still ? still.text : NULL,
-                                   cut_clip(self, event) ? clip.text : NULL };
-    ++*self->job->events;
-    VF_TRY(write_row(self, &filed, err));
-    return vf_records_event(self->outlet.records, self->job, &filed, err);
-}
-
-/* Reading runs ahead by chance, so the frames' time decides: records then keep one order. */
-static bool is_ready(const vf_chronicle *self, const vf_event *event, double now)
-{
-    const double end = event->end + self->settings.motion.after;
-    return !self->clips.wanted || now == INFINITY ||
-           (now >= vf_clip_ready_time(end) && vf_clip_is_ready(self->job->source, end));
-}
-
 /* Keeps the first of several failures, so that one event's does not lose the others. */
 typedef struct {
     vf_status status;
@@ -219,11 +189,55 @@ static void note(failures *f, vf_status status)
         f->status = status;
 }
 
+/* Whether the event has a clip. That the input does not give one is only a warning, since the
+ * events after it matter more; that it cannot be stored is a failure, as for any file. */
+static bool cut_clip(vf_chronicle *self, const vf_event *event, failures *f)
+{
+    if (!self->clips.wanted) {
+        explain_no_clips(self);
+        return false;
+    }
+    bool is_uncuttable = false;
+    vf_error *err = next_error(f);
+    const vf_status status = shelve(self, &self->clips, event->id, fill_clip,
+                                    &(clip_order){ event, &is_uncuttable }, err);
+    if (!is_uncuttable) {
+        note(f, status);
+        return status == VF_OK;
+    }
+    char message[sizeof err->message + 64];
+    snprintf(message, sizeof message, "event %lld has no clip: %s", (long long)event->id,
+             err->message);
+    self->job->warn(self->job->context, self->job->listed->name, message);
+    return false;
+}
+
+/* The files come first, so that whoever reads of an event finds them. */
+static void give_out(vf_chronicle *self, const ended_event *ended, failures *f)
+{
+    const vf_event *event = &ended->event;
+    const vf_name still = vf_pattern_name(&self->stills.pattern, event->id),
+                  clip = vf_pattern_name(&self->clips.pattern, event->id);
+    const vf_filed_event filed = { *event, ended->has_still ? still.text : NULL,
+                                   cut_clip(self, event, f) ? clip.text : NULL };
+    ++*self->job->events;
+    note(f, write_row(self, &filed, next_error(f)));
+    note(f, vf_records_event(self->outlet.records, self->job, &filed, next_error(f)));
+}
+
+/* Reading runs ahead by chance, so the frames' time decides: records then keep one order. */
+static bool is_ready(const vf_chronicle *self, const vf_event *event, double now)
+{
+    const double end = event->end + self->settings.motion.after;
+    return !self->clips.wanted || now == INFINITY ||
+           (now >= vf_clip_ready_time(end) && vf_clip_is_ready(self->job->source, end));
+}
+
 /* `now` is infinite once the frames are over. */
 static void give_out_waiting(vf_chronicle *self, double now, failures *f)
 {
     while (self->waiting_count > 0 && is_ready(self, &self->waiting->event, now)) {
-        note(f, give_out(self, self->waiting, next_error(f)));
+        give_out(self, self->waiting, f);
         memmove(self->waiting, self->waiting + 1,
                 (size_t)--self->waiting_count * sizeof *self->waiting);
     }

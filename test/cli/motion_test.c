@@ -1,6 +1,7 @@
 /* What --motion writes, for one job and for a batch. */
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -194,7 +195,7 @@ START_TEST(an_event_outlives_its_clip)
     write_video("a.mp4", ONE_VISIT);
     ck_assert_int_eq(mkdir("out", 0700), 0);
     write_text("out/event_0001.mp4", "mine");
-    vflow_refuses(0, "event 1 has no clip", "a.mp4 --motion out");
+    vflow_refuses(1, "out/event_0001.mp4", "a.mp4 --motion out");
     ck_assert_str_eq(read_file("out/event_0001.mp4").data, "mine");
     assert_contains(read_file("out/events.csv").data, ",\"event_0001.png\",\n");
 
@@ -203,6 +204,22 @@ START_TEST(an_event_outlives_its_clip)
     ck_assert_str_eq(listing("seen"),
                      ".events.csv event_0001.png event_0002.png events.csv motion.png vflow.json");
     assert_contains(read_file("seen/events.csv").data, ",\"event_0002.png\",\n");
+}
+END_TEST
+
+START_TEST(a_clip_that_does_not_fit_leaves_the_job_to_resume)
+{
+    write_video("a.mp4", ONE_VISIT);
+    vflow("a.mp4 --motion whole --motion-format clips");
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlim_t too_little = read_file("whole/event_0001.mp4").size - 1;
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ too_little, usual.rlim_max });
+    vflow_refuses(1, "out/event_0001.mp4: File too large",
+                  "a.mp4 --motion out --motion-format clips");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    vflow("a.mp4 --motion out --motion-format clips --resume");
+    ck_assert(same_files("whole/event_0001.mp4", "out/event_0001.mp4"));
 }
 END_TEST
 
@@ -310,6 +327,7 @@ PROGRAM_CASE(motion)
     tcase_add_test(tests, require_searches_only_what_moves);
     tcase_add_test(tests, damage_or_a_signal_ends_the_open_event);
     tcase_add_test(tests, an_event_outlives_its_clip);
+    tcase_add_test(tests, a_clip_that_does_not_fit_leaves_the_job_to_resume);
     tcase_add_test(tests, a_batch_gathers_its_events_however_it_ran);
     tcase_add_test(tests, results_are_no_inputs_and_tables_are_not_lost);
     tcase_add_test(tests, resuming_makes_the_events_of_an_unfinished_job_again);
