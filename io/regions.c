@@ -4,6 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+vf_status vf_regions_name_last(vf_polygons *regions, const char *name, size_t length, vf_error *err)
+{
+    char position[16];
+    snprintf(position, sizeof position, "%d", regions->count);
+    name = regions->items[regions->count - 1].name =
+        name ? strndup(name, length) : strdup(position);
+    if (!name)
+        return vf_fail_memory(err);
+    for (int i = 0; i < regions->count - 1; i++)
+        if (strcmp(regions->items[i].name, name) == 0)
+            return vf_fail(err, VF_ERR_USAGE, "two regions are called '%s'", name);
+    return VF_OK;
+}
+
 typedef struct {
     const char *next, *end;
     const char *name;
@@ -61,18 +75,6 @@ static int count_words(line l)
     return count;
 }
 
-static vf_status name_last(const line *l, vf_polygons *regions, vf_error *err)
-{
-    char name[32];
-    snprintf(name, sizeof name, "region%d", regions->count);
-    if (!(regions->items[regions->count - 1].name = strdup(name)))
-        return vf_fail_memory(err);
-    for (int i = 0; i < regions->count - 1; i++)
-        if (strcmp(regions->items[i].name, name) == 0)
-            return vf_refuse(err, l->name, l->number, "two regions are called '%s'", name);
-    return VF_OK;
-}
-
 static vf_status parse_line(line l, vf_polygons *regions, vf_error *err)
 {
     const int count = (count_words(l) + 1) / 2;
@@ -91,7 +93,11 @@ static vf_status parse_line(line l, vf_polygons *regions, vf_error *err)
     if (count < 3)
         return vf_refuse(err, l.name, l.number,
                          "a region needs three or more points on one line, and this has %d", count);
-    return name_last(&l, regions, err);
+    vf_error cause;
+    const vf_status status = vf_regions_name_last(regions, NULL, 0, &cause);
+    if (status == VF_ERR_USAGE)
+        return vf_refuse(err, l.name, l.number, "%s", cause.message);
+    return status == VF_OK ? VF_OK : vf_fail_memory(err);
 }
 
 vf_status vf_regions_parse(vf_document document, vf_polygons *regions, vf_error *err)

@@ -7,7 +7,12 @@
 
 enum { VF_FARTHEST_POINT = 1000000, VF_MAX_REGION_FILE_MEBIBYTES = 1 };
 
-/* Adds the file's polygons to the regions, each named by its position among them, from "region1".
+/* Names the last region with a copy of `length` bytes of name, or if that is NULL by its position,
+ * from "1". A name that is taken is VF_ERR_USAGE. */
+vf_status vf_regions_name_last(vf_polygons *regions, const char *name, size_t length,
+                               vf_error *err);
+
+/* Adds the file's polygons to the regions, each named by its position among them.
  * Names and points are the caller's to free, even after a failure. That is VF_ERR_USAGE, with a
  * message that begins with the file's name, or VF_ERR_MEMORY. */
 vf_status vf_regions_read(const char *path, vf_polygons *regions, vf_error *err);

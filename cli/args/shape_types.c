@@ -1,6 +1,5 @@
 #include "cli/args/shape_types.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,19 +114,14 @@ static vf_status parse_region(const vf_option *option, const char *text, void *v
     const char *equals = strrchr(text, '=');
     VF_TRY(parse_polygon(option, equals ? equals + 1 : text, regions, err));
 
-    char position[16];
-    snprintf(position, sizeof position, "%d", regions->count);
-    const char *name = equals ? strndup(text, (size_t)(equals - text)) : strdup(position);
-    regions->items[regions->count - 1].name = name;
-    if (!name)
-        return vf_fail_memory(err);
-    if (!*name || !is_utf8(name))
-        return vf_expected(option, text, err, "a name in UTF-8 before the =");
-    for (int i = 0; i < regions->count - 1; i++)
-        if (strcmp(regions->items[i].name, name) == 0)
-            return vf_fail(err, VF_ERR_USAGE, "%s: two regions are called '%s'", option->name,
-                           name);
-    return VF_OK;
+    vf_error cause;
+    const vf_status status = vf_regions_name_last(regions, equals ? text : NULL,
+                                                  equals ? (size_t)(equals - text) : 0, &cause);
+    if (status != VF_OK)
+        return vf_fail(err, status, "%s: %s", option->name, cause.message);
+    const char *name = regions->items[regions->count - 1].name;
+    return *name && is_utf8(name) ? VF_OK
+                                  : vf_expected(option, text, err, "a name in UTF-8 before the =");
 }
 
 static json_t *describe_polygon(const vf_polygon *polygon)

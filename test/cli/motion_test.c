@@ -121,7 +121,7 @@ START_TEST(regions_have_their_own_events)
         events_of("a.y4m --measure motion --region-file right.txt --region door=" LEFT_HALF);
     ck_assert_uint_eq(json_array_size(events), 2);
     ck_assert_str_eq(string_of(events, "0.region"), "door");
-    ck_assert_str_eq(string_of(events, "1.region"), "region2");
+    ck_assert_str_eq(string_of(events, "1.region"), "2");
     assert_times(events, 1, 6.0, 6.9);
     events = events_of("a.y4m --measure motion --ignore " LEFT_HALF);
     ck_assert_uint_eq(json_array_size(events), 1);

@@ -51,7 +51,7 @@ START_TEST(every_spelling_gives_the_same_regions)
     ck_assert(regions.count == 2 && regions.items[0].count == 3 && regions.items[1].count == 4);
     assert_points(&regions.items[0], first);
     assert_points(&regions.items[1], second);
-    ck_assert_str_eq(regions.items[1].name, "region2");
+    ck_assert_str_eq(regions.items[1].name, "2");
 }
 END_TEST
 
@@ -81,12 +81,12 @@ END_TEST
 START_TEST(regions_join_those_given_before)
 {
     write_text("r.txt", "1 2 3 4 5 6\n");
-    assert_refused((vf_polygons){ { { .name = "region2" } }, 1 },
-                   "r.txt:1: two regions are called 'region2'");
+    assert_refused((vf_polygons){ { { .name = "2" } }, 1 },
+                   "r.txt:1: two regions are called '2'");
     vf_polygons regions = { 0 };
     for (int i = 0; i < VF_MAX_REGIONS; i++)
         ck_assert_int_eq(read_into(&regions), VF_OK);
-    ck_assert_str_eq(regions.items[VF_MAX_REGIONS - 1].name, "region32");
+    ck_assert_str_eq(regions.items[VF_MAX_REGIONS - 1].name, "32");
     assert_refused(regions, "r.txt:1: there can be at most 32 regions");
 }
 END_TEST
