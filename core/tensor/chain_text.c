@@ -31,6 +31,18 @@ static int quoted_length(word typed)
     return typed.length < LONGEST_QUOTE ? typed.length : LONGEST_QUOTE;
 }
 
+/* As relu is in leaky_relu or relu(0.1). */
+static const char *longest_name_in(const char *text)
+{
+    const char *longest = NULL;
+    for (int i = 0; i < VF_ACTIVATIONS; i++) {
+        const char *name = vf_activations[i].name;
+        if (strstr(text, name) && (!longest || strlen(name) > strlen(longest)))
+            longest = name;
+    }
+    return longest;
+}
+
 static const char *nearest_name(word typed)
 {
     char lower[LONGEST_QUOTE + 1] = "";
@@ -45,7 +57,7 @@ static const char *nearest_name(word typed)
             nearest = vf_activations[i].name;
         }
     }
-    return nearest;
+    return nearest ? nearest : longest_name_in(lower);
 }
 
 static vf_status find_activation(word typed, int *row, vf_error *err)

@@ -157,6 +157,8 @@ START_TEST(mistakes_are_refused_with_their_cause)
         { "tahn", "'tahn'; did you mean tanh?" },
         { "abs,ReLU:1", "'ReLU'; did you mean relu?" },
         { "hard_swish", "did you mean hardswish?" },
+        { "LeakyReLU", "did you mean relu?" },
+        { "hardsigmoid(0.2 0.5)", "did you mean hardsigmoid?" },
         { "softmax", "'softmax'; --list-maps" },
         { "tanh:1", "tanh takes no parameters" },
         { "shrink:1:2:3", "too many parameters for shrink[:BIAS=0:LAMBDA=0.5]" },
