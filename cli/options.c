@@ -146,7 +146,8 @@ static const vf_need diff = { "--diff DIR or --measure diff", runs_diff, NULL };
 static const vf_need diff_files = { "--diff DIR", writes_diff, NULL };
 static const vf_need pairs = { "--flow, --diff, or --measure with either", runs_on_pairs, NULL };
 static const vf_need tensors = { "--tensor DIR", writes_tensors, NULL };
-static const vf_need analysis = { "an analysis, such as --measure flow", runs_analysis, NULL };
+static const vf_need analysis = { "an analysis with numbers, such as --measure flow", runs_analysis,
+                                  NULL };
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
 static const vf_need fields = { "--flow DIR", writes_flow, NULL };

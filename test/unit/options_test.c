@@ -141,6 +141,7 @@ static const struct {
     { "a --flow d --track", "--track needs --detect DIR or --measure detect" },
     { "a --annotate d --detect-format csv", "--detect-format needs --detect DIR" },
     { "a --json - --region 0,0,9,9,0,9", "--region needs an analysis" },
+    { "a --tensor t --region 0,0,9,9,0,9", "--region needs an analysis with numbers" },
     { "a --detect - --detect-format coco", "--detect - streams one --detect-format: csv" },
     { "a --detect d --scale-step 1", "from 1.01 to 2" },
     { "a --detect d --nms 1.1", "from 0 to 1" },
