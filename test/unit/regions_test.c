@@ -81,8 +81,7 @@ END_TEST
 START_TEST(regions_join_those_given_before)
 {
     write_text("r.txt", "1 2 3 4 5 6\n");
-    assert_refused((vf_polygons){ { { .name = "2" } }, 1 },
-                   "r.txt:1: two regions are called '2'");
+    assert_refused((vf_polygons){ { { .name = "2" } }, 1 }, "r.txt:1: two regions are called '2'");
     vf_polygons regions = { 0 };
     for (int i = 0; i < VF_MAX_REGIONS; i++)
         ck_assert_int_eq(read_into(&regions), VF_OK);
