@@ -73,6 +73,48 @@ static void mix_channels(uint8_t *restrict out, int values[3][RUN], int channels
         out[i] = vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
 }
 
+/* Whether two pixels side by side share their chroma, and the planes their luma's weight, as in
+ * nearly all video. Then most products serve several outputs. */
+static bool converts_in_pairs(const vf_convert *s)
+{
+    bool does = s->planes == VF_COLOUR_PLANES && s->channels == 3 && s->picture.depth == 8 &&
+                s->out.width % 2 == 0;
+    for (int channel = 0; does && channel < 3; channel++) {
+        const vf_walk walk = vf_walk_row(s, channel, 0);
+        does = walk.direction == 1 && walk.step == 1 && walk.shift == (channel > 0) &&
+               walk.start % 2 == 0 && s->weights[1 + channel][0] == s->weights[0][0];
+    }
+    return does;
+}
+
+VF_PIXEL void convert_pair(const vf_convert *s, const uint8_t *luma, int u, int v, uint8_t *out,
+                           size_t stride)
+{
+    const int left = vf_channel_value(s->scales[0], luma[0]),
+              right = vf_channel_value(s->scales[0], luma[1]);
+#pragma GCC unroll 4
+    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++, out += stride) {
+        const int weights[3] = { s->weights[0][0], s->weights[plane][1], s->weights[plane][2] };
+        out[0] = vf_mix_channels(weights, left, u, v);
+        out[1] = vf_mix_channels(weights, right, u, v);
+    }
+}
+
+static void convert_pairs_band(const void *stage, vf_band band)
+{
+    const vf_convert s = *(const vf_convert *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        const uint8_t *luma = vf_walk_to(vf_walk_row(&s, 0, y), 0);
+        const uint8_t *u = vf_walk_to(vf_walk_row(&s, 1, y), 0),
+                      *v = vf_walk_to(vf_walk_row(&s, 2, y), 0);
+        uint8_t *out = vf_byte_row(s.out, 0, y);
+#pragma omp simd
+        for (int i = 0; i < s.out.width / 2; i++)
+            convert_pair(&s, luma + 2 * i, vf_channel_value(s.scales[1], u[i]),
+                         vf_channel_value(s.scales[2], v[i]), out + 2 * i, s.out.stride);
+    }
+}
+
 static void convert_band(const void *stage, vf_band band)
 {
     const vf_convert *s = stage;
@@ -93,7 +135,8 @@ static void convert_band(const void *stage, vf_band band)
 
 static void convert(vf_backend *be, const vf_convert *s)
 {
-    vf_cpu_bands(be, 1, (vf_size){ s->out.width, s->out.height }, convert_band, s);
+    vf_cpu_bands(be, 1, (vf_size){ s->out.width, s->out.height },
+                 converts_in_pairs(s) ? convert_pairs_band : convert_band, s);
 }
 
 static void add_row(int *restrict sums, const uint8_t *restrict row, int weight, int width)
