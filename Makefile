@@ -1,5 +1,5 @@
 define HELP
-make              build $(BUILD)/vflow and $(BUILD)/vflow-train
+make              build $(BUILD)/vflow and its companions
 make setup        install the missing Debian or Ubuntu packages; other targets may follow it
 make demo         find the flow in a sample clip
 make test         run the tests
@@ -49,7 +49,7 @@ FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 .DELETE_ON_ERROR:
 .PHONY: all help setup clean FORCE
-all: $(BUILD)/vflow $(BUILD)/vflow-train
+all: $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field
 
 help:
 	$(info $(HELP))@:
@@ -143,7 +143,8 @@ CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sou
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 IO := $(call objects,$(call sources,io))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))
-CLI := $(filter-out $(TRAIN_CLI),$(call objects,$(call sources,cli)))
+FIELD_CLI := $(call objects,$(call sources,cli/field))
+CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI),$(call objects,$(call sources,cli)))
 COMMON_CLI := $(call objects,$(call sources,cli/args) cli/cpus.c cli/program.c cli/signals.c \
                              cli/report/console.c cli/report/progress.c)
 
@@ -158,6 +159,10 @@ $(BUILD)/vflow: $(VFLOW_PARTS)
 TRAIN_PARTS := $(TRAIN_CLI) $(COMMON_CLI) $(IO) $(LEARNING) $(CORE) $(BUILD)/flags/link
 $(BUILD)/vflow-train: $(TRAIN_PARTS)
 	$(LINK) $(LEARNING_LIBS)
+
+FIELD_PARTS := $(FIELD_CLI) $(COMMON_CLI) $(IO) $(CORE) $(BUILD)/flags/link
+$(BUILD)/vflow-field: $(FIELD_PARTS)
+	$(LINK)
 
 # flags/NAME holds FLAGS_NAME and is written only when that changes, so that what was built with
 # other flags, libraries or sources is built again.

@@ -18,9 +18,10 @@ STAGES_PARTS := $(STAGE_TESTS) $(GPU) $(CORE) $(TEST_PARTS)
 CLI_TEST_PARTS := $(CLI_TESTS) $(TEST_PARTS)
 
 $(BUILD)/test/unit: $(UNIT_TESTS) $(filter-out %/main.c.o,$(VFLOW_PARTS) $(TRAIN_PARTS)) $(TEST_PARTS)
+$(BUILD)/test/unit: $(filter-out %/main.c.o,$(FIELD_CLI))
 $(BUILD)/test/unit: private VF_LIBS += $(LEARNING_LIBS)
 $(BUILD)/test/stages: $(STAGES_PARTS)
-$(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow $(BUILD)/vflow-train
+$(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field
 $(addprefix $(BUILD)/test/,unit stages cli):
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
 
