@@ -26,8 +26,10 @@ typedef struct {
 typedef struct {
     vf_range input_range; /* the sample values of black and white */
     vf_rect crop;         /* in source pixels, after rotation */
-    vf_size size;
+    vf_size size;         /* a side of 0 keeps the aspect */
     int short_side;
+    bool never_enlarges; /* short_side does not */
+    bool aliased;        /* shrinking reads only the four nearest pixels, as enlarging does */
 } vf_framing;
 
 /* Polygons in source pixels, after rotation. */

@@ -177,6 +177,18 @@ vf_file vf_draft_open(const vf_directory *directory, const char *name)
     return (vf_file){ .fd = fd, .error = fd < 0 ? errno : 0, .positioned = true };
 }
 
+vf_file vf_draft_lock(const vf_directory *directory, const char *name)
+{
+    const draft_name draft = draft_of(name);
+    return vf_file_open_locked(directory->fd, draft.text, O_NOFOLLOW | O_NONBLOCK);
+}
+
+vf_path vf_draft_path(const vf_directory *directory, const char *name)
+{
+    const draft_name draft = draft_of(name);
+    return vf_directory_path(directory, draft.text);
+}
+
 vf_status vf_draft_close(const vf_directory *directory, const char *name, vf_file *file,
                          vf_error *err)
 {

@@ -50,6 +50,10 @@ vf_status vf_directory_visit(const vf_directory *directory, vf_visitor *visit, v
 /* These take the file's final name. Opening keeps what the draft holds, and leaves a failure in
  * the file for closing to report. */
 vf_file vf_draft_open(const vf_directory *directory, const char *name);
+/* Opens it as vf_file_open_locked() does. */
+vf_file vf_draft_lock(const vf_directory *directory, const char *name);
+/* For a library that opens its files itself. */
+vf_path vf_draft_path(const vf_directory *directory, const char *name);
 vf_status vf_draft_close(const vf_directory *directory, const char *name, vf_file *file,
                          vf_error *err);
 /* Replaces any file of that name. */

@@ -1,10 +1,28 @@
 #include "core/frame/geometry.h"
 
-static vf_size with_short_side(vf_size size, int short_side)
+#include "core/maths.h"
+
+static int scaled_side(int side, int to, int from)
 {
-    const int shorter = size.width < size.height ? size.width : size.height;
-    return (vf_size){ (int)((2 * (int64_t)size.width * short_side + shorter) / (2 * shorter)),
-                      (int)((2 * (int64_t)size.height * short_side + shorter) / (2 * shorter)) };
+    return vf_max((int)((2 * (int64_t)side * to + from) / (2 * from)), 1);
+}
+
+static vf_size scaled(vf_size size, int to, int from)
+{
+    return (vf_size){ scaled_side(size.width, to, from), scaled_side(size.height, to, from) };
+}
+
+static vf_size resized(const vf_framing *framing, vf_size size)
+{
+    const vf_size wanted = framing->size;
+    const int shorter = vf_min(size.width, size.height);
+    if (wanted.width)
+        return wanted.height ? wanted : scaled(size, wanted.width, size.width);
+    if (wanted.height)
+        return scaled(size, wanted.height, size.height);
+    if (!framing->short_side || (framing->never_enlarges && framing->short_side > shorter))
+        return size;
+    return scaled(size, framing->short_side, shorter);
 }
 
 vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry *geometry,
@@ -16,11 +34,7 @@ vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry 
         return vf_fail(err, VF_ERR_INPUT, "the crop %dx%d+%d+%d does not fit in frames of %dx%d",
                        crop.width, crop.height, crop.x, crop.y, source.width, source.height);
 
-    vf_size size = { crop.width, crop.height };
-    if (framing->size.width)
-        size = framing->size;
-    else if (framing->short_side)
-        size = with_short_side(size, framing->short_side);
+    const vf_size size = resized(framing, (vf_size){ crop.width, crop.height });
     if (!vf_size_allowed(size))
         return vf_fail(err, VF_ERR_INPUT,
                        "resized frames of %dx%d are too large (the limit is %d on a side and %d "

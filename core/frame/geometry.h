@@ -10,8 +10,8 @@ typedef struct {
     vf_size size; /* of the analysed frame */
 } vf_geometry;
 
-/* Applies the crop and the resizing to a source of the given displayed size. A side derived from
- * short_side is rounded half up. Fails with VF_ERR_INPUT if the crop does not lie inside the
+/* Applies the crop and the resizing to a source of the given displayed size. A side that is
+ * derived is rounded half up. Fails with VF_ERR_INPUT if the crop does not lie inside the
  * source or the result is too large. */
 vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry *geometry,
                          vf_error *err);

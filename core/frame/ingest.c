@@ -77,11 +77,13 @@ static size_t weight_bytes(const vf_axis_filter *filter)
     return (size_t)filter->to * (size_t)filter->taps * sizeof(uint16_t);
 }
 
-static void plan_filter(vf_axis_filter *filter, int from, int to, vf_arena *arena)
+static void plan_filter(vf_axis_filter *filter, int from, int to, bool aliased, vf_arena *arena)
 {
     filter->from = from;
     filter->to = to;
-    filter->taps = vf_min(vf_divide_up(2 * vf_max(from, to), to), from);
+    const int reach = aliased ? to : vf_max(from, to);
+    filter->radius = (double)reach / to;
+    filter->taps = vf_min(vf_divide_up(2 * reach, to), from);
     filter->first = vf_arena_mirror(arena, first_bytes(filter));
     filter->weights = vf_arena_mirror(arena, weight_bytes(filter));
 }
@@ -94,7 +96,7 @@ static double triangle(double distance, double radius)
 /* Returns the first input of the output. Rounding the running sum makes the weights add up. */
 static int weigh_inputs(const vf_axis_filter *filter, int output, uint16_t *weights)
 {
-    const double ratio = (double)filter->from / filter->to, radius = fmax(ratio, 1);
+    const double ratio = (double)filter->from / filter->to, radius = filter->radius;
     const double centre = (output + 0.5) * ratio - 0.5;
     const int first = vf_clamp((int)floor(centre - radius) + 1, 0, filter->from - filter->taps);
     double total = 0, sum = 0;
@@ -124,19 +126,19 @@ static vf_filter on_device(const vf_axis_filter *filter)
     return (vf_filter){ filter->first.device, filter->weights.device, filter->taps };
 }
 
-void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, vf_range input_range,
+void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, const vf_framing *framing,
                     int planes, vf_arena *arena)
 {
     const vf_size from = { geometry->crop.width, geometry->crop.height }, to = geometry->size;
     *ingest = (vf_ingest){ .crop = geometry->crop,
-                           .input_range = input_range,
+                           .input_range = framing->input_range,
                            .planes = planes,
                            .resizes = !vf_same_size(from, to) };
     if (!ingest->resizes)
         return;
     ingest->cropped = vf_arena_byte_planes(arena, from, planes);
-    plan_filter(&ingest->x, from.width, to.width, arena);
-    plan_filter(&ingest->y, from.height, to.height, arena);
+    plan_filter(&ingest->x, from.width, to.width, framing->aliased, arena);
+    plan_filter(&ingest->y, from.height, to.height, framing->aliased, arena);
 }
 
 void vf_ingest_start(const vf_ingest *ingest, vf_backend *be)

@@ -6,10 +6,11 @@
 #include "core/frame/geometry.h"
 #include "core/frame/stages.h"
 
-/* A triangle filter from one length to another, widened when it shrinks. At an edge, what remains
- * of the triangle has all the weight. */
+/* A triangle filter from one length to another, widened when it shrinks unless it is aliased. At an
+ * edge, what remains of the triangle has all the weight. */
 typedef struct {
     int from, to, taps;
+    double radius;
     vf_mirror first, weights;
 } vf_axis_filter;
 
@@ -23,7 +24,7 @@ typedef struct {
 } vf_ingest;
 
 /* Each frame is to have so many planes: 1 for grey, or VF_COLOUR_PLANES. */
-void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, vf_range input_range,
+void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, const vf_framing *framing,
                     int planes, vf_arena *arena);
 
 /* Called once between planning and the first picture. */

@@ -58,8 +58,7 @@ static void plan_ring(vf_lane *lane, vf_arena *arena)
     layout->grey.stride *= (size_t)each;
     if (lane->needs & VF_NEEDS_COLOUR)
         layout->colour = lane->ring;
-    vf_ingest_plan(&lane->ingest, layout->geometry, layout->settings->framing.input_range, each,
-                   arena);
+    vf_ingest_plan(&lane->ingest, layout->geometry, &layout->settings->framing, each, arena);
 }
 
 static vf_arena plan(vf_lane *lane, vf_mirror blocks)
@@ -121,10 +120,12 @@ static vf_footprint footprint_of(const vf_arena *arena)
                                  : (vf_footprint){ arena->host_bytes, arena->device_bytes };
 }
 
-static bool is_modest(const vf_arena *needed, vf_share share, int cpus)
+static bool is_modest(const vf_arena *needed, const vf_job *job, int cpus)
 {
+    const vf_share share = job->share;
     const vf_footprint bytes = footprint_of(needed);
-    return (double)bytes.device <= share.device * device_budget &&
+    return (!job->host_bytes || bytes.host <= job->host_bytes) &&
+           (double)bytes.device <= share.device * device_budget &&
            (double)bytes.host <= share.host * (host_budget + host_budget_per_cpu * cpus);
 }
 
@@ -136,7 +137,7 @@ static vf_status reserve(vf_lane *lane, int largest_batch, vf_arena *arena, vf_e
     for (int batch = largest_batch;; batch /= 2) {
         const vf_arena needed = measure(lane, batch, vf_share_cpus(share, cpus));
         const bool fits = needed.device_bytes <= lane->available;
-        if (batch > 1 && !(fits && is_modest(&needed, share, cpus)))
+        if (batch > 1 && !(fits && is_modest(&needed, lane->job, cpus)))
             continue;
         if (!fits)
             return refuse_size(lane, needed.device_bytes, err);

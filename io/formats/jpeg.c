@@ -19,6 +19,14 @@ typedef struct {
     JOCTET buffer[BUFFER_BYTES];
 } encoder;
 
+/* Either rgb, or every second of the values. */
+typedef struct {
+    vf_size size;
+    const uint8_t *rgb;
+    const float *values;
+    double bound;
+} subject;
+
 static void on_start(j_compress_ptr jpeg)
 {
     jpeg->dest->next_output_byte = ((encoder *)jpeg)->buffer;
@@ -52,31 +60,33 @@ VF_VECTORISED static void quantise_row(uint8_t *row, const float *values, int wi
 }
 
 /* With a valid picture, the library can only run out of memory. */
-static bool compress(encoder *e, const float *values, vf_size size, double bound)
+static bool compress(encoder *e, const subject *s)
 {
     if (setjmp(e->escape))
         return false;
     j_compress_ptr jpeg = &e->jpeg;
     jpeg_create_compress(jpeg);
     jpeg->dest = &e->destination;
-    jpeg->image_width = (JDIMENSION)size.width;
-    jpeg->image_height = (JDIMENSION)size.height;
-    jpeg->input_components = 1;
-    jpeg->in_color_space = JCS_GRAYSCALE;
+    jpeg->image_width = (JDIMENSION)s->size.width;
+    jpeg->image_height = (JDIMENSION)s->size.height;
+    jpeg->input_components = s->rgb ? 3 : 1;
+    jpeg->in_color_space = s->rgb ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, QUALITY, TRUE);
     jpeg_start_compress(jpeg, TRUE);
-    JSAMPLE row[VF_MAX_SIDE];
+    JSAMPLE quantised[VF_MAX_SIDE];
     for (size_t y = 0; y < jpeg->image_height; y++) {
-        quantise_row(row, values + y * jpeg->image_width * 2, size.width, bound);
-        jpeg_write_scanlines(jpeg, &(JSAMPROW){ row }, 1);
+        const size_t pixel = y * jpeg->image_width;
+        JSAMPROW row = s->rgb ? (JSAMPROW)s->rgb + 3 * pixel : quantised;
+        if (!s->rgb)
+            quantise_row(row, s->values + 2 * pixel, s->size.width, s->bound);
+        jpeg_write_scanlines(jpeg, &row, 1);
     }
     jpeg_finish_compress(jpeg);
     return true;
 }
 
-void vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int component,
-                        double bound)
+static void write_subject(vf_file *file, subject s)
 {
     encoder e = {
         .destination = { .init_destination = on_start,
@@ -86,7 +96,18 @@ void vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int com
     };
     e.jpeg.err = jpeg_std_error(&e.errors);
     e.errors.error_exit = on_error;
-    if (!compress(&e, field + component, size, bound))
+    if (!compress(&e, &s))
         vf_file_fail(file, ENOMEM);
     jpeg_destroy_compress(&e.jpeg);
+}
+
+void vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int component,
+                        double bound)
+{
+    write_subject(file, (subject){ .size = size, .values = field + component, .bound = bound });
+}
+
+void vf_jpeg_write_picture(vf_file *file, const uint8_t *rgb, vf_size size)
+{
+    write_subject(file, (subject){ .size = size, .rgb = rgb });
 }

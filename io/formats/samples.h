@@ -15,15 +15,20 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are written a
 #define VF_VECTORISED
 #endif
 
-/* Maps -bound..bound to 0..255, with ties to even as denseflow does. */
-static inline uint8_t vf_quantise(float value, double bound)
+/* The nearest of 0..255, with ties to even as in denseflow. */
+static inline uint8_t vf_nearest_byte(double level)
 {
     /* Doubles of this size are whole numbers, so adding it rounds. */
     const double whole = 0x1p52;
-    double level = 255 * (value + bound) / (2 * bound);
     level = level > 0 ? level : 0;
     level = level < 255 ? level : 255;
     return (uint8_t)(int32_t)(level + whole - whole);
+}
+
+/* Maps -bound..bound to 0..255. */
+static inline uint8_t vf_quantise(float value, double bound)
+{
+    return vf_nearest_byte(255 * (value + bound) / (2 * bound));
 }
 
 #endif

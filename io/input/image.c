@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "io/input/bytes.h"
+#include "io/input/libjpeg.h"
 #include "io/input/orientation.h"
 
 enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20 };
@@ -131,8 +132,8 @@ vf_status vf_image_decode(vf_decoder *decoder, enum AVCodecID codec, AVPacket *p
     return VF_OK;
 }
 
-static vf_status load(const char *name, vf_decoder *decoder, const vf_stop *stop, AVPacket *packet,
-                      vf_image *image, vf_error *err)
+static vf_status load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
+                      AVPacket *packet, vf_image *image, vf_error *err)
 {
     image->damaged = true;
     VF_TRY(vf_image_read_file(name, stop, packet, err));
@@ -148,16 +149,19 @@ static vf_status load(const char *name, vf_decoder *decoder, const vf_stop *stop
                        "tiffsplit does");
     if (still.several)
         return vf_fail(err, VF_ERR_INPUT, "is an animation; name it alone to read it as a video");
-    return vf_image_decode(decoder, still.codec, packet, image, err);
+    /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
+    if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
+        image->frame = vf_libjpeg_decode(packet->data, (size_t)packet->size);
+    return image->frame ? VF_OK : vf_image_decode(decoder, still.codec, packet, image, err);
 }
 
-vf_status vf_image_load(const char *name, vf_decoder *decoder, const vf_stop *stop, vf_image *image,
-                        vf_error *err)
+vf_status vf_image_load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
+                        vf_image *image, vf_error *err)
 {
     *image = (vf_image){ 0 };
     AVPacket *packet = av_packet_alloc();
     const vf_status status =
-        packet ? load(name, decoder, stop, packet, image, err) : vf_fail_memory(err);
+        packet ? load(name, as_opencv, decoder, stop, packet, image, err) : vf_fail_memory(err);
     av_packet_free(&packet);
     if (status != VF_OK)
         av_frame_free(&image->frame);
@@ -176,7 +180,7 @@ static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_e
     /* Loading finds the size after all, or the words for what is wrong. */
     vf_decoder decoder = { 0 };
     vf_image image;
-    const vf_status status = vf_image_load(name, &decoder, &never, &image, err);
+    const vf_status status = vf_image_load(name, false, &decoder, &never, &image, err);
     if (image.frame)
         *size =
             vf_turned_size((vf_size){ image.frame->width, image.frame->height }, image.orientation);

@@ -11,9 +11,10 @@ typedef struct {
     bool damaged; /* with a failure: the file is broken, not merely one that vflow refuses */
 } vf_image;
 
-/* The decoder starts as zero and is kept while the files are of one kind; the caller closes it. */
-vf_status vf_image_load(const char *name, vf_decoder *decoder, const vf_stop *stop, vf_image *image,
-                        vf_error *err);
+/* The decoder starts as zero and is kept while the files are of one kind; the caller closes it.
+ * as_opencv is as in a vf_input_request. */
+vf_status vf_image_load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
+                        vf_image *image, vf_error *err);
 
 /* The two halves of that. The caller frees image->frame, even after a failure. */
 vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *packet,

@@ -65,7 +65,8 @@ static void load_one(void *context, int index)
 {
     images *s = context;
     loader *l = &s->loaders[index];
-    l->status = vf_image_load(l->stamp.input, &l->decoder, &s->reading->stop, &l->image, &l->err);
+    l->status = vf_image_load(l->stamp.input, s->reading->request.as_opencv, &l->decoder,
+                              &s->reading->stop, &l->image, &l->err);
     if (l->status == VF_OK && s->reader.sizes_vary)
         l->status = check_framing(s->reading->request.frame_each, &l->image, &l->err);
 }

@@ -52,8 +52,11 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
     note_size(in, &decoded);
     const vf_size size = in->reader->sizes_vary ? vf_decoded_size(&decoded) : in->reader->size;
     const vf_size stored = vf_turned_size(size, decoded.orientation);
-    const vf_status status =
-        vf_picture_of_frame(&decoded.frame, stored, &in->scaler, &frame->picture, err);
+    vf_status status = in->reading.request.as_opencv
+                           ? vf_convert_as_opencv(&decoded.frame, stored, &in->scaler, err)
+                           : VF_OK;
+    if (status == VF_OK)
+        status = vf_picture_of_frame(&decoded.frame, stored, &in->scaler, &frame->picture, err);
     if (status != VF_OK) {
         av_frame_free(&decoded.frame);
         return status;

@@ -34,6 +34,10 @@ typedef struct {
      * damage. It must outlast the input. If it is NULL, all frames get the first one's size. */
     const vf_framing *frame_each;
 
+    /* Pictures are the 8-bit RGB that OpenCV makes of the same input, which takes all video for
+     * BT.601 and decodes JPEG files with libjpeg. */
+    bool as_opencv;
+
     /* Prepares for io/input/clips.h. Clips may reach so many seconds beyond the selection. */
     bool clips;
     double clips_before, clips_after;

@@ -121,11 +121,9 @@ static enum AVPixelFormat target_for(enum AVPixelFormat id)
     return model_of(source) == VF_MODEL_YUV ? AV_PIX_FMT_YUV444P16 : AV_PIX_FMT_RGB48;
 }
 
-static vf_status convert(const AVFrame *from, enum AVPixelFormat format, vf_size size,
+static vf_status convert(const AVFrame *from, enum AVPixelFormat format, vf_size size, int flags,
                          struct SwsContext **scaler, AVFrame *to, vf_error *err)
 {
-    const int flags =
-        SWS_BICUBIC | SWS_BITEXACT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
     to->format = format;
     to->width = size.width;
     to->height = size.height;
@@ -144,16 +142,32 @@ static vf_status convert(const AVFrame *from, enum AVPixelFormat format, vf_size
     return VF_OK;
 }
 
-vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size size,
-                           struct SwsContext **scaler, vf_error *err)
+static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size size, int flags,
+                         struct SwsContext **scaler, vf_error *err)
 {
     AVFrame *original = *frame, *copy = av_frame_alloc();
     if (!copy)
         return vf_fail_memory(err);
-    const vf_status status = convert(original, format, size, scaler, copy, err);
+    const vf_status status = convert(original, format, size, flags, scaler, copy, err);
     av_frame_free(&original);
     *frame = copy;
     return status;
+}
+
+vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size size,
+                           struct SwsContext **scaler, vf_error *err)
+{
+    const int flags =
+        SWS_BICUBIC | SWS_BITEXACT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
+    return replace(frame, format, size, flags, scaler, err);
+}
+
+vf_status vf_convert_as_opencv(AVFrame **frame, vf_size size, struct SwsContext **scaler,
+                               vf_error *err)
+{
+    if ((*frame)->format == AV_PIX_FMT_RGB24)
+        return VF_OK;
+    return replace(frame, AV_PIX_FMT_BGR24, size, SWS_BICUBIC, scaler, err);
 }
 
 vf_status vf_picture_of_frame(AVFrame **frame, vf_size size, struct SwsContext **scaler,

@@ -19,4 +19,8 @@ vf_status vf_picture_of_frame(AVFrame **frame, vf_size size, struct SwsContext *
 vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size size,
                            struct SwsContext **scaler, vf_error *err);
 
+/* Likewise, by the call of swscale that OpenCV's VideoCapture makes. Leaves 8-bit RGB as it is. */
+vf_status vf_convert_as_opencv(AVFrame **frame, vf_size size, struct SwsContext **scaler,
+                               vf_error *err);
+
 #endif

@@ -16,7 +16,7 @@ static vf_status ingest_picture(const vf_picture *picture, vf_pool *pool, vf_byt
     const vf_geometry whole = { { 0, 0, size.width, size.height }, size };
     vf_ingest ingest;
     /* Only resizing takes memory. */
-    vf_ingest_plan(&ingest, &whole, (vf_range){ 0 }, VF_COLOUR_PLANES, &(vf_arena){ 0 });
+    vf_ingest_plan(&ingest, &whole, &(vf_framing){ 0 }, VF_COLOUR_PLANES, &(vf_arena){ 0 });
     vf_ingest_start(&ingest, be);
     vf_ingest_picture(&ingest, be, picture, frame, 0);
     be->ops->close(be);
@@ -43,7 +43,7 @@ vf_status vf_load_frame(const char *path, vf_pool *pool, vf_byte_planes frame, v
     vf_decoder decoder = { 0 };
     vf_image image;
     vf_error cause;
-    vf_status status = vf_image_load(path, &decoder, &never, &image, &cause);
+    vf_status status = vf_image_load(path, false, &decoder, &never, &image, &cause);
     if (status == VF_OK)
         status = ingest_image(&image, pool, frame, &cause);
     av_frame_free(&image.frame);

@@ -195,7 +195,7 @@ static void prepare(bench *b, const row *r, vf_size size)
     b->size = size;
     b->planes = vf_arena_byte_planes(&arena, size, FRAMES * VF_COLOUR_PLANES);
     const vf_geometry geometry = { .crop = { 0, 0, size.width, size.height }, .size = size };
-    vf_ingest_plan(&b->ingest, &geometry, (vf_range){ 0 }, VF_COLOUR_PLANES, &arena);
+    vf_ingest_plan(&b->ingest, &geometry, &(vf_framing){ 0 }, VF_COLOUR_PLANES, &arena);
 
     const vf_mirror indices = vf_arena_mirror(&arena, 2 * FRAMES * sizeof(int));
     for (int i = 0; i < 2 * FRAMES; i++)

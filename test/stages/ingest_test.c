@@ -16,7 +16,7 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
                         vf_range range, int planes, vf_byte_planes out, int frame)
 {
     vf_ingest ingest;
-    vf_ingest_plan(&ingest, geometry, range, planes, rig_arena());
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .input_range = range }, planes, rig_arena());
     vf_ingest_start(&ingest, be);
     vf_ingest_picture(&ingest, be, picture, out, frame);
 }
@@ -68,7 +68,7 @@ static void try_resizing(vf_backend *be, vf_size from, vf_size to)
     const vf_byte_planes out = rig_byte_planes(to, 2 * planes);
     vf_ingest ingest;
     const char *planned = vf_arena_device(rig_arena(), 0);
-    vf_ingest_plan(&ingest, &geometry, (vf_range){ 0 }, planes, rig_arena());
+    vf_ingest_plan(&ingest, &geometry, &(vf_framing){ 0 }, planes, rig_arena());
     const char *planned_end = vf_arena_device(rig_arena(), 0);
     RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, &source.picture, out, 1));
     rig_result(planned, (size_t)(planned_end - planned));
