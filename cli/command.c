@@ -25,10 +25,10 @@ static vf_status find_finished(vf_command *command, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_command_open(vf_command *command, const vf_listing *listing, vf_error *err)
+vf_status vf_command_open(vf_command *command, vf_error *err)
 {
     const vf_config *config = command->config;
-    command->listing = listing;
+    const vf_listing *listing = command->listing;
     VF_TRY(vf_records_open(&config->output, listing, config->inputs.from, &command->records, err));
     vf_status status = find_finished(command, err);
     if (status == VF_OK && !listing->count)

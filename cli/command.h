@@ -10,18 +10,18 @@
 
 typedef struct {
     const vf_config *config;
+    const vf_listing *listing; /* the jobs that it runs are elements of this */
     vf_pool *pool;
     const atomic_int *interrupt;
+    bool has_work; /* some job is not skipped */
 
-    const vf_listing *listing;
     vf_records *records;
     bool *finished; /* for each job, whether --resume skips it */
-    bool has_work;  /* some job is not skipped */
 } vf_command;
 
-/* Fills in the members after interrupt, of a command that has its config. The jobs that it runs are
- * elements of the listing. A failure's message names the file. */
-vf_status vf_command_open(vf_command *command, const vf_listing *listing, vf_error *err);
+/* Fills in has_work and what follows it, for vflow's own jobs. A failure's message names the file.
+ */
+vf_status vf_command_open(vf_command *command, vf_error *err);
 vf_status vf_command_close(vf_command *command, vf_error *err);
 
 #endif

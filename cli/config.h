@@ -37,6 +37,7 @@ typedef struct {
 
 /* Its offsets are into a vf_config. */
 extern const vf_option vf_options[];
+extern const vf_option_type vf_device_type; /* vf_device_list */
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or the maps,
  * it then works out the defaults that depend on others, refuses what cannot be done with

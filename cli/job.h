@@ -31,6 +31,10 @@ typedef struct {
     vf_finds finds;
 } vf_job_result;
 
-void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_result *result);
+typedef void vf_job_runner(const vf_command *command, const vf_job_order *order,
+                           vf_job_result *result);
+
+/* vflow's own kind of job. */
+vf_job_runner vf_job_run;
 
 #endif

@@ -195,7 +195,7 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
     return vf_expected(option, text, err, "K/N with K from 0 to N - 1");
 }
 
-static const vf_option_type device_type = { .parse = parse_device };
+const vf_option_type vf_device_type = { .parse = parse_device };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
 static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };
@@ -433,7 +433,7 @@ const vf_option vf_options[] = {
     { "--dry-run", VALUE(vf_flag, dry_run), .group = BATCH,
       .help = "list each job and its folders, and do nothing" },
 
-    { "--device", "NAME", VALUE(device, device), .default_text = "auto",
+    { "--device", "NAME", VALUE(vf_device, device), .default_text = "auto",
       .group = RUNNING, .common = true,
       .help = "auto, cpu, cuda or cuda:N,N,..." },
     { "--threads", "N", VALUE(vf_integer, threads),

@@ -43,6 +43,7 @@ struct vf_option {
     const char *const *choices; /* ends with NULL */
 
     const vf_need *needs;
+    const char *alias;    /* another name, for a program that has its own parser */
     const char *excludes; /* an option that cannot be given with this one */
 
     const char *group; /* its heading in the full help; a group's rows stand together */

@@ -29,6 +29,7 @@ typedef struct {
 
 struct batch {
     const vf_command *command;
+    vf_job_runner *run;
     const vf_listing *listing;
     vf_lanes *lanes;
     double began;
@@ -107,7 +108,7 @@ static void run_job(worker *w, size_t index)
                                  .notices = &notices,
                                  .progress = &w->progress };
     vf_job_result result;
-    vf_job_run(b->command, &order, &result);
+    b->run(b->command, &order, &result);
     settle(w, &order, &result);
     vf_claim_release(&claim);
     vf_notices_free(&notices);
@@ -198,10 +199,12 @@ static vf_status start_workers(batch *b, int width, vf_error *err)
     return VF_OK;
 }
 
-void vf_batch_run(const vf_command *command, vf_lanes *lanes, int width, vf_tally *tally)
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_lanes *lanes, int width,
+                  vf_tally *tally)
 {
     const vf_listing *listing = command->listing;
     batch b = { .command = command,
+                .run = run,
                 .listing = listing,
                 .lanes = lanes,
                 .began = vf_now(),

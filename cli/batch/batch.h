@@ -11,7 +11,8 @@ int vf_batch_width(const vf_config *config, size_t jobs);
 
 /* Runs jobs in the listing's order, `width` at a time at most, until none is left, a signal comes,
  * or one meets a failure that the rest would meet too. That one is left in the tally unsaid. There
- * must be `width` lanes, and signals must be caught. */
-void vf_batch_run(const vf_command *command, vf_lanes *lanes, int width, vf_tally *tally);
+ * must be at least `width` lanes, and signals must be caught. */
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_lanes *lanes, int width,
+                  vf_tally *tally);
 
 #endif

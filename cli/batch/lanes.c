@@ -112,6 +112,11 @@ vf_status vf_lanes_settle(vf_lanes *lanes, const char **fallback, vf_error *err)
     return VF_OK;
 }
 
+int vf_lanes_cards(const vf_lanes *lanes)
+{
+    return lanes->machine.cards;
+}
+
 int vf_lanes_peak(vf_lanes *lanes)
 {
     pthread_mutex_lock(&lanes->lock);

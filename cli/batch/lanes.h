@@ -19,6 +19,9 @@ bool vf_lanes_close(vf_lanes *lanes);
  * the first call comes before any job starts. *fallback is as from vf_device_get(). */
 vf_status vf_lanes_settle(vf_lanes *lanes, const char **fallback, vf_error *err);
 
+/* The different GPUs in use, once they are settled. */
+int vf_lanes_cards(const vf_lanes *lanes);
+
 /* The most jobs that have had a lane at once. */
 int vf_lanes_peak(vf_lanes *lanes);
 
