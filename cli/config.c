@@ -11,6 +11,7 @@
 #include "io/regions.h"
 
 enum { URL_TIMEOUT = 30 };
+enum { HS_LEVELS = 5, HS_WARPS = 3, HS_ITERATIONS = 500 };
 
 /* An analysis runs if its destination or --measure asks for it. If none does, --annotate runs those
  * that it draws. */
@@ -43,10 +44,22 @@ static void choose_analyses(vf_config *config)
     }
 }
 
+static void fill_in_solver(vf_flow_settings *flow)
+{
+    const bool tvl1 = flow->algo == VF_ALGO_TVL1;
+    if (!flow->levels)
+        flow->levels = tvl1 ? VF_TVL1_LEVELS : HS_LEVELS;
+    if (!flow->warps)
+        flow->warps = tvl1 ? VF_TVL1_WARPS : HS_WARPS;
+    if (!flow->iterations)
+        flow->iterations = tvl1 ? VF_TVL1_ITERATIONS : HS_ITERATIONS;
+}
+
 static void fill_in_defaults(vf_config *config)
 {
     vf_output_settings *output = &config->output;
     choose_analyses(config);
+    fill_in_solver(&config->settings.flow);
     vf_destinations_fill_in(config);
     config->settings.tensor.half = output->tensor_dtype == VF_DTYPE_F16;
     if (config->measure && !output->json && !output->csv)

@@ -60,6 +60,11 @@ static bool runs_hs(const void *config)
     return flow_of(config)->algo == VF_ALGO_HS;
 }
 
+static bool runs_solver(const void *config)
+{
+    return !runs_dis(config);
+}
+
 static bool writes_flow(const void *config)
 {
     return output_of(config)->to[VF_TO_FLOW] != NULL;
@@ -150,6 +155,7 @@ static const vf_need analysis = { "an analysis with numbers, such as --measure f
                                   NULL };
 static const vf_need dis = { "--algo dis", runs_dis, &flow };
 static const vf_need hs = { "--algo hs", runs_hs, &flow };
+static const vf_need solver = { "--algo hs or tvl1", runs_solver, &flow };
 static const vf_need fields = { "--flow DIR", writes_flow, NULL };
 static const vf_need detections = { "--detect DIR", writes_detections, NULL };
 static const vf_need folder = { "a directory for --flow, not -", writes_folder, &fields };
@@ -199,7 +205,9 @@ const vf_option_type vf_device_type = { .parse = parse_device };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
 static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };
-static const char *const algorithms[] = { [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", NULL };
+static const char *const algorithms[] = {
+    [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", [VF_ALGO_TVL1] = "tvl1", NULL
+};
 static const char *const orders[] = {
     [VF_ORDER_RGB] = "rgb", [VF_ORDER_BGR] = "bgr", [VF_ORDER_GREY] = "gray", NULL
 };
@@ -277,7 +285,7 @@ const vf_option vf_options[] = {
 
     { "--algo", "NAME", SETTING(vf_choice, settings.flow.algo),
       .choices = algorithms, .default_text = "dis", .needs = &flow, .group = ALGORITHM,
-      .help = "dense inverse search or Horn-Schunck:" },
+      .help = "dense inverse search, Horn-Schunck or TV-L1:" },
     { "--preset", "NAME", SETTING(vf_choice, settings.flow.preset),
       .choices = presets, .default_text = "balanced", .needs = &dis,
       .group = ALGORITHM,
@@ -286,14 +294,16 @@ const vf_option vf_options[] = {
       .default_text = "0.2", .min = 1e-6, .max = 1e6, .needs = &hs, .group = ALGORITHM,
       .help = "smoothness of hs" },
     { "--levels", "N", SETTING(vf_integer, settings.flow.levels),
-      .default_text = "5", .min = 1, .max = VF_MAX_LEVELS, .needs = &hs, .group = ALGORITHM,
-      .help = "pyramid levels of hs" },
+      .default_rule = "5", .min = 1, .max = VF_MAX_LEVELS, .needs = &solver, .group = ALGORITHM,
+      .help = "pyramid levels of hs and tvl1" },
     { "--warps", "N", SETTING(vf_integer, settings.flow.warps),
-      .default_text = "3", .min = 1, .max = 100, .needs = &hs, .group = ALGORITHM,
-      .help = "warps of hs on each level" },
+      .default_rule = "3 for hs, 5 for tvl1", .min = 1, .max = 100, .needs = &solver,
+      .group = ALGORITHM,
+      .help = "warps on each level" },
     { "--iterations", "N", SETTING(vf_integer, settings.flow.iterations),
-      .default_text = "500", .min = 1, .max = 100000, .needs = &hs, .group = ALGORITHM,
-      .help = "Jacobi sweeps of hs for each warp" },
+      .default_rule = "500 for hs, 300 for tvl1", .min = 1, .max = 100000,
+      .needs = &solver, .group = ALGORITHM,
+      .help = "iterations for each warp" },
 
     { "--detect-format", "LIST", SETTING(vf_set, output.formats[VF_TO_DETECT]),
       .choices = vf_detect_format_names, .default_rule = "png,csv",

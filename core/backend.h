@@ -71,6 +71,7 @@ struct vf_backend {
     const struct vf_tensor_stages *tensor; /* core/tensor/stages.h */
     const struct vf_motion_stages *motion; /* core/motion/stages.h */
     const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
+    const struct vf_tvl1_stages *tvl1;     /* core/flow/tvl1/stages.h */
 };
 
 #endif

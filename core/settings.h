@@ -38,15 +38,18 @@ typedef struct {
     int count;
 } vf_polygons;
 
-typedef enum { VF_ALGO_DIS, VF_ALGO_HS } vf_flow_algo;
+typedef enum { VF_ALGO_DIS, VF_ALGO_HS, VF_ALGO_TVL1 } vf_flow_algo;
 typedef enum { VF_PRESET_FAST, VF_PRESET_BALANCED, VF_PRESET_BEST } vf_flow_preset;
+
+/* OpenCV's defaults, which denseflow uses. */
+enum { VF_TVL1_LEVELS = 5, VF_TVL1_WARPS = 5, VF_TVL1_ITERATIONS = 300 };
 
 typedef struct {
     bool enabled;
     vf_flow_algo algo;
     vf_flow_preset preset;         /* DIS */
     double alpha;                  /* Horn-Schunck, for intensities of 0 to 1 */
-    int levels, warps, iterations; /* Horn-Schunck, each at least 1 */
+    int levels, warps, iterations; /* Horn-Schunck and TV-L1, each at least 1 */
     double max_flow;               /* the colour scale in pixels; 0 for vf_flow_colour_scale's */
 } vf_flow_settings;
 

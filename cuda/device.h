@@ -77,6 +77,7 @@ extern const struct vf_tensor_stages vf_cuda_tensor;
 extern const struct vf_dis_stages vf_cuda_dis;
 extern const struct vf_motion_stages vf_cuda_motion;
 extern const struct vf_hs_stages vf_cuda_hs;
+extern const struct vf_tvl1_stages vf_cuda_tvl1;
 extern const struct vf_detect_stages vf_cuda_detect;
 
 #ifdef __cplusplus

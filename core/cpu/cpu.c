@@ -12,6 +12,7 @@
 #include "core/flow/dis/stages.h"
 #include "core/flow/field/stages.h"
 #include "core/flow/hs/stages.h"
+#include "core/flow/tvl1/stages.h"
 #include "core/frame/stages.h"
 #include "core/motion/stages.h"
 #include "core/tensor/stages.h"
@@ -120,6 +121,7 @@ static const vf_device_ops ops = { .close = close_cpu,
     extern const vf_detect_stages vf_cpu_detect_##isa;                                             \
     extern const vf_motion_stages vf_cpu_motion_##isa;                                             \
     extern const vf_hs_stages vf_cpu_hs_##isa;                                                     \
+    extern const vf_tvl1_stages vf_cpu_tvl1_##isa;                                                 \
     static const vf_backend isa = { .kind = "cpu",                                                 \
                                     .name = { label },                                             \
                                     .host_is_device = true,                                        \
@@ -130,6 +132,7 @@ static const vf_device_ops ops = { .close = close_cpu,
                                     .tensor = &vf_cpu_tensor_##isa,                                \
                                     .dis = &vf_cpu_dis_##isa,                                      \
                                     .hs = &vf_cpu_hs_##isa,                                        \
+                                    .tvl1 = &vf_cpu_tvl1_##isa,                                    \
                                     .motion = &vf_cpu_motion_##isa,                                \
                                     .detect = &vf_cpu_detect_##isa }
 

@@ -33,6 +33,6 @@ typedef struct {
     void (*solve)(const void *state, vf_backend *be, const vf_pyramid *pyramid, vf_pairs pairs);
 } vf_flow_algorithm;
 
-extern const vf_flow_algorithm vf_dense_inverse_search, vf_horn_schunck;
+extern const vf_flow_algorithm vf_dense_inverse_search, vf_horn_schunck, vf_tv_l1;
 
 #endif

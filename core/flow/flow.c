@@ -9,6 +9,7 @@
 static const vf_flow_algorithm *const algorithms[] = {
     [VF_ALGO_DIS] = &vf_dense_inverse_search,
     [VF_ALGO_HS] = &vf_horn_schunck,
+    [VF_ALGO_TVL1] = &vf_tv_l1,
 };
 
 static const struct {
@@ -33,6 +34,7 @@ typedef struct {
     const vf_layout *layout;
     const vf_flow_algorithm *algorithm;
     int directions; /* of the fields */
+    bool reversed;  /* only the backward ones are wanted */
     bool both_ways; /* the algorithm is given the reverse of each pair too */
     vf_pyramid pyramid;
     vf_zoomed fields;
@@ -94,7 +96,9 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
     flow->algorithm = algorithms[settings->algo];
 
     const vf_flow_needs needs = flow->algorithm->needs(settings, layout->size);
-    flow->directions = layout->products & made_from(VF_BACKWARD) ? 2 : 1;
+    const bool backward = layout->products & made_from(VF_BACKWARD);
+    flow->reversed = backward && !(layout->products & (made_from(VF_FORWARD) | VF_PRODUCT_NUMBERS));
+    flow->directions = backward && !flow->reversed ? 2 : 1;
     flow->both_ways = needs.both_ways || flow->directions == 2;
     vf_levels levels = needs.levels;
     if (layout->products & VF_PRODUCT_NUMBERS) {
@@ -123,16 +127,18 @@ static void solve(void *state)
         vf_pyramid_build(&flow->pyramid, flow->be, flow->layout->grey, batch->fresh);
     if (batch->fresh.count && flow->algorithm->prepare)
         flow->algorithm->prepare(flow->algorithm_state, flow->be, &flow->pyramid, batch->fresh);
-    if (batch->pairs.count)
+    const vf_pairs pairs = flow->both_ways ? batch->both_ways : batch->pairs;
+    const vf_pairs reverses = { pairs.second, pairs.first, pairs.count };
+    if (pairs.count)
         flow->algorithm->solve(flow->algorithm_state, flow->be, &flow->pyramid,
-                               flow->both_ways ? batch->both_ways : batch->pairs);
+                               flow->reversed ? reverses : pairs);
 }
 
 static vf_zoomed fields_of(const flow_state *flow, int direction)
 {
     vf_flow fields = flow->fields.flow;
-    fields.u.data = vf_row(fields.u, direction, 0);
-    fields.v.data = vf_row(fields.v, direction, 0);
+    fields.u.data = vf_row(fields.u, direction % flow->directions, 0);
+    fields.v.data = vf_row(fields.v, direction % flow->directions, 0);
     fields.u.stride = fields.v.stride = fields.u.stride * (size_t)flow->directions;
     return (vf_zoomed){ fields, flow->fields.x, flow->fields.y };
 }

@@ -3,7 +3,9 @@
 #ifndef VF_TEST_EMU_CUDA_RUNTIME_H
 #define VF_TEST_EMU_CUDA_RUNTIME_H
 
+#include <cstdlib>
 #include <functional>
+#include <utility>
 
 #include "test/emu/cuda_runtime_api.h"
 
@@ -79,9 +81,24 @@ template <typename Integer> Integer atomicAdd(Integer *at, std::common_type_t<In
     return *at - value;
 }
 
+inline int atomicExch(int *at, int value)
+{
+    return std::exchange(*at, value);
+}
+
+inline void __threadfence()
+{
+}
+
+/* Blocks run in turn, so what one sleeps for will never come. */
+inline void __nanosleep(unsigned)
+{
+    abort();
+}
+
 /* These abort if a thread that they wait for never comes. */
 void __syncthreads();
-/* Returns the value that `lane` gave. A double holds any float or int. */
+/* Returns the value that `lane` gave. A double holds any float, and 53 bits of an integer. */
 double emu_exchange(unsigned mask, double value, int lane);
 int emu_lane();
 
@@ -92,7 +109,7 @@ inline void __syncwarp()
 
 template <typename T> T __shfl_xor_sync(unsigned mask, T value, int distance)
 {
-    return T(emu_exchange(mask, value, emu_lane() ^ distance));
+    return T(emu_exchange(mask, double(value), emu_lane() ^ distance));
 }
 
 template <typename T> T __shfl_up_sync(unsigned mask, T value, int distance)
