@@ -14,6 +14,7 @@ make sample       render the sample clip again
 make clean        remove $(BUILD)/
 
 CUDA=0|1          leave out or require the CUDA back end (default: 1 where there is nvcc)
+HDF5=0|1          leave out or require vflow-denseflow's -st=h5 (default: 1 where there is libhdf5)
 CUDA_ARCHS=...    compute capabilities to build kernels for; the last also gets PTX
 FONT=FILE         the TrueType font to build in, for labels (default: Debian's DejaVu Sans)
 SANITIZE=...      a list for -fsanitize, such as address,undefined
@@ -44,12 +45,13 @@ BUILD ?= build
 NVCC ?= nvcc
 CUDA ?= $(if $(shell command -v $(NVCC)),1,0)
 PKG_CONFIG ?= pkg-config
+HDF5 ?= $(if $(call lacks_library,hdf5,lacking),0,1)
 CFLAGS ?= -O2 -g
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 
 .DELETE_ON_ERROR:
 .PHONY: all help setup clean FORCE
-all: $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field
+all: $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field $(BUILD)/vflow-denseflow
 
 help:
 	$(info $(HELP))@:
@@ -74,6 +76,7 @@ MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev)
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
           $(call lacks_header,linear.h,liblinear-dev) \
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
+          $(if $(filter 1,$(HDF5)),$(call lacks_library,hdf5,libhdf5-dev)) \
           $(if $(wildcard $(FONT)),,fonts-dejavu-core)
 MISSING_FOR_TESTS = $(call lacks_program,$(CXX),g++) $(call lacks_library,check,check)
 require = $(if $(strip $(1)),$(error Missing packages: $(strip $(1)). `make setup` installs them))
@@ -141,10 +144,11 @@ $(call objects,core/draw/font.c): $(wildcard $(FONT))
 
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
-IO := $(call objects,$(call sources,io))
+IO := $(call objects,$(filter-out io/denseflow/%,$(call sources,io)))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))
 FIELD_CLI := $(call objects,$(call sources,cli/field))
-CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI),$(call objects,$(call sources,cli)))
+DENSEFLOW_CLI := $(call objects,$(call sources,cli/denseflow))
+CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI) $(DENSEFLOW_CLI),$(call objects,$(call sources,cli)))
 COMMON_CLI := $(call objects,$(call sources,cli/args) cli/cpus.c cli/program.c cli/signals.c \
                              cli/report/console.c cli/report/progress.c)
 
@@ -164,11 +168,25 @@ FIELD_PARTS := $(FIELD_CLI) $(COMMON_CLI) $(IO) $(CORE) $(BUILD)/flags/link
 $(BUILD)/vflow-field: $(FIELD_PARTS)
 	$(LINK)
 
+# Only vflow-denseflow links libhdf5, which brings along a good many other libraries.
+H5_PRESENT := $(call objects,io/denseflow/h5.c)
+H5_ABSENT := $(call objects,io/denseflow/h5_absent.c)
+H5 := $(if $(filter 1,$(HDF5)),$(H5_PRESENT),$(H5_ABSENT))
+H5_LIBS := $(if $(filter 1,$(HDF5)),$(call pkg_config,--libs hdf5))
+$(H5_PRESENT) tidy/io/denseflow/h5.c: private VF_CPPFLAGS += \
+    $(patsubst -I%,-isystem %,$(call pkg_config,--cflags hdf5))
+
+DENSEFLOW_PARTS := $(DENSEFLOW_CLI) $(filter-out %/cli/main.c.o,$(VFLOW_PARTS)) \
+    $(filter-out $(H5_PRESENT) $(H5_ABSENT),$(call objects,$(call sources,io/denseflow)))
+$(BUILD)/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5)
+	$(LINK) $(GPU_LIBS) $(H5_LIBS)
+
 # flags/NAME holds FLAGS_NAME and is written only when that changes, so that what was built with
 # other flags, libraries or sources is built again.
 FLAGS_compile := $(CC) $(CXX) $(VF_CPPFLAGS) $(VF_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))) \
                  $(call pkg_config,--modversion $(LIBRARIES))
-FLAGS_link := $(LDFLAGS) $(VF_LIBS) $(GPU_LIBS) $(LDLIBS) $(GPU) $(call sources,cli core io test)
+FLAGS_link := $(LDFLAGS) $(VF_LIBS) $(GPU_LIBS) $(LDLIBS) $(GPU) $(H5_LIBS) \
+              $(call sources,cli core io test)
 
 $(BUILD)/flags/%: export FLAGS = $(FLAGS_$(@F))
 $(addprefix $(BUILD)/flags/,compile cuda link): FORCE | libraries

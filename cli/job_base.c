@@ -75,7 +75,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         .sinks = sinks,
         .sink_count = count,
         .share = job->share,
-        .host_bytes = job->host_bytes,
+        .largest_batch = job->largest_batch,
         .interrupt = job->command->interrupt,
     };
     return vf_run(&work, job->backend, job->command->pool, &job->result->report, err);

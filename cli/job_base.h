@@ -15,7 +15,7 @@ typedef struct {
     vf_geometry geometry;
     vf_backend *backend;
     vf_share share;
-    size_t host_bytes; /* the job may set it, as in a vf_job */
+    int largest_batch; /* the job may set it, as in a vf_job */
     int64_t passed;    /* frames that the job has passed over, since an earlier run did them */
 } vf_job_base;
 

@@ -19,9 +19,10 @@ CLI_TEST_PARTS := $(CLI_TESTS) $(TEST_PARTS)
 
 $(BUILD)/test/unit: $(UNIT_TESTS) $(filter-out %/main.c.o,$(VFLOW_PARTS) $(TRAIN_PARTS)) $(TEST_PARTS)
 $(BUILD)/test/unit: $(filter-out %/main.c.o,$(FIELD_CLI))
+$(BUILD)/test/unit: $(filter-out %/main.c.o,$(DENSEFLOW_PARTS)) $(H5_ABSENT)
 $(BUILD)/test/unit: private VF_LIBS += $(LEARNING_LIBS)
 $(BUILD)/test/stages: $(STAGES_PARTS)
-$(BUILD)/test/cli: $(CLI_TEST_PARTS) | $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field
+$(BUILD)/test/cli: $(CLI_TEST_PARTS) | all
 $(addprefix $(BUILD)/test/,unit stages cli):
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
 

@@ -16,8 +16,11 @@ static int put_phrase(FILE *out, int column, const char *phrase)
 
 static void print_option(FILE *out, const vf_option *option)
 {
-    int column = fprintf(out, "  %s%s%s", option->name, option->metavar ? " " : "",
-                         option->metavar ? option->metavar : "");
+    int column = fprintf(out, "  %s", option->name);
+    if (option->alias)
+        column += fprintf(out, ", %s", option->alias);
+    if (option->metavar)
+        column += fprintf(out, "%s%s", *option->metavar == '=' ? "" : " ", option->metavar);
     if (column > HELP_COLUMN - 2)
         column = fprintf(out, "\n") - 1;
     column += fprintf(out, "%*s", HELP_COLUMN - 1 - column, "");

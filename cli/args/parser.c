@@ -46,7 +46,7 @@ static vf_status take_option(vf_args *args, const char ***cursor, void *config, 
     return option->type->parse(option, text, vf_option_value(option, config), err);
 }
 
-static vf_status set_defaults(const vf_option *options, void *config, vf_error *err)
+vf_status vf_args_set_defaults(const vf_option *options, void *config, vf_error *err)
 {
     for (const vf_option *option = options; option->name; option++)
         if (option->default_text)
@@ -59,7 +59,7 @@ vf_status vf_args_parse(const vf_option *options, const char **argv, void *confi
                         vf_error *err)
 {
     *args = (vf_args){ .options = options, .operands = argv };
-    VF_TRY(set_defaults(options, config, err));
+    VF_TRY(vf_args_set_defaults(options, config, err));
 
     bool only_operands = false;
     for (const char **cursor = argv; *cursor; cursor++) {

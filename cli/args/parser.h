@@ -20,6 +20,9 @@ typedef struct {
 vf_status vf_args_parse(const vf_option *options, const char **argv, void *config, vf_args *args,
                         vf_error *err);
 
+/* The defaults alone. */
+vf_status vf_args_set_defaults(const vf_option *options, void *config, vf_error *err);
+
 /* Whether the user gave the option, which must be in the table. */
 bool vf_args_given(const vf_args *args, const char *name);
 

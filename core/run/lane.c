@@ -90,7 +90,9 @@ static int ideal_batch(const vf_lane *lane)
     const size_t frames =
         (size_t)(share * (double)lane->be->batch_pixels) / vf_area(lane->layout.size);
     const int64_t expected = lane->job->source->expected_frames;
-    const int batch = frames < MAX_BATCH ? vf_max((int)frames, 1) : MAX_BATCH;
+    const int largest =
+        lane->job->largest_batch ? vf_min(lane->job->largest_batch, MAX_BATCH) : MAX_BATCH;
+    const int batch = frames < (size_t)largest ? vf_max((int)frames, 1) : largest;
     return expected > 0 && expected < batch ? (int)expected : batch;
 }
 
@@ -120,12 +122,10 @@ static vf_footprint footprint_of(const vf_arena *arena)
                                  : (vf_footprint){ arena->host_bytes, arena->device_bytes };
 }
 
-static bool is_modest(const vf_arena *needed, const vf_job *job, int cpus)
+static bool is_modest(const vf_arena *needed, vf_share share, int cpus)
 {
-    const vf_share share = job->share;
     const vf_footprint bytes = footprint_of(needed);
-    return (!job->host_bytes || bytes.host <= job->host_bytes) &&
-           (double)bytes.device <= share.device * device_budget &&
+    return (double)bytes.device <= share.device * device_budget &&
            (double)bytes.host <= share.host * (host_budget + host_budget_per_cpu * cpus);
 }
 
@@ -137,7 +137,7 @@ static vf_status reserve(vf_lane *lane, int largest_batch, vf_arena *arena, vf_e
     for (int batch = largest_batch;; batch /= 2) {
         const vf_arena needed = measure(lane, batch, vf_share_cpus(share, cpus));
         const bool fits = needed.device_bytes <= lane->available;
-        if (batch > 1 && !(fits && is_modest(&needed, lane->job, cpus)))
+        if (batch > 1 && !(fits && is_modest(&needed, share, cpus)))
             continue;
         if (!fits)
             return refuse_size(lane, needed.device_bytes, err);

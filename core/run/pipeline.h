@@ -25,7 +25,7 @@ typedef struct {
     vf_sink *const *sinks;
     int sink_count;
     vf_share share;
-    size_t host_bytes; /* unless 0, batches also shrink to stay within this on the host */
+    int largest_batch; /* 0 leaves it to the budgets */
     /* The job stops soon after this turns non-zero, unless its source is live: that must end by
      * itself, and what it has sent is still committed. May be NULL. */
     const atomic_int *interrupt;

@@ -12,7 +12,7 @@ $(BUILD)/test/kernels: $(KERNELS_PARTS)
 KERNELS := $(if $(filter 1,$(CUDA)),$(if $(filter cpu,$(DEVICE)),,$(BUILD)/test/kernels))
 
 .PHONY: bench
-bench: $(BUILD)/vflow $(KERNELS)
+bench: $(BUILD)/vflow $(BUILD)/vflow-denseflow $(KERNELS)
 	$(if $(BENCH),,$(error Set BENCH to the folder of clips that test/bench/make-clips fills))
 	VFLOW=$< test/bench/commands '$(BENCH)'
 	$(if $(KERNELS),echo; $(KERNELS))

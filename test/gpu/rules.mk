@@ -1,13 +1,15 @@
 # Checking on a real GPU: in place, or through a kit that is copied to another host.
 
 KIT := $(BUILD)/gpu-kit
-KIT_PROGRAMS := $(KIT)/bin/vflow $(addprefix $(KIT)/test/,stages cli quality kernels)
+KIT_PROGRAMS := $(KIT)/bin/vflow $(KIT)/bin/vflow-denseflow \
+                $(addprefix $(KIT)/test/,stages cli quality kernels)
 # Every host has these, and they must match its loader.
 HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+)
 
 # An RPATH, unlike the newer RUNPATH, also serves the libraries' own libraries.
 $(KIT_PROGRAMS): VF_LDFLAGS := -Wl,--strip-all,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
 $(KIT)/bin/vflow: $(VFLOW_PARTS)
+$(KIT)/bin/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5_ABSENT)
 $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
 $(KIT)/test/quality: $(QUALITY_PARTS)

@@ -1,0 +1,110 @@
+#include "cli/denseflow/job.h"
+
+#include <sys/stat.h>
+
+#include "cli/denseflow/options.h"
+#include "cli/job_base.h"
+#include "io/denseflow/listing.h"
+
+/* A few small videos at once keep a card busy, and each pins host memory for its uploads and
+ * results. These limits hold a process under 1 GB at 340x256, CUDA's own 0.3 GB included. */
+enum { JOBS_ON_CARD = 6, LARGEST_BATCH = 16 };
+
+typedef struct {
+    vf_job_base base;
+    const vf_denseflow_config *config;
+    const vf_listed_job *listed;
+    vf_frame_files frames;
+    vf_file_tree *tree;
+} job_state;
+
+static const vf_denseflow_config *config_of(const vf_command *command)
+{
+    return (const vf_denseflow_config *)command->config;
+}
+
+static bool is_skipped(const vf_command *command, const vf_listed_job *listed)
+{
+    const vf_denseflow_config *config = config_of(command);
+    return command->listing->is_batch && !config->force && !listed->error &&
+           vf_file_tree_is_marked(&config->tree, listed->folder);
+}
+
+static vf_status look_for_work(vf_command *command, vf_error *err)
+{
+    (void)err;
+    for (size_t i = 0; i < command->listing->count && !command->has_work; i++)
+        command->has_work = !is_skipped(command, &command->listing->jobs[i]);
+    return VF_OK;
+}
+
+/* mmaction2 has the flow of a folder of frames written into that very folder. */
+static vf_status find_frames(job_state *job, vf_input_request *request, vf_error *err)
+{
+    const vf_path output = vf_file_tree_folder(&job->config->tree, job->listed->folder);
+    const bool in_place = vf_same_file(output.text, job->listed->name);
+    if (in_place && !job->config->tree.step)
+        return vf_fail(err, VF_ERR_INPUT, "its frames would be written over; choose another -o");
+    VF_TRY(vf_frame_files_find(job->listed->name, in_place, &job->frames, err));
+    request->names = (const char *const *)job->frames.paths;
+    request->count = job->frames.count;
+    return VF_OK;
+}
+
+static vf_status open_input(job_state *job, vf_error *err)
+{
+    vf_input_request request = vf_job_request(&job->base);
+    request.as_opencv = true;
+    struct stat about;
+    if (job->config->frame_folders)
+        VF_TRY(find_frames(job, &request, err));
+    else if (stat(job->listed->name, &about) == 0 && S_ISDIR(about.st_mode))
+        return vf_fail(
+            err, VF_ERR_INPUT,
+            "is a directory; add -if if it holds frames, or list its videos in a .txt file");
+    return vf_job_open_input(&job->base, &request, err);
+}
+
+static vf_status attempt(job_state *job, vf_error *err)
+{
+    vf_job_base *base = &job->base;
+    const vf_file_tree_settings *tree = &job->config->tree;
+    const char *folder = job->listed->folder;
+    const bool marks = base->command->listing->is_batch && tree->step;
+    if (job->listed->error)
+        return vf_fail(err, VF_ERR_INPUT, "%s", job->listed->error);
+
+    VF_TRY(open_input(job, err));
+    VF_TRY(vf_job_take_lane(base, err));
+    VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size, &base->result->written[VF_TO_FLOW],
+                             &job->tree, err));
+    if (marks)
+        VF_TRY(vf_file_tree_unmark(tree, folder, err));
+
+    vf_sink *sinks[2] = { vf_file_tree_sink(job->tree) };
+    VF_TRY(vf_job_judge(base, vf_job_run_pipeline(base, base->source, sinks, 1, err), err));
+    VF_TRY(vf_file_tree_finish(job->tree, err));
+    return marks && !base->result->damaged ? vf_file_tree_mark(tree, folder, err) : VF_OK;
+}
+
+static void run_job(const vf_command *command, const vf_job_order *order, vf_job_result *result)
+{
+    *result = (vf_job_result){ .skipped = is_skipped(command, order->listed) };
+    if (result->skipped)
+        return;
+    job_state job = { .base = { .command = command,
+                                .order = order,
+                                .result = result,
+                                .largest_batch = LARGEST_BATCH },
+                      .config = config_of(command),
+                      .listed = order->listed };
+    result->status = attempt(&job, &result->err);
+    if (job.tree)
+        vf_file_tree_close(job.tree);
+    vf_input_close(job.base.source);
+    vf_frame_files_free(&job.frames);
+}
+
+const vf_job_kind vf_denseflow_jobs = { .open = look_for_work,
+                                        .run = run_job,
+                                        .most_on_card = JOBS_ON_CARD };

@@ -1,0 +1,10 @@
+/* vflow-denseflow's kind of job: one video or folder of frames into denseflow's tree. */
+#ifndef VF_CLI_DENSEFLOW_JOB_H
+#define VF_CLI_DENSEFLOW_JOB_H
+
+#include "cli/batch/run.h"
+
+/* The command's config must be that within a vf_denseflow_config. */
+extern const vf_job_kind vf_denseflow_jobs;
+
+#endif

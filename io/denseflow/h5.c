@@ -1,0 +1,82 @@
+#include "io/denseflow/h5.h"
+
+#include <errno.h>
+#include <hdf5.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* The library counts what its cache takes in the file, which is far less than it takes here. */
+enum { CACHE_BYTES = 256 << 10 };
+
+struct vf_h5 {
+    hid_t file, shape, timeless;
+    size_t area;
+    float plane[];
+};
+
+/* Not every build of the library is thread-safe. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter(void)
+{
+    pthread_mutex_lock(&lock);
+    /* Its handler would crash on a file that a full disk has kept from closing. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); /* which holds for one thread */
+    errno = 0;
+}
+
+static int leave(bool succeeded)
+{
+    const int error = succeeded ? 0 : errno ? errno : EIO;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static bool limit_cache(hid_t file)
+{
+    H5AC_cache_config_t cache = { .version = H5AC__CURR_CACHE_CONFIG_VERSION };
+    if (H5Fget_mdc_config(file, &cache) < 0)
+        return false;
+    cache.set_initial_size = true;
+    cache.initial_size = cache.min_size = cache.max_size = CACHE_BYTES;
+    return H5Fset_mdc_config(file, &cache) >= 0;
+}
+
+static int create_file(const char *path, vf_size size, vf_h5 **created)
+{
+    vf_h5 *h = *created = malloc(sizeof *h + vf_area(size) * sizeof(float));
+    if (!h)
+        return ENOMEM;
+    h->area = vf_area(size);
+    enter();
+    h->shape = H5Screate_simple(2, (hsize_t[]){ (hsize_t)size.height, (hsize_t)size.width }, NULL);
+    h->timeless = H5Pcreate(H5P_DATASET_CREATE);
+    h->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    return leave(h->file >= 0 && limit_cache(h->file) &&
+                 H5Pset_obj_track_times(h->timeless, false) >= 0);
+}
+
+static int add_plane(vf_h5 *h, const char *name, const float *values)
+{
+    for (size_t i = 0; i < h->area; i++)
+        h->plane[i] = values[2 * i];
+    enter();
+    const hid_t set =
+        H5Dcreate2(h->file, name, H5T_IEEE_F32LE, h->shape, H5P_DEFAULT, h->timeless, H5P_DEFAULT);
+    const bool written =
+        set >= 0 && H5Dwrite(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, h->plane) >= 0;
+    return leave(H5Dclose(set) >= 0 && written);
+}
+
+static int close_file(vf_h5 *h)
+{
+    enter();
+    H5Sclose(h->shape);
+    H5Pclose(h->timeless);
+    const int error = leave(H5Fclose(h->file) >= 0);
+    free(h);
+    return error;
+}
+
+const vf_h5_writer *const vf_hdf5 = &(const vf_h5_writer){ create_file, add_plane, close_file };

@@ -1,0 +1,192 @@
+#include "io/denseflow/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "io/file.h"
+#include "io/listing/path.h"
+#include "io/name.h"
+
+/* Ends a path before its last part, and returns that. */
+static char *take_last(char *path, size_t *length)
+{
+    while (*length && path[*length - 1] == '/')
+        --*length;
+    path[*length] = '\0';
+    char *last = (char *)vf_path_last(path);
+    *length = (size_t)(last - path);
+    return last;
+}
+
+static bool is_dots(const char *part)
+{
+    return !*part || strcmp(part, ".") == 0 || strcmp(part, "..") == 0;
+}
+
+/* A new string, or NULL. It is "" for a name that gives no stem, such as "..". */
+static char *folder_of(const char *name, bool class_folders)
+{
+    char *path = strdup(name);
+    if (!path)
+        return NULL;
+    size_t length = strlen(path);
+    char *stem = take_last(path, &length);
+    *(char *)vf_path_extension(stem) = '\0';
+    const char *class = class_folders && length ? take_last(path, &length) : "";
+    char *folder = is_dots(stem) ? strdup("") : vf_path_join(is_dots(class) ? "" : class, stem);
+    free(path);
+    return folder;
+}
+
+static vf_status add_job(vf_listing *listing, const char *name, bool class_folders, vf_error *err)
+{
+    /* The array doubles whenever the count is a power of two. */
+    if (!(listing->count & (listing->count - 1))) {
+        vf_listed_job *larger = reallocarray(listing->jobs, 2 * listing->count + 1, sizeof *larger);
+        if (!larger)
+            return vf_fail_memory(err);
+        listing->jobs = larger;
+    }
+    vf_listed_job *job = &listing->jobs[listing->count++];
+    *job = (vf_listed_job){ .name = name, .folder = folder_of(name, class_folders) };
+    if (job->folder && !*job->folder)
+        job->error = strdup("has no name that its output folder could take; give its full path");
+    return job->folder && (*job->folder || job->error) ? VF_OK : vf_fail_memory(err);
+}
+
+static int by_folder_then_place(const void *first, const void *second)
+{
+    const vf_listed_job *a = *(vf_listed_job *const *)first, *b = *(vf_listed_job *const *)second;
+    const int order = strcmp(a->folder, b->folder);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Takes the name from a job that only repeats the folder's owner. */
+static vf_status yield_folder(vf_listed_job *job, const vf_listed_job *owner, vf_error *err)
+{
+    char *error = NULL;
+    if (strcmp(job->name, owner->name) == 0 || vf_same_file(job->name, owner->name))
+        job->name = NULL;
+    else if (asprintf(&error, "would write into the folder '%s', as %s does", job->folder,
+                      owner->name) < 0)
+        return vf_fail_memory(err);
+    job->error = error;
+    return VF_OK;
+}
+
+static vf_status settle_folders(vf_listing *listing, vf_error *err)
+{
+    vf_listed_job **sorted = calloc(listing->count, sizeof(vf_listed_job *));
+    if (!sorted)
+        return vf_fail_memory(err);
+    for (size_t i = 0; i < listing->count; i++)
+        sorted[i] = &listing->jobs[i];
+    qsort(sorted, listing->count, sizeof(vf_listed_job *), by_folder_then_place);
+    vf_status status = VF_OK;
+    for (size_t owner = 0, i = 1; status == VF_OK && i < listing->count; i++) {
+        if (sorted[i]->error || strcmp(sorted[i]->folder, sorted[owner]->folder) != 0)
+            owner = i;
+        else
+            status = yield_folder(sorted[i], sorted[owner], err);
+    }
+    free(sorted);
+    return status;
+}
+
+static void free_job(const vf_listed_job *job)
+{
+    free((char *)job->folder);
+    free((char *)job->error);
+}
+
+static void keep_named_jobs(vf_listing *listing)
+{
+    vf_listed_job *kept = listing->jobs;
+    for (const vf_listed_job *job = kept; job < listing->jobs + listing->count; job++) {
+        if (!job->name) {
+            free_job(job);
+            continue;
+        }
+        *kept = *job;
+        kept->inputs = &kept->name;
+        kept++->input_count = 1;
+    }
+    listing->count = (size_t)(kept - listing->jobs);
+}
+
+static vf_status read_list(const char *path, bool class_folders, vf_denseflow_listing *listed,
+                           vf_error *err)
+{
+    VF_TRY(vf_list_read(&listed->list, path, false, err));
+    for (const char *name; (name = vf_list_next(&listed->list));)
+        VF_TRY(add_job(&listed->listing, name, class_folders, err));
+    if (!listed->listing.count)
+        return vf_fail(err, VF_ERR_INPUT, "%s: the list is empty", path);
+    return settle_folders(&listed->listing, err);
+}
+
+vf_status vf_denseflow_list(const char *input, bool class_folders, vf_denseflow_listing *listed,
+                            vf_error *err)
+{
+    const bool is_list = strcasecmp(vf_path_extension(input), ".txt") == 0;
+    *listed = (vf_denseflow_listing){ .listing.is_batch = is_list };
+    VF_TRY(is_list ? read_list(input, class_folders, listed, err)
+                   : add_job(&listed->listing, input, false, err));
+    keep_named_jobs(&listed->listing);
+    return VF_OK;
+}
+
+void vf_denseflow_listing_free(vf_denseflow_listing *listed)
+{
+    for (size_t i = 0; i < listed->listing.count; i++)
+        free_job(&listed->listing.jobs[i]);
+    free(listed->listing.jobs);
+    free(listed->list.text);
+}
+
+static int is_frame(const struct dirent *entry)
+{
+    return entry->d_type != DT_DIR && fnmatch("*.jpg", entry->d_name, FNM_PERIOD) == 0;
+}
+
+static int is_frame_but_not_flow(const struct dirent *entry)
+{
+    return is_frame(entry) && fnmatch("flow_[xy]_*", entry->d_name, 0) != 0;
+}
+
+static int bytewise(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+vf_status vf_frame_files_find(const char *folder, bool without_flow, vf_frame_files *files,
+                              vf_error *err)
+{
+    struct dirent **entries;
+    const int count =
+        scandir(folder, &entries, without_flow ? is_frame_but_not_flow : is_frame, bytewise);
+    if (count < 0)
+        return vf_fail(err, VF_ERR_INPUT, "cannot open it as a folder of frames: %s",
+                       strerror(errno));
+    files->paths = calloc((size_t)count + 1, sizeof *files->paths);
+    for (int i = 0; i < count; i++) {
+        char *path = files->paths ? vf_path_join(folder, entries[i]->d_name) : NULL;
+        if (path)
+            files->paths[files->count++] = path;
+        free(entries[i]);
+    }
+    free(entries);
+    if (files->count < count)
+        return vf_fail_memory(err);
+    return count ? VF_OK : vf_fail(err, VF_ERR_INPUT, "has no frames named *.jpg");
+}
+
+void vf_frame_files_free(vf_frame_files *files)
+{
+    for (int i = 0; i < files->count; i++)
+        free(files->paths[i]);
+    free(files->paths);
+}

@@ -1,0 +1,31 @@
+/* Turns denseflow's one input into jobs, and a folder into its frames. */
+#ifndef VF_IO_DENSEFLOW_LISTING_H
+#define VF_IO_DENSEFLOW_LISTING_H
+
+#include "io/listing/list.h"
+#include "io/listing/listing.h"
+
+typedef struct {
+    vf_listing listing; /* is_batch if the input is a list */
+    vf_list list;
+} vf_denseflow_listing;
+
+/* A job's folder is "[class/]stem". An entry that is listed again is left out, and one that needs
+ * an earlier entry's folder has an error. The input must outlast the listing, which is freed even
+ * after a failure. A failure's message names the list. */
+vf_status vf_denseflow_list(const char *input, bool class_folders, vf_denseflow_listing *listed,
+                            vf_error *err);
+void vf_denseflow_listing_free(vf_denseflow_listing *listed);
+
+typedef struct {
+    char **paths;
+    int count;
+} vf_frame_files;
+
+/* The folder's *.jpg in bytewise order, with or without flow_x_* and flow_y_*. Fails if there is
+ * none. files starts as zero, and is freed even after a failure. */
+vf_status vf_frame_files_find(const char *folder, bool without_flow, vf_frame_files *files,
+                              vf_error *err);
+void vf_frame_files_free(vf_frame_files *files);
+
+#endif
