@@ -1,4 +1,4 @@
-"""Time vflow's presets and detector and their OpenCV peers on one core, on the same frames of a clip.
+"""Time vflow's flow and detector and their OpenCV peers on one core, on the same frames of a clip.
 
 vflow is charged for its whole command, with start-up and decoding. OpenCV is charged for calc() or
 detectMultiScale() alone, after a warm-up, on grey frames in memory. Both are timed in CPU time.
@@ -18,24 +18,34 @@ from typing import Any
 
 import cv2
 
+HD_CLIP = "hd.mp4"
+
 
 @dataclass(frozen=True)
 class Match:
-    preset: str
+    name: str
+    options: str
     peer: str
     create_peer: Callable[[], Any]
     pairs: int
+    clip: str = HD_CLIP
 
 
-def create_deepflow() -> Any:
-    """None where OpenCV lacks its contrib modules."""
-    return cv2.optflow.createOptFlow_DeepFlow() if hasattr(cv2, "optflow") else None
+def create_dis(preset: int) -> Callable[[], Any]:
+    return lambda: cv2.DISOpticalFlow_create(preset)
+
+
+def create_contrib(name: str) -> Callable[[], Any]:
+    """What it makes is None where OpenCV lacks its contrib modules."""
+    return lambda: getattr(cv2.optflow, f"createOptFlow_{name}")() if hasattr(cv2, "optflow") else None
 
 
 MATCHES = (
-    Match("fast", "dis-fast", lambda: cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST), 60),
-    Match("balanced", "dis-medium", lambda: cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), 20),
-    Match("best", "deepflow", create_deepflow, 3),
+    Match("fast", "--preset fast", "dis-fast", create_dis(cv2.DISOPTICAL_FLOW_PRESET_FAST), 60),
+    Match("balanced", "--preset balanced", "dis-medium", create_dis(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), 20),
+    Match("best", "--preset best", "deepflow", create_contrib("DeepFlow"), 3),
+    Match("tvl1", "--algo tvl1", "tvl1", create_contrib("DualTVL1"), 20, "small/vtest_00.mp4"),
+    Match("tvl1-film", "--algo tvl1", "tvl1", create_contrib("DualTVL1"), 20, "small/megamind_00.mp4"),
 )
 
 DETECT_FRAMES = 10
@@ -80,11 +90,12 @@ def row(name: str, count: int, ours: float, peer: str, theirs: float | None) -> 
     return f"{start} {1000 * theirs / count:>9.1f} {theirs / ours:>9.2f}"
 
 
-def compare_flow(vflow: str, clip: str, match: Match) -> str:
-    ours = vflow_seconds(vflow, clip, f"--measure flow --preset {match.preset}", match.pairs + 1)
+def compare_flow(vflow: str, clips: str, match: Match) -> str:
+    clip = os.path.join(clips, match.clip)
+    ours = vflow_seconds(vflow, clip, f"--measure flow {match.options}", match.pairs + 1)
     peer = match.create_peer()
     theirs = None if peer is None else peer_seconds(peer, grey_frames(clip, match.pairs + 1))
-    return row(match.preset, match.pairs, ours, match.peer, theirs)
+    return row(match.name, match.pairs, ours, match.peer, theirs)
 
 
 def hog_seconds(frames: list[Any]) -> float:
@@ -108,7 +119,7 @@ def compare_detection(vflow: str, clip: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vflow")
-    parser.add_argument("clip")
+    parser.add_argument("clips", help="the folder of benchmark clips")
     arguments = parser.parse_args()
 
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -117,8 +128,8 @@ def main() -> None:
     print(f"one core: vflow's whole command against one call of OpenCV {cv2.__version__}")
     print(f"{'command':<9} {'frames':>6} {'ms each':>9}  {'peer':<11} {'ms each':>9} {'speed-up':>9}")
     for match in MATCHES:
-        print(compare_flow(arguments.vflow, arguments.clip, match), flush=True)
-    print(compare_detection(arguments.vflow, arguments.clip))
+        print(compare_flow(arguments.vflow, arguments.clips, match), flush=True)
+    print(compare_detection(arguments.vflow, os.path.join(arguments.clips, HD_CLIP)))
 
 
 if __name__ == "__main__":

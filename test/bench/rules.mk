@@ -18,6 +18,6 @@ bench: $(BUILD)/vflow $(BUILD)/vflow-denseflow $(KERNELS)
 	$(if $(KERNELS),echo; $(KERNELS))
 	@echo
 	set -e; python='$(PYTHON)'; \
-	if [ -n "$$python" ]; then $$python test/bench/one_core.py $< '$(BENCH)/hd.mp4'; echo; \
+	if [ -n "$$python" ]; then $$python test/bench/one_core.py $< '$(BENCH)'; echo; \
 	    $$python test/bench/two_cores.py $< '$(BENCH)/hd.mp4'; \
 	else echo "No Python with OpenCV (python3-opencv): the comparisons with it are left out."; fi
