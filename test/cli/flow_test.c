@@ -11,6 +11,7 @@ static const char *const algorithms[] = {
     "--preset balanced",
     "--preset best",
     "--algo hs --levels 3 --iterations 100",
+    "--algo tvl1 --warps 2 --iterations 30",
 };
 
 START_TEST(a_pan_is_found)
@@ -70,6 +71,10 @@ START_TEST(each_setting_of_the_solver_counts)
         "--algo hs --levels 2",
         "--algo hs --warps 1",
         "--algo hs --iterations 10",
+        "--algo tvl1",
+        "--algo tvl1 --levels 2",
+        "--algo tvl1 --warps 1",
+        "--algo tvl1 --iterations 10",
         "--preset fast",
         "--preset balanced",
         "--preset best",
@@ -98,8 +103,8 @@ START_TEST(backward_flow_is_that_of_the_frames_reversed)
     const clip scene = { .u = 3, .v = -1 };
     write_image("a.pgm", scene, 0, 255);
     write_image("b.pgm", scene, 1, 255);
-    vflow("a.pgm b.pgm --flow both --backward");
-    vflow("b.pgm a.pgm --flow reversed");
+    vflow(text_of("a.pgm b.pgm --flow both --backward %s", algorithms[_i]));
+    vflow(text_of("b.pgm a.pgm --flow reversed %s", algorithms[_i]));
     assert_pan(read_flo("both/flow_000000.flo"), 3, -1, 0.2);
     assert_pan(read_flo("both/backward_000000.flo"), -3, 1, 0.2);
     ck_assert(same_files("both/backward_000000.flo", "reversed/flow_000000.flo"));
@@ -153,7 +158,7 @@ PROGRAM_CASE(flow)
     tcase_add_loop_test(tests, a_pair_does_not_depend_on_those_before_it, 0, COUNT(algorithms));
     tcase_add_test(tests, each_setting_of_the_solver_counts);
     tcase_add_test(tests, step_pairs_frames_that_lie_further_apart);
-    tcase_add_test(tests, backward_flow_is_that_of_the_frames_reversed);
+    tcase_add_loop_test(tests, backward_flow_is_that_of_the_frames_reversed, 0, COUNT(algorithms));
     tcase_add_test(tests, what_leaves_the_frame_is_occluded);
     tcase_add_test(tests, memory_does_not_grow_with_the_clip);
     tcase_add_test(tests, a_small_stack_limit_is_enough);

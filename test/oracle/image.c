@@ -90,3 +90,19 @@ double oracle_largest(oracle_image image)
             largest = AT(image, x, y);
     return largest;
 }
+
+double oracle_mean(oracle_image image)
+{
+    double sum = 0;
+    EACH_PIXEL (image.size, x, y)
+        sum += AT(image, x, y);
+    return sum / (double)vf_area(image.size);
+}
+
+double oracle_share_within(oracle_image image, double limit)
+{
+    double count = 0;
+    EACH_PIXEL (image.size, x, y)
+        count += AT(image, x, y) <= limit;
+    return count / (double)vf_area(image.size);
+}

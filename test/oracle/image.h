@@ -39,5 +39,8 @@ double oracle_limit(double value, double low, double high);
 /* The length of the difference at each pixel, and the largest value, which a NaN is. */
 oracle_image oracle_distances(oracle_flow a, oracle_flow b);
 double oracle_largest(oracle_image image);
+double oracle_mean(oracle_image image);
+/* The share of the values that are at most the limit. Above a half, so is the median. */
+double oracle_share_within(oracle_image image, double limit);
 
 #endif

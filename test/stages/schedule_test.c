@@ -203,14 +203,8 @@ static void expect_within_gpu_tolerance(const recording *got, const recording *w
         for (int d = 0; d < VF_DIRECTIONS; d++) {
             const oracle_image distances =
                 oracle_distances(field_of(got, pair, d), field_of(want, pair, d));
-            const double pixels = (double)vf_area(distances.size);
-            double sum = 0, near = 0;
-            EACH_PIXEL (distances.size, x, y) {
-                sum += AT(distances, x, y);
-                near += AT(distances, x, y) <= gpu_median_tolerance;
-            }
-            ck_assert_double_gt(near / pixels, 0.5);
-            ck_assert_double_le(sum / pixels, gpu_mean_tolerance);
+            ck_assert_double_gt(oracle_share_within(distances, gpu_median_tolerance), 0.5);
+            ck_assert_double_le(oracle_mean(distances), gpu_mean_tolerance);
         }
     oracle_free_images();
 }

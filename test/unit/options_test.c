@@ -128,6 +128,8 @@ static const struct {
 
     { "a --json - --alpha 1", "--alpha needs --flow DIR or --measure flow" },
     { "a --flow d --alpha 1", "--alpha needs --algo hs" },
+    { "a --flow d --algo tvl1 --alpha 1", "--alpha needs --algo hs" },
+    { "a --flow d --warps 2", "--warps needs --algo hs or tvl1" },
     { "a --flow d --algo hs --preset best", "--preset needs --algo dis" },
     { "a --measure flow --backward", "--backward needs --flow DIR" },
     { "a --flow d --flow-dtype f16", "needs npy" },
@@ -232,6 +234,8 @@ START_TEST(settings_are_resolved_and_leave_out_what_does_not_apply)
     assert_described("a --measure flow --algo hs --ignore 0,0,2,0,0,1.5",
                      "{'algo':'hs','alpha':0.2,'levels':5,'warps':3,'iterations':500,"
                      "'ignore':[{'points':[[0.0,0.0],[2.0,0.0],[0.0,1.5]]}],'every':1,'step':1}");
+    assert_described("a --measure flow --algo tvl1",
+                     "{'algo':'tvl1','levels':5,'warps':5,'iterations':300,'every':1,'step':1}");
     assert_described("a --json - --end 1:00 --fps 5/2 --crop 4x3+2+1 --size 8x6 --input-range 0:9",
                      "{'end':60.0,'every':1,'fps':2.5,'crop':'4x3+2+1','size':'8x6',"
                      "'input_range':'0:9'}");
