@@ -1,12 +1,41 @@
+#include "cli/field/commands.h"
 #include "cli/program.h"
+#include "cli/report/console.h"
+#include "cli/signals.h"
+
+static int run(const vf_field_config *config)
+{
+    vf_task task = { .config = config, .interrupt = vf_catch_signals() };
+    vf_error err;
+    const vf_status status =
+        (config->compares ? vf_compare_fields : vf_convert_fields)(&task, &err);
+    vf_field_list_free(&task.flows);
+    vf_field_list_free(&task.truths);
+
+    if (status == VF_OK)
+        return !task.failed ? VF_EXIT_DONE : task.done ? VF_EXIT_PARTIAL : VF_EXIT_FAILED;
+    if (!*task.interrupt)
+        return vf_say_failure(NULL, status, &err);
+    if (!config->quiet)
+        vf_say("interrupted");
+    return VF_EXIT_SIGNAL + *task.interrupt;
+}
 
 static void print_version(FILE *out)
 {
     fputs("vflow-field " VF_VERSION "\n", out);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     vf_program_begin("vflow-field");
-    return vf_inform(print_version);
+
+    vf_field_config config;
+    vf_error err;
+    const vf_status status = vf_field_config_parse((const char **)argv + (argc > 0), &config, &err);
+    if (status != VF_OK)
+        return vf_say_failure(NULL, status, &err);
+    if (config.help)
+        return vf_inform(vf_print_field_help);
+    return config.version ? vf_inform(print_version) : run(&config);
 }

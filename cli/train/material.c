@@ -5,6 +5,7 @@
 #include "io/file.h"
 #include "io/labels/labels.h"
 #include "io/model/model.h"
+#include "io/whole.h"
 
 static vf_status open_labels(const vf_train_config *config, const char *path, vf_images **images,
                              vf_error *err)
@@ -77,7 +78,7 @@ vf_status vf_material_open(const vf_train_config *config, vf_material *material,
 {
     *material = (vf_material){ 0 };
     if (config->output)
-        VF_TRY(vf_model_check_path(config->output, err));
+        VF_TRY(vf_whole_check(config->output, err));
     VF_TRY(open_labels(config, config->labels, &material->positives, err));
     VF_TRY(open_labels(config, config->test, &material->test, err));
     VF_TRY(refuse_idle_options(config, material, err));

@@ -2,10 +2,22 @@
 #ifndef VF_IO_FORMATS_KITTI_H
 #define VF_IO_FORMATS_KITTI_H
 
-#include "core/shapes.h"
+#include "core/flow/vectors.h"
 #include "io/file.h"
+#include "io/formats/flow_layout.h"
 
-/* field holds u, v for each pixel, all of them known. */
+#define VF_PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+
+enum { VF_KITTI_REACH = 512 };
+
+/* field holds u, v for each pixel, and both are NaN where they are unknown. */
 void vf_kitti_write(vf_file *file, const float *field, vf_size size);
+/* How many of the vectors writing would limit. */
+size_t vf_kitti_excess(vf_vectors field);
+
+vf_status vf_kitti_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *layout,
+                           vf_error *err);
+/* Decodes a file that has passed inspection into a field of its size. */
+vf_status vf_kitti_read(const uint8_t *bytes, size_t length, vf_vectors field, vf_error *err);
 
 #endif

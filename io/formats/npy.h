@@ -1,10 +1,13 @@
-/* NumPy's .npy files, version 1.0: a header and then values in C order. */
+/* NumPy's .npy files: a header and then values. They are written as version 1.0, in C order. */
 #ifndef VF_IO_FORMATS_NPY_H
 #define VF_IO_FORMATS_NPY_H
 
 #include <stdint.h>
 
 #include "io/file.h"
+#include "io/formats/flow_layout.h"
+
+#define VF_NPY_SIGNATURE "\x93NUMPY"
 
 typedef enum { VF_DTYPE_F32, VF_DTYPE_F16, VF_DTYPE_U8 } vf_dtype;
 
@@ -19,5 +22,10 @@ void vf_npy_write_header(vf_file *file, vf_dtype dtype, const int64_t *shape, in
 /* f16 is rounded to nearest, ties to even. u8 maps -bound..bound to 0..255. */
 void vf_npy_write_values(vf_file *file, vf_dtype dtype, double bound, const float *values,
                          size_t count);
+
+/* Takes floats in any version and order, of shape (H, W, 2) or failing that (2, H, W), and stacks
+ * of either. */
+vf_status vf_npy_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *layout,
+                         vf_error *err);
 
 #endif

@@ -17,8 +17,6 @@ vf_status vf_model_person(vf_model *model, vf_error *err);
  */
 vf_status vf_model_check_label(const char *label, vf_error *err);
 
-/* Fails as vf_model_write() would for want of a place to write, and changes nothing. */
-vf_status vf_model_check_path(const char *path, vf_error *err);
 /* Writes a whole file or none, from which vf_model_read() gives back every bit. */
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err);
 

@@ -1,16 +1,12 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "io/directory.h"
 #include "io/model/model.h"
 #include "io/model/native.h"
-#include "io/name.h"
+#include "io/whole.h"
 
 /* With no more digits than it takes to get it back. */
 static void print_float(FILE *out, float value)
@@ -110,7 +106,7 @@ static void print_model(FILE *out, const vf_model *model)
     fputc('\n', out);
 }
 
-static void write_model(vf_file *file, const vf_model *model)
+static void write_model(vf_file *file, const void *model)
 {
     char *text = NULL;
     size_t size = 0;
@@ -127,63 +123,7 @@ static void write_model(vf_file *file, const vf_model *model)
     free(text);
 }
 
-/* Without a model, this only tries the draft. */
-static vf_status write_whole(const char *folder, const char *name, const vf_model *model,
-                             vf_error *err)
-{
-    vf_directory directory;
-    VF_TRY(vf_directory_open(&directory, folder, err));
-    vf_draft_discard(&directory, name);
-    vf_file file = vf_draft_open(&directory, name);
-    if (model)
-        write_model(&file, model);
-    vf_status status = vf_draft_close(&directory, name, &file, err);
-    if (status == VF_OK && model)
-        status = vf_draft_publish(&directory, name, err);
-    if (status != VF_OK || !model)
-        vf_draft_discard(&directory, name);
-    vf_directory_close(&directory);
-    return status;
-}
-
-/* A device or a pipe must not be replaced. */
-static vf_status write_through(const char *path, const vf_model *model, vf_error *err)
-{
-    vf_file file = vf_file_open_locked(AT_FDCWD, path, 0);
-    write_model(&file, model);
-    return vf_file_status(path, vf_file_close(&file), err);
-}
-
-static vf_status write_file(const char *path, const vf_model *model, vf_error *err)
-{
-    struct stat about;
-    char linked[PATH_MAX];
-    if (lstat(path, &about) == 0 && S_ISLNK(about.st_mode) && realpath(path, linked))
-        path = linked;
-    const char *name = vf_path_last(path);
-    char *folder = name == path ? strdup(".") : strndup(path, (size_t)(name - path));
-    const vf_status status = folder ? write_whole(folder, name, model, err) : vf_fail_memory(err);
-    free(folder);
-    return status;
-}
-
-vf_status vf_model_check_path(const char *path, vf_error *err)
-{
-    struct stat about;
-    const bool exists = stat(path, &about) == 0;
-    if (!exists && errno != ENOENT)
-        return vf_file_status(path, errno, err);
-    if (!*vf_path_last(path) || (exists && S_ISDIR(about.st_mode)))
-        return vf_file_status(path, EISDIR, err);
-    if (exists && !S_ISREG(about.st_mode))
-        return vf_file_status(path, access(path, W_OK) == 0 ? 0 : errno, err);
-    return write_file(path, NULL, err);
-}
-
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
 {
-    struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return write_through(path, model, err);
-    return write_file(path, model, err);
+    return vf_whole_write(path, write_model, model, err);
 }

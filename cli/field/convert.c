@@ -1,0 +1,98 @@
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/field/commands.h"
+#include "cli/report/console.h"
+#include "io/formats/flo.h"
+#include "io/formats/flow_file.h"
+#include "io/formats/kitti.h"
+#include "io/formats/npy.h"
+#include "io/formats/png.h"
+#include "io/units.h"
+#include "io/whole.h"
+
+typedef struct {
+    const vf_field_config *config;
+    vf_vectors field;
+} conversion;
+
+static void write_picture(vf_file *file, vf_vectors field, double scale)
+{
+    uint8_t *rgb = malloc(3 * vf_area(field.size));
+    if (!rgb) {
+        vf_file_fail(file, ENOMEM);
+        return;
+    }
+    vf_paint_vectors(field, (float)scale, rgb);
+    vf_png_write(file, &(vf_png){ field.size, 3, 8, rgb, NULL });
+    free(rgb);
+}
+
+static void write_field(vf_file *file, const void *content)
+{
+    const conversion *c = content;
+    const vf_size size = c->field.size;
+    const float *values = (const float *)c->field.at;
+    switch (c->config->format) {
+    case VF_FIELD_FLO:
+        vf_flo_write_sparse(file, values, size);
+        break;
+    case VF_FIELD_COLOR:
+        write_picture(file, c->field, c->config->max_flow);
+        break;
+    case VF_FIELD_KITTI:
+        vf_kitti_write(file, values, size);
+        break;
+    case VF_FIELD_NPY:
+        vf_npy_write_header(file, VF_DTYPE_F32, (int64_t[]){ size.height, size.width, 2 }, 3);
+        vf_npy_write_values(file, VF_DTYPE_F32, 0, values, 2 * vf_area(size));
+        break;
+    }
+}
+
+static vf_status save(const conversion *c, const char *path, vf_error *err)
+{
+    VF_TRY(vf_whole_write(path, write_field, c, err));
+    const size_t excess = c->config->format == VF_FIELD_KITTI ? vf_kitti_excess(c->field) : 0;
+    if (excess)
+        vf_say("%s: %s had to be limited to KITTI's %d pixels each way; .flo and .npy hold more",
+               path, vf_count_text((int64_t)excess, "vector").text, VF_KITTI_REACH);
+    return VF_OK;
+}
+
+static vf_status convert(void *context, size_t i, vf_error *err)
+{
+    const vf_task *task = context;
+    const vf_listed_field *listed = &task->flows.fields[i];
+    const vf_path path = vf_task_output(task, listed);
+    conversion c = { .config = task->config };
+    vf_status status = vf_flow_file_load(listed->path, listed->index, &c.field, err);
+    if (status == VF_OK)
+        status = save(&c, path.text, err);
+    free(c.field.at);
+    return status;
+}
+
+static void report(const vf_task *task)
+{
+    const vf_field_config *config = task->config;
+    const bool paints = config->format == VF_FIELD_COLOR;
+    const bool unasked = paints && !config->format_is_given && !config->max_flow;
+    if (task->done && !config->quiet && (task->fills_folder || unasked))
+        vf_say("wrote %s to %s%s",
+               vf_count_text((int64_t)task->done, paints ? "colour picture" : "field").text,
+               config->output,
+               unasked ? "; for a PNG that keeps the values, add --format kitti" : "");
+}
+
+vf_status vf_convert_fields(vf_task *task, vf_error *err)
+{
+    const vf_field_list *list = &task->flows;
+    VF_TRY(vf_task_list(task, task->config->flow, &task->flows, err));
+    VF_TRY(vf_task_place(task, list->is_folder || list->count > 1, list->count, err));
+    for (size_t i = 0; i < list->count; i++)
+        VF_TRY(vf_task_protect(task, &list->fields[i], err));
+    VF_TRY(vf_task_each(task, list->count, convert, task, err));
+    report(task);
+    return VF_OK;
+}

@@ -1,0 +1,86 @@
+#include "cli/field/task.h"
+
+#include <string.h>
+
+#include "cli/report/console.h"
+#include "io/units.h"
+
+vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *list, vf_error *err)
+{
+    VF_TRY(vf_field_list_make(list, path, task->config->output, err));
+    if (list->twins && !task->config->quiet)
+        vf_say("%s: passing over %s with the name of one in a more exact format", path,
+               vf_count_text((int64_t)list->twins, "field").text);
+    return VF_OK;
+}
+
+vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err)
+{
+    const vf_field_config *config = task->config;
+    task->fills_folder = config->output_is_folder || (several && !config->output_is_file);
+    if (config->output_is_file && count > 1)
+        return vf_fail(err, VF_ERR_USAGE, "%s: %zu fields need a folder, not one file",
+                       config->output, count);
+    if (!task->fills_folder && !config->output_is_file && !config->format_is_given)
+        return vf_fail(err, VF_ERR_USAGE, "%s: end the name with %s, or with / for a folder",
+                       config->output, config->compares ? ".png" : ".flo, .png or .npy");
+    return VF_OK;
+}
+
+vf_path vf_task_output(const vf_task *task, const vf_listed_field *field)
+{
+    const char *output = task->config->output;
+    vf_path path;
+    if (!task->fills_folder)
+        snprintf(path.text, sizeof path.text, "%s", output);
+    else
+        snprintf(path.text, sizeof path.text, "%s%s%s%s%s%s", output,
+                 output[strlen(output) - 1] == '/' ? "" : "/", field->folder,
+                 *field->folder ? "/" : "", field->stem, vf_field_extensions[task->config->format]);
+    return path;
+}
+
+vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_error *err)
+{
+    const vf_path path = vf_task_output(task, field);
+    if (vf_field_list_holds(&task->flows, path.text) ||
+        vf_field_list_holds(&task->truths, path.text))
+        return vf_fail(err, VF_ERR_USAGE,
+                       "%s: belongs to the input, which is never replaced; write somewhere else",
+                       path.text);
+    return VF_OK;
+}
+
+static void show_progress(const vf_task *task, size_t done, size_t count)
+{
+    char text[48];
+    const int length = snprintf(text, sizeof text, "%zu of %zu", done, count);
+    if (count > 1 && !task->config->quiet && length <= vf_console_width())
+        vf_console_status(text);
+}
+
+vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *context,
+                       vf_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (*task->interrupt)
+            return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
+        show_progress(task, i, count);
+        const vf_status status = step(context, i, err);
+        vf_console_status("");
+        if (status == VF_ERR_INPUT)
+            vf_say("%s", err->message);
+        else if (status != VF_OK)
+            return status;
+        ++*(status == VF_OK ? &task->done : &task->failed);
+    }
+    return VF_OK;
+}
+
+vf_path vf_field_label(const vf_listed_field *field)
+{
+    vf_path label;
+    snprintf(label.text, sizeof label.text, field->stacked ? "%s[%zu]" : "%s", field->path,
+             field->index);
+    return label;
+}

@@ -1,0 +1,39 @@
+/* What converting and comparing share: going through fields, and writing a file for each. */
+#ifndef VF_CLI_FIELD_TASK_H
+#define VF_CLI_FIELD_TASK_H
+
+#include <stdatomic.h>
+
+#include "cli/field/options.h"
+#include "io/directory.h"
+#include "io/listing/fields.h"
+
+typedef struct {
+    const vf_field_config *config;
+    const atomic_int *interrupt;
+    vf_field_list flows, truths; /* converting leaves the second empty */
+    bool fills_folder;           /* the output is a folder */
+    size_t done, failed;
+} vf_task;
+
+/* Lists the fields in an input, and says how many were left out. */
+vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *list, vf_error *err);
+
+/* Decides whether the output is a file or a folder. `several` is whether the inputs could have
+ * given more than one file, as a folder or a stack can, and `count` is how many they do give. */
+vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err);
+/* The file that is written for a field. */
+vf_path vf_task_output(const vf_task *task, const vf_listed_field *field);
+/* Refuses an output that would replace an input. */
+vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_error *err);
+
+/* Calls step for 0 to count - 1. Bad input is named, counted and passed over; any other failure, or
+ * a signal, ends it. */
+typedef vf_status vf_task_step(void *context, size_t i, vf_error *err);
+vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *context,
+                       vf_error *err);
+
+/* Its file, and in a stack its position: flow.npy[3]. */
+vf_path vf_field_label(const vf_listed_field *field);
+
+#endif
