@@ -4,12 +4,14 @@
 #include <err.h>
 #include <glob.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/flow/score.h"
+#include "io/formats/flow_file.h"
 #include "test/quality/motion.h"
 #include "test/quality/people.h"
-#include "test/quality/score.h"
 
 enum { SETS = 3, METHODS = 4 };
 
@@ -35,44 +37,55 @@ static const method methods[METHODS] = {
 };
 
 /* Names reach the shell through the environment, where they need no quoting. */
-static field find_flow(const method *how, const char *pair, field truth)
+static vf_vectors find_flow(const method *how, const char *pair, vf_size size)
 {
+    enum { MORE_THAN_A_HEADER = 64 };
     setenv("PAIR", pair, 1);
     setenv("OPTIONS", how->options, 1);
+    const size_t room = vf_area(size) * sizeof(vf_vector) + MORE_THAN_A_HEADER;
+    void *bytes = malloc(room);
     FILE *output = popen("exec \"$VFLOW\" --device \"${VFLOW_DEVICE:-cpu}\" $OPTIONS --quiet "
                          "--flow - -- \"$PAIR/a.png\" \"$PAIR/b.png\"",
                          "r");
-    if (!output)
+    if (!bytes || !output)
         err(EXIT_FAILURE, "cannot start vflow");
-    const field flow = read_flo(output, truth);
-    if (pclose(output) != 0 || !flow.uv)
+    const size_t length = fread(bytes, 1, room, output);
+    vf_flow_file file;
+    vf_vectors flow;
+    vf_error why;
+    if (pclose(output) != 0 || vf_flow_file_parse(&file, pair, bytes, length, &why) != VF_OK ||
+        vf_flow_file_read(&file, 0, &flow, &why) != VF_OK || !vf_same_size(flow.size, size))
         errx(EXIT_FAILURE, "%s: %s gave no usable flow", pair, how->name);
+    free(bytes);
     return flow;
 }
 
-static score score_pair(const method *how, char *truth_path)
+static vf_flow_score score_pair(const method *how, char *truth_path)
 {
-    const field truth = read_truth(truth_path);
-    if (!truth.uv)
-        errx(EXIT_FAILURE, "%s: not a 16-bit flow PNG", truth_path);
+    vf_vectors truth;
+    vf_error why;
+    if (vf_flow_file_load(truth_path, 0, &truth, &why) != VF_OK)
+        errx(EXIT_FAILURE, "%s", why.message);
     *strrchr(truth_path, '/') = '\0';
-    const field flow = find_flow(how, truth_path, truth);
-    const score result = compare(flow, truth);
-    free(flow.uv);
-    free(truth.uv);
-    return result;
+    const vf_vectors flow = find_flow(how, truth_path, truth.size);
+    const vf_flow_score score = vf_score_flow(flow, truth);
+    if (vf_score_flow(flow, flow).pixels < vf_area(flow.size))
+        errx(EXIT_FAILURE, "%s: %s left vectors unknown", truth_path, how->name);
+    free(flow.at);
+    free(truth.at);
+    return score;
 }
 
-static score score_set(const method *how, const char *data, const char *set)
+static vf_flow_score score_set(const method *how, const char *data, const char *set)
 {
     char pattern[PATH_MAX];
     glob_t found;
     snprintf(pattern, sizeof pattern, "%s/flow/%s/*/gt.png", data, set);
     if (glob(pattern, 0, NULL, &found) != 0)
         errx(EXIT_FAILURE, "nothing matches %s", pattern);
-    score mean = { 0 };
+    vf_flow_score mean = { 0 };
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        const score pair = score_pair(how, found.gl_pathv[i]);
+        const vf_flow_score pair = score_pair(how, found.gl_pathv[i]);
         mean.epe += pair.epe / (double)found.gl_pathc;
         mean.fl += pair.fl / (double)found.gl_pathc;
     }
@@ -96,7 +109,7 @@ static void print_heading_once(void)
 static void judge_flow(const method *how, const char *data, tally *targets)
 {
     print_heading_once();
-    score scores[SETS];
+    vf_flow_score scores[SETS];
     for (int i = 0; i < SETS; i++)
         scores[i] = score_set(how, data, sets[i].folder);
 

@@ -1,7 +1,9 @@
 # Accuracy against ground truth.
 
-QUALITY_PARTS := $(call objects,$(call sources,test/quality) core/train/evaluate.c) $(CORE) \
-                 $(BUILD)/flags/link
+FLOW_READERS := $(addprefix io/formats/,flow_file.c flow_layout.c flo.c kitti.c npy_read.c png.c) \
+                io/document.c io/file.c
+QUALITY_PARTS := $(call objects,$(call sources,test/quality) core/train/evaluate.c $(FLOW_READERS)) \
+                 $(CORE) $(BUILD)/flags/link
 $(BUILD)/test/quality: $(QUALITY_PARTS)
 	$(LINK)
 
