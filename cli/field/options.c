@@ -42,7 +42,7 @@ static const vf_need painting = { "--format color", paints, &converting };
 /* clang-format off */
 const vf_option vf_field_options[] = {
     { "--format", "NAME", VALUE(vf_choice, format), .choices = format_names,
-      .default_rule = "by the extension; color for .png and for a folder", .needs = &converting,
+      .default_rule = "by extension; color for .png or a folder", .needs = &converting,
       .group = CONVERT,
       .help = "what to write:" },
     { "--max-flow", "PX", VALUE(vf_number, max_flow), .min = 0.001, .max = VF_MAX_SIDE,
