@@ -100,7 +100,8 @@ static void on_read(png_structp png, png_bytep data, size_t bytes)
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    png_longjmp(png, vf_fail(png_get_error_ptr(png), VF_ERR_INPUT, "a damaged PNG: %s", message));
+    vf_error *err = png_get_error_ptr(png);
+    png_longjmp(png, (int)vf_fail(err, VF_ERR_INPUT, "a damaged PNG: %s", message));
 }
 
 static void on_warning(png_structp png, png_const_charp message)

@@ -48,6 +48,11 @@ pid_t start_trainer(const char *arguments)
     return start("\"${0%/*}/vflow-train\"", arguments);
 }
 
+static pid_t start_field(const char *arguments)
+{
+    return start("\"${0%/*}/vflow-field\"", arguments);
+}
+
 outcome finish_vflow(pid_t process)
 {
     int status;
@@ -77,6 +82,11 @@ outcome vflow_exits(int status, const char *arguments)
 outcome trainer_exits(int status, const char *arguments)
 {
     return exits(start_trainer, status, arguments);
+}
+
+outcome field_exits(int status, const char *arguments)
+{
+    return exits(start_field, status, arguments);
 }
 
 outcome vflow(const char *arguments)

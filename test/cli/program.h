@@ -49,4 +49,7 @@ pid_t start_trainer(const char *arguments);
 outcome trainer_exits(int status, const char *arguments);
 outcome trainer_on_terminal(const char *arguments);
 
+/* And for vflow-field. */
+outcome field_exits(int status, const char *arguments);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/config.h"
+#include "cli/field/options.h"
 #include "cli/train/options.h"
 #include "test/support/suite.h"
 
@@ -11,7 +12,9 @@
 static const struct {
     const char *path;
     const vf_option *options;
-} manuals[] = { { "man/vflow.1", vf_options }, { "man/vflow-train.1", vf_train_options } };
+} manuals[] = { { "man/vflow.1", vf_options },
+                { "man/vflow-train.1", vf_train_options },
+                { "man/vflow-field.1", vf_field_options } };
 
 static char page[1 << 16];
 
