@@ -2,7 +2,6 @@
  * ground truth in DATA. For flow that is the pairs DATA/flow/SET/NAME/{a.png,b.png,gt.png}, and a
  * set's figure is the plain mean over its pairs. */
 #include <err.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 
 #include "core/flow/score.h"
 #include "io/formats/flow_file.h"
+#include "test/quality/matches.h"
 #include "test/quality/motion.h"
 #include "test/quality/people.h"
 
@@ -60,7 +60,12 @@ static vf_vectors find_flow(const method *how, const char *pair, vf_size size)
     return flow;
 }
 
-static vf_flow_score score_pair(const method *how, char *truth_path)
+typedef struct {
+    vf_vectors flow, truth;
+} fields;
+
+/* The frames lie beside the truth. The caller frees both fields. */
+static fields fields_of(const method *how, char *truth_path)
 {
     vf_vectors truth;
     vf_error why;
@@ -68,21 +73,25 @@ static vf_flow_score score_pair(const method *how, char *truth_path)
         errx(EXIT_FAILURE, "%s", why.message);
     *strrchr(truth_path, '/') = '\0';
     const vf_vectors flow = find_flow(how, truth_path, truth.size);
-    const vf_flow_score score = vf_score_flow(flow, truth);
     if (vf_score_flow(flow, flow).pixels < vf_area(flow.size))
         errx(EXIT_FAILURE, "%s: %s left vectors unknown", truth_path, how->name);
-    free(flow.at);
-    free(truth.at);
+    return (fields){ flow, truth };
+}
+
+static vf_flow_score score_pair(const method *how, char *truth_path)
+{
+    const fields pair = fields_of(how, truth_path);
+    const vf_flow_score score = vf_score_flow(pair.flow, pair.truth);
+    free(pair.flow.at);
+    free(pair.truth.at);
     return score;
 }
 
 static vf_flow_score score_set(const method *how, const char *data, const char *set)
 {
     char pattern[PATH_MAX];
-    glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/flow/%s/*/gt.png", data, set);
-    if (glob(pattern, 0, NULL, &found) != 0)
-        errx(EXIT_FAILURE, "nothing matches %s", pattern);
+    snprintf(pattern, sizeof pattern, "flow/%s/*/gt.png", set);
+    glob_t found = matches(data, pattern);
     vf_flow_score mean = { 0 };
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const vf_flow_score pair = score_pair(how, found.gl_pathv[i]);
@@ -126,6 +135,45 @@ static void judge_flow(const method *how, const char *data, tally *targets)
     fflush(stdout);
 }
 
+static int rising(const void *a, const void *b)
+{
+    const float x = *(const float *)a, y = *(const float *)b;
+    return (x > y) - (x < y);
+}
+
+static double median_distance(fields pair)
+{
+    const size_t pixels = vf_area(pair.truth.size);
+    float *distances = malloc(pixels * sizeof *distances);
+    if (!distances)
+        err(EXIT_FAILURE, "cannot find a median");
+    for (size_t i = 0; i < pixels; i++)
+        distances[i] =
+            hypotf(pair.flow.at[i].u - pair.truth.at[i].u, pair.flow.at[i].v - pair.truth.at[i].v);
+    qsort(distances, pixels, sizeof *distances, rising);
+    const double median = distances[pixels / 2];
+    free(distances);
+    return median;
+}
+
+/* TV-L1 is meant to give OpenCV's flow, so that stands in for the truth. */
+static void judge_tvl1(const char *data, tally *targets)
+{
+    static const method tvl1 = { .name = "tvl1", .options = "--algo tvl1" };
+    glob_t found = matches(data, "tvl1/*/tvl1.flo");
+    double mean = 0, median = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const fields pair = fields_of(&tvl1, found.gl_pathv[i]);
+        mean += vf_score_flow(pair.flow, pair.truth).epe / (double)found.gl_pathc;
+        median += median_distance(pair) / (double)found.gl_pathc;
+        free(pair.flow.at);
+        free(pair.truth.at);
+    }
+    globfree(&found);
+    judge_figure("tvl1 mean, px", mean, AT_MOST, 0.012, targets);
+    judge_figure("tvl1 median, px", median, AT_MOST, 0.004, targets);
+}
+
 static const method *method_named(const char *name)
 {
     for (int i = 0; i < METHODS; i++)
@@ -136,7 +184,9 @@ static const method *method_named(const char *name)
 
 static void judge(const char *row, const char *data, tally *targets)
 {
-    if (strcmp(row, "inria") == 0)
+    if (strcmp(row, "tvl1") == 0)
+        judge_tvl1(data, targets);
+    else if (strcmp(row, "inria") == 0)
         judge_inria(data, targets);
     else if (strcmp(row, "pets") == 0)
         judge_pets(data, targets);
@@ -148,11 +198,11 @@ static void judge(const char *row, const char *data, tally *targets)
 
 int main(int argc, char **argv)
 {
-    static char *const all_rows[] = { "fast",  "balanced", "best",   "hs",
+    static char *const all_rows[] = { "fast",  "balanced", "best",   "hs", "tvl1",
                                       "inria", "pets",     "motion", NULL };
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
-                "[fast|balanced|best|hs|inria|pets|motion]...");
+                "[fast|balanced|best|hs|tvl1|inria|pets|motion]...");
     tally targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
         judge(*row, argv[1], &targets);

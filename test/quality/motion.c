@@ -2,12 +2,12 @@
 
 #include <err.h>
 #include <ftw.h>
-#include <glob.h>
 #include <limits.h>
 #include <png.h>
 #include <stdlib.h>
 
 #include "io/name.h"
+#include "test/quality/matches.h"
 
 enum { STILL = 0, MOVING = 255 }; /* other labels are not scored */
 
@@ -46,16 +46,6 @@ static void count_frame(const char *label_path, const char *masks, pixel_counts 
     }
     free(truth.pixels);
     free(mask.pixels);
-}
-
-static glob_t matches(const char *folder, const char *pattern)
-{
-    char path[PATH_MAX];
-    glob_t found;
-    snprintf(path, sizeof path, "%s/%s", folder, pattern);
-    if (glob(path, 0, NULL, &found) != 0)
-        errx(EXIT_FAILURE, "nothing matches %s", path);
-    return found;
 }
 
 /* Names reach the shell through the environment, where they need no quoting. */
