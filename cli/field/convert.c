@@ -77,7 +77,7 @@ static void report(const vf_task *task)
 {
     const vf_field_config *config = task->config;
     const bool paints = config->format == VF_FIELD_COLOR;
-    const bool unasked = paints && !config->format_is_given && !config->max_flow;
+    const bool unasked = paints && !config->format_is_given && config->max_flow == 0;
     if (task->done && !config->quiet && (task->fills_folder || unasked))
         vf_say("wrote %s to %s%s",
                vf_count_text((int64_t)task->done, paints ? "colour picture" : "field").text,
