@@ -238,10 +238,11 @@ VF_PIXEL float vf_learn_modes(vf_planes model, int x, int y, vf_tint now, vf_cam
     return vf_row(model, VF_USUAL + VF_MODE_VARIANCE, y)[x] = usual_variance;
 }
 
-/* The least rates of colours in a frame. They stay out of a loop over cells, where GCC would not
- * vectorise their choices. */
+/* What is the same for all cells of a frame. It stays out of a loop over them, where GCC would not
+ * vectorise its choices. */
 typedef struct {
-    float outside, anywhere, anchor;
+    float outside, anywhere, anchor; /* the least rates of colours */
+    float habit;                     /* it learns flicker up to so many times the restlessness */
 } vf_paces;
 
 /* After a large swing, the mask can no longer be trusted. */
@@ -249,8 +250,8 @@ VF_PIXEL vf_paces vf_paces_of(const vf_learn *s, vf_camera camera)
 {
     const float upset = vf_minf(fabsf(camera.swing) * (1 / 30.0F), 1),
                 lost = vf_maxf(2 * upset - 1, 0);
-    const vf_paces paces = { vf_maxf(upset / 2, s->drift_rate), lost,
-                             vf_maxf(lost, s->drift_rate) };
+    const vf_paces paces = { vf_maxf(upset / 2, s->drift_rate), lost, vf_maxf(lost, s->drift_rate),
+                             vf_maxf(0.2F / s->seconds, 1) };
     return paces;
 }
 
@@ -281,8 +282,12 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces,
     *restlessness =
         vf_maxf(vf_lerp(*restlessness, flicker, flicker > *restlessness ? rise : 0.2F), 1e-6F);
 
+    /* A passer-by flickers in bursts, which would make a busy path pass for a tree. Restlessness
+     * barely follows a burst, so it sets the limit: a tighter one at low rates, where bursts are
+     * stronger. */
     float *habit = vf_row(model, VF_HABIT, y) + x;
-    *habit = vf_maxf(vf_lerp(*habit, flicker, rise * 0.1F), 1e-6F);
+    const float lasting = vf_minf(flicker, paces.habit * *restlessness);
+    *habit = vf_maxf(vf_lerp(*habit, lasting, rise * 0.1F), 1e-6F);
 
     /* Measured from the last change, not from the last frame, the slowest creep adds up. */
     const vf_tint anchor = vf_recalled(model, VF_ANCHOR, x, y, camera.gain);

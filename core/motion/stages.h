@@ -18,7 +18,7 @@ enum {
     VF_USUAL = VF_MODES * VF_MODE_PLANES,         /* the colour and variance of the heaviest mode */
     VF_TEXTURE_NOISE = VF_USUAL + VF_MODE_WEIGHT, /* the usual square of the texture's misfit */
     VF_RESTLESSNESS, /* how much the neighbourhood flickers, even when calm */
-    VF_HABIT,        /* its mean flicker over a long time */
+    VF_HABIT,        /* its mean flicker over a long time, with bursts cut down */
     VF_ANCHOR,       /* the colour when the cell last changed */
     VF_STILL_TIME = VF_ANCHOR + VF_COMPONENTS, /* seconds since then */
     VF_MODEL_PLANES,

@@ -253,12 +253,13 @@ static int learn_stillness(cell *c, double anchor_rate, double seconds)
 }
 
 /* Returns it in whole steps. */
-static int learn_restlessness(cell *c, double flicker, double rise)
+static int learn_restlessness(cell *c, double flicker, double rise, double seconds)
 {
     double *restlessness = &MODEL(c, VF_RESTLESSNESS);
     const double rate = exceeds(c, flicker, *restlessness) ? rise : 0.2;
     *restlessness = fmax(towards(*restlessness, flicker, rate), 1e-6);
-    MODEL(c, VF_HABIT) = fmax(towards(MODEL(c, VF_HABIT), flicker, rise / 10), 1e-6);
+    const double most = *restlessness * 0.2 / fmin(seconds, 0.2);
+    MODEL(c, VF_HABIT) = fmax(towards(MODEL(c, VF_HABIT), fmin(flicker, most), rise / 10), 1e-6);
     const double worse = fmax(*restlessness, 3 * MODEL(c, VF_HABIT));
     int steps = 0;
     while (steps < VF_MOST_RESTLESS &&
@@ -287,7 +288,8 @@ static int learn(cell *c, const vf_learn *stage, const oracle_lesson *lesson)
     double *noise = &MODEL(c, VF_TEXTURE_NOISE);
     const double misfit = fmin(AT(lesson->misfit, x, y), 9 * (*noise + 4));
     *noise = fmax(towards(*noise, misfit, noise_rate), 0.001);
-    const int restless = learn_restlessness(c, AT(lesson->flicker, x, y) / 255, rise);
+    const int restless =
+        learn_restlessness(c, AT(lesson->flicker, x, y) / 255, rise, stage->seconds);
     return (in_mask ? VF_CELL_IN_MASK : 0) | (AT(lesson->differs, x, y) > 0 ? VF_CELL_DIFFERS : 0) |
            learn_stillness(c, anchor_rate, stage->seconds) | restless << VF_CELL_RESTLESS_SHIFT;
 }

@@ -11,6 +11,8 @@
 
 /* Frames. At this rate the model has warmed up when the square comes. */
 enum { FPS = 20, COMES = 22, STOPS = 24, FRAMES = 26 };
+/* A film that loops shows the last LAP frames up to STOPS again and again. */
+enum { LAP = 10, MOST_FRAMES = 6 * LAP };
 enum { REGIONS = 3, MOST_PIXELS = 1 << 15, MOST_DETECTIONS = 200 };
 /* Cells by which smoothing may move the edge of a mask. */
 enum { SLACK = 2 };
@@ -26,12 +28,12 @@ typedef struct {
     vf_sink sink;
     vf_geometry geometry;
     int span;
-    sighting frames[FRAMES];
+    sighting frames[MOST_FRAMES];
     struct {
         bool skipped;
         size_t count;
         vf_detection items[MOST_DETECTIONS];
-    } searches[FRAMES];
+    } searches[MOST_FRAMES];
 } findings;
 
 typedef struct {
@@ -41,7 +43,13 @@ typedef struct {
     int frames, batch, fps;
     unsigned products;
     int shake; /* in pixels, in every other frame with the square */
+    bool loops;
 } trial;
+
+static int looped(int frame)
+{
+    return STOPS + 1 - LAP + frame % LAP;
+}
 
 static int shift_of(const trial *t, int frame)
 {
@@ -71,7 +79,8 @@ typedef struct {
 static vf_status read_scene(vf_source *source, vf_frame *frame, vf_error *err)
 {
     const camera *c = (camera *)source;
-    const int number = c->film.read, shift = shift_of(c->trial, number);
+    const int number = c->trial->loops ? looped(c->film.read) : c->film.read;
+    const int shift = shift_of(c->trial, number);
     const vf_rect square = square_in(c->trial, number);
     const vf_status status = c->read_film(source, frame, err);
     uint8_t *pixel = frame->owner;
@@ -216,6 +225,19 @@ START_TEST(at_a_low_rate_its_own_edges_do_not_hide_a_small_square)
 }
 END_TEST
 
+START_TEST(at_a_low_rate_a_busy_path_does_not_pass_for_a_tree)
+{
+    trial t = trial_of(_i, (vf_size){ 30, 30 });
+    t.fps = 2;
+    t.frames = MOST_FRAMES;
+    t.loops = true;
+    run(&t, &got);
+    for (int frame = 0; frame < t.frames; frame++)
+        ck_assert_msg(got.frames[frame].numbers->stirs == moves_in(looped(frame)), "frame %d",
+                      frame);
+}
+END_TEST
+
 START_TEST(a_shaking_camera_moves_only_the_mask)
 {
     trial t = trial_of(_i, (vf_size){ 70, 64 });
@@ -327,6 +349,7 @@ TEST_CASE(motion_job)
     ON_EVERY_BACKEND(tests, a_square_stirs_while_it_moves_and_stays_in_the_mask_when_it_stops,
                      a_shaking_camera_moves_only_the_mask,
                      at_a_low_rate_its_own_edges_do_not_hide_a_small_square,
+                     at_a_low_rate_a_busy_path_does_not_pass_for_a_tree,
                      motion_is_the_same_whatever_the_batch_and_the_lag,
                      regions_and_ignored_parts_count_by_the_pixel, frames_of_any_shape_can_be_still,
                      only_frames_that_stir_are_searched_and_those_in_full);
