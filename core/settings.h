@@ -29,7 +29,7 @@ typedef struct {
     vf_size size;         /* a side of 0 keeps the aspect */
     int short_side;
     bool never_enlarges; /* short_side does not */
-    bool aliased;        /* shrinking reads only the four nearest pixels, as enlarging does */
+    bool bilinear;       /* resizes as OpenCV does, without antialiasing */
 } vf_framing;
 
 /* Polygons in source pixels, after rotation. */

@@ -174,7 +174,7 @@ static void complete_run(vf_config *run, const vf_file_tree_settings *tree)
     run->threads = run->threads ? run->threads : vf_usable_cpus();
     run->settings.selection.every = 1;
     run->settings.step = abs(tree->step);
-    run->settings.framing.never_enlarges = run->settings.framing.aliased = true;
+    run->settings.framing.never_enlarges = run->settings.framing.bilinear = true;
     run->settings.flow = (vf_flow_settings){ .enabled = tree->step != 0,
                                              .algo = VF_ALGO_TVL1,
                                              .levels = VF_TVL1_LEVELS,

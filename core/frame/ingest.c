@@ -77,13 +77,12 @@ static size_t weight_bytes(const vf_axis_filter *filter)
     return (size_t)filter->to * (size_t)filter->taps * sizeof(uint16_t);
 }
 
-static void plan_filter(vf_axis_filter *filter, int from, int to, bool aliased, vf_arena *arena)
+static void plan_filter(vf_axis_filter *filter, int from, int to, bool bilinear, vf_arena *arena)
 {
     filter->from = from;
     filter->to = to;
-    const int reach = aliased ? to : vf_max(from, to);
-    filter->radius = (double)reach / to;
-    filter->taps = vf_min(vf_divide_up(2 * reach, to), from);
+    filter->bilinear = bilinear;
+    filter->taps = bilinear ? 2 : vf_min(vf_divide_up(2 * vf_max(from, to), to), from);
     filter->first = vf_arena_mirror(arena, first_bytes(filter));
     filter->weights = vf_arena_mirror(arena, weight_bytes(filter));
 }
@@ -96,7 +95,7 @@ static double triangle(double distance, double radius)
 /* Returns the first input of the output. Rounding the running sum makes the weights add up. */
 static int weigh_inputs(const vf_axis_filter *filter, int output, uint16_t *weights)
 {
-    const double ratio = (double)filter->from / filter->to, radius = filter->radius;
+    const double ratio = (double)filter->from / filter->to, radius = fmax(ratio, 1);
     const double centre = (output + 0.5) * ratio - 0.5;
     const int first = vf_clamp((int)floor(centre - radius) + 1, 0, filter->from - filter->taps);
     double total = 0, sum = 0;
@@ -111,12 +110,23 @@ static int weigh_inputs(const vf_axis_filter *filter, int output, uint16_t *weig
     return first;
 }
 
+/* The same for the two nearest inputs. The place is rounded as OpenCV rounds it. */
+static int weigh_neighbours(const vf_axis_filter *filter, int output, uint16_t *weights)
+{
+    const float centre = (float)((output + 0.5) * (1 / ((double)filter->to / filter->from)) - 0.5);
+    const float first = floorf(centre);
+    weights[1] = (uint16_t)lrintf((centre - first) * (1 << VF_BILINEAR_BITS));
+    weights[0] = (uint16_t)((1 << VF_BILINEAR_BITS) - weights[1]);
+    return (int)first;
+}
+
 static void start_filter(const vf_axis_filter *filter, vf_backend *be)
 {
     int *first = filter->first.host;
     uint16_t *weights = filter->weights.host;
     for (int i = 0; i < filter->to; i++)
-        first[i] = weigh_inputs(filter, i, weights + i * filter->taps);
+        first[i] = (filter->bilinear ? weigh_neighbours : weigh_inputs)(filter, i,
+                                                                        weights + i * filter->taps);
     be->ops->push(be, filter->first, first_bytes(filter));
     be->ops->push(be, filter->weights, weight_bytes(filter));
 }
@@ -137,8 +147,8 @@ void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, const vf_fra
     if (!ingest->resizes)
         return;
     ingest->cropped = vf_arena_byte_planes(arena, from, planes);
-    plan_filter(&ingest->x, from.width, to.width, framing->aliased, arena);
-    plan_filter(&ingest->y, from.height, to.height, framing->aliased, arena);
+    plan_filter(&ingest->x, from.width, to.width, framing->bilinear, arena);
+    plan_filter(&ingest->y, from.height, to.height, framing->bilinear, arena);
 }
 
 void vf_ingest_start(const vf_ingest *ingest, vf_backend *be)
@@ -159,7 +169,9 @@ void vf_ingest_picture(const vf_ingest *ingest, vf_backend *be, const vf_picture
                            .out = ingest->resizes ? ingest->cropped : out };
     weigh_channels(&convert, ingest->input_range);
     be->frame->convert(be, &convert);
-    if (ingest->resizes)
-        be->frame->resize(be, &(vf_resize){ ingest->cropped, out, ingest->planes,
-                                            on_device(&ingest->x), on_device(&ingest->y) });
+    if (!ingest->resizes)
+        return;
+    const vf_resize resize = { ingest->cropped, out, ingest->planes, on_device(&ingest->x),
+                               on_device(&ingest->y) };
+    (ingest->x.bilinear ? be->frame->bilinear : be->frame->resize)(be, &resize);
 }

@@ -6,11 +6,11 @@
 #include "core/frame/geometry.h"
 #include "core/frame/stages.h"
 
-/* A triangle filter from one length to another, widened when it shrinks unless it is aliased. At an
- * edge, what remains of the triangle has all the weight. */
+/* A triangle filter from one length to another, widened when it shrinks. At an edge, what remains
+ * of the triangle has all the weight. Or else the taps of a vf_bilinear. */
 typedef struct {
     int from, to, taps;
-    double radius;
+    bool bilinear;
     vf_mirror first, weights;
 } vf_axis_filter;
 

@@ -66,6 +66,20 @@ VF_PIXEL uint8_t vf_resize_row_result(int sum)
     return (uint8_t)((sum + (1 << (VF_FILTER_BITS + 7))) >> (VF_FILTER_BITS + 8));
 }
 
+VF_PIXEL uint8_t vf_bilinear_pixel(const vf_bilinear *s, int plane, int x, int y)
+{
+    const int left = vf_max(s->x.first[x], 0), right = vf_min(s->x.first[x] + 1, s->in.width - 1);
+    int quarters = 0;
+    for (int t = 0; t < 2; t++) {
+        const uint8_t *row =
+            vf_byte_row(s->in, plane, vf_clamp(s->y.first[y] + t, 0, s->in.height - 1));
+        const int along = s->x.weights[2 * x] * row[left] + s->x.weights[2 * x + 1] * row[right];
+        quarters +=
+            (s->y.weights[2 * y + t] * (along >> (VF_BILINEAR_BITS - 7))) >> (VF_BILINEAR_BITS + 5);
+    }
+    return (uint8_t)((quarters + 2) >> 2);
+}
+
 VF_PIXEL float vf_shrink_result(int sum, int level)
 {
     return (float)sum * (1.0f / (float)(1 << 2 * level));

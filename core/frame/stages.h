@@ -6,7 +6,7 @@
 #include "core/frame/picture.h"
 #include "core/planes.h"
 
-enum { VF_WEIGHT_BITS = 22, VF_FILTER_BITS = 14 };
+enum { VF_WEIGHT_BITS = 22, VF_FILTER_BITS = 14, VF_BILINEAR_BITS = 11 };
 
 /* A channel's value is clamp(sample, low, high) - zero. */
 typedef struct {
@@ -44,6 +44,11 @@ typedef struct {
     vf_filter x, y;
 } vf_resize;
 
+/* OpenCV's INTER_LINEAR, to the bit. Each filter has two taps, whose weights add up to
+ * 2^VF_BILINEAR_BITS, and past an edge the edge repeats. It filters along the rows, keeping 7 bits
+ * of fraction; weighs both rows, keeping 2 bits of each; and rounds only their sum. */
+typedef vf_resize vf_bilinear;
+
 /* From the VF_COLOUR_PLANES of one frame, makes r, g, b for each pixel, without padding. */
 typedef struct {
     vf_byte_planes in;
@@ -69,6 +74,7 @@ typedef struct {
 typedef struct vf_frame_stages {
     void (*convert)(vf_backend *be, const vf_convert *stage);
     void (*resize)(vf_backend *be, const vf_resize *stage);
+    void (*bilinear)(vf_backend *be, const vf_bilinear *stage);
     void (*interleave)(vf_backend *be, const vf_interleave *stage);
     void (*shrink)(vf_backend *be, const vf_shrink *stage);
     void (*halve)(vf_backend *be, const vf_halve *stage);

@@ -119,6 +119,16 @@ static void resize(vf_backend *be, const vf_resize *s)
     launch_pixels<vf_resize, resize_pixel>(be, s, s->planes, { s->out.width, s->out.height });
 }
 
+static __device__ void bilinear_pixel(const vf_bilinear *s, int plane, int x, int y)
+{
+    vf_byte_row(s->out, plane, y)[x] = vf_bilinear_pixel(s, plane, x, y);
+}
+
+static void bilinear(vf_backend *be, const vf_bilinear *s)
+{
+    launch_pixels<vf_bilinear, bilinear_pixel>(be, s, s->planes, { s->out.width, s->out.height });
+}
+
 struct colour_group {
     shifted_packet<4> colours[3];
 };
@@ -186,4 +196,4 @@ static void halve(vf_backend *be, const vf_halve *s)
     launch_pixels<vf_halve, halve_pixel>(be, s, s->frames.count, vf_size_of(s->out));
 }
 
-const vf_frame_stages vf_cuda_frame = { convert, resize, interleave, shrink, halve };
+const vf_frame_stages vf_cuda_frame = { convert, resize, bilinear, interleave, shrink, halve };

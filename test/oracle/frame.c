@@ -158,9 +158,9 @@ oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range inp
 }
 
 /* Resizes the rows, and gives them as columns. The part of a triangle past the edge is left out. */
-static oracle_image resize_and_transpose(oracle_image in, int length)
+static oracle_image resize_and_transpose(oracle_image in, int length, bool widened)
 {
-    const double ratio = (double)in.size.width / length, radius = fmax(ratio, 1);
+    const double ratio = (double)in.size.width / length, radius = widened ? fmax(ratio, 1) : 1;
     const oracle_image out = oracle_new_image((vf_size){ in.size.height, length });
     EACH_PIXEL (out.size, row, at) {
         double sum = 0, total = 0;
@@ -176,7 +176,8 @@ static oracle_image resize_and_transpose(oracle_image in, int length)
     return out;
 }
 
-oracle_image oracle_triangle_resize(oracle_image in, vf_size size)
+oracle_image oracle_triangle_resize(oracle_image in, vf_size size, bool widened)
 {
-    return resize_and_transpose(resize_and_transpose(in, size.width), size.height);
+    return resize_and_transpose(resize_and_transpose(in, size.width, widened), size.height,
+                                widened);
 }

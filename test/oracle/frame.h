@@ -14,6 +14,6 @@ oracle_image oracle_shrink(oracle_image in, int level);
 /* Ingest from first principles, with no rounding. */
 oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range input_range,
                            int plane);
-oracle_image oracle_triangle_resize(oracle_image in, vf_size size);
+oracle_image oracle_triangle_resize(oracle_image in, vf_size size, bool widened);
 
 #endif

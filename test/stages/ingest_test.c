@@ -58,7 +58,18 @@ EXACT_STAGE_TEST(an_input_range_sets_black_and_white)
     try_every_kind(be, size, true);
 }
 
-static void try_resizing(vf_backend *be, vf_size from, vf_size to)
+static void ingest_resized(vf_backend *be, const vf_picture *picture, const vf_geometry *geometry,
+                           bool bilinear, int planes, vf_byte_planes out, int frame)
+{
+    vf_ingest ingest;
+    const char *planned = vf_arena_device(rig_arena(), 0);
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .bilinear = bilinear }, planes, rig_arena());
+    const char *planned_end = vf_arena_device(rig_arena(), 0);
+    RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, picture, out, frame));
+    rig_result(planned, (size_t)(planned_end - planned));
+}
+
+static void try_resizing(vf_backend *be, vf_size from, vf_size to, bool bilinear)
 {
     vf_geometry geometry = { .size = to };
     const vf_size displayed = test_size_around(from, &geometry.crop);
@@ -66,38 +77,67 @@ static void try_resizing(vf_backend *be, vf_size from, vf_size to)
     const int planes = rig_between(0, 2) ? 1 : VF_COLOUR_PLANES;
 
     const vf_byte_planes out = rig_byte_planes(to, 2 * planes);
-    vf_ingest ingest;
-    const char *planned = vf_arena_device(rig_arena(), 0);
-    vf_ingest_plan(&ingest, &geometry, &(vf_framing){ 0 }, planes, rig_arena());
-    const char *planned_end = vf_arena_device(rig_arena(), 0);
-    RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, &source.picture, out, 1));
-    rig_result(planned, (size_t)(planned_end - planned));
+    ingest_resized(be, &source.picture, &geometry, bilinear, planes, out, 1);
     for (int plane = 0; plane < planes; plane++) {
         const oracle_image cropped =
             oracle_ingest(&source.picture, geometry.crop, (vf_range){ 0 }, plane);
-        expect_byte_plane(out, planes + plane, oracle_triangle_resize(cropped, to), 2 * rounding);
+        expect_byte_plane(out, planes + plane, oracle_triangle_resize(cropped, to, !bilinear),
+                          2 * rounding + (bilinear ? 0.4 : 0));
     }
     test_picture_free(&source);
 }
 
 EXACT_STAGE_TEST(resizing_down)
 {
-    try_resizing(be, size, rig_size_within(size));
+    try_resizing(be, size, rig_size_within(size), false);
 }
 
 EXACT_STAGE_TEST(resizing_up)
 {
-    try_resizing(be, rig_size_within(size), size);
+    try_resizing(be, rig_size_within(size), size, false);
 }
 
 /* One side grows as the other shrinks, at times a hundredfold. */
 EXACT_STAGE_TEST(resizing_to_another_shape)
 {
-    try_resizing(be, size, (vf_size){ size.height, size.width });
+    try_resizing(be, size, (vf_size){ size.height, size.width }, false);
+}
+
+EXACT_STAGE_TEST(resizing_without_antialiasing)
+{
+    try_resizing(be, size, (vf_size){ size.height, size.width }, true);
+}
+
+/* The sums are those of OpenCV 4.6's resize(). */
+EXACT_STAGE_TEST(bilinear_rounds_as_opencv_does)
+{
+    (void)size;
+    enum { W = 67, H = 45 };
+    static const struct {
+        vf_size to;
+        double sum;
+    } cases[] = { { { 31, 20 }, 8707205 }, { { 150, 101 }, 240250952 }, { { 9, 77 }, 10515374 } };
+    uint8_t samples[W * H];
+    for (int y = 0; y < H; y++)
+        for (int x = 0; x < W; x++)
+            samples[y * W + x] = (uint8_t)(x * x + 3 * y * y + 5 * x * y);
+    const vf_picture picture = {
+        .size = { W, H }, .channels = { { samples, W, 1 } }, .depth = 8, .full_range = true
+    };
+    const int which = rig_between(0, COUNT(cases) - 1);
+    const vf_size to = cases[which].to;
+    const vf_byte_planes out = rig_byte_planes(to, 1);
+    ingest_resized(be, &picture, &(vf_geometry){ { 0, 0, W, H }, to }, true, 1, out, 0);
+    const oracle_image got = rig_byte_image(out, 0);
+    double sum = 0;
+    EACH_PIXEL (to, x, y)
+        sum += AT(got, x, y) * ((y * to.width + x) % 251 + 1);
+    ck_assert_double_eq(sum, cases[which].sum);
 }
 
 TEST_CASE(ingest)
 {
     ON_EVERY_BACKEND(tests, planes_are_rgb_and_its_luma, an_input_range_sets_black_and_white,
-                     resizing_down, resizing_up, resizing_to_another_shape);
+                     resizing_down, resizing_up, resizing_to_another_shape,
+                     resizing_without_antialiasing, bilinear_rounds_as_opencv_does);
 }

@@ -189,6 +189,21 @@ static void resize(vf_backend *be, const vf_resize *s)
     vf_cpu_bands(be, s->planes, (vf_size){ s->in.width, s->out.height }, resize_band, s);
 }
 
+static void bilinear_band(const void *stage, vf_band band)
+{
+    const vf_bilinear s = *(const vf_bilinear *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        uint8_t *restrict out = vf_byte_row(s.out, band.plane, y);
+        for (int x = 0; x < s.out.width; x++)
+            out[x] = vf_bilinear_pixel(&s, band.plane, x, y);
+    }
+}
+
+static void bilinear(vf_backend *be, const vf_bilinear *s)
+{
+    vf_cpu_bands(be, s->planes, (vf_size){ s->out.width, s->out.height }, bilinear_band, s);
+}
+
 static void interleave_band(const void *stage, vf_band band)
 {
     const vf_interleave s = *(const vf_interleave *)stage;
@@ -263,4 +278,5 @@ static void halve(vf_backend *be, const vf_halve *s)
     vf_cpu_bands(be, s->frames.count, vf_size_of(s->out), halve_band, s);
 }
 
-const vf_frame_stages VF_FOR_ISA(vf_cpu_frame) = { convert, resize, interleave, shrink, halve };
+const vf_frame_stages VF_FOR_ISA(vf_cpu_frame) = { convert,    resize, bilinear,
+                                                   interleave, shrink, halve };
