@@ -1,6 +1,7 @@
 #include "test/cli/program.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -14,6 +15,13 @@ __attribute__((constructor)) static void find_program(void)
 {
     const char *name = getenv("VFLOW");
     program = name ? realpath(name, NULL) : NULL;
+}
+
+const char *denseflow_path(void)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s-denseflow", program ? program : "vflow");
+    return path;
 }
 
 const char *device_under_test(void)
@@ -36,6 +44,11 @@ static pid_t start(const char *command, const char *arguments)
     }
     ck_assert_int_gt(process, 0);
     return process;
+}
+
+pid_t start_denseflow(const char *arguments)
+{
+    return start(text_of("\"$0-denseflow\" --device=%s", device_under_test()), arguments);
 }
 
 pid_t start_vflow(const char *arguments)
@@ -72,6 +85,11 @@ static outcome exits(starter *begin, int status, const char *arguments)
     ck_assert_msg(run.status == status, "%s: status %d, not %d: %.1000s", arguments, run.status,
                   status, run.err);
     return run;
+}
+
+outcome denseflow_exits(int status, const char *arguments)
+{
+    return exits(start_denseflow, status, arguments);
 }
 
 outcome vflow_exits(int status, const char *arguments)

@@ -44,6 +44,11 @@ outcome vflow_refuses(int status, const char *words, const char *arguments);
 /* Runs with standard output and error on a terminal, and gives all that it showed as err. */
 outcome vflow_on_terminal(const char *arguments);
 
+/* The same for vflow-denseflow, which lies beside vflow. */
+const char *denseflow_path(void);
+pid_t start_denseflow(const char *arguments);
+outcome denseflow_exits(int status, const char *arguments);
+
 /* The same for vflow-train, which lies beside vflow. */
 pid_t start_trainer(const char *arguments);
 outcome trainer_exits(int status, const char *arguments);

@@ -50,14 +50,15 @@ picture read_jpeg(const char *path)
     jpeg_mem_src(&jpeg, (const unsigned char *)file.data, file.size);
     jpeg_read_header(&jpeg, TRUE);
     jpeg_start_decompress(&jpeg);
-    ck_assert_int_eq(jpeg.output_components, 1);
 
-    const picture image = new_picture(jpeg.output_width, jpeg.output_height, 1);
-    JSAMPROW row = keep(malloc(jpeg.output_width));
+    const picture image =
+        new_picture(jpeg.output_width, jpeg.output_height, (uint32_t)jpeg.output_components);
+    const int samples = image.width * image.channels;
+    JSAMPROW row = keep(malloc((size_t)samples));
     for (int y = 0; y < image.height; y++) {
         jpeg_read_scanlines(&jpeg, &row, 1);
-        for (int x = 0; x < image.width; x++)
-            image.values[y * image.width + x] = row[x];
+        for (int i = 0; i < samples; i++)
+            image.values[y * samples + i] = row[i];
     }
     jpeg_destroy_decompress(&jpeg);
     return image;

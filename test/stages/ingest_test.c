@@ -128,6 +128,9 @@ EXACT_STAGE_TEST(bilinear_rounds_as_opencv_does)
     const vf_size to = cases[which].to;
     const vf_byte_planes out = rig_byte_planes(to, 1);
     ingest_resized(be, &picture, &(vf_geometry){ { 0, 0, W, H }, to }, true, 1, out, 0);
+    const oracle_image source =
+        oracle_ingest(&picture, (vf_rect){ 0, 0, W, H }, (vf_range){ 0 }, 0);
+    expect_byte_plane(out, 0, oracle_triangle_resize(source, to, false), 1);
     const oracle_image got = rig_byte_image(out, 0);
     double sum = 0;
     EACH_PIXEL (to, x, y)

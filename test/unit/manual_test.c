@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/config.h"
+#include "cli/denseflow/options.h"
 #include "cli/field/options.h"
 #include "cli/train/options.h"
 #include "test/support/suite.h"
@@ -13,6 +14,7 @@ static const struct {
     const char *path;
     const vf_option *options;
 } manuals[] = { { "man/vflow.1", vf_options },
+                { "man/vflow-denseflow.1", vf_denseflow_options },
                 { "man/vflow-train.1", vf_train_options },
                 { "man/vflow-field.1", vf_field_options } };
 
@@ -31,7 +33,8 @@ static void read_page(const char *path)
 static void find_paragraph(const vf_option *option, char *paragraph, size_t size)
 {
     char head[64];
-    snprintf(head, sizeof head, ITEM "%s%s", option->name + 1, option->metavar ? " " : "\n");
+    snprintf(head, sizeof head, ITEM "%s%s", option->name + 1,
+             option->metavar || option->alias ? " " : "\n");
     const char *start = strstr(page, head);
     ck_assert_msg(start, "%s is not in the man page", option->name);
     const char *next = strstr(start + 1, "\n.It "), *end = strstr(start, "\n.El");
@@ -48,6 +51,7 @@ START_TEST(each_option_is_there_with_its_default_and_choices)
         snprintf(phrase, sizeof phrase, "Default: %s.", fallback ? fallback : "");
         ck_assert_msg(fallback ? !!strstr(paragraph, phrase) : !strstr(paragraph, "Default:"),
                       "the man page misstates the default of %s", option->name);
+        ck_assert(!option->alias || strstr(paragraph, option->alias + 1));
         for (const char *const *choice = option->choices; choice && *choice; choice++) {
             snprintf(phrase, sizeof phrase, ".Cm %s", *choice);
             ck_assert_msg(strstr(paragraph, phrase), "%s lacks %s", option->name, *choice);

@@ -129,8 +129,31 @@ START_TEST(range_and_matrix_follow_the_tags_and_survive_scaling)
 }
 END_TEST
 
+/* By its tags, this colour would be (184, 82, 41). */
+START_TEST(opencv_takes_all_video_for_limited_bt601)
+{
+    AVFrame *frame = blank_frame(AV_PIX_FMT_YUV420P);
+    frame->colorspace = AVCOL_SPC_BT709;
+    frame->color_range = AVCOL_RANGE_JPEG;
+    const int yuv[] = { 101, 96, 181 }, rgb[] = { 184, 68, 34 };
+    for (int c = 0; c < 3; c++)
+        memset(frame->data[c], yuv[c], (size_t)frame->linesize[c] * (c ? HEIGHT / 2 : HEIGHT));
+    const vf_size size = { WIDTH, HEIGHT };
+    struct SwsContext *scaler = NULL;
+    vf_error err;
+    ck_assert_int_eq(vf_convert_as_opencv(&frame, size, &scaler, &err), VF_OK);
+    const vf_picture picture = picture_of(&frame, size);
+    ck_assert(picture.model == VF_MODEL_RGB && picture.full_range);
+    for (int c = 0; c < 3; c++)
+        ck_assert_int_le(abs(*picture.channels[c].data - rgb[c]), 3);
+    sws_freeContext(scaler);
+    av_frame_free(&frame);
+}
+END_TEST
+
 TEST_CASE(input_pictures)
 {
+    tcase_add_test(tests, opencv_takes_all_video_for_limited_bt601);
     tcase_add_loop_test(tests, samples_keep_their_values, 0, FF_ARRAY_ELEMS(FORMATS));
     tcase_add_test(tests, a_palette_is_looked_up);
     tcase_add_test(tests, every_format_that_swscale_reads_can_be_used_and_scaled);
