@@ -33,14 +33,23 @@ static int leave(bool succeeded)
     return error;
 }
 
-static bool limit_cache(hid_t file)
+/* The oldest format keeps all names in one block, which would outgrow the cache and be read again
+ * for each dataset. */
+static hid_t create_lean(const char *path)
 {
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5AC_cache_config_t cache = { .version = H5AC__CURR_CACHE_CONFIG_VERSION };
-    if (H5Fget_mdc_config(file, &cache) < 0)
-        return false;
-    cache.set_initial_size = true;
+    H5Pget_mdc_config(access, &cache);
     cache.initial_size = cache.min_size = cache.max_size = CACHE_BYTES;
-    return H5Fset_mdc_config(file, &cache) >= 0;
+    const bool ready = H5Pset_mdc_config(access, &cache) >= 0 &&
+                       H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0;
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
+    const hid_t file = ready && H5Pset_obj_track_times(creation, false) >= 0
+                           ? H5Fcreate(path, H5F_ACC_TRUNC, creation, access)
+                           : H5I_INVALID_HID;
+    H5Pclose(creation);
+    H5Pclose(access);
+    return file;
 }
 
 static int create_file(const char *path, vf_size size, vf_h5 **created)
@@ -52,9 +61,8 @@ static int create_file(const char *path, vf_size size, vf_h5 **created)
     enter();
     h->shape = H5Screate_simple(2, (hsize_t[]){ (hsize_t)size.height, (hsize_t)size.width }, NULL);
     h->timeless = H5Pcreate(H5P_DATASET_CREATE);
-    h->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-    return leave(h->file >= 0 && limit_cache(h->file) &&
-                 H5Pset_obj_track_times(h->timeless, false) >= 0);
+    h->file = create_lean(path);
+    return leave(h->file >= 0 && H5Pset_obj_track_times(h->timeless, false) >= 0);
 }
 
 static int add_plane(vf_h5 *h, const char *name, const float *values)
