@@ -66,18 +66,23 @@ VF_PIXEL uint8_t vf_resize_row_result(int sum)
     return (uint8_t)((sum + (1 << (VF_FILTER_BITS + 7))) >> (VF_FILTER_BITS + 8));
 }
 
-VF_PIXEL uint8_t vf_bilinear_pixel(const vf_bilinear *s, int plane, int x, int y)
+/* Input row t of the two that make output row y. */
+VF_PIXEL const uint8_t *vf_bilinear_row(const vf_bilinear *s, int plane, int y, int t)
+{
+    return vf_byte_row(s->in, plane, vf_clamp(s->y.first[y] + t, 0, s->in.height - 1));
+}
+
+VF_PIXEL int vf_bilinear_along(const vf_bilinear *s, const uint8_t *row, int x)
 {
     const int left = vf_max(s->x.first[x], 0), right = vf_min(s->x.first[x] + 1, s->in.width - 1);
-    int quarters = 0;
-    for (int t = 0; t < 2; t++) {
-        const uint8_t *row =
-            vf_byte_row(s->in, plane, vf_clamp(s->y.first[y] + t, 0, s->in.height - 1));
-        const int along = s->x.weights[2 * x] * row[left] + s->x.weights[2 * x + 1] * row[right];
-        quarters +=
-            (s->y.weights[2 * y + t] * (along >> (VF_BILINEAR_BITS - 7))) >> (VF_BILINEAR_BITS + 5);
-    }
-    return (uint8_t)((quarters + 2) >> 2);
+    return (s->x.weights[2 * x] * row[left] + s->x.weights[2 * x + 1] * row[right]) >>
+           (VF_BILINEAR_BITS - 7);
+}
+
+VF_PIXEL uint8_t vf_bilinear_down(const uint16_t weights[2], int upper, int lower)
+{
+    const int shift = VF_BILINEAR_BITS + 5;
+    return (uint8_t)(((weights[0] * upper >> shift) + (weights[1] * lower >> shift) + 2) >> 2);
 }
 
 VF_PIXEL float vf_shrink_result(int sum, int level)

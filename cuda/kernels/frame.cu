@@ -121,7 +121,9 @@ static void resize(vf_backend *be, const vf_resize *s)
 
 static __device__ void bilinear_pixel(const vf_bilinear *s, int plane, int x, int y)
 {
-    vf_byte_row(s->out, plane, y)[x] = vf_bilinear_pixel(s, plane, x, y);
+    const int upper = vf_bilinear_along(s, vf_bilinear_row(s, plane, y, 0), x);
+    const int lower = vf_bilinear_along(s, vf_bilinear_row(s, plane, y, 1), x);
+    vf_byte_row(s->out, plane, y)[x] = vf_bilinear_down(s->y.weights + 2 * y, upper, lower);
 }
 
 static void bilinear(vf_backend *be, const vf_bilinear *s)

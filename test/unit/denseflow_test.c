@@ -107,6 +107,13 @@ START_TEST(folders_are_class_and_stem_and_stay_below_the_root)
 }
 END_TEST
 
+START_TEST(blanks_end_a_name_only_if_the_file_has_them)
+{
+    write_text("b ", "");
+    ck_assert_str_eq(folders_of("a \t\nb \n", false), "a;b ;");
+}
+END_TEST
+
 START_TEST(a_folder_belongs_to_its_first_entry)
 {
     const char *list = "x/b.mp4\nx/a.mp4\ny/b.mp4\nx/b.mp4\nx/a.avi\n";
@@ -164,6 +171,7 @@ TEST_CASE(denseflow)
                         3);
     tcase_add_loop_test(tests, what_would_not_do_as_meant_is_refused, 0, COUNT(refusals));
     tcase_add_test(tests, folders_are_class_and_stem_and_stay_below_the_root);
+    tcase_add_test(tests, blanks_end_a_name_only_if_the_file_has_them);
     tcase_add_test(tests, a_folder_belongs_to_its_first_entry);
     tcase_add_loop_test(tests, a_png_packs_the_field_and_its_bounds, 0, COUNT(packings));
 }

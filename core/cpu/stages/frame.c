@@ -189,13 +189,26 @@ static void resize(vf_backend *be, const vf_resize *s)
     vf_cpu_bands(be, s->planes, (vf_size){ s->in.width, s->out.height }, resize_band, s);
 }
 
+/* An input row is filtered once for all the output rows that it serves. */
 static void bilinear_band(const void *stage, vf_band band)
 {
     const vf_bilinear s = *(const vf_bilinear *)stage;
+    alignas(64) int16_t filtered[2][VF_MAX_SIDE];
+    const uint8_t *sources[2] = { 0 };
     for (int y = band.top; y < band.bottom; y++) {
-        uint8_t *restrict out = vf_byte_row(s.out, band.plane, y);
+        const int upper = s.y.first[y] & 1;
+        for (int t = 0; t < 2; t++) {
+            const uint8_t *row = vf_bilinear_row(&s, band.plane, y, t);
+            if (sources[upper ^ t] != row)
+                for (int x = 0; x < s.out.width; x++)
+                    filtered[upper ^ t][x] = (int16_t)vf_bilinear_along(&s, row, x);
+            sources[upper ^ t] = row;
+        }
+        const uint16_t weights[2] = { s.y.weights[2 * y], s.y.weights[2 * y + 1] };
+        uint8_t *out = vf_byte_row(s.out, band.plane, y);
+#pragma omp simd
         for (int x = 0; x < s.out.width; x++)
-            out[x] = vf_bilinear_pixel(&s, band.plane, x, y);
+            out[x] = vf_bilinear_down(weights, filtered[upper][x], filtered[!upper][x]);
     }
 }
 
