@@ -208,6 +208,7 @@ static void bilinear_band(const void *stage, vf_band band)
         uint8_t *out = vf_byte_row(s.out, band.plane, y);
 #pragma omp simd
         for (int x = 0; x < s.out.width; x++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no row is NULL */
             out[x] = vf_bilinear_down(weights, filtered[upper][x], filtered[!upper][x]);
     }
 }
