@@ -27,10 +27,10 @@ vf_status vf_file_tree_unmark(const vf_file_tree_settings *settings, const char 
 
 typedef struct vf_file_tree vf_file_tree;
 
-/* Fails if another process is writing files of the same names. The settings must outlast *tree,
+/* Fails if another process is writing files of the same names. The settings must outlast *opened,
  * which is to be closed unless it stays NULL. What it publishes is added to *written. */
 vf_status vf_file_tree_open(const vf_file_tree_settings *settings, const char *folder, vf_size size,
-                            vf_written *written, vf_file_tree **tree, vf_error *err);
+                            vf_written *written, vf_file_tree **opened, vf_error *err);
 vf_sink *vf_file_tree_sink(vf_file_tree *tree);
 /* Publishes the HDF5 file, if there is one, and keeps the folder even if it is empty. */
 vf_status vf_file_tree_finish(vf_file_tree *tree, vf_error *err);

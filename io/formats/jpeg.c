@@ -77,8 +77,8 @@ static bool compress(encoder *e, const subject *s)
     JSAMPLE quantised[VF_MAX_SIDE];
     for (size_t y = 0; y < jpeg->image_height; y++) {
         const size_t pixel = y * jpeg->image_width;
-        JSAMPROW row = s->rgb ? (JSAMPROW)s->rgb + 3 * pixel : quantised;
-        if (!s->rgb)
+        JSAMPROW row = s->values ? quantised : (JSAMPROW)s->rgb + 3 * pixel;
+        if (s->values)
             quantise_row(row, s->values + 2 * pixel, s->size.width, s->bound);
         jpeg_write_scanlines(jpeg, &row, 1);
     }

@@ -291,7 +291,7 @@ END_TEST
 
 START_TEST(h5_that_cannot_be_written_leaves_nothing)
 {
-    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* libhdf5 leaks a file that it cannot close */
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* libhdf5 leaks some text after a failure */
     expect_failure_to_write("h5");
 }
 END_TEST

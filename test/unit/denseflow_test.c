@@ -38,8 +38,8 @@ START_TEST(every_name_takes_one_dash_or_two_and_the_input_stands_anywhere)
     static const char *const lines[] = {
         "a -o=x=y -s=-2 -b=9 -nw=3 -nh=4 -cf -if -st=png -f -v -a=tvl1 --threads 5",
         "--o=x=y --s=-2 --b=9 --nw=3 --nh=4 --cf=1 a --if=true --st=png --f=True --v -threads=5",
-        "-outputDir=x=y --step=-2 -bound=9 --newWidth=3 -newHeight=4 --classFolder -inputFrames "
-        "--saveType=png -force --verbose -algorithm=tvl1 -newShort=0 --threads=5 -zoom=2 a",
+        ("-outputDir=x=y --step=-2 -bound=9 --newWidth=3 -newHeight=4 --classFolder -inputFrames "
+         "--saveType=png -force --verbose -algorithm=tvl1 -newShort=0 --threads=5 -zoom=2 a"),
     };
     ck_assert_msg(parse(lines[_i]) == VF_OK, "%s", err.message);
     ck_assert_str_eq(config.input, "a");
