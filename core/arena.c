@@ -14,12 +14,17 @@ void *vf_arena_device(vf_arena *arena, size_t bytes)
     return carve(arena->blocks.device, &arena->device_bytes, bytes);
 }
 
+void *vf_arena_host(vf_arena *arena, size_t bytes)
+{
+    return carve(arena->blocks.host, &arena->host_bytes, bytes);
+}
+
 vf_mirror vf_arena_mirror(vf_arena *arena, size_t bytes)
 {
     void *device = vf_arena_device(arena, bytes);
     if (arena->host_is_device)
         return (vf_mirror){ device, device };
-    return (vf_mirror){ device, carve(arena->blocks.host, &arena->host_bytes, bytes) };
+    return (vf_mirror){ device, vf_arena_host(arena, bytes) };
 }
 
 static vf_planes laid_out(float *data, vf_size size)

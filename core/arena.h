@@ -14,6 +14,7 @@ typedef struct {
 
 /* Nothing comes cleared. */
 void *vf_arena_device(vf_arena *arena, size_t bytes);
+void *vf_arena_host(vf_arena *arena, size_t bytes); /* only if the host is not the device */
 vf_mirror vf_arena_mirror(vf_arena *arena, size_t bytes);
 vf_planes vf_arena_planes(vf_arena *arena, vf_size size, int count);
 vf_byte_planes vf_arena_byte_planes(vf_arena *arena, vf_size size, int count);

@@ -72,6 +72,9 @@ struct vf_backend {
     const struct vf_motion_stages *motion; /* core/motion/stages.h */
     const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
     const struct vf_tvl1_stages *tvl1;     /* core/flow/tvl1/stages.h */
+
+    /* core/deflate/stages.h; NULL where the host is the device */
+    const struct vf_deflate_stages *deflate;
 };
 
 #endif

@@ -184,6 +184,7 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .motion = &vf_cuda_motion,
                                  .hs = &vf_cuda_hs,
                                  .tvl1 = &vf_cuda_tvl1,
+                                 .deflate = &vf_cuda_deflate,
                                  .detect = &vf_cuda_detect };
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);
     gpu->index = index;

@@ -79,6 +79,7 @@ extern const struct vf_motion_stages vf_cuda_motion;
 extern const struct vf_hs_stages vf_cuda_hs;
 extern const struct vf_tvl1_stages vf_cuda_tvl1;
 extern const struct vf_detect_stages vf_cuda_detect;
+extern const struct vf_deflate_stages vf_cuda_deflate;
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 /* The flow analysis: runs an algorithm on each batch, and makes the products from its fields. */
 #include <stdalign.h>
 
+#include "core/deflate/stages.h"
 #include "core/flow/algorithm.h"
 #include "core/flow/colour_scale.h"
 #include "core/flow/field/stages.h"
@@ -13,10 +14,10 @@ static const vf_flow_algorithm *const algorithms[] = {
 };
 
 static const struct {
-    unsigned field, colour;
+    unsigned field, colour, png;
 } products_of[VF_DIRECTIONS] = {
-    [VF_FORWARD] = { VF_PRODUCT_FLOW, VF_PRODUCT_FLOW_COLOUR },
-    [VF_BACKWARD] = { VF_PRODUCT_BACKWARD, VF_PRODUCT_BACKWARD_COLOUR },
+    [VF_FORWARD] = { VF_PRODUCT_FLOW, VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_FLOW_PNG },
+    [VF_BACKWARD] = { VF_PRODUCT_BACKWARD, VF_PRODUCT_BACKWARD_COLOUR, VF_PRODUCT_BACKWARD_PNG },
 };
 
 /* A picture for each pair of a batch. It has a host side only if a sink asked for it. */
@@ -27,6 +28,7 @@ typedef struct {
 
 typedef struct {
     pictures field[VF_DIRECTIONS], colour[VF_DIRECTIONS], occlusion;
+    vf_deflate_streams deflated[VF_DIRECTIONS];
     vf_flow_tally tally;
 } slot_products;
 
@@ -38,6 +40,8 @@ typedef struct {
     bool both_ways; /* the algorithm is given the reverse of each pair too */
     vf_pyramid pyramid;
     vf_zoomed fields;
+    unsigned deflated; /* the products that the back end deflates */
+    vf_deflate_scratch deflating;
     slot_products slots[VF_MAX_SLOTS];
 
     /* What solve() works on. */
@@ -61,7 +65,8 @@ static size_t state_size(const vf_settings *settings)
 /* The products that are made from the field of a direction, itself among them. */
 static unsigned made_from(int direction)
 {
-    return products_of[direction].field | products_of[direction].colour | VF_PRODUCT_OCCLUSION;
+    return products_of[direction].field | products_of[direction].colour |
+           products_of[direction].png | VF_PRODUCT_OCCLUSION;
 }
 
 /* The pictures are the given product, and exist if any of `users` is asked for. */
@@ -77,12 +82,18 @@ static pictures plan_pictures(const vf_layout *layout, unsigned product, unsigne
     return planned;
 }
 
-static void plan_slot(slot_products *slot, const vf_layout *layout, vf_arena *arena)
+static void plan_slot(const flow_state *flow, slot_products *slot, vf_arena *arena)
 {
+    const vf_layout *layout = flow->layout;
     for (int d = 0; d < VF_DIRECTIONS; d++) {
         slot->field[d] =
             plan_pictures(layout, products_of[d].field, made_from(d), sizeof(vf_vector), arena);
-        slot->colour[d] = plan_pictures(layout, products_of[d].colour, 0, 3, arena);
+        const unsigned png = products_of[d].png;
+        const unsigned as_pixels = products_of[d].colour | (png & ~flow->deflated);
+        slot->colour[d] = plan_pictures(layout, as_pixels, png, 3, arena);
+        slot->deflated[d] = flow->deflated & png
+                                ? vf_deflate_plan_streams(layout->size, layout->batch, arena)
+                                : (vf_deflate_streams){ 0 };
     }
     slot->occlusion = plan_pictures(layout, VF_PRODUCT_OCCLUSION, 0, 1, arena);
     slot->tally = vf_flow_tally_plan(layout, arena);
@@ -115,8 +126,13 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
                                       .every = flow->both_ways && flow->directions == 1 ? 2 : 1,
                                       .planes = layout->planes };
     flow->fields = flow->algorithm->plan(flow->algorithm_state, &problem, arena);
+
+    const unsigned pngs = layout->products & (VF_PRODUCT_FLOW_PNG | VF_PRODUCT_BACKWARD_PNG);
+    flow->deflated = vf_deflate_pays(layout->size, arena) ? pngs : 0;
+    if (flow->deflated)
+        flow->deflating = vf_deflate_plan_scratch(layout->size, layout->batch, arena);
     for (int slot = 0; slot < layout->slots; slot++)
-        plan_slot(&flow->slots[slot], layout, arena);
+        plan_slot(flow, &flow->slots[slot], arena);
 }
 
 static void solve(void *state)
@@ -165,6 +181,9 @@ static void make_products(const flow_state *flow, vf_backend *be, const vf_batch
             be->field->paint(be, &(vf_paint){ field, layout->size, count, scale, colour });
         fetch(be, slot->field[d], count);
         fetch(be, slot->colour[d], count);
+        if (slot->deflated[d].data)
+            be->deflate->deflate(be, &(vf_deflate){ colour, layout->size, count, flow->deflating,
+                                                    slot->deflated[d] });
     }
     if (layout->products & VF_PRODUCT_OCCLUSION)
         be->field->occlude(be, &(vf_occlude){ slot->field[VF_FORWARD].memory.device,
@@ -195,6 +214,13 @@ static const void *picture_of(pictures made, int pair)
     return made.memory.host ? (char *)made.memory.host + made.bytes_each * (size_t)pair : NULL;
 }
 
+static vf_deflated stream_of(vf_deflate_streams made, vf_size size, int pair)
+{
+    if (!made.data)
+        return (vf_deflated){ 0 };
+    return (vf_deflated){ made.data + vf_deflate_room(size) * (size_t)pair, made.bytes[pair] };
+}
+
 static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
 {
     (void)err;
@@ -205,6 +231,7 @@ static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
         for (int d = 0; d < VF_DIRECTIONS; d++) {
             result->field[d] = picture_of(slot->field[d], pair);
             result->colour[d] = picture_of(slot->colour[d], pair);
+            result->deflated[d] = stream_of(slot->deflated[d], flow->layout->size, pair);
         }
         result->occlusion = picture_of(slot->occlusion, pair);
         if (flow->layout->products & VF_PRODUCT_NUMBERS)

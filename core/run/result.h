@@ -19,6 +19,9 @@ enum {
     VF_PRODUCT_PICTURE = 1 << 6,
     VF_PRODUCT_DIFF = 1 << 7,
     VF_PRODUCT_TENSOR = 1 << 8,
+    /* The colours as pixels or deflated, whichever suits the back end. */
+    VF_PRODUCT_FLOW_PNG = 1 << 9,
+    VF_PRODUCT_BACKWARD_PNG = 1 << 10,
 };
 
 typedef enum { VF_FORWARD, VF_BACKWARD, VF_DIRECTIONS } vf_direction;
@@ -29,10 +32,17 @@ typedef struct {
     double mean, max; /* of the vectors' length */
 } vf_flow_numbers;
 
+/* A zlib stream of a picture's filtered rows, as a PNG file holds it. */
+typedef struct {
+    const uint8_t *data;
+    size_t bytes;
+} vf_deflated;
+
 /* Pictures have the analysed frame's size and no padding. What nobody asked for is NULL. */
 typedef struct {
     const float *field[VF_DIRECTIONS];    /* u, v for each pixel; always finite */
     const uint8_t *colour[VF_DIRECTIONS]; /* r, g, b for each pixel */
+    vf_deflated deflated[VF_DIRECTIONS];  /* the same picture */
     const uint8_t *occlusion;             /* 255 where the first frame's pixel is hidden, else 0 */
     bool cut;                             /* the frames show different scenes; with the numbers */
     vf_flow_numbers whole, regions[VF_MAX_REGIONS];

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <isa-l/igzip_lib.h>
 #include <png.h>
+#include <sys/param.h>
 
 enum {
     MAX_ROW_BYTES = VF_MAX_SIDE * 6,
     STRIP_BYTES = 128 << 10, /* filtered rows stay in the cache until they are deflated */
     CHUNK_BYTES = 64 << 10,
+    WRAPPED_CHUNK_BYTES = 1 << 20,
 };
 _Static_assert(STRIP_BYTES > MAX_ROW_BYTES, "a strip holds at least one row");
 
@@ -76,7 +78,9 @@ static void filter_up(uint8_t *restrict out, const uint8_t *row, const uint8_t *
         out[i] = (uint8_t)(row[i] - above[i]);
 }
 
-static void write_pixels(png_structp png, const vf_png *picture, size_t row_bytes)
+/* Never inlined, so that only those who deflate need its stack. */
+__attribute__((noinline)) static void write_pixels(png_structp png, const vf_png *picture,
+                                                   size_t row_bytes)
 {
     static const uint8_t zeros[MAX_ROW_BYTES];
     uint8_t strip[STRIP_BYTES], converted[2][MAX_ROW_BYTES];
@@ -102,6 +106,13 @@ static void write_pixels(png_structp png, const vf_png *picture, size_t row_byte
     deflate_strip(&d, strip, filled, true);
 }
 
+static void write_stream(png_structp png, const uint8_t *stream, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += WRAPPED_CHUNK_BYTES)
+        png_write_chunk(png, (png_const_bytep) "IDAT", stream + at,
+                        MIN(bytes - at, WRAPPED_CHUNK_BYTES));
+}
+
 static void on_write(png_structp png, png_bytep data, size_t bytes)
 {
     vf_file_write(png_get_io_ptr(png), data, bytes);
@@ -114,7 +125,8 @@ static void on_error(png_structp png, png_const_charp message)
 }
 
 /* With a valid picture, the libraries can only run out of memory. */
-static bool write_chunks(png_structp png, png_infop info, vf_file *file, const vf_png *picture)
+static bool write_chunks(png_structp png, png_infop info, vf_file *file, const vf_png *picture,
+                         const uint8_t *stream, size_t bytes)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -123,16 +135,24 @@ static bool write_chunks(png_structp png, png_infop info, vf_file *file, const v
                  picture->depth, picture->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
-    write_pixels(png, picture, png_get_rowbytes(png, info));
+    if (stream)
+        write_stream(png, stream, bytes);
+    else
+        write_pixels(png, picture, png_get_rowbytes(png, info));
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
     return true;
 }
 
-void vf_png_write(vf_file *file, const vf_png *picture)
+void vf_png_wrap(vf_file *file, const vf_png *picture, const uint8_t *stream, size_t bytes)
 {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL);
     png_infop info = png_create_info_struct(png);
-    if (!info || !write_chunks(png, info, file, picture))
+    if (!info || !write_chunks(png, info, file, picture, stream, bytes))
         vf_file_fail(file, ENOMEM);
     png_destroy_write_struct(&png, &info);
+}
+
+void vf_png_write(vf_file *file, const vf_png *picture)
+{
+    vf_png_wrap(file, picture, NULL, 0);
 }

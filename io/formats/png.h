@@ -15,5 +15,7 @@ typedef struct {
 } vf_png;
 
 void vf_png_write(vf_file *file, const vf_png *picture);
+/* The same from a zlib stream of the filtered rows, in place of the picture's pixels. */
+void vf_png_wrap(vf_file *file, const vf_png *picture, const uint8_t *stream, size_t bytes);
 
 #endif

@@ -358,7 +358,7 @@ static void announce_files(vf_chronicle *self)
                           ? vf_gathering_job_table(&self->outlet.records->gathering, job->listed)
                           : vf_choice_pattern(*c, false);
         on->series = vf_folder_add(self->outlet.folder, &on->pattern, VF_NO_NUMBERS);
-        self->sink.products |= vf_choice_products(*c, job->settings);
+        self->sink.products |= vf_choice_products(*c, job->output, job->settings);
     }
 }
 

@@ -21,7 +21,8 @@ static const vf_table events_csv = { .head = vf_events_header, .streams = true }
 
 /* clang-format off */
 #define FIELDS VF_PAIRS, { VF_PRODUCT_FLOW, VF_PRODUCT_BACKWARD }
-#define COLOURS VF_PAIRS, { VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_BACKWARD_COLOUR }
+#define COLOURS VF_PAIRS, { VF_PRODUCT_FLOW_PNG, VF_PRODUCT_BACKWARD_PNG }, \
+                          { VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_BACKWARD_COLOUR }
 #define ANNOTATED VF_ALL_FRAMES, .layers = vf_layers_running, .has_common_name = true
 
 static const vf_kind kinds[] = {
@@ -116,10 +117,13 @@ vf_name vf_choice_pattern(vf_choice choice, bool stack)
     return pattern;
 }
 
-unsigned vf_choice_products(vf_choice choice, const vf_settings *settings)
+unsigned vf_choice_products(vf_choice choice, const vf_output_settings *output,
+                            const vf_settings *settings)
 {
     const vf_kind *kind = choice.kind;
-    return kind->products[choice.direction] |
+    const unsigned streamed = kind->streamed_products[choice.direction];
+    const bool streams = vf_route_of(output, kind->to) == VF_ROUTE_STREAM;
+    return (streams && streamed ? streamed : kind->products[choice.direction]) |
            (kind->layers ? vf_layers_products(kind->layers(settings)) : 0);
 }
 

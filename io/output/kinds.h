@@ -49,7 +49,8 @@ typedef struct {
     const char *stem[VF_DIRECTIONS]; /* NULL where the direction has no such file */
     const char *extension;
     vf_coverage covers;
-    unsigned products[VF_DIRECTIONS]; /* that the writers read */
+    unsigned products[VF_DIRECTIONS];          /* that the writers read */
+    unsigned streamed_products[VF_DIRECTIONS]; /* in their place for a stream, if they differ */
     bool is_video;
     bool has_common_name; /* people give such names to files of their own */
     unsigned (*layers)(const vf_settings *settings); /* that are drawn for the writers; optional */
@@ -82,7 +83,8 @@ vf_choices vf_all_kinds(void);
 /* The name of its files in a job's folder. */
 vf_name vf_choice_pattern(vf_choice choice, bool stack);
 /* The VF_PRODUCT_ bits that it takes to write them. */
-unsigned vf_choice_products(vf_choice choice, const vf_settings *settings);
+unsigned vf_choice_products(vf_choice choice, const vf_output_settings *output,
+                            const vf_settings *settings);
 
 static inline bool vf_kind_shows_frames(const vf_kind *kind)
 {

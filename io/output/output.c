@@ -46,7 +46,7 @@ unsigned vf_output_products(const vf_output_settings *output, const vf_settings 
     const vf_choices choices = vf_choose_kinds(output);
     unsigned products = record_products(settings);
     for (int i = 0; i < choices.count; i++)
-        products |= vf_choice_products(choices.items[i], settings);
+        products |= vf_choice_products(choices.items[i], output, settings);
     return products;
 }
 

@@ -360,8 +360,8 @@ void vf_file_sink_init(vf_file_sink *sink, const vf_output_job *job, vf_choice c
 {
     const way *chosen = way_of(choice.kind, job->output->stack, outlet);
     *sink = (vf_file_sink){
-        .sink = { vf_choice_products(choice, job->settings), chosen->encode ? encode : NULL, commit,
-                  discard },
+        .sink = { vf_choice_products(choice, job->output, job->settings),
+                  chosen->encode ? encode : NULL, commit, discard },
         .way = chosen,
         .job = job,
         .choice = choice,

@@ -36,7 +36,12 @@ void vf_write_flo(vf_file *file, const vf_subject *s)
 
 void vf_write_colour(vf_file *file, const vf_subject *s)
 {
-    vf_png_write(file, &(vf_png){ size_of(s), 3, 8, colour_of(s), NULL });
+    const vf_png picture = { size_of(s), 3, 8, colour_of(s), NULL };
+    const vf_deflated deflated = s->result->flow.deflated[s->direction];
+    if (deflated.data)
+        vf_png_wrap(file, &picture, deflated.data, deflated.bytes);
+    else
+        vf_png_write(file, &picture);
 }
 
 void vf_stream_colour(vf_file *file, const vf_subject *s)

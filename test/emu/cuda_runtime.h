@@ -34,6 +34,10 @@ struct alignas(8) float2 {
     float x, y;
 };
 
+struct alignas(16) uint4 {
+    unsigned x, y, z, w;
+};
+
 extern thread_local dim3 threadIdx, blockIdx, gridDim;
 
 template <typename T> T __ldg(const T *at)
@@ -47,6 +51,24 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned picks)
     for (unsigned i = 0; i < 4; i++, picks >>= 4)
         picked |= ((picks & 4 ? high : low) >> 8 * (picks & 3) & 0xff) << 8 * i;
     return picked;
+}
+
+inline int __popc(unsigned bits)
+{
+    return __builtin_popcount(bits);
+}
+
+inline int __clz(int bits)
+{
+    return bits ? __builtin_clz(unsigned(bits)) : 32;
+}
+
+inline unsigned __brev(unsigned bits)
+{
+    unsigned reversed = 0;
+    for (int i = 0; i < 32; i++)
+        reversed |= (bits >> i & 1) << (31 - i);
+    return reversed;
 }
 
 template <typename Operation> unsigned emu_bytewise(unsigned a, unsigned b, Operation operation)
@@ -81,6 +103,11 @@ template <typename Integer> Integer atomicAdd(Integer *at, std::common_type_t<In
     return *at - value;
 }
 
+inline unsigned atomicOr(unsigned *at, unsigned bits)
+{
+    return std::exchange(*at, *at | bits);
+}
+
 inline int atomicExch(int *at, int value)
 {
     return std::exchange(*at, value);
@@ -97,14 +124,25 @@ inline void __nanosleep(unsigned)
 }
 
 /* These abort if a thread that they wait for never comes. */
-void __syncthreads();
+int __syncthreads_count(int vote);
+unsigned __ballot_sync(unsigned mask, int vote);
 /* Returns the value that `lane` gave. A double holds any float, and 53 bits of an integer. */
 double emu_exchange(unsigned mask, double value, int lane);
 int emu_lane();
 
+inline void __syncthreads()
+{
+    __syncthreads_count(0);
+}
+
 inline void __syncwarp()
 {
     emu_exchange(~0U, 0, emu_lane());
+}
+
+template <typename T> T __shfl_sync(unsigned mask, T value, int lane)
+{
+    return T(emu_exchange(mask, value, lane));
 }
 
 template <typename T> T __shfl_xor_sync(unsigned mask, T value, int distance)

@@ -32,6 +32,7 @@ struct thread_state {
     unsigned mask = 0; /* of the exchange that it waits in; 0 at a barrier */
     int source_lane = 0;
     double given = 0, taken = 0;
+    unsigned ballot = 0; /* the lanes of its exchange that gave other than 0 */
 };
 
 struct block_state {
@@ -40,6 +41,7 @@ struct block_state {
     std::vector<thread_state> threads;
     bool reversed = false;
     unsigned started = 0, finished = 0, at_barrier = 0, current = 0;
+    int votes = 0, last_votes = 0; /* at the barrier that is filling, and at the one before */
     fibre *running = nullptr;
     place scheduler = {};
     std::vector<std::unique_ptr<fibre>> fibres; /* kept from block to block */
@@ -155,9 +157,14 @@ void try_exchange(unsigned mask)
                                  lanes[lane].mask != mask))
             return;
     }
+    unsigned ballot = 0;
+    for (unsigned lane = 0; lane < WARP; lane++)
+        if (mask >> lane & 1 && lanes[lane].given != 0)
+            ballot |= 1U << lane;
     for (unsigned lane = 0; lane < WARP; lane++) {
         if (mask >> lane & 1) {
             lanes[lane].taken = lanes[lanes[lane].source_lane].given;
+            lanes[lane].ballot = ballot;
             lanes[lane].waiting = false;
         }
     }
@@ -182,15 +189,24 @@ double emu_exchange(unsigned mask, double value, int lane)
     return self.taken;
 }
 
-void __syncthreads() // NOLINT(bugprone-reserved-identifier)
+unsigned __ballot_sync(unsigned mask, int vote) // NOLINT(bugprone-reserved-identifier)
+{
+    emu_exchange(mask, vote, emu_lane());
+    return block.threads[block.current].ballot;
+}
+
+int __syncthreads_count(int vote) // NOLINT(bugprone-reserved-identifier)
 {
     block.threads[block.current] = { nullptr, true, 0, 0, 0, 0 };
+    block.votes += vote != 0;
     if (++block.at_barrier == block.threads.size()) {
         block.at_barrier = 0;
+        block.last_votes = std::exchange(block.votes, 0);
         for (thread_state &thread : block.threads)
             thread.waiting = false;
     }
     park();
+    return block.last_votes;
 }
 
 void emu_run_grid(dim3 grid, dim3 size, const std::function<void()> &thread)

@@ -46,9 +46,9 @@ static const char *why_absent(int which)
     return which <= (int)vf_cpu_best_isa() ? NULL : "this processor lacks an instruction set";
 }
 
-void test_add_on_backends(TCase *tests, const TTest *const *list)
+void test_add_on_backends(TCase *tests, bool cpu_too, const TTest *const *list)
 {
-    for (int which = 0; which < BACKENDS; which++) {
+    for (int which = cpu_too ? 0 : CUDA; which < BACKENDS; which++) {
         if (kept_to(which == CUDA ? "cpu" : "cuda"))
             continue;
         const char *absent = why_absent(which);

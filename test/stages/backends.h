@@ -10,8 +10,11 @@
 
 /* Adds each test once for each back end, or counts it as skipped. Its _i is for test_backend(). */
 #define ON_EVERY_BACKEND(tests, ...)                                                               \
-    test_add_on_backends(tests, (const TTest *[]){ __VA_ARGS__, NULL })
-void test_add_on_backends(TCase *tests, const TTest *const *list);
+    test_add_on_backends(tests, true, (const TTest *[]){ __VA_ARGS__, NULL })
+/* For stages that the CPU does not have. */
+#define ON_THE_CARD(tests, ...)                                                                    \
+    test_add_on_backends(tests, false, (const TTest *[]){ __VA_ARGS__, NULL })
+void test_add_on_backends(TCase *tests, bool cpu_too, const TTest *const *list);
 
 /* Back ends and their pool stay open. Those of the CPU go by their vf_isa. */
 vf_backend *test_backend(int which);

@@ -67,7 +67,8 @@ float rig_value(int64_t index, vf_direction direction, int i)
 static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
 {
     static const unsigned fields[] = { VF_PRODUCT_FLOW, VF_PRODUCT_BACKWARD };
-    static const unsigned colours[] = { VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_BACKWARD_COLOUR };
+    static const unsigned colours[] = { VF_PRODUCT_FLOW_COLOUR | VF_PRODUCT_FLOW_PNG,
+                                        VF_PRODUCT_BACKWARD_COLOUR | VF_PRODUCT_BACKWARD_PNG };
     unsigned products = 0;
     for (int s = 0; has_pair && s < r->sink_count; s++)
         products |= r->sinks[s]->products;

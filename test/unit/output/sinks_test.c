@@ -49,7 +49,7 @@ START_TEST(only_what_is_read_is_asked_for)
     r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(r.sink_count, 1);
-    ck_assert_uint_eq(r.sinks[0]->products, VF_PRODUCT_FLOW_COLOUR);
+    ck_assert_uint_eq(r.sinks[0]->products, VF_PRODUCT_FLOW_PNG);
     ck_assert_int_eq(rig_close(&r, VF_JOB_FAILED), VF_OK);
 }
 END_TEST

@@ -1,0 +1,80 @@
+/* Compresses RGB pictures for PNG files, on a back end whose memory is not the host's.
+ *
+ * A picture becomes one zlib stream (RFC 1950 and 1951) of its rows, each after PNG's Up filter and
+ * led by that filter's number. The stream is one block. A filtered pixel that equals its left
+ * neighbour belongs to a match at distance 3, and any other is three literals. Their code is the
+ * shortest that the picture allows. The bytes depend on nothing but the picture. */
+#ifndef VF_CORE_DEFLATE_STAGES_H
+#define VF_CORE_DEFLATE_STAGES_H
+
+#include "core/arena.h"
+
+/* Literals, the end of the block, and the lengths of matches. */
+enum { VF_DEFLATE_SYMBOLS = 286 };
+
+/* What is known of one picture between the passes. It starts all zero. */
+typedef struct {
+    uint32_t counts[VF_DEFLATE_SYMBOLS];
+    uint32_t sum, sum_of_sums; /* of the filtered bytes, for Adler-32 */
+    uint32_t codes[VF_DEFLATE_SYMBOLS];
+    uint32_t header_bits, bytes;
+} vf_deflate_book;
+
+typedef struct {
+    uint32_t tokens, bits;
+} vf_deflate_row;
+
+/* The stage's own, and free for the next call at once. */
+typedef struct {
+    vf_deflate_book *books;
+    vf_deflate_row *rows;
+    uint32_t *tokens; /* room for vf_deflate_row_tokens() in each row */
+    uint8_t *streams;
+} vf_deflate_scratch;
+
+/* In the host's memory, which the stage writes itself since only it knows how much there is. Stream
+ * i starts at data + i * vf_deflate_room(), and up to 15 bytes after its end are overwritten. As
+ * after a fetch, they are off limits until the batch has been waited for. */
+typedef struct {
+    uint8_t *data;
+    uint32_t *bytes;
+} vf_deflate_streams;
+
+typedef struct {
+    const uint8_t *in; /* r, g, b for each pixel, with no padding */
+    vf_size size;      /* any that vf_size_allowed() */
+    int count;
+    vf_deflate_scratch scratch;
+    vf_deflate_streams out;
+} vf_deflate;
+
+typedef struct vf_deflate_stages {
+    void (*deflate)(vf_backend *be, const vf_deflate *stage);
+} vf_deflate_stages;
+
+/* One for each pixel, the filter's number and the end of the block. */
+VF_PIXEL size_t vf_deflate_row_tokens(vf_size size)
+{
+    return (size_t)size.width + 2;
+}
+
+VF_PIXEL size_t vf_filtered_bytes(vf_size size)
+{
+    return (1 + 3 * (size_t)size.width) * (size_t)size.height;
+}
+
+/* A multiple of 16 that no stream exceeds. Deflate's fixed code takes at most 9 bits for a byte,
+ * the shortest code takes no more in all, and the header and checksum are under 200 bytes. */
+VF_PIXEL size_t vf_deflate_room(vf_size size)
+{
+    return vf_filtered_bytes(size) * 9 / 8 / 16 * 16 + 256;
+}
+
+/* Each for up to count pictures. */
+vf_deflate_scratch vf_deflate_plan_scratch(vf_size size, int count, vf_arena *arena);
+vf_deflate_streams vf_deflate_plan_streams(vf_size size, int count, vf_arena *arena);
+
+/* Whether pictures of this size had better go through the stage than to the host as they are. */
+bool vf_deflate_pays(vf_size size, const vf_arena *arena);
+
+#endif

@@ -1,0 +1,193 @@
+/* Streams are inflated by ISA-L, which also checks their Adler-32. */
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/deflate/stages.h"
+#include "test/stages/backends.h"
+#include "test/support/random.h"
+
+enum { UNTOUCHED = 0xa5, FILTER_UP = 2 };
+
+/* Makes so many pixels as they are to be after the filter. */
+typedef void content(uint8_t *bytes, size_t pixels, test_random *random);
+
+static void flat(uint8_t *bytes, size_t pixels, test_random *random)
+{
+    (void)random;
+    memset(bytes, 0, 3 * pixels);
+}
+
+/* The largest sums for the checksum. */
+static void fading(uint8_t *bytes, size_t pixels, test_random *random)
+{
+    (void)random;
+    memset(bytes, 255, 3 * pixels);
+}
+
+static void noise(uint8_t *bytes, size_t pixels, test_random *random)
+{
+    for (size_t i = 0; i < 3 * pixels; i++)
+        bytes[i] = (uint8_t)test_between(random, 0, 255);
+}
+
+/* Of any length up to three longest matches, and heedless of the rows' ends. Neighbouring runs
+ * differ in one channel. */
+static void runs(uint8_t *bytes, size_t pixels, test_random *random)
+{
+    static const int lengths[][2] = { { 1, 3 }, { 1, 90 }, { 85, 89 }, { 171, 175 }, { 1, 260 } };
+    uint8_t colour[3] = { 0 };
+    for (size_t i = 0, left = 0; i < pixels; i++, left--) {
+        if (!left) {
+            const int *range = lengths[test_between(random, 0, COUNT(lengths) - 1)];
+            left = (size_t)test_between(random, range[0], range[1]);
+            colour[test_between(random, 0, 2)]++;
+        }
+        memcpy(bytes + 3 * i, colour, 3);
+    }
+}
+
+/* Each value is half as common as the one before, so that in a large picture Huffman's code for the
+ * rarest would be too long. Three of those make the first pixel, the longest token there is. */
+static void skewed(uint8_t *bytes, size_t pixels, test_random *random)
+{
+    (void)random;
+    for (size_t i = 0; i < 3 * pixels; i++)
+        bytes[i] = (uint8_t)(i < 3 ? 200 + i : 10 + (size_t)__builtin_ctzl(i));
+}
+
+static void make_picture(uint8_t *picture, vf_size size, content *fill, uint64_t seed)
+{
+    const size_t row = 3 * (size_t)size.width;
+    fill(picture, vf_area(size), &(test_random){ seed });
+    for (size_t i = row; i < 3 * vf_area(size); i++)
+        picture[i] += picture[i - row];
+}
+
+static void expect_picture(uint8_t *stream, uint32_t bytes, const uint8_t *picture, vf_size size)
+{
+    const size_t row = 3 * (size_t)size.width, total = (row + 1) * (size_t)size.height;
+    uint8_t *rows = malloc(total);
+    static struct inflate_state state;
+    isal_inflate_init(&state);
+    state.crc_flag = ISAL_ZLIB;
+    state.next_in = stream;
+    state.avail_in = bytes;
+    state.next_out = rows;
+    state.avail_out = (uint32_t)total;
+    const int result = isal_inflate_stateless(&state);
+    ck_assert_msg(result == ISAL_DECOMP_OK && state.total_out == total && state.avail_in == 0,
+                  "%dx%d: status %d after %u of %zu bytes, with %u unread", size.width, size.height,
+                  result, state.total_out, total, state.avail_in);
+
+    const uint8_t *got = rows;
+    size_t wrong = 0;
+    for (size_t i = 0; i < 3 * vf_area(size); i++) {
+        if (i % row == 0)
+            wrong += *got++ != FILTER_UP;
+        wrong += *got++ != (uint8_t)(picture[i] - (i < row ? 0 : picture[i - row]));
+    }
+    ck_assert_msg(!wrong, "%dx%d: %zu bytes are wrong", size.width, size.height, wrong);
+    free(rows);
+}
+
+static vf_deflate plan(vf_size size, int count, vf_mirror *pictures, vf_arena *arena)
+{
+    *pictures = vf_arena_mirror(arena, 3 * vf_area(size) * (size_t)count);
+    const vf_deflate_scratch scratch = vf_deflate_plan_scratch(size, count, arena);
+    return (vf_deflate){ pictures->device, size, count, scratch,
+                         vf_deflate_plan_streams(size, count, arena) };
+}
+
+/* Deflates a picture of each content in one call, and checks the streams. They last until the next
+ * call, which finds the scratch as this one left it. */
+static vf_deflate_streams round_trip(vf_backend *be, vf_size size, content *const *contents,
+                                     int count)
+{
+    vf_mirror pictures;
+    vf_arena needed = { 0 }, arena = { 0 };
+    vf_error err;
+    plan(size, count, &pictures, &needed);
+    if (be->ops->reserve(be, needed.device_bytes, needed.host_bytes, &arena.blocks, &err) != VF_OK)
+        ck_abort_msg("%s", err.message);
+    const vf_deflate stage = plan(size, count, &pictures, &arena);
+    memset(arena.blocks.host, UNTOUCHED, arena.host_bytes);
+    const size_t each = 3 * vf_area(size), room = vf_deflate_room(size);
+    for (size_t i = 0; i < (size_t)count; i++)
+        make_picture((uint8_t *)pictures.host + i * each, size, contents[i], each);
+
+    be->ops->begin(be, 0);
+    be->ops->push(be, pictures, each * (size_t)count);
+    be->deflate->deflate(be, &stage);
+    be->ops->end(be, 0);
+    if (be->ops->wait(be, 0, &(double){ 0 }, &err) != VF_OK)
+        ck_abort_msg("%s", err.message);
+
+    for (size_t i = 0; i < (size_t)count; i++) {
+        uint8_t *stream = stage.out.data + i * room;
+        ck_assert_uint_le(stage.out.bytes[i], room);
+        expect_picture(stream, stage.out.bytes[i], (uint8_t *)pictures.host + i * each, size);
+        size_t strays = 0;
+        for (size_t at = stage.out.bytes[i] + 15; at < room; at++)
+            strays += stream[at] != UNTOUCHED;
+        ck_assert_uint_eq(strays, 0);
+    }
+    return stage.out;
+}
+
+static content *const all_contents[] = { noise, flat, runs, fading, skewed };
+
+/* Widths lie around a warp's pixels, and around a pixel with one and two longest matches. */
+START_TEST(streams_inflate_to_the_filtered_rows)
+{
+    static const vf_size sizes[] = { { 1, 1 },   { 2, 3 },   { 1, 37 },  { 31, 8 },  { 32, 9 },
+                                     { 33, 1 },  { 64, 2 },  { 86, 3 },  { 87, 3 },  { 88, 3 },
+                                     { 173, 2 }, { 174, 2 }, { 9, 267 }, { 531, 35 } };
+    for (int i = 0; i < COUNT(sizes); i++)
+        round_trip(test_backend(_i), sizes[i], all_contents, COUNT(all_contents));
+}
+END_TEST
+
+START_TEST(the_longest_sides_work)
+{
+    round_trip(test_backend(_i), (vf_size){ VF_MAX_SIDE, 2 }, all_contents, COUNT(all_contents));
+    round_trip(test_backend(_i), (vf_size){ 1, VF_MAX_SIDE }, (content *[]){ fading }, 1);
+}
+END_TEST
+
+START_TEST(streams_are_as_short_as_their_content_allows)
+{
+    const vf_size size = { 1 + 5 * 86, 160 };
+    const uint32_t frame = 100, rows = (uint32_t)size.height, bytes = 3 * (uint32_t)vf_area(size);
+    const uint32_t *got =
+        round_trip(test_backend(_i), size, (content *[]){ flat, skewed, noise }, 3).bytes;
+    /* The filter's number, a pixel and five matches take 3, 3 x 2 and 5 x 2 bits. */
+    ck_assert_uint_le(got[0], frame + rows * 19 / 8);
+    /* The entropy is two bits for each byte. */
+    ck_assert_uint_le(got[1], frame + bytes / 4 * 101 / 100);
+    ck_assert_uint_le(got[2], bytes * 101 / 100);
+}
+END_TEST
+
+START_TEST(a_stream_does_not_depend_on_its_batch)
+{
+    const vf_size size = { 139, 33 };
+    const size_t room = vf_deflate_room(size);
+    vf_deflate_streams got = round_trip(test_backend(_i), size, (content *[]){ runs }, 1);
+    const uint32_t bytes = got.bytes[0];
+    uint8_t *alone = memcpy(malloc(bytes), got.data, bytes);
+    got = round_trip(test_backend(_i), size, (content *[]){ noise, runs, flat, runs }, 4);
+    for (size_t i = 1; i < 4; i += 2) {
+        ck_assert_uint_eq(got.bytes[i], bytes);
+        ck_assert_mem_eq(got.data + i * room, alone, bytes);
+    }
+    free(alone);
+}
+END_TEST
+
+TEST_CASE(deflate)
+{
+    ON_THE_CARD(tests, streams_inflate_to_the_filtered_rows, the_longest_sides_work,
+                streams_are_as_short_as_their_content_allows,
+                a_stream_does_not_depend_on_its_batch);
+}
