@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/deflate/stages.h"
 #include "core/diff/stages.h"
+#include "core/flow/field/wheel.h"
 #include "core/frame/ingest.h"
 #include "core/tensor/stages.h"
 #include "core/tensor/tables.h"
@@ -27,6 +29,7 @@ typedef struct {
     int *indices; /* of the planes, in order */
     vf_lookup lookup;
     vf_ingest ingest;
+    vf_deflate deflate;
 } bench;
 
 /* Enqueues one of a round's batches, and returns the bytes that it moves. */
@@ -127,6 +130,15 @@ static size_t convert(const bench *b, int batch)
     return PICTURES * vf_area(b->size) * (3 + 2 * VF_COLOUR_PLANES) / 2;
 }
 
+/* Counts pictures, not bytes. */
+static size_t deflate(const bench *b, int batch)
+{
+    vf_deflate stage = b->deflate;
+    stage.in += (size_t)batch * BATCH * 3 * vf_area(stage.size);
+    b->be->deflate->deflate(b->be, &stage);
+    return BATCH;
+}
+
 static int by_size(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -219,17 +231,51 @@ static void prepare(bench *b, const row *r, vf_size size)
     b->lookup = tables.lookup;
 }
 
+/* Flow that swirls by up to `reach` pixels, with as much again of noise if it is rough. */
+static void paint_swirls(uint8_t *rgb, vf_size size, float reach, bool rough)
+{
+    test_random random = { 1 };
+    for (int y = 0; y < size.height; y++)
+        for (int x = 0; x < size.width; x++) {
+            const float across = (float)x / 90, down = (float)y / 70;
+            const float noise = rough ? (float)test_uniform(&random, -1, 1) : 0;
+            const vf_vector w = { reach * (sinf(across + cosf(down)) + noise),
+                                  reach * sinf(down + cosf(0.7F * across)) };
+            const uint32_t colour = vf_wheel_colour(w, 22);
+            for (int c = 0; c < 3; c++)
+                *rgb++ = (uint8_t)(colour >> 8 * c);
+        }
+}
+
+/* The pictures lie where copies read, and the scratch where they write. */
+static void time_deflating(bench *b, const char *name, float reach, bool rough)
+{
+    const vf_size size = sizes[0];
+    const size_t bytes = 3 * vf_area(size);
+    paint_swirls(b->blocks.host, size, reach, rough);
+    for (size_t i = 0; i < FRAMES; i++)
+        b->be->ops->push(b->be, (vf_mirror){ (char *)b->blocks.device + i * bytes, b->blocks.host },
+                         bytes);
+    vf_arena arena = { .blocks = { b->out, b->blocks.host }, .host_bytes = bytes };
+    b->deflate =
+        (vf_deflate){ b->blocks.device, size, BATCH, vf_deflate_plan_scratch(size, BATCH, &arena),
+                      vf_deflate_plan_streams(size, BATCH, &arena) };
+    const double milliseconds = 1e-6 / rate_of(b, deflate);
+    printf("deflate, %-11s %6.3f ms for each %dx%d picture, of %u bytes\n", name, milliseconds,
+           size.width, size.height, b->deflate.out.bytes[0]);
+}
+
 int main(void)
 {
-    enum { SIZES = sizeof sizes / sizeof *sizes, ROOM_FOR_TABLES = 1 << 20 };
+    enum { SIZES = sizeof sizes / sizeof *sizes, ROOM_FOR_MORE = 96 << 20 };
     bench b = { 0 };
     vf_error err;
     if (vf_cuda_open(0, &b.be, &err) != VF_OK) {
         printf("The kernels are not timed: %s\n", err.message);
         return 0;
     }
-    require(b.be->ops->reserve(b.be, 2 * (size_t)COPY_BYTES, HOST_BYTES + ROOM_FOR_TABLES,
-                               &b.blocks, &err),
+    require(b.be->ops->reserve(b.be, 2 * (size_t)COPY_BYTES, HOST_BYTES + ROOM_FOR_MORE, &b.blocks,
+                               &err),
             &err);
     b.out = (char *)b.blocks.device + COPY_BYTES;
     fill_with_noise(&b);
@@ -248,6 +294,10 @@ int main(void)
         }
     }
     printf("\n");
+    time_deflating(&b, "still", 0, false);
+    time_deflating(&b, "calm", 1, false);
+    time_deflating(&b, "lively", 15, false);
+    time_deflating(&b, "rough", 15, true);
     b.be->ops->close(b.be);
     return 0;
 }

@@ -63,6 +63,37 @@ START_TEST(colour_shows_direction_and_length)
 }
 END_TEST
 
+static const struct {
+    clip scene;
+    const char *options;
+} coloured[] = {
+    { { .frames = 3 }, "" },
+    { { .frames = 3, .u = 3, .v = -1 }, "--max-flow 1000" },
+    { { .frames = 3, .u = 3, .v = -1, .still_from = 64 }, "--preset fast" },
+    { { .frames = 3, .u = 0.5, .cut_at = 2 }, "--max-flow 0.5" },
+    { { .frames = 3 }, "--short-side 32" },
+};
+
+START_TEST(a_gpu_writes_the_colours_of_the_cpu_in_little_more_space)
+{
+    write_clip("a.y4m", coloured[_i].scene);
+    const char *command = text_of("a.y4m --flow-format color %s", coloured[_i].options);
+    vflow(text_of("%s --backward --flow gpu", command));
+    vflow(text_of("%s --backward --flow cpu --device cpu", command));
+    for (int i = 0; i < 4; i++) {
+        const char *name = text_of("%s_%06d.png", i % 2 ? "backward" : "flow", i / 2);
+        const char *gpu = text_of("gpu/%s", name), *cpu = text_of("cpu/%s", name);
+        const picture got = read_png(gpu), want = read_png(cpu);
+        ck_assert(got.width == want.width && got.height == want.height && got.channels == 3);
+        for (int at = 0; at < 3 * got.width * got.height; at++)
+            assert_near(got.values[at], want.values[at], 0);
+        ck_assert_uint_le(10 * read_file(gpu).size, 13 * read_file(cpu).size);
+    }
+    const bytes streamed = vflow(text_of("%s --flow -", command)).out;
+    ck_assert(same_bytes(streamed, vflow(text_of("%s --flow - --device cpu", command)).out));
+}
+END_TEST
+
 START_TEST(kitti_holds_sixty_fourths)
 {
     const picture field = reference();
@@ -161,6 +192,11 @@ PROGRAM_CASE(formats)
 {
     tcase_add_test(tests, the_default_is_fields_and_their_pictures);
     tcase_add_loop_test(tests, colour_shows_direction_and_length, 0, 3);
+    if (strncmp(device_under_test(), "cuda", 4) == 0)
+        tcase_add_loop_test(tests, a_gpu_writes_the_colours_of_the_cpu_in_little_more_space, 0,
+                            COUNT(coloured));
+    else
+        test_skip(COUNT(coloured), "comparing a GPU's pictures needs VFLOW_DEVICE=cuda");
     tcase_add_test(tests, kitti_holds_sixty_fourths);
     tcase_add_test(tests, npy_holds_the_field_in_each_type);
     tcase_add_test(tests, xy_is_a_grey_jpeg_for_each_component);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/deflate/stages.h"
+#include "core/run/pipeline.h"
+#include "test/oracle/film.h"
 #include "test/stages/backends.h"
 #include "test/support/random.h"
 
@@ -64,15 +66,16 @@ static void make_picture(uint8_t *picture, vf_size size, content *fill, uint64_t
         picture[i] += picture[i - row];
 }
 
-static void expect_picture(uint8_t *stream, uint32_t bytes, const uint8_t *picture, vf_size size)
+static void expect_picture(const uint8_t *stream, size_t bytes, const uint8_t *picture,
+                           vf_size size)
 {
     const size_t row = 3 * (size_t)size.width, total = (row + 1) * (size_t)size.height;
     uint8_t *rows = malloc(total);
     static struct inflate_state state;
     isal_inflate_init(&state);
     state.crc_flag = ISAL_ZLIB;
-    state.next_in = stream;
-    state.avail_in = bytes;
+    state.next_in = (uint8_t *)stream;
+    state.avail_in = (uint32_t)bytes;
     state.next_out = rows;
     state.avail_out = (uint32_t)total;
     const int result = isal_inflate_stateless(&state);
@@ -185,9 +188,76 @@ START_TEST(a_stream_does_not_depend_on_its_batch)
 }
 END_TEST
 
+enum { PAIRS = 3, MOST_BYTES = 3 * 99 * 96 };
+
+typedef struct {
+    vf_sink sink;
+    uint8_t colours[PAIRS][VF_DIRECTIONS][MOST_BYTES];
+    int deflated; /* pictures so far */
+} album;
+
+/* Keeps the pixels, or if it asked for PNGs compares those with them. */
+static vf_status look(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
+{
+    (void)work, (void)err;
+    album *seen = (album *)sink;
+    const vf_size size = result->geometry.size;
+    for (int d = 0; result->has_pair && d < VF_DIRECTIONS; d++) {
+        uint8_t *kept = seen->colours[result->index][d];
+        const uint8_t *pixels = result->flow.colour[d];
+        const vf_deflated stream = result->flow.deflated[d];
+        ck_assert(!pixels != !stream.data);
+        seen->deflated += !pixels;
+        if (!pixels)
+            expect_picture(stream.data, stream.bytes, kept, size);
+        else if (sink->products & VF_PRODUCT_FLOW_PNG)
+            ck_assert_mem_eq(pixels, kept, 3 * vf_area(size));
+        else
+            memcpy(kept, pixels, 3 * vf_area(size));
+    }
+    return VF_OK;
+}
+
+static int count_deflated(vf_backend *be, vf_size size)
+{
+    static const unsigned products[] = { VF_PRODUCT_FLOW_COLOUR | VF_PRODUCT_BACKWARD_COLOUR,
+                                         VF_PRODUCT_FLOW_PNG | VF_PRODUCT_BACKWARD_PNG };
+    static const vf_settings settings = {
+        .step = 1, .flow = { .enabled = true, .algo = VF_ALGO_DIS, .preset = VF_PRESET_FAST }
+    };
+    static album seen;
+    seen.deflated = 0;
+    for (int i = 0; i < COUNT(products); i++) {
+        seen.sink = (vf_sink){ .products = products[i], .commit = look };
+        test_film film;
+        test_film_init(&film, size, PAIRS + 1);
+        vf_job job = { .share = { 1, 1 },
+                       .settings = &settings,
+                       .source = &film.source,
+                       .sinks = (vf_sink *[]){ &seen.sink },
+                       .sink_count = 1,
+                       .largest_batch = 2 };
+        vf_error err;
+        ck_assert_int_eq(vf_geometry_of(&settings.framing, size, &job.geometry, &err), VF_OK);
+        if (vf_run(&job, be, test_pool(), &(vf_job_report){ 0 }, &err) != VF_OK)
+            ck_abort_msg("%s: %s", be->name, err.message);
+    }
+    return seen.deflated;
+}
+
+START_TEST(a_card_deflates_the_pngs_of_a_job_unless_they_are_small)
+{
+    vf_backend *be = test_backend(_i);
+    ck_assert_int_eq(count_deflated(be, (vf_size){ 99, 96 }),
+                     be->host_is_device ? 0 : PAIRS * VF_DIRECTIONS);
+    ck_assert_int_eq(count_deflated(be, (vf_size){ 40, 96 }), 0);
+}
+END_TEST
+
 TEST_CASE(deflate)
 {
     ON_THE_CARD(tests, streams_inflate_to_the_filtered_rows, the_longest_sides_work,
                 streams_are_as_short_as_their_content_allows,
                 a_stream_does_not_depend_on_its_batch);
+    ON_EVERY_BACKEND(tests, a_card_deflates_the_pngs_of_a_job_unless_they_are_small);
 }

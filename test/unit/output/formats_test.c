@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,6 +83,33 @@ START_TEST(png_decodes_to_the_same_pixels)
             ck_assert_mem_eq(rig_read_png("file", size, channels, 8), pixels, count);
         }
     }
+}
+END_TEST
+
+/* Noise, which takes more than one chunk. */
+START_TEST(png_wraps_a_ready_stream)
+{
+    enum { WIDTH = 701, HEIGHT = 600, ROW = 3 * WIDTH, FILTERED = (1 + ROW) * HEIGHT };
+    const uint8_t *pixels = random_bytes((size_t)ROW * HEIGHT, 255);
+    uint8_t *rows = rig_alloc(FILTERED), *stream = rig_alloc((size_t)2 * FILTERED);
+    for (size_t y = 0; y < HEIGHT; y++) {
+        rows[y * (1 + ROW)] = 0;
+        memcpy(rows + y * (1 + ROW) + 1, pixels + y * ROW, ROW);
+    }
+    static struct isal_zstream deflater;
+    isal_deflate_stateless_init(&deflater);
+    deflater.gzip_flag = IGZIP_ZLIB;
+    deflater.next_in = rows;
+    deflater.avail_in = FILTERED;
+    deflater.next_out = stream;
+    deflater.avail_out = 2 * FILTERED;
+    ck_assert_int_eq(isal_deflate_stateless(&deflater), COMP_OK);
+
+    const vf_size size = { WIDTH, HEIGHT };
+    vf_file file = create();
+    vf_png_wrap(&file, &(vf_png){ size, 3, 8, NULL, NULL }, stream, deflater.total_out);
+    ck_assert_int_eq(vf_file_close(&file), 0);
+    ck_assert_mem_eq(rig_read_png("file", size, 3, 8), pixels, (size_t)ROW * HEIGHT);
 }
 END_TEST
 
@@ -249,6 +277,7 @@ TEST_CASE(formats)
     tcase_add_checked_fixture(tests, rig_enter, leave_scratch);
     tcase_add_test(tests, flo_is_a_header_and_the_field);
     tcase_add_loop_test(tests, png_decodes_to_the_same_pixels, 0, SIZES);
+    tcase_add_test(tests, png_wraps_a_ready_stream);
     tcase_add_loop_test(tests, kitti_is_limited_and_truncated, 0, SIZES);
     tcase_add_test(tests, npy_header_has_one_length);
     tcase_add_test(tests, f16_rounds_to_nearest_even);
