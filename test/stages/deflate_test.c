@@ -50,12 +50,12 @@ static void runs(uint8_t *bytes, size_t pixels, test_random *random)
 }
 
 /* Each value is half as common as the one before, so that in a large picture Huffman's code for the
- * rarest would be too long. Three of those make the first pixel, the longest token there is. */
+ * rarest would be too long. Those make the first pixels, the longest tokens there are. */
 static void skewed(uint8_t *bytes, size_t pixels, test_random *random)
 {
     (void)random;
     for (size_t i = 0; i < 3 * pixels; i++)
-        bytes[i] = (uint8_t)(i < 3 ? 200 + i : 10 + (size_t)__builtin_ctzl(i));
+        bytes[i] = (uint8_t)(i < 24 ? 200 + i : 10 + (size_t)__builtin_ctzl(i));
 }
 
 static void make_picture(uint8_t *picture, vf_size size, content *fill, uint64_t seed)
