@@ -206,6 +206,9 @@ static int describe_implied(const vf_config *config, json_t *described)
         failed |= json_object_set_new(described, "diff", json_true());
     if (config->settings.detect.only_in_motion)
         failed |= json_object_set_new(described, "detect", json_string("in motion"));
+    /* Its samples of older codecs are not software's. */
+    if (config->decoder == VF_DECODER_NVDEC)
+        failed |= json_object_set_new(described, "decoder", json_string("nvdec"));
     return failed;
 }
 

@@ -8,6 +8,7 @@
 #include "cli/models.h"
 #include "core/settings.h"
 #include "io/directory.h"
+#include "io/input/input.h"
 #include "io/listing/listing.h"
 #include "io/output/output.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     vf_path video_directory; /* for the folders of jobs that cannot share one video file */
     unsigned measure;        /* VF_MEASURE_ bits */
     vf_device_list device;
+    vf_decoder_choice decoder;
     int threads;
     int jobs; /* 0 leaves it to the batch */
     bool dry_run;

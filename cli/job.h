@@ -27,6 +27,7 @@ typedef struct {
     bool damaged;     /* a warning has said how */
     const vf_backend *backend;
     vf_job_report report;
+    vf_decoding decoding;
     vf_written written[VF_DESTINATIONS];
     vf_finds finds;
 } vf_job_result;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/batch/appetite.h"
 #include "cli/report/console.h"
 #include "cli/report/watcher.h"
 #include "io/name.h"
@@ -38,16 +39,34 @@ vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, v
                           &job->geometry, err);
 }
 
-vf_status vf_job_take_lane(vf_job_base *job, vf_error *err)
+static vf_status take_lane(vf_job_base *job, vf_size source, vf_error *err)
 {
+    if (job->result->backend)
+        return VF_OK;
     vf_claim *claim = job->order->claim;
     const char *fallback;
     VF_TRY(vf_lanes_settle(claim->lanes, &fallback, err));
-    VF_TRY(vf_claim_lane(claim, job->source->size, &job->backend, &job->share, err));
+    VF_TRY(vf_claim_lane(claim, source, &job->backend, &job->share, err));
     job->result->backend = job->backend;
     if (fallback && !job->command->config->quiet)
         vf_notices_add(job->order->notices, VF_FALLBACK_FORMAT, fallback);
     return VF_OK;
+}
+
+vf_status vf_job_take_lane(vf_job_base *job, vf_error *err)
+{
+    return take_lane(job, job->source->size, err);
+}
+
+/* A failure comes again when the job takes its lane. */
+vf_loan vf_job_lend(void *lender, vf_size source)
+{
+    vf_job_base *job = lender;
+    if (take_lane(job, source, &(vf_error){ 0 }) != VF_OK)
+        return (vf_loan){ 0 };
+    const bool on_gpu = !job->backend->host_is_device;
+    return (vf_loan){ on_gpu ? job->backend : NULL,
+                      vf_bytes_for_decoding(job->command->config, job->share, on_gpu) };
 }
 
 static void announce(const vf_job_base *job)
@@ -78,7 +97,10 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         .largest_batch = job->largest_batch,
         .interrupt = job->command->interrupt,
     };
-    return vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
+    const vf_status status =
+        vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
+    job->result->decoding = vf_input_decoding(job->source);
+    return status;
 }
 
 vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const char *damage,

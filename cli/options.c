@@ -212,6 +212,10 @@ static const char *const orders[] = {
     [VF_ORDER_RGB] = "rgb", [VF_ORDER_BGR] = "bgr", [VF_ORDER_GREY] = "gray", NULL
 };
 static const char *const floats[] = { [VF_DTYPE_F32] = "f32", [VF_DTYPE_F16] = "f16", NULL };
+static const char *const decoders[] = { [VF_DECODER_AUTO] = "auto",
+                                        [VF_DECODER_SOFTWARE] = "software",
+                                        [VF_DECODER_NVDEC] = "nvdec",
+                                        NULL };
 static const char *const presets[] = {
     [VF_PRESET_FAST] = "fast", [VF_PRESET_BALANCED] = "balanced", [VF_PRESET_BEST] = "best", NULL
 };
@@ -446,6 +450,9 @@ const vf_option vf_options[] = {
     { "--device", "NAME", VALUE(vf_device, device), .default_text = "auto",
       .group = RUNNING, .common = true,
       .help = "auto, cpu, cuda or cuda:N,N,..." },
+    { "--decoder", "NAME", VALUE(vf_choice, decoder), .choices = decoders, .default_text = "auto",
+      .group = RUNNING,
+      .help = "what decodes video:" },
     { "--threads", "N", VALUE(vf_integer, threads),
       .default_rule = "all that the process may use", .min = 1, .max = VF_MAX_CPUS,
       .group = RUNNING,

@@ -53,6 +53,9 @@ typedef struct {
     void (*end)(vf_backend *be, int slot);
     /* Waits for all work before the slot's end(), and gives the time that its batch took. */
     vf_status (*wait)(vf_backend *be, int slot, double *seconds, vf_error *err);
+
+    /* GPUs only: see core/frame/surfaces.h. NULL if memory runs out. */
+    struct vf_surfaces *(*open_surfaces)(vf_backend *be);
 } vf_device_ops;
 
 struct vf_backend {

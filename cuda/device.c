@@ -144,7 +144,8 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .drain = drain,
                                    .begin = begin,
                                    .end = end,
-                                   .wait = wait_for };
+                                   .wait = wait_for,
+                                   .open_surfaces = vf_gpu_open_surfaces };
 
 static vf_status find_card(int index, struct cudaDeviceProp *card, vf_error *err)
 {
@@ -189,6 +190,7 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);
     gpu->index = index;
     gpu->multiprocessors = card.multiProcessorCount;
+    gpu->capability = 10 * card.major + card.minor;
 
     vf_gpu_of(&gpu->backend);
     cudaStream_t *const streams[] = { &gpu->up, &gpu->work, &gpu->down };

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     vf_backend backend;
     int index, multiprocessors;
-    int failure; /* the first cudaError_t; shared with the thread that waits */
+    int capability; /* 90 for 9.0 */
+    int failure;    /* the first cudaError_t; shared with the thread that waits */
     cudaStream_t up, work, down;
     cudaEvent_t ready_to_fetch, drained;
     struct {
@@ -53,6 +54,8 @@ vf_gpu *vf_gpu_of(vf_backend *be);
 bool vf_gpu_check(vf_gpu *gpu, cudaError_t result);
 
 /* memory.c */
+/* What the calling thread's card can spare. */
+size_t vf_card_room(void);
 size_t vf_gpu_available(vf_backend *be);
 vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);
@@ -68,6 +71,10 @@ void vf_gpu_forget_graphs(vf_gpu *gpu);
  * the work that is enqueued before the second may read. False if the lane has failed. */
 bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels);
 void vf_gpu_upload_used(vf_gpu *gpu);
+
+/* surfaces.c. The second follows the work that reads a surface. */
+struct vf_surfaces *vf_gpu_open_surfaces(vf_backend *be);
+void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface);
 
 /* One for each family of kernels. */
 extern const struct vf_frame_stages vf_cuda_frame;

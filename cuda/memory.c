@@ -4,12 +4,17 @@
 /* Left free for uploads, graphs, and kernels, which the driver loads at their first launch. */
 static const size_t headroom = 192 << 20;
 
+size_t vf_card_room(void)
+{
+    size_t free_bytes = 0, total = 0;
+    cudaMemGetInfo(&free_bytes, &total);
+    return free_bytes > headroom ? free_bytes - headroom : 0;
+}
+
 size_t vf_gpu_available(vf_backend *be)
 {
-    vf_gpu *gpu = vf_gpu_of(be);
-    size_t free_bytes = 0, total = 0;
-    vf_gpu_check(gpu, cudaMemGetInfo(&free_bytes, &total));
-    return gpu->device_bytes + (free_bytes > headroom ? free_bytes - headroom : 0);
+    const vf_gpu *gpu = vf_gpu_of(be);
+    return gpu->device_bytes + vf_card_room();
 }
 
 void vf_gpu_free(vf_mirror *blocks)

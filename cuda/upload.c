@@ -1,5 +1,4 @@
 /* Takes decoded pictures to the card: only the planes that are needed, through pinned memory. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #ifdef __SSE2__
@@ -8,68 +7,13 @@
 
 #include "core/maths.h"
 #include "cuda/device.h"
+#include "cuda/packing.h"
 
 /* With this much in the ring, the host copies some pictures while the card works on others. It
  * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
-enum { RING_BYTES = 56 << 20, ALIGNMENT = 256 };
+enum { RING_BYTES = 56 << 20 };
 
 enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 2 };
-
-/* The memory that holds one channel, or several interleaved. It is copied in one piece, padding
- * and all, which is quicker than row by row. */
-typedef struct {
-    const uint8_t *start, *end;
-    size_t offset; /* in the buffer */
-} plane;
-
-typedef struct {
-    plane planes[3];
-    int count, plane_of[3];
-    size_t bytes;
-} packing;
-
-static bool interleaved(vf_channel a, vf_channel b)
-{
-    return a.pitch == b.pitch && labs((intptr_t)a.data - (intptr_t)b.data) < vf_max(a.step, b.step);
-}
-
-static plane plane_of_channel(const vf_picture *picture, int c)
-{
-    const vf_channel channel = picture->channels[c];
-    const int last_x = (picture->size.width - 1) >> (c ? picture->chroma_shift_x : 0);
-    const int last_y = (picture->size.height - 1) >> (c ? picture->chroma_shift_y : 0);
-    const uint8_t *last_row = channel.data + last_y * channel.pitch;
-    const int row_bytes = last_x * channel.step + (picture->depth > 8 ? 2 : 1);
-    return channel.pitch < 0 ? (plane){ .start = last_row, .end = channel.data + row_bytes }
-                             : (plane){ .start = channel.data, .end = last_row + row_bytes };
-}
-
-static void add_channel(packing *p, const vf_picture *picture, int c)
-{
-    const plane own = plane_of_channel(picture, c);
-    for (int other = 0; other < c; other++) {
-        if (interleaved(picture->channels[other], picture->channels[c])) {
-            plane *shared = &p->planes[p->plane_of[c] = p->plane_of[other]];
-            shared->start = own.start < shared->start ? own.start : shared->start;
-            shared->end = own.end > shared->end ? own.end : shared->end;
-            return;
-        }
-    }
-    p->planes[p->plane_of[c] = p->count++] = own;
-}
-
-static packing packing_of(const vf_picture *picture, int channels)
-{
-    packing p = { 0 };
-    for (int c = 0; c < channels; c++)
-        add_channel(&p, picture, c);
-    for (plane *at = p.planes; at < p.planes + p.count; at++) {
-        at->offset = p.bytes;
-        const size_t bytes = (size_t)(at->end - at->start) + VF_UPLOAD_SLACK;
-        p.bytes += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    }
-    return p;
-}
 
 /* Only the card reads the copy, so fetching its lines into the cache first would be a waste. `to`
  * is aligned. */
@@ -92,7 +36,7 @@ static void copy_past_cache(uint8_t *to, const uint8_t *from, size_t bytes)
 }
 
 typedef struct {
-    const packing *packing;
+    const vf_packing *packing;
     uint8_t *buffer;
     int pieces;
 } staging;
@@ -100,9 +44,11 @@ typedef struct {
 static void copy_piece(void *context, int piece)
 {
     const staging *s = context;
-    for (const plane *at = s->packing->planes; at < s->packing->planes + s->packing->count; at++) {
+    for (const vf_packed_plane *at = s->packing->planes;
+         at < s->packing->planes + s->packing->count; at++) {
         const ptrdiff_t length = at->end - at->start;
-        const ptrdiff_t each = (length / s->pieces / ALIGNMENT + 1) * ALIGNMENT,
+        const ptrdiff_t each =
+                            (length / s->pieces / VF_PACKING_ALIGNMENT + 1) * VF_PACKING_ALIGNMENT,
                         from = each * piece;
         if (from < length)
             copy_past_cache(s->buffer + at->offset + from, at->start + from,
@@ -111,7 +57,7 @@ static void copy_piece(void *context, int piece)
 }
 
 /* One thread barely copies as fast as many decode, and waking more than a second costs time. */
-static void stage(vf_pool *pool, const packing *p, uint8_t *buffer)
+static void stage(vf_pool *pool, const vf_packing *p, uint8_t *buffer)
 {
     staging s = { p, buffer, pool ? vf_clamp((int)(p->bytes / PIECE_BYTES), 1, MOST_PIECES) : 1 };
     if (pool)
@@ -146,17 +92,14 @@ static bool fit_ring(vf_gpu *gpu, size_t bytes)
 bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels)
 {
     vf_uploads *ring = &gpu->uploads;
-    const packing p = packing_of(picture, channels);
+    const vf_packing p = vf_packing_of(picture, channels);
     if (!fit_ring(gpu, p.bytes) || !vf_gpu_check(gpu, cudaEventSynchronize(ring->used[ring->next])))
         return false;
 
     uint8_t *host = (uint8_t *)ring->blocks.host + p.bytes * (size_t)ring->next;
     uint8_t *device = (uint8_t *)ring->blocks.device + p.bytes * (size_t)ring->next;
     stage(gpu->backend.pool, &p, host);
-    for (int c = 0; c < channels; c++) {
-        const plane *at = &p.planes[p.plane_of[c]];
-        picture->channels[c].data = device + at->offset + (picture->channels[c].data - at->start);
-    }
+    vf_packing_apply(&p, device, picture);
     vf_gpu_check(gpu, cudaMemcpyAsync(device, host, p.bytes, cudaMemcpyHostToDevice, gpu->up));
     vf_gpu_check(gpu, cudaEventRecord(ring->arrived, gpu->up));
     return vf_gpu_check(gpu, cudaStreamWaitEvent(gpu->work, ring->arrived, 0));

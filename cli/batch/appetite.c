@@ -18,6 +18,9 @@ static const double ROOMY_CARD_BYTES = 3200.0 * (1 << 20);
 /* A GPU's lane has a ring for uploads on both sides, and needs room for a batch to be of use. */
 static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
 
+/* For frames that are decoded ahead of their turn. */
+static const double AHEAD_CARD_BYTES = 4096.0 * (1 << 20), AHEAD_BYTES_PER_CPU = 64 << 20;
+
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
 /* For each analysed pixel: the frames that a video's encoder holds, and a heat map. */
@@ -96,4 +99,17 @@ int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t
     const double affordable =
         host_bytes(machine, share) / 4 / (DECODER_BYTES_PER_CPU * fmax((double)vf_area(source), 1));
     return vf_max(vf_share_cpus(share, all), (int)fmin(spare, affordable));
+}
+
+size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gpu)
+{
+    if (on_gpu)
+        return (size_t)(share.device * AHEAD_CARD_BYTES);
+    /* On the CPU these take far longer than decoding, unless most frames are passed over. */
+    const vf_settings *settings = &config->settings;
+    const bool takes_all = settings->selection.every == 1 && settings->selection.fps <= 0;
+    if (takes_all &&
+        (settings->flow.enabled || (settings->detect.enabled && !settings->detect.only_in_motion)))
+        return 0;
+    return (size_t)(share.host * AHEAD_BYTES_PER_CPU * config->threads);
 }

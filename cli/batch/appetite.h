@@ -22,4 +22,8 @@ vf_share vf_share_of(const vf_machine *machine, int seats);
  * get more than their seats are worth, since they will have the machine to themselves. */
 int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t later);
 
+/* What a job may spend on decoding one file in parallel: of its GPU's memory, or else the host's.
+ */
+size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gpu);
+
 #endif

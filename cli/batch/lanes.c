@@ -46,7 +46,7 @@ static bool close_lane(vf_lanes *lanes, lane *l)
     return closed;
 }
 
-vf_status vf_lanes_open(const vf_config *config, bool analysing, vf_pool *pool, int count,
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
                         vf_lanes **opened, vf_error *err)
 {
     vf_lanes *lanes = calloc(1, sizeof *lanes + (size_t)count * sizeof(lane));
@@ -56,7 +56,7 @@ vf_status vf_lanes_open(const vf_config *config, bool analysing, vf_pool *pool, 
     lanes->pool = pool;
     lanes->devices = config->device;
     lanes->devices.count = vf_min(lanes->devices.count, count);
-    if (!analysing)
+    if (!needs_device)
         lanes->devices.kind = VF_DEVICE_CPU;
     pthread_mutex_init(&lanes->lock, NULL);
     pthread_cond_init(&lanes->changed, NULL);
@@ -189,7 +189,8 @@ vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_sha
                         vf_error *err)
 {
     vf_claim_seats(claim, source);
-    claim->lane = take_lane(claim->lanes, claim->seats);
+    if (!claim->lane)
+        claim->lane = take_lane(claim->lanes, claim->seats);
     *share = vf_share_of(&claim->lanes->machine, claim->seats);
     const char *fallback;
     return vf_device_get(&claim->lane->device, be, &fallback, err);

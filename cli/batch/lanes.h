@@ -9,8 +9,8 @@
 
 typedef struct vf_lanes vf_lanes;
 
-/* The first back end starts in the background. With nothing to analyse, it is the CPU's. */
-vf_status vf_lanes_open(const vf_config *config, bool analysing, vf_pool *pool, int count,
+/* The first back end starts in the background. Unless the device is needed, it is the CPU's. */
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
                         vf_lanes **opened, vf_error *err);
 /* Returns as vf_device_close() does. */
 bool vf_lanes_close(vf_lanes *lanes);

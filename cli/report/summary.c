@@ -141,6 +141,9 @@ void vf_print_stats(FILE *out, const vf_config *config, const vf_tally *tally)
             vf_count_text(config->threads, "CPU thread").text);
     if (tally->jobs > 1)
         fprintf(out, "jobs:       up to %d at once\n", tally->most_at_once);
+    fprintf(out, "decoding:   %s by NVDEC, %s by several decoders at once\n",
+            vf_count_text(tally->decoding.by_nvdec, "frame").text,
+            vf_count_text(tally->decoding.in_parallel, "frame").text);
     fprintf(out, "batch:      %s\n", vf_count_text(report->batch, "frame").text);
     fprintf(out, "memory:     %s for %sanalysis on the device, %s at most on the host\n",
             vf_bytes_text((double)report->device_bytes).text, tally->jobs > 1 ? "one job's " : "",

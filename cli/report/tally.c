@@ -35,6 +35,8 @@ void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
     if (fate == VF_FATE_SKIPPED)
         return;
     add_report(&tally->report, &result->report);
+    tally->decoding.by_nvdec += result->decoding.by_nvdec;
+    tally->decoding.in_parallel += result->decoding.in_parallel;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
         tally->written[to].files += result->written[to].files;
         tally->written[to].bytes += result->written[to].bytes;

@@ -21,6 +21,7 @@ typedef struct {
     /* The earliest in the listing, in its order. */
     const vf_listed_job *failures[VF_NAMED_FAILURES];
 
+    vf_decoding decoding;
     vf_job_report report; /* summed, except that the sizes are those of the largest job */
     vf_written written[VF_DESTINATIONS];
     vf_finds finds;

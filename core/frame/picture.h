@@ -20,6 +20,8 @@ typedef struct {
     int step;        /* bytes */
 } vf_channel;
 
+typedef struct vf_surface vf_surface;
+
 typedef struct {
     vf_size size; /* as stored */
     vf_orientation orientation;
@@ -31,6 +33,7 @@ typedef struct {
     int chroma_shift_y;
     bool full_range;
     vf_colour_matrix matrix; /* YUV only */
+    vf_surface *surface;     /* where the samples lie on the lane's GPU; NULL in host memory */
 } vf_picture;
 
 static inline vf_size vf_displayed_size(const vf_picture *picture)

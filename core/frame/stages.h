@@ -17,7 +17,7 @@ typedef struct {
  * plane p is the sum over channels c of weights[p][c] * value / 2^VF_WEIGHT_BITS, rounded half up
  * and limited to 0-255; chroma is not interpolated. Each term must lie between -512 and 512, and
  * each sum of the first terms between -384 and 639.
- * Unlike other stages this reads host memory, and has done with it on return. */
+ * Unlike other stages this reads host memory or a surface, which is free again on return. */
 typedef struct {
     vf_picture picture;
     int channels; /* the first so many count: 1 or 3 */

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     vf_stamp stamp;
-    vf_picture picture; /* in host memory; displayed at the source's size unless sizes vary */
+    vf_picture picture; /* displayed at the source's size unless sizes vary */
     size_t bytes;       /* memory that the frame holds */
     void *owner;        /* the source's handle on that memory; NULL marks the end */
 } vf_frame;

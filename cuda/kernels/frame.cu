@@ -92,13 +92,16 @@ static void convert(vf_backend *be, const vf_convert *s)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     vf_convert uploaded = *s;
-    if (!vf_gpu_upload(gpu, &uploaded.picture, s->channels))
+    if (!s->picture.surface && !vf_gpu_upload(gpu, &uploaded.picture, s->channels))
         return;
     if (s->planes == 1)
         launch_convert<1>(be, &uploaded);
     else
         launch_convert<VF_COLOUR_PLANES>(be, &uploaded);
-    vf_gpu_upload_used(gpu);
+    if (s->picture.surface)
+        vf_gpu_surface_used(gpu, s->picture.surface);
+    else
+        vf_gpu_upload_used(gpu);
 }
 
 static __device__ void resize_pixel(const vf_resize *s, int plane, int x, int y)

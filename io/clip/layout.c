@@ -112,7 +112,7 @@ static void complete_video(AVCodecParameters *coded, const vf_clip_material *mat
     const AVRational stated = material->video->sample_aspect_ratio;
     coded->width = frame->width;
     coded->height = frame->height;
-    coded->format = frame->format;
+    coded->format = material->pixel_format;
     coded->sample_aspect_ratio = stated.num ? stated : frame->sample_aspect_ratio;
 }
 

@@ -28,7 +28,8 @@ typedef struct {
     const AVFormatContext *format;
     const AVStream *video;
     const AVFrame *first_frame;
-    const int32_t *matrix; /* or NULL */
+    enum AVPixelFormat pixel_format; /* of that frame, as software decodes it */
+    const int32_t *matrix;           /* or NULL */
     double fps;
     bool with_sound;
 } vf_clip_material;

@@ -52,13 +52,14 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
     if (!parser)
         return;
     int pictures = 0;
-    bool has_sps = false;
+    bool has_sps = false, is_idr = false;
     units walk = units_of(packet, length_bytes_of(bitstream->parameters, 4));
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         const int type = unit[0] & 0x1f;
         const bool is_first_slice = (type == SLICE || type == IDR_SLICE) && unit[1] & 0x80;
         pictures += is_first_slice;
         has_sps |= type == SPS;
+        is_idr |= type == IDR_SLICE;
         facts->has_parameters |= type == SPS || type == PPS;
     }
     uint8_t *data;
@@ -71,26 +72,40 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
     /* The recovery points of intra refresh are flagged as key too. */
     facts->key &= parser->key_frame == 1 && parser->pict_type == AV_PICTURE_TYPE_I &&
                   has_sps == facts->has_parameters;
+    facts->closed = facts->key && is_idr;
     facts->is_b_frame = parser->pict_type == AV_PICTURE_TYPE_B;
 }
 
 static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
                          vf_packet_facts *facts)
 {
-    enum { BLA = 16, IDR = 19, CRA = 21, VPS = 32, PPS = 34, END_OF_SEQUENCE = 36, END = 37 };
+    enum {
+        BLA = 16,
+        IDR = 19,
+        CRA = 21,
+        VPS = 32,
+        SPS = 33,
+        PPS = 34,
+        END_OF_SEQUENCE = 36,
+        END = 37
+    };
     int pictures = 0;
-    bool is_entry = false, is_splice = false;
+    bool is_entry = false, is_splice = false, is_idr = false, has_sps = false;
     units walk = units_of(packet, length_bytes_of(bitstream->parameters, 21));
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         const int type = unit[0] >> 1 & 0x3f;
         pictures += type <= CRA && unit[2] & 0x80;
         is_entry |= type >= IDR && type <= CRA;
+        /* The flag would have the decoder drop the frames that it still holds. */
+        is_idr |= type >= IDR && type < CRA && !(unit[2] & 0x40);
+        has_sps |= type == SPS;
         /* After these the decoder drops leading pictures. */
         is_splice |= (type >= BLA && type < IDR) || type == END_OF_SEQUENCE || type == END;
         facts->has_parameters |= type >= VPS && type <= PPS;
     }
     yield_one_if(pictures == 1 && !walk.malformed && !is_splice, facts);
     facts->key &= is_entry;
+    facts->closed = facts->key && is_idr && has_sps == facts->has_parameters;
 }
 
 static void inspect_mpeg2(const AVPacket *packet, vf_packet_facts *facts)
@@ -129,6 +144,30 @@ static void inspect_vp9(const AVPacket *packet, vf_packet_facts *facts)
     if (header >> 6 == 2)
         facts->yield =
             is_superframe || shows_old_frame || shown ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
+    facts->closed = facts->key && !shows_old_frame && !(flags & 4);
+}
+
+/* Units begin with their type and, seven bits to a byte, their length. */
+static void inspect_av1(const AVPacket *packet, vf_packet_facts *facts)
+{
+    enum { SEQUENCE = 1, FRAME_HEADER = 3, FRAME = 6, SHOWN_KEY_FRAME = 1 };
+    facts->yield = VF_YIELDS_ONE_FRAME; /* hidden frames share a packet with a shown one */
+    bool has_sequence = false;
+    for (int64_t at = 0; at < packet->size && packet->data[at] & 2;) {
+        const int type = packet->data[at] >> 3 & 15;
+        at += packet->data[at] & 4 ? 2 : 1;
+        int64_t length = 0;
+        for (int shift = 0, more = 1; more && shift < 35; shift += 7, at++) {
+            length |= (int64_t)(packet->data[at] & 0x7f) << shift;
+            more = packet->data[at] & 0x80;
+        }
+        if (type == FRAME_HEADER || type == FRAME) {
+            facts->closed = facts->key && has_sequence && packet->data[at] >> 4 == SHOWN_KEY_FRAME;
+            return;
+        }
+        has_sequence |= type == SEQUENCE;
+        at += length;
+    }
 }
 
 static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet,
@@ -163,7 +202,9 @@ static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet,
     case AV_CODEC_ID_MJPEG:
         yield_one_if(AV_RB16(packet->data) == 0xffd8, facts);
         break;
-    case AV_CODEC_ID_AV1: /* hidden frames share a packet with a shown one */
+    case AV_CODEC_ID_AV1:
+        inspect_av1(packet, facts);
+        break;
     case AV_CODEC_ID_FLV1:
     case AV_CODEC_ID_MSMPEG4V2:
     case AV_CODEC_ID_MSMPEG4V3:

@@ -8,6 +8,7 @@
 typedef struct {
     enum { VF_YIELDS_UNKNOWN, VF_YIELDS_ONE_FRAME, VF_YIELDS_NOTHING } yield;
     bool key;            /* it, and all that is shown after it, needs no earlier picture */
+    bool closed;         /* a key, and no later packet needs anything earlier but headers */
     bool has_parameters; /* it carries headers that stay in force for later packets */
     bool is_b_frame;     /* known only for H.264 */
 } vf_packet_facts;

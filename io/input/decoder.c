@@ -52,7 +52,8 @@ static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *parameters,
                           vf_decoder_options options, vf_error *err)
 {
-    const AVCodec *kind = avcodec_find_decoder(parameters->codec_id);
+    const AVCodec *kind =
+        options.nvdec ? vf_nvdec_decoder(parameters) : avcodec_find_decoder(parameters->codec_id);
     if (parameters->codec_id == AV_CODEC_ID_NONE)
         return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec");
     if (!kind)
@@ -64,7 +65,9 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
 
     vf_av_prepare_decoder(codec);
     codec->pkt_timebase = options.time_base;
-    codec->thread_count = thread_count(parameters, options.threads);
+    decoder->card = options.card;
+    const bool nvdec = options.nvdec && vf_card_attach_nvdec(&decoder->card, codec);
+    codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
     codec->get_buffer2 = options.size_only    ? refuse_buffer
                          : options.repeatable ? get_blank_buffer
@@ -81,6 +84,7 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
 void vf_decoder_close(vf_decoder *decoder)
 {
     avcodec_free_context(&decoder->codec);
+    vf_card_close(&decoder->card);
     *decoder = (vf_decoder){ 0 };
 }
 
@@ -98,6 +102,7 @@ void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
         /* Each frame thread takes a copy of this pointer along with its packet. */
         decoder->codec->opaque = excused ? NULL : complaints;
         decoder->excused |= excused;
+        decoder->labels[decoder->sent % VF_PACKETS_IN_FLIGHT] = (intptr_t)packet->opaque;
         vf_av_set_serial(decoder->codec, packet, decoder->sent++);
     } else {
         decoder->drained = true;
@@ -124,16 +129,27 @@ static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
     return VF_OK;
 }
 
+/* A frame from NVDEC that cannot be kept is lost, like one that cannot be decoded. */
+static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
+{
+    const int code = avcodec_receive_frame(decoder->codec, frame);
+    *by_nvdec = code >= 0 && frame->format == AV_PIX_FMT_CUDA;
+    if (code < 0 || !decoder->card.surfaces || vf_card_keep(&decoder->card, frame))
+        return code;
+    av_frame_unref(frame);
+    return AVERROR(ENOMEM);
+}
+
 vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
                              vf_error *err)
 {
-    int code = avcodec_receive_frame(decoder->codec, frame);
+    *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
+    int code = receive(decoder, frame, &output->by_nvdec);
     for (int tries = 0; code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF; tries++) {
         decoder->failed = true;
-        code = tries < VF_PACKETS_IN_FLIGHT ? avcodec_receive_frame(decoder->codec, frame)
-                                            : AVERROR_EOF;
+        code =
+            tries < VF_PACKETS_IN_FLIGHT ? receive(decoder, frame, &output->by_nvdec) : AVERROR_EOF;
     }
-    *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
     if (code == AVERROR(EAGAIN) && !decoder->drained)
         return decoder->failed ? check_refused_sizes(decoder, err) : VF_OK;
 
@@ -143,6 +159,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
     if (code < 0)
         return review(decoder, decoder->sent, &output->damaged, err);
 
+    output->label = decoder->labels[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size((vf_size){ frame->width, frame->height }, err));
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);

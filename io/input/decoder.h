@@ -5,6 +5,7 @@
 
 #include <libavcodec/avcodec.h>
 
+#include "io/input/card.h"
 #include "io/input/failure.h"
 #include "io/input/log.h"
 
@@ -20,10 +21,14 @@ typedef struct {
     bool unknown_reordering; /* nothing has looked at how far frames are stored out of order */
     bool repeatable; /* what damage leaves unpainted is blank, not some earlier frame's remains */
     bool size_only;  /* gives no frames, but still fails for those that are too large */
+    vf_card card;    /* if it has surfaces, frames are kept there */
+    bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
 } vf_decoder_options;
 
 typedef struct {
     AVCodecContext *codec;
+    vf_card card;
+    intptr_t labels[VF_PACKETS_IN_FLIGHT];
     vf_complaints complaints[VF_PACKETS_IN_FLIGHT]; /* by the packets' serial numbers */
     int64_t sent, reviewed;                         /* serial numbers */
     bool failed;                                    /* a packet was rejected since the last frame */
@@ -36,6 +41,8 @@ typedef enum { VF_DECODER_HUNGRY, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_
 typedef struct {
     vf_decoder_state state;
     bool damaged; /* the frame is, or what came between the one before and this frame or end */
+    bool by_nvdec;
+    intptr_t label; /* the `opaque` of the frame's packet */
 } vf_decoder_output;
 
 /* decoder starts as zero, must not move, and is closed even after a failure. */

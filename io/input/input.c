@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "io/input/card.h"
 #include "io/input/image.h"
 #include "io/input/log.h"
 #include "io/input/orientation.h"
@@ -20,7 +21,8 @@ typedef struct {
 
 static size_t bytes_held(const AVFrame *frame)
 {
-    size_t bytes = 0;
+    const vf_kept *kept = vf_kept_of(frame);
+    size_t bytes = kept ? vf_area(kept->picture.size) * 3 / 2 : 0;
     for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         bytes += frame->buf[i]->size;
     return bytes;
@@ -39,6 +41,20 @@ static void note_size(input *in, const vf_decoded *decoded)
                       decoded->stamp.time, first.width, first.height);
 }
 
+static vf_status picture_of(input *in, vf_decoded *decoded, vf_picture *picture, vf_error *err)
+{
+    const vf_kept *kept = vf_kept_of(decoded->frame);
+    if (kept) {
+        *picture = kept->picture;
+        return VF_OK;
+    }
+    const vf_size size = in->reader->sizes_vary ? vf_decoded_size(decoded) : in->reader->size;
+    const vf_size stored = vf_turned_size(size, decoded->orientation);
+    if (in->reading.request.as_opencv)
+        VF_TRY(vf_convert_as_opencv(&decoded->frame, stored, &in->scaler, err));
+    return vf_picture_of_frame(&decoded->frame, stored, &in->scaler, picture, err);
+}
+
 static vf_status produce(input *in, vf_frame *frame, vf_error *err)
 {
     *frame = (vf_frame){ 0 };
@@ -50,13 +66,7 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
         return VF_OK;
 
     note_size(in, &decoded);
-    const vf_size size = in->reader->sizes_vary ? vf_decoded_size(&decoded) : in->reader->size;
-    const vf_size stored = vf_turned_size(size, decoded.orientation);
-    vf_status status = in->reading.request.as_opencv
-                           ? vf_convert_as_opencv(&decoded.frame, stored, &in->scaler, err)
-                           : VF_OK;
-    if (status == VF_OK)
-        status = vf_picture_of_frame(&decoded.frame, stored, &in->scaler, &frame->picture, err);
+    const vf_status status = picture_of(in, &decoded, &frame->picture, err);
     if (status != VF_OK) {
         av_frame_free(&decoded.frame);
         return status;
@@ -188,6 +198,11 @@ const char *vf_input_damage(const vf_source *source)
 {
     const vf_notice *damage = ((const input *)source)->reading.notices.first_damage;
     return damage ? damage->text : NULL;
+}
+
+vf_decoding vf_input_decoding(const vf_source *source)
+{
+    return ((const input *)source)->reader->decoding;
 }
 
 void vf_input_close(vf_source *source)

@@ -4,8 +4,17 @@
 
 #include <stdatomic.h>
 
+#include "core/backend.h"
 #include "core/run/source.h"
 #include "core/settings.h"
+
+typedef enum { VF_DECODER_AUTO, VF_DECODER_SOFTWARE, VF_DECODER_NVDEC } vf_decoder_choice;
+
+/* What a job can spare for decoding. */
+typedef struct {
+    vf_backend *gpu; /* the lane that will ingest the frames, or NULL; it outlasts the input */
+    size_t bytes;    /* for decoding ahead: of that GPU's memory, or else the host's */
+} vf_loan;
 
 /* What one job reads: a video file, a URL, "-" for standard input, a numbered pattern such as
  * frames/%05d.png (unless a file has that very name), or image files in the order given. */
@@ -21,6 +30,11 @@ typedef struct {
      * there is memory for decoding them, and returns the CPUs to use in place of threads. */
     int (*admit)(void *gate, vf_size size);
     void *gate;
+
+    /* Optional. Is asked at most once, after admit, if NVDEC or several decoders might pay. */
+    vf_loan (*borrow)(void *lender, vf_size size);
+    void *lender;
+    vf_decoder_choice decoder;
 
     /* Hears of what the user should know though reading goes on, in a sentence that leaves out the
      * file's name. Called from whichever thread opens or reads, a few times at most. */
@@ -58,6 +72,14 @@ vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_
 /* The first damage or truncation that reading has passed over, of which warn has heard; NULL if
  * there was none. Not to be called during a read. */
 const char *vf_input_damage(const vf_source *source);
+
+/* How the frames so far were decoded. */
+typedef struct {
+    int64_t by_nvdec, in_parallel; /* frames */
+} vf_decoding;
+
+/* Not to be called during a read. */
+vf_decoding vf_input_decoding(const vf_source *source);
 
 /* Every frame must have been released. Takes NULL. */
 void vf_input_close(vf_source *source);

@@ -170,13 +170,21 @@ vf_status vf_convert_as_opencv(AVFrame **frame, vf_size size, struct SwsContext 
     return replace(frame, AV_PIX_FMT_BGR24, size, SWS_BICUBIC, scaler, err);
 }
 
+bool vf_describe_frame(const AVFrame *frame, vf_picture *picture)
+{
+    const layout *format = av_pix_fmt_desc_get(frame->format);
+    if (!is_plain(format) || !is_aligned(frame, format))
+        return false;
+    *picture = describe(frame);
+    return true;
+}
+
 vf_status vf_picture_of_frame(AVFrame **frame, vf_size size, struct SwsContext **scaler,
                               vf_picture *picture, vf_error *err)
 {
-    const layout *format = av_pix_fmt_desc_get((*frame)->format);
-    if (!is_plain(format) || !is_aligned(*frame, format) || (*frame)->width != size.width ||
-        (*frame)->height != size.height)
-        VF_TRY(vf_convert_frame(frame, target_for((*frame)->format), size, scaler, err));
+    if (vf_describe_frame(*frame, picture) && vf_same_size(picture->size, size))
+        return VF_OK;
+    VF_TRY(vf_convert_frame(frame, target_for((*frame)->format), size, scaler, err));
     *picture = describe(*frame);
     return VF_OK;
 }

@@ -8,6 +8,9 @@
 #include "core/frame/picture.h"
 #include "core/status.h"
 
+/* False for a rare format. The picture points into the frame and is upright. */
+bool vf_describe_frame(const AVFrame *frame, vf_picture *picture);
+
 /* Makes *frame one that a picture can describe and that has the given stored size, replacing it by
  * a converted copy if need be. The picture points into it and is upright. *scaler starts NULL and
  * is kept between calls; the caller frees it. */

@@ -37,8 +37,9 @@ struct vf_reader {
     int64_t frames; /* in the whole source, or 0 if unknown ... */
     double seconds; /* ... and how long they last */
     bool live;
-    bool sizes_vary;      /* frames are to keep their own sizes */
-    vf_stamp last;        /* of the last frame met, selected or not */
+    bool sizes_vary; /* frames are to keep their own sizes */
+    vf_stamp last;   /* of the last frame met, selected or not */
+    vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */
 
     /* Yields the next selected frame. Fails if the source has no frame at all. */

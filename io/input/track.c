@@ -11,16 +11,22 @@ static bool has_unknown_reordering(const vf_demuxer *demuxer)
            (vf_demuxer_is_stream(demuxer) && demuxer->stream->codecpar->video_delay > 0);
 }
 
+static vf_decoder_options decoder_options(const vf_track *track)
+{
+    const bool careful = track->options.manner == VF_CAREFUL;
+    const bool nvdec = track->options.manner == VF_QUICK && track->means.serial_nvdec;
+    return (vf_decoder_options){ .threads = track->trial.running || careful ? 1 : track->means.cpus,
+                                 .time_base = track->demuxer.stream->time_base,
+                                 .unknown_reordering = has_unknown_reordering(&track->demuxer),
+                                 .repeatable = careful,
+                                 .card.surfaces = nvdec ? track->means.surfaces : NULL,
+                                 .nvdec = nvdec };
+}
+
 static vf_status open_decoder(vf_track *track, vf_error *err)
 {
-    const AVStream *stream = track->demuxer.stream;
-    const bool alone = track->trial.running || track->options.careful;
-    const vf_decoder_options options = { .threads = alone ? 1 : track->cpus,
-                                         .time_base = stream->time_base,
-                                         .unknown_reordering =
-                                             has_unknown_reordering(&track->demuxer),
-                                         .repeatable = track->options.careful };
-    return vf_decoder_open(&track->decoder, stream->codecpar, options, err);
+    return vf_decoder_open(&track->decoder, track->demuxer.stream->codecpar, decoder_options(track),
+                           err);
 }
 
 static void record(void *context, AVPacket *packet, bool is_video)
@@ -45,11 +51,6 @@ static vf_status start_recording(vf_track *track, vf_error *err)
     return vf_clip_store_check(*store, err);
 }
 
-int64_t vf_track_packet_of(const vf_track *track, const AVFrame *frame)
-{
-    return track->packet_numbers[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
-}
-
 vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err)
 {
     track->options = options;
@@ -62,20 +63,31 @@ vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err
     if (track->options.will_skip)
         track->census = vf_census_open(&track->demuxer);
 
-    const AVCodecParameters *coded = track->demuxer.stream->codecpar;
-    track->cpus = vf_decoding_cpus(options.request, (vf_size){ coded->width, coded->height });
+    if (!track->means.cpus)
+        track->means = vf_means_choose(options.request, &track->demuxer);
     track->trial.running =
-        vf_demuxer_is_stream(&track->demuxer) && vf_decoder_gains_from_threads(coded, track->cpus);
+        vf_demuxer_is_stream(&track->demuxer) && !track->means.serial_nvdec &&
+        vf_decoder_gains_from_threads(track->demuxer.stream->codecpar, track->means.cpus);
+    if (options.manner == VF_QUICK && track->means.relays)
+        vf_relay_open(&track->relay, &track->demuxer, &track->means, decoder_options(track));
     return open_decoder(track, err);
 }
 
-void vf_track_close(vf_track *track)
+/* Leaves the means, in which earlier frames may lie. */
+static void wind_up(vf_track *track)
 {
+    vf_relay_close(&track->relay);
     vf_trial_close(&track->trial);
     vf_census_close(&track->census);
     vf_decoder_close(&track->decoder);
     vf_demuxer_close(&track->demuxer);
-    *track = (vf_track){ 0 };
+    *track = (vf_track){ .means = track->means };
+}
+
+void vf_track_close(vf_track *track)
+{
+    wind_up(track);
+    vf_means_close(&track->means);
 }
 
 static bool is_excused(vf_track *track, const AVPacket *packet)
@@ -91,9 +103,15 @@ static bool is_excused(vf_track *track, const AVPacket *packet)
     return track->phase != VF_UNDER_WAY;
 }
 
+static bool hands_over(vf_track *track)
+{
+    const bool may = track->keeps_time && track->phase == VF_UNDER_WAY && !track->options.will_skip;
+    return vf_relay_takes_over(&track->relay, may ? track->first_size : (vf_size){ 0 });
+}
+
 static void feed(vf_track *track)
 {
-    AVPacket *packet = vf_trial_take(&track->trial, &track->demuxer);
+    AVPacket *packet = hands_over(track) ? NULL : vf_trial_take(&track->trial, &track->demuxer);
     if (packet && track->options.will_skip)
         vf_census_add(&track->census, packet);
     const bool excused = packet && is_excused(track, packet);
@@ -104,9 +122,6 @@ static void feed(vf_track *track)
         if (codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MPEG4)
             packet->flags |= AV_PKT_FLAG_DISCARD;
     }
-    if (packet)
-        track->packet_numbers[track->decoder.sent % VF_PACKETS_IN_FLIGHT] =
-            (intptr_t)packet->opaque;
     vf_decoder_send(&track->decoder, packet, excused);
     av_packet_free(&packet);
 }
@@ -119,7 +134,8 @@ static vf_status add_threads(vf_track *track, vf_error *err)
     return open_decoder(track, err);
 }
 
-static vf_status decode(vf_track *track, AVFrame *frame, vf_decoder_output *output, vf_error *err)
+static vf_status decode_alone(vf_track *track, AVFrame *frame, vf_decoder_output *output,
+                              vf_error *err)
 {
     for (;; feed(track)) {
         VF_TRY(vf_check_stop(track->options.stop, err));
@@ -131,6 +147,32 @@ static vf_status decode(vf_track *track, AVFrame *frame, vf_decoder_output *outp
     }
 }
 
+static bool is_relayed(const vf_track *track)
+{
+    return track->relay.state == VF_RELAY_RUNNING && !track->decoder.drained;
+}
+
+/* The track's own decoder is drained before the relay's frames, and ready again after them. */
+static vf_status decode(vf_track *track, AVFrame *frame, vf_decoder_output *output, vf_error *err)
+{
+    if (!is_relayed(track)) {
+        VF_TRY(decode_alone(track, frame, output, err));
+        if (output->state == VF_DECODER_FRAME || track->relay.state != VF_RELAY_RUNNING)
+            return VF_OK;
+        vf_decoder_flush(&track->decoder);
+        track->stumbled |= output->damaged;
+    }
+    VF_TRY(vf_check_stop(track->options.stop, err));
+    const vf_relay_outcome outcome = vf_relay_next(&track->relay, frame, output);
+    if (outcome == VF_RELAY_DONE)
+        return decode_alone(track, frame, output, err);
+    if (outcome == VF_RELAY_LOST) {
+        track->stumbled = true;
+        *output = (vf_decoder_output){ .state = VF_DECODER_END };
+    }
+    return VF_OK;
+}
+
 static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
     const double start = vf_now();
@@ -139,15 +181,25 @@ static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_e
     for (; track->repeats && output.state == VF_DECODER_FRAME; track->repeats--)
         VF_TRY(decode(track, frame, &output, err));
     track->trial.busy += vf_now() - start;
-    step->number = output.state == VF_DECODER_FRAME ? track->next_number++ : -1;
-    step->damaged = output.damaged;
+
+    const bool has_frame = output.state == VF_DECODER_FRAME;
+    if (has_frame && !track->first_size.width)
+        track->first_size = (vf_size){ frame->width, frame->height };
+    track->keeps_time = has_frame && frame->best_effort_timestamp == frame->pts;
+    if (track->decoder.card.surfaces && !is_relayed(track))
+        track->stumbled |= output.damaged || (has_frame && !output.by_nvdec);
+    *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,
+                             .damaged = output.damaged,
+                             .by_nvdec = output.by_nvdec,
+                             .in_parallel = has_frame && is_relayed(track),
+                             .packet = output.label };
     return VF_OK;
 }
 
 static vf_status start_again(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
     const vf_track_options options = track->options;
-    vf_track_close(track);
+    wind_up(track);
     VF_TRY(vf_track_open(track, options, err));
     return next(track, frame, step, err);
 }
@@ -159,6 +211,7 @@ static vf_status skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
     if (track->options.will_skip)
         entry = vf_skip(&track->census, &track->demuxer, goal);
     track->options.will_skip = false;
+    track->relay.finder.parameters_changed |= track->census.parameters_changed;
     if (!entry.number)
         return next(track, frame, step, err);
 
@@ -184,14 +237,10 @@ static bool is_well_before(void *number, vf_landmark frame)
     return frame.number + 1 < *(const int64_t *)number;
 }
 
-/* What a decoder makes of damage depends on its threads and their timing. So a file's first damaged
- * frame is decoded again with care, from a key frame before it, and so is all that follows. */
-static vf_status redo_damage(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+/* Reads the input again in the track's present manner, from a key frame before the given one. */
+static vf_status redo(vf_track *track, int64_t number, AVFrame *frame, vf_track_step *step,
+                      vf_error *err)
 {
-    int64_t number = step->number;
-    if (!step->damaged || number < 0 || track->options.careful || track->demuxer.bytes.live)
-        return VF_OK;
-    track->options.careful = true;
     track->options.will_skip |= number > 0;
     VF_TRY(start_again(track, frame, step, err));
     const vf_skip_goal goal = { frame->best_effort_timestamp, is_well_before, &number };
@@ -199,6 +248,24 @@ static vf_status redo_damage(vf_track *track, AVFrame *frame, vf_track_step *ste
         VF_TRY(skip(track, &goal, frame, step, err));
     while (step->number >= 0 && step->number < number)
         VF_TRY(next(track, frame, step, err));
+    return VF_OK;
+}
+
+/* Where NVDEC or the relay fails, one decoder in software has the last word. What that makes of
+ * damage depends on its threads and their timing, so from a file's first damaged frame on it takes
+ * care. */
+static vf_status fall_back(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    if (track->demuxer.bytes.live)
+        return VF_OK;
+    if (track->stumbled) {
+        track->options.manner = VF_PLAIN;
+        VF_TRY(redo(track, step->number < 0 ? track->next_number : step->number, frame, step, err));
+    }
+    if (!step->damaged || step->number < 0 || track->options.manner == VF_CAREFUL)
+        return VF_OK;
+    track->options.manner = VF_CAREFUL;
+    VF_TRY(redo(track, step->number, frame, step, err));
     step->damaged = true;
     return VF_OK;
 }
@@ -206,12 +273,12 @@ static vf_status redo_damage(vf_track *track, AVFrame *frame, vf_track_step *ste
 vf_status vf_track_next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
     VF_TRY(next(track, frame, step, err));
-    return redo_damage(track, frame, step, err);
+    return fall_back(track, frame, step, err);
 }
 
 vf_status vf_track_skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
                         vf_track_step *step, vf_error *err)
 {
     VF_TRY(skip(track, goal, frame, step, err));
-    return redo_damage(track, frame, step, err);
+    return fall_back(track, frame, step, err);
 }

@@ -5,6 +5,7 @@
 #include "io/clip/store.h"
 #include "io/input/decoder.h"
 #include "io/input/input.h"
+#include "io/input/relay/relay.h"
 #include "io/input/skip.h"
 #include "io/input/trial.h"
 
@@ -14,7 +15,12 @@ typedef struct {
     const vf_stop *stop;
     vf_clip_store **clips; /* unless NULL, gets a store, which hears of every packet */
     bool will_skip;
-    bool careful; /* decodes so that damaged frames come out the same every time */
+    /* Each is what the one before falls back on. */
+    enum {
+        VF_QUICK,  /* by whatever means are fastest */
+        VF_PLAIN,  /* by one decoder, in software */
+        VF_CAREFUL /* and so that damaged frames come out the same every time */
+    } manner;
 } vf_track_options;
 
 typedef struct {
@@ -23,13 +29,16 @@ typedef struct {
     vf_decoder decoder;
     vf_census census;
     vf_trial trial;
-    int cpus;
+    vf_means means;
+    vf_relay relay;
+    bool stumbled;      /* the quick means have failed */
+    vf_size first_size; /* of a frame */
+    bool keeps_time;    /* the last frame was timed as its packet was */
     int64_t next_number;
     int64_t repeats; /* frames that the decoder will give a second time */
 
     /* For clips. A packet's number is its place among the video packets in the input. */
     int64_t packets_read;
-    int64_t packet_numbers[VF_PACKETS_IN_FLIGHT]; /* by the decoder's serial numbers */
 
     /* Decoding begins at a key packet. What comes before it, in the file or in time, may fail. */
     enum { VF_BEFORE_KEY, VF_LEADING, VF_UNDER_WAY } phase;
@@ -40,16 +49,16 @@ typedef struct {
 typedef struct {
     int64_t number; /* -1 at the end */
     bool damaged;   /* the frame is, or what came before it */
+    bool by_nvdec, in_parallel;
+    int64_t packet; /* the number of the one that it came from */
 } vf_track_step;
 
-/* track starts as zero, must not move, and is closed even after a failure. */
+/* track starts as zero, must not move, and is closed even after a failure, but not before its
+ * frames are freed. */
 vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err);
 void vf_track_close(vf_track *track);
 
 vf_status vf_track_next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err);
-
-/* The number of the packet that the latest frame came from. */
-int64_t vf_track_packet_of(const vf_track *track, const AVFrame *frame);
 
 /* Takes the place of the second call of vf_track_next. If will_skip was set, it gives some frame
  * that has only early ones before it. That may be the first frame again. */

@@ -21,6 +21,7 @@ typedef struct {
     vf_timeline timeline;
     vf_orientation orientation;
     int64_t first_timestamp;
+    bool told_of_software;
     double last_damage; /* a time */
     enum { FRESH, AFTER_FIRST, READING, PAST_SELECTION, DRAINED } state;
 } video;
@@ -42,9 +43,11 @@ static bool is_timed_by_number(const video *v)
 static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
+    const vf_kept *kept = vf_kept_of(frame);
     const vf_clip_material material = { .format = demuxer->format,
                                         .video = demuxer->stream,
                                         .first_frame = frame,
+                                        .pixel_format = kept ? kept->format : frame->format,
                                         .matrix = matrix,
                                         .fps = v->timeline.fps,
                                         .with_sound = !is_timed_by_number(v) };
@@ -94,12 +97,12 @@ static double place(const video *v, vf_timeline *timeline, vf_landmark frame)
 }
 
 /* Returns the frame's time. */
-static double meet(video *v, const AVFrame *frame, int64_t number)
+static double meet(video *v, const AVFrame *frame, vf_track_step step)
 {
     const int64_t timestamp = frame->best_effort_timestamp;
-    const double time = place(v, &v->timeline, (vf_landmark){ number, timestamp });
+    const double time = place(v, &v->timeline, (vf_landmark){ step.number, timestamp });
     if (v->reader.clips)
-        vf_journal_add_frame(&v->reader.clips->journal, vf_track_packet_of(&v->track, frame), time,
+        vf_journal_add_frame(&v->reader.clips->journal, step.packet, time,
                              clock_reading(v, timestamp) - time);
     return time;
 }
@@ -126,6 +129,24 @@ static void note_damage(video *v, vf_stamp stamp)
                          "damaged near frame %lld (%.3f s); frames there are wrong or missing",
                          (long long)stamp.number, stamp.time);
     v->last_damage = stamp.time;
+}
+
+static void note_decoding(video *v, vf_track_step step)
+{
+    v->reader.decoding.by_nvdec += step.by_nvdec;
+    v->reader.decoding.in_parallel += step.in_parallel;
+    if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
+        return;
+    v->told_of_software = true;
+    vf_notices *notices = &v->reading->notices;
+    if (v->reader.decoding.by_nvdec)
+        vf_notice_warning(notices, v->name,
+                          "NVDEC cannot go on at frame %lld; decoding in software",
+                          (long long)step.number);
+    else
+        vf_notice_warning(notices, v->name,
+                          "NVDEC cannot decode its %s video here; decoding in software",
+                          avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
 }
 
 static vf_status explain_no_frames(const video *v, vf_error *err)
@@ -211,9 +232,10 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
     if (v->state == FRESH)
         VF_TRY(begin(v, frame, err));
 
-    const vf_stamp stamp = { v->name, step.number, meet(v, frame, step.number) };
+    const vf_stamp stamp = { v->name, step.number, meet(v, frame, step) };
     if (step.damaged && (!stamp.number || wants_more(v)))
         note_damage(v, stamp);
+    note_decoding(v, step);
     v->reader.last = stamp;
 
     vf_selector *selector = &v->reader.selector;
@@ -236,7 +258,7 @@ static void read_past_selection(video *v, AVFrame *frame)
     double time = v->reader.last.time;
     while (time < end && vf_track_next(&v->track, frame, &step, &ignored) == VF_OK &&
            step.number >= 0)
-        time = meet(v, frame, step.number);
+        time = meet(v, frame, step);
     v->state = DRAINED;
 }
 

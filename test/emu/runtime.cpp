@@ -122,6 +122,11 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned)
     return give(stream, new emu_stream());
 }
 
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int)
+{
+    return cudaStreamCreateWithFlags(stream, flags);
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
     return destroy(stream);

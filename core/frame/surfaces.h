@@ -1,0 +1,27 @@
+/* A GPU's memory for decoded pictures. Decoders leave them there on their own threads, long before
+ * the lane ingests them. Thread-safe. */
+#ifndef VF_CORE_FRAME_SURFACES_H
+#define VF_CORE_FRAME_SURFACES_H
+
+#include "core/frame/picture.h"
+
+typedef struct vf_surfaces vf_surfaces;
+struct vf_surfaces {
+    void *context; /* the CUcontext that hardware decoders must share, or NULL */
+    int engines;   /* about how many streams the card decodes at full speed; 0 without a context */
+
+    /* How many bytes the card can still spare. */
+    size_t (*room)(vf_surfaces *surfaces);
+    /* A CUstream for one decoder, or NULL. */
+    void *(*open_stream)(vf_surfaces *surfaces);
+    void (*close_stream)(vf_surfaces *surfaces, void *stream);
+    /* Copies a picture from the host or the card, after the stream's earlier work, and points it at
+     * the copy. False if the card is full or has failed. */
+    bool (*keep)(vf_surfaces *surfaces, void *stream, vf_picture *picture);
+    /* The lane may still have to read it. */
+    void (*release)(vf_surfaces *surfaces, vf_surface *surface);
+    /* Every surface must have been released. */
+    void (*close)(vf_surfaces *surfaces);
+};
+
+#endif

@@ -1,0 +1,199 @@
+/* Surfaces are made as they are needed, several to an allocation, and used again oldest first. */
+#include "core/frame/surfaces.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#include "core/maths.h"
+#include "cuda/device.h"
+#include "cuda/packing.h"
+
+enum { SLAB_BYTES = 48 << 20, MOST_IN_SLAB = 32 };
+
+struct vf_surface {
+    uint8_t *memory;
+    size_t bytes;
+    cudaEvent_t read; /* by the lane */
+    TAILQ_ENTRY(vf_surface) link;
+};
+
+typedef struct slab {
+    struct slab *next;
+    void *memory;
+    int count;
+    vf_surface surfaces[MOST_IN_SLAB];
+} slab;
+
+typedef struct {
+    vf_surfaces face;
+    int card;
+    pthread_mutex_t lock;
+    slab *slabs;
+    TAILQ_HEAD(, vf_surface) idle;
+} store;
+
+/* Makes the card the calling thread's. */
+static store *store_of(vf_surfaces *surfaces)
+{
+    store *s = (store *)surfaces;
+    cudaSetDevice(s->card);
+    return s;
+}
+
+static size_t room(vf_surfaces *surfaces)
+{
+    store_of(surfaces);
+    return vf_card_room();
+}
+
+/* A decoder waits for each picture's small kernels, which must not queue behind the lane's. */
+static void *open_stream(vf_surfaces *surfaces)
+{
+    enum { FOREMOST = -100 }; /* CUDA takes the nearest priority that the card has */
+    store_of(surfaces);
+    cudaStream_t stream;
+    return cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, FOREMOST) == cudaSuccess
+               ? stream
+               : NULL;
+}
+
+static void close_stream(vf_surfaces *surfaces, void *stream)
+{
+    store_of(surfaces);
+    cudaStreamDestroy(stream);
+}
+
+static void release(vf_surfaces *surfaces, vf_surface *surface)
+{
+    store *s = (store *)surfaces;
+    pthread_mutex_lock(&s->lock);
+    TAILQ_INSERT_TAIL(&s->idle, surface, link);
+    pthread_mutex_unlock(&s->lock);
+}
+
+/* With the lock held. */
+static void add_slab(store *s, size_t bytes)
+{
+    const int count = vf_clamp((int)(SLAB_BYTES / bytes), 1, MOST_IN_SLAB);
+    slab *added = calloc(1, sizeof *added);
+    if (!added)
+        return;
+    added->next = s->slabs;
+    s->slabs = added;
+    if (cudaMalloc(&added->memory, bytes * (size_t)count) != cudaSuccess)
+        return;
+    for (; added->count < count; added->count++) {
+        vf_surface *surface = &added->surfaces[added->count];
+        surface->memory = (uint8_t *)added->memory + bytes * (size_t)added->count;
+        surface->bytes = bytes;
+        if (cudaEventCreateWithFlags(&surface->read, cudaEventDisableTiming) != cudaSuccess)
+            return;
+        TAILQ_INSERT_TAIL(&s->idle, surface, link);
+    }
+}
+
+static vf_surface *first_fit(store *s, size_t bytes)
+{
+    vf_surface *surface = TAILQ_FIRST(&s->idle);
+    while (surface && surface->bytes < bytes)
+        surface = TAILQ_NEXT(surface, link);
+    return surface;
+}
+
+static vf_surface *take(store *s, size_t bytes)
+{
+    pthread_mutex_lock(&s->lock);
+    if (!first_fit(s, bytes))
+        add_slab(s, bytes);
+    vf_surface *surface = first_fit(s, bytes);
+    if (surface)
+        TAILQ_REMOVE(&s->idle, surface, link);
+    pthread_mutex_unlock(&s->lock);
+    return surface;
+}
+
+static bool fill(vf_surface *surface, const vf_packing *packing, cudaStream_t stream)
+{
+    bool copied = cudaStreamWaitEvent(stream, surface->read, 0) == cudaSuccess;
+    for (const vf_packed_plane *at = packing->planes; at < packing->planes + packing->count; at++)
+        copied = copied && cudaMemcpyAsync(surface->memory + at->offset, at->start,
+                                           (size_t)(at->end - at->start), cudaMemcpyDefault,
+                                           stream) == cudaSuccess;
+    return cudaStreamSynchronize(stream) == cudaSuccess && copied;
+}
+
+static bool keep(vf_surfaces *surfaces, void *stream, vf_picture *picture)
+{
+    const vf_packing packing = vf_packing_of(picture, picture->model == VF_MODEL_GREY ? 1 : 3);
+    vf_surface *surface = take(store_of(surfaces), packing.bytes);
+    if (!surface)
+        return false;
+    if (!fill(surface, &packing, stream)) {
+        release(surfaces, surface);
+        return false;
+    }
+    vf_packing_apply(&packing, surface->memory, picture);
+    picture->surface = surface;
+    return true;
+}
+
+static void close_store(vf_surfaces *surfaces)
+{
+    store *s = store_of(surfaces);
+    for (slab *next; s->slabs; s->slabs = next) {
+        next = s->slabs->next;
+        cudaFree(s->slabs->memory); /* which waits for whatever reads it */
+        for (int i = 0; i < s->slabs->count; i++)
+            cudaEventDestroy(s->slabs->surfaces[i].read);
+        free(s->slabs);
+    }
+    pthread_mutex_destroy(&s->lock);
+    free(s);
+}
+
+/* The runtime has loaded the driver, with which the program must not be linked. */
+static void *current_context(void)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), *context = NULL;
+    if (!driver)
+        return NULL;
+    int (*get)(void **) = (int (*)(void **))dlsym(driver, "cuCtxGetCurrent");
+    if (get)
+        get(&context);
+    dlclose(driver);
+    return context;
+}
+
+/* CUDA does not tell. The cards for data centres have most. */
+static int engines_of(int capability)
+{
+    return capability == 90 || capability / 10 == 10 ? 7 : capability == 80 ? 5 : 1;
+}
+
+vf_surfaces *vf_gpu_open_surfaces(vf_backend *be)
+{
+    const vf_gpu *gpu = vf_gpu_of(be);
+    store *s = calloc(1, sizeof *s);
+    if (!s)
+        return NULL;
+    void *context = current_context();
+    s->face = (vf_surfaces){ .context = context,
+                             .engines = context ? engines_of(gpu->capability) : 0,
+                             .room = room,
+                             .open_stream = open_stream,
+                             .close_stream = close_stream,
+                             .keep = keep,
+                             .release = release,
+                             .close = close_store };
+    s->card = gpu->index;
+    pthread_mutex_init(&s->lock, NULL);
+    TAILQ_INIT(&s->idle);
+    return &s->face;
+}
+
+void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface)
+{
+    vf_gpu_check(gpu, cudaEventRecord(surface->read, gpu->work));
+}
