@@ -19,5 +19,5 @@ bench: $(BUILD)/vflow $(BUILD)/vflow-denseflow $(KERNELS)
 	@echo
 	set -e; python='$(PYTHON)'; \
 	if [ -n "$$python" ]; then $$python test/bench/one_core.py $< '$(BENCH)'; echo; \
-	    $$python test/bench/two_cores.py $< '$(BENCH)/hd.mp4'; \
+	    $$python test/bench/two_cores.py $< '$(BENCH)'; \
 	else echo "No Python with OpenCV (python3-opencv): the comparisons with it are left out."; fi
