@@ -15,7 +15,7 @@ KERNELS := $(if $(filter 1,$(CUDA)),$(if $(filter cpu,$(DEVICE)),,$(BUILD)/test/
 bench: $(BUILD)/vflow $(BUILD)/vflow-denseflow $(KERNELS)
 	$(if $(BENCH),,$(error Set BENCH to the folder of clips that test/bench/make-clips fills))
 	VFLOW=$< test/bench/commands '$(BENCH)'
-	$(if $(KERNELS),echo; $(KERNELS))
+	$(if $(KERNELS),echo; $(KERNELS); VFLOW=$< test/bench/profile '$(BENCH)')
 	@echo
 	set -e; python='$(PYTHON)'; \
 	if [ -n "$$python" ]; then $$python test/bench/one_core.py $< '$(BENCH)'; echo; \

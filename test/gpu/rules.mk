@@ -25,9 +25,10 @@ gpu-kit: $(KIT_PROGRAMS)
 	    $(KIT)/lib
 	cp test/gpu/run $(KIT)/run
 	cp test/bench/commands $(KIT)/test/bench
+	cp test/bench/profile $(KIT)/test/profile
 	size=$$(du -sm $(KIT) | cut -f1); \
 	echo "$(KIT) takes $$size MB. Copy it to the GPU host, and start its script: run --help"; \
-	[ $$size -le 35 ] || echo "A small static FFmpeg shrinks it: see docs/development.md."
+	[ $$size -le 50 ] || echo "A small static FFmpeg shrinks it: see docs/development.md."
 
 gpu-check: $(BUILD)/vflow $(BUILD)/test/stages $(BUILD)/test/cli
 	VFLOW=$(BUILD)/vflow TESTS=$(BUILD)/test test/gpu/run check
