@@ -3,26 +3,11 @@
 #define VF_TEST_UNIT_INPUT_CLIPS_H
 
 #include "io/input/input.h"
+#include "test/support/encode.h"
 #include "test/support/files.h"
 
-enum { CLIP_WIDTH = 64, CLIP_HEIGHT = 48, CLIP_MAX_FRAMES = 128 };
+enum { CLIP_MAX_FRAMES = 640 };
 
-/* A texture that moves, so that no two frames are alike. */
-typedef struct {
-    const char *name; /* its ending picks the container; .h264 has none */
-    const char *encoder;
-    const char *options; /* for the encoder and the container, as a=1,b=2 */
-    int frames;
-    int fps;           /* 25 if 0 */
-    int scale;         /* multiplies the size, unless 0 */
-    int first;         /* the first frame's timestamp in frames; below 0, MP4 gets an edit list */
-    const int *slots;  /* each frame's timestamp in frames, if they are uneven */
-    int dropped;       /* so many of the first packets are left out */
-    const char *sound; /* an encoder for one channel of noise, or NULL */
-    double degrees;    /* of rotation in the display matrix */
-} clip;
-
-void make_clip(clip c);
 /* Grey frames, each filled with its number. */
 void make_y4m(const char *name, int frames);
 void write_bytes(const char *name, const void *data, size_t size);
@@ -50,6 +35,7 @@ typedef struct {
     int warnings;
     const char *warning; /* the first, as "file: message" */
     const char *damage;
+    vf_decoding decoding;
 } reading;
 
 int sample_at(const vf_picture *picture, int channel, int x, int y);

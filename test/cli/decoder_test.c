@@ -1,0 +1,114 @@
+/* Whatever decodes a video, and however many at once, the results are the same. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "test/cli/program.h"
+#include "test/support/encode.h"
+
+enum { FRAMES = 260 };
+
+static bool on_gpu(void)
+{
+    return strcmp(device_under_test(), "cpu") != 0;
+}
+
+/* Long enough for several decoders, and large enough for NVDEC. */
+static void write_h264(const char *name)
+{
+    make_clip(
+        (clip){ name, "libx264", "preset=ultrafast,g=25,bf=2", .frames = FRAMES, .scale = 3 });
+}
+
+static outcome decode(int status, const char *input, const char *options)
+{
+    return vflow_exits(status, text_of("%s --measure diff --json - --stats %s", input, options));
+}
+
+/* Without the first, which has the settings. */
+static bytes records_of(outcome run)
+{
+    char *rest = strchr(run.out.data, '\n');
+    ck_assert_ptr_nonnull(rest);
+    return (bytes){ rest, strlen(rest) };
+}
+
+/* The number that follows these words of --stats. */
+static int count_after(const char *words, outcome run)
+{
+    assert_contains(run.err, words);
+    return (int)strtol(strstr(run.err, words) + strlen(words), NULL, 10);
+}
+
+#define BY_NVDEC "decoding:"
+#define IN_PARALLEL "by NVDEC,"
+
+static const char *const selections[] = { "", "--start 0.5 --end 9.9 --every 3" };
+
+START_TEST(every_decoder_gives_the_same_records)
+{
+    write_h264("a.mp4");
+    const char *input = text_of("a.mp4 %s", selections[_i]);
+    const outcome alone = decode(0, input, "--decoder software --threads 1");
+    ck_assert_int_gt(count_lines(alone.out.data), 75);
+    ck_assert_int_eq(count_after(IN_PARALLEL, alone), 0);
+
+    static const char *const decoders[] = { "auto", "software", "nvdec" };
+    for (int i = 0; i < COUNT(decoders); i++) {
+        const outcome run = decode(0, input, text_of("--decoder %s --threads 8", decoders[i]));
+        ck_assert_msg(same_bytes(records_of(run), records_of(alone)), "%s differs", decoders[i]);
+        if (on_gpu() && strcmp(decoders[i], "nvdec") == 0) {
+            ck_assert_int_ge(count_after(BY_NVDEC, run), 230);
+        } else {
+            ck_assert_int_eq(count_after(BY_NVDEC, run), 0);
+            ck_assert_int_ge(count_after(IN_PARALLEL, run), 150);
+        }
+    }
+}
+END_TEST
+
+START_TEST(nvdec_says_once_that_it_is_not_used)
+{
+    write_h264("a.mp4");
+    make_clip((clip){ "a.mkv", "ffv1", .frames = 3 });
+    vflow_refuses(0, "a.mkv: warning: NVDEC cannot decode its ffv1",
+                  "a.mkv --measure diff --decoder nvdec");
+    if (on_gpu())
+        vflow("a.mp4 --measure diff --decoder nvdec");
+    else
+        vflow_refuses(0, "a.mp4: warning: NVDEC cannot decode its h264",
+                      "a.mp4 --measure diff --decoder nvdec");
+}
+END_TEST
+
+START_TEST(truncation_is_told_with_every_decoder)
+{
+    write_h264("a.mkv");
+    ck_assert_int_eq(truncate("a.mkv", (off_t)read_file("a.mkv").size * 9 / 10), 0);
+    const outcome alone = decode(3, "a.mkv", "--decoder software --threads 1");
+    const outcome run = decode(3, "a.mkv", _i ? "--decoder nvdec --threads 8" : "--threads 8");
+    assert_contains(run.err, "a.mkv: warning: truncated after frame");
+    ck_assert(same_bytes(records_of(run), records_of(alone)));
+}
+END_TEST
+
+/* So a folder can be resumed with either of the two that give the same frames for any codec. */
+START_TEST(only_nvdec_counts_among_the_settings)
+{
+    make_clip((clip){ "a.mp4", "libx264", .frames = 3, .scale = 3 });
+    vflow("a.mp4 --flow auto");
+    ck_assert_ptr_null(strstr(read_file("auto/vflow.json").data, "decoder"));
+    vflow("a.mp4 --flow software --decoder software");
+    ck_assert(same_files("auto/vflow.json", "software/vflow.json"));
+    vflow_exits(0, "a.mp4 --flow nvdec --decoder nvdec");
+    assert_contains(read_file("nvdec/vflow.json").data, "\"nvdec\"");
+    ck_assert(same_files("auto/flow_000001.flo", "nvdec/flow_000001.flo"));
+}
+END_TEST
+
+PROGRAM_CASE(decoder)
+{
+    tcase_add_loop_test(tests, every_decoder_gives_the_same_records, 0, COUNT(selections));
+    tcase_add_test(tests, nvdec_says_once_that_it_is_not_used);
+    tcase_add_loop_test(tests, truncation_is_told_with_every_decoder, 0, 2);
+    tcase_add_test(tests, only_nvdec_counts_among_the_settings);
+}

@@ -1,0 +1,24 @@
+/* Encodes small videos. What cannot be done fails the test. */
+#ifndef VF_TEST_SUPPORT_ENCODE_H
+#define VF_TEST_SUPPORT_ENCODE_H
+
+enum { CLIP_WIDTH = 64, CLIP_HEIGHT = 48 };
+
+/* A texture that moves, so that no two frames are alike. */
+typedef struct {
+    const char *name; /* its ending picks the container; .h264 has none */
+    const char *encoder;
+    const char *options; /* for the encoder and the container, as a=1,b=2 */
+    int frames;
+    int fps;           /* 25 if 0 */
+    int scale;         /* multiplies the size, unless 0 */
+    int first;         /* the first frame's timestamp in frames; below 0, MP4 gets an edit list */
+    const int *slots;  /* each frame's timestamp in frames, if they are uneven */
+    int dropped;       /* so many of the first packets are left out */
+    const char *sound; /* an encoder for one channel of noise, or NULL */
+    double degrees;    /* of rotation in the display matrix */
+} clip;
+
+void make_clip(clip c);
+
+#endif
