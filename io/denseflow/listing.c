@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/listing/path.h"
 #include "io/name.h"
+#include "io/room.h"
 
 /* Ends a path before its last part, and returns that. */
 static char *take_last(char *path, size_t *length)
@@ -44,14 +45,11 @@ static char *folder_of(const char *name, bool class_folders)
 
 static vf_status add_job(vf_listing *listing, const char *name, bool class_folders, vf_error *err)
 {
-    /* The array doubles whenever the count is a power of two. */
-    if (!(listing->count & (listing->count - 1))) {
-        vf_listed_job *larger = reallocarray(listing->jobs, 2 * listing->count + 1, sizeof *larger);
-        if (!larger)
-            return vf_fail_memory(err);
-        listing->jobs = larger;
-    }
-    vf_listed_job *job = &listing->jobs[listing->count++];
+    vf_listed_job *jobs = vf_with_room(listing->jobs, listing->count, sizeof *jobs);
+    if (!jobs)
+        return vf_fail_memory(err);
+    listing->jobs = jobs;
+    vf_listed_job *job = &jobs[listing->count++];
     *job = (vf_listed_job){ .name = name, .folder = folder_of(name, class_folders) };
     if (job->folder && !*job->folder)
         job->error = strdup("has no name that its output folder could take; give its full path");

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/room.h"
+
 vf_status vf_sheet_parse(vf_document document, const char *category, vf_sheet *sheet, vf_error *err)
 {
     *sheet = (vf_sheet){ .name = document.name };
@@ -46,13 +48,6 @@ vf_status vf_sheet_refuse(const vf_sheet *sheet, vf_spot spot, vf_error *err, co
                      : vf_refuse(err, sheet->name, spot.number, "%s", cause);
 }
 
-/* The array with room for one more item, or NULL. Its room doubles when it is full. */
-static void *with_room(void *array, int count, size_t item)
-{
-    const bool is_full = (count & (count - 1)) == 0;
-    return is_full ? reallocarray(array, count ? 2 * (size_t)count : 1, item) : array;
-}
-
 /* Label files come from Windows too, and one image may be written in two ways. */
 static void tidy(const char *name, char tidied[PATH_MAX])
 {
@@ -68,7 +63,7 @@ static vf_status add_image(vf_sheet *sheet, const char *name, vf_spot spot, vf_e
     if (sheet->count == VF_MAX_LABELLED_IMAGES)
         return vf_sheet_refuse(sheet, spot, err, "%s: is past the limit of %d images", name,
                                VF_MAX_LABELLED_IMAGES);
-    vf_sheet_image *images = with_room(sheet->images, sheet->count, sizeof *images);
+    vf_sheet_image *images = vf_with_room(sheet->images, (size_t)sheet->count, sizeof *images);
     if (!images)
         return vf_fail_memory(err);
     sheet->images = images;
@@ -112,9 +107,9 @@ vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], 
         return vf_sheet_refuse(sheet, spot, err, "this is past the limit of %d boxes",
                                VF_MAX_LABELLED_BOXES);
     vf_sheet_image *image = &sheet->images[index];
-    vf_box *boxes = with_room(image->boxes, image->box_count, sizeof *boxes);
+    vf_box *boxes = vf_with_room(image->boxes, (size_t)image->box_count, sizeof *boxes);
     image->boxes = boxes ? boxes : image->boxes;
-    vf_spot *spots = with_room(image->box_spots, image->box_count, sizeof *spots);
+    vf_spot *spots = vf_with_room(image->box_spots, (size_t)image->box_count, sizeof *spots);
     image->box_spots = spots ? spots : image->box_spots;
     if (!boxes || !spots)
         return vf_fail_memory(err);

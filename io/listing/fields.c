@@ -4,7 +4,6 @@
 #include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "io/document.h"
@@ -12,6 +11,7 @@
 #include "io/formats/flow_file.h"
 #include "io/listing/path.h"
 #include "io/name.h"
+#include "io/room.h"
 
 const char *vf_field_number(const char *name, const char *prefix)
 {
@@ -34,12 +34,6 @@ static int rank_of(const char *path)
     return rank;
 }
 
-/* Gives the array room for one more, by doubling it whenever it is full. NULL without memory. */
-static void *with_room(void *items, size_t count, size_t size)
-{
-    return count & (count - 1) ? items : reallocarray(items, MAX(2 * count, 1), size);
-}
-
 static char *name_of(const char *stem)
 {
     const char *forward = vf_field_number(stem, "kitti_");
@@ -54,7 +48,7 @@ static char *name_of(const char *stem)
 static vf_status add_field(vf_field_list *list, const char *path, const char *trail, size_t index,
                            bool stacked, vf_error *err)
 {
-    vf_listed_field *fields = with_room(list->fields, list->count, sizeof *fields);
+    vf_listed_field *fields = vf_with_room(list->fields, list->count, sizeof *fields);
     if (!fields)
         return vf_fail_memory(err);
     list->fields = fields;
@@ -86,7 +80,7 @@ static void free_field(const vf_listed_field *field)
 static vf_status add_file(vf_field_list *list, const char *path, const char *trail,
                           const struct stat *about, vf_error *err)
 {
-    vf_file_identity *files = with_room(list->files, list->file_count, sizeof *files);
+    vf_file_identity *files = vf_with_room(list->files, list->file_count, sizeof *files);
     if (!files)
         return vf_fail_memory(err);
     list->files = files;
