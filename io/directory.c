@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/name.h"
+
 #define DRAFT_SUFFIX ".vflow-part"
 /* NFS passes on the locks of files that are open for writing, but not those of directories. */
 #define LOCK_NAME ".lock" DRAFT_SUFFIX
@@ -124,12 +126,23 @@ void vf_directory_close(vf_directory *directory)
     *directory = (vf_directory){ .fd = -1 };
 }
 
-vf_path vf_directory_path(const vf_directory *directory, const char *name)
+vf_path vf_path_in(const char *directory, const char *name)
 {
     vf_path path;
-    const char *slash = directory->path[strlen(directory->path) - 1] == '/' ? "" : "/";
-    snprintf(path.text, sizeof path.text, "%s%s%s", directory->path, slash, name);
+    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
+    snprintf(path.text, sizeof path.text, "%s%s%s", directory, slash, name);
     return path;
+}
+
+vf_path vf_path_parent(vf_path path)
+{
+    *(char *)vf_path_last(path.text) = '\0';
+    return path;
+}
+
+vf_path vf_directory_path(const vf_directory *directory, const char *name)
+{
+    return vf_path_in(directory->path, name);
 }
 
 vf_status vf_directory_status(const vf_directory *directory, const char *name, int error,

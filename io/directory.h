@@ -30,6 +30,10 @@ typedef struct {
     char text[PATH_MAX + NAME_MAX + 1];
 } vf_path;
 
+/* One that is too long is cut short, and still too long for the system. */
+vf_path vf_path_in(const char *directory, const char *name);
+/* Up to and with the last slash. */
+vf_path vf_path_parent(vf_path path);
 vf_path vf_directory_path(const vf_directory *directory, const char *name);
 
 /* Like vf_file_status(), for an entry. */

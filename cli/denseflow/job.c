@@ -4,7 +4,8 @@
 
 #include "cli/denseflow/options.h"
 #include "cli/job_base.h"
-#include "io/denseflow/listing.h"
+#include "io/denseflow/frames.h"
+#include "io/denseflow/markers.h"
 
 /* A few small videos at once keep a card busy, and each pins host memory for its uploads and
  * results. These limits hold a process under 1 GB at 340x256, CUDA's own 0.3 GB included. */
@@ -27,7 +28,7 @@ static bool is_skipped(const vf_command *command, const vf_listed_job *listed)
 {
     const vf_denseflow_config *config = config_of(command);
     return command->listing->is_batch && !config->force && !listed->error &&
-           vf_file_tree_is_marked(&config->tree, listed->folder);
+           vf_marker_exists(config->tree.root, listed->folder);
 }
 
 static vf_status look_for_work(vf_command *command, vf_error *err)
@@ -79,12 +80,12 @@ static vf_status attempt(job_state *job, vf_error *err)
     VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size, &base->result->written[VF_TO_FLOW],
                              &job->tree, err));
     if (marks)
-        VF_TRY(vf_file_tree_unmark(tree, folder, err));
+        VF_TRY(vf_marker_remove(tree->root, folder, err));
 
     vf_sink *sinks[2] = { vf_file_tree_sink(job->tree) };
     VF_TRY(vf_job_judge(base, vf_job_run_pipeline(base, base->source, sinks, 1, err), err));
     VF_TRY(vf_file_tree_finish(job->tree, err));
-    return marks && !base->result->damaged ? vf_file_tree_mark(tree, folder, err) : VF_OK;
+    return marks && !base->result->damaged ? vf_marker_write(tree->root, folder, err) : VF_OK;
 }
 
 static void run_job(const vf_command *command, const vf_job_order *order, vf_job_result *result)

@@ -1,4 +1,4 @@
-/* Turns denseflow's one input into jobs, and a folder into its frames. */
+/* Turns denseflow's one input into jobs. */
 #ifndef VF_IO_DENSEFLOW_LISTING_H
 #define VF_IO_DENSEFLOW_LISTING_H
 
@@ -16,16 +16,5 @@ typedef struct {
 vf_status vf_denseflow_list(const char *input, bool class_folders, vf_denseflow_listing *listed,
                             vf_error *err);
 void vf_denseflow_listing_free(vf_denseflow_listing *listed);
-
-typedef struct {
-    char **paths;
-    int count;
-} vf_frame_files;
-
-/* The folder's *.jpg in bytewise order, with or without flow_x_* and flow_y_*. Fails if there is
- * none. files starts as zero, and is freed even after a failure. */
-vf_status vf_frame_files_find(const char *folder, bool without_flow, vf_frame_files *files,
-                              vf_error *err);
-void vf_frame_files_free(vf_frame_files *files);
 
 #endif

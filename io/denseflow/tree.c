@@ -1,17 +1,13 @@
 #include "io/denseflow/tree.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/denseflow/h5.h"
 #include "io/denseflow/packed.h"
 #include "io/formats/jpeg.h"
 #include "io/name.h"
-
-#define MARKERS "/.done"
 
 /* What is written of each frame: files, or without a writer, datasets. */
 typedef struct {
@@ -154,51 +150,9 @@ static vf_status commit_datasets(vf_sink *sink, const vf_result *result, void *w
     return h5_status(tree, error, err);
 }
 
-/* One that is too long is cut short, and still too long for the system. */
-static vf_path path_below(const char *root, const char *middle, const char *folder)
-{
-    vf_path path;
-    const size_t length = strlen(root) - (root[strlen(root) - 1] == '/');
-    snprintf(path.text, sizeof path.text, "%.*s%s/%s", (int)length, root, middle, folder);
-    return path;
-}
-
-static vf_path parent_of(vf_path path)
-{
-    *(char *)vf_path_last(path.text) = '\0';
-    return path;
-}
-
 vf_path vf_file_tree_folder(const vf_file_tree_settings *settings, const char *folder)
 {
-    return path_below(settings->root, "", folder);
-}
-
-bool vf_file_tree_is_marked(const vf_file_tree_settings *settings, const char *folder)
-{
-    const vf_path marker = path_below(settings->root, MARKERS, folder);
-    struct stat about;
-    return stat(marker.text, &about) == 0 && S_ISREG(about.st_mode);
-}
-
-vf_status vf_file_tree_mark(const vf_file_tree_settings *settings, const char *folder,
-                            vf_error *err)
-{
-    const vf_path marker = path_below(settings->root, MARKERS, folder), parent = parent_of(marker);
-    vf_directory markers;
-    VF_TRY(vf_directory_open(&markers, parent.text, err));
-    vf_file file = { .fd = open(marker.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666) };
-    const int error = file.fd < 0 ? errno : vf_file_close(&file);
-    vf_directory_close(&markers);
-    return vf_file_status(marker.text, error, err);
-}
-
-vf_status vf_file_tree_unmark(const vf_file_tree_settings *settings, const char *folder,
-                              vf_error *err)
-{
-    const vf_path marker = path_below(settings->root, MARKERS, folder);
-    const bool gone = !vf_file_tree_is_marked(settings, folder) || unlink(marker.text) == 0;
-    return vf_file_status(marker.text, gone ? 0 : errno, err);
+    return vf_path_in(settings->root, folder);
 }
 
 /* Each series has a lock of its own, so one process may write frames while another writes flow. */
@@ -212,7 +166,7 @@ static entry_name lock_of(const vf_file_tree *tree)
 
 static vf_status open_h5(vf_file_tree *tree, const char *stem, vf_size size, vf_error *err)
 {
-    tree->parent_path = parent_of(tree->path);
+    tree->parent_path = vf_path_parent(tree->path);
     VF_TRY(vf_directory_open(&tree->parent, tree->parent_path.text, err));
     entry_name *name = &tree->h5_name;
     if (snprintf(name->text, sizeof name->text, "%s%s.h5", stem, tree->infix) > NAME_MAX)

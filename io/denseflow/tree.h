@@ -1,5 +1,5 @@
-/* What denseflow writes for one video: the files in its folder or the HDF5 file beside that, and
- * the marker that says it is done. Each file appears whole, and nothing else is left. */
+/* What denseflow writes for one video: the files in its folder or the HDF5 file beside that.
+ * Each file appears whole, and nothing else is left. */
 #ifndef VF_IO_DENSEFLOW_TREE_H
 #define VF_IO_DENSEFLOW_TREE_H
 
@@ -15,15 +15,8 @@ typedef struct {
     int bound;         /* of jpg */
 } vf_file_tree_settings;
 
-/* In all of these, folder is a job's "[class/]stem". */
-
+/* Here and below, folder is a job's "[class/]stem". */
 vf_path vf_file_tree_folder(const vf_file_tree_settings *settings, const char *folder);
-
-bool vf_file_tree_is_marked(const vf_file_tree_settings *settings, const char *folder);
-vf_status vf_file_tree_mark(const vf_file_tree_settings *settings, const char *folder,
-                            vf_error *err);
-vf_status vf_file_tree_unmark(const vf_file_tree_settings *settings, const char *folder,
-                              vf_error *err);
 
 typedef struct vf_file_tree vf_file_tree;
 
