@@ -39,14 +39,12 @@ static vf_status look_for_work(vf_command *command, vf_error *err)
     return VF_OK;
 }
 
-/* mmaction2 has the flow of a folder of frames written into that very folder. */
 static vf_status find_frames(job_state *job, vf_input_request *request, vf_error *err)
 {
     const vf_path output = vf_file_tree_folder(&job->config->tree, job->listed->folder);
-    const bool in_place = vf_same_file(output.text, job->listed->name);
-    if (in_place && !job->config->tree.step)
+    if (!job->config->tree.step && vf_same_file(output.text, job->listed->name))
         return vf_fail(err, VF_ERR_INPUT, "its frames would be written over; choose another -o");
-    VF_TRY(vf_frame_files_find(job->listed->name, in_place, &job->frames, err));
+    VF_TRY(vf_frame_files_find(job->listed->name, &job->frames, err));
     request->names = (const char *const *)job->frames.paths;
     request->count = job->frames.count;
     return VF_OK;

@@ -10,12 +10,8 @@
 
 static int is_frame(const struct dirent *entry)
 {
-    return entry->d_type != DT_DIR && fnmatch("*.jpg", entry->d_name, FNM_PERIOD) == 0;
-}
-
-static int is_frame_but_not_flow(const struct dirent *entry)
-{
-    return is_frame(entry) && fnmatch("flow_[xy]_*", entry->d_name, 0) != 0;
+    return entry->d_type != DT_DIR && fnmatch("*.jpg", entry->d_name, FNM_PERIOD) == 0 &&
+           fnmatch("flow_[xy]_*", entry->d_name, 0) != 0;
 }
 
 static int bytewise(const struct dirent **a, const struct dirent **b)
@@ -23,12 +19,10 @@ static int bytewise(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-vf_status vf_frame_files_find(const char *folder, bool without_flow, vf_frame_files *files,
-                              vf_error *err)
+vf_status vf_frame_files_find(const char *folder, vf_frame_files *files, vf_error *err)
 {
     struct dirent **entries;
-    const int count =
-        scandir(folder, &entries, without_flow ? is_frame_but_not_flow : is_frame, bytewise);
+    const int count = scandir(folder, &entries, is_frame, bytewise);
     if (count < 0)
         return vf_fail(err, VF_ERR_INPUT, "cannot open it as a folder of frames: %s",
                        strerror(errno));

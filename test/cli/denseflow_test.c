@@ -192,6 +192,8 @@ START_TEST(frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them)
         ck_assert(same_files("a/flow_x_00000.jpg", "want/flow_x_000000.jpg"));
         ck_assert(same_files("a/flow_y_00000.jpg", "want/flow_y_000000.jpg"));
     }
+    denseflow_exits(0, "a -s=1 -if -o=apart" TINY);
+    ck_assert_str_eq(listing("apart/a"), ONE_PAIR);
     refuses(1, "a: its frames would be written over", "a -if");
     refuses(1, "a: is a directory; add -if", "a -s=1");
     ck_assert_int_eq(truncate("a/img_00001.jpg", 1500), 0);
