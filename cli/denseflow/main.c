@@ -7,8 +7,6 @@
 
 static int run(const vf_denseflow_config *config)
 {
-    if (config->unknown)
-        vf_say("warning: ignoring the unknown option '%s'", config->unknown);
     vf_denseflow_listing listed;
     vf_error err;
     const vf_status status = vf_denseflow_list(config->input, config->class_folders, &listed, &err);
@@ -28,11 +26,15 @@ int main(int argc, char **argv)
 {
     vf_program_begin("vflow-denseflow");
 
+    const char *const *words = (const char **)argv + (argc > 0);
     vf_denseflow_config config;
     vf_error err;
-    const vf_status status = vf_denseflow_parse((const char **)argv + (argc > 0), &config, &err);
+    const vf_status status = vf_denseflow_parse(words, &config, &err);
     if (status != VF_OK)
         return vf_say_failure(NULL, status, &err);
+    for (; *words; words++)
+        if (vf_denseflow_ignores(*words))
+            vf_say("warning: ignoring the unknown option '%s'", *words);
     if (config.run.help)
         return vf_inform(vf_print_denseflow_help);
     return config.run.version ? vf_inform(print_version) : run(&config);

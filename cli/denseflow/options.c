@@ -105,17 +105,31 @@ static bool names(const char *word, const char *name)
     return name && strlen(key_of(name)) == length && strncmp(key_of(name), key, length) == 0;
 }
 
+static bool is_option(const char *word)
+{
+    return *word == '-' && word[1];
+}
+
+static const vf_option *option_named(const char *word)
+{
+    for (const vf_option *option = vf_denseflow_options; option->name; option++)
+        if (names(word, option->name) || names(word, option->alias))
+            return option;
+    return NULL;
+}
+
+bool vf_denseflow_ignores(const char *word)
+{
+    return is_option(word) && !option_named(word);
+}
+
 /* Takes the option at **cursor, and leaves the cursor on the last argument that it used. */
 static vf_status take_option(const char *const **cursor, vf_denseflow_config *config, vf_error *err)
 {
     const char *word = **cursor, *next = (*cursor)[1];
-    const vf_option *option = vf_denseflow_options;
-    while (option->name && !names(word, option->name) && !names(word, option->alias))
-        option++;
-    if (!option->name) {
-        config->unknown = config->unknown ? config->unknown : word;
+    const vf_option *option = option_named(word);
+    if (!option)
         return VF_OK;
-    }
     const char *equals = strchr(word, '='), *text = equals ? equals + 1 : NULL;
     if (option->metavar && !text) {
         const bool joined = *option->metavar == '=';
@@ -190,8 +204,8 @@ vf_status vf_denseflow_parse(const char *const *argv, vf_denseflow_config *confi
     *config = (vf_denseflow_config){ 0 };
     VF_TRY(vf_args_set_defaults(vf_denseflow_options, config, err));
     for (const char *const *cursor = argv; *cursor; cursor++)
-        VF_TRY(**cursor == '-' && (*cursor)[1] ? take_option(&cursor, config, err)
-                                               : take_input(*cursor, config, err));
+        VF_TRY(is_option(*cursor) ? take_option(&cursor, config, err)
+                                  : take_input(*cursor, config, err));
     complete_run(&config->run, &config->tree);
     return config->run.help || config->run.version ? VF_OK : check(config, err);
 }

@@ -12,7 +12,6 @@ typedef struct {
     const char *input, *algorithm;
     vf_file_tree_settings tree;
     bool class_folders, frame_folders, force;
-    const char *unknown; /* the first key that was ignored, or NULL */
 } vf_denseflow_config;
 
 /* Its offsets are into a vf_denseflow_config. */
@@ -21,6 +20,8 @@ extern const vf_option vf_denseflow_options[];
 /* Reads argv, which ends with NULL and leaves out the program's name, as OpenCV's parser does.
  * Where that would let a slip pass with other results than were meant, fails with VF_ERR_USAGE. */
 vf_status vf_denseflow_parse(const char *const *argv, vf_denseflow_config *config, vf_error *err);
+/* Whether an argument is an unknown option. */
+bool vf_denseflow_ignores(const char *word);
 
 void vf_print_denseflow_help(FILE *out);
 

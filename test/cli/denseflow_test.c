@@ -265,6 +265,7 @@ START_TEST(wrong_usage_says_one_line_and_writes_nothing)
     refuses(1, "a.y4m: flow needs at least 3 frames", "a.y4m -s=-2 -o=out" TINY);
     ck_assert(!exists("a") && !exists("out"));
     refuses(0, "ignoring the unknown option '--bond=20'", "a.y4m --bond=20");
+    assert_contains(denseflow_exits(0, "a.y4m -d=0 --bond=20").err, "'--bond=20'");
 }
 END_TEST
 
