@@ -4,8 +4,10 @@
 
 #include "cli/denseflow/options.h"
 #include "cli/job_base.h"
+#include "cli/report/console.h"
 #include "io/denseflow/frames.h"
 #include "io/denseflow/markers.h"
+#include "io/units.h"
 
 /* A few small videos at once keep a card busy, and each pins host memory for its uploads and
  * results. These limits hold a process under 1 GB at 340x256, CUDA's own 0.3 GB included. */
@@ -31,11 +33,18 @@ static bool is_skipped(const vf_command *command, const vf_listed_job *listed)
            vf_marker_exists(config->tree.root, listed->folder);
 }
 
+/* A marker does not say which step it was for, so a user may well expect other files. */
 static vf_status look_for_work(vf_command *command, vf_error *err)
 {
     (void)err;
-    for (size_t i = 0; i < command->listing->count && !command->has_work; i++)
-        command->has_work = !is_skipped(command, &command->listing->jobs[i]);
+    size_t skipped = 0;
+    for (size_t i = 0; i < command->listing->count; i++)
+        skipped += is_skipped(command, &command->listing->jobs[i]);
+    command->has_work = skipped < command->listing->count;
+    const vf_path markers = vf_markers_folder(config_of(command)->tree.root);
+    if (skipped)
+        vf_say("skipping %s marked in %s, whatever the step; -f ignores markers",
+               vf_count_text((int64_t)skipped, "video").text, markers.text);
     return VF_OK;
 }
 

@@ -137,7 +137,8 @@ START_TEST(a_list_leaves_markers_and_skips_what_has_one)
     unlink("out/run/v.1/flow_x_00000.jpg");
     unlink("out/jump/v.1/flow_x_00000.jpg");
     unlink("out/.done/jump/v.1");
-    denseflow_exits(0, "l.txt -cf -s=1 -o=out -f=false" TINY);
+    assert_contains(denseflow_exits(0, "l.txt -cf -s=1 -o=out -f=false" TINY).err,
+                    "skipping 1 video marked in out/.done");
     ck_assert(exists("out/jump/v.1/flow_x_00000.jpg") && !exists("out/run/v.1/flow_x_00000.jpg"));
     denseflow_exits(0, "l.txt -cf -s=1 -o=out -f" TINY);
     ck_assert(exists("out/run/v.1/flow_x_00000.jpg") && exists("out/.done/run/v.1"));
