@@ -6,6 +6,7 @@
 #include "cli/job_base.h"
 #include "cli/report/console.h"
 #include "io/denseflow/frames.h"
+#include "io/denseflow/listing.h"
 #include "io/denseflow/markers.h"
 #include "io/units.h"
 
@@ -54,6 +55,10 @@ static vf_status find_frames(job_state *job, vf_input_request *request, vf_error
     if (!job->config->tree.step && vf_same_file(output.text, job->listed->name))
         return vf_fail(err, VF_ERR_INPUT, "its frames would be written over; choose another -o");
     VF_TRY(vf_frame_files_find(job->listed->name, &job->frames, err));
+    if (vf_denseflow_has_extension(job->listed->name))
+        vf_notices_add(job->base.order->notices,
+                       "%s: warning: even a folder loses its last extension, so its files go to %s",
+                       job->listed->name, output.text);
     request->names = (const char *const *)job->frames.paths;
     request->count = job->frames.count;
     return VF_OK;

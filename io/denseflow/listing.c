@@ -1,5 +1,7 @@
 #include "io/denseflow/listing.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -23,6 +25,13 @@ static char *take_last(char *path, size_t *length)
 static bool is_dots(const char *part)
 {
     return !*part || strcmp(part, ".") == 0 || strcmp(part, "..") == 0;
+}
+
+bool vf_denseflow_has_extension(const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", name);
+    return *vf_path_extension(take_last(path, &(size_t){ strlen(path) }));
 }
 
 /* A new string, or NULL. It is "" for a name that gives no stem, such as "..". */

@@ -17,4 +17,7 @@ vf_status vf_denseflow_list(const char *input, bool class_folders, vf_denseflow_
                             vf_error *err);
 void vf_denseflow_listing_free(vf_denseflow_listing *listed);
 
+/* Whether an input's stem is shorter than its name, which may end with slashes. */
+bool vf_denseflow_has_extension(const char *name);
+
 #endif

@@ -202,6 +202,15 @@ START_TEST(frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them)
 }
 END_TEST
 
+START_TEST(a_folder_that_loses_its_extension_says_so)
+{
+    write_clip("v.1.y4m", pair);
+    denseflow_exits(0, "v.1.y4m -o=a.b" TINY);
+    refuses(0, "so its files go to out/v", "a.b/v.1/ -if -o=out");
+    ck_assert_str_eq(denseflow_exits(0, "./out/v/ -if -o=again").err, "");
+}
+END_TEST
+
 START_TEST(a_long_folder_goes_in_bytewise_order)
 {
     write_clip("a.y4m", (clip){ .frames = 2, .u = 20 });
@@ -317,6 +326,7 @@ PROGRAM_CASE(denseflow)
     tcase_add_test(tests, a_list_leaves_markers_and_skips_what_has_one);
     tcase_add_test(tests, bad_videos_are_named_and_get_no_marker);
     tcase_add_test(tests, frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them);
+    tcase_add_test(tests, a_folder_that_loses_its_extension_says_so);
     tcase_add_test(tests, a_long_folder_goes_in_bytewise_order);
     tcase_add_test(tests, a_killed_run_leaves_no_trace_and_a_running_one_keeps_its_files);
     tcase_add_test(tests, a_file_that_cannot_be_written_leaves_nothing);
