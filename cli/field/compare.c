@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdlib.h>
 
 #include "cli/field/commands.h"
@@ -22,17 +21,21 @@ typedef struct {
     vf_vectors flow, truth; /* of the pair at hand */
 } comparison;
 
+static vf_vectors row_of(vf_vectors field, int width, int y)
+{
+    return (vf_vectors){ { width, 1 }, field.at + (size_t)y * (size_t)width };
+}
+
+static void paint_row(uint8_t *rgb, const void *content, int width, int y)
+{
+    const comparison *c = content;
+    vf_paint_errors(row_of(c->flow, width, y), row_of(c->truth, width, y), rgb);
+}
+
 static void write_errors(vf_file *file, const void *content)
 {
     const comparison *c = content;
-    uint8_t *rgb = malloc(3 * vf_area(c->truth.size));
-    if (!rgb) {
-        vf_file_fail(file, ENOMEM);
-        return;
-    }
-    vf_paint_errors(c->flow, c->truth, rgb);
-    vf_png_write(file, &(vf_png){ c->truth.size, 3, 8, rgb, NULL });
-    free(rgb);
+    vf_png_write(file, &(vf_png){ c->truth.size, 3, 8, c, paint_row });
 }
 
 /* Leaves the fields in the comparison, for the caller to free. */
