@@ -34,7 +34,7 @@ static vf_status refuse_binary(const vf_list *list, size_t from, const char *tit
     return vf_fail(err, VF_ERR_INPUT, "%s: is not a list of names: it holds %s", title,
                    list->nul_separated
                        ? "binary data"
-                       : "NUL bytes (if they separate names, add -0; save other text as UTF-8)");
+                       : "NUL bytes (only --from with -0 takes those; save other text as UTF-8)");
 }
 
 static vf_status read_bytes(vf_list *list, FILE *file, const char *title, vf_error *err)

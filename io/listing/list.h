@@ -1,4 +1,4 @@
-/* Reads the names that --from gives. */
+/* Reads a list of names: that of --from, or vflow-denseflow's. */
 #ifndef VF_IO_LISTING_LIST_H
 #define VF_IO_LISTING_LIST_H
 

@@ -31,7 +31,7 @@ static const struct {
     { BYTES("RIFF\0\0\0\0\0\0\0\0"), true,
       "input: list: is not a list of names: it holds binary data" },
     { BYTES("\0\0\0 ftypisom"), false,
-      "input: list: is not a list of names: it holds NUL bytes (if they separate names, add -0; "
+      "input: list: is not a list of names: it holds NUL bytes (only --from with -0 takes those; "
       "save other text as UTF-8)" },
 };
 
