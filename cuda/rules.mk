@@ -3,8 +3,8 @@
 GPU_SOURCES := $(filter-out cuda/absent.c,$(call sources,cuda)) $(sort $(shell find cuda -name "*.cu"))
 
 ifeq ($(CUDA),1)
-# T4, A100, RTX 30, RTX 40, H100, B200 and RTX 50, as far as this nvcc knows them.
-CUDA_ARCHS ?= $(filter 75 80 86 89 90 100 120,$(shell $(NVCC) --list-gpu-code | tr -d sm_ | sort -n))
+# T4, A100, H100, B200 and RTX 50, as far as this nvcc knows them. RTX 30 and 40 run the A100's code.
+CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(shell $(NVCC) --list-gpu-code | tr -d sm_ | sort -n))
 CUDA_ARCHS := $(CUDA_ARCHS)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 NVCCFLAGS ?= -O2

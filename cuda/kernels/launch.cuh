@@ -10,6 +10,17 @@
 enum { WARP = 32, BLOCK_ROWS = 8 };
 static const unsigned ALL_LANES = 0xffffffffU;
 
+/* For __launch_bounds__: as many of the wanted blocks as a multiprocessor has threads for. */
+static constexpr int resident(int threads, int blocks)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+    const int most = 1024 / threads;
+#else
+    const int most = 1536 / threads;
+#endif
+    return blocks < most ? blocks : most;
+}
+
 /* The blocks needed to cover so many planes, with `each` of a plane in one block. */
 static inline dim3 grid_of(vf_size size, vf_size each, int planes)
 {

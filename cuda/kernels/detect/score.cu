@@ -111,7 +111,8 @@ static __device__ __forceinline__ void weigh_slice(const slice &in, float sums[R
     }
 }
 
-static __global__ void __launch_bounds__(THREADS, 3) score_usual(const tiled<vf_score> tiles)
+static __global__ void __launch_bounds__(THREADS, resident(THREADS, 3))
+    score_usual(const tiled<vf_score> tiles)
 {
     __shared__ union {
         slice slices[2];
