@@ -78,12 +78,12 @@ static void add_slab(store *s, size_t bytes)
 {
     const int count = vf_clamp((int)(SLAB_BYTES / bytes), 1, MOST_IN_SLAB);
     slab *added = calloc(1, sizeof *added);
-    if (!added)
+    if (!added || cudaMalloc(&added->memory, bytes * (size_t)count) != cudaSuccess) {
+        free(added);
         return;
+    }
     added->next = s->slabs;
     s->slabs = added;
-    if (cudaMalloc(&added->memory, bytes * (size_t)count) != cudaSuccess)
-        return;
     for (; added->count < count; added->count++) {
         vf_surface *surface = &added->surfaces[added->count];
         surface->memory = (uint8_t *)added->memory + bytes * (size_t)added->count;

@@ -2,6 +2,7 @@
 
 #include <libavutil/hwcontext.h>
 
+#include "io/input/log.h"
 #include "io/input/picture.h"
 
 /* All that FFmpeg's header wants of the toolkit's, which a build without CUDA lacks. */
@@ -48,6 +49,10 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
                        (codec->coded_width | codec->coded_height) % 2 == 0;
     while (offers[1] != AV_PIX_FMT_NONE && !(suits && *offers == AV_PIX_FMT_CUDA))
         offers++;
+    /* The errors with which NVDEC has refused are no damage. */
+    vf_complaints *complaints = codec->opaque;
+    if (suits && *offers != AV_PIX_FMT_CUDA && complaints)
+        complaints->damage = false;
     return suits || *offers != AV_PIX_FMT_CUDA ? *offers : AV_PIX_FMT_NONE;
 }
 

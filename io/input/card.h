@@ -40,4 +40,10 @@ static inline const vf_kept *vf_kept_of(const AVFrame *frame)
     return frame->format == AV_PIX_FMT_CUDA ? (const vf_kept *)frame->buf[0]->data : NULL;
 }
 
+static inline enum AVPixelFormat vf_software_format(const AVFrame *frame)
+{
+    const vf_kept *kept = vf_kept_of(frame);
+    return kept ? kept->format : frame->format;
+}
+
 #endif

@@ -137,6 +137,7 @@ static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
     if (code < 0 || !decoder->card.surfaces || vf_card_keep(&decoder->card, frame))
         return code;
     av_frame_unref(frame);
+    decoder->card_failed = true;
     return AVERROR(ENOMEM);
 }
 

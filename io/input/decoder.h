@@ -34,6 +34,7 @@ typedef struct {
     bool failed;                                    /* a packet was rejected since the last frame */
     bool excused; /* so were packets that nobody expects to decode */
     bool drained;
+    bool card_failed; /* a frame from NVDEC could not be kept */
 } vf_decoder;
 
 typedef enum { VF_DECODER_HUNGRY, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_state;

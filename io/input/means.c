@@ -1,6 +1,5 @@
 #include "io/input/means.h"
 
-#include <libavutil/imgutils.h>
 #include <math.h>
 
 #include "io/input/card.h"
@@ -62,8 +61,6 @@ vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demu
     const bool relays = frames >= FRAMES_WORTH_A_RELAY && (nvdec || means.cpus >= CPUS_PER_ENGINE);
     if (request->borrow && (nvdec || relays))
         borrow(&means, request, size);
-    const int frame_bytes = av_image_get_buffer_size(coded->format, size.width, size.height, 128);
-    means.frame_bytes = frame_bytes > 0 ? (size_t)frame_bytes : vf_area(size) * 3 / 2;
     means.engines = nvdec && means.surfaces ? means.surfaces->engines : 0;
     means.nvdec_only = means.engines && (forced || means.engines * CPUS_PER_ENGINE > means.cpus);
     means.serial_nvdec = means.engines && (forced || means.cpus <= CPUS_PER_ENGINE);
@@ -78,12 +75,12 @@ void vf_means_close(vf_means *means)
     *means = (vf_means){ 0 };
 }
 
-vf_team vf_means_team(const vf_means *means, int leg_frames, bool nvdec_works)
+vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works)
 {
     size_t bytes = means->spare_bytes;
     if (means->surfaces)
         bytes = FFMIN(bytes, means->surfaces->room(means->surfaces) / 4 * 3);
-    const int frames = (int)FFMIN(bytes / means->frame_bytes, INT_MAX);
+    const int frames = (int)FFMIN(bytes / (size_t)frame_bytes, INT_MAX);
 
     /* What a runner cannot hold of its leg, it decodes while all the others wait. */
     const int least = leg_frames + SPARE_FRAMES;

@@ -12,10 +12,9 @@ typedef struct {
     int cpus;
     vf_surfaces *surfaces; /* NULL without a GPU */
     size_t spare_bytes;    /* for a relay: on the GPU if there is one */
-    size_t frame_bytes;
-    int engines;       /* of NVDEC, if it is to be used */
-    bool nvdec_only;   /* a relay has no decoders in software */
-    bool serial_nvdec; /* the track's own decoder is NVDEC */
+    int engines;           /* of NVDEC, if it is to be used */
+    bool nvdec_only;       /* a relay has no decoders in software */
+    bool serial_nvdec;     /* the track's own decoder is NVDEC */
     bool relays;
 } vf_means;
 
@@ -31,6 +30,6 @@ typedef struct {
 } vf_team;
 
 /* For legs of about so many frames. */
-vf_team vf_means_team(const vf_means *means, int leg_frames, bool nvdec_works);
+vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works);
 
 #endif

@@ -105,8 +105,9 @@ static bool is_excused(vf_track *track, const AVPacket *packet)
 
 static bool hands_over(vf_track *track)
 {
-    const bool may = track->keeps_time && track->phase == VF_UNDER_WAY && !track->options.will_skip;
-    return vf_relay_takes_over(&track->relay, may ? track->first_size : (vf_size){ 0 });
+    const bool may = track->look.bytes && !track->varied && track->phase == VF_UNDER_WAY &&
+                     !track->options.will_skip;
+    return vf_relay_takes_over(&track->relay, may ? &track->look : NULL);
 }
 
 static void feed(vf_track *track)
@@ -140,6 +141,9 @@ static vf_status decode_alone(vf_track *track, AVFrame *frame, vf_decoder_output
     for (;; feed(track)) {
         VF_TRY(vf_check_stop(track->options.stop, err));
         VF_TRY(vf_decoder_receive(&track->decoder, frame, output, err));
+        if (track->decoder.card_failed && track->demuxer.bytes.live)
+            return vf_fail(err, VF_ERR_DEVICE,
+                           "the GPU has failed, or has no memory left for frames from NVDEC");
         if (output->state != VF_DECODER_HUNGRY)
             return VF_OK;
         if (vf_trial_calls_for_threads(&track->trial))
@@ -183,9 +187,10 @@ static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_e
     track->trial.busy += vf_now() - start;
 
     const bool has_frame = output.state == VF_DECODER_FRAME;
-    if (has_frame && !track->first_size.width)
-        track->first_size = (vf_size){ frame->width, frame->height };
-    track->keeps_time = has_frame && frame->best_effort_timestamp == frame->pts;
+    if (has_frame && !track->look.bytes)
+        track->look = vf_look_of(frame);
+    track->varied |= has_frame && (frame->best_effort_timestamp != frame->pts ||
+                                   !vf_has_look(frame, track->look));
     if (track->decoder.card.surfaces && !is_relayed(track))
         track->stumbled |= output.damaged || (has_frame && !output.by_nvdec);
     *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,

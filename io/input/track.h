@@ -31,9 +31,9 @@ typedef struct {
     vf_trial trial;
     vf_means means;
     vf_relay relay;
-    bool stumbled;      /* the quick means have failed */
-    vf_size first_size; /* of a frame */
-    bool keeps_time;    /* the last frame was timed as its packet was */
+    bool stumbled; /* the quick means have failed */
+    vf_look look;  /* of the first frame */
+    bool varied;   /* some frame had another, or was not timed as its packet was */
     int64_t next_number;
     int64_t repeats; /* frames that the decoder will give a second time */
 

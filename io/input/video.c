@@ -43,11 +43,10 @@ static bool is_timed_by_number(const video *v)
 static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
-    const vf_kept *kept = vf_kept_of(frame);
     const vf_clip_material material = { .format = demuxer->format,
                                         .video = demuxer->stream,
                                         .first_frame = frame,
-                                        .pixel_format = kept ? kept->format : frame->format,
+                                        .pixel_format = vf_software_format(frame),
                                         .matrix = matrix,
                                         .fps = v->timeline.fps,
                                         .with_sound = !is_timed_by_number(v) };

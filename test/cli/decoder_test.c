@@ -1,5 +1,7 @@
 /* Whatever decodes a video, and however many at once, the results are the same. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "test/cli/program.h"
@@ -80,6 +82,22 @@ START_TEST(nvdec_says_once_that_it_is_not_used)
 }
 END_TEST
 
+/* NVDEC takes nothing so narrow, and a pipe cannot be read again. */
+START_TEST(a_refusal_by_nvdec_is_no_damage)
+{
+    make_clip((clip){ "a.mkv", "libx264", .frames = 3, .width = 32 });
+    vflow_refuses(0, "NVDEC cannot decode", "a.mkv --measure diff --decoder nvdec");
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    const pid_t process = start_vflow("- --measure diff --decoder nvdec <pipe");
+    const bytes file = read_file("a.mkv");
+    FILE *pipe = fopen("pipe", "w");
+    ck_assert(pipe && fwrite(file.data, 1, file.size, pipe) == file.size && fclose(pipe) == 0);
+    const outcome run = finish_vflow(process);
+    ck_assert_msg(run.status == 0 && count_lines(run.err) == 1, "%s", run.err);
+    assert_contains(run.err, "NVDEC cannot decode");
+}
+END_TEST
+
 START_TEST(truncation_is_told_with_every_decoder)
 {
     write_h264("a.mkv");
@@ -109,6 +127,7 @@ PROGRAM_CASE(decoder)
 {
     tcase_add_loop_test(tests, every_decoder_gives_the_same_records, 0, COUNT(selections));
     tcase_add_test(tests, nvdec_says_once_that_it_is_not_used);
+    tcase_add_test(tests, a_refusal_by_nvdec_is_no_damage);
     tcase_add_loop_test(tests, truncation_is_told_with_every_decoder, 0, 2);
     tcase_add_test(tests, only_nvdec_counts_among_the_settings);
 }

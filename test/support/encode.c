@@ -12,9 +12,11 @@ static AVCodecContext *open_encoder(clip c, bool global_header, AVDictionary **o
     const AVCodec *kind = avcodec_find_encoder_by_name(c.encoder);
     ck_assert_msg(kind, "FFmpeg has no encoder %s", c.encoder);
     AVCodecContext *codec = avcodec_alloc_context3(kind);
-    codec->width = CLIP_WIDTH * FFMAX(c.scale, 1);
+    codec->width = c.width ? c.width : CLIP_WIDTH * FFMAX(c.scale, 1);
     codec->height = CLIP_HEIGHT * FFMAX(c.scale, 1);
     codec->pix_fmt = kind->id == AV_CODEC_ID_MJPEG ? AV_PIX_FMT_YUVJ420P : AV_PIX_FMT_YUV420P;
+    if (c.full_chroma)
+        codec->pix_fmt = AV_PIX_FMT_YUV444P;
     codec->framerate = (AVRational){ c.fps ? c.fps : 25, 1 };
     codec->time_base = av_inv_q(codec->framerate);
     codec->flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
@@ -32,8 +34,8 @@ static void encode_frame(AVCodecContext *codec, clip c, int n)
     frame->pts = c.first + (c.slots ? c.slots[n] : n);
     ck_assert_int_ge(av_frame_get_buffer(frame, 0), 0);
     for (int plane = 0; plane < 3; plane++)
-        for (int y = 0; y < frame->height >> !!plane; y++)
-            for (int x = 0; x < frame->width >> !!plane; x++)
+        for (int y = 0; y < frame->height >> (plane && !c.full_chroma); y++)
+            for (int x = 0; x < frame->width >> (plane && !c.full_chroma); x++)
                 frame->data[plane][y * frame->linesize[plane] + x] =
                     (uint8_t)(64 + ((x + n) * (x + n) / 16 + 3 * y * (plane + 1)) % 128);
     ck_assert_int_ge(avcodec_send_frame(codec, frame), 0);

@@ -2,6 +2,8 @@
 #ifndef VF_TEST_SUPPORT_ENCODE_H
 #define VF_TEST_SUPPORT_ENCODE_H
 
+#include <stdbool.h>
+
 enum { CLIP_WIDTH = 64, CLIP_HEIGHT = 48 };
 
 /* A texture that moves, so that no two frames are alike. */
@@ -17,6 +19,8 @@ typedef struct {
     int dropped;       /* so many of the first packets are left out */
     const char *sound; /* an encoder for one channel of noise, or NULL */
     double degrees;    /* of rotation in the display matrix */
+    bool full_chroma;  /* 4:4:4 */
+    int width;         /* in place of the usual one, unless 0 */
 } clip;
 
 void make_clip(clip c);

@@ -36,14 +36,14 @@ void vf_relay_close(vf_relay *relay)
     *relay = (vf_relay){ 0 };
 }
 
-static bool start_runners(vf_relay *relay, vf_size size)
+static bool start_runners(vf_relay *relay, vf_look look)
 {
     const vf_team team = relay->team;
     const int wanted = team.nvdec + team.software;
     vf_runner_plan plan = { relay->demuxer->stream->codecpar, relay->options, relay->primer,
-                            team.most_frames };
+                            team.most_frames, look };
     plan.options.threads = team.threads;
-    plan.options.card = (vf_card){ .surfaces = relay->means->surfaces, .size = size };
+    plan.options.card = (vf_card){ .surfaces = relay->means->surfaces, .size = look.size };
     for (; relay->count < wanted; relay->count++) {
         plan.options.nvdec = relay->count < team.nvdec;
         relay->runners[relay->count] = vf_runner_start(&plan);
@@ -55,15 +55,15 @@ static bool start_runners(vf_relay *relay, vf_size size)
 }
 
 /* The first leg shows how much memory a runner needs. */
-static void hire(vf_relay *relay, vf_size size)
+static void hire(vf_relay *relay, vf_look look)
 {
     vf_leg first;
     vf_leg_find(&relay->finder, relay->demuxer, VF_LONGEST_LEG, &first);
     if (!first.frames)
         return;
-    relay->team = vf_means_team(relay->means, first.frames, !relay->nvdec_failed);
+    relay->team = vf_means_team(relay->means, first.frames, look.bytes, !relay->nvdec_failed);
     relay->state = VF_RELAY_HIRED;
-    if (relay->team.nvdec + relay->team.software < 2 || !start_runners(relay, size))
+    if (relay->team.nvdec + relay->team.software < 2 || !start_runners(relay, look))
         vf_relay_close(relay);
 }
 
@@ -127,12 +127,12 @@ static bool is_at_a_cut(vf_relay *relay)
     return false;
 }
 
-bool vf_relay_takes_over(vf_relay *relay, vf_size size)
+bool vf_relay_takes_over(vf_relay *relay, const vf_look *look)
 {
-    if (relay->state == VF_RELAY_OVER || !is_at_a_cut(relay) || !size.width)
+    if (relay->state == VF_RELAY_OVER || !is_at_a_cut(relay) || !look)
         return false;
     if (relay->state == VF_RELAY_WATCHING)
-        hire(relay, size);
+        hire(relay, *look);
     if (relay->state != VF_RELAY_HIRED || !is_ready(relay) || !deal_leg(relay))
         return false;
     relay->state = VF_RELAY_RUNNING;

@@ -35,9 +35,10 @@ void vf_relay_open(vf_relay *relay, vf_demuxer *demuxer, const vf_means *means,
                    vf_decoder_options options);
 void vf_relay_close(vf_relay *relay);
 
-/* Is called before the track's decoder takes each packet, with the size of the first frame if the
- * relay may take over here, or else 0. True if it does: that decoder is then to be drained. */
-bool vf_relay_takes_over(vf_relay *relay, vf_size size);
+/* Is called before the track's decoder takes each packet, with the look of the frames so far if
+ * the relay may take over here, or else NULL. True if it does: that decoder is then to be drained.
+ */
+bool vf_relay_takes_over(vf_relay *relay, const vf_look *look);
 
 typedef enum {
     VF_RELAY_FRAME,

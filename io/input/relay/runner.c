@@ -15,6 +15,7 @@ typedef struct {
 struct vf_runner {
     AVCodecParameters *parameters;
     vf_decoder_options options;
+    vf_look look;
     vf_decoder decoder;
     int64_t received;
     _Atomic vf_runner_state state;
@@ -44,7 +45,8 @@ static bool deliver(vf_runner *r)
             !p.output.damaged && !r->decoder.failed;
         const bool has_frame = sound && p.output.state == VF_DECODER_FRAME;
         const bool of_primer = has_frame && vf_av_serial(p.frame) == 0;
-        if (has_frame && !of_primer && av_thread_message_queue_send(r->parcels, &p, 0) >= 0)
+        if (has_frame && !of_primer && vf_has_look(p.frame, r->look) &&
+            av_thread_message_queue_send(r->parcels, &p, 0) >= 0)
             continue;
         av_frame_free(&p.frame);
         if (!of_primer)
@@ -83,6 +85,7 @@ static void *run(void *argument)
 static bool prepare(vf_runner *r, const vf_runner_plan *plan)
 {
     r->options = plan->options;
+    r->look = plan->look;
     r->parameters = avcodec_parameters_alloc();
     if (!r->parameters || avcodec_parameters_copy(r->parameters, plan->parameters) < 0 ||
         av_thread_message_queue_alloc(&r->packets, 2 * VF_LONGEST_LEG + 1, sizeof(AVPacket *)) <

@@ -1,12 +1,13 @@
 /* One decoder of a relay, on a thread of its own. It is never flushed, which would cost NVDEC a new
  * start, so a leg's last frames come only once it has the next leg or its end.
  *
- * One thread drives it. It gives up at the first sign of damage, or if it is to use NVDEC and
- * cannot. */
+ * One thread drives it. It gives up at the first sign of damage, at a frame of another look, or
+ * if it is to use NVDEC and cannot. */
 #ifndef VF_IO_INPUT_RELAY_RUNNER_H
 #define VF_IO_INPUT_RELAY_RUNNER_H
 
 #include "io/input/decoder.h"
+#include "io/input/relay/look.h"
 
 typedef struct vf_runner vf_runner;
 
@@ -17,6 +18,7 @@ typedef struct {
      * headers that come only once, such as which x264's quirks to allow for. */
     const AVPacket *primer;
     int most_frames; /* that wait to be taken */
+    vf_look look;
 } vf_runner_plan;
 
 /* NULL if there are no threads or memory for it. */

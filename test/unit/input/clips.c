@@ -2,6 +2,7 @@
 
 #include <check.h>
 #include <libavformat/avformat.h>
+#include <math.h>
 #include <stdio.h>
 
 void write_bytes(const char *name, const void *data, size_t size)
@@ -123,9 +124,11 @@ void assert_same_frames(const reading *a, const reading *b)
 {
     ck_assert_int_eq(a->count, b->count);
     for (int i = 0; i < a->count; i++) {
-        ck_assert_int_eq(a->frames[i].number, b->frames[i].number);
-        ck_assert_double_eq_tol(a->frames[i].time, b->frames[i].time, 1e-9);
-        ck_assert_uint_eq(a->frames[i].checksum, b->frames[i].checksum);
+        const seen_frame *x = &a->frames[i], *y = &b->frames[i];
+        if (x->number != y->number || !(fabs(x->time - y->time) < 1e-9) ||
+            x->checksum != y->checksum)
+            ck_abort_msg("frame %d at %g s differs from frame %d at %g s", (int)x->number, x->time,
+                         (int)y->number, y->time);
     }
 }
 

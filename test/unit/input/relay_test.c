@@ -1,0 +1,333 @@
+/* Several decoders at once give what one gives. */
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#include "io/input/means.h"
+#include "test/support/random.h"
+#include "test/support/suite.h"
+#include "test/unit/input/clips.h"
+
+enum { FRAMES = 260, GOP = 20, PLENTY = 1 << 28 };
+/* One of the clips' frames with its padding. */
+enum { FRAME_BYTES = 128 * CLIP_HEIGHT * 2 };
+
+#define X264 "preset=ultrafast,g=20,bf=2"
+#define X265 "preset=ultrafast,g=20,x265-params=log-level=none:pools=none:frame-threads=1"
+
+static vf_loan lend(void *loan, vf_size size)
+{
+    (void)size;
+    return (vf_loan){ .bytes = *(const size_t *)loan };
+}
+
+typedef struct {
+    int threads; /* 8 if 0 */
+    size_t loan; /* plenty if 0 */
+    vf_selection selection;
+} manner;
+
+/* Gives the reading by a relay, once it has proved the same as one decoder's. */
+static const reading *read_both_ways(const char *name, manner how)
+{
+    size_t loan = how.loan ? how.loan : PLENTY;
+    const reading *alone = read_selected(name, how.selection);
+    const reading *r = read_request((vf_input_request){ .names = &name,
+                                                        .selection = how.selection,
+                                                        .threads = how.threads ? how.threads : 8,
+                                                        .borrow = lend,
+                                                        .lender = &loan });
+    ck_assert_msg(alone->status == VF_OK && r->status == VF_OK, "%s", r->err.message);
+    ck_assert_int_eq(alone->decoding.in_parallel, 0);
+    assert_same_frames(r, alone);
+    for (int i = 0; i < r->count; i++) {
+        const vf_picture *got = &r->frames[i].picture, *want = &alone->frames[i].picture;
+        if (got->full_range != want->full_range || got->matrix != want->matrix)
+            ck_abort_msg("frame %d has other colours", i);
+    }
+    ck_assert_int_eq(r->warnings, alone->warnings);
+    ck_assert_pstr_eq(r->warning, alone->warning);
+    ck_assert_pstr_eq(r->damage, alone->damage);
+    return r;
+}
+
+static const struct {
+    clip clip;
+    bool relayed;
+} kinds[] = {
+    { { "closed.mp4", "libx264", .options = X264 }, true },
+    { { "closed.mkv", "libx264", .options = X264, .fps = 30 }, true },
+    { { "closed.ts", "libx264", .options = X264 }, true },
+    { { "threads.mp4", "libx264", .options = X264, .scale = 4 }, true },
+    { { "edited.mp4", "libx264", .options = X264, .first = -11 }, true },
+    { { "late.ts", "libx264", .options = X264, .dropped = 3 }, true },
+    /* The relay takes over at frame 1, so that its last leg is a single frame. */
+    { { "intra.mp4", "libx264", .options = "preset=ultrafast,g=1", .frames = 2 + 5 * 48 }, true },
+    { { "hevc.mp4", "libx265", .options = X265 ":open-gop=0" }, true },
+    { { "vp9.webm", "libvpx-vp9", .options = "g=20,deadline=realtime,cpu-used=8" }, true },
+    { { "av1.mkv", "libaom-av1", .options = "g=20,usage=realtime,cpu-used=8" }, true },
+    { { "open.mp4", "libx264", .options = X264 ",x264-params=open-gop=1" }, false },
+    { { "refresh.mp4", "libx264", .options = X264 ",intra-refresh=1" }, false },
+    { { "open_hevc.mkv", "libx265", .options = X265 }, false },
+    { { "untimed.avi", "libx264", .options = X264 }, false },
+    { { "mpeg4.mp4", "mpeg4", .options = "g=20" }, false },
+};
+
+START_TEST(only_closed_gops_are_relayed)
+{
+    clip c = kinds[_i].clip;
+    c.frames = c.frames ? c.frames : FRAMES;
+    make_clip(c);
+    const reading *r = read_both_ways(c.name, (manner){ 0 });
+    ck_assert_ptr_null(r->damage);
+    ck_assert_int_ge(r->count, c.frames - GOP);
+    if (kinds[_i].relayed)
+        ck_assert_int_ge(r->decoding.in_parallel, r->count - 2 * GOP);
+    else
+        ck_assert_int_eq(r->decoding.in_parallel, 0);
+}
+END_TEST
+
+static void assert_relayed_in_part(const reading *r, int least)
+{
+    ck_assert_int_ge(r->decoding.in_parallel, least);
+    ck_assert_int_lt(r->decoding.in_parallel, r->count - GOP);
+}
+
+/* At a leg's key frame, inside one, and in the last frame. */
+static const int damaged_packets[] = { 140, 151, FRAMES - 1 };
+
+START_TEST(damage_is_left_to_one_decoder)
+{
+    make_clip((clip){ "a.mp4", "libx264", X264 ",crf=10", .frames = FRAMES });
+    const bytes file = read_file("a.mp4");
+    const byte_range range = packet_range("a.mp4", damaged_packets[_i / 2]);
+    /* The decoder finds the first kind, and the packet's headers show the second. */
+    const size_t spared = _i % 2 ? 0 : range.size / 2;
+    memset(file.data + range.at + spared, 0, range.size - spared);
+    write_bytes("a.mp4", file.data, file.size);
+    const reading *r = read_both_ways("a.mp4", (manner){ 0 });
+    assert_says(r->damage, "damaged");
+    assert_relayed_in_part(r, 50);
+}
+END_TEST
+
+START_TEST(truncation_is_told)
+{
+    const char *name = _i / 2 ? "a.mkv" : "a.mp4";
+    make_clip(
+        (clip){ name, "libx264", _i / 2 ? X264 : X264 ",movflags=faststart", .frames = FRAMES });
+    const byte_range range = packet_range(name, 230);
+    write_bytes(name, read_file(name).data, range.at + (_i % 2 ? range.size / 2 : 0));
+    const reading *r = read_both_ways(name, (manner){ 0 });
+    ck_assert_ptr_nonnull(r->damage);
+    ck_assert_int_ge(r->decoding.in_parallel, 150);
+}
+END_TEST
+
+/* Copies a transport stream's packets to the end of another, where no seam shows. */
+static void append(AVFormatContext *joined, clip part)
+{
+    part.name = "part.ts";
+    part.encoder = "libx264";
+    make_clip(part);
+    AVFormatContext *in = NULL;
+    ck_assert_int_ge(avformat_open_input(&in, part.name, NULL, NULL), 0);
+    AVPacket *packet = av_packet_alloc();
+    for (; av_read_frame(in, packet) >= 0; av_packet_unref(packet))
+        ck_assert_int_ge(av_write_frame(joined, packet), 0);
+    av_packet_free(&packet);
+    avformat_close_input(&in);
+}
+
+static void make_joined(const char *name, int before, clip middle)
+{
+    enum { START = 10 }; /* leaves room for decoding times */
+    AVFormatContext *joined;
+    ck_assert_int_ge(avformat_alloc_output_context2(&joined, NULL, NULL, name), 0);
+    AVStream *stream = avformat_new_stream(joined, NULL);
+    stream->codecpar->codec_type = AVMEDIA_TYPE_VIDEO;
+    stream->codecpar->codec_id = AV_CODEC_ID_H264;
+    ck_assert_int_ge(avio_open(&joined->pb, name, AVIO_FLAG_WRITE), 0);
+    ck_assert_int_ge(avformat_write_header(joined, NULL), 0);
+    middle.frames = GOP;
+    middle.first = START + before;
+    append(joined, (clip){ .options = X264, .frames = before, .first = START });
+    append(joined, middle);
+    append(joined, (clip){ .options = X264, .frames = FRAMES, .first = middle.first + GOP });
+    ck_assert_int_ge(av_write_trailer(joined), 0);
+    avio_closep(&joined->pb);
+    avformat_free_context(joined);
+}
+
+START_TEST(new_parameter_sets_are_followed)
+{
+    make_joined("a.ts", 140, (clip){ .options = X264 ",coder=cabac,crf=35" });
+    const reading *r = read_both_ways("a.ts", (manner){ 0 });
+    assert_sound(r, 140 + GOP + FRAMES);
+    ck_assert_int_eq(r->decoding.in_parallel, r->count - GOP);
+}
+END_TEST
+
+/* The untagged frames that follow inherit the tags. */
+static const clip other_looks[] = { { .options = X264, .scale = 2 },
+                                    { .options = X264 ",colorspace=bt709" },
+                                    { .options = X264 ",color_range=pc" } };
+
+START_TEST(another_look_ends_the_relay)
+{
+    make_joined("a.ts", 140, other_looks[_i]);
+    ck_assert_int_eq(read_both_ways("a.ts", (manner){ 0 })->decoding.in_parallel, 140 - GOP);
+}
+END_TEST
+
+START_TEST(another_look_before_the_relay_keeps_it_away)
+{
+    make_joined("a.ts", 5, other_looks[_i]);
+    ck_assert_int_eq(read_both_ways("a.ts", (manner){ 0 })->decoding.in_parallel, 0);
+}
+END_TEST
+
+START_TEST(a_clock_that_goes_back_ends_the_relay)
+{
+    make_clip((clip){ "part.ts", "libx264", X264, .frames = FRAMES });
+    const bytes part = read_file("part.ts");
+    char *twice = keep(malloc(2 * part.size));
+    memcpy(mempcpy(twice, part.data, part.size), part.data, part.size);
+    write_bytes("a.ts", twice, 2 * part.size);
+    const reading *r = read_both_ways("a.ts", (manner){ 0 });
+    ck_assert_int_eq(r->count, 2 * FRAMES);
+    assert_relayed_in_part(r, 150);
+}
+END_TEST
+
+/* Closing must not wait for runners that wait for their frames to be taken. */
+START_TEST(a_relay_stops_midway)
+{
+    const char *name = "a.mp4";
+    make_clip((clip){ name, "libx264", X264, .frames = 2 * FRAMES });
+    for (int frames = GOP + 1; frames < 200; frames += 59) {
+        size_t loan = PLENTY;
+        atomic_int interrupt = 0;
+        const vf_input_request request = { &name,
+                                           1,
+                                           { .every = 1 },
+                                           .threads = 4,
+                                           .interrupt = &interrupt,
+                                           .borrow = lend,
+                                           .lender = &loan };
+        vf_source *source;
+        vf_frame frame;
+        vf_error err;
+        ck_assert_int_eq(vf_input_open(&request, &source, &err), VF_OK);
+        for (int i = 0; i < frames; i++) {
+            ck_assert(source->read(source, &frame, &err) == VF_OK && frame.owner);
+            source->release(source, &frame);
+        }
+        ck_assert_int_eq(vf_input_decoding(source).in_parallel, frames - GOP);
+        interrupt = 1;
+        ck_assert_int_eq(source->read(source, &frame, &err), VF_ERR_INTERRUPTED);
+        vf_input_close(source);
+    }
+}
+END_TEST
+
+static manner random_manner(test_random *random)
+{
+    manner how = { .threads = test_between(random, 4, 40) };
+    how.loan = (size_t)test_between(random, 100, 1200) * FRAME_BYTES;
+    how.selection.every = test_between(random, 1, 3);
+    if (test_between(random, 0, 1))
+        how.selection.start = test_uniform(random, 0, 2);
+    if (test_between(random, 0, 1))
+        how.selection.end = test_uniform(random, 10.5, 14);
+    return how;
+}
+
+START_TEST(any_gop_team_and_selection_give_the_same_frames)
+{
+    static const char *const names[] = { "a.mp4", "a.mkv", "a.ts" };
+    test_random random = { (uint64_t)_i };
+    const int gop = test_between(&random, 1, _i % 2 ? 12 : 90);
+    const int b_frames = test_between(&random, 0, 5);
+    const clip c = { names[_i % COUNT(names)], "libx264",
+                     text_of("preset=ultrafast,g=%d,bf=%d,b-pyramid=normal", gop, b_frames),
+                     .frames = test_between(&random, 280, 380) };
+    make_clip(c);
+    int64_t in_parallel = 0;
+    for (int trial = 0; trial < 3; trial++)
+        in_parallel += read_both_ways(c.name, random_manner(&random))->decoding.in_parallel;
+    ck_assert_int_gt(in_parallel, 0);
+}
+END_TEST
+
+static size_t card_room;
+
+static size_t room(vf_surfaces *surfaces)
+{
+    (void)surfaces;
+    return card_room;
+}
+
+START_TEST(a_team_stays_within_its_memory)
+{
+    test_random random = { 1 };
+    int teams = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+        vf_means means = { .cpus = test_between(&random, 1, 128) };
+        means.spare_bytes = (size_t)test_uniform(&random, 0, 4e9);
+        card_room = (size_t)test_uniform(&random, 0, 8e9);
+        vf_surfaces card = { .room = room };
+        if (trial % 2) {
+            means.surfaces = &card;
+            means.engines = test_between(&random, 0, 7);
+            means.nvdec_only = means.engines && test_between(&random, 0, 1);
+        }
+        const int leg = test_between(&random, 1, 300);
+        const int frame_bytes = test_between(&random, 1, 1 << test_between(&random, 12, 24));
+        const bool nvdec_works = test_between(&random, 0, 3);
+        const vf_team team = vf_means_team(&means, leg, frame_bytes, nvdec_works);
+
+        const int runners = team.nvdec + team.software;
+        const size_t held = (size_t)runners * (size_t)team.most_frames * (size_t)frame_bytes;
+        if (held > means.spare_bytes || (means.surfaces && held > card_room) ||
+            runners > VF_MAX_RUNNERS || team.software < 0 ||
+            team.nvdec > (nvdec_works ? means.engines : 0) || team.most_frames < leg ||
+            team.threads < 1)
+            ck_abort_msg("trial %d: %d + %d runners of %d frames", trial, team.nvdec, team.software,
+                         team.most_frames);
+        teams += runners > 1;
+    }
+    ck_assert_int_gt(teams, 1000);
+}
+END_TEST
+
+/* An MP4 header does not tell the pixel format. */
+START_TEST(frames_are_counted_at_their_size)
+{
+    make_clip((clip){ "plain.mp4", "libx264", X264, .frames = FRAMES });
+    make_clip((clip){ "full.mp4", "libx264", X264, .frames = FRAMES, .full_chroma = true });
+    const manner for_two = { .loan = 160 * FRAME_BYTES };
+    ck_assert_int_gt(read_both_ways("plain.mp4", for_two)->decoding.in_parallel, 0);
+    ck_assert_int_eq(read_both_ways("full.mp4", for_two)->decoding.in_parallel, 0);
+}
+END_TEST
+
+TEST_CASE(input_relay)
+{
+    tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
+    for (int i = 0; i < COUNT(kinds); i++)
+        if (avcodec_find_encoder_by_name(kinds[i].clip.encoder))
+            tcase_add_loop_test(tests, only_closed_gops_are_relayed, i, i + 1);
+        else
+            test_skip(1, "this build of FFmpeg cannot write HEVC, VP9 or AV1");
+    tcase_add_loop_test(tests, damage_is_left_to_one_decoder, 0, 2 * COUNT(damaged_packets));
+    tcase_add_loop_test(tests, truncation_is_told, 0, 4);
+    tcase_add_test(tests, new_parameter_sets_are_followed);
+    tcase_add_loop_test(tests, another_look_ends_the_relay, 0, COUNT(other_looks));
+    tcase_add_loop_test(tests, another_look_before_the_relay_keeps_it_away, 0, COUNT(other_looks));
+    tcase_add_test(tests, a_clock_that_goes_back_ends_the_relay);
+    tcase_add_test(tests, a_relay_stops_midway);
+    tcase_add_loop_test(tests, any_gop_team_and_selection_give_the_same_frames, 0, 9);
+    tcase_add_test(tests, a_team_stays_within_its_memory);
+    tcase_add_test(tests, frames_are_counted_at_their_size);
+}
