@@ -32,6 +32,7 @@ $(BUILD)/test/emulated: $(STAGE_TESTS) $(EMULATED_GPU) $(CORE) $(TEST_PARTS)
 SUITES ?= unit stages emulated cli
 
 $(BUILD)/test/emulated.log: export VFLOW_DEVICE := cuda
+$(BUILD)/test/cli.log: | $(BUILD)/test/vflow-emulated
 $(BUILD)/test/%.log: $(BUILD)/test/% FORCE
 	$(call begin,TEST,$*)
 	VFLOW=$(BUILD)/vflow $< >$@ 2>&1; echo "exit $$?" >>$@

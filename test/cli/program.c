@@ -56,6 +56,22 @@ pid_t start_vflow(const char *arguments)
     return start(text_of("\"$0\" --device %s", device_under_test()), arguments);
 }
 
+#define EMULATED "/test/vflow-emulated"
+
+bool has_emulated_vflow(void)
+{
+    char path[PATH_MAX] = "";
+    if (program)
+        snprintf(path, sizeof path, "%.*s" EMULATED, (int)(strrchr(program, '/') - program),
+                 program);
+    return exists(path);
+}
+
+pid_t start_emulated(const char *variables, const char *arguments)
+{
+    return start(text_of("env %s \"${0%%/*}" EMULATED "\" --device cuda", variables), arguments);
+}
+
 pid_t start_trainer(const char *arguments)
 {
     return start("\"${0%/*}/vflow-train\"", arguments);

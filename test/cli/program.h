@@ -54,6 +54,11 @@ pid_t start_trainer(const char *arguments);
 outcome trainer_exits(int status, const char *arguments);
 outcome trainer_on_terminal(const char *arguments);
 
+/* vflow on the emulated GPU, which `make test` leaves in test/ beside it. It runs with the
+ * variables given as NAME=VALUE. */
+bool has_emulated_vflow(void);
+pid_t start_emulated(const char *variables, const char *arguments);
+
 /* And for vflow-field. */
 outcome field_exits(int status, const char *arguments);
 

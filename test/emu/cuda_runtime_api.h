@@ -10,7 +10,12 @@
 extern "C" {
 #endif
 
-typedef enum { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInvalidConfiguration } cudaError_t;
+typedef enum {
+    cudaSuccess,
+    cudaErrorMemoryAllocation,
+    cudaErrorInvalidConfiguration,
+    cudaErrorLaunchFailure
+} cudaError_t;
 typedef enum {
     cudaMemcpyHostToDevice,
     cudaMemcpyDeviceToHost,

@@ -1,4 +1,9 @@
-/* Memory, streams, events and graphs. */
+/* Memory, streams, events and graphs.
+ *
+ * The card fails on request. With EMU_ALLOCATIONS=N its memory runs out after N allocations, and
+ * with EMU_OPERATIONS=N it is lost after N copies and launches. */
+#include <atomic>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -19,8 +24,24 @@ struct emu_event {
     double time;
 };
 
+static long allowance(const char *variable) noexcept
+{
+    const char *text = getenv(variable);
+    return text ? strtol(text, nullptr, 10) : LONG_MAX;
+}
+
+static std::atomic<long> allocations_left{ allowance("EMU_ALLOCATIONS") };
+static std::atomic<long> operations_left{ allowance("EMU_OPERATIONS") };
+
+static cudaError_t health()
+{
+    return operations_left < 0 ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
 static cudaError_t enqueue(cudaStream_t stream, const std::function<void()> &work)
 {
+    if (operations_left-- <= 0)
+        return health();
     if (stream->capture)
         stream->capture->nodes.push_back(work);
     else
@@ -52,7 +73,9 @@ cudaError_t emu_launch(cudaStream_t stream, dim3 grid, dim3 block,
 
 const char *cudaGetErrorString(cudaError_t error)
 {
-    return error == cudaErrorMemoryAllocation ? "out of memory" : "invalid configuration";
+    static const char *const texts[] = { "no error", "out of memory", "invalid configuration",
+                                         "unspecified launch failure" };
+    return texts[error];
 }
 
 cudaError_t cudaDriverGetVersion(int *version)
@@ -84,7 +107,9 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
 /* As floats the bytes are NaN, which shows up whatever reads them before they are written. */
 cudaError_t cudaMalloc(void **block, size_t bytes)
 {
-    if (posix_memalign(block, 256, bytes))
+    if (health() != cudaSuccess)
+        return health();
+    if (allocations_left-- <= 0 || posix_memalign(block, 256, bytes))
         return cudaErrorMemoryAllocation;
     memset(*block, 0xff, bytes);
     return cudaSuccess;
@@ -134,7 +159,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t)
 {
-    return cudaSuccess;
+    return health();
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned)
@@ -159,7 +184,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t)
 
 cudaError_t cudaEventSynchronize(cudaEvent_t)
 {
-    return cudaSuccess;
+    return health();
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
