@@ -7,6 +7,15 @@
 
 #include "io/input/compat.h"
 
+/* The leak sanitizer asks for this. x265 does not free all that it allocates. */
+// NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libx265";
+}
+// NOLINTEND(*-reserved-identifier,cert-dcl*)
+
 static AVCodecContext *open_encoder(clip c, bool global_header, AVDictionary **options)
 {
     const AVCodec *kind = avcodec_find_encoder_by_name(c.encoder);
