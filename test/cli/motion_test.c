@@ -79,8 +79,8 @@ END_TEST
 
 START_TEST(times_are_true_where_the_rate_varies)
 {
-    write_timed_yard("a.nut", "20. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 2. 10l 10.");
-    json_t *events = events_of("a.nut --measure motion");
+    write_timed_yard("a.mkv", "20. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 2. 10l 10.");
+    json_t *events = events_of("a.mkv --measure motion");
     ck_assert_uint_eq(json_array_size(events), 1);
     assert_times(events, 0, 4.9, 5.8);
     ck_assert_double_eq_tol(number_of(events, "0.first_frame"), 28, 1.1);

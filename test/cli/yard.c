@@ -80,7 +80,7 @@ static void mux_frame(void *context, int tick, uint8_t *pixels)
 void write_timed_yard(const char *path, const char *script)
 {
     AVFormatContext *file;
-    ck_assert_int_ge(avformat_alloc_output_context2(&file, NULL, "nut", path), 0);
+    ck_assert_int_ge(avformat_alloc_output_context2(&file, NULL, "matroska", path), 0);
     AVStream *stream = avformat_new_stream(file, NULL);
     ck_assert_ptr_nonnull(stream);
     stream->time_base = (AVRational){ 1, FPS };
