@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/output/resume.h"
+#include "io/output/resume/resume.h"
 
 static json_t *describe_settings(const void *config, vf_size size)
 {

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "io/listing/names.h"
-#include "io/listing/path.h"
 #include "io/name.h"
-#include "io/output/kinds.h"
+#include "io/output/sinks/kinds.h"
+#include "io/path.h"
 
 _Static_assert((int)VF_DESTINATIONS <= (int)VF_MAX_OUTPUTS, "the listing knows every directory");
 

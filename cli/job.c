@@ -4,7 +4,7 @@
 #include "core/frame/areas.h"
 #include "io/input/input.h"
 #include "io/name.h"
-#include "io/output/remainder.h"
+#include "io/output/resume/remainder.h"
 
 /* A job under way, and what it has opened so far. */
 typedef struct {

@@ -3,9 +3,9 @@
 #include "cli/field/commands.h"
 #include "cli/field/scores.h"
 #include "cli/report/console.h"
+#include "io/field/pairing.h"
 #include "io/formats/flow_file.h"
 #include "io/formats/png.h"
-#include "io/listing/pairing.h"
 #include "io/units.h"
 #include "io/whole.h"
 

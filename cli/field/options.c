@@ -7,8 +7,8 @@
 #include "cli/args/parser.h"
 #include "cli/args/types.h"
 #include "core/shapes.h"
-#include "io/listing/path.h"
 #include "io/name.h"
+#include "io/path.h"
 
 /* Both in the order of vf_field_format. */
 static const char *const format_names[] = { "flo", "color", "kitti", "npy", NULL };

@@ -6,7 +6,7 @@
 
 #include "cli/field/options.h"
 #include "io/directory.h"
-#include "io/listing/fields.h"
+#include "io/field/list.h"
 
 typedef struct {
     const vf_field_config *config;

@@ -6,7 +6,7 @@
 
 #include "cli/report/console.h"
 #include "io/name.h"
-#include "io/output/kinds.h"
+#include "io/output/sinks/kinds.h"
 
 static bool streams_text(const vf_output_settings *output)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/listing/path.h"
+#include "io/path.h"
 
 static int is_frame(const struct dirent *entry)
 {

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "io/file.h"
-#include "io/listing/path.h"
 #include "io/name.h"
+#include "io/path.h"
 #include "io/room.h"
 
 /* Ends a path before its last part, and returns that. */

@@ -2,8 +2,8 @@
 
 #include "io/labels/sheet.h"
 #include "io/listing/names.h"
-#include "io/listing/path.h"
 #include "io/listing/search.h"
+#include "io/path.h"
 
 /* A job with inputs is a folder of images. The others are videos, or could not be read. */
 static vf_status take_job(vf_sheet *sheet, const vf_listed_job *job, vf_error *err)

@@ -6,8 +6,8 @@
 #include "io/input/image.h"
 #include "io/labels/load.h"
 #include "io/labels/sheet.h"
-#include "io/listing/path.h"
 #include "io/name.h"
+#include "io/path.h"
 
 /* COCO's own training set takes about 450. */
 enum { MAX_MEBIBYTES = 512 };

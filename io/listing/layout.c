@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "io/listing/names.h"
-#include "io/listing/path.h"
 #include "io/name.h"
+#include "io/path.h"
 
 /* Where the parts that make the folder begin. */
 static const char *start_of(vf_place place)

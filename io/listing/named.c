@@ -12,9 +12,9 @@
 #include "io/input/pattern.h"
 #include "io/listing/list.h"
 #include "io/listing/names.h"
-#include "io/listing/path.h"
 #include "io/listing/search.h"
 #include "io/name.h"
+#include "io/path.h"
 
 enum { ALL_PARTS = INT_MAX / 2 };
 

@@ -10,9 +10,9 @@
 #include "io/directory.h"
 #include "io/input/image.h"
 #include "io/input/input.h"
-#include "io/listing/path.h"
-#include "io/output/kinds.h"
-#include "io/output/manifest.h"
+#include "io/output/folder/manifest.h"
+#include "io/output/sinks/kinds.h"
+#include "io/path.h"
 #include "io/text.h"
 
 static bool has_video_extension(const char *path)

@@ -9,9 +9,9 @@
 #include <string.h>
 
 #include "io/listing/names.h"
-#include "io/listing/path.h"
 #include "io/name.h"
-#include "io/output/manifest.h"
+#include "io/output/folder/manifest.h"
+#include "io/path.h"
 
 /* A file or directory on the way. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "io/formats/npy.h"
 
-/* The options that take a directory. kinds.c says which files each has. */
+/* The options that take a directory. sinks/kinds.c says which files each has. */
 typedef enum {
     VF_TO_FLOW,
     VF_TO_DETECT,

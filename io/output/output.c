@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/output/chronicle.h"
-#include "io/output/fields.h"
-#include "io/output/records.h"
-#include "io/output/sinks.h"
-#include "io/output/space.h"
+#include "io/output/folder/space.h"
+#include "io/output/json.h"
+#include "io/output/records/records.h"
+#include "io/output/sinks/chronicle.h"
+#include "io/output/sinks/sinks.h"
 
 struct vf_output {
     vf_sink record_sink; /* first, since its commit is given its address */

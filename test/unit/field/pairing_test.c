@@ -1,5 +1,5 @@
 /* Which files of two folders, f and t, go together. An empty file counts as one field. */
-#include "io/listing/pairing.h"
+#include "io/field/pairing.h"
 
 #include "test/unit/listing/tree.h"
 

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/listing/path.h"
+#include "io/path.h"
 #include "test/unit/input/clips.h"
 #include "test/unit/listing/tree.h"
 

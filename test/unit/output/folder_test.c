@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/output/space.h"
+#include "io/output/folder/space.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/output/rig.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/directory.h"
-#include "io/output/roll.h"
+#include "io/output/folder/roll.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/output/rig.h"

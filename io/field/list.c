@@ -1,0 +1,235 @@
+#include "io/field/list.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "io/document.h"
+#include "io/file.h"
+#include "io/formats/flow_file.h"
+#include "io/name.h"
+#include "io/path.h"
+#include "io/room.h"
+
+const char *vf_field_number(const char *name, const char *prefix)
+{
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
+        return NULL;
+    const char *number = name + strlen(prefix);
+    const size_t digits = strspn(number, "0123456789");
+    return digits >= 6 && !number[digits] ? number : NULL;
+}
+
+/* The most exact first. */
+static const char *const extensions[] = { ".flo", ".npy", ".png" };
+enum { EXTENSIONS = sizeof extensions / sizeof *extensions };
+
+static int rank_of(const char *path)
+{
+    int rank = 0;
+    while (rank < EXTENSIONS && strcasecmp(vf_path_extension(path), extensions[rank]) != 0)
+        rank++;
+    return rank;
+}
+
+static char *name_of(const char *stem)
+{
+    const char *forward = vf_field_number(stem, "kitti_");
+    const char *number = forward ? forward : vf_field_number(stem, "backward_kitti_");
+    char *name;
+    if (!number)
+        return strdup(stem);
+    return asprintf(&name, "%s_%s", forward ? "flow" : "backward", number) < 0 ? NULL : name;
+}
+
+/* trail is the end of path, from below the listed folder. */
+static vf_status add_field(vf_field_list *list, const char *path, const char *trail, size_t index,
+                           bool stacked, vf_error *err)
+{
+    vf_listed_field *fields = vf_with_room(list->fields, list->count, sizeof *fields);
+    if (!fields)
+        return vf_fail_memory(err);
+    list->fields = fields;
+
+    const char *last = vf_path_last(trail);
+    char stem[2 * NAME_MAX];
+    snprintf(stem, sizeof stem, stacked ? "%.*s_%06zu" : "%.*s",
+             (int)(vf_path_extension(last) - last), last, index);
+    vf_listed_field *field = &fields[list->count++];
+    *field = (vf_listed_field){
+        .path = strdup(path),
+        .index = index,
+        .stacked = stacked,
+        .folder = strndup(trail, last == trail ? 0 : (size_t)(last - trail) - 1),
+        .stem = strdup(stem),
+        .name = name_of(stem),
+    };
+    return field->path && field->folder && field->stem && field->name ? VF_OK : vf_fail_memory(err);
+}
+
+static void free_field(const vf_listed_field *field)
+{
+    free(field->path);
+    free(field->folder);
+    free(field->stem);
+    free(field->name);
+}
+
+static vf_status add_file(vf_field_list *list, const char *path, const char *trail,
+                          const struct stat *about, vf_error *err)
+{
+    vf_file_identity *files = vf_with_room(list->files, list->file_count, sizeof *files);
+    if (!files)
+        return vf_fail_memory(err);
+    list->files = files;
+    files[list->file_count++] = (vf_file_identity){ about->st_dev, about->st_ino };
+
+    const size_t count = vf_flow_file_count(path);
+    for (size_t i = 0; i < count; i++)
+        VF_TRY(add_field(list, path, trail, i, count > 1, err));
+    /* What the user named is not passed over. */
+    return count || list->is_folder ? VF_OK : add_field(list, path, trail, 0, false, err);
+}
+
+static vf_status visit(vf_field_list *list, FTS *tree, FTSENT *entry, const char *output,
+                       vf_error *err)
+{
+    const char *path = entry->fts_path;
+    const bool unreadable =
+        entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR;
+    if (entry->fts_level == FTS_ROOTLEVEL)
+        return unreadable ? vf_refuse(err, path, 0, "%s", strerror(entry->fts_errno)) : VF_OK;
+    if (*entry->fts_name == '.' ||
+        (entry->fts_info == FTS_D && output && vf_same_file(path, output))) {
+        fts_set(tree, entry, FTS_SKIP);
+        return VF_OK;
+    }
+    const char *trail = vf_path_below(list->path, path);
+    if (unreadable)
+        return add_field(list, path, trail, 0, false, err);
+    if (S_ISDIR(entry->fts_statp->st_mode) || rank_of(path) == EXTENSIONS)
+        return VF_OK;
+    return add_file(list, path, trail, entry->fts_statp, err);
+}
+
+static vf_status add_folder(vf_field_list *list, const char *output, vf_error *err)
+{
+    FTS *tree = fts_open((char *[]){ (char *)list->path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    if (!tree)
+        return vf_fail_memory(err);
+    vf_status status = VF_OK;
+    for (FTSENT *entry; status == VF_OK && (entry = fts_read(tree));)
+        status = visit(list, tree, entry, output, err);
+    if (status == VF_OK && errno)
+        status = vf_refuse(err, list->path, 0, "%s", strerror(errno));
+    fts_close(tree);
+    return status;
+}
+
+static int order_of(const vf_listed_field *field, const char *folder, const char *name)
+{
+    const int order = vf_natural_order(field->folder, folder);
+    return order ? order : vf_natural_order(field->name, name);
+}
+
+static int by_name_and_rank(const void *first, const void *second)
+{
+    const vf_listed_field *a = first, *b = second;
+    const int order = order_of(a, b->folder, b->name), rank = rank_of(a->path) - rank_of(b->path);
+    return order ? order : rank ? rank : strcmp(a->path, b->path);
+}
+
+static int by_identity(const void *first, const void *second)
+{
+    const vf_file_identity *a = first, *b = second;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static void drop_twins(vf_field_list *list)
+{
+    size_t kept = 1;
+    for (const vf_listed_field *field = list->fields + 1; field < list->fields + list->count;
+         field++)
+        if (order_of(&list->fields[kept - 1], field->folder, field->name) == 0)
+            free_field(field);
+        else
+            list->fields[kept++] = *field;
+    list->twins = list->count - kept;
+    list->count = kept;
+}
+
+vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *output,
+                             vf_error *err)
+{
+    struct stat about;
+    *list = (vf_field_list){ .path = path };
+    if (stat(path, &about) != 0)
+        return vf_refuse(err, path, 0, "%s", strerror(errno));
+    list->is_folder = S_ISDIR(about.st_mode);
+    VF_TRY(list->is_folder ? add_folder(list, output, err)
+                           : add_file(list, path, vf_path_last(path), &about, err));
+    if (!list->count)
+        return vf_refuse(err, path, 0, "there is no .flo, KITTI PNG or .npy flow in this folder");
+    qsort(list->fields, list->count, sizeof *list->fields, by_name_and_rank);
+    drop_twins(list);
+    if (list->files)
+        qsort(list->files, list->file_count, sizeof *list->files, by_identity);
+    return VF_OK;
+}
+
+void vf_field_list_free(vf_field_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free_field(&list->fields[i]);
+    free(list->fields);
+    free(list->files);
+    *list = (vf_field_list){ 0 };
+}
+
+bool vf_field_list_holds(const vf_field_list *list, const char *path)
+{
+    struct stat about;
+    return list->files && stat(path, &about) == 0 &&
+           bsearch(&(vf_file_identity){ about.st_dev, about.st_ino }, list->files, list->file_count,
+                   sizeof *list->files, by_identity);
+}
+
+size_t vf_field_list_seek(const vf_field_list *list, const char *folder, const char *name)
+{
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (order_of(&list->fields[middle], folder, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_backward(const vf_listed_field *field)
+{
+    return vf_field_number(field->name, "backward_") ||
+           strcmp(vf_path_last(field->path), "backward.npy") == 0;
+}
+
+void vf_field_list_drop_backward(vf_field_list *list)
+{
+    vf_listed_field *fields = list->fields;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < list->count; first = end) {
+        bool has_others = false;
+        for (; end < list->count && strcmp(fields[end].folder, fields[first].folder) == 0; end++)
+            has_others |= !is_backward(&fields[end]);
+        for (size_t i = first; i < end; i++)
+            if (has_others && is_backward(&fields[i]))
+                free_field(&fields[i]);
+            else
+                fields[kept++] = fields[i];
+    }
+    list->count = kept;
+}

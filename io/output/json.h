@@ -1,0 +1,32 @@
+/* What vflow.json and the records have in common: settings, and how a job ended. */
+#ifndef VF_IO_OUTPUT_JSON_H
+#define VF_IO_OUTPUT_JSON_H
+
+#include "io/output/output.h"
+
+/* The digits with which both write numbers. */
+#define VF_JSON_DIGITS JSON_REAL_PRECISION(15)
+
+/* To the nearest of so many parts of 1, and never -0. */
+double vf_rounded(double value, double parts);
+
+/* Whether the object, which may be NULL, has this text under the key. */
+bool vf_json_has(const json_t *object, const char *key, const char *text);
+
+const char *vf_job_status_name(vf_job_status status);
+/* Whether a job that ended so has used all of its input that can be used. */
+bool vf_job_is_finished(vf_job_status status);
+/* The same, of a status that has been written under this key. */
+bool vf_json_is_finished(const json_t *object, const char *key);
+
+/* Sets "error" and "csv_crc32" where the outcome has them. Returns 0, or -1 without memory. */
+int vf_json_set_details(json_t *object, const vf_job_outcome *outcome);
+
+typedef struct {
+    char text[256];
+} vf_change;
+
+/* Compares settings as they would be written, and describes the first that has changed. */
+bool vf_settings_differ(json_t *before, json_t *now, vf_change *change);
+
+#endif

@@ -1,0 +1,42 @@
+#include "io/output/resume/remainder.h"
+
+static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
+{
+    vf_remainder *self = (vf_remainder *)source;
+    for (;; *self->shown = ++self->passed) {
+        const vf_status status = self->whole->read(self->whole, frame, err);
+        if (status != VF_OK || !frame->owner) {
+            vf_output_source_ends(self->output, self->passed + self->given);
+            return status;
+        }
+        if (self->given > 0 || *self->interrupt ||
+            !vf_output_has_frame(self->output, frame->stamp.number)) {
+            self->given++;
+            return VF_OK;
+        }
+        self->whole->release(self->whole, frame);
+    }
+}
+
+static void release_frame(vf_source *source, vf_frame *frame)
+{
+    vf_source *whole = ((vf_remainder *)source)->whole;
+    whole->release(whole, frame);
+}
+
+static void cancel(vf_source *source)
+{
+    vf_source *whole = ((vf_remainder *)source)->whole;
+    whole->cancel(whole);
+}
+
+vf_remainder vf_remainder_of(vf_source *whole, vf_output *output, const atomic_int *interrupt,
+                             _Atomic int64_t *shown)
+{
+    vf_remainder self = { *whole, .whole = whole, .output = output, .interrupt = interrupt,
+                          .shown = shown };
+    self.source.read = read_frame;
+    self.source.release = release_frame;
+    self.source.cancel = cancel;
+    return self;
+}

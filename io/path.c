@@ -1,0 +1,95 @@
+#include "io/path.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/name.h"
+
+char *vf_path_join(const char *directory, const char *name)
+{
+    const size_t length = strlen(directory);
+    char *path = malloc(length + strlen(name) + 2);
+    if (path)
+        stpcpy(stpcpy(stpcpy(path, directory), length && directory[length - 1] != '/' ? "/" : ""),
+               name);
+    return path;
+}
+
+char *vf_trail_of(const char *base, const char *path)
+{
+    char *trail = vf_path_join(*path == '/' ? "" : base, path);
+    if (!trail)
+        return NULL;
+    size_t length = 0;
+    char *rest = trail;
+    for (const char *part; (part = strsep(&rest, "/"));) {
+        if (strcmp(part, "..") == 0) {
+            const char *slash = memrchr(trail, '/', length);
+            length = slash ? (size_t)(slash - trail) : 0;
+        } else if (*part && strcmp(part, ".") != 0) {
+            const size_t size = strlen(part);
+            if (length)
+                trail[length++] = '/';
+            memmove(trail + length, part, size);
+            length += size;
+        }
+    }
+    trail[length] = '\0';
+    return trail;
+}
+
+const char *vf_path_below(const char *directory, const char *path)
+{
+    const size_t length = strlen(directory);
+    if (strncmp(directory, path, length) != 0)
+        return NULL;
+    if (!length || !path[length] || directory[length - 1] == '/')
+        return path + length;
+    return path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *vf_path_extension(const char *path)
+{
+    const char *last = vf_path_last(path), *dot = strrchr(last, '.');
+    return dot && dot != last ? dot : strchr(last, '\0');
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Steps over leading zeros, and counts the digits that remain. */
+static size_t significant_digits(const char **text)
+{
+    while (**text == '0')
+        ++*text;
+    size_t count = 0;
+    while (is_digit((*text)[count]))
+        count++;
+    return count;
+}
+
+static int compare_by_value(const char *a, const char *b)
+{
+    while (*a || *b) {
+        size_t length = 1;
+        if (is_digit(*a) && is_digit(*b)) {
+            length = significant_digits(&a);
+            const size_t other = significant_digits(&b);
+            if (length != other)
+                return length < other ? -1 : 1;
+        }
+        for (; length; length--, a++, b++)
+            if (*a != *b)
+                return (unsigned char)*a - (unsigned char)*b;
+    }
+    return 0;
+}
+
+int vf_natural_order(const char *a, const char *b)
+{
+    const int order = compare_by_value(a, b);
+    return order ? order : strcmp(a, b);
+}
