@@ -142,7 +142,8 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
     *config = (vf_config){ .settings.diff.threshold = -1 };
     vf_args args;
     VF_TRY(vf_args_parse(vf_options, argv, config, &args, err));
-    if (config->short_help || config->help || config->version || config->list_maps)
+    if (config->short_help || config->help || config->version || config->list_maps ||
+        config->list_devices)
         return VF_OK;
     config->inputs.names = args.operands;
     config->inputs.count = args.operand_count;

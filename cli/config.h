@@ -34,14 +34,14 @@ typedef struct {
     int jobs; /* 0 leaves it to the batch */
     bool dry_run;
     bool quiet, verbose, stats;
-    bool short_help, help, version, list_maps;
+    bool short_help, help, version, list_maps, list_devices;
 } vf_config;
 
 /* Its offsets are into a vf_config. */
 extern const vf_option vf_options[];
 extern const vf_option_type vf_device_type; /* vf_device_list */
 
-/* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or the maps,
+/* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or a list,
  * it then works out the defaults that depend on others, refuses what cannot be done with
  * VF_ERR_USAGE, and loads the models and region files. The configuration stays at its address, and
  * needs vf_config_free() even after a failure. */

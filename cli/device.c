@@ -1,8 +1,10 @@
 #include "cli/device.h"
 
+#include "cli/cpus.h"
 #include "core/cpu/cpu.h"
 #include "core/thread.h"
 #include "cuda/cuda.h"
+#include "io/units.h"
 
 static void *open_cuda(void *context)
 {
@@ -48,4 +50,31 @@ bool vf_device_close(vf_device *device)
     if (device->backend)
         device->backend->ops->close(device->backend);
     return true;
+}
+
+static void print_card(FILE *out, int index)
+{
+    vf_card card;
+    vf_error err;
+    fprintf(out, "cuda:%-3d ", index);
+    if (vf_cuda_describe(index, &card, &err) != VF_OK)
+        fprintf(out, "unusable: %s\n", err.message);
+    else
+        fprintf(out, "%s, %s, compute capability %d.%d%s\n", card.name,
+                vf_bytes_text((double)card.bytes).text, card.major, card.minor,
+                card.has_kernels ? "" : "; unusable: this build has no kernels for it");
+}
+
+void vf_print_devices(FILE *out)
+{
+    fprintf(out, "cpu      %s, %s\n", vf_cpu_isa_name(vf_cpu_best_isa()),
+            vf_count_text(vf_usable_cpus(), "CPU").text);
+    int count;
+    vf_error err;
+    if (vf_cuda_count(&count, &err) != VF_OK) {
+        fprintf(out, "cuda     none: %s\n", err.message);
+        return;
+    }
+    for (int index = 0; index < count; index++)
+        print_card(out, index);
 }

@@ -4,6 +4,7 @@
 #define VF_CLI_DEVICE_H
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "core/backend.h"
 #include "core/pool.h"
@@ -44,5 +45,8 @@ vf_status vf_device_get(vf_device *device, vf_backend **be, const char **fallbac
 /* Closes the device, or returns false without waiting if CUDA is still starting. The process must
  * then end with _exit(), since exit() would unload CUDA under the thread that starts it. */
 bool vf_device_close(vf_device *device);
+
+/* A line for the CPU and for each card, led by its name for --device, or why there is no card. */
+void vf_print_devices(FILE *out);
 
 #endif

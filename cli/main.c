@@ -31,6 +31,8 @@ static int obey(vf_config *config)
         return vf_inform(vf_print_version);
     if (config->list_maps)
         return vf_inform(vf_print_maps);
+    if (config->list_devices)
+        return vf_inform(vf_print_devices);
 
     vf_listing listing;
     vf_error err;

@@ -450,6 +450,8 @@ const vf_option vf_options[] = {
     { "--device", "NAME", VALUE(vf_device, device), .default_text = "auto",
       .group = RUNNING, .common = true,
       .help = "auto, cpu, cuda or cuda:N,N,..." },
+    { "--list-devices", VALUE(vf_flag, list_devices), .group = RUNNING,
+      .help = "show the CPU and the GPUs, or why there are none" },
     { "--decoder", "NAME", VALUE(vf_choice, decoder), .choices = decoders, .default_text = "auto",
       .group = RUNNING,
       .help = "what decodes video:" },
@@ -471,7 +473,7 @@ const vf_option vf_options[] = {
     { "--help", VALUE(vf_flag, help), .group = RUNNING, .common = true,
       .help = "show all options, and more examples" },
     { "--version", VALUE(vf_flag, version), .group = RUNNING,
-      .help = "show the version" },
+      .help = "show the versions of vflow, FFmpeg and CUDA" },
     { 0 },
 };
 /* clang-format on */

@@ -4,6 +4,8 @@
 #include "cli/config.h"
 #include "cli/program.h"
 #include "core/tensor/activations.h"
+#include "cuda/cuda.h"
+#include "io/ffmpeg.h"
 
 static const char introduction[] =
     "Usage: vflow [OPTION]... [--] INPUT...\n"
@@ -63,5 +65,13 @@ void vf_print_maps(FILE *out)
 
 void vf_print_version(FILE *out)
 {
-    fputs("vflow " VF_VERSION "\n", out);
+    fprintf(out, "vflow " VF_VERSION "\nFFmpeg %s\n", vf_ffmpeg_version());
+    const vf_cuda_versions cuda = vf_cuda_get_versions();
+    if (!cuda.runtime)
+        fputs("CUDA is not built in\n", out);
+    else if (!cuda.driver)
+        fprintf(out, "CUDA %d.%d, no driver\n", VF_CUDA_VERSION_PARTS(cuda.runtime));
+    else
+        fprintf(out, "CUDA %d.%d, driver for %d.%d\n", VF_CUDA_VERSION_PARTS(cuda.runtime),
+                VF_CUDA_VERSION_PARTS(cuda.driver));
 }

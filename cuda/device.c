@@ -147,30 +147,14 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .wait = wait_for,
                                    .open_surfaces = vf_gpu_open_surfaces };
 
-static vf_status find_card(int index, struct cudaDeviceProp *card, vf_error *err)
-{
-    int driver = 0, count = 0;
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-        return vf_fail(err, VF_ERR_DEVICE, "no NVIDIA driver is installed");
-    cudaError_t result = cudaGetDeviceCount(&count);
-    if (result == cudaSuccess && index >= count)
-        return vf_fail(err, VF_ERR_DEVICE, "there is no GPU %d; this machine has %d", index, count);
-    if (result == cudaSuccess)
-        result = cudaGetDeviceProperties(card, index);
-    if (result != cudaSuccess)
-        return vf_fail(err, VF_ERR_DEVICE, "%s", cudaGetErrorString(result));
-    if (10 * card->major + card->minor < VF_OLDEST_CUDA_ARCH)
-        return vf_fail(err, VF_ERR_DEVICE,
-                       "%s has compute capability %d.%d; this build needs %d.%d", card->name,
-                       card->major, card->minor, VF_OLDEST_CUDA_ARCH / 10,
-                       VF_OLDEST_CUDA_ARCH % 10);
-    return VF_OK;
-}
-
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
 {
-    struct cudaDeviceProp card = { 0 };
-    VF_TRY(find_card(index, &card, err));
+    vf_card card;
+    VF_TRY(vf_cuda_describe(index, &card, err));
+    if (!card.has_kernels)
+        return vf_fail(err, VF_ERR_DEVICE,
+                       "this build has no kernels for %s, of compute capability %d.%d", card.name,
+                       card.major, card.minor);
     vf_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return vf_fail_memory(err);
@@ -189,7 +173,7 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .detect = &vf_cuda_detect };
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);
     gpu->index = index;
-    gpu->multiprocessors = card.multiProcessorCount;
+    gpu->multiprocessors = card.multiprocessors;
     gpu->capability = 10 * card.major + card.minor;
 
     vf_gpu_of(&gpu->backend);

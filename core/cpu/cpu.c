@@ -162,6 +162,11 @@ vf_isa vf_cpu_best_isa(void)
 }
 #endif
 
+const char *vf_cpu_isa_name(vf_isa isa)
+{
+    return backends[isa]->name;
+}
+
 vf_status vf_cpu_open(vf_pool *pool, vf_isa isa, vf_backend **be, vf_error *err)
 {
     cpu *c = calloc(1, sizeof *c);

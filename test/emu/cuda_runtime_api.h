@@ -14,7 +14,9 @@ typedef enum {
     cudaSuccess,
     cudaErrorMemoryAllocation,
     cudaErrorInvalidConfiguration,
-    cudaErrorLaunchFailure
+    cudaErrorLaunchFailure,
+    cudaErrorInsufficientDriver,
+    cudaErrorNoDevice
 } cudaError_t;
 typedef enum {
     cudaMemcpyHostToDevice,
@@ -26,6 +28,7 @@ typedef struct emu_stream *cudaStream_t;
 typedef struct emu_event *cudaEvent_t;
 typedef struct emu_graph *cudaGraph_t, *cudaGraphExec_t;
 
+#define CUDART_VERSION 13000
 #define cudaStreamNonBlocking 1
 #define cudaStreamCaptureModeThreadLocal 1
 #define cudaEventBlockingSync 1
@@ -34,6 +37,7 @@ typedef struct emu_graph *cudaGraph_t, *cudaGraphExec_t;
 struct cudaDeviceProp {
     char name[256];
     int major, minor, multiProcessorCount;
+    size_t totalGlobalMem;
 };
 
 const char *cudaGetErrorString(cudaError_t error);

@@ -1,7 +1,7 @@
 # Sets EMULATED_GPU: the CUDA back end's own sources, compiled for the CPU against this folder.
 
 EMULATED_GPU := $(call objects,$(GPU_SOURCES:=.emu) $(addsuffix .emu,$(wildcard test/emu/*.cpp)))
-EMULATED_CPPFLAGS := -Itest/emu -DVF_OLDEST_CUDA_ARCH=75
+EMULATED_CPPFLAGS := -Itest/emu -DVF_CUDA_ARCHS=72,86,90
 # With GCC's default model, -fsanitize=null takes an extern thread_local for a null pointer.
 EMULATED_CXXFLAGS = -x c++ -std=c++17 -Wno-unknown-pragmas -fno-strict-aliasing -ftls-model=local-exec \
                     $(filter-out -std=%,$(VF_CFLAGS))

@@ -1,7 +1,8 @@
 /* Memory, streams, events and graphs.
  *
  * The card fails on request. With EMU_ALLOCATIONS=N its memory runs out after N allocations, and
- * with EMU_OPERATIONS=N it is lost after N copies and launches. */
+ * with EMU_OPERATIONS=N it is lost after N copies and launches. EMU_DRIVER, EMU_CARDS and
+ * EMU_CAPABILITY set the driver's version, the number of cards and their compute capability. */
 #include <atomic>
 #include <climits>
 #include <cstdlib>
@@ -24,14 +25,16 @@ struct emu_event {
     double time;
 };
 
-static long allowance(const char *variable) noexcept
+static constexpr size_t card_bytes = size_t{ 2 } << 30;
+
+static int setting(const char *variable, int otherwise) noexcept
 {
     const char *text = getenv(variable);
-    return text ? strtol(text, nullptr, 10) : LONG_MAX;
+    return text ? static_cast<int>(strtol(text, nullptr, 10)) : otherwise;
 }
 
-static std::atomic<long> allocations_left{ allowance("EMU_ALLOCATIONS") };
-static std::atomic<long> operations_left{ allowance("EMU_OPERATIONS") };
+static std::atomic<long> allocations_left{ setting("EMU_ALLOCATIONS", INT_MAX) };
+static std::atomic<long> operations_left{ setting("EMU_OPERATIONS", INT_MAX) };
 
 static cudaError_t health()
 {
@@ -73,24 +76,32 @@ cudaError_t emu_launch(cudaStream_t stream, dim3 grid, dim3 block,
 
 const char *cudaGetErrorString(cudaError_t error)
 {
-    static const char *const texts[] = { "no error", "out of memory", "invalid configuration",
-                                         "unspecified launch failure" };
+    static const char *const texts[] = { "no error",
+                                         "out of memory",
+                                         "invalid configuration",
+                                         "unspecified launch failure",
+                                         "insufficient driver",
+                                         "no CUDA-capable device is detected" };
     return texts[error];
 }
 
 cudaError_t cudaDriverGetVersion(int *version)
 {
-    return give(version, 13000);
+    return give(version, setting("EMU_DRIVER", CUDART_VERSION));
 }
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
-    return give(count, 1);
+    if (setting("EMU_DRIVER", CUDART_VERSION) / 1000 < CUDART_VERSION / 1000)
+        return cudaErrorInsufficientDriver;
+    *count = setting("EMU_CARDS", 1);
+    return *count ? cudaSuccess : cudaErrorNoDevice;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *card, int)
 {
-    return give(card, { "emulated GPU", 9, 0, 4 });
+    const int capability = setting("EMU_CAPABILITY", 90);
+    return give(card, { "emulated GPU", capability / 10, capability % 10, 4, card_bytes });
 }
 
 cudaError_t cudaSetDevice(int)
@@ -100,7 +111,7 @@ cudaError_t cudaSetDevice(int)
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
 {
-    *free_bytes = *total = size_t{ 2 } << 30;
+    *free_bytes = *total = card_bytes;
     return cudaSuccess;
 }
 

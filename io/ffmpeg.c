@@ -1,0 +1,8 @@
+#include "io/ffmpeg.h"
+
+#include <libavutil/avutil.h>
+
+const char *vf_ffmpeg_version(void)
+{
+    return av_version_info();
+}
