@@ -4,6 +4,7 @@
 
 #include "cli/args/scan.h"
 #include "cli/args/types.h"
+#include "core/tensor/activations.h"
 #include "io/text.h"
 
 static vf_status parse_region_file(const vf_option *option, const char *text, void *value,
@@ -30,6 +31,12 @@ static json_t *describe_chain(const vf_option *option, const void *value)
     json_t *described = text && *text ? json_string(text) : NULL;
     free(text);
     return described;
+}
+
+static const char *activation_at(const vf_option *option, int index)
+{
+    (void)option;
+    return index < VF_ACTIVATIONS ? vf_activations[index].name : NULL;
 }
 
 /* A number, or a fraction such as 1/255. */
@@ -93,7 +100,9 @@ static json_t *describe_label(const vf_option *option, const void *value)
 }
 
 const vf_option_type vf_region_files_type = { .parse = parse_region_file };
-const vf_option_type vf_chain_type = { .parse = parse_chain, .describe = describe_chain };
+const vf_option_type vf_chain_type = {
+    .parse = parse_chain, .describe = describe_chain, .word = activation_at, .is_list = true
+};
 const vf_option_type vf_channels_type = { .parse = parse_channels, .describe = describe_channels };
 const vf_option_type vf_cutoff_type = { .parse = parse_cutoff, .describe = describe_cutoff };
 const vf_option_type vf_label_type = { .parse = parse_label, .describe = describe_label };

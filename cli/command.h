@@ -19,8 +19,7 @@ typedef struct {
     bool *finished; /* for each job, whether --resume skips it */
 } vf_command;
 
-/* Fills in has_work and what follows it, for vflow's own jobs. A failure's message names the file.
- */
+/* Fills in has_work and what follows it, for vflow's own jobs. A failure names its file. */
 vf_status vf_command_open(vf_command *command, vf_error *err);
 vf_status vf_command_close(vf_command *command, vf_error *err);
 

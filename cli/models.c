@@ -62,7 +62,9 @@ static void release_models(void *value)
         vf_model_free(&models->items[--models->count]);
 }
 
-const vf_option_type vf_models_type = { parse_model, describe_models, release_models };
+const vf_option_type vf_models_type = { .parse = parse_model,
+                                        .describe = describe_models,
+                                        .release = release_models };
 
 static vf_status check_stride(int window_stride, vf_size blocks, const char *path, vf_error *err)
 {

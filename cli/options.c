@@ -176,14 +176,23 @@ static bool scan_cards(const char *text, vf_device_list *list)
     return !*text;
 }
 
+static const char *device_kind_at(const vf_option *option, int index)
+{
+    static const char *const kinds[] = {
+        [VF_DEVICE_AUTO] = "auto", [VF_DEVICE_CPU] = "cpu", [VF_DEVICE_CUDA] = "cuda", NULL
+    };
+    (void)option;
+    return kinds[index];
+}
+
 static vf_status parse_device(const vf_option *option, const char *text, void *value, vf_error *err)
 {
-    static const char *const kinds[] = { "auto", "cpu", "cuda" };
     vf_device_list *list = value;
     for (vf_device_kind kind = VF_DEVICE_AUTO; kind <= VF_DEVICE_CUDA; kind++) {
-        if (strncmp(text, kinds[kind], strlen(kinds[kind])) != 0)
+        const char *name = device_kind_at(option, (int)kind);
+        if (strncmp(text, name, strlen(name)) != 0)
             continue;
-        const char *rest = text + strlen(kinds[kind]);
+        const char *rest = text + strlen(name);
         *list = (vf_device_list){ .kind = kind, .count = 1 };
         if (!*rest || (kind == VF_DEVICE_CUDA && scan_cards(rest, list)))
             return VF_OK;
@@ -201,7 +210,7 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
     return vf_expected(option, text, err, "K/N with K from 0 to N - 1");
 }
 
-const vf_option_type vf_device_type = { .parse = parse_device };
+const vf_option_type vf_device_type = { .parse = parse_device, .word = device_kind_at };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
 static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };

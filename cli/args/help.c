@@ -20,18 +20,16 @@ static void print_option(FILE *out, const vf_option *option)
     if (option->alias)
         column += fprintf(out, ", %s", option->alias);
     if (option->metavar)
-        column += fprintf(out, "%s%s", *option->metavar == '=' ? "" : " ", option->metavar);
+        column += fprintf(out, "%s%s", vf_option_is_joined(option) ? "" : " ", option->metavar);
     if (column > HELP_COLUMN - 2)
         column = fprintf(out, "\n") - 1;
     column += fprintf(out, "%*s", HELP_COLUMN - 1 - column, "");
     column = put_phrase(out, column, option->help);
 
-    char text[200];
-    if (option->choices) {
-        vf_list_choices(option, text, sizeof text);
-        column = put_phrase(out, column, text);
-    }
+    if (option->choices)
+        column = put_phrase(out, column, vf_list_choices(option).text);
     if (option->default_text || option->default_rule) {
+        char text[200];
         snprintf(text, sizeof text, "(default: %s)",
                  option->default_text ? option->default_text : option->default_rule);
         put_phrase(out, column, text);

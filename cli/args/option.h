@@ -1,5 +1,6 @@
-/* A program's options are one table, which feeds the parser, the help and the record of its
- * settings. Values land in the program's own configuration, which is only bytes to this folder. */
+/* A program's options are one table, which feeds the parser, the help, the shells' completions and
+ * the record of its settings. Values land in the program's own configuration, which is only bytes
+ * to this folder. */
 #ifndef VF_CLI_ARGS_OPTION_H
 #define VF_CLI_ARGS_OPTION_H
 
@@ -11,7 +12,7 @@
 
 typedef struct vf_option vf_option;
 
-/* How one kind of value is read, written down and freed. */
+/* How one kind of value is read, written down, freed and completed. */
 typedef struct {
     /* Fails with VF_ERR_USAGE and a sentence that names the option. A flag's text is NULL. */
     vf_status (*parse)(const vf_option *option, const char *text, void *value, vf_error *err);
@@ -19,6 +20,9 @@ typedef struct {
     json_t *(*describe)(const vf_option *option, const void *value);
     /* For values that own memory. */
     void (*release)(void *value);
+    /* For values made of known words. Gives NULL for the index after the last. */
+    const char *(*word)(const vf_option *option, int index);
+    bool is_list; /* of such words, joined by commas */
 } vf_option_type;
 
 /* What must be running for an option to mean anything. */
@@ -31,8 +35,10 @@ struct vf_need {
 
 /* A table ends with a row that has no name. */
 struct vf_option {
-    const char *name;    /* as typed, dashes included */
-    const char *metavar; /* NULL for a flag */
+    const char *name; /* as typed, dashes included */
+    /* NULL for a flag. Shells complete DIR with folders, and FILE or any other path but a NAME with
+     * files. */
+    const char *metavar;
     const vf_option_type *type;
     size_t offset; /* of the value in the configuration */
 
@@ -56,6 +62,13 @@ struct vf_option {
 static inline void *vf_option_value(const vf_option *option, void *config)
 {
     return (char *)config + option->offset;
+}
+
+/* Whether the value must follow an =, as a metavar that starts with one says. Only a program that
+ * has its own parser can ask for that. */
+static inline bool vf_option_is_joined(const vf_option *option)
+{
+    return option->metavar && *option->metavar == '=';
 }
 
 /* The widest of the option's needs that is not met, or NULL if the option applies. */

@@ -156,5 +156,9 @@ static void release_polygons(void *value)
 const vf_option_type vf_size_type = { .parse = parse_size, .describe = describe_size };
 const vf_option_type vf_rect_type = { .parse = parse_rect, .describe = describe_rect };
 const vf_option_type vf_range_type = { .parse = parse_range, .describe = describe_range };
-const vf_option_type vf_polygon_type = { parse_polygon, describe_polygons, release_polygons };
-const vf_option_type vf_region_type = { parse_region, describe_polygons, release_polygons };
+const vf_option_type vf_polygon_type = { .parse = parse_polygon,
+                                         .describe = describe_polygons,
+                                         .release = release_polygons };
+const vf_option_type vf_region_type = { .parse = parse_region,
+                                        .describe = describe_polygons,
+                                        .release = release_polygons };

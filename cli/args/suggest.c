@@ -1,8 +1,8 @@
 #include "cli/args/suggest.h"
 
-#include "core/spelling.h"
-
 #include <string.h>
+
+#include "core/spelling.h"
 
 const vf_option *vf_suggest(const vf_option *options, const char *typed, size_t length)
 {

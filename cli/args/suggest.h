@@ -1,3 +1,4 @@
+/* What a mistyped option was meant to be. */
 #ifndef VF_CLI_ARGS_SUGGEST_H
 #define VF_CLI_ARGS_SUGGEST_H
 

@@ -63,7 +63,7 @@ static json_t *describe_number(const vf_option *option, const void *value)
 static json_t *describe_level(const vf_option *option, const void *value)
 {
     (void)option;
-    return json_real(*(const double *)value + 0.0);
+    return json_real(*(const double *)value + 0.0); /* -0 becomes 0 */
 }
 
 static vf_status parse_rate(const vf_option *option, const char *text, void *value, vf_error *err)
@@ -107,14 +107,22 @@ static vf_status parse_time(const vf_option *option, const char *text, void *val
     return VF_OK;
 }
 
-void vf_list_choices(const vf_option *option, char *text, size_t size)
+vf_choices_text vf_list_choices(const vf_option *option)
 {
-    const char *last = option->type == &vf_set_type ? " and " : " or ";
+    const char *last = option->type->is_list ? " and " : " or ";
+    vf_choices_text list = { "" };
     size_t used = 0;
-    for (int i = 0; option->choices[i] && used < size; i++) {
+    for (int i = 0; option->choices[i] && used < sizeof list.text; i++) {
         const char *joint = i == 0 ? "" : option->choices[i + 1] ? ", " : last;
-        used += (size_t)snprintf(text + used, size - used, "%s%s", joint, option->choices[i]);
+        used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s", joint,
+                                 option->choices[i]);
     }
+    return list;
+}
+
+static const char *choice_at(const vf_option *option, int index)
+{
+    return option->choices[index];
 }
 
 static bool scan_choice(const char **text, const char *const *choices, unsigned *position)
@@ -128,20 +136,12 @@ static bool scan_choice(const char **text, const char *const *choices, unsigned 
     return false;
 }
 
-static vf_status refuse_choice(const vf_option *option, const char *text, const char *lead,
-                               vf_error *err)
-{
-    char choices[200];
-    vf_list_choices(option, choices, sizeof choices);
-    return vf_expected(option, text, err, "%s%s", lead, choices);
-}
-
 static vf_status parse_choice(const vf_option *option, const char *text, void *value, vf_error *err)
 {
     const char *rest = text;
     if (scan_choice(&rest, option->choices, value) && !*rest)
         return VF_OK;
-    return refuse_choice(option, text, "", err);
+    return vf_expected(option, text, err, "%s", vf_list_choices(option).text);
 }
 
 static json_t *describe_choice(const vf_option *option, const void *value)
@@ -156,7 +156,7 @@ static vf_status parse_set(const vf_option *option, const char *text, void *valu
     *set = 0;
     do {
         if (!scan_choice(&rest, option->choices, &position))
-            return refuse_choice(option, text, option->choices[1] ? "a list of " : "", err);
+            return vf_expected(option, text, err, "a list of %s", vf_list_choices(option).text);
         *set |= 1U << position;
     } while (vf_scan_mark(&rest, ','));
     return VF_OK;
@@ -178,5 +178,9 @@ const vf_option_type vf_number_type = { .parse = parse_number, .describe = descr
 const vf_option_type vf_level_type = { .parse = parse_number, .describe = describe_level };
 const vf_option_type vf_rate_type = { .parse = parse_rate, .describe = describe_number };
 const vf_option_type vf_time_type = { .parse = parse_time, .describe = describe_number };
-const vf_option_type vf_choice_type = { .parse = parse_choice, .describe = describe_choice };
-const vf_option_type vf_set_type = { .parse = parse_set, .describe = describe_set };
+const vf_option_type vf_choice_type = { .parse = parse_choice,
+                                        .describe = describe_choice,
+                                        .word = choice_at };
+const vf_option_type vf_set_type = {
+    .parse = parse_set, .describe = describe_set, .word = choice_at, .is_list = true
+};

@@ -15,7 +15,11 @@ extern const vf_option_type vf_time_type;    /* double, from seconds or [HH:]MM:
 extern const vf_option_type vf_choice_type;  /* an enum: the position among the choices */
 extern const vf_option_type vf_set_type;     /* unsigned: a bit for each choice of a list */
 
-/* Writes the option's choices as "a, b or c", or with "and" for a list. */
-void vf_list_choices(const vf_option *option, char *text, size_t size);
+typedef struct {
+    char text[200];
+} vf_choices_text;
+
+/* The option's choices as "a, b or c", or with "and" for a list. */
+vf_choices_text vf_list_choices(const vf_option *option);
 
 #endif

@@ -132,7 +132,7 @@ static vf_status take_option(const char *const **cursor, vf_denseflow_config *co
         return VF_OK;
     const char *equals = strchr(word, '='), *text = equals ? equals + 1 : NULL;
     if (option->metavar && !text) {
-        const bool joined = *option->metavar == '=';
+        const bool joined = vf_option_is_joined(option);
         if (joined || !next)
             return vf_fail(err, VF_ERR_USAGE, "%s takes its value after an equals sign: %s=%s",
                            word, word, option->metavar + joined);
