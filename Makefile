@@ -3,6 +3,12 @@ make              build $(BUILD)/vflow and its companions
 make setup        install the missing Debian or Ubuntu packages; other targets may follow it
 make demo         find the flow in a sample clip
 make test         run the tests
+make install      copy the programs, their man pages and shell completions to PREFIX=/usr/local
+make uninstall    remove them again
+make dist         pack the last commit as a source tarball
+make deb          build a Debian package in $(BUILD)/deb/
+make ship-check   try installing, the completions and a package of this build
+make debian-check follow the manual in a bare Debian root: all or STEPS=... (takes root)
 make gpu-check    run the tests on a GPU, also under compute-sanitizer
 make gpu-kit      pack vflow, its tests and its benchmark for a GPU host that has no libraries
 make quality      score the flow against the ground truth in DATA=DIR, on DEVICE=cpu|cuda
@@ -31,9 +37,9 @@ ifneq ($(V),1)
 .SILENT:
 endif
 
-# setup and clean change what make learns as it reads this file, so next to one of them each goal
-# gets a make of its own.
-ifneq ($(and $(filter setup clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+# setup and clean change what make learns as it reads this file, and install builds in a make of
+# its own. So next to one of them, each goal gets one.
+ifneq ($(and $(filter setup clean install,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .PHONY: $(MAKECMDGOALS) in-turn
 $(MAKECMDGOALS): in-turn
 	@:
@@ -41,17 +47,25 @@ in-turn:
 	set -e; for goal in $(MAKECMDGOALS); do $(MAKE) $$goal; done
 else
 
+# What the user has set, as a shell script, for `make install` to build with.
+SETTINGS := CC CXX CPPFLAGS CFLAGS LDFLAGS LDLIBS CUDA CUDA_ARCHS CUDA_HOME NVCC NVCCFLAGS HDF5 FONT \
+            SANITIZE WERROR PKG_CONFIG PKG_CONFIG_PATH LD_LIBRARY_PATH PATH
+FLAGS_settings := export $(strip $(foreach name,$(SETTINGS), \
+    $(if $(filter command environment,$(origin $(name))),$(name)='$(subst ','\'',$(value $(name)))')))
+
 BUILD ?= build
 NVCC ?= nvcc
 CUDA ?= $(if $(shell command -v $(NVCC)),1,0)
 PKG_CONFIG ?= pkg-config
 HDF5 ?= $(if $(call lacks_library,hdf5,lacking),0,1)
 CFLAGS ?= -O2 -g
-FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
+DEJAVU := /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
+FONT ?= $(DEJAVU)
+PROGRAMS := vflow vflow-train vflow-field vflow-denseflow
 
 .DELETE_ON_ERROR:
 .PHONY: all help setup clean FORCE
-all: $(BUILD)/vflow $(BUILD)/vflow-train $(BUILD)/vflow-field $(BUILD)/vflow-denseflow
+all: $(addprefix $(BUILD)/,$(PROGRAMS) completions)
 
 help:
 	$(info $(HELP))@:
@@ -148,7 +162,9 @@ IO := $(call objects,$(filter-out io/denseflow/%,$(call sources,io)))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))
 FIELD_CLI := $(call objects,$(call sources,cli/field))
 DENSEFLOW_CLI := $(call objects,$(call sources,cli/denseflow))
-CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI) $(DENSEFLOW_CLI),$(call objects,$(call sources,cli)))
+COMPLETION_CLI := $(call objects,$(call sources,cli/completion))
+CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI) $(DENSEFLOW_CLI) $(COMPLETION_CLI), \
+                    $(call objects,$(call sources,cli)))
 COMMON_CLI := $(call objects,$(call sources,cli/args) cli/cpus.c cli/program.c cli/signals.c \
                              cli/report/console.c cli/report/progress.c)
 
@@ -181,6 +197,11 @@ DENSEFLOW_PARTS := $(DENSEFLOW_CLI) $(filter-out %/cli/main.c.o,$(VFLOW_PARTS)) 
 $(BUILD)/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5)
 	$(LINK) $(GPU_LIBS) $(H5_LIBS)
 
+# The shells' completions come from the four programs' option tables.
+$(BUILD)/completions: $(COMPLETION_CLI) $(H5_ABSENT) \
+                      $(filter-out %/main.c.o,$(DENSEFLOW_PARTS) $(TRAIN_PARTS) $(FIELD_PARTS))
+	$(LINK) $(GPU_LIBS) $(LEARNING_LIBS)
+
 # flags/NAME holds FLAGS_NAME and is written only when that changes, so that what was built with
 # other flags, libraries or sources is built again.
 FLAGS_compile := $(CC) $(CXX) $(VF_CPPFLAGS) $(VF_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))) \
@@ -189,7 +210,8 @@ FLAGS_link := $(LDFLAGS) $(VF_LIBS) $(GPU_LIBS) $(LDLIBS) $(GPU) $(H5_LIBS) \
               $(call sources,cli core io test)
 
 $(BUILD)/flags/%: export FLAGS = $(FLAGS_$(@F))
-$(addprefix $(BUILD)/flags/,compile cuda link): FORCE | libraries
+$(BUILD)/flags/compile: | $(BUILD)/flags/settings
+$(addprefix $(BUILD)/flags/,compile cuda link settings): FORCE | libraries
 	@mkdir -p $(@D)
 	@[ "$$FLAGS" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$FLAGS" >$@
 
@@ -197,6 +219,7 @@ $(addprefix $(BUILD)/flags/,compile cuda link): FORCE | libraries
 libraries:
 	$(call require,$(MISSING))
 
+include .packaging/rules.mk
 include samples/rules.mk
 include test/rules.mk
 

@@ -44,4 +44,5 @@ include test/quality/rules.mk
 include test/bench/rules.mk
 include test/gpu/rules.mk
 include test/soak/rules.mk
+include test/package/rules.mk
 include test/fuzz/rules.mk
