@@ -1,61 +1,102 @@
 #include "io/document.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
+#include <libavutil/avstring.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 /* Returns an errno, EFBIG past the limit. */
-static int read_all(FILE *file, size_t limit, char **bytes, size_t *size)
+static int read_all(FILE *file, size_t limit, vf_document *document)
 {
     struct stat about;
     if (fstat(fileno(file), &about) != 0)
         return errno;
     if ((size_t)about.st_size > limit)
         return EFBIG;
-    for (size_t room = (size_t)about.st_size + BUFSIZ; *size <= limit; room *= 2) {
+    for (size_t room = (size_t)about.st_size + BUFSIZ; document->size <= limit; room *= 2) {
         room = room <= limit ? room : limit + 1;
-        char *larger = realloc(*bytes, room);
+        char *larger = realloc((char *)document->text, room);
         if (!larger)
             return ENOMEM;
-        *bytes = larger;
-        *size += fread(larger + *size, 1, room - *size, file);
-        if (*size < room)
+        document->text = larger;
+        document->size += fread(larger + document->size, 1, room - document->size, file);
+        if (document->size < room) {
+            larger[document->size] = '\0';
             return ferror(file) ? errno : 0;
+        }
     }
     return EFBIG;
 }
 
-vf_status vf_document_load(const char *path, int mebibytes, char **bytes, size_t *size,
+typedef struct {
+    const char *mark, *name;
+} encoding;
+
+static const encoding MARKED[] = {
+    { "\xef\xbb\xbf", "UTF-8" }, { "\xff\xfe", "UTF-16LE" }, { "\xfe\xff", "UTF-16BE" }, { 0 }
+};
+
+static vf_status decode(vf_document *document, const encoding *from, vf_error *err)
+{
+    iconv_t converter = iconv_open("UTF-8", from->name);
+    if ((intptr_t)converter == -1)
+        return vf_refuse(err, document->name, 0, "this system cannot read %s", from->name);
+    size_t left = document->size - strlen(from->mark), room = 2 * left;
+    char *in = (char *)document->text + strlen(from->mark), *text = calloc(room + 1, 1),
+         *out = text;
+    if (text)
+        iconv(converter, &in, &left, &out, &room);
+    iconv_close(converter);
+    if (!text)
+        return vf_fail_memory(err);
+    vf_document_free(document);
+    *document = (vf_document){ document->name, text, (size_t)(out - text) };
+    return left ? vf_refuse(err, document->name, vf_document_line(*document, document->size),
+                            "this is not %s, as the file's byte order mark says", from->name)
+                : VF_OK;
+}
+
+vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err)
 {
-    *bytes = NULL;
-    *size = 0;
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return vf_refuse(err, path, 0, "%s", strerror(errno));
-    const int error = read_all(file, (size_t)mebibytes << 20, bytes, size);
-    fclose(file);
+    *document = (vf_document){ .name = name };
+    const int error = read_all(file, (size_t)mebibytes << 20, document);
     if (error == ENOMEM)
         return vf_fail_memory(err);
     if (error == EFBIG)
-        return vf_refuse(err, path, 0, "the file is larger than the limit of %d MiB", mebibytes);
-    return error ? vf_refuse(err, path, 0, "%s", strerror(error)) : VF_OK;
+        return vf_refuse(err, name, 0, "the file is larger than the limit of %d MiB", mebibytes);
+    if (error)
+        return vf_refuse(err, name, 0, "%s", strerror(error));
+    for (const encoding *e = MARKED; e->mark; e++)
+        if (av_strstart(document->text, e->mark, NULL))
+            return decode(document, e, err);
+    return VF_OK;
 }
 
-vf_document vf_document_of(const char *name, const void *bytes, size_t size)
+vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err)
 {
-    const size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return (vf_document){ name, (const char *)bytes + mark, size - mark };
+    *document = (vf_document){ .name = path };
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return vf_refuse(err, path, 0, "%s", strerror(errno));
+    const vf_status status = vf_document_read(file, path, mebibytes, document, err);
+    fclose(file);
+    return status;
+}
+
+void vf_document_free(vf_document *document)
+{
+    free((char *)document->text);
 }
 
 char vf_document_opening(vf_document document)
 {
     for (size_t i = 0; i < document.size; i++)
-        if (!isspace((unsigned char)document.text[i]))
+        if (!av_isspace(document.text[i]))
             return document.text[i];
     return 0;
 }

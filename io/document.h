@@ -2,26 +2,25 @@
 #ifndef VF_IO_DOCUMENT_H
 #define VF_IO_DOCUMENT_H
 
-#include <stddef.h>
+#include <stdio.h>
 
 #include "core/status.h"
 
 typedef struct {
     const char *name;
-    const char *text; /* any bytes, with no NUL after them */
+    const char *text; /* any bytes; a reader may not count on a NUL after them */
     size_t size;
 } vf_document;
 
-/* Reads a file or a pipe of at most `mebibytes`. *bytes is the caller's to free, even after a
- * failure. */
-vf_status vf_document_load(const char *path, int mebibytes, char **bytes, size_t *size,
+/* These read a file or a pipe of at most `mebibytes`, and put a NUL after it. What has a byte order
+ * mark becomes UTF-8 without one. No encoding is guessed: other bytes stay as they are, since names
+ * of files need not be text. The document is to be freed even after a failure. */
+vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err);
+vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err);
+void vf_document_free(vf_document *document);
 
-/* Leaves out a UTF-8 byte order mark. */
-vf_document vf_document_of(const char *name, const void *bytes, size_t size);
-
-/* The first byte that is not white space, which tells one syntax from another; 0 if there is none.
- */
+/* The first byte that is not white space, or 0. It tells one syntax from another. */
 char vf_document_opening(vf_document document);
 
 /* The line that holds a byte, from 1. */

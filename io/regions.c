@@ -121,11 +121,10 @@ vf_status vf_regions_parse(vf_document document, vf_polygons *regions, vf_error 
 
 vf_status vf_regions_read(const char *path, vf_polygons *regions, vf_error *err)
 {
-    char *bytes;
-    size_t size;
-    vf_status status = vf_document_load(path, VF_MAX_REGION_FILE_MEBIBYTES, &bytes, &size, err);
+    vf_document document;
+    vf_status status = vf_document_load(path, VF_MAX_REGION_FILE_MEBIBYTES, &document, err);
     if (status == VF_OK)
-        status = vf_regions_parse(vf_document_of(path, bytes, size), regions, err);
-    free(bytes);
+        status = vf_regions_parse(document, regions, err);
+    vf_document_free(&document);
     return status == VF_ERR_INPUT ? VF_ERR_USAGE : status;
 }

@@ -89,6 +89,15 @@ static char *valid_text(const char *prefix, const char *raw)
     return text;
 }
 
+bool vf_is_utf8(const char *raw)
+{
+    int32_t code;
+    for (const uint8_t *next = (const uint8_t *)raw, *end = next + strlen(raw); next < end;)
+        if (av_utf8_decode(&code, &next, end, AV_UTF8_FLAG_ACCEPT_NON_CHARACTERS) < 0)
+            return false;
+    return true;
+}
+
 static char *public_text(const char *prefix, const char *raw)
 {
     char *hidden = vf_hide_secrets(raw);

@@ -11,6 +11,8 @@
  * the values of parameters such as password, pwd and token. To be freed; NULL without memory. */
 char *vf_hide_secrets(const char *text);
 
+bool vf_is_utf8(const char *raw);
+
 /* The next two hide secrets, and give valid UTF-8, with U+FFFD for what is not. */
 
 /* A new JSON string, or NULL without memory. */

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "io/file.h"
 #include "io/name.h"
@@ -122,21 +121,12 @@ static void keep_named_jobs(vf_listing *listing)
     listing->count = (size_t)(kept - listing->jobs);
 }
 
-/* Blanks at the end of a line are a slip, unless a file's name really has them. */
-static const char *trimmed(char *name)
-{
-    for (size_t length = strlen(name);
-         length && strchr(" \t", name[length - 1]) && access(name, F_OK) != 0;)
-        name[--length] = '\0';
-    return name;
-}
-
 static vf_status read_list(const char *path, bool class_folders, vf_denseflow_listing *listed,
                            vf_error *err)
 {
     VF_TRY(vf_list_read(&listed->list, path, false, err));
     for (const char *name; (name = vf_list_next(&listed->list));)
-        VF_TRY(add_job(&listed->listing, trimmed((char *)name), class_folders, err));
+        VF_TRY(add_job(&listed->listing, name, class_folders, err));
     if (!listed->listing.count)
         return vf_fail(err, VF_ERR_INPUT, "%s: the list is empty", path);
     return settle_folders(&listed->listing, err);

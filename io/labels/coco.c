@@ -30,6 +30,26 @@ static const char *id_of(const json_t *item, const char *key, id_text *room)
     return json_is_number(id) ? room->text : json_string_value(id);
 }
 
+/* What is converted from XML often has its numbers as strings. NaN if it is neither. */
+static double number_of(const json_t *value)
+{
+    json_t *parsed = json_loads(json_string_value(value), JSON_DECODE_ANY, NULL);
+    const json_t *number = parsed ? parsed : value;
+    const double result = json_is_number(number) ? json_number_value(number) : NAN;
+    json_decref(parsed);
+    return result;
+}
+
+static bool read_box(const json_t *list, double box[4])
+{
+    for (size_t i = 0; i < 4; i++) {
+        box[i] = number_of(json_array_get(list, i));
+        if (isnan(box[i]))
+            return false;
+    }
+    return json_array_size(list) == 4;
+}
+
 static vf_status lacks(const coco *c, vf_spot spot, const char *key)
 {
     return vf_sheet_refuse(c->sheet, spot, c->err, "\"%s\" is missing or of the wrong type", key);
@@ -74,7 +94,7 @@ static vf_status take_category(coco *c, const json_t *item, vf_spot spot)
 
 static int side_of(const json_t *item, const char *key)
 {
-    return (int)fmin(fmax(json_number_value(json_object_get(item, key)), 0), INT32_MAX);
+    return (int)fmin(fmax(number_of(json_object_get(item, key)), 0), INT32_MAX);
 }
 
 static vf_status take_image(coco *c, const json_t *item, vf_spot spot)
@@ -109,11 +129,11 @@ static vf_status take_annotation(coco *c, const json_t *item, vf_spot spot)
     if (c->wanted && strcmp(json_string_value(category), c->wanted) != 0)
         return VF_OK;
     VF_TRY(choose(c, json_string_value(category), spot));
-    if (json_is_true(crowd) || json_number_value(crowd) != 0)
+    if (json_is_true(crowd) || number_of(crowd) > 0)
         return VF_OK;
     VF_TRY(look_up(c, c->images, item, "image_id", spot, &image));
     double box[4];
-    if (json_unpack(json_object_get(item, "bbox"), "[FFFF!]", box, box + 1, box + 2, box + 3) != 0)
+    if (!read_box(json_object_get(item, "bbox"), box))
         return vf_sheet_refuse(c->sheet, spot, c->err, "\"bbox\" must be a list of four numbers");
     /* Boxes that were derived from outlines include slivers. */
     const double least_side = fmin(box[2], box[3]);

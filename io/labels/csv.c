@@ -1,9 +1,9 @@
 /* Rows of image, x, y, w and h, as spreadsheets save them. */
 #include <csv.h>
+#include <libavutil/avstring.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "io/labels/sheet.h"
 
@@ -133,7 +133,7 @@ static void on_cell(void *bytes, size_t length, void *context)
     for (int column = 0; column < COLUMNS; column++) {
         if (position == t->header.positions[column])
             *(char *)mempcpy(t->values[column], text, length < PATH_MAX ? length : PATH_MAX) = '\0';
-        if (length == strlen(NAMES[column]) && strncasecmp(text, NAMES[column], length) == 0) {
+        if (length == strlen(NAMES[column]) && av_strncasecmp(text, NAMES[column], length) == 0) {
             t->row.named_twice = t->row.positions[column] ? NAMES[column] : t->row.named_twice;
             t->row.positions[column] = position;
         }

@@ -8,6 +8,8 @@
 #include "io/labels/sheet.h"
 #include "io/name.h"
 #include "io/path.h"
+#include "io/text.h"
+#include <unistd.h>
 
 /* COCO's own training set takes about 450. */
 enum { MAX_MEBIBYTES = 512 };
@@ -67,12 +69,11 @@ static vf_status find_images(vf_sheet *sheet, const char *folder, vf_error *err)
 static vf_status read_file(const vf_labels_request *request, vf_sheet *sheet, vf_error *err)
 {
     const char *path = request->path;
-    char *bytes;
-    size_t size;
-    vf_status status = vf_document_load(path, MAX_MEBIBYTES, &bytes, &size, err);
+    vf_document document;
+    vf_status status = vf_document_load(path, MAX_MEBIBYTES, &document, err);
     if (status == VF_OK)
-        status = vf_sheet_parse(vf_document_of(path, bytes, size), request->category, sheet, err);
-    free(bytes);
+        status = vf_sheet_parse(document, request->category, sheet, err);
+    vf_document_free(&document);
     VF_TRY(status);
     char *folder = request->images ? strdup(request->images)
                                    : strndup(path, (size_t)(vf_path_last(path) - path));
@@ -87,6 +88,13 @@ static vf_status measure(const vf_sheet *sheet, const vf_sheet_image *image, vf_
                          vf_error *err)
 {
     const vf_status status = vf_image_measure(image->name, size, err);
+    /* A spreadsheet's plain CSV is in a code page, and does not say which. */
+    if (status == VF_ERR_INPUT && sheet->name && !vf_is_utf8(image->name) &&
+        access(image->name, F_OK) != 0)
+        return vf_sheet_refuse(sheet, image->spot, err,
+                               "%s: no such image, and its name is not UTF-8; save the labels as "
+                               "CSV UTF-8",
+                               image->name);
     if (status == VF_ERR_INPUT)
         return vf_sheet_refuse(sheet, image->spot, err, "%s: %s", image->name, err->message);
     VF_TRY(status);

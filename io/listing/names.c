@@ -26,7 +26,7 @@ static bool has_video_extension(const char *path)
     const char *extension = vf_path_extension(path);
     char word[16];
     return *extension && snprintf(word, sizeof word, "%s ", extension) < (int)sizeof word &&
-           strcasestr(known, word);
+           av_stristr(known, word);
 }
 
 vf_media vf_media_by_name(const char *path)

@@ -1,7 +1,6 @@
 #include "io/model/model.h"
 
 #include <libavutil/avstring.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "io/model/native.h"
@@ -48,7 +47,7 @@ vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_mo
 {
     *model = (vf_model){ 0 };
     vf_outline file;
-    vf_status status = vf_outline_parse(vf_document_of(name, bytes, size), &file, err);
+    vf_status status = vf_outline_parse((vf_document){ name, bytes, size }, &file, err);
     if (status == VF_OK)
         status = read_outline(&file, model, err);
     vf_outline_free(&file);
@@ -60,11 +59,10 @@ vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_mo
 vf_status vf_model_read(const char *path, vf_model *model, vf_error *err)
 {
     *model = (vf_model){ 0 };
-    char *bytes;
-    size_t size;
-    vf_status status = vf_document_load(path, MAX_MEBIBYTES, &bytes, &size, err);
+    vf_document document;
+    vf_status status = vf_document_load(path, MAX_MEBIBYTES, &document, err);
     if (status == VF_OK)
-        status = vf_model_parse(path, bytes, size, model, err);
-    free(bytes);
+        status = vf_model_parse(path, document.text, document.size, model, err);
+    vf_document_free(&document);
     return status;
 }

@@ -8,6 +8,7 @@
  * clear. They fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to
  * blame. */
 vf_status vf_model_read(const char *path, vf_model *model, vf_error *err);
+/* Of text as vf_document_load() gives it. */
 vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_model *model,
                          vf_error *err);
 /* The person detector that is built in. */

@@ -68,7 +68,8 @@ static vf_status explain(const reader *in)
 
 vf_status vf_outline_xml(vf_document document, vf_outline *outline, vf_error *err)
 {
-    reader in = { .parser = XML_ParserCreate(NULL), .outline = outline, .err = err };
+    /* A file that declares UTF-16 has been decoded already. */
+    reader in = { .parser = XML_ParserCreate("UTF-8"), .outline = outline, .err = err };
     if (!in.parser)
         return vf_fail_memory(err);
     XML_SetUserData(in.parser, &in);

@@ -85,7 +85,7 @@ START_TEST(what_cannot_be_listed_is_one_line)
     make_inputs();
     ck_assert_int_eq(mkdir("empty", 0777), 0);
     vflow_refuses(1, "empty: holds no video or image", "empty --flow out");
-    vflow_refuses(1, "gone.txt: cannot open", "--from gone.txt --flow out");
+    vflow_refuses(1, "gone.txt: No such file", "--from gone.txt --flow out");
     vflow_refuses(1, "in/a.y4m: is a video", "--from in/a.y4m --flow out");
     vflow_refuses(2, "'-' is given twice", "- --from - --flow out");
     vflow_refuses(2, "in/a.y4m: is not below --root", "in/day in/a.y4m --root in/day --flow out");

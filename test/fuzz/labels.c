@@ -34,7 +34,7 @@ static void try_category(vf_document document, const char *category)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const vf_document document = vf_document_of(FUZZ_NAME, data, size);
+    const vf_document document = { FUZZ_NAME, (const char *)data, size };
     try_category(document, NULL);
     try_category(document, "car");
     return 0;

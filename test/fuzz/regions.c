@@ -24,7 +24,7 @@ static void try_file(const uint8_t *data, size_t size)
     vf_polygons regions = { 0 };
     vf_error err;
     const vf_status status =
-        vf_regions_parse(vf_document_of(FUZZ_NAME, data, size), &regions, &err);
+        vf_regions_parse((vf_document){ FUZZ_NAME, (const char *)data, size }, &regions, &err);
     if (status == VF_OK)
         assert_sound(&regions, 0);
     else

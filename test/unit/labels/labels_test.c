@@ -1,6 +1,7 @@
 #include <png.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <uchar.h>
 #include <unistd.h>
 
 #include "core/pool.h"
@@ -132,6 +133,25 @@ START_TEST(coco_leaves_out_crowds_and_slivers)
 }
 END_TEST
 
+START_TEST(coco_may_have_numbers_as_strings)
+{
+#define QUOTED MARK(7, 1, "[\"1.5\", \"2\", 10, \"20\"]")
+#define QUOTED_CROWD MARK(7, 1, "[1, 2, 3, 4], \"iscrowd\": \"1\"")
+    ck_assert_str_eq(labels_in(COCO(A, QUOTED "," QUOTED_CROWD), NULL),
+                     "car: set/a.png 40x30 [1.5 2 10 20]; ");
+}
+END_TEST
+
+START_TEST(a_table_may_be_a_spreadsheets_unicode_text)
+{
+    static const char16_t text[] = u"\ufeffimage\tx\ty\tw\th\r\n\u00e9.png\t1\t2\t3\t4\r\n";
+    make_image("set/\xc3\xa9.png", 9, 9);
+    write_bytes("set/l", text, sizeof text - sizeof *text);
+    ck_assert_str_eq(labels_for((vf_labels_request){ .path = "set/l" }),
+                     "set/\xc3\xa9.png 9x9 [1 2 3 4]; ");
+}
+END_TEST
+
 static const struct {
     const char *text, *message;
 } FAULTS[] = {
@@ -158,6 +178,10 @@ static const struct {
     { HEADER "a.png,1,2,3,4\na.png,38,2,4,4",
       ":3: the box's centre (40, 4) lies outside set/a.png" },
     { HEADER "a.png,1,2,3,4\nz.png", ":3: set/z.png: cannot open: No such file" },
+    { HEADER "\xe9.png,1,2,3,4", ":2: set/\xe9.png: no such image, and its name is not UTF-8" },
+    { "\xef\xbb\xbf" HEADER "\xe9.png",
+      ":2: this is not UTF-8, as the file's byte order mark says" },
+    { COCO(A, MARK(7, 1, "[1, 2, 3, \"4px\"]")), ": annotations[0]: \"bbox\" must be" },
     { HEADER "l,1,2,3,4", ":2: set/l: is not an image" },
     { "{\"images\":\n[", ":2: the file is cut short" },
     { "{\"images\":\n[,]}", ":2: invalid JSON at column 2" },
@@ -190,7 +214,7 @@ START_TEST(files_past_the_limits_are_refused)
     const vf_labels_request request = { .path = "set/l" };
     ck_assert_str_eq(labels_in(text_of(HEADER "%05000d,1,2,3,4", 0), NULL),
                      "set/l:2: the image's name is too long");
-    write_bytes("set/l", "\xff\xfei\0m\0", 6);
+    write_bytes("set/l", "i\0m\0", 4);
     assert_says(labels_for(request), "set/l:1: not text in UTF-8");
     ck_assert_int_eq(truncate("set/l", (512 << 20) + 1), 0);
     ck_assert_str_eq(labels_for(request), "set/l: the file is larger than the limit of 512 MiB");
@@ -341,6 +365,8 @@ TEST_CASE(labels)
     tcase_add_checked_fixture(tests, make_images, leave_scratch);
     tcase_add_loop_test(tests, tables_read_as_spreadsheets_save_them, 0, COUNT(SPELLINGS));
     tcase_add_test(tests, coco_gives_one_category);
+    tcase_add_test(tests, a_table_may_be_a_spreadsheets_unicode_text);
+    tcase_add_test(tests, coco_may_have_numbers_as_strings);
     tcase_add_test(tests, coco_leaves_out_crowds_and_slivers);
     tcase_add_test(tests, faults_are_named_with_their_places);
     tcase_add_test(tests, files_past_the_limits_are_refused);

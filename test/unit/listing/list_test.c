@@ -20,14 +20,17 @@ static const struct {
     { BYTES("\xfe\xff\0a\0 \0b\0\n\0\xe9\0\n"), false, BOTH },
     { BYTES("a b\0\0\xc3\xa9\0"), true, BOTH },
     { BYTES("\"a\"\0b\nc"), true, "\"a\"=\"a\" b\nc=b\nc" },
-    { BYTES("\xe9 \n\"\n#\n"), false, "\xe9 =\xe9  \"=\" #=#" },
+    { BYTES("\xe9\n\"\n#\n"), false, "\xe9=\xe9 \"=\" #=#" },
+    { BYTES("  a b\t\r\n \"\xc3\xa9\" \n"), false, BOTH },
+    { BYTES("\" a \"\n"), false, " a = a " },
+    { BYTES(" a \0"), true, " a = a " },
     { BYTES("a.mp4"), false, "a.mp4=a" },
     { BYTES("2.png\na.mp4\n1.png\n"), false, "2.png[2.png,1.png]=2 a.mp4=a" },
     { BYTES(""), false, "input: list: lists no video or image" },
     { BYTES("\xff\xfe"), false, "input: list: lists no video or image" },
     { BYTES("\xff\xfe"
             "a\0b"),
-      false, "input: list: cannot read it as UTF-16: Invalid argument" },
+      false, "input: list:1: this is not UTF-16LE, as the file's byte order mark says" },
     { BYTES("RIFF\0\0\0\0\0\0\0\0"), true,
       "input: list: is not a list of names: it holds binary data" },
     { BYTES("\0\0\0 ftypisom"), false,
@@ -52,6 +55,14 @@ START_TEST(a_list_follows_the_names_and_may_hold_any_input)
 }
 END_TEST
 
+START_TEST(blanks_stay_where_a_file_has_them)
+{
+    write_text(" a.mp4", "");
+    write_text("list", " a.mp4\n b.mp4\n");
+    ck_assert_str_eq(jobs_for((vf_listing_request){ .from = "list" }, ""), " a.mp4= a b.mp4=b");
+}
+END_TEST
+
 static const char *jobs_from(const char *list, const char *names)
 {
     return jobs_for((vf_listing_request){ .from = list }, names);
@@ -60,8 +71,8 @@ static const char *jobs_from(const char *list, const char *names)
 START_TEST(what_is_no_list_is_refused)
 {
     make_tree("a.y4m in/");
-    ck_assert_str_eq(jobs_from("no", ""), "input: no: cannot open: No such file or directory");
-    ck_assert_str_eq(jobs_from("in", ""), "input: in: cannot read: Is a directory");
+    ck_assert_str_eq(jobs_from("no", ""), "input: no: No such file or directory");
+    ck_assert_str_eq(jobs_from("in", ""), "input: in: Is a directory");
     assert_says(jobs_from("a.y4m", ""), "input: a.y4m: is a video or an image, not a list");
     assert_says(jobs_from("-", "-"), "usage: '-' is given twice");
     assert_says(jobs_of("- a.y4m -"), "usage: '-' is given twice");
@@ -73,5 +84,6 @@ TEST_CASE(list)
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, lists_are_read_as_people_save_them, 0, COUNT(lists));
     tcase_add_test(tests, a_list_follows_the_names_and_may_hold_any_input);
+    tcase_add_test(tests, blanks_stay_where_a_file_has_them);
     tcase_add_test(tests, what_is_no_list_is_refused);
 }

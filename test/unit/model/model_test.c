@@ -265,10 +265,33 @@ START_TEST(opencv_models_load)
 
     text = edited(text, _i ? " -9." : ", -9.", "");
     text = edited(text, _i ? "<signedGradient>1</signedGradient>" : "signedGradient: 1", "");
-    model = parsed(text_of("\xef\xbb\xbf%s", text));
+    model = parsed(text);
     expected.bias = 0;
     expected.hog.is_signed = false;
     assert_same_models(&model, &expected);
+}
+END_TEST
+
+/* As Notepad saves "UTF-8 with BOM" and "Unicode". */
+START_TEST(a_model_may_have_a_byte_order_mark)
+{
+    const char *text = SAMPLES[_i];
+    if (text == OPENCV_XML)
+        text = edited(text, "?>", " encoding=\"UTF-16\"?>");
+    write_text("8", text_of("\xef\xbb\xbf%s", text));
+    FILE *file = fopen("16", "w");
+    fputs("\xff\xfe", file);
+    for (const char *c = text; *c; c++)
+        fwrite((char[]){ *c, 0 }, 1, 2, file);
+    fclose(file);
+    const vf_model expected = parsed(SAMPLES[_i]);
+    for (int i = 0; i < 2; i++) {
+        vf_model model;
+        vf_error err;
+        ck_assert_msg(vf_model_read(i ? "16" : "8", &model, &err) == VF_OK, "%s", err.message);
+        assert_same_models(&model, &expected);
+        vf_model_free(&model);
+    }
 }
 END_TEST
 
@@ -416,6 +439,7 @@ TEST_CASE(model_files)
     tcase_add_test(tests, format_1_keeps_its_meaning);
     tcase_add_loop_test(tests, every_bit_comes_back, 0, 5);
     tcase_add_loop_test(tests, opencv_models_load, 0, 2);
+    tcase_add_loop_test(tests, a_model_may_have_a_byte_order_mark, 0, COUNT(SAMPLES));
     tcase_add_test(tests, other_opencv_windows_are_the_object);
     tcase_add_loop_test(tests, every_truncation_is_refused_with_a_line, 0, COUNT(SAMPLES));
     tcase_add_test(tests, faults_are_named_with_their_lines);
