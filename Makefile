@@ -111,6 +111,8 @@ setup:
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 # Vectorise, yet give the same bits on every instruction set.
 MATH := -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off
+# clang warns of each loop that it cannot vectorise, which depends on its version and on sanitizers.
+MATH += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 
 pkg_config = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)

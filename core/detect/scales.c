@@ -50,10 +50,10 @@ void vf_scales_choose(vf_search *search, vf_search_range range)
         (vf_size){ padding_for(window.width, model->object.width, search->stride.width),
                    padding_for(window.height, model->object.height, search->stride.height) };
 
-    const double most = range.max_height ? range.max_height : INFINITY;
+    const double most = range.max_height > 0 ? range.max_height : INFINITY;
     const double usual =
         fmax(model->min_height, least_share * vf_min(search->frame.width, search->frame.height));
-    const double least = range.min_height ? range.min_height : fmin(usual, most);
+    const double least = range.min_height > 0 ? range.min_height : fmin(usual, most);
     const double least_zoom = least / model->object.height;
     const double most_zoom = most / model->object.height * (1 + slack);
     search->step = range.step;

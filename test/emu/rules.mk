@@ -2,9 +2,11 @@
 
 EMULATED_GPU := $(call objects,$(GPU_SOURCES:=.emu) $(addsuffix .emu,$(wildcard test/emu/*.cpp)))
 EMULATED_CPPFLAGS := -Itest/emu -DVF_CUDA_ARCHS=72,86,90
+# The hints for unrolling are meant for nvcc, and the per-pixel headers count with enums as C does.
+EMULATED_WARNINGS := -Wno-unknown-pragmas -Wno-enum-float-conversion
 # With GCC's default model, -fsanitize=null takes an extern thread_local for a null pointer.
-EMULATED_CXXFLAGS = -x c++ -std=c++17 -Wno-unknown-pragmas -fno-strict-aliasing -ftls-model=local-exec \
-                    $(filter-out -std=%,$(VF_CFLAGS))
+EMULATED_CXXFLAGS = -x c++ -std=c++17 -fno-strict-aliasing -ftls-model=local-exec \
+                    $(filter-out -std=%,$(VF_CFLAGS)) $(EMULATED_WARNINGS)
 
 $(EMULATED_GPU): $(BUILD)/flags/compile
 

@@ -5,11 +5,10 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard test/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 
-# Instrumented loops do not vectorise, which clang would warn of.
 .PHONY: fuzz
 fuzz:
 	$(call require,$(call lacks_program,$(FUZZ_CC),clang libclang-rt-dev))
-	$(MAKE) --output-sync BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CUDA=0 CFLAGS='-O1 -g1 -Wno-pass-failed' \
+	$(MAKE) --output-sync BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CUDA=0 CFLAGS='-O1 -g1' \
 	    SANITIZE=fuzzer-no-link,address,undefined $(FUZZ_TARGETS:%=$(BUILD)/fuzz/%.fuzzed)
 
 fuzz_parts = $(call sources,$(1) $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p' $(1)))

@@ -68,7 +68,7 @@ static const vf_model *fresh_models(void)
           .min_height = 24,
           .antialias = true,
           .weights = weights,
-          .forest = { TREES, trees, floors, -1.5f, 0.5f, 0.002f, 0.125f } },
+          .forest = { TREES, trees, floors, -1.5f, 0.5f, 0.002f, 0.125f, 0 } },
     };
     test_random random = { 1 };
     for (int i = 0; i < COUNT(weights); i++)
