@@ -41,7 +41,7 @@ static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from,
                            0);
     }
     stream->time_base = (AVRational){ 1, VIDEO_TICKS };
-    stream->avg_frame_rate = av_d2q(layout->fps, 1001000);
+    stream->avg_frame_rate = vf_av_rate(layout->fps);
     stream->sample_aspect_ratio = from->parameters->sample_aspect_ratio;
     return layout->turned ? vf_av_set_display_matrix(stream, layout->matrix) : 0;
 }

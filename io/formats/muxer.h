@@ -9,6 +9,12 @@
 /* The comment in every video that vflow writes. */
 #define VF_VIDEO_SIGNATURE "Written by vflow"
 
+/* A frame rate as the fraction that files state, such as 30000/1001. */
+static inline AVRational vf_av_rate(double fps)
+{
+    return av_d2q(fps, 1001000);
+}
+
 /* The file is empty and can seek; with NULL, nothing is written. Returns an FFmpeg code. *muxer has
  * no streams yet, and is closed even after a failure. */
 int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file);

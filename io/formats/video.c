@@ -1,6 +1,7 @@
 #include "io/formats/video.h"
 
 #include <errno.h>
+#include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
 #include <math.h>
 #include <stdio.h>
@@ -8,18 +9,13 @@
 
 #include "io/formats/muxer.h"
 #include "io/formats/yuv.h"
-#include "io/input/compat.h"
-#include "io/input/log.h"
+#include "io/input/picture.h"
 
 enum {
     TICKS = 60000,    /* in a second: the usual rates divide it, and MPEG-4 allows under 2^16 */
     MAX_PAUSE = 3600, /* seconds; MPEG-4 allows no more */
     THREADS = 4,      /* fixed, since the bytes depend on it */
     DEFAULT_FPS = 25,
-};
-
-struct vf_video_frame {
-    AVFrame *av;
 };
 
 struct vf_video {
@@ -48,8 +44,6 @@ bool vf_is_video_name(const char *name)
 
 bool vf_video_is_ours(const char *path)
 {
-    vf_log_capture();
-    vf_log_listen(NULL);
     char *url = av_asprintf("file:%s", path);
     const AVInputFormat *container = av_find_input_format(container_of(path));
     AVFormatContext *file = NULL;
@@ -70,7 +64,7 @@ static int even(int side)
 static void fill_plane(AVFrame *frame, const uint8_t *rgb, vf_size size, int plane)
 {
     const vf_size given = vf_yuv_plane_size(size, plane);
-    const vf_size padded = vf_yuv_plane_size((vf_size){ frame->width, frame->height }, plane);
+    const vf_size padded = vf_yuv_plane_size(vf_av_frame_size(frame), plane);
     for (int y = 0; y < padded.height; y++) {
         uint8_t *row = frame->data[plane] + (ptrdiff_t)y * frame->linesize[plane];
         vf_yuv_row(row, rgb, size, plane, FFMIN(y, given.height - 1));
@@ -80,26 +74,16 @@ static void fill_plane(AVFrame *frame, const uint8_t *rgb, vf_size size, int pla
 
 vf_video_frame *vf_video_frame_from_rgb(const uint8_t *rgb, vf_size size)
 {
-    vf_video_frame *frame = calloc(1, sizeof *frame);
-    if (frame && (frame->av = av_frame_alloc())) {
-        frame->av->format = AV_PIX_FMT_YUV420P;
-        frame->av->width = even(size.width);
-        frame->av->height = even(size.height);
-    }
-    if (!frame || !frame->av || av_frame_get_buffer(frame->av, 0) < 0) {
-        vf_video_frame_free(frame);
-        return NULL;
-    }
-    for (int plane = 0; plane < VF_YUV_PLANES; plane++)
-        fill_plane(frame->av, rgb, size, plane);
+    AVFrame *frame =
+        vf_av_frame_new(AV_PIX_FMT_YUV420P, (vf_size){ even(size.width), even(size.height) });
+    for (int plane = 0; frame && plane < VF_YUV_PLANES; plane++)
+        fill_plane(frame, rgb, size, plane);
     return frame;
 }
 
 void vf_video_frame_free(vf_video_frame *frame)
 {
-    if (frame)
-        av_frame_free(&frame->av);
-    free(frame);
+    av_frame_free(&frame);
 }
 
 static vf_status status_of(const vf_video *video, int code, const char *doing, vf_error *err)
@@ -125,7 +109,7 @@ static int open_encoder(vf_video *video, const char *name, vf_size size, double 
     encoder->color_trc = AVCOL_TRC_BT709;
     encoder->chroma_sample_location = AVCHROMA_LOC_CENTER;
     encoder->time_base = (AVRational){ 1, TICKS };
-    encoder->framerate = av_d2q(fps, 1001000);
+    encoder->framerate = vf_av_rate(fps);
     encoder->max_b_frames = 0; /* so packets keep the frames' order and uneven times */
     encoder->thread_count = THREADS;
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER | AV_CODEC_FLAG_BITEXACT;
@@ -169,7 +153,6 @@ static vf_status start(vf_video *video, const char *encoder, vf_size size, doubl
 vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *file, const char *name,
                              vf_size size, double fps, vf_error *err)
 {
-    vf_log_capture();
     fps = fps > 0 ? av_clipd(fps, 1.0 / MAX_PAUSE, TICKS) : DEFAULT_FPS;
     *video = malloc(sizeof **video);
     if (!*video)
@@ -226,8 +209,8 @@ static int64_t next_tick(vf_video *video, double time)
 
 vf_status vf_video_write(vf_video *video, vf_video_frame *frame, double time, vf_error *err)
 {
-    frame->av->pts = video->last = next_tick(video, time);
-    return status_of(video, encode(video, frame->av), "add a frame", err);
+    frame->pts = video->last = next_tick(video, time);
+    return status_of(video, encode(video, frame), "add a frame", err);
 }
 
 vf_status vf_video_finish(vf_video *video, vf_error *err)

@@ -8,7 +8,7 @@
 #include "io/file.h"
 
 typedef struct vf_video vf_video;
-typedef struct vf_video_frame vf_video_frame;
+typedef struct AVFrame vf_video_frame;
 
 /* Whether the name ends in .mp4 or .mkv, in either case. */
 bool vf_is_video_name(const char *name);

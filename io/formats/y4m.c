@@ -1,8 +1,8 @@
 #include "io/formats/y4m.h"
 
-#include <libavutil/rational.h>
 #include <stdio.h>
 
+#include "io/formats/muxer.h"
 #include "io/formats/yuv.h"
 
 enum { STRIP_BYTES = 64 << 10 };
@@ -27,7 +27,7 @@ static void write_plane(vf_file *file, const uint8_t *rgb, vf_size size, int pla
 
 static void write_header(vf_file *file, vf_size size, double fps, const char *colour)
 {
-    const AVRational rate = av_d2q(fps, 1001000);
+    const AVRational rate = vf_av_rate(fps);
     char header[128];
     const int length = snprintf(header, sizeof header, "YUV4MPEG2 W%d H%d F%d:%d Ip A1:1 %s\n",
                                 size.width, size.height, rate.num, rate.den, colour);

@@ -4,19 +4,27 @@
 #include <sys/stat.h>
 
 #include "io/input/bytes.h"
+#include "io/input/decoder.h"
 #include "io/input/libjpeg.h"
 #include "io/input/orientation.h"
+#include "io/input/picture.h"
 
 enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20 };
 
+/* Each picture gets a new decoder. A flushed one remembers: JPEG's keeps the last file's range and
+ * tables, and GIF's its canvas. */
 static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool size_only,
                               vf_error *err)
 {
-    const AVCodecParameters parameters = { .codec_type = AVMEDIA_TYPE_VIDEO,
-                                           .codec_id = codec,
-                                           .format = -1 };
-    const vf_decoder_options options = { .threads = 1, .size_only = size_only };
-    return vf_decoder_open(decoder, &parameters, options, err);
+    AVCodecParameters *parameters = avcodec_parameters_alloc();
+    if (!parameters)
+        return vf_fail_memory(err);
+    parameters->codec_type = AVMEDIA_TYPE_VIDEO;
+    parameters->codec_id = codec;
+    const vf_decoder_options options = { .threads = 1, .repeatable = true, .size_only = size_only };
+    const vf_status status = vf_decoder_open(decoder, parameters, options, err);
+    avcodec_parameters_free(&parameters);
+    return status;
 }
 
 /* As stored; 0x0 if the decoder does not tell before it has decoded. */
@@ -97,24 +105,8 @@ vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *pa
     return status;
 }
 
-static vf_status prepare(vf_decoder *decoder, enum AVCodecID codec, vf_error *err)
+static vf_status decode(vf_decoder *decoder, AVPacket *packet, vf_image *image, vf_error *err)
 {
-    /* The GIF decoder would draw each file over the one before. */
-    if (decoder->codec && decoder->codec->codec_id == codec && codec != AV_CODEC_ID_GIF) {
-        vf_decoder_flush(decoder);
-        return VF_OK;
-    }
-    vf_decoder_close(decoder);
-    const vf_status status = open_decoder(decoder, codec, false, err);
-    if (status != VF_OK)
-        vf_decoder_close(decoder);
-    return status;
-}
-
-vf_status vf_image_decode(vf_decoder *decoder, enum AVCodecID codec, AVPacket *packet,
-                          vf_image *image, vf_error *err)
-{
-    VF_TRY(prepare(decoder, codec, err));
     image->frame = av_frame_alloc();
     if (!image->frame)
         return vf_fail_memory(err);
@@ -132,8 +124,18 @@ vf_status vf_image_decode(vf_decoder *decoder, enum AVCodecID codec, AVPacket *p
     return VF_OK;
 }
 
-static vf_status load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
-                      AVPacket *packet, vf_image *image, vf_error *err)
+vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *image, vf_error *err)
+{
+    vf_decoder decoder = { 0 };
+    vf_status status = open_decoder(&decoder, codec, false, err);
+    if (status == VF_OK)
+        status = decode(&decoder, packet, image, err);
+    vf_decoder_close(&decoder);
+    return status;
+}
+
+static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVPacket *packet,
+                      vf_image *image, vf_error *err)
 {
     image->damaged = true;
     VF_TRY(vf_image_read_file(name, stop, packet, err));
@@ -152,16 +154,16 @@ static vf_status load(const char *name, bool as_opencv, vf_decoder *decoder, con
     /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
     if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
         image->frame = vf_libjpeg_decode(packet->data, (size_t)packet->size);
-    return image->frame ? VF_OK : vf_image_decode(decoder, still.codec, packet, image, err);
+    return image->frame ? VF_OK : vf_image_decode(still.codec, packet, image, err);
 }
 
-vf_status vf_image_load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
-                        vf_image *image, vf_error *err)
+vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
+                        vf_error *err)
 {
     *image = (vf_image){ 0 };
     AVPacket *packet = av_packet_alloc();
     const vf_status status =
-        packet ? load(name, as_opencv, decoder, stop, packet, image, err) : vf_fail_memory(err);
+        packet ? load(name, as_opencv, stop, packet, image, err) : vf_fail_memory(err);
     av_packet_free(&packet);
     if (status != VF_OK)
         av_frame_free(&image->frame);
@@ -178,14 +180,11 @@ static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_e
         return vf_check_frame_size(*size, err);
 
     /* Loading finds the size after all, or the words for what is wrong. */
-    vf_decoder decoder = { 0 };
     vf_image image;
-    const vf_status status = vf_image_load(name, false, &decoder, &never, &image, err);
+    const vf_status status = vf_image_load(name, false, &never, &image, err);
     if (image.frame)
-        *size =
-            vf_turned_size((vf_size){ image.frame->width, image.frame->height }, image.orientation);
+        *size = vf_turned_size(vf_av_frame_size(image.frame), image.orientation);
     av_frame_free(&image.frame);
-    vf_decoder_close(&decoder);
     return status;
 }
 

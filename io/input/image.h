@@ -1,8 +1,11 @@
-/* Reads and decodes one image file after another. */
+/* Reads and decodes an image file. Any threads may call at once. */
 #ifndef VF_IO_INPUT_IMAGE_H
 #define VF_IO_INPUT_IMAGE_H
 
-#include "io/input/decoder.h"
+#include <libavcodec/packet.h>
+#include <libavutil/frame.h>
+
+#include "io/input/failure.h"
 #include "io/input/still.h"
 
 typedef struct {
@@ -11,16 +14,14 @@ typedef struct {
     bool damaged; /* with a failure: the file is broken, not merely one that vflow refuses */
 } vf_image;
 
-/* The decoder starts as zero and is kept while the files are of one kind; the caller closes it.
- * as_opencv is as in a vf_input_request. */
-vf_status vf_image_load(const char *name, bool as_opencv, vf_decoder *decoder, const vf_stop *stop,
-                        vf_image *image, vf_error *err);
+/* as_opencv is as in a vf_input_request. */
+vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
+                        vf_error *err);
 
 /* The two halves of that. The caller frees image->frame, even after a failure. */
 vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *packet,
                              vf_error *err);
-vf_status vf_image_decode(vf_decoder *decoder, enum AVCodecID codec, AVPacket *packet,
-                          vf_image *image, vf_error *err);
+vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *image, vf_error *err);
 
 /* The size as displayed, from the header alone where that tells it. */
 vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err);

@@ -14,7 +14,6 @@ enum { DEFAULT_FPS = 25, MAX_LOADERS = 16, BATCH_PIXELS = 1 << 26 };
 
 /* Loads one selected file at a time. */
 typedef struct {
-    vf_decoder decoder;
     vf_stamp stamp;
     vf_image image;
     vf_status status;
@@ -51,9 +50,8 @@ static bool select_file(images *s, vf_stamp *stamp)
 
 static vf_status check_framing(const vf_framing *framing, vf_image *image, vf_error *err)
 {
-    const vf_decoded decoded = { .frame = image->frame, .orientation = image->orientation };
-    const vf_status status =
-        vf_geometry_of(framing, vf_decoded_size(&decoded), &(vf_geometry){ 0 }, err);
+    const vf_size size = vf_turned_size(vf_av_frame_size(image->frame), image->orientation);
+    const vf_status status = vf_geometry_of(framing, size, &(vf_geometry){ 0 }, err);
     if (status != VF_OK) {
         av_frame_free(&image->frame);
         image->damaged = true;
@@ -65,8 +63,8 @@ static void load_one(void *context, int index)
 {
     images *s = context;
     loader *l = &s->loaders[index];
-    l->status = vf_image_load(l->stamp.input, s->reading->request.as_opencv, &l->decoder,
-                              &s->reading->stop, &l->image, &l->err);
+    l->status = vf_image_load(l->stamp.input, s->reading->request.as_opencv, &s->reading->stop,
+                              &l->image, &l->err);
     if (l->status == VF_OK && s->reader.sizes_vary)
         l->status = check_framing(s->reading->request.frame_each, &l->image, &l->err);
 }
@@ -149,10 +147,8 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
 static void close_images(vf_reader *reader)
 {
     images *s = (images *)reader;
-    for (int i = 0; i < MAX_LOADERS; i++) {
+    for (int i = 0; i < MAX_LOADERS; i++)
         av_frame_free(&s->loaders[i].image.frame);
-        vf_decoder_close(&s->loaders[i].decoder);
-    }
     vf_pool_close(s->pool);
     vf_numbered_files_free(&s->numbered);
     free(s);

@@ -4,7 +4,6 @@
 
 #include "io/input/card.h"
 #include "io/input/image.h"
-#include "io/input/log.h"
 #include "io/input/orientation.h"
 #include "io/input/pattern.h"
 #include "io/input/picture.h"
@@ -172,7 +171,6 @@ static vf_status start(input *in, vf_error *err)
 
 vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_error *err)
 {
-    vf_log_capture();
     *source = NULL;
     input *in = calloc(1, sizeof *in);
     if (!in)

@@ -3,7 +3,6 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
-#include <pthread.h>
 #include <string.h>
 
 static _Thread_local vf_complaints *listener;
@@ -102,15 +101,9 @@ static void hear(void *speaker, int level, const char *format, va_list arguments
         complaints->damage = true;
 }
 
-static void install(void)
+__attribute__((constructor)) static void take_over(void)
 {
     av_log_set_callback(hear);
-}
-
-void vf_log_capture(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install);
 }
 
 void vf_log_listen(vf_complaints *complaints)

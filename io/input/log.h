@@ -1,4 +1,5 @@
-/* FFmpeg's log. It never reaches stderr, but some damage shows nowhere else. */
+/* FFmpeg's log, which is taken over as the program starts. It never reaches stderr, but some damage
+ * shows nowhere else. A decoder whose `opaque` is not NULL complains to the vf_complaints there. */
 #ifndef VF_IO_INPUT_LOG_H
 #define VF_IO_INPUT_LOG_H
 
@@ -12,10 +13,6 @@ typedef struct {
     atomic_int width, height; /* of a picture refused as too large; else 0 */
     bool awaits_goodbye;      /* the sender will say when it has finished, and has not yet */
 } vf_complaints;
-
-/* Takes over the log, for the whole process. From then on a decoder whose `opaque` is not NULL
- * complains to the vf_complaints that it points to. */
-void vf_log_capture(void);
 
 /* Demuxers that run on this thread complain here until the next call. Takes NULL. */
 void vf_log_listen(vf_complaints *complaints);

@@ -3,8 +3,6 @@
 #include <libavutil/pixdesc.h>
 #include <string.h>
 
-#include "io/input/failure.h"
-
 typedef AVPixFmtDescriptor layout;
 
 static vf_colour_model model_of(const layout *format)
@@ -78,7 +76,7 @@ static vf_colour_matrix matrix_of(const AVFrame *frame)
 static vf_picture describe(const AVFrame *frame)
 {
     const layout *format = av_pix_fmt_desc_get(frame->format);
-    vf_picture picture = { .size = { frame->width, frame->height },
+    vf_picture picture = { .size = vf_av_frame_size(frame),
                            .model = model_of(format),
                            .depth = format->comp[0].depth,
                            .shift = format->comp[0].shift,
@@ -121,37 +119,41 @@ static enum AVPixelFormat target_for(enum AVPixelFormat id)
     return model_of(source) == VF_MODEL_YUV ? AV_PIX_FMT_YUV444P16 : AV_PIX_FMT_RGB48;
 }
 
-static vf_status convert(const AVFrame *from, enum AVPixelFormat format, vf_size size, int flags,
-                         struct SwsContext **scaler, AVFrame *to, vf_error *err)
+AVFrame *vf_av_frame_new(enum AVPixelFormat format, vf_size size)
 {
-    to->format = format;
-    to->width = size.width;
-    to->height = size.height;
-    to->color_range = from->color_range;
-    to->colorspace = from->colorspace;
-    if (av_frame_get_buffer(to, 0) < 0)
-        return vf_fail_memory(err);
-
-    *scaler = sws_getCachedContext(*scaler, from->width, from->height, from->format, to->width,
-                                   to->height, to->format, flags, NULL, NULL, NULL);
-    if (!*scaler || sws_scale(*scaler, (const uint8_t *const *)from->data, from->linesize, 0,
-                              from->height, to->data, to->linesize) < 0)
-        return vf_fail(err, VF_ERR_INPUT, "cannot convert %dx%d frames of pixel format %s to %dx%d",
-                       from->width, from->height, av_get_pix_fmt_name(from->format), to->width,
-                       to->height);
-    return VF_OK;
+    AVFrame *frame = av_frame_alloc();
+    if (!frame)
+        return NULL;
+    frame->format = format;
+    frame->width = size.width;
+    frame->height = size.height;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        av_frame_free(&frame);
+    return frame;
 }
 
 static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size size, int flags,
                          struct SwsContext **scaler, vf_error *err)
 {
-    AVFrame *original = *frame, *copy = av_frame_alloc();
-    if (!copy)
+    const AVFrame *from = *frame;
+    AVFrame *to = vf_av_frame_new(format, size);
+    if (!to)
         return vf_fail_memory(err);
-    const vf_status status = convert(original, format, size, flags, scaler, copy, err);
-    av_frame_free(&original);
-    *frame = copy;
-    return status;
+    to->color_range = from->color_range;
+    to->colorspace = from->colorspace;
+
+    *scaler = sws_getCachedContext(*scaler, from->width, from->height, from->format, size.width,
+                                   size.height, format, flags, NULL, NULL, NULL);
+    if (!*scaler || sws_scale(*scaler, (const uint8_t *const *)from->data, from->linesize, 0,
+                              from->height, to->data, to->linesize) < 0) {
+        av_frame_free(&to);
+        return vf_fail(err, VF_ERR_INPUT, "cannot convert %dx%d frames of pixel format %s to %dx%d",
+                       from->width, from->height, av_get_pix_fmt_name(from->format), size.width,
+                       size.height);
+    }
+    av_frame_free(frame);
+    *frame = to;
+    return VF_OK;
 }
 
 vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size size,

@@ -8,6 +8,14 @@
 #include "core/frame/picture.h"
 #include "core/status.h"
 
+static inline vf_size vf_av_frame_size(const AVFrame *frame)
+{
+    return (vf_size){ frame->width, frame->height };
+}
+
+/* A frame whose samples are not yet set, for the caller to free. NULL without memory. */
+AVFrame *vf_av_frame_new(enum AVPixelFormat format, vf_size size);
+
 /* False for a rare format. The picture points into the frame and is upright. */
 bool vf_describe_frame(const AVFrame *frame, vf_picture *picture);
 
@@ -17,8 +25,7 @@ bool vf_describe_frame(const AVFrame *frame, vf_picture *picture);
 vf_status vf_picture_of_frame(AVFrame **frame, vf_size size, struct SwsContext **scaler,
                               vf_picture *picture, vf_error *err);
 
-/* Replaces *frame by a copy of the given format and size. The caller frees it even after a failure.
- */
+/* Replaces *frame, which stays as it is after a failure, by a copy of that format and size. */
 vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size size,
                            struct SwsContext **scaler, vf_error *err);
 

@@ -8,6 +8,7 @@
 #include "io/input/failure.h"
 #include "io/input/notices.h"
 #include "io/input/orientation.h"
+#include "io/input/picture.h"
 #include "io/input/selection.h"
 
 /* What a reader shares with the input that owns it. */
@@ -25,8 +26,7 @@ typedef struct {
 
 static inline vf_size vf_decoded_size(const vf_decoded *decoded)
 {
-    const vf_size stored = { decoded->frame->width, decoded->frame->height };
-    return vf_turned_size(stored, decoded->orientation);
+    return vf_turned_size(vf_av_frame_size(decoded->frame), decoded->orientation);
 }
 
 typedef struct vf_reader vf_reader;

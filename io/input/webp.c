@@ -24,7 +24,6 @@ typedef struct {
     vf_reading *reading;
     AVPacket *file;
     size_t at; /* the next chunk */
-    vf_decoder decoder;
     struct SwsContext *scaler;
     AVFrame *canvas; /* RGB */
     patch previous;
@@ -65,7 +64,7 @@ static vf_status decode_patch(animation *a, const patch *p, vf_image *image, vf_
     memcpy(still->data, a->file->data, FILE_HEADER);
     AV_WL32(still->data + 4, (uint32_t)still->size - CHUNK_HEADER);
     memcpy(still->data + FILE_HEADER, p->data, p->size);
-    const vf_status status = vf_image_decode(&a->decoder, AV_CODEC_ID_WEBP, still, image, err);
+    const vf_status status = vf_image_decode(AV_CODEC_ID_WEBP, still, image, err);
     av_packet_free(&still);
     VF_TRY(status);
     const vf_size size = { p->area.width, p->area.height };
@@ -161,7 +160,6 @@ static void close_animation(vf_reader *reader)
     animation *a = (animation *)reader;
     av_packet_free(&a->file);
     av_frame_free(&a->canvas);
-    vf_decoder_close(&a->decoder);
     sws_freeContext(a->scaler);
     free(a);
 }
@@ -184,10 +182,8 @@ static vf_status make_canvas(animation *a, vf_error *err)
     const uint8_t *sides = a->file->data + FILE_HEADER + CHUNK_HEADER + 4; /* in the VP8X chunk */
     const vf_size size = a->reader.size = (vf_size){ AV_RL24(sides) + 1, AV_RL24(sides + 3) + 1 };
     VF_TRY(vf_check_frame_size(size, err));
-    a->canvas->format = AV_PIX_FMT_RGB24;
-    a->canvas->width = size.width;
-    a->canvas->height = size.height;
-    if (av_frame_get_buffer(a->canvas, 0) < 0)
+    a->canvas = vf_av_frame_new(AV_PIX_FMT_RGB24, size);
+    if (!a->canvas)
         return vf_fail_memory(err);
     erase(a->canvas, (vf_rect){ 0, 0, size.width, size.height });
     return VF_OK;
@@ -201,10 +197,9 @@ vf_status vf_webp_open(vf_reading *reading, vf_reader **reader, vf_error *err)
     *a = (animation){ .reader = { .next = next, .close = close_animation },
                       .reading = reading,
                       .file = av_packet_alloc(),
-                      .at = FILE_HEADER,
-                      .canvas = av_frame_alloc() };
+                      .at = FILE_HEADER };
     *reader = &a->reader;
-    if (!a->file || !a->canvas)
+    if (!a->file)
         return vf_fail_memory(err);
     VF_TRY(vf_image_read_file(reading->request.names[0], &reading->stop, a->file, err));
     measure(a);

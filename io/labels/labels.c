@@ -171,7 +171,6 @@ static vf_status open_set(vf_sheet *sheet, vf_status status, const vf_size *crop
 
 vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, vf_error *err)
 {
-    vf_log_capture();
     struct stat about;
     vf_sheet sheet = { 0 };
     const bool is_folder = stat(request->path, &about) == 0 && S_ISDIR(about.st_mode);
@@ -182,7 +181,6 @@ vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, v
 
 vf_status vf_negatives_open(const char *folder, vf_images **images, vf_error *err)
 {
-    vf_log_capture();
     vf_sheet sheet = { 0 };
     const vf_status status = vf_sheet_folder(folder, &sheet, err);
     return open_set(&sheet, status, NULL, images, err);

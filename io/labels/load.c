@@ -40,13 +40,11 @@ static vf_status ingest_image(vf_image *image, vf_pool *pool, vf_byte_planes fra
 vf_status vf_load_frame(const char *path, vf_pool *pool, vf_byte_planes frame, vf_error *err)
 {
     const vf_stop never = { 0 };
-    vf_decoder decoder = { 0 };
     vf_image image;
     vf_error cause;
-    vf_status status = vf_image_load(path, false, &decoder, &never, &image, &cause);
+    vf_status status = vf_image_load(path, false, &never, &image, &cause);
     if (status == VF_OK)
         status = ingest_image(&image, pool, frame, &cause);
     av_frame_free(&image.frame);
-    vf_decoder_close(&decoder);
     return status == VF_OK ? VF_OK : vf_fail(err, status, "%s: %s", path, cause.message);
 }

@@ -191,19 +191,41 @@ START_TEST(a_tiff_is_never_taken_for_its_first_page)
 }
 END_TEST
 
+/* A JPEG that begins with one more segment. */
+static draft jpeg_with(uint8_t marker, const draft *segment)
+{
+    make_clip((clip){ "a.avi", "mjpeg", .frames = 1 });
+    const byte_range jpeg = packet_range("a.avi", 0);
+    draft d = { 0 };
+    put(&d, (uint8_t[]){ 0xff, 0xd8, 0xff, marker, 0, (uint8_t)(2 + segment->size) }, 6);
+    put(&d, segment->data, segment->size);
+    put(&d, read_file("a.avi").data + jpeg.at + 2, jpeg.size - 2);
+    return d;
+}
+
+START_TEST(a_file_leaves_no_mark_on_the_next)
+{
+    enum { COMMENT = 0xfe };
+    const draft limited = jpeg_with(COMMENT, &(draft){ "CS=ITU601", 10 });
+    const draft full = jpeg_with(COMMENT, &(draft){ "none", 5 });
+    write_bytes("0.jpg", limited.data, limited.size);
+    write_bytes("1.jpg", full.data, full.size);
+    const reading *r = read_whole("%d.jpg");
+    assert_sound(r, 2);
+    ck_assert(!r->frames[0].picture.full_range);
+    ck_assert(r->frames[1].picture.full_range);
+}
+END_TEST
+
 START_TEST(exif_orientation_is_applied)
 {
     /* The stored corner that EXIF's values 1 to 8 show at the top left. */
     static const bool right[] = { 0, 1, 1, 0, 0, 0, 1, 1 }, bottom[] = { 0, 0, 1, 1, 0, 1, 1, 0 };
-    make_clip((clip){ "a.avi", "mjpeg", .frames = 1 });
-    const byte_range jpeg = packet_range("a.avi", 0);
+    enum { APP1 = 0xe1 };
     const draft exif = tiff_of(1, 0, (size_t)_i + 1);
-    draft d = { 0 };
-    PUT_TEXT(&d, "\xff\xd8\xff\xe1\0");
-    put_number(&d, 8 + exif.size, 1);
-    PUT_TEXT(&d, "Exif\0\0");
-    put(&d, exif.data, exif.size);
-    put(&d, read_file("a.avi").data + jpeg.at + 2, jpeg.size - 2);
+    draft segment = { "Exif", 6 };
+    put(&segment, exif.data, exif.size);
+    const draft d = jpeg_with(APP1, &segment);
 
     const reading *const readings[] = { read_draft("a.jpg", &d), read_draft("a.tif", &exif) };
     for (int i = 0; i < 2; i++) {
@@ -312,6 +334,7 @@ TEST_CASE(input_images)
     tcase_add_test(tests, a_broken_file_is_damage_only_if_selected);
     tcase_add_test(tests, an_oversized_image_is_refused);
     tcase_add_test(tests, a_tiff_is_never_taken_for_its_first_page);
+    tcase_add_test(tests, a_file_leaves_no_mark_on_the_next);
     tcase_add_loop_test(tests, exif_orientation_is_applied, 0, 8);
     tcase_add_test(tests, an_animated_gif_is_a_video_only_when_alone);
     tcase_add_test(tests, an_animated_webp_is_painted_frame_by_frame);

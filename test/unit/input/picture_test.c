@@ -1,6 +1,5 @@
 #include <libavutil/pixdesc.h>
 
-#include "io/input/log.h"
 #include "io/input/picture.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
@@ -25,7 +24,6 @@ static vf_picture picture_of(AVFrame **frame, vf_size size)
     struct SwsContext *scaler = NULL;
     vf_picture picture;
     vf_error err;
-    vf_log_capture();
     ck_assert_msg(vf_picture_of_frame(frame, size, &scaler, &picture, &err) == VF_OK, "%s",
                   err.message);
     sws_freeContext(scaler);
