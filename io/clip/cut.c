@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "io/clip/replay.h"
-#include "io/formats/muxer.h"
+#include "io/ffmpeg/muxer.h"
 
 /* Sound that is further than this from the video around it belongs to another clock. */
 static const double STRAY_SECONDS = 3 * VF_SOUND_SPREAD_SECONDS;

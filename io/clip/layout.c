@@ -3,8 +3,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
-#include "io/formats/muxer.h"
-#include "io/input/compat.h"
+#include "io/ffmpeg/compat.h"
+#include "io/ffmpeg/muxer.h"
 
 enum { VIDEO_TICKS = 120000 }; /* in a second: the usual rates divide it */
 

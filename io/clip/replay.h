@@ -4,7 +4,7 @@
 #define VF_IO_CLIP_REPLAY_H
 
 #include "io/clip/journal.h"
-#include "io/input/demuxer.h"
+#include "io/ffmpeg/demuxer.h"
 
 /* Set the first four and leave the rest 0. It must not move, and is closed even after a failure. */
 typedef struct {

@@ -1,5 +1,4 @@
-/* Conversions of one value that several formats share, written so that loops over them vectorise.
- */
+/* Conversions of one value that several formats share, written so that loops vectorise. */
 #ifndef VF_IO_FORMATS_SAMPLES_H
 #define VF_IO_FORMATS_SAMPLES_H
 

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "io/formats/muxer.h"
+#include "io/ffmpeg/muxer.h"
+#include "io/ffmpeg/picture.h"
 #include "io/formats/yuv.h"
-#include "io/input/picture.h"
 
 enum {
     TICKS = 60000,    /* in a second: the usual rates divide it, and MPEG-4 allows under 2^16 */

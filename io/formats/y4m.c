@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "io/formats/muxer.h"
+#include "io/ffmpeg/muxer.h"
 #include "io/formats/yuv.h"
 
 enum { STRIP_BYTES = 64 << 10 };

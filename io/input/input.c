@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "io/input/card.h"
-#include "io/input/image.h"
+#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/picture.h"
+#include "io/input/image/image.h"
+#include "io/input/image/pattern.h"
 #include "io/input/orientation.h"
-#include "io/input/pattern.h"
-#include "io/input/picture.h"
 #include "io/input/reader.h"
 
 typedef struct {
@@ -118,18 +118,18 @@ static vf_status open_reader(vf_reading *reading, vf_reader **reader, vf_error *
 {
     const char *name = reading->request.names[0];
     if (reading->request.count > 1 || vf_is_pattern(name))
-        return vf_images_reader_open(reading, reader, err);
+        return vf_sequence_reader_open(reading, reader, err);
     if (!vf_input_is_image(name))
         return vf_video_reader_open(reading, reader, err);
 
     const vf_still still = vf_image_identify(name);
     if (still.unread)
-        return vf_images_reader_open(reading, reader, err); /* which tells why */
+        return vf_sequence_reader_open(reading, reader, err); /* which tells why */
     if (still.several && still.codec == AV_CODEC_ID_WEBP)
-        return vf_webp_open(reading, reader, err);
+        return vf_webp_reader_open(reading, reader, err);
     if (still.codec == AV_CODEC_ID_NONE || (still.several && still.codec != AV_CODEC_ID_TIFF))
         return vf_video_reader_open(reading, reader, err);
-    return vf_images_reader_open(reading, reader, err);
+    return vf_sequence_reader_open(reading, reader, err);
 }
 
 /* Every sample would be black, which would pass for stillness. */

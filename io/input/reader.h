@@ -5,10 +5,10 @@
 #include <libavutil/frame.h>
 
 #include "io/clip/store.h"
-#include "io/input/failure.h"
+#include "io/ffmpeg/failure.h"
+#include "io/ffmpeg/picture.h"
 #include "io/input/notices.h"
 #include "io/input/orientation.h"
-#include "io/input/picture.h"
 #include "io/input/selection.h"
 
 /* What a reader shares with the input that owns it. */
@@ -51,7 +51,7 @@ const vf_reader *vf_input_reader(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
 vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_images_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_webp_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_webp_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "io/input/image.h"
+#include "io/input/image/image.h"
 #include "io/labels/load.h"
 #include "io/labels/sheet.h"
 #include "io/name.h"

@@ -2,8 +2,8 @@
 
 #include "core/cpu/cpu.h"
 #include "core/frame/ingest.h"
-#include "io/input/image.h"
-#include "io/input/picture.h"
+#include "io/ffmpeg/picture.h"
+#include "io/input/image/image.h"
 
 static vf_status ingest_picture(const vf_picture *picture, vf_pool *pool, vf_byte_planes frame,
                                 vf_error *err)

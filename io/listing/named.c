@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/input/bytes.h"
-#include "io/input/pattern.h"
+#include "io/ffmpeg/bytes.h"
+#include "io/input/image/pattern.h"
 #include "io/listing/list.h"
 #include "io/listing/names.h"
 #include "io/listing/search.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "io/directory.h"
-#include "io/input/image.h"
+#include "io/input/image/image.h"
 #include "io/input/input.h"
 #include "io/output/folder/manifest.h"
 #include "io/output/sinks/kinds.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/input/pattern.h"
+#include "io/input/image/pattern.h"
 #include "io/name.h"
 
 struct vf_file_id {

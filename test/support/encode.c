@@ -5,7 +5,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/display.h>
 
-#include "io/input/compat.h"
+#include "io/ffmpeg/compat.h"
 
 /* The leak sanitizer asks for this. x265 does not free all that it allocates. */
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl*)

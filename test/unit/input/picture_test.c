@@ -1,6 +1,6 @@
 #include <libavutil/pixdesc.h>
 
-#include "io/input/picture.h"
+#include "io/ffmpeg/picture.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"

@@ -2,7 +2,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
-#include "io/input/means.h"
+#include "io/input/video/means.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "io/input/selection.h"
-#include "io/input/timeline.h"
+#include "io/input/video/timeline.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

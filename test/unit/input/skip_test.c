@@ -1,5 +1,5 @@
 #include "io/input/selection.h"
-#include "io/input/track.h"
+#include "io/input/video/track.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"

@@ -1,0 +1,247 @@
+#include "io/ffmpeg/bitstream.h"
+
+#include <libavutil/intreadwrite.h>
+#include <string.h>
+
+/* Walks the units of a packet, which begin either with their length or with 00 00 01. A unit's
+ * first few bytes can always be read, because packets are padded. */
+typedef struct {
+    const uint8_t *at, *end;
+    int length_bytes; /* 0 for start codes */
+    bool malformed;
+} units;
+
+static units units_of(const AVPacket *packet, int length_bytes)
+{
+    return (units){ packet->data, packet->data + packet->size, length_bytes, false };
+}
+
+static const uint8_t *next_unit(units *walk)
+{
+    if (walk->end - walk->at <= walk->length_bytes)
+        return NULL;
+    if (!walk->length_bytes) {
+        const uint8_t *code = memmem(walk->at, (size_t)(walk->end - walk->at), "\0\0\1", 3);
+        return walk->at = code ? code + 3 : NULL;
+    }
+    const uint8_t *unit = walk->at + walk->length_bytes;
+    const int64_t length = AV_RB32(walk->at) >> (32 - 8 * walk->length_bytes);
+    walk->malformed = !length || length > walk->end - unit;
+    if (walk->malformed)
+        return NULL;
+    walk->at = unit + length;
+    return unit;
+}
+
+/* A configuration record, as in MP4, says in the given byte how long the lengths are. */
+static int length_bytes_of(const AVCodecParameters *parameters, int at)
+{
+    const bool is_record = parameters->extradata_size > at && parameters->extradata[0] == 1;
+    return is_record ? (parameters->extradata[at] & 3) + 1 : 0;
+}
+
+static void yield_one_if(bool certain, vf_packet_facts *facts)
+{
+    facts->yield = certain ? VF_YIELDS_ONE_FRAME : VF_YIELDS_UNKNOWN;
+}
+
+static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_facts *facts)
+{
+    enum { SLICE = 1, IDR_SLICE = 5, SPS = 7, PPS = 8 };
+    AVCodecParserContext *parser = bitstream->parser;
+    if (!parser)
+        return;
+    int pictures = 0;
+    bool has_sps = false, is_idr = false;
+    units walk = units_of(packet, length_bytes_of(bitstream->parameters, 4));
+    for (const uint8_t *unit; (unit = next_unit(&walk));) {
+        const int type = unit[0] & 0x1f;
+        const bool is_first_slice = (type == SLICE || type == IDR_SLICE) && unit[1] & 0x80;
+        pictures += is_first_slice;
+        has_sps |= type == SPS;
+        is_idr |= type == IDR_SLICE;
+        facts->has_parameters |= type == SPS || type == PPS;
+    }
+    uint8_t *data;
+    int size;
+    av_parser_parse2(parser, bitstream->parser_codec, &data, &size, packet->data, packet->size,
+                     AV_NOPTS_VALUE, AV_NOPTS_VALUE, -1);
+    yield_one_if(pictures == 1 && !walk.malformed &&
+                     parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME,
+                 facts);
+    /* The recovery points of intra refresh are flagged as key too. */
+    facts->key &= parser->key_frame == 1 && parser->pict_type == AV_PICTURE_TYPE_I &&
+                  has_sps == facts->has_parameters;
+    facts->closed = facts->key && is_idr;
+    facts->is_b_frame = parser->pict_type == AV_PICTURE_TYPE_B;
+}
+
+static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
+                         vf_packet_facts *facts)
+{
+    enum {
+        BLA = 16,
+        IDR = 19,
+        CRA = 21,
+        VPS = 32,
+        SPS = 33,
+        PPS = 34,
+        END_OF_SEQUENCE = 36,
+        END = 37
+    };
+    int pictures = 0;
+    bool is_entry = false, is_splice = false, is_idr = false, has_sps = false;
+    units walk = units_of(packet, length_bytes_of(bitstream->parameters, 21));
+    for (const uint8_t *unit; (unit = next_unit(&walk));) {
+        const int type = unit[0] >> 1 & 0x3f;
+        pictures += type <= CRA && unit[2] & 0x80;
+        is_entry |= type >= IDR && type <= CRA;
+        /* The flag would have the decoder drop the frames that it still holds. */
+        is_idr |= type >= IDR && type < CRA && !(unit[2] & 0x40);
+        has_sps |= type == SPS;
+        /* After these the decoder drops leading pictures. */
+        is_splice |= (type >= BLA && type < IDR) || type == END_OF_SEQUENCE || type == END;
+        facts->has_parameters |= type >= VPS && type <= PPS;
+    }
+    yield_one_if(pictures == 1 && !walk.malformed && !is_splice, facts);
+    facts->key &= is_entry;
+    facts->closed = facts->key && is_idr && has_sps == facts->has_parameters;
+}
+
+static void inspect_mpeg2(const AVPacket *packet, vf_packet_facts *facts)
+{
+    enum { PICTURE = 0x00, SEQUENCE = 0xb3 };
+    int pictures = 0;
+    units walk = units_of(packet, 0);
+    for (const uint8_t *unit; (unit = next_unit(&walk));) {
+        pictures += unit[0] == PICTURE;
+        facts->has_parameters |= unit[0] == SEQUENCE;
+    }
+    yield_one_if(pictures == 1, facts);
+}
+
+/* DivX packs a B-frame in with the frame before, and leaves an empty picture in its place. */
+static void inspect_mpeg4(const AVPacket *packet, vf_packet_facts *facts)
+{
+    enum { LAYER = 0x20, PICTURE = 0xb6, MAX_EMPTY_PICTURE_BYTES = 5 };
+    int pictures = 0;
+    bool empty = false;
+    units walk = units_of(packet, 0);
+    for (const uint8_t *unit; (unit = next_unit(&walk));) {
+        pictures += unit[0] == PICTURE;
+        empty |= unit[0] == PICTURE && walk.end - unit <= MAX_EMPTY_PICTURE_BYTES;
+        facts->has_parameters |= (unit[0] & 0xf0) == LAYER;
+    }
+    yield_one_if(pictures == 1 && !empty, facts);
+}
+
+static void inspect_vp9(const AVPacket *packet, vf_packet_facts *facts)
+{
+    const int header = packet->data[0];
+    const int flags = (header & 0x30) == 0x30 ? header << 1 : header; /* profile 3 takes a bit */
+    const bool shows_old_frame = flags & 8, shown = flags & 2;
+    const bool is_superframe = (packet->data[packet->size - 1] & 0xe0) == 0xc0;
+    if (header >> 6 == 2)
+        facts->yield =
+            is_superframe || shows_old_frame || shown ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
+    facts->closed = facts->key && !shows_old_frame && !(flags & 4);
+}
+
+/* Units begin with their type and, seven bits to a byte, their length. */
+static void inspect_av1(const AVPacket *packet, vf_packet_facts *facts)
+{
+    enum { SEQUENCE = 1, FRAME_HEADER = 3, FRAME = 6, SHOWN_KEY_FRAME = 1 };
+    facts->yield = VF_YIELDS_ONE_FRAME; /* hidden frames share a packet with a shown one */
+    bool has_sequence = false;
+    for (int64_t at = 0; at < packet->size && packet->data[at] & 2;) {
+        const int type = packet->data[at] >> 3 & 15;
+        at += packet->data[at] & 4 ? 2 : 1;
+        int64_t length = 0;
+        for (int shift = 0, more = 1; more && shift < 35; shift += 7, at++) {
+            length |= (int64_t)(packet->data[at] & 0x7f) << shift;
+            more = packet->data[at] & 0x80;
+        }
+        if (type == FRAME_HEADER || type == FRAME) {
+            facts->closed = facts->key && has_sequence && packet->data[at] >> 4 == SHOWN_KEY_FRAME;
+            return;
+        }
+        has_sequence |= type == SEQUENCE;
+        at += length;
+    }
+}
+
+static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet,
+                             vf_packet_facts *facts)
+{
+    const enum AVCodecID codec = bitstream->parameters->codec_id;
+    const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec);
+    switch (codec) {
+    case AV_CODEC_ID_H264:
+        inspect_h264(bitstream, packet, facts);
+        break;
+    case AV_CODEC_ID_HEVC:
+        inspect_hevc(bitstream, packet, facts);
+        break;
+    case AV_CODEC_ID_MPEG1VIDEO:
+    case AV_CODEC_ID_MPEG2VIDEO:
+        inspect_mpeg2(packet, facts);
+        break;
+    case AV_CODEC_ID_MPEG4:
+        inspect_mpeg4(packet, facts);
+        break;
+    case AV_CODEC_ID_VP8:
+        facts->yield = packet->data[0] & 0x10 ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
+        break;
+    case AV_CODEC_ID_VP9:
+        inspect_vp9(packet, facts);
+        break;
+    case AV_CODEC_ID_FFV1: /* its first range-coded bit marks the frames that reset the coder */
+        facts->key = AV_RB16(packet->data) >= 0x7f80;
+        facts->yield = VF_YIELDS_ONE_FRAME;
+        break;
+    case AV_CODEC_ID_MJPEG:
+        yield_one_if(AV_RB16(packet->data) == 0xffd8, facts);
+        break;
+    case AV_CODEC_ID_AV1:
+        inspect_av1(packet, facts);
+        break;
+    case AV_CODEC_ID_FLV1:
+    case AV_CODEC_ID_MSMPEG4V2:
+    case AV_CODEC_ID_MSMPEG4V3:
+    case AV_CODEC_ID_PNG:
+        facts->yield = VF_YIELDS_ONE_FRAME;
+        break;
+    default:
+        yield_one_if(descriptor && descriptor->props & AV_CODEC_PROP_INTRA_ONLY, facts);
+    }
+}
+
+vf_packet_facts vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet)
+{
+    vf_packet_facts facts = { .key = packet->flags & AV_PKT_FLAG_KEY };
+    inspect_by_codec(bitstream, packet, &facts);
+    facts.has_parameters |= av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
+                            av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+    return facts;
+}
+
+vf_bitstream vf_bitstream_open(const AVCodecParameters *parameters)
+{
+    vf_bitstream bitstream = { .parameters = parameters };
+    if (parameters->codec_id != AV_CODEC_ID_H264)
+        return bitstream;
+    bitstream.parser_codec = avcodec_alloc_context3(NULL);
+    if (bitstream.parser_codec &&
+        avcodec_parameters_to_context(bitstream.parser_codec, parameters) >= 0)
+        bitstream.parser = av_parser_init(AV_CODEC_ID_H264);
+    if (bitstream.parser)
+        bitstream.parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+    return bitstream;
+}
+
+void vf_bitstream_close(vf_bitstream *bitstream)
+{
+    av_parser_close(bitstream->parser);
+    avcodec_free_context(&bitstream->parser_codec);
+    *bitstream = (vf_bitstream){ 0 };
+}

@@ -1,0 +1,29 @@
+/* Tells from a packet's headers, without decoding it, what the decoder would make of it. */
+#ifndef VF_IO_FFMPEG_BITSTREAM_H
+#define VF_IO_FFMPEG_BITSTREAM_H
+
+#include <libavcodec/avcodec.h>
+#include <stdbool.h>
+
+typedef struct {
+    enum { VF_YIELDS_UNKNOWN, VF_YIELDS_ONE_FRAME, VF_YIELDS_NOTHING } yield;
+    bool key;            /* it, and all that is shown after it, needs no earlier picture */
+    bool closed;         /* a key, and no later packet needs anything earlier but headers */
+    bool has_parameters; /* it carries headers that stay in force for later packets */
+    bool is_b_frame;     /* known only for H.264 */
+} vf_packet_facts;
+
+typedef struct {
+    const AVCodecParameters *parameters;
+    AVCodecParserContext *parser; /* H.264 only */
+    AVCodecContext *parser_codec;
+} vf_bitstream;
+
+/* Short of memory, it finds every packet's yield unknown. */
+vf_bitstream vf_bitstream_open(const AVCodecParameters *parameters);
+void vf_bitstream_close(vf_bitstream *bitstream);
+
+/* Takes every packet, in order. */
+vf_packet_facts vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet);
+
+#endif

@@ -1,0 +1,42 @@
+/* The bytes of a file, a pipe or a URL. FFmpeg is given these and never the name, which it would
+ * take for a protocol, a pattern or a hint of the format. */
+#ifndef VF_IO_FFMPEG_BYTES_H
+#define VF_IO_FFMPEG_BYTES_H
+
+#include <libavformat/avio.h>
+
+#include "io/ffmpeg/wait.h"
+
+typedef struct {
+    AVIOContext *io;
+    bool seekable;
+    bool live;        /* not a local file */
+    int64_t size;     /* -1 while unknown: a pipe's is known at its end */
+    int64_t promised; /* the size that a server has stated, or -1 */
+    uint8_t head[256];
+    size_t head_size;  /* how much of the beginning has been read into head */
+    uint8_t last_byte; /* that has been read */
+
+    vf_wait wait;
+    AVIOContext *remote;
+    int fd;
+    int64_t origin, position; /* standard input may begin in the middle of a file */
+} vf_bytes;
+
+/* Whether the name has a scheme, as in http://, and is no file's. */
+bool vf_is_url(const char *name);
+
+/* Opens a file, a URL or "-". bytes starts as zero, must not move, and is closed even after a
+ * failure. */
+vf_status vf_bytes_open(vf_bytes *bytes, const char *name, const vf_stop *stop, vf_error *err);
+/* In place of that where the format does its own networking, as RTSP does: there is only a wait. */
+void vf_bytes_leave_to_format(vf_bytes *bytes, const vf_stop *stop);
+void vf_bytes_close(vf_bytes *bytes);
+
+/* Reads from any place in a local file, leaving io as it is. False unless all could be read. */
+bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size);
+
+/* Whether a server says that it sends one picture after another, as cameras do with JPEGs. */
+bool vf_bytes_are_multipart(const vf_bytes *bytes);
+
+#endif

@@ -1,0 +1,145 @@
+#include "io/ffmpeg/card.h"
+
+#include <libavutil/hwcontext.h>
+
+#include "io/ffmpeg/log.h"
+#include "io/ffmpeg/picture.h"
+
+/* All that FFmpeg's header wants of the toolkit's, which a build without CUDA lacks. */
+#define CUDA_VERSION 0
+typedef struct CUctx_st *CUcontext;
+typedef struct CUstream_st *CUstream;
+#include <libavutil/hwcontext_cuda.h>
+
+/* NVDEC widens other samples to other formats, which would be ingested with other rounding. */
+static bool suits_nvdec(enum AVPixelFormat format)
+{
+    return format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P ||
+           format == AV_PIX_FMT_YUV420P10;
+}
+
+const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters)
+{
+    if (parameters->format != AV_PIX_FMT_NONE && !suits_nvdec(parameters->format))
+        return NULL;
+    const AVCodec *kind = parameters->codec_id == AV_CODEC_ID_AV1
+                              ? avcodec_find_decoder_by_name("av1")
+                              : avcodec_find_decoder(parameters->codec_id);
+    const AVCodecHWConfig *config;
+    for (int i = 0; kind && (config = avcodec_get_hw_config(kind, i)); i++)
+        if (config->pix_fmt == AV_PIX_FMT_CUDA)
+            return kind;
+    return NULL;
+}
+
+static bool has_size(vf_card *card, vf_size size)
+{
+    if (!card->size.width)
+        card->size = size;
+    return vf_same_size(card->size, size);
+}
+
+/* If NVDEC then refuses, FFmpeg asks again without it. Software's format comes last. */
+static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixelFormat *offers)
+{
+    vf_card *card = ((AVHWDeviceContext *)codec->hw_device_ctx->data)->user_opaque;
+    /* FFmpeg misplaces the chroma of a picture that is coded with an odd side. */
+    const bool suits = has_size(card, (vf_size){ codec->width, codec->height }) &&
+                       suits_nvdec(codec->sw_pix_fmt) &&
+                       (codec->coded_width | codec->coded_height) % 2 == 0;
+    while (offers[1] != AV_PIX_FMT_NONE && !(suits && *offers == AV_PIX_FMT_CUDA))
+        offers++;
+    /* The errors with which NVDEC has refused are no damage. */
+    vf_complaints *complaints = codec->opaque;
+    if (suits && *offers != AV_PIX_FMT_CUDA && complaints)
+        complaints->damage = false;
+    return suits || *offers != AV_PIX_FMT_CUDA ? *offers : AV_PIX_FMT_NONE;
+}
+
+static bool has_stream(vf_card *card)
+{
+    if (!card->stream)
+        card->stream = card->surfaces->open_stream(card->surfaces);
+    return card->stream;
+}
+
+bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec)
+{
+    if (!card->surfaces->context || !has_stream(card))
+        return false;
+    AVBufferRef *reference = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
+    if (!reference)
+        return false;
+    AVHWDeviceContext *device = (AVHWDeviceContext *)reference->data;
+    AVCUDADeviceContext *cuda = device->hwctx;
+    device->user_opaque = card;
+    cuda->cuda_ctx = card->surfaces->context;
+    cuda->stream = card->stream;
+    if (av_hwdevice_ctx_init(reference) < 0) {
+        av_buffer_unref(&reference);
+        return false;
+    }
+    codec->hw_device_ctx = reference;
+    codec->get_format = choose_format;
+    return true;
+}
+
+/* FFmpeg leaves the cropping of NVDEC's left and top edges to us. */
+static bool describe(AVFrame *frame, vf_kept *kept)
+{
+    kept->format = frame->format;
+    if (frame->format == AV_PIX_FMT_CUDA) {
+        frame->format = ((AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format;
+        kept->format = frame->format == AV_PIX_FMT_NV12 ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV420P10;
+        av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
+    }
+    return vf_describe_frame(frame, &kept->picture);
+}
+
+static void release_kept(void *unused, uint8_t *data)
+{
+    (void)unused;
+    vf_kept *kept = (vf_kept *)data;
+    if (kept->picture.surface)
+        kept->surfaces->release(kept->surfaces, kept->picture.surface);
+    av_free(kept);
+}
+
+static bool copy_to_card(vf_card *card, AVFrame *decoded, AVFrame *copy)
+{
+    vf_kept *kept = av_mallocz(sizeof *kept);
+    copy->buf[0] =
+        kept ? av_buffer_create((uint8_t *)kept, sizeof *kept, release_kept, NULL, 0) : NULL;
+    if (!copy->buf[0]) {
+        av_free(kept);
+        return false;
+    }
+    kept->surfaces = card->surfaces;
+    if (!describe(decoded, kept) || !has_size(card, kept->picture.size) || !has_stream(card))
+        return false;
+    copy->format = AV_PIX_FMT_CUDA;
+    copy->width = decoded->width;
+    copy->height = decoded->height;
+    return av_frame_copy_props(copy, decoded) >= 0 &&
+           card->surfaces->keep(card->surfaces, card->stream, &kept->picture);
+}
+
+bool vf_card_keep(vf_card *card, AVFrame *frame)
+{
+    const bool in_host_memory = frame->format != AV_PIX_FMT_CUDA;
+    AVFrame *copy = av_frame_alloc();
+    const bool copied = copy && copy_to_card(card, frame, copy);
+    if (copied) {
+        av_frame_unref(frame);
+        av_frame_move_ref(frame, copy);
+    }
+    av_frame_free(&copy);
+    return copied || in_host_memory;
+}
+
+void vf_card_close(vf_card *card)
+{
+    if (card->stream)
+        card->surfaces->close_stream(card->surfaces, card->stream);
+    card->stream = NULL;
+}

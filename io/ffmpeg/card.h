@@ -1,0 +1,49 @@
+/* A decoder's use of a GPU: NVDEC, and keeping frames there. A kept frame has the format
+ * AV_PIX_FMT_CUDA, the properties of the decoded one, and no samples that FFmpeg can read. */
+#ifndef VF_IO_FFMPEG_CARD_H
+#define VF_IO_FFMPEG_CARD_H
+
+#include <libavcodec/avcodec.h>
+
+#include "core/frame/surfaces.h"
+
+/* Starts with the first two members, and stays in place. */
+typedef struct {
+    vf_surfaces *surfaces;
+    vf_size size; /* frames of another stay on the host, to be scaled; 0 for the first frame's */
+    void *stream;
+} vf_card;
+
+/* The decoder through which NVDEC takes such a stream, or NULL. The card may still refuse it. */
+const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters);
+
+/* Has a decoder of that kind, not yet open, use NVDEC for the pictures that it can. False if
+ * FFmpeg cannot reach the card. */
+bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec);
+
+/* Replaces a decoded frame by a kept one. One in host memory stays if that cannot be done; for one
+ * from NVDEC, that gives false. */
+bool vf_card_keep(vf_card *card, AVFrame *frame);
+
+/* Its decoder must be closed. Kept frames may outlast it. */
+void vf_card_close(vf_card *card);
+
+typedef struct {
+    vf_picture picture;
+    enum AVPixelFormat format; /* as software gives it */
+    vf_surfaces *surfaces;
+} vf_kept;
+
+/* NULL for a frame in host memory. */
+static inline const vf_kept *vf_kept_of(const AVFrame *frame)
+{
+    return frame->format == AV_PIX_FMT_CUDA ? (const vf_kept *)frame->buf[0]->data : NULL;
+}
+
+static inline enum AVPixelFormat vf_software_format(const AVFrame *frame)
+{
+    const vf_kept *kept = vf_kept_of(frame);
+    return kept ? kept->format : frame->format;
+}
+
+#endif

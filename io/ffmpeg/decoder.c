@@ -1,0 +1,175 @@
+#include "io/ffmpeg/decoder.h"
+
+#include <string.h>
+
+#include "io/ffmpeg/compat.h"
+
+enum { MAX_THREADS = 32, MANY_CPUS = 8, PIXELS_WORTH_A_THREAD = 1 << 15 };
+
+/* Small frames do not repay the start of many threads, and each thread holds a frame or two. Many
+ * threads wait half the time for the frames that theirs refer to, so then a CPU serves two. */
+static int thread_count(const AVCodecParameters *parameters, int allowed)
+{
+    const int64_t area = (int64_t)parameters->width * parameters->height;
+    const int64_t useful =
+        area ? FFMIN(1 + area / PIXELS_WORTH_A_THREAD, VF_MAX_PIXELS / area) : MAX_THREADS;
+    return av_clip(FFMIN((int)useful, allowed < MANY_CPUS ? allowed : 2 * allowed), 1, MAX_THREADS);
+}
+
+bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int threads)
+{
+    const AVCodec *kind = avcodec_find_decoder(parameters->codec_id);
+    return kind && kind->capabilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS) &&
+           thread_count(parameters, threads) > 1;
+}
+
+static int refuse_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    (void)frame, (void)flags;
+    vf_complaints *complaints = codec->opaque;
+    if (complaints) {
+        complaints->width = codec->width;
+        complaints->height = codec->height;
+    }
+    return AVERROR(ERANGE);
+}
+
+static int get_buffer_within_limits(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    return vf_size_allowed((vf_size){ codec->width, codec->height })
+               ? avcodec_default_get_buffer2(codec, frame, flags)
+               : refuse_buffer(codec, frame, flags);
+}
+
+static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    const int code = get_buffer_within_limits(codec, frame, flags);
+    for (int i = 0; code >= 0 && i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
+        memset(frame->buf[i]->data, 0, frame->buf[i]->size);
+    return code;
+}
+
+vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *parameters,
+                          vf_decoder_options options, vf_error *err)
+{
+    const AVCodec *kind =
+        options.nvdec ? vf_nvdec_decoder(parameters) : avcodec_find_decoder(parameters->codec_id);
+    if (parameters->codec_id == AV_CODEC_ID_NONE)
+        return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec");
+    if (!kind)
+        return vf_fail(err, VF_ERR_INPUT, "this build of FFmpeg has no decoder for %s",
+                       avcodec_get_name(parameters->codec_id));
+    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
+    if (!codec || avcodec_parameters_to_context(codec, parameters) < 0)
+        return vf_fail_memory(err);
+
+    vf_av_prepare_decoder(codec);
+    codec->pkt_timebase = options.time_base;
+    decoder->card = options.card;
+    const bool nvdec = options.nvdec && vf_card_attach_nvdec(&decoder->card, codec);
+    codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
+    codec->max_pixels = VF_MAX_PADDED_PIXELS;
+    codec->get_buffer2 = options.size_only    ? refuse_buffer
+                         : options.repeatable ? get_blank_buffer
+                                              : get_buffer_within_limits;
+    codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* crop the left edge exactly */
+    /* Left to guess, the H.264 decoder drops a frame each time that it has guessed too low. */
+    if (options.unknown_reordering && kind->id == AV_CODEC_ID_H264)
+        codec->strict_std_compliance = FF_COMPLIANCE_STRICT;
+
+    const int code = avcodec_open2(codec, kind, NULL);
+    return code < 0 ? vf_fail_av(err, code, "cannot start its decoder") : VF_OK;
+}
+
+void vf_decoder_close(vf_decoder *decoder)
+{
+    avcodec_free_context(&decoder->codec);
+    vf_card_close(&decoder->card);
+    *decoder = (vf_decoder){ 0 };
+}
+
+static vf_complaints *complaints_of(vf_decoder *decoder, int64_t serial)
+{
+    return &decoder->complaints[serial % VF_PACKETS_IN_FLIGHT];
+}
+
+void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
+{
+    if (packet) {
+        vf_complaints *complaints = complaints_of(decoder, decoder->sent);
+        if (packet->flags & AV_PKT_FLAG_CORRUPT && !excused)
+            complaints->damage = true;
+        /* Each frame thread takes a copy of this pointer along with its packet. */
+        decoder->codec->opaque = excused ? NULL : complaints;
+        decoder->excused |= excused;
+        decoder->labels[decoder->sent % VF_PACKETS_IN_FLIGHT] = (intptr_t)packet->opaque;
+        vf_av_set_serial(decoder->codec, packet, decoder->sent++);
+    } else {
+        decoder->drained = true;
+    }
+    const int code = avcodec_send_packet(decoder->codec, packet);
+    decoder->failed |= code < 0 && code != AVERROR_EOF;
+}
+
+/* Gathers the complaints about the packets before this serial number. */
+static vf_status review(vf_decoder *decoder, int64_t end, bool *damaged, vf_error *err)
+{
+    for (; decoder->reviewed < end; decoder->reviewed++) {
+        vf_complaints *complaints = complaints_of(decoder, decoder->reviewed);
+        VF_TRY(vf_check_frame_size(vf_refused_size(complaints), err));
+        *damaged |= atomic_exchange(&complaints->damage, false);
+    }
+    return VF_OK;
+}
+
+static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
+{
+    for (int64_t serial = decoder->reviewed; serial < decoder->sent; serial++)
+        VF_TRY(vf_check_frame_size(vf_refused_size(complaints_of(decoder, serial)), err));
+    return VF_OK;
+}
+
+/* A frame from NVDEC that cannot be kept is lost, like one that cannot be decoded. */
+static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
+{
+    const int code = avcodec_receive_frame(decoder->codec, frame);
+    *by_nvdec = code >= 0 && frame->format == AV_PIX_FMT_CUDA;
+    if (code < 0 || !decoder->card.surfaces || vf_card_keep(&decoder->card, frame))
+        return code;
+    av_frame_unref(frame);
+    decoder->card_failed = true;
+    return AVERROR(ENOMEM);
+}
+
+vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
+                             vf_error *err)
+{
+    *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
+    int code = receive(decoder, frame, &output->by_nvdec);
+    for (int tries = 0; code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF; tries++) {
+        decoder->failed = true;
+        code =
+            tries < VF_PACKETS_IN_FLIGHT ? receive(decoder, frame, &output->by_nvdec) : AVERROR_EOF;
+    }
+    if (code == AVERROR(EAGAIN) && !decoder->drained)
+        return decoder->failed ? check_refused_sizes(decoder, err) : VF_OK;
+
+    output->state = code < 0 ? VF_DECODER_END : VF_DECODER_FRAME;
+    output->damaged = decoder->failed && !decoder->excused;
+    decoder->failed = decoder->excused = false;
+    if (code < 0)
+        return review(decoder, decoder->sent, &output->damaged, err);
+
+    output->label = decoder->labels[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
+    output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
+    VF_TRY(vf_check_frame_size((vf_size){ frame->width, frame->height }, err));
+    return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);
+}
+
+void vf_decoder_flush(vf_decoder *decoder)
+{
+    avcodec_flush_buffers(decoder->codec);
+    for (; decoder->reviewed < decoder->sent; decoder->reviewed++)
+        *complaints_of(decoder, decoder->reviewed) = (vf_complaints){ 0 };
+    decoder->failed = decoder->excused = decoder->drained = false;
+}

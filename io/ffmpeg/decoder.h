@@ -1,0 +1,68 @@
+/* Turns packets into frames, and traces damage to the frame where it shows, however many threads
+ * decode ahead. */
+#ifndef VF_IO_FFMPEG_DECODER_H
+#define VF_IO_FFMPEG_DECODER_H
+
+#include <libavcodec/avcodec.h>
+
+#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/failure.h"
+#include "io/ffmpeg/log.h"
+
+enum {
+    /* FFmpeg's own limit counts the padding of rows. */
+    VF_MAX_PADDED_PIXELS = VF_MAX_PIXELS + 256 * VF_MAX_SIDE,
+    VF_PACKETS_IN_FLIGHT = 256,
+};
+
+typedef struct {
+    int threads; /* at most */
+    AVRational time_base;
+    bool unknown_reordering; /* nothing has looked at how far frames are stored out of order */
+    bool repeatable; /* what damage leaves unpainted is blank, not some earlier frame's remains */
+    bool size_only;  /* gives no frames, but still fails for those that are too large */
+    vf_card card;    /* if it has surfaces, frames are kept there */
+    bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
+} vf_decoder_options;
+
+typedef struct {
+    AVCodecContext *codec;
+    vf_card card;
+    intptr_t labels[VF_PACKETS_IN_FLIGHT];
+    vf_complaints complaints[VF_PACKETS_IN_FLIGHT]; /* by the packets' serial numbers */
+    int64_t sent, reviewed;                         /* serial numbers */
+    bool failed;                                    /* a packet was rejected since the last frame */
+    bool excused; /* so were packets that nobody expects to decode */
+    bool drained;
+    bool card_failed; /* a frame from NVDEC could not be kept */
+} vf_decoder;
+
+typedef enum { VF_DECODER_HUNGRY, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_state;
+
+typedef struct {
+    vf_decoder_state state;
+    bool damaged; /* the frame is, or what came between the one before and this frame or end */
+    bool by_nvdec;
+    intptr_t label; /* the `opaque` of the frame's packet */
+} vf_decoder_output;
+
+/* decoder starts as zero, must not move, and is closed even after a failure. */
+vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *parameters,
+                          vf_decoder_options options, vf_error *err);
+void vf_decoder_close(vf_decoder *decoder);
+
+/* Whether more than one thread would decode such a stream, and so hold frames back. */
+bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int threads);
+
+/* Feeds a hungry decoder; NULL says that no more will come. An excused packet may fail without
+ * that being damage: it depends on others from before the place where decoding began. */
+void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused);
+
+/* Fails only for frames that are too large. */
+vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
+                             vf_error *err);
+
+/* Forgets the packets sent, to begin again at a key frame. */
+void vf_decoder_flush(vf_decoder *decoder);
+
+#endif

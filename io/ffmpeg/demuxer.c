@@ -1,0 +1,365 @@
+#include "io/ffmpeg/demuxer.h"
+
+#include <libavutil/avstring.h>
+#include <string.h>
+
+#include "io/ffmpeg/decoder.h"
+
+/* Formats that name other files or addresses, and formats that draw text. */
+static const char PLAYLISTS[] = "hls,dash,concat,imf,sdp,webm_dash_manifest,avisynth,vapoursynth";
+static const char TEXTS[] = "tty,bin,xbin,adf,idf,svg_pipe";
+/* Formats whose header lists every stream with all that decoding needs. */
+static const char SELF_DESCRIBING[] = "mov,matroska,yuv4mpegpipe,gif";
+
+enum { MAX_FAILURES_IN_A_ROW = 100 };
+/* How much of a stream is awaited in order to learn about it. */
+enum { PROBED_INTERVALS = 2, PROBED_MICROSECONDS = 500000 };
+
+static bool is_among(const AVInputFormat *format, const char *names)
+{
+    return av_match_list(format->name, names, ',');
+}
+
+bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names)
+{
+    return is_among(demuxer->format->iformat, names);
+}
+
+static bool looks_like_text(const vf_bytes *bytes)
+{
+    for (size_t i = 0; i < bytes->head_size; i++)
+        if (bytes->head[i] < ' ' && !av_isspace(bytes->head[i]))
+            return false;
+    return bytes->head_size > 0;
+}
+
+/* For builds of FFmpeg that lack these formats, or know them only by name. */
+static bool looks_like_playlist(const vf_bytes *bytes)
+{
+    return !memcmp(bytes->head, "#EXTM3U", 7) || !memcmp(bytes->head, "ffconcat", 8);
+}
+
+static vf_status refuse_format(const vf_bytes *bytes, const AVInputFormat *format, vf_error *err)
+{
+    if (!bytes->head_size)
+        return vf_fail(err, VF_ERR_INPUT, "is empty");
+    if ((format && is_among(format, PLAYLISTS)) || looks_like_playlist(bytes))
+        return vf_fail(err, VF_ERR_INPUT, "is a playlist; name the videos themselves");
+    if (format || looks_like_text(bytes))
+        return vf_fail(err, VF_ERR_INPUT, "is text, not a video");
+    return vf_fail(err, VF_ERR_INPUT, "is not a video or image of any known format");
+}
+
+/* The content decides, never the name. */
+static vf_status detect_format(vf_bytes *bytes, const AVInputFormat **format, vf_error *err)
+{
+    *format = vf_bytes_are_multipart(bytes) ? av_find_input_format("mpjpeg") : NULL;
+    if (*format)
+        return VF_OK;
+    const int code = av_probe_input_buffer2(bytes->io, format, "", NULL, 0, 0);
+    if (code < 0 && code != AVERROR_INVALIDDATA)
+        return vf_fail_av(err, code, "cannot read");
+    if (code < 0)
+        return refuse_format(bytes, NULL, err);
+    if (is_among(*format, PLAYLISTS) || is_among(*format, TEXTS))
+        return refuse_format(bytes, *format, err);
+    if (is_among(*format, "tiff_pipe")) /* FFmpeg would give only its first page */
+        return vf_fail(err, VF_ERR_INPUT, "a TIFF is read only from a file named .tif or .tiff");
+    return VF_OK;
+}
+
+static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputFormat *format,
+                                    int code, vf_error *err)
+{
+    VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
+    if (!format)
+        return vf_fail_connecting(err, code);
+    if (demuxer->bytes.io->error < 0)
+        return vf_fail_av(err, demuxer->bytes.io->error, "cannot read");
+    if (is_among(format, "mov"))
+        return vf_fail(err, VF_ERR_INPUT,
+                       "its index (the moov box) is missing or damaged, as when a recording or "
+                       "download stops early");
+    if (looks_like_text(&demuxer->bytes) && !is_among(format, "yuv4mpegpipe"))
+        return refuse_format(&demuxer->bytes, NULL, err);
+    return vf_fail(err, VF_ERR_INPUT, "its header is damaged or cut short");
+}
+
+static vf_status read_header(vf_demuxer *demuxer, const char *name, const vf_stop *stop,
+                             vf_error *err)
+{
+    const bool has_bytes = !vf_is_url(name) || avio_find_protocol_name(name);
+    const AVInputFormat *format = NULL;
+    if (has_bytes) {
+        VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
+        VF_TRY(detect_format(&demuxer->bytes, &format, err));
+    } else {
+        vf_bytes_leave_to_format(&demuxer->bytes, stop);
+        demuxer->complaints.awaits_goodbye = true;
+    }
+    demuxer->format = avformat_alloc_context();
+    if (!demuxer->format)
+        return vf_fail_memory(err);
+    demuxer->format->pb = demuxer->bytes.io;
+    if (has_bytes)
+        demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
+    else
+        demuxer->format->interrupt_callback = vf_wait_callback(&demuxer->bytes.wait);
+
+    /* Over UDP, whatever came while we were busy would be lost. */
+    AVDictionary *options = NULL;
+    int code = has_bytes ? av_dict_set(&options, "protocol_whitelist", "none", 0)
+                         : av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
+    if (code >= 0)
+        code = avformat_open_input(&demuxer->format, has_bytes ? "" : name, format, &options);
+    av_dict_free(&options);
+    return code < 0 ? explain_bad_header(demuxer, format, code, err) : VF_OK;
+}
+
+static vf_size size_of(const AVStream *stream)
+{
+    return (vf_size){ stream->codecpar->width, stream->codecpar->height };
+}
+
+static bool is_better(const AVStream *stream, const AVStream *best)
+{
+    const int preference = (stream->disposition & AV_DISPOSITION_DEFAULT) -
+                           (best->disposition & AV_DISPOSITION_DEFAULT);
+    return preference ? preference > 0 : vf_area(size_of(stream)) > vf_area(size_of(best));
+}
+
+static vf_status choose_stream(vf_demuxer *demuxer, vf_error *err)
+{
+    const int pictures = AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS;
+    demuxer->stream = NULL;
+    for (unsigned i = 0; i < demuxer->format->nb_streams; i++) {
+        AVStream *stream = demuxer->format->streams[i];
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+            !(stream->disposition & pictures) &&
+            (!demuxer->stream || is_better(stream, demuxer->stream)))
+            demuxer->stream = stream;
+    }
+    return demuxer->stream ? vf_check_frame_size(size_of(demuxer->stream), err) : VF_OK;
+}
+
+static bool header_suffices(const vf_demuxer *demuxer)
+{
+    const AVStream *stream = demuxer->stream;
+    return vf_demuxer_is(demuxer, SELF_DESCRIBING) && stream && vf_area(size_of(stream)) &&
+           (stream->avg_frame_rate.num || stream->r_frame_rate.num);
+}
+
+/* Two intervals give the rate, unless they are rounded to milliseconds. Once the video is known,
+ * nothing else is worth a long wait. */
+static void shorten_probing(vf_demuxer *demuxer)
+{
+    AVFormatContext *format = demuxer->format;
+    if (!vf_demuxer_is(demuxer, "asf,flv"))
+        format->fps_probe_size = PROBED_INTERVALS;
+    if (demuxer->stream)
+        format->max_analyze_duration = PROBED_MICROSECONDS;
+}
+
+/* FLV's header only flags video. Its stream appears with its first packet, which is kept. */
+static vf_status await_flv_video(vf_demuxer *demuxer, vf_error *err)
+{
+    enum { FLAGS_AT = 4, HAS_VIDEO = 1 };
+    if (!vf_demuxer_is(demuxer, "flv") || !(demuxer->bytes.head[FLAGS_AT] & HAS_VIDEO))
+        return VF_OK;
+    vf_status status = VF_OK;
+    while (status == VF_OK && !demuxer->stream &&
+           demuxer->bytes.position < demuxer->format->probesize) {
+        AVPacket *packet = av_packet_alloc();
+        if (!packet || av_read_frame(demuxer->format, packet) < 0) {
+            av_packet_free(&packet);
+            break;
+        }
+        status = choose_stream(demuxer, err);
+        const bool is_video = demuxer->stream && packet->stream_index == demuxer->stream->index;
+        if (!is_video || av_fifo_write(demuxer->ahead, &packet, 1) < 0)
+            av_packet_free(&packet);
+    }
+    return status;
+}
+
+static vf_status probe_streams(vf_demuxer *demuxer, vf_error *err)
+{
+    const unsigned count = demuxer->format->nb_streams;
+    AVDictionary **options = av_calloc(count + 1, sizeof(AVDictionary *));
+    if (!options)
+        return vf_fail_memory(err);
+    for (unsigned i = 0; i < count; i++)
+        av_dict_set_int(&options[i], "max_pixels", VF_MAX_PADDED_PIXELS, 0);
+    if (vf_demuxer_is_stream(demuxer))
+        shorten_probing(demuxer);
+    vf_wait_begin(&demuxer->bytes.wait);
+    /* If this fails, decoding will show whether it matters. */
+    avformat_find_stream_info(demuxer->format, options);
+    for (unsigned i = 0; i < count; i++)
+        av_dict_free(&options[i]);
+    av_free(options);
+    demuxer->probed = true;
+    return choose_stream(demuxer, err);
+}
+
+static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
+{
+    VF_TRY(choose_stream(demuxer, err));
+    if (vf_demuxer_is_stream(demuxer))
+        VF_TRY(await_flv_video(demuxer, err));
+    if (!header_suffices(demuxer))
+        VF_TRY(probe_streams(demuxer, err));
+    if (!demuxer->stream && looks_like_text(&demuxer->bytes))
+        return refuse_format(&demuxer->bytes, NULL, err);
+    if (!demuxer->stream)
+        return vf_fail(err, VF_ERR_INPUT, "has no video stream");
+    if (!vf_area(size_of(demuxer->stream)))
+        VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
+
+    /* In other formats, a broken last packet of sound may be the only sign of a cut. */
+    if (vf_demuxer_is(demuxer, SELF_DESCRIBING))
+        for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
+            if (demuxer->format->streams[i] != demuxer->stream)
+                demuxer->format->streams[i]->discard = AVDISCARD_ALL;
+    return VF_OK;
+}
+
+vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *stop, vf_error *err)
+{
+    demuxer->ahead = av_fifo_alloc2(16, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
+    if (!demuxer->ahead)
+        return vf_fail_memory(err);
+    vf_log_listen(&demuxer->complaints);
+    vf_status status = read_header(demuxer, name, stop, err);
+    demuxer->complaints.damage = false; /* a header that could be read is good enough */
+    if (status == VF_OK)
+        status = find_video(demuxer, err);
+    vf_log_listen(NULL);
+    VF_TRY(status == VF_OK ? vf_check_stop(stop, err) : vf_wait_check(&demuxer->bytes.wait, err));
+    return status;
+}
+
+static bool is_sound(const AVStream *stream)
+{
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
+void vf_demuxer_read_sound(vf_demuxer *demuxer)
+{
+    for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
+        if (is_sound(demuxer->format->streams[i]))
+            demuxer->format->streams[i]->discard = AVDISCARD_DEFAULT;
+}
+
+void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap)
+{
+    demuxer->tap = tap;
+    AVPacket *packet;
+    for (size_t i = 0; av_fifo_peek(demuxer->ahead, &packet, 1, i) >= 0; i++)
+        tap.hear(tap.context, packet, true);
+}
+
+/* Returns an FFmpeg code. Goes on past data that the demuxer rejects. */
+static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
+{
+    for (int failures = 0;;) {
+        const int code = av_read_frame(demuxer->format, packet);
+        if (code == AVERROR_INVALIDDATA && ++failures < MAX_FAILURES_IN_A_ROW) {
+            demuxer->complaints.damage = true;
+            continue;
+        }
+        if (code == AVERROR(EAGAIN) && !vf_wait_is_over(&demuxer->bytes.wait))
+            continue;
+        if (code < 0)
+            return code;
+        demuxer->last_was_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
+        const AVStream *stream = demuxer->format->streams[packet->stream_index];
+        const bool is_video = stream == demuxer->stream;
+        if (demuxer->tap.hear && packet->size && (is_video || is_sound(stream)))
+            demuxer->tap.hear(demuxer->tap.context, packet, is_video);
+        if (is_video && packet->size)
+            return 0;
+        av_packet_unref(packet);
+    }
+}
+
+/* The AVI demuxer passes over broken chunks in silence, and counts on as if there were none. */
+static bool has_left_avi_index(vf_demuxer *demuxer, const AVPacket *packet)
+{
+    enum { CHUNK_HEADER_BYTES = 8 };
+    if (!vf_demuxer_is(demuxer, "avi"))
+        return false;
+    const AVIndexEntry *entry =
+        avformat_index_get_entry_from_timestamp(demuxer->stream, packet->dts, AVSEEK_FLAG_ANY);
+    const int64_t indexed = entry ? entry->pos + CHUNK_HEADER_BYTES : INT64_MAX;
+    const bool followed = demuxer->follows_index;
+    demuxer->follows_index = packet->pos == indexed;
+    return followed && packet->pos > indexed;
+}
+
+static void read_ahead(vf_demuxer *demuxer)
+{
+    AVPacket *packet = av_packet_alloc();
+    vf_wait_begin(&demuxer->bytes.wait);
+    vf_log_listen(&demuxer->complaints);
+    demuxer->end = packet ? read_video_packet(demuxer, packet) : AVERROR(ENOMEM);
+    vf_log_listen(NULL);
+    if (!demuxer->end)
+        demuxer->end = av_fifo_write(demuxer->ahead, &packet, 1);
+    if (demuxer->end || !packet) {
+        av_packet_free(&packet);
+        return;
+    }
+    const bool complained = atomic_exchange(&demuxer->complaints.damage, false);
+    if (has_left_avi_index(demuxer, packet) || complained)
+        packet->flags |= AV_PKT_FLAG_CORRUPT;
+    demuxer->last_dts = packet->dts;
+    demuxer->last_position = packet->pos;
+    demuxer->last_size = packet->size;
+}
+
+AVPacket *vf_demuxer_peek(vf_demuxer *demuxer, size_t distance)
+{
+    while (av_fifo_can_read(demuxer->ahead) <= distance && !demuxer->end)
+        read_ahead(demuxer);
+    AVPacket *packet = NULL;
+    av_fifo_peek(demuxer->ahead, &packet, 1, distance);
+    return packet;
+}
+
+/* Where transport streams were joined end to end, their packet counters jump as they do at a loss,
+ * and FFmpeg flags the last packet but one. At a join the clock goes back, or a key frame follows
+ * with no time missing. */
+static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
+{
+    if (!vf_demuxer_is(demuxer, "mpegts"))
+        return false;
+    const AVPacket *last = vf_demuxer_peek(demuxer, 0), *first = vf_demuxer_peek(demuxer, 1);
+    if (!last || !first || FFMIN3(packet->dts, last->dts, first->dts) == AV_NOPTS_VALUE)
+        return false;
+    const int64_t step = last->dts - packet->dts, next_step = first->dts - last->dts;
+    return step < 0 || next_step < 0 ||
+           (first->flags & AV_PKT_FLAG_KEY && 2 * next_step < 3 * step);
+}
+
+AVPacket *vf_demuxer_take(vf_demuxer *demuxer)
+{
+    AVPacket *packet = vf_demuxer_peek(demuxer, 0);
+    if (!packet)
+        return NULL;
+    av_fifo_drain2(demuxer->ahead, 1);
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) && is_before_a_join(demuxer, packet))
+        packet->flags &= ~AV_PKT_FLAG_CORRUPT;
+    return packet;
+}
+
+void vf_demuxer_close(vf_demuxer *demuxer)
+{
+    AVPacket *packet;
+    while (demuxer->ahead && av_fifo_read(demuxer->ahead, &packet, 1) >= 0)
+        av_packet_free(&packet);
+    av_fifo_freep2(&demuxer->ahead);
+    avformat_close_input(&demuxer->format);
+    vf_bytes_close(&demuxer->bytes);
+    *demuxer = (vf_demuxer){ 0 };
+}

@@ -1,0 +1,63 @@
+/* Opens a container, chooses its video stream and yields that stream's packets. */
+#ifndef VF_IO_FFMPEG_DEMUXER_H
+#define VF_IO_FFMPEG_DEMUXER_H
+
+#include <libavformat/avformat.h>
+#include <libavutil/fifo.h>
+
+#include "io/ffmpeg/bytes.h"
+#include "io/ffmpeg/log.h"
+
+/* Hears the packets of video and of sound as they are read, in the input's order. It may take
+ * those of sound. */
+typedef struct {
+    void (*hear)(void *context, AVPacket *packet, bool is_video);
+    void *context;
+} vf_packet_tap;
+
+typedef struct {
+    vf_bytes bytes;
+    AVFormatContext *format;
+    AVStream *stream;
+    bool probed; /* FFmpeg has read and decoded a little to learn about the stream */
+
+    AVFifo *ahead; /* packets that have been read but not taken */
+    vf_packet_tap tap;
+    vf_complaints complaints;
+    bool follows_index; /* the last packet lay where the index has it */
+    int end;            /* the FFmpeg code that ended reading; 0 until then */
+
+    /* For telling afterwards whether the file was whole. */
+    int64_t last_dts, last_position, last_size; /* of the last video packet */
+    bool last_was_corrupt;                      /* the last packet of any stream */
+} vf_demuxer;
+
+/* Refuses what is not video, and frames that the header shows to be too large. demuxer starts as
+ * zero, must not move, and is closed even after a failure. */
+vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *stop,
+                          vf_error *err);
+void vf_demuxer_close(vf_demuxer *demuxer);
+
+/* Otherwise sound is passed over where the format allows. */
+void vf_demuxer_read_sound(vf_demuxer *demuxer);
+
+/* The tap first hears the video packets that have been read but not taken. */
+void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap);
+
+/* Whether FFmpeg's short name for the container is in the comma-separated list. */
+bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names);
+
+/* Whether the video comes once, at the sender's pace. */
+static inline bool vf_demuxer_is_stream(const vf_demuxer *demuxer)
+{
+    return !demuxer->bytes.seekable;
+}
+
+/* The next packet, for the caller to free, or NULL at the end. AV_PKT_FLAG_CORRUPT marks one that
+ * is damaged or follows damage. */
+AVPacket *vf_demuxer_take(vf_demuxer *demuxer);
+
+/* The packet so many after the next, which stays the demuxer's; NULL if there is none. */
+AVPacket *vf_demuxer_peek(vf_demuxer *demuxer, size_t distance);
+
+#endif

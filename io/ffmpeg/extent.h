@@ -1,0 +1,21 @@
+/* How much video a container promises, and whether it kept the promise. */
+#ifndef VF_IO_FFMPEG_EXTENT_H
+#define VF_IO_FFMPEG_EXTENT_H
+
+#include "io/ffmpeg/demuxer.h"
+
+typedef struct {
+    int64_t frames; /* 0 if there is no good estimate */
+    double seconds;
+} vf_extent;
+
+/* The nominal frame rate. The rate in the bitstream, which may be 0/1, is the second choice. */
+double vf_nominal_fps(const vf_demuxer *demuxer, AVRational coded_rate);
+
+/* origin is the first frame's timestamp in seconds. */
+vf_extent vf_expected_extent(const vf_demuxer *demuxer, double fps, double origin);
+
+/* Whether the input ended before its time. Ask when the demuxer has no more packets. */
+bool vf_is_truncated(const vf_demuxer *demuxer);
+
+#endif

@@ -1,0 +1,112 @@
+#include "io/ffmpeg/log.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
+#include <string.h>
+
+static _Thread_local vf_complaints *listener;
+
+/* Errors that sound files cause: they concern metadata, or pictures from before a clean cut. */
+static const char *const HARMLESS[] = {
+    "SEI",
+    "VUI",
+    "APP",
+    "EXIF",
+    "exif",
+    "ICC",
+    "timecode",
+    "mmco: unref short",
+    "co located",
+    "number of reference frames",
+    "low_delay flag",
+    "Found keyframe",
+    "non-keyframe",
+    "keyframes not correctly marked",
+    NULL,
+};
+
+/* Damage of which FFmpeg speaks more softly than of an error. */
+static const char *const UNDERSTATED[] = {
+    "concealing ",
+    "EOI missing",
+    "RTP: missed",
+    "Concealing bitstream errors",
+    "freeing incomplete packet",
+    NULL,
+};
+
+static bool has_any(const char *format, const char *const *phrases)
+{
+    while (*phrases && !strstr(format, *phrases))
+        phrases++;
+    return *phrases;
+}
+
+static bool tells_of_damage(int level, const char *format)
+{
+    return has_any(format, UNDERSTATED) || (level <= AV_LOG_ERROR && !has_any(format, HARMLESS));
+}
+
+static const AVClass *class_of(void *speaker)
+{
+    return speaker ? *(const AVClass **)speaker : NULL;
+}
+
+static vf_complaints *decoder_complaints(void *speaker)
+{
+    if (class_of(speaker) != avcodec_get_class())
+        return NULL;
+    const AVCodecContext *codec = speaker;
+    return av_codec_is_decoder(codec->codec) ? codec->opaque : NULL;
+}
+
+/* The size check speaks on behalf of a decoder or a demuxer. */
+static void hear_refused_size(void *speaker, va_list arguments)
+{
+    const int offset = class_of(speaker) ? class_of(speaker)->parent_log_context_offset : 0;
+    vf_complaints *complaints =
+        offset ? decoder_complaints(*(void **)((char *)speaker + offset)) : NULL;
+    if (!complaints)
+        complaints = listener;
+    const int width = va_arg(arguments, int), height = va_arg(arguments, int);
+    if (complaints && width > 0 && height > 0) {
+        complaints->width = width;
+        complaints->height = height;
+    }
+}
+
+/* A dropped connection gives the same code as a proper end: HTTP's last chunk, or RTSP's BYE. */
+static void hear_goodbye(const char *format, va_list arguments)
+{
+    if (av_strstart(format, "Chunked encoding data size: %", NULL))
+        listener->awaits_goodbye = va_arg(arguments, uint64_t) != 0;
+    else if (av_strstart(format, "Received BYE", NULL))
+        listener->awaits_goodbye = false;
+}
+
+static void hear(void *speaker, int level, const char *format, va_list arguments)
+{
+    if (level > AV_LOG_INFO && listener)
+        hear_goodbye(format, arguments);
+    if (level > AV_LOG_INFO)
+        return;
+    if (strstr(format, "Picture size %ux%u") == format) {
+        hear_refused_size(speaker, arguments);
+        return;
+    }
+    vf_complaints *complaints =
+        class_of(speaker) == avformat_get_class() ? listener : decoder_complaints(speaker);
+    if (complaints && tells_of_damage(level, format))
+        complaints->damage = true;
+}
+
+__attribute__((constructor)) static void take_over(void)
+{
+    av_log_set_callback(hear);
+}
+
+void vf_log_listen(vf_complaints *complaints)
+{
+    listener = complaints;
+}

@@ -1,0 +1,25 @@
+/* FFmpeg's log, which is taken over as the program starts. It never reaches stderr, but some damage
+ * shows nowhere else. A decoder whose `opaque` is not NULL complains to the vf_complaints there. */
+#ifndef VF_IO_FFMPEG_LOG_H
+#define VF_IO_FFMPEG_LOG_H
+
+#include <stdatomic.h>
+
+#include "core/shapes.h"
+
+/* What FFmpeg has complained of. Decoding threads write it. */
+typedef struct {
+    atomic_bool damage;
+    atomic_int width, height; /* of a picture refused as too large; else 0 */
+    bool awaits_goodbye;      /* the sender will say when it has finished, and has not yet */
+} vf_complaints;
+
+/* Demuxers that run on this thread complain here until the next call. Takes NULL. */
+void vf_log_listen(vf_complaints *complaints);
+
+static inline vf_size vf_refused_size(const vf_complaints *complaints)
+{
+    return (vf_size){ complaints->width, complaints->height };
+}
+
+#endif

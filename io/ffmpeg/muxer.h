@@ -1,0 +1,29 @@
+/* One of FFmpeg's muxers, writing to a file that is already open. */
+#ifndef VF_IO_FFMPEG_MUXER_H
+#define VF_IO_FFMPEG_MUXER_H
+
+#include <libavformat/avformat.h>
+
+#include "io/file.h"
+
+/* The comment in every video that vflow writes. */
+#define VF_VIDEO_SIGNATURE "Written by vflow"
+
+/* A frame rate as the fraction that files state, such as 30000/1001. */
+static inline AVRational vf_av_rate(double fps)
+{
+    return av_d2q(fps, 1001000);
+}
+
+/* The file is empty and can seek; with NULL, nothing is written. Returns an FFmpeg code. *muxer has
+ * no streams yet, and is closed even after a failure. */
+int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file);
+
+/* Leaves the file open. Takes NULL. */
+void vf_muxer_close(AVFormatContext *muxer);
+
+/* Words the file's failure, or else an FFmpeg code, as "NAME: cannot DOING: cause". */
+vf_status vf_muxer_status(const vf_file *file, const char *name, int code, const char *doing,
+                          vf_error *err);
+
+#endif

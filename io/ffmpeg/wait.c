@@ -1,0 +1,42 @@
+#include "io/ffmpeg/wait.h"
+
+#include <math.h>
+
+#include "core/clock.h"
+
+/* A longer gap between two looks means that this process was suspended, not the sender. */
+static const double LONGEST_LOOK_SECONDS = 0.25;
+
+void vf_wait_begin(vf_wait *wait)
+{
+    wait->seconds = 0;
+    wait->last_look = vf_now();
+}
+
+bool vf_wait_is_over(vf_wait *wait)
+{
+    const double now = vf_now(), timeout = wait->stop->timeout;
+    wait->seconds += fmin(now - wait->last_look, LONGEST_LOOK_SECONDS);
+    wait->last_look = now;
+    wait->stalled |= timeout > 0 && wait->seconds > timeout;
+    return wait->stalled || vf_stop_wanted(wait->stop);
+}
+
+static int is_over(void *wait)
+{
+    return vf_wait_is_over(wait);
+}
+
+AVIOInterruptCB vf_wait_callback(vf_wait *wait)
+{
+    return (AVIOInterruptCB){ is_over, wait };
+}
+
+vf_status vf_wait_check(const vf_wait *wait, vf_error *err)
+{
+    VF_TRY(vf_check_stop(wait->stop, err));
+    if (!wait->stalled)
+        return VF_OK;
+    return vf_fail(err, VF_ERR_INPUT, "timed out before its first frame: nothing came for %g s",
+                   wait->stop->timeout);
+}

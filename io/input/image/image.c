@@ -1,0 +1,214 @@
+#include "io/input/image/image.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "io/ffmpeg/bytes.h"
+#include "io/ffmpeg/decoder.h"
+#include "io/ffmpeg/picture.h"
+#include "io/input/image/libjpeg.h"
+#include "io/input/orientation.h"
+
+enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20 };
+
+/* Each picture gets a new decoder. A flushed one remembers: JPEG's keeps the last file's range and
+ * tables, and GIF's its canvas. */
+static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool size_only,
+                              vf_error *err)
+{
+    AVCodecParameters *parameters = avcodec_parameters_alloc();
+    if (!parameters)
+        return vf_fail_memory(err);
+    parameters->codec_type = AVMEDIA_TYPE_VIDEO;
+    parameters->codec_id = codec;
+    const vf_decoder_options options = { .threads = 1, .repeatable = true, .size_only = size_only };
+    const vf_status status = vf_decoder_open(decoder, parameters, options, err);
+    avcodec_parameters_free(&parameters);
+    return status;
+}
+
+/* As stored; 0x0 if the decoder does not tell before it has decoded. */
+static vf_size stated_size(enum AVCodecID codec, AVPacket *packet)
+{
+    vf_decoder decoder = { 0 };
+    vf_error ignored;
+    vf_size size = { 0 };
+    if (open_decoder(&decoder, codec, true, &ignored) == VF_OK) {
+        vf_decoder_send(&decoder, packet, false);
+        size = vf_refused_size(&decoder.complaints[0]);
+    }
+    vf_decoder_close(&decoder);
+    return size;
+}
+
+static vf_status check_stated_size(const char *name, AVPacket *packet, vf_error *err)
+{
+    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    return vf_check_frame_size(stated_size(still.codec, packet), err);
+}
+
+static void free_zeros(void *opaque, uint8_t *data)
+{
+    (void)opaque;
+    free(data);
+}
+
+/* Refuses an oversized picture without reading it. Headers lie at a file's two ends, and the zeros
+ * that stand in for the rest take no memory. */
+static vf_status vet_large_file(const char *name, const vf_bytes *bytes, AVPacket *packet,
+                                vf_error *err)
+{
+    const size_t size = (size_t)bytes->size, padded = size + AV_INPUT_BUFFER_PADDING_SIZE;
+    uint8_t *data = calloc(padded, 1);
+    packet->buf = data ? av_buffer_create(data, padded, free_zeros, NULL, 0) : NULL;
+    if (!packet->buf) {
+        free(data);
+        return vf_fail_memory(err);
+    }
+    packet->data = data;
+    packet->size = (int)size;
+    const bool has_ends =
+        vf_bytes_read_at(bytes, 0, data, END_BYTES) &&
+        vf_bytes_read_at(bytes, bytes->size - END_BYTES, data + size - END_BYTES, END_BYTES);
+    const vf_status status = has_ends ? check_stated_size(name, packet, err) : VF_OK;
+    av_packet_unref(packet);
+    return status;
+}
+
+static vf_status read_all(const char *name, vf_bytes *bytes, AVPacket *packet, vf_error *err)
+{
+    if (!bytes->seekable)
+        return vf_fail(err, VF_ERR_INPUT, "is not a regular file");
+    if (!bytes->size)
+        return vf_fail(err, VF_ERR_INPUT, "is empty");
+    if (bytes->size > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
+        return vf_fail(err, VF_ERR_INPUT, "is too large for an image (the limit is 2 GB)");
+    if (bytes->size > LARGE_FILE_BYTES)
+        VF_TRY(vet_large_file(name, bytes, packet, err));
+    int code = av_new_packet(packet, (int)bytes->size);
+    if (code >= 0)
+        code = avio_read(bytes->io, packet->data, packet->size);
+    if (code < 0)
+        return vf_fail_av(err, code, "cannot read");
+    av_shrink_packet(packet, code);
+    packet->flags = AV_PKT_FLAG_KEY;
+    return VF_OK;
+}
+
+vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *packet, vf_error *err)
+{
+    vf_bytes bytes;
+    vf_status status = vf_bytes_open(&bytes, name, stop, err);
+    if (status == VF_OK)
+        status = read_all(name, &bytes, packet, err);
+    vf_bytes_close(&bytes);
+    return status;
+}
+
+static vf_status decode(vf_decoder *decoder, AVPacket *packet, vf_image *image, vf_error *err)
+{
+    image->frame = av_frame_alloc();
+    if (!image->frame)
+        return vf_fail_memory(err);
+
+    vf_decoder_output output;
+    vf_decoder_send(decoder, packet, false);
+    VF_TRY(vf_decoder_receive(decoder, image->frame, &output, err));
+    if (output.state == VF_DECODER_HUNGRY) {
+        vf_decoder_send(decoder, NULL, false);
+        VF_TRY(vf_decoder_receive(decoder, image->frame, &output, err));
+    }
+    image->damaged = output.damaged || output.state != VF_DECODER_FRAME;
+    if (output.state != VF_DECODER_FRAME)
+        return vf_fail(err, VF_ERR_INPUT, "is damaged, or of a variety that FFmpeg cannot decode");
+    return VF_OK;
+}
+
+vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *image, vf_error *err)
+{
+    vf_decoder decoder = { 0 };
+    vf_status status = open_decoder(&decoder, codec, false, err);
+    if (status == VF_OK)
+        status = decode(&decoder, packet, image, err);
+    vf_decoder_close(&decoder);
+    return status;
+}
+
+static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVPacket *packet,
+                      vf_image *image, vf_error *err)
+{
+    image->damaged = true;
+    VF_TRY(vf_image_read_file(name, stop, packet, err));
+    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    if (still.codec == AV_CODEC_ID_NONE)
+        return vf_fail(err, VF_ERR_INPUT, "is not an image of any known format");
+
+    image->damaged = false;
+    image->orientation = still.orientation;
+    if (still.several && still.codec == AV_CODEC_ID_TIFF)
+        return vf_fail(err, VF_ERR_INPUT,
+                       "is a TIFF of several pages; split it into a file for each page, as "
+                       "tiffsplit does");
+    if (still.several)
+        return vf_fail(err, VF_ERR_INPUT, "is an animation; name it alone to read it as a video");
+    /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
+    if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
+        image->frame = vf_libjpeg_decode(packet->data, (size_t)packet->size);
+    return image->frame ? VF_OK : vf_image_decode(still.codec, packet, image, err);
+}
+
+vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
+                        vf_error *err)
+{
+    *image = (vf_image){ 0 };
+    AVPacket *packet = av_packet_alloc();
+    const vf_status status =
+        packet ? load(name, as_opencv, stop, packet, image, err) : vf_fail_memory(err);
+    av_packet_free(&packet);
+    if (status != VF_OK)
+        av_frame_free(&image->frame);
+    return status;
+}
+
+static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_error *err)
+{
+    const vf_stop never = { 0 };
+    VF_TRY(vf_image_read_file(name, &never, packet, err));
+    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    *size = vf_turned_size(stated_size(still.codec, packet), still.orientation);
+    if (vf_area(*size) && !still.several)
+        return vf_check_frame_size(*size, err);
+
+    /* Loading finds the size after all, or the words for what is wrong. */
+    vf_image image;
+    const vf_status status = vf_image_load(name, false, &never, &image, err);
+    if (image.frame)
+        *size = vf_turned_size(vf_av_frame_size(image.frame), image.orientation);
+    av_frame_free(&image.frame);
+    return status;
+}
+
+vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err)
+{
+    AVPacket *packet = av_packet_alloc();
+    const vf_status status = packet ? measure(name, packet, size, err) : vf_fail_memory(err);
+    av_packet_free(&packet);
+    return status;
+}
+
+vf_still vf_image_identify(const char *name)
+{
+    vf_still still = { .codec = AV_CODEC_ID_NONE };
+    struct stat file;
+    if (stat(name, &file) || !S_ISREG(file.st_mode))
+        return still;
+    const vf_stop never = { 0 };
+    vf_error ignored;
+    AVPacket *packet = av_packet_alloc();
+    if (packet && vf_image_read_file(name, &never, packet, &ignored) == VF_OK)
+        still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    else
+        still.unread = true;
+    av_packet_free(&packet);
+    return still;
+}

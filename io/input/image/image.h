@@ -1,0 +1,32 @@
+/* Reads and decodes an image file. Any threads may call at once. */
+#ifndef VF_IO_INPUT_IMAGE_IMAGE_H
+#define VF_IO_INPUT_IMAGE_IMAGE_H
+
+#include <libavcodec/packet.h>
+#include <libavutil/frame.h>
+
+#include "io/ffmpeg/failure.h"
+#include "io/input/image/still.h"
+
+typedef struct {
+    AVFrame *frame; /* the caller's to free; NULL after a failure */
+    vf_orientation orientation;
+    bool damaged; /* with a failure: the file is broken, not merely one that vflow refuses */
+} vf_image;
+
+/* as_opencv is as in a vf_input_request. */
+vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
+                        vf_error *err);
+
+/* The two halves of that. The caller frees image->frame, even after a failure. */
+vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *packet,
+                             vf_error *err);
+vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *image, vf_error *err);
+
+/* The size as displayed, from the header alone where that tells it. */
+vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err);
+
+/* What a file holds. A pipe, or a file that cannot be read, holds no known kind of image. */
+vf_still vf_image_identify(const char *name);
+
+#endif

@@ -1,0 +1,101 @@
+#include "io/input/video/means.h"
+
+#include <math.h>
+
+#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/extent.h"
+#include "io/input/selection.h"
+
+/* One of NVDEC's engines decodes as fast as so many CPUs. Fewer than that are kept busy by one
+ * decoder's own threads. */
+enum { CPUS_PER_ENGINE = 4, MOST_THREADS = 7 };
+enum { FRAMES_WORTH_A_RELAY = 200 };
+/* NVDEC takes long to start, and has a price for each frame that small ones do not repay. */
+static const double PIXELS_WORTH_NVDEC = 1e9, AREA_WORTH_NVDEC = 5e5;
+/* What a decoder needs for itself, in frames. */
+enum { NVDEC_FRAMES = 48, SOFTWARE_FRAMES = 12, SPARE_FRAMES = 4 };
+
+/* These are decoded to the same samples by any decoder, and have cuts that can be told. */
+static bool is_exact(enum AVCodecID codec)
+{
+    return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9 ||
+           codec == AV_CODEC_ID_AV1;
+}
+
+/* From the first selected frame to the last, or 0 if that is unknown. */
+static double frames_to_decode(const vf_selection *selection, const vf_demuxer *demuxer)
+{
+    const double fps = vf_nominal_fps(demuxer, (AVRational){ 0, 1 });
+    const vf_extent extent = vf_expected_extent(demuxer, fps, 0);
+    const vf_selector selector = vf_selector_for(selection, fps);
+    return (double)vf_selector_estimate(&selector, extent.frames, extent.seconds) * fps /
+           vf_selector_fps(&selector);
+}
+
+static void borrow(vf_means *means, const vf_input_request *request, vf_size size)
+{
+    const vf_loan loan = request->borrow(request->lender, size);
+    means->spare_bytes = loan.bytes;
+    if (loan.gpu)
+        means->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
+}
+
+vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demuxer)
+{
+    const AVCodecParameters *coded = demuxer->stream->codecpar;
+    const vf_size size = { coded->width, coded->height };
+    const double area = (double)vf_area(size);
+    const bool is_file = demuxer->bytes.seekable && !demuxer->bytes.live;
+    const double frames = is_file && is_exact(coded->codec_id) && area > 0
+                              ? frames_to_decode(&request->selection, demuxer)
+                              : 0;
+    /* Only a file can be read again, and NVDEC's AV1 decoder has no software to fall back on. */
+    const bool can_nvdec =
+        vf_nvdec_decoder(coded) && (is_file || coded->codec_id != AV_CODEC_ID_AV1);
+    const bool pays = area >= AREA_WORTH_NVDEC && frames * area >= PIXELS_WORTH_NVDEC;
+    const bool forced = request->decoder == VF_DECODER_NVDEC;
+    const bool nvdec = can_nvdec && (forced || (request->decoder == VF_DECODER_AUTO && pays));
+
+    vf_means means = { .cpus = vf_decoding_cpus(request, size) };
+    const bool relays = frames >= FRAMES_WORTH_A_RELAY && (nvdec || means.cpus >= CPUS_PER_ENGINE);
+    if (request->borrow && (nvdec || relays))
+        borrow(&means, request, size);
+    means.engines = nvdec && means.surfaces ? means.surfaces->engines : 0;
+    means.nvdec_only = means.engines && (forced || means.engines * CPUS_PER_ENGINE > means.cpus);
+    means.serial_nvdec = means.engines && (forced || means.cpus <= CPUS_PER_ENGINE);
+    means.relays = relays && means.spare_bytes;
+    return means;
+}
+
+void vf_means_close(vf_means *means)
+{
+    if (means->surfaces)
+        means->surfaces->close(means->surfaces);
+    *means = (vf_means){ 0 };
+}
+
+vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works)
+{
+    size_t bytes = means->spare_bytes;
+    if (means->surfaces)
+        bytes = FFMIN(bytes, means->surfaces->room(means->surfaces) / 4 * 3);
+    const int frames = (int)FFMIN(bytes / (size_t)frame_bytes, INT_MAX);
+
+    /* What a runner cannot hold of its leg, it decodes while all the others wait. */
+    const int least = leg_frames + SPARE_FRAMES;
+    vf_team team = { .nvdec =
+                         nvdec_works ? FFMIN(means->engines, frames / (least + NVDEC_FRAMES)) : 0 };
+    if (!means->nvdec_only || !nvdec_works) {
+        /* Runners take turns, so they should be equally fast. */
+        const int wanted = means->cpus / (team.nvdec ? CPUS_PER_ENGINE : 2);
+        const int affordable =
+            (frames - team.nvdec * (least + NVDEC_FRAMES)) / (least + SOFTWARE_FRAMES);
+        team.software = FFMIN3(wanted, affordable, VF_MAX_RUNNERS - team.nvdec);
+    }
+    const int runners = FFMAX(team.nvdec + team.software, 1);
+    const int own = team.nvdec * NVDEC_FRAMES + team.software * SOFTWARE_FRAMES;
+    /* A decoder's threads wait for each other much of the time. */
+    team.threads = FFMIN(2 * means->cpus / FFMAX(team.software, 1), MOST_THREADS);
+    team.most_frames = av_clip((frames - own) / runners, least, least * 5 / 4);
+    return team;
+}

@@ -1,0 +1,35 @@
+/* Chooses how a video is decoded: in software or by NVDEC, and by one decoder or a relay. */
+#ifndef VF_IO_INPUT_VIDEO_MEANS_H
+#define VF_IO_INPUT_VIDEO_MEANS_H
+
+#include "core/frame/surfaces.h"
+#include "io/ffmpeg/demuxer.h"
+#include "io/input/input.h"
+
+enum { VF_MAX_RUNNERS = 16 };
+
+typedef struct {
+    int cpus;
+    vf_surfaces *surfaces; /* NULL without a GPU */
+    size_t spare_bytes;    /* for a relay: on the GPU if there is one */
+    int engines;           /* of NVDEC, if it is to be used */
+    bool nvdec_only;       /* a relay has no decoders in software */
+    bool serial_nvdec;     /* the track's own decoder is NVDEC */
+    bool relays;
+} vf_means;
+
+/* May wait for memory and for the GPU. */
+vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demuxer);
+/* Every frame must have been freed. */
+void vf_means_close(vf_means *means);
+
+typedef struct {
+    int nvdec, software; /* runners */
+    int threads;         /* of each in software */
+    int most_frames;     /* that each may hold */
+} vf_team;
+
+/* For legs of about so many frames. */
+vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works);
+
+#endif

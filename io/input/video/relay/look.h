@@ -1,0 +1,35 @@
+/* What all the frames of a relay have in common with the file's first. Larger ones would outgrow
+ * its memory. And a decoder gives untagged frames the last colour tags that it has met, which are
+ * not the same for one that has seen only some of the file. */
+#ifndef VF_IO_INPUT_VIDEO_RELAY_LOOK_H
+#define VF_IO_INPUT_VIDEO_RELAY_LOOK_H
+
+#include <libavutil/imgutils.h>
+
+#include "io/ffmpeg/card.h"
+
+typedef struct {
+    vf_size size;
+    int bytes;
+    enum AVColorRange range;
+    enum AVColorSpace matrix;
+} vf_look;
+
+static inline vf_look vf_look_of(const AVFrame *frame)
+{
+    enum { ROW_ALIGNMENT = 128 };
+    const int bytes = av_image_get_buffer_size(vf_software_format(frame), frame->width,
+                                               frame->height, ROW_ALIGNMENT);
+    return (vf_look){
+        { frame->width, frame->height }, FFMAX(bytes, 1), frame->color_range, frame->colorspace
+    };
+}
+
+static inline bool vf_has_look(const AVFrame *frame, vf_look look)
+{
+    const vf_look own = vf_look_of(frame);
+    return vf_same_size(own.size, look.size) && own.bytes == look.bytes &&
+           own.range == look.range && own.matrix == look.matrix;
+}
+
+#endif

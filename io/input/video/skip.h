@@ -1,0 +1,45 @@
+/* Passes over the frames before --start without decoding them. Seeking would not tell how many
+ * there were, so their packets are read and counted, for as long as each is certain to be one frame
+ * on a steady clock. */
+#ifndef VF_IO_INPUT_VIDEO_SKIP_H
+#define VF_IO_INPUT_VIDEO_SKIP_H
+
+#include "io/ffmpeg/bitstream.h"
+#include "io/ffmpeg/demuxer.h"
+
+/* A frame's place in the video. */
+typedef struct {
+    int64_t number, timestamp;
+} vf_landmark;
+
+/* What the packets so far amount to. */
+typedef struct {
+    vf_bitstream bitstream;
+    bool in_doubt;
+    bool keyed;              /* there has been a key packet ... */
+    int64_t first_key, key;  /* ... and these are the timestamps of the first and the last */
+    bool parameters_changed; /* since the first key packet */
+    bool has_dts; /* the container stores decoding times; FFmpeg does not just guess them */
+    int64_t last_dts;
+    int64_t frames;
+    int64_t earliest, latest; /* of the frames' timestamps */
+} vf_census;
+
+vf_census vf_census_open(const vf_demuxer *demuxer);
+void vf_census_close(vf_census *census);
+
+/* Takes each packet that goes to the decoder before vf_skip is called. */
+void vf_census_add(vf_census *census, const AVPacket *packet);
+
+typedef struct {
+    int64_t first_timestamp; /* of the first frame that the decoder gave */
+    bool (*is_early)(void *context, vf_landmark frame); /* whether it lies before the start */
+    void *context;
+} vf_skip_goal;
+
+/* Drops the demuxer's packets up to the last key frame that has only early frames before it, and
+ * returns that frame's place; or drops none and returns number 0. After a flush, the decoder may
+ * give broken frames with earlier timestamps, and should then give that one. */
+vf_landmark vf_skip(vf_census *census, vf_demuxer *demuxer, const vf_skip_goal *goal);
+
+#endif

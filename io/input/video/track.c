@@ -1,0 +1,289 @@
+#include "io/input/video/track.h"
+
+#include "core/clock.h"
+#include "io/ffmpeg/compat.h"
+
+/* The decoder allows for unknown reordering by holding up to 16 frames back. A stream is probed too
+ * briefly to tell how far frames are reordered, but it shows whether they are at all. */
+static bool has_unknown_reordering(const vf_demuxer *demuxer)
+{
+    return !demuxer->probed ||
+           (vf_demuxer_is_stream(demuxer) && demuxer->stream->codecpar->video_delay > 0);
+}
+
+static vf_decoder_options decoder_options(const vf_track *track)
+{
+    const bool careful = track->options.manner == VF_CAREFUL;
+    const bool nvdec = track->options.manner == VF_QUICK && track->means.serial_nvdec;
+    return (vf_decoder_options){ .threads = track->trial.running || careful ? 1 : track->means.cpus,
+                                 .time_base = track->demuxer.stream->time_base,
+                                 .unknown_reordering = has_unknown_reordering(&track->demuxer),
+                                 .repeatable = careful,
+                                 .card.surfaces = nvdec ? track->means.surfaces : NULL,
+                                 .nvdec = nvdec };
+}
+
+static vf_status open_decoder(vf_track *track, vf_error *err)
+{
+    return vf_decoder_open(&track->decoder, track->demuxer.stream->codecpar, decoder_options(track),
+                           err);
+}
+
+static void record(void *context, AVPacket *packet, bool is_video)
+{
+    vf_track *track = context;
+    vf_journal_add(&(*track->options.clips)->journal, track->packets_read, packet, is_video);
+    if (is_video)
+        packet->opaque = (void *)(intptr_t)track->packets_read++; // NOLINT(*-no-int-to-ptr)
+}
+
+static vf_status start_recording(vf_track *track, vf_error *err)
+{
+    vf_clip_store **store = track->options.clips;
+    const bool comes_once = track->demuxer.bytes.live;
+    if (!*store)
+        *store = vf_clip_store_new(track->options.name, comes_once);
+    if (!*store)
+        return vf_fail_memory(err);
+    if (comes_once)
+        vf_demuxer_read_sound(&track->demuxer);
+    vf_demuxer_tap(&track->demuxer, (vf_packet_tap){ record, track });
+    return vf_clip_store_check(*store, err);
+}
+
+vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err)
+{
+    track->options = options;
+    VF_TRY(vf_demuxer_open(&track->demuxer, options.name, options.stop, err));
+    if (options.clips)
+        VF_TRY(start_recording(track, err));
+
+    /* A skip that goes wrong is undone by reading the input again. */
+    track->options.will_skip &= track->demuxer.bytes.seekable;
+    if (track->options.will_skip)
+        track->census = vf_census_open(&track->demuxer);
+
+    if (!track->means.cpus)
+        track->means = vf_means_choose(options.request, &track->demuxer);
+    track->trial.running =
+        vf_demuxer_is_stream(&track->demuxer) && !track->means.serial_nvdec &&
+        vf_decoder_gains_from_threads(track->demuxer.stream->codecpar, track->means.cpus);
+    if (options.manner == VF_QUICK && track->means.relays)
+        vf_relay_open(&track->relay, &track->demuxer, &track->means, decoder_options(track));
+    return open_decoder(track, err);
+}
+
+/* Leaves the means, in which earlier frames may lie. */
+static void wind_up(vf_track *track)
+{
+    vf_relay_close(&track->relay);
+    vf_trial_close(&track->trial);
+    vf_census_close(&track->census);
+    vf_decoder_close(&track->decoder);
+    vf_demuxer_close(&track->demuxer);
+    *track = (vf_track){ .means = track->means };
+}
+
+void vf_track_close(vf_track *track)
+{
+    wind_up(track);
+    vf_means_close(&track->means);
+}
+
+static bool is_excused(vf_track *track, const AVPacket *packet)
+{
+    if (track->phase == VF_BEFORE_KEY && packet->flags & AV_PKT_FLAG_KEY) {
+        track->phase = VF_LEADING;
+        track->key_pts = packet->pts;
+        return false;
+    }
+    if (track->phase == VF_LEADING &&
+        (packet->pts == AV_NOPTS_VALUE || packet->pts >= track->key_pts))
+        track->phase = VF_UNDER_WAY;
+    return track->phase != VF_UNDER_WAY;
+}
+
+static bool hands_over(vf_track *track)
+{
+    const bool may = track->look.bytes && !track->varied && track->phase == VF_UNDER_WAY &&
+                     !track->options.will_skip;
+    return vf_relay_takes_over(&track->relay, may ? &track->look : NULL);
+}
+
+static void feed(vf_track *track)
+{
+    AVPacket *packet = hands_over(track) ? NULL : vf_trial_take(&track->trial, &track->demuxer);
+    if (packet && track->options.will_skip)
+        vf_census_add(&track->census, packet);
+    const bool excused = packet && is_excused(track, packet);
+    if (excused && track->phase == VF_BEFORE_KEY) {
+        track->began_between_keys = true;
+        /* These decoders would paint the differences on grey. */
+        const enum AVCodecID codec = track->decoder.codec->codec_id;
+        if (codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MPEG4)
+            packet->flags |= AV_PKT_FLAG_DISCARD;
+    }
+    vf_decoder_send(&track->decoder, packet, excused);
+    av_packet_free(&packet);
+}
+
+static vf_status add_threads(vf_track *track, vf_error *err)
+{
+    vf_decoder_close(&track->decoder);
+    track->phase = VF_BEFORE_KEY;
+    track->repeats = track->next_number;
+    return open_decoder(track, err);
+}
+
+static vf_status decode_alone(vf_track *track, AVFrame *frame, vf_decoder_output *output,
+                              vf_error *err)
+{
+    for (;; feed(track)) {
+        VF_TRY(vf_check_stop(track->options.stop, err));
+        VF_TRY(vf_decoder_receive(&track->decoder, frame, output, err));
+        if (track->decoder.card_failed && track->demuxer.bytes.live)
+            return vf_fail(err, VF_ERR_DEVICE,
+                           "the GPU has failed, or has no memory left for frames from NVDEC");
+        if (output->state != VF_DECODER_HUNGRY)
+            return VF_OK;
+        if (vf_trial_calls_for_threads(&track->trial))
+            VF_TRY(add_threads(track, err));
+    }
+}
+
+static bool is_relayed(const vf_track *track)
+{
+    return track->relay.state == VF_RELAY_RUNNING && !track->decoder.drained;
+}
+
+/* The track's own decoder is drained before the relay's frames, and ready again after them. */
+static vf_status decode(vf_track *track, AVFrame *frame, vf_decoder_output *output, vf_error *err)
+{
+    if (!is_relayed(track)) {
+        VF_TRY(decode_alone(track, frame, output, err));
+        if (output->state == VF_DECODER_FRAME || track->relay.state != VF_RELAY_RUNNING)
+            return VF_OK;
+        vf_decoder_flush(&track->decoder);
+        track->stumbled |= output->damaged;
+    }
+    VF_TRY(vf_check_stop(track->options.stop, err));
+    const vf_relay_outcome outcome = vf_relay_next(&track->relay, frame, output);
+    if (outcome == VF_RELAY_DONE)
+        return decode_alone(track, frame, output, err);
+    if (outcome == VF_RELAY_LOST) {
+        track->stumbled = true;
+        *output = (vf_decoder_output){ .state = VF_DECODER_END };
+    }
+    return VF_OK;
+}
+
+static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    const double start = vf_now();
+    vf_decoder_output output;
+    VF_TRY(decode(track, frame, &output, err));
+    for (; track->repeats && output.state == VF_DECODER_FRAME; track->repeats--)
+        VF_TRY(decode(track, frame, &output, err));
+    track->trial.busy += vf_now() - start;
+
+    const bool has_frame = output.state == VF_DECODER_FRAME;
+    if (has_frame && !track->look.bytes)
+        track->look = vf_look_of(frame);
+    track->varied |= has_frame && (frame->best_effort_timestamp != frame->pts ||
+                                   !vf_has_look(frame, track->look));
+    if (track->decoder.card.surfaces && !is_relayed(track))
+        track->stumbled |= output.damaged || (has_frame && !output.by_nvdec);
+    *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,
+                             .damaged = output.damaged,
+                             .by_nvdec = output.by_nvdec,
+                             .in_parallel = has_frame && is_relayed(track),
+                             .packet = output.label };
+    return VF_OK;
+}
+
+static vf_status start_again(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    const vf_track_options options = track->options;
+    wind_up(track);
+    VF_TRY(vf_track_open(track, options, err));
+    return next(track, frame, step, err);
+}
+
+static vf_status skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
+                      vf_track_step *step, vf_error *err)
+{
+    vf_landmark entry = { 0 };
+    if (track->options.will_skip)
+        entry = vf_skip(&track->census, &track->demuxer, goal);
+    track->options.will_skip = false;
+    track->relay.finder.parameters_changed |= track->census.parameters_changed;
+    if (!entry.number)
+        return next(track, frame, step, err);
+
+    vf_decoder_flush(&track->decoder);
+    /* Else an open GOP just before the end loses its last frames, as not yet recovered. */
+    if (track->decoder.codec->codec_id == AV_CODEC_ID_H264)
+        track->decoder.codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
+    track->phase = VF_BEFORE_KEY;
+    const int64_t serial = track->decoder.sent;
+    do {
+        track->next_number = entry.number;
+        VF_TRY(next(track, frame, step, err));
+    } while (step->number >= 0 && frame->best_effort_timestamp < entry.timestamp);
+
+    const bool as_foreseen = step->number >= 0 && !step->damaged && vf_av_is_key(frame) &&
+                             vf_av_serial(frame) == serial &&
+                             frame->best_effort_timestamp == entry.timestamp;
+    return as_foreseen ? VF_OK : start_again(track, frame, step, err);
+}
+
+static bool is_well_before(void *number, vf_landmark frame)
+{
+    return frame.number + 1 < *(const int64_t *)number;
+}
+
+/* Reads the input again in the track's present manner, from a key frame before the given one. */
+static vf_status redo(vf_track *track, int64_t number, AVFrame *frame, vf_track_step *step,
+                      vf_error *err)
+{
+    track->options.will_skip |= number > 0;
+    VF_TRY(start_again(track, frame, step, err));
+    const vf_skip_goal goal = { frame->best_effort_timestamp, is_well_before, &number };
+    if (number > 0 && step->number >= 0)
+        VF_TRY(skip(track, &goal, frame, step, err));
+    while (step->number >= 0 && step->number < number)
+        VF_TRY(next(track, frame, step, err));
+    return VF_OK;
+}
+
+/* Where NVDEC or the relay fails, one decoder in software has the last word. What that makes of
+ * damage depends on its threads and their timing, so from a file's first damaged frame on it takes
+ * care. */
+static vf_status fall_back(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    if (track->demuxer.bytes.live)
+        return VF_OK;
+    if (track->stumbled) {
+        track->options.manner = VF_PLAIN;
+        VF_TRY(redo(track, step->number < 0 ? track->next_number : step->number, frame, step, err));
+    }
+    if (!step->damaged || step->number < 0 || track->options.manner == VF_CAREFUL)
+        return VF_OK;
+    track->options.manner = VF_CAREFUL;
+    VF_TRY(redo(track, step->number, frame, step, err));
+    step->damaged = true;
+    return VF_OK;
+}
+
+vf_status vf_track_next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    VF_TRY(next(track, frame, step, err));
+    return fall_back(track, frame, step, err);
+}
+
+vf_status vf_track_skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
+                        vf_track_step *step, vf_error *err)
+{
+    VF_TRY(skip(track, goal, frame, step, err));
+    return fall_back(track, frame, step, err);
+}

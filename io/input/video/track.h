@@ -1,0 +1,68 @@
+/* A video's frames as they leave the decoder, numbered in display order. */
+#ifndef VF_IO_INPUT_VIDEO_TRACK_H
+#define VF_IO_INPUT_VIDEO_TRACK_H
+
+#include "io/clip/store.h"
+#include "io/ffmpeg/decoder.h"
+#include "io/input/input.h"
+#include "io/input/video/relay/relay.h"
+#include "io/input/video/skip.h"
+#include "io/input/video/trial.h"
+
+typedef struct {
+    const char *name;
+    const vf_input_request *request;
+    const vf_stop *stop;
+    vf_clip_store **clips; /* unless NULL, gets a store, which hears of every packet */
+    bool will_skip;
+    /* Each is what the one before falls back on. */
+    enum {
+        VF_QUICK,  /* by whatever means are fastest */
+        VF_PLAIN,  /* by one decoder, in software */
+        VF_CAREFUL /* and so that damaged frames come out the same every time */
+    } manner;
+} vf_track_options;
+
+typedef struct {
+    vf_track_options options;
+    vf_demuxer demuxer;
+    vf_decoder decoder;
+    vf_census census;
+    vf_trial trial;
+    vf_means means;
+    vf_relay relay;
+    bool stumbled; /* the quick means have failed */
+    vf_look look;  /* of the first frame */
+    bool varied;   /* some frame had another, or was not timed as its packet was */
+    int64_t next_number;
+    int64_t repeats; /* frames that the decoder will give a second time */
+
+    /* For clips. A packet's number is its place among the video packets in the input. */
+    int64_t packets_read;
+
+    /* Decoding begins at a key packet. What comes before it, in the file or in time, may fail. */
+    enum { VF_BEFORE_KEY, VF_LEADING, VF_UNDER_WAY } phase;
+    int64_t key_pts;
+    bool began_between_keys;
+} vf_track;
+
+typedef struct {
+    int64_t number; /* -1 at the end */
+    bool damaged;   /* the frame is, or what came before it */
+    bool by_nvdec, in_parallel;
+    int64_t packet; /* the number of the one that it came from */
+} vf_track_step;
+
+/* track starts as zero, must not move, and is closed even after a failure, but not before its
+ * frames are freed. */
+vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err);
+void vf_track_close(vf_track *track);
+
+vf_status vf_track_next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err);
+
+/* Takes the place of the second call of vf_track_next. If will_skip was set, it gives some frame
+ * that has only early ones before it. That may be the first frame again. */
+vf_status vf_track_skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
+                        vf_track_step *step, vf_error *err);
+
+#endif

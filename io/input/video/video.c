@@ -1,0 +1,310 @@
+/* A video as timed and selected frames, with word of its damage. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "io/ffmpeg/compat.h"
+#include "io/ffmpeg/extent.h"
+#include "io/input/orientation.h"
+#include "io/input/reader.h"
+#include "io/input/video/timeline.h"
+#include "io/input/video/track.h"
+
+/* Damaged frames this close together count as one place. */
+static const double DAMAGE_SPREAD_SECONDS = 1;
+
+typedef struct {
+    vf_reader reader;
+    vf_reading *reading;
+    const char *name;
+    vf_track track;
+    vf_timeline timeline;
+    vf_orientation orientation;
+    int64_t first_timestamp;
+    bool told_of_software;
+    double last_damage; /* a time */
+    enum { FRESH, AFTER_FIRST, READING, PAST_SELECTION, DRAINED } state;
+} video;
+
+static double seconds_of(const video *v, int64_t timestamp)
+{
+    /* The stream's own unit follows whatever a damaged DV header says, some frames ahead. */
+    const AVRational unit = v->track.decoder.codec->pkt_timebase;
+    return timestamp == AV_NOPTS_VALUE ? NAN : (double)timestamp * unit.num / unit.den;
+}
+
+static bool is_timed_by_number(const video *v)
+{
+    return v->reading->request.selection.input_fps > 0 ||
+           v->track.demuxer.format->iformat->flags & AVFMT_NOTIMESTAMPS;
+}
+
+/* Sound would not keep pace with frames that are given other times. */
+static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    const vf_clip_material material = { .format = demuxer->format,
+                                        .video = demuxer->stream,
+                                        .first_frame = frame,
+                                        .pixel_format = vf_software_format(frame),
+                                        .matrix = matrix,
+                                        .fps = v->timeline.fps,
+                                        .with_sound = !is_timed_by_number(v) };
+    VF_TRY(vf_clip_layout_choose(&v->reader.clips->layout, &material, err));
+    if (!v->reader.clips->layout.extension)
+        vf_notice_warning(&v->reading->notices, v->name,
+                          "gives no clips: neither MP4 nor Matroska holds its %s video",
+                          avcodec_get_name(demuxer->stream->codecpar->codec_id));
+    return VF_OK;
+}
+
+/* Learns what only the first frame tells. */
+static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
+{
+    const int32_t *matrix = vf_av_display_matrix(v->track.demuxer.stream);
+    const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (!matrix && side)
+        matrix = (const int32_t *)side->data;
+    v->orientation = vf_orientation_of_matrix(matrix);
+    v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
+    v->first_timestamp = frame->best_effort_timestamp;
+
+    const vf_selection *selection = &v->reading->request.selection;
+    const bool retimed = selection->input_fps > 0;
+    const double own_fps = vf_nominal_fps(&v->track.demuxer, v->track.decoder.codec->framerate);
+    const vf_extent extent =
+        vf_expected_extent(&v->track.demuxer, own_fps, seconds_of(v, v->first_timestamp));
+    v->timeline = (vf_timeline){ .fps = retimed ? selection->input_fps : own_fps };
+    v->reader.selector = vf_selector_for(selection, v->timeline.fps);
+    v->reader.frames = extent.frames;
+    v->reader.seconds = retimed ? (double)extent.frames / selection->input_fps : extent.seconds;
+
+    if (v->track.began_between_keys && vf_av_serial(frame) > 0)
+        vf_notice_warning(&v->reading->notices, v->name,
+                          "begins between key frames; frame 0 is the first that can be decoded");
+    return v->reader.clips ? lay_out_clips(v, frame, matrix, err) : VF_OK;
+}
+
+static double clock_reading(const video *v, int64_t timestamp)
+{
+    return is_timed_by_number(v) ? NAN : seconds_of(v, timestamp);
+}
+
+static double place(const video *v, vf_timeline *timeline, vf_landmark frame)
+{
+    return vf_timeline_place(timeline, frame.number, clock_reading(v, frame.timestamp));
+}
+
+/* Returns the frame's time. */
+static double meet(video *v, const AVFrame *frame, vf_track_step step)
+{
+    const int64_t timestamp = frame->best_effort_timestamp;
+    const double time = place(v, &v->timeline, (vf_landmark){ step.number, timestamp });
+    if (v->reader.clips)
+        vf_journal_add_frame(&v->reader.clips->journal, step.packet, time,
+                             clock_reading(v, timestamp) - time);
+    return time;
+}
+
+static bool is_early(void *context, vf_landmark frame)
+{
+    const video *v = context;
+    vf_timeline trial = v->timeline;
+    const double padding = v->reader.clips ? v->reading->request.clips_before : 0;
+    return vf_selector_is_early(&v->reader.selector, place(v, &trial, frame) + padding);
+}
+
+/* Whether a frame that followed the last at the nominal rate could still be selected. Damage past
+ * that point is none of this job's business. */
+static bool wants_more(const video *v)
+{
+    return !vf_selector_is_over(&v->reader.selector, v->reader.last.time + 1 / v->timeline.fps);
+}
+
+static void note_damage(video *v, vf_stamp stamp)
+{
+    if (stamp.time - v->last_damage > DAMAGE_SPREAD_SECONDS)
+        vf_notice_damage(&v->reading->notices, v->name,
+                         "damaged near frame %lld (%.3f s); frames there are wrong or missing",
+                         (long long)stamp.number, stamp.time);
+    v->last_damage = stamp.time;
+}
+
+static void note_decoding(video *v, vf_track_step step)
+{
+    v->reader.decoding.by_nvdec += step.by_nvdec;
+    v->reader.decoding.in_parallel += step.in_parallel;
+    if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
+        return;
+    v->told_of_software = true;
+    vf_notices *notices = &v->reading->notices;
+    if (v->reader.decoding.by_nvdec)
+        vf_notice_warning(notices, v->name,
+                          "NVDEC cannot go on at frame %lld; decoding in software",
+                          (long long)step.number);
+    else
+        vf_notice_warning(notices, v->name,
+                          "NVDEC cannot decode its %s video here; decoding in software",
+                          avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
+}
+
+static vf_status explain_no_frames(const video *v, vf_error *err)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    if (vf_demuxer_is(demuxer, "mov") && !demuxer->bytes.seekable && demuxer->stream->nb_frames)
+        return vf_fail(err, VF_ERR_INPUT,
+                       "an MP4 or MOV whose index comes last cannot be read from %s the file, or "
+                       "write it with ffmpeg -movflags faststart",
+                       demuxer->bytes.remote ? "a server that ignores ranges; download"
+                                             : "a pipe; name");
+    if (vf_demuxer_is(demuxer, "webp_pipe"))
+        return vf_fail(err, VF_ERR_INPUT, "an animated WebP is read only from a file named .webp");
+    if (vf_is_truncated(demuxer))
+        return vf_fail(err, VF_ERR_INPUT, "is cut short before its first whole frame");
+    if (!v->track.decoder.sent)
+        return vf_fail(err, VF_ERR_INPUT, "its video stream has no frames");
+    return vf_fail(err, VF_ERR_INPUT, "no frame of its %s video can be decoded",
+                   avcodec_get_name(v->track.decoder.codec->codec_id));
+}
+
+/* The FFmpeg code of what kept the input from being read to its end, or 0. */
+static int read_failure(const vf_demuxer *demuxer)
+{
+    const AVIOContext *io = demuxer->bytes.io;
+    const int code = io && demuxer->end != AVERROR(ENOMEM) ? io->error : demuxer->end;
+    if (code < 0 && code != AVERROR_EOF)
+        return code;
+    return demuxer->complaints.awaits_goodbye && !demuxer->bytes.seekable ? AVERROR(ECONNRESET) : 0;
+}
+
+static void note_early_end(video *v, int failure, bool damaged)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    vf_notices *notices = &v->reading->notices;
+    char place[64];
+    snprintf(place, sizeof place, "after frame %lld (%.3f s)", (long long)v->reader.last.number,
+             v->reader.last.time);
+    if (demuxer->bytes.wait.stalled)
+        vf_notice_damage(notices, v->name, "timed out %s: nothing came for %g s", place,
+                         v->reading->stop.timeout);
+    else if (failure == AVERROR(ECONNRESET))
+        vf_notice_damage(notices, v->name, "truncated %s: the connection was lost", place);
+    else if (failure)
+        vf_notice_damage(notices, v->name, "cannot be read %s: %s", place, av_err2str(failure));
+    else if (vf_is_truncated(demuxer))
+        vf_notice_damage(notices, v->name, "truncated %s", place);
+    else if (damaged)
+        vf_notice_damage(notices, v->name, "damaged or truncated %s", place);
+}
+
+static vf_status finish(video *v, bool damaged, vf_error *err)
+{
+    const bool empty = v->state == FRESH;
+    v->state = DRAINED;
+    const int failure = read_failure(&v->track.demuxer);
+    if (empty)
+        VF_TRY(vf_wait_check(&v->track.demuxer.bytes.wait, err));
+    if (failure == AVERROR(ENOMEM) || (failure && empty))
+        return vf_fail_av(err, failure, "cannot read");
+    if (empty)
+        return explain_no_frames(v, err);
+    if (wants_more(v))
+        note_early_end(v, failure, damaged);
+    return VF_OK;
+}
+
+static vf_status decode(video *v, AVFrame *frame, vf_track_step *step, vf_error *err)
+{
+    if (v->state != AFTER_FIRST)
+        return vf_track_next(&v->track, frame, step, err);
+    const vf_skip_goal goal = { v->first_timestamp, is_early, v };
+    return vf_track_skip(&v->track, &goal, frame, step, err);
+}
+
+/* Decodes one frame, or finds the end. */
+static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err)
+{
+    vf_track_step step;
+    VF_TRY(decode(v, frame, &step, err));
+    if (step.number < 0)
+        return finish(v, step.damaged, err);
+    if (v->state == FRESH)
+        VF_TRY(begin(v, frame, err));
+
+    const vf_stamp stamp = { v->name, step.number, meet(v, frame, step) };
+    if (step.damaged && (!stamp.number || wants_more(v)))
+        note_damage(v, stamp);
+    note_decoding(v, step);
+    v->reader.last = stamp;
+
+    vf_selector *selector = &v->reader.selector;
+    *selected = vf_selector_takes(selector, stamp.time);
+    if (v->reader.clips && !selector->taken) /* nobody else has the source yet */
+        vf_clip_store_forget(v->reader.clips, stamp.time - v->reading->request.clips_before);
+    if (vf_selector_is_over(selector, stamp.time))
+        v->state = PAST_SELECTION;
+    else
+        v->state = v->state == FRESH ? AFTER_FIRST : READING;
+    return VF_OK;
+}
+
+/* Decodes the padding of the last clip. A failure there only makes that shorter. */
+static void read_past_selection(video *v, AVFrame *frame)
+{
+    const double end = v->reader.last.time + v->reading->request.clips_after;
+    vf_track_step step;
+    vf_error ignored;
+    double time = v->reader.last.time;
+    while (time < end && vf_track_next(&v->track, frame, &step, &ignored) == VF_OK &&
+           step.number >= 0)
+        time = meet(v, frame, step);
+    v->state = DRAINED;
+}
+
+static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
+{
+    video *v = (video *)reader;
+    AVFrame *frame = av_frame_alloc();
+    vf_status status = frame ? VF_OK : vf_fail_memory(err);
+    bool selected = false;
+    while (frame && status == VF_OK && !selected && v->state < PAST_SELECTION)
+        status = advance(v, frame, &selected, err);
+    if (!selected && v->reader.clips) {
+        if (frame && v->state == PAST_SELECTION)
+            read_past_selection(v, frame);
+        vf_journal_end(&v->reader.clips->journal);
+    }
+    if (!selected)
+        av_frame_free(&frame);
+    *decoded = (vf_decoded){ frame, reader->last, v->orientation };
+    return status;
+}
+
+static void close_video(vf_reader *reader)
+{
+    video *v = (video *)reader;
+    vf_track_close(&v->track);
+    vf_clip_store_free(reader->clips);
+    free(v);
+}
+
+vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+{
+    video *v = malloc(sizeof *v);
+    if (!v)
+        return vf_fail_memory(err);
+    *v = (video){ .reader = { .next = next, .close = close_video },
+                  .reading = reading,
+                  .name = reading->request.names[0],
+                  .last_damage = -INFINITY };
+    *reader = &v->reader;
+
+    const vf_track_options options = { .name = v->name,
+                                       .request = &reading->request,
+                                       .stop = &reading->stop,
+                                       .clips = reading->request.clips ? &v->reader.clips : NULL,
+                                       .will_skip = reading->request.selection.start > 0 };
+    VF_TRY(vf_track_open(&v->track, options, err));
+    v->reader.live = v->track.demuxer.bytes.live;
+    return VF_OK;
+}
