@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
+#include "io/file.h"
 #include "io/listing/names.h"
 #include "io/name.h"
 #include "io/output/sinks/kinds.h"
@@ -92,10 +92,8 @@ static vf_status check_stream(const vf_output_settings *output, vf_destination t
 static vf_status check_annotate_name(const vf_output_settings *output, vf_error *err)
 {
     const char *name = output->to[VF_TO_ANNOTATE];
-    struct stat about;
     if (vf_route_of(output, VF_TO_ANNOTATE) != VF_ROUTE_FOLDERS ||
-        vf_media_by_name(name) == VF_MEDIA_NONE ||
-        (stat(name, &about) == 0 && S_ISDIR(about.st_mode)))
+        vf_media_by_name(name) == VF_MEDIA_NONE || vf_is_directory(name))
         return VF_OK;
     return vf_fail(err, VF_ERR_USAGE,
                    "--annotate %s: expected a .mp4 or .mkv file, or a directory for PNG files",

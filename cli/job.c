@@ -12,10 +12,8 @@ typedef struct {
     const vf_config *config;
     const vf_listed_job *listed;
 
-    json_t *origin;
-    vf_fingerprint fingerprint;
+    vf_origin origin;
     json_t *described;
-    vf_output_job output_job;
     vf_output *output;
     vf_remainder remainder;
 } job_state;
@@ -31,10 +29,7 @@ static vf_status open_input(job_state *job, vf_error *err)
     request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
     request.clips_before = settings->motion.before;
     request.clips_after = settings->motion.after;
-    job->fingerprint = vf_origin_fingerprint(job->listed);
-    job->origin = vf_origin_describe(job->listed);
-    if (!job->origin)
-        return vf_fail_memory(err);
+    VF_TRY(vf_origin_take(&job->origin, job->listed, err));
     return vf_job_open_input(&job->base, &request, err);
 }
 
@@ -75,10 +70,9 @@ static vf_status open_output(job_state *job, vf_error *err)
     job->described = vf_config_describe(job->config, job->base.geometry.size);
     if (!job->described)
         return vf_fail_memory(err);
-    job->output_job = (vf_output_job){
+    const vf_output_job output_job = {
         .listed = job->listed,
-        .origin = job->origin,
-        .fingerprint = job->fingerprint,
+        .origin = &job->origin,
         .source = job->base.source,
         .size = job->base.geometry.size,
         .device = job->base.backend->kind,
@@ -89,7 +83,7 @@ static vf_status open_output(job_state *job, vf_error *err)
         .warn = vf_job_warn,
         .context = job->base.order->notices,
     };
-    return vf_output_open(&job->output_job, job->base.command->records, &job->output, err);
+    return vf_output_open(&output_job, job->base.command->records, &job->output, err);
 }
 
 static vf_status run_pipeline(job_state *job, vf_error *err)
@@ -167,6 +161,6 @@ void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_res
         result->err = err;
     }
     json_decref(job.described);
-    json_decref(job.origin);
+    vf_origin_free(&job.origin);
     vf_input_close(job.base.source);
 }

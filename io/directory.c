@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/name.h"
-
 #define DRAFT_SUFFIX ".vflow-part"
 /* NFS passes on the locks of files that are open for writing, but not those of directories. */
 #define LOCK_NAME ".lock" DRAFT_SUFFIX
@@ -124,20 +122,6 @@ void vf_directory_close(vf_directory *directory)
             if (cut_path(directory->path, length, part))
                 rmdir(part);
     *directory = (vf_directory){ .fd = -1 };
-}
-
-vf_path vf_path_in(const char *directory, const char *name)
-{
-    vf_path path;
-    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    snprintf(path.text, sizeof path.text, "%s%s%s", directory, slash, name);
-    return path;
-}
-
-vf_path vf_path_parent(vf_path path)
-{
-    *(char *)vf_path_last(path.text) = '\0';
-    return path;
 }
 
 vf_path vf_directory_path(const vf_directory *directory, const char *name)

@@ -2,9 +2,8 @@
 #ifndef VF_IO_DIRECTORY_H
 #define VF_IO_DIRECTORY_H
 
-#include <limits.h>
-
 #include "io/file.h"
+#include "io/path.h"
 
 /* Calls for different names may run at once. */
 typedef struct {
@@ -26,14 +25,6 @@ vf_status vf_directory_lock(vf_directory *directory, const char *path, size_t sh
 bool vf_directory_peek(vf_directory *directory, const char *path);
 void vf_directory_close(vf_directory *directory);
 
-typedef struct {
-    char text[PATH_MAX + NAME_MAX + 1];
-} vf_path;
-
-/* One that is too long is cut short, and still too long for the system. */
-vf_path vf_path_in(const char *directory, const char *name);
-/* Up to and with the last slash. */
-vf_path vf_path_parent(vf_path path);
 vf_path vf_directory_path(const vf_directory *directory, const char *name);
 
 /* Like vf_file_status(), for an entry. */

@@ -98,6 +98,12 @@ vf_status vf_file_status(const char *name, int error, vf_error *err)
     return status;
 }
 
+bool vf_is_directory(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
 bool vf_same_file(const char *a, const char *b)
 {
     struct stat first, second;

@@ -33,6 +33,8 @@ vf_file vf_file_open_locked(int directory, const char *path, int flags);
 /* VF_OK if error is 0. Otherwise "NAME: cause", and VF_ERR_CLOSED_PIPE or VF_ERR_OUTPUT. */
 vf_status vf_file_status(const char *name, int error, vf_error *err);
 
+/* Links are followed. */
+bool vf_is_directory(const char *path);
 /* Whether both paths lead to one existing file. */
 bool vf_same_file(const char *a, const char *b);
 

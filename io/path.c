@@ -5,15 +5,32 @@
 #include <string.h>
 
 #include "io/name.h"
+#include <stdio.h>
+
+static const char *joint(const char *directory, const char *name)
+{
+    return *directory && *name && *vf_path_last(directory) ? "/" : "";
+}
+
+vf_path vf_path_in(const char *directory, const char *name)
+{
+    vf_path path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", directory, joint(directory, name), name);
+    return path;
+}
+
+vf_path vf_path_parent(const char *path)
+{
+    const int length = (int)(vf_path_last(path) - path);
+    vf_path parent;
+    snprintf(parent.text, sizeof parent.text, "%.*s", length ? length : 1, length ? path : ".");
+    return parent;
+}
 
 char *vf_path_join(const char *directory, const char *name)
 {
-    const size_t length = strlen(directory);
-    char *path = malloc(length + strlen(name) + 2);
-    if (path)
-        stpcpy(stpcpy(stpcpy(path, directory), length && directory[length - 1] != '/' ? "/" : ""),
-               name);
-    return path;
+    char *path;
+    return asprintf(&path, "%s%s%s", directory, joint(directory, name), name) < 0 ? NULL : path;
 }
 
 char *vf_trail_of(const char *base, const char *path)

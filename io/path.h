@@ -1,10 +1,22 @@
-/* Paths as text. What these functions return is the caller's to free, or NULL with errno set. */
+/* Paths as text. */
 #ifndef VF_IO_PATH_H
 #define VF_IO_PATH_H
 
-#include <stddef.h>
+#include <limits.h>
 
-/* With one slash between them, unless the directory is "". */
+/* One that is too long is cut short, and still too long for the system. */
+typedef struct {
+    char text[PATH_MAX + NAME_MAX + 1];
+} vf_path;
+
+/* With one slash between them, unless either is "". */
+vf_path vf_path_in(const char *directory, const char *name);
+/* Up to and with the last slash, or "." if there is none. */
+vf_path vf_path_parent(const char *path);
+
+/* The next two give what the caller frees, or NULL without memory. */
+
+/* As vf_path_in(). */
 char *vf_path_join(const char *directory, const char *name);
 
 /* A trail is a path with no slash at either end and no part that is empty, "." or "..".

@@ -43,12 +43,8 @@ static vf_status write_file(const char *path, vf_filler *fill, const void *conte
     char linked[PATH_MAX];
     if (lstat(path, &about) == 0 && S_ISLNK(about.st_mode) && realpath(path, linked))
         path = linked;
-    const char *name = vf_path_last(path);
-    char *folder = name == path ? strdup(".") : strndup(path, (size_t)(name - path));
-    const vf_status status =
-        folder ? write_draft(folder, name, fill, content, err) : vf_fail_memory(err);
-    free(folder);
-    return status;
+    const vf_path folder = vf_path_parent(path);
+    return write_draft(folder.text, vf_path_last(path), fill, content, err);
 }
 
 vf_status vf_whole_check(const char *path, vf_error *err)

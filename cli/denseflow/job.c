@@ -1,13 +1,12 @@
 #include "cli/denseflow/job.h"
 
-#include <sys/stat.h>
-
 #include "cli/denseflow/options.h"
 #include "cli/job_base.h"
 #include "cli/report/console.h"
 #include "io/denseflow/frames.h"
 #include "io/denseflow/listing.h"
 #include "io/denseflow/markers.h"
+#include "io/file.h"
 #include "io/units.h"
 
 /* A few small videos at once keep a card busy, and each pins host memory for its uploads and
@@ -68,10 +67,9 @@ static vf_status open_input(job_state *job, vf_error *err)
 {
     vf_input_request request = vf_job_request(&job->base);
     request.as_opencv = true;
-    struct stat about;
     if (job->config->frame_folders)
         VF_TRY(find_frames(job, &request, err));
-    else if (stat(job->listed->name, &about) == 0 && S_ISDIR(about.st_mode))
+    else if (vf_is_directory(job->listed->name))
         return vf_fail(
             err, VF_ERR_INPUT,
             "is a directory; add -if if it holds frames, or list its videos in a .txt file");

@@ -1,12 +1,11 @@
 /* vflow-field's option table. A new option is a row here and a paragraph in man/vflow-field.1. */
 #include "cli/field/options.h"
 
-#include <sys/stat.h>
-
 #include "cli/args/help.h"
 #include "cli/args/parser.h"
 #include "cli/args/types.h"
 #include "core/shapes.h"
+#include "io/file.h"
 #include "io/name.h"
 #include "io/path.h"
 
@@ -89,12 +88,6 @@ static vf_status take_command(const vf_args *args, vf_field_config *config, vf_e
     return VF_OK;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat about;
-    return !*vf_path_last(path) || (stat(path, &about) == 0 && S_ISDIR(about.st_mode));
-}
-
 /* The first format with the path's extension, or -1. */
 static int format_of(const char *path)
 {
@@ -107,7 +100,7 @@ static int format_of(const char *path)
 static vf_status settle_output(const vf_args *args, vf_field_config *config, vf_error *err)
 {
     const char *path = config->output;
-    config->output_is_folder = is_folder(path);
+    config->output_is_folder = !*vf_path_last(path) || vf_is_directory(path);
     const int named = config->output_is_folder ? -1 : format_of(path);
     config->output_is_file = named >= 0;
     config->format_is_given = vf_args_given(args, "--format");

@@ -1,7 +1,5 @@
 #include "cli/field/task.h"
 
-#include <string.h>
-
 #include "cli/report/console.h"
 #include "io/units.h"
 
@@ -29,15 +27,13 @@ vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err
 
 vf_path vf_task_output(const vf_task *task, const vf_listed_field *field)
 {
-    const char *output = task->config->output;
-    vf_path path;
+    const vf_field_config *config = task->config;
     if (!task->fills_folder)
-        snprintf(path.text, sizeof path.text, "%s", output);
-    else
-        snprintf(path.text, sizeof path.text, "%s%s%s%s%s%s", output,
-                 output[strlen(output) - 1] == '/' ? "" : "/", field->folder,
-                 *field->folder ? "/" : "", field->stem, vf_field_extensions[task->config->format]);
-    return path;
+        return vf_path_in(config->output, "");
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s%s", field->stem, vf_field_extensions[config->format]);
+    const vf_path folder = vf_path_in(config->output, field->folder);
+    return vf_path_in(folder.text, name);
 }
 
 vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_error *err)

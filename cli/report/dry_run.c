@@ -11,7 +11,7 @@ static vf_status print_place(FILE *out, const vf_output_settings *output, vf_des
     const vf_route route = vf_route_of(output, to);
     if (route == VF_ROUTE_NONE || route == VF_ROUTE_STREAM)
         return VF_OK;
-    char *place = vf_output_folder(output->to[to], job);
+    char *place = vf_path_join(output->to[to], job->folder);
     if (!place)
         return vf_fail_memory(err);
     fputc('\t', out);

@@ -1,7 +1,5 @@
 #include "cli/train/material.h"
 
-#include <sys/stat.h>
-
 #include "io/file.h"
 #include "io/labels/labels.h"
 #include "io/model/model.h"
@@ -16,8 +14,7 @@ static vf_status open_labels(const vf_train_config *config, const char *path, vf
 
 static bool is_folder(const char *path)
 {
-    struct stat about;
-    return path && stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    return path && vf_is_directory(path);
 }
 
 static bool is_file(const char *path)

@@ -25,7 +25,7 @@ bool vf_marker_exists(const char *root, const char *folder)
 
 vf_status vf_marker_write(const char *root, const char *folder, vf_error *err)
 {
-    const vf_path marker = marker_of(root, folder), parent = vf_path_parent(marker);
+    const vf_path marker = marker_of(root, folder), parent = vf_path_parent(marker.text);
     vf_directory markers;
     VF_TRY(vf_directory_open(&markers, parent.text, err));
     vf_file file = { .fd = open(marker.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666) };

@@ -166,7 +166,7 @@ static entry_name lock_of(const vf_file_tree *tree)
 
 static vf_status open_h5(vf_file_tree *tree, const char *stem, vf_size size, vf_error *err)
 {
-    tree->parent_path = vf_path_parent(tree->path);
+    tree->parent_path = vf_path_parent(tree->path.text);
     VF_TRY(vf_directory_open(&tree->parent, tree->parent_path.text, err));
     entry_name *name = &tree->h5_name;
     if (snprintf(name->text, sizeof name->text, "%s%s.h5", stem, tree->infix) > NAME_MAX)

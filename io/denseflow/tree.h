@@ -4,7 +4,7 @@
 #define VF_IO_DENSEFLOW_TREE_H
 
 #include "io/directory.h"
-#include "io/output/output.h"
+#include "io/output/job.h"
 
 typedef enum { VF_SAVE_JPG, VF_SAVE_PNG, VF_SAVE_H5 } vf_save_type;
 

@@ -80,12 +80,8 @@ static void free_field(const vf_listed_field *field)
 static vf_status add_file(vf_field_list *list, const char *path, const char *trail,
                           const struct stat *about, vf_error *err)
 {
-    vf_file_identity *files = vf_with_room(list->files, list->file_count, sizeof *files);
-    if (!files)
+    if (!vf_file_set_add(&list->files, about))
         return vf_fail_memory(err);
-    list->files = files;
-    files[list->file_count++] = (vf_file_identity){ about->st_dev, about->st_ino };
-
     const size_t count = vf_flow_file_count(path);
     for (size_t i = 0; i < count; i++)
         VF_TRY(add_field(list, path, trail, i, count > 1, err));
@@ -141,14 +137,6 @@ static int by_name_and_rank(const void *first, const void *second)
     return order ? order : rank ? rank : strcmp(a->path, b->path);
 }
 
-static int by_identity(const void *first, const void *second)
-{
-    const vf_file_identity *a = first, *b = second;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
-}
-
 static void drop_twins(vf_field_list *list)
 {
     size_t kept = 1;
@@ -176,8 +164,6 @@ vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *
         return vf_refuse(err, path, 0, "there is no .flo, KITTI PNG or .npy flow in this folder");
     qsort(list->fields, list->count, sizeof *list->fields, by_name_and_rank);
     drop_twins(list);
-    if (list->files)
-        qsort(list->files, list->file_count, sizeof *list->files, by_identity);
     return VF_OK;
 }
 
@@ -186,16 +172,14 @@ void vf_field_list_free(vf_field_list *list)
     for (size_t i = 0; i < list->count; i++)
         free_field(&list->fields[i]);
     free(list->fields);
-    free(list->files);
+    vf_file_set_free(&list->files);
     *list = (vf_field_list){ 0 };
 }
 
 bool vf_field_list_holds(const vf_field_list *list, const char *path)
 {
     struct stat about;
-    return list->files && stat(path, &about) == 0 &&
-           bsearch(&(vf_file_identity){ about.st_dev, about.st_ino }, list->files, list->file_count,
-                   sizeof *list->files, by_identity);
+    return stat(path, &about) == 0 && vf_file_set_holds(&list->files, &about);
 }
 
 size_t vf_field_list_seek(const vf_field_list *list, const char *folder, const char *name)

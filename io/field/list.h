@@ -3,9 +3,9 @@
 #define VF_IO_FIELD_LIST_H
 
 #include <stddef.h>
-#include <sys/types.h>
 
 #include "core/status.h"
+#include "io/file_set.h"
 
 typedef struct {
     char *path;
@@ -17,18 +17,12 @@ typedef struct {
 } vf_listed_field;
 
 typedef struct {
-    dev_t device;
-    ino_t inode;
-} vf_file_identity;
-
-typedef struct {
     const char *path;
     bool is_folder;
     vf_listed_field *fields; /* in natural order of folder and then name, no two alike in both */
     size_t count;
     size_t twins; /* left out for a field of the same name: .flo wins, and then .npy */
-    vf_file_identity *files;
-    size_t file_count;
+    vf_file_set files;
 } vf_field_list;
 
 /* In a folder it takes .flo, .npy and .png files, less pictures and arrays that are not flow, and

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "io/name.h"
+#include "io/path.h"
 
 /* The fields of one folder. */
 typedef struct {
@@ -77,9 +78,8 @@ static const vf_listed_field *named_like_folder(const vf_field_list *list, const
 static const vf_listed_field *alone_in_namesake(const vf_field_list *list,
                                                 const vf_listed_field *field)
 {
-    char trail[2 * PATH_MAX];
-    snprintf(trail, sizeof trail, "%s%s%s", field->folder, *field->folder ? "/" : "", field->name);
-    const group fields = group_in(list, trail);
+    const vf_path trail = vf_path_in(field->folder, field->name);
+    const group fields = group_in(list, trail.text);
     return fields.count == 1 ? fields.first : NULL;
 }
 

@@ -1,8 +1,8 @@
 #include "io/labels/labels.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "io/file.h"
 #include "io/input/image/image.h"
 #include "io/labels/load.h"
 #include "io/labels/sheet.h"
@@ -171,9 +171,8 @@ static vf_status open_set(vf_sheet *sheet, vf_status status, const vf_size *crop
 
 vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, vf_error *err)
 {
-    struct stat about;
     vf_sheet sheet = { 0 };
-    const bool is_folder = stat(request->path, &about) == 0 && S_ISDIR(about.st_mode);
+    const bool is_folder = vf_is_directory(request->path);
     const vf_status status =
         is_folder ? vf_sheet_folder(request->path, &sheet, err) : read_file(request, &sheet, err);
     return open_set(&sheet, status, is_folder ? &request->box : NULL, images, err);

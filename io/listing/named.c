@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <libavutil/mem.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "io/ffmpeg/bytes.h"
+#include "io/file.h"
 #include "io/input/image/pattern.h"
 #include "io/listing/list.h"
 #include "io/listing/names.h"
@@ -32,19 +32,14 @@ typedef struct {
 /* For names that lie in no directory. */
 static const struct stat nowhere;
 
-static const char *parent_of(const char *name, char parent[PATH_MAX])
-{
-    snprintf(parent, PATH_MAX, "%.*s.", (int)(vf_path_last(name) - name), name);
-    return parent;
-}
-
 /* The root and the input may each be named through links, so their real paths count too. */
 static vf_status trail_below_root(finder *f, const char *name, bool is_directory,
                                   const char **trail, vf_error *err)
 {
-    char parent[PATH_MAX], real[PATH_MAX];
+    const vf_path parent = vf_path_parent(name);
+    char real[PATH_MAX];
     const char *below = vf_path_below(f->root_trail, *trail);
-    if (!below && realpath(is_directory ? name : parent_of(name, parent), real) &&
+    if (!below && realpath(is_directory ? name : parent.text, real) &&
         (below = vf_path_below(f->real_root, real))) {
         below = vf_found_keep(f->found, vf_trail_of(below, is_directory ? "" : vf_path_last(name)));
         if (!below)
@@ -82,9 +77,9 @@ static vf_status add_once(finder *f, const char *name, const struct stat *direct
 
 static vf_status add_file(finder *f, const char *name, vf_place place, vf_error *err)
 {
-    char parent[PATH_MAX];
+    const vf_path parent = vf_path_parent(name);
     struct stat directory;
-    const bool exists = stat(parent_of(name, parent), &directory) == 0;
+    const bool exists = stat(parent.text, &directory) == 0;
     return add_once(f, name, exists ? &directory : &nowhere, place, err);
 }
 
@@ -141,8 +136,7 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
     if (vf_is_url(name))
         return add_url(f, name, err);
 
-    struct stat about;
-    const bool is_directory = stat(name, &about) == 0 && S_ISDIR(about.st_mode);
+    const bool is_directory = vf_is_directory(name);
     vf_place place = { "", "", 0 };
     VF_TRY(place_of(f, name, is_directory, &place, err));
     f->searched |= is_directory;

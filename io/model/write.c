@@ -108,19 +108,13 @@ static void print_model(FILE *out, const vf_model *model)
 
 static void write_model(vf_file *file, const void *model)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = vf_file_stream(file);
     if (!out) {
         vf_file_fail(file, ENOMEM);
         return;
     }
     print_model(out, model);
-    const bool failed = ferror(out);
-    if (fclose(out) != 0 || failed)
-        vf_file_fail(file, ENOMEM);
-    vf_file_write(file, text, size);
-    free(text);
+    fclose(out);
 }
 
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)

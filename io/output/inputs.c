@@ -1,53 +1,28 @@
 #include "io/output/inputs.h"
 
-#include <libavutil/mem.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "io/input/image/pattern.h"
 #include "io/name.h"
 
-struct vf_file_id {
-    dev_t device;
-    ino_t inode;
-};
-
-void vf_visit_inputs(const vf_listed_job *job, void (*visit)(void *context, const char *name),
-                     void *context)
+vf_job_files vf_job_files_of(const vf_listed_job *job)
 {
     vf_numbered_files numbered = { 0 };
-    const bool expanded = job->input_count == 1 && vf_is_pattern(job->inputs[0]) &&
-                          vf_pattern_expand(job->inputs[0], &numbered, &(vf_error){ 0 }) == VF_OK;
-    for (int i = 0; i < (expanded ? numbered.count : job->input_count); i++)
-        visit(context, expanded ? numbered.names[i] : job->inputs[i]);
-    vf_numbered_files_free(&numbered);
+    if (job->input_count == 1 && vf_is_pattern(job->inputs[0]) &&
+        vf_pattern_expand(job->inputs[0], &numbered, &(vf_error){ 0 }) == VF_OK)
+        return (vf_job_files){ (const char *const *)numbered.names, numbered.count, numbered };
+    return (vf_job_files){ job->inputs, job->input_count, numbered };
 }
 
-static bool identify(const char *path, struct vf_file_id *id)
+void vf_job_files_free(vf_job_files *files)
+{
+    vf_numbered_files_free(&files->numbered);
+}
+
+static void add(vf_input_files *files, const char *name)
 {
     struct stat file;
-    if (stat(path, &file) != 0)
-        return false;
-    *id = (struct vf_file_id){ file.st_dev, file.st_ino };
-    return true;
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    const struct vf_file_id *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
-}
-
-static void add(void *context, const char *name)
-{
-    vf_input_files *files = context;
-    struct vf_file_id id;
-    if (identify(vf_is_standard_stream(name) ? "/dev/stdin" : name, &id))
-        files->incomplete |=
-            !av_dynarray2_add((void **)&files->ids, &files->count, sizeof id, (uint8_t *)&id);
+    if (stat(vf_is_standard_stream(name) ? "/dev/stdin" : name, &file) == 0)
+        files->incomplete |= !vf_file_set_add(&files->set, &file);
 }
 
 static void gather(vf_input_files *files)
@@ -58,10 +33,11 @@ static void gather(vf_input_files *files)
         const vf_listed_job *job = &files->listing->jobs[i];
         if (job->input_count > 0 && strcmp(job->name, job->inputs[0]) != 0)
             add(files, job->name); /* a folder of images */
-        vf_visit_inputs(job, add, files);
+        vf_job_files read = vf_job_files_of(job);
+        for (int j = 0; j < read.count; j++)
+            add(files, read.names[j]);
+        vf_job_files_free(&read);
     }
-    if (files->ids)
-        qsort(files->ids, (size_t)files->count, sizeof *files->ids, compare_ids);
     files->gathered = true;
 }
 
@@ -74,19 +50,18 @@ void vf_input_files_init(vf_input_files *files, const vf_listing *listing, size_
 
 void vf_input_files_free(vf_input_files *files)
 {
-    av_free(files->ids);
+    vf_file_set_free(&files->set);
     pthread_mutex_destroy(&files->lock);
 }
 
 bool vf_input_files_hold(vf_input_files *files, const char *path)
 {
-    struct vf_file_id id;
-    if (!identify(path, &id))
+    struct stat file;
+    if (stat(path, &file) != 0)
         return false;
     pthread_mutex_lock(&files->lock);
     if (!files->gathered)
         gather(files);
     pthread_mutex_unlock(&files->lock);
-    return files->incomplete ||
-           (files->ids && bsearch(&id, files->ids, (size_t)files->count, sizeof id, compare_ids));
+    return files->incomplete || vf_file_set_holds(&files->set, &file);
 }

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#include "io/file_set.h"
+#include "io/input/image/pattern.h"
 #include "io/listing/listing.h"
 
 /* They are looked up at the first question, which a run into new places never asks. */
@@ -13,8 +15,7 @@ typedef struct {
     const char *list;
     pthread_mutex_t lock;
     bool gathered, incomplete;
-    struct vf_file_id *ids; /* sorted */
-    int count;
+    vf_file_set set;
 } vf_input_files;
 
 /* The files of the listing's first job_count jobs, and the list that named them, which may be NULL.
@@ -26,8 +27,14 @@ void vf_input_files_free(vf_input_files *files);
 /* Whether the path leads to one of them. Any thread may ask. Without memory every file counts. */
 bool vf_input_files_hold(vf_input_files *files, const char *path);
 
-/* Calls visit for each file that a job reads, in order: its inputs, or what their pattern gives. */
-void vf_visit_inputs(const vf_listed_job *job, void (*visit)(void *context, const char *name),
-                     void *context);
+/* What one job reads, in order: its inputs, or what their pattern gives. */
+typedef struct {
+    const char *const *names;
+    int count;
+    vf_numbered_files numbered;
+} vf_job_files;
+
+vf_job_files vf_job_files_of(const vf_listed_job *job);
+void vf_job_files_free(vf_job_files *files);
 
 #endif

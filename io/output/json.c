@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "io/text.h"
+#include <libavutil/base64.h>
+#include <limits.h>
 
 double vf_rounded(double value, double parts)
 {
@@ -15,6 +17,42 @@ bool vf_json_has(const json_t *object, const char *key, const char *text)
 {
     const char *value = json_string_value(json_object_get(object, key));
     return value && strcmp(value, text) == 0;
+}
+
+typedef struct {
+    char text[32];
+} member_name;
+
+static member_name base64_key(const char *key)
+{
+    member_name name;
+    snprintf(name.text, sizeof name.text, "%s_base64", key);
+    return name;
+}
+
+int vf_json_set_name(json_t *object, const char *key, const char *name)
+{
+    json_t *text = vf_json_text(name);
+    if (json_object_set_new(object, key, text) != 0)
+        return -1;
+    if (strcmp(json_string_value(text), name) == 0 || strstr(name, "://")) /* may hold a secret */
+        return 0;
+    char bytes[AV_BASE64_SIZE(PATH_MAX)];
+    av_base64_encode(bytes, sizeof bytes, (const uint8_t *)name, (int)strnlen(name, PATH_MAX));
+    const member_name member = base64_key(key);
+    return json_object_set_new(object, member.text, json_string(bytes));
+}
+
+char *vf_json_get_name(const json_t *object, const char *key)
+{
+    const member_name member = base64_key(key);
+    const char *encoded = json_string_value(json_object_get(object, member.text));
+    const char *text = json_string_value(json_object_get(object, key));
+    if (!encoded)
+        return text ? strdup(text) : NULL;
+    char bytes[PATH_MAX];
+    const int length = av_base64_decode((uint8_t *)bytes, encoded, sizeof bytes);
+    return length < 0 ? NULL : strndup(bytes, (size_t)length);
 }
 
 const char *vf_job_status_name(vf_job_status status)

@@ -1,6 +1,5 @@
 #include "io/output/origin.h"
 
-#include <libavutil/base64.h>
 #include <libavutil/hash.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,102 +7,90 @@
 #include <sys/stat.h>
 
 #include "io/name.h"
-#include "io/output/inputs.h"
+#include "io/output/json.h"
 #include "io/text.h"
 
-typedef struct {
-    char text[32];
-} member_name;
-
-static member_name base64_key(const char *key)
+vf_version vf_version_of(const char *path)
 {
-    member_name name;
-    snprintf(name.text, sizeof name.text, "%s_base64", key);
-    return name;
-}
-
-int vf_json_set_name(json_t *object, const char *key, const char *name)
-{
-    json_t *text = vf_json_text(name);
-    if (json_object_set_new(object, key, text) != 0)
-        return -1;
-    if (strcmp(json_string_value(text), name) == 0 || strstr(name, "://")) /* may hold a secret */
-        return 0;
-    char bytes[AV_BASE64_SIZE(PATH_MAX)];
-    av_base64_encode(bytes, sizeof bytes, (const uint8_t *)name, (int)strnlen(name, PATH_MAX));
-    const member_name member = base64_key(key);
-    return json_object_set_new(object, member.text, json_string(bytes));
-}
-
-char *vf_json_get_name(const json_t *object, const char *key)
-{
-    const member_name member = base64_key(key);
-    const char *encoded = json_string_value(json_object_get(object, member.text));
-    const char *text = json_string_value(json_object_get(object, key));
-    if (!encoded)
-        return text ? strdup(text) : NULL;
-    char bytes[PATH_MAX];
-    const int length = av_base64_decode((uint8_t *)bytes, encoded, sizeof bytes);
-    return length < 0 ? NULL : strndup(bytes, (size_t)length);
-}
-
-static bool is_plain(const char *input, struct stat *file)
-{
-    return !vf_is_standard_stream(input) && stat(input, file) == 0 && S_ISREG(file->st_mode);
-}
-
-static void digest(void *context, const char *input)
-{
-    struct AVHashContext **hash = context;
     struct stat file;
-    if (!*hash || !is_plain(input, &file)) {
-        av_hash_freep(hash);
-        return;
-    }
-    char state[64];
-    snprintf(state, sizeof state, "%lld %lld %ld", (long long)file.st_size,
-             (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
-    av_hash_update(*hash, (const uint8_t *)input, strlen(input) + 1);
-    av_hash_update(*hash, (const uint8_t *)state, strlen(state) + 1);
+    if (vf_is_standard_stream(path) || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return (vf_version){ .is_plain = false };
+    return (vf_version){ true, file.st_size, file.st_mtim };
 }
 
-vf_fingerprint vf_origin_fingerprint(const vf_listed_job *job)
+json_t *vf_version_json(vf_version version)
+{
+    if (!version.is_plain)
+        return NULL;
+    return json_pack("{sI sI sI}", "size", (json_int_t)version.size, "mtime",
+                     (json_int_t)version.modified.tv_sec, "mtime_nsec",
+                     (json_int_t)version.modified.tv_nsec);
+}
+
+vf_status vf_origin_take(vf_origin *origin, const vf_listed_job *job, vf_error *err)
+{
+    *origin = (vf_origin){ .files = vf_job_files_of(job) };
+    origin->versions = calloc((size_t)origin->files.count, sizeof *origin->versions);
+    if (!origin->versions)
+        return vf_fail_memory(err);
+    for (int i = 0; i < origin->files.count; i++)
+        origin->versions[i] = vf_version_of(origin->files.names[i]);
+    return VF_OK;
+}
+
+void vf_origin_free(vf_origin *origin)
+{
+    vf_job_files_free(&origin->files);
+    free(origin->versions);
+    json_decref(origin->inputs);
+    *origin = (vf_origin){ 0 };
+}
+
+vf_fingerprint vf_origin_fingerprint(const vf_origin *origin)
 {
     vf_fingerprint fingerprint = { "" };
     struct AVHashContext *hash = NULL;
-    if (av_hash_alloc(&hash, "MD5") == 0)
-        av_hash_init(hash);
-    vf_visit_inputs(job, digest, &hash);
-    if (hash)
+    if (av_hash_alloc(&hash, "MD5") != 0)
+        return fingerprint;
+    av_hash_init(hash);
+    int i = 0;
+    for (; i < origin->files.count && origin->versions[i].is_plain; i++) {
+        const char *name = origin->files.names[i];
+        const vf_version version = origin->versions[i];
+        char state[64];
+        snprintf(state, sizeof state, "%lld %lld %ld", (long long)version.size,
+                 (long long)version.modified.tv_sec, version.modified.tv_nsec);
+        av_hash_update(hash, (const uint8_t *)name, strlen(name) + 1);
+        av_hash_update(hash, (const uint8_t *)state, strlen(state) + 1);
+    }
+    if (i == origin->files.count)
         av_hash_final_hex(hash, (uint8_t *)fingerprint.text, sizeof fingerprint.text);
     av_hash_freep(&hash);
     return fingerprint;
 }
 
-static void describe(void *context, const char *input)
+static int add_entry(json_t *inputs, const char *name, vf_version version)
 {
-    json_t **entries = context;
-    struct stat file;
     char path[PATH_MAX];
-    const bool plain = is_plain(input, &file);
-    json_t *entry = json_pack("{so}", "name", vf_json_text(input));
-    int failed = vf_json_set_name(entry, "path", plain && realpath(input, path) ? path : input);
-    if (plain)
-        failed |= json_object_update_new(entry,
-                                         json_pack("{sIsIsI}", "size", (json_int_t)file.st_size,
-                                                   "mtime", (json_int_t)file.st_mtim.tv_sec,
-                                                   "mtime_nsec", (json_int_t)file.st_mtim.tv_nsec));
-    if (json_array_append_new(*entries, entry) != 0 || failed) {
-        json_decref(*entries);
-        *entries = NULL;
-    }
+    json_t *entry = json_pack("{so}", "name", vf_json_text(name));
+    int failed =
+        vf_json_set_name(entry, "path", version.is_plain && realpath(name, path) ? path : name);
+    if (version.is_plain)
+        failed |= json_object_update_new(entry, vf_version_json(version));
+    return failed | json_array_append_new(inputs, entry);
 }
 
-json_t *vf_origin_describe(const vf_listed_job *job)
+json_t *vf_origin_inputs(vf_origin *origin)
 {
-    json_t *entries = json_array();
-    vf_visit_inputs(job, describe, &entries);
-    return entries;
+    if (origin->inputs)
+        return origin->inputs;
+    origin->inputs = json_array();
+    for (int i = 0; origin->inputs && i < origin->files.count; i++)
+        if (add_entry(origin->inputs, origin->files.names[i], origin->versions[i]) != 0) {
+            json_decref(origin->inputs);
+            origin->inputs = NULL;
+        }
+    return origin->inputs;
 }
 
 static const char *text_of(const json_t *entry, const char *key)

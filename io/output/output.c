@@ -1,11 +1,10 @@
 #include "io/output/output.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/output/folder/space.h"
 #include "io/output/json.h"
-#include "io/output/records/records.h"
+#include "io/output/records/shared.h"
 #include "io/output/sinks/chronicle.h"
 #include "io/output/sinks/sinks.h"
 
@@ -20,14 +19,6 @@ struct vf_output {
     int file_count;
     vf_chronicle *chronicle; /* with motion */
 };
-
-char *vf_output_folder(const char *directory, const vf_listed_job *listed)
-{
-    const bool joined = !*listed->folder || directory[strlen(directory) - 1] == '/';
-    char *path;
-    return asprintf(&path, "%s%s%s", directory, joined ? "" : "/", listed->folder) < 0 ? NULL
-                                                                                       : path;
-}
 
 static vf_status commit_record(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
@@ -63,15 +54,12 @@ static vf_status open_folder(vf_output *output, vf_destination to, vf_error *err
 {
     const vf_output_job *job = &output->job;
     vf_folder **folder = &output->outlets[to].folder;
-    char *path = vf_output_folder(job->output->to[to], job->listed);
-    if (!path)
-        return vf_fail_memory(err);
+    const vf_path path = vf_path_in(job->output->to[to], job->listed->folder);
     for (vf_destination earlier = 0; earlier < to; earlier++) {
         vf_folder *other = output->outlets[earlier].folder;
-        if (other && vf_same_file(vf_folder_directory(other)->path, path))
+        if (other && vf_same_file(vf_folder_directory(other)->path, path.text))
             *folder = other;
     }
-    free(path);
     if (!*folder)
         VF_TRY(vf_folder_open(job, to, &output->records->inputs, folder, err));
     vf_folder_serve(*folder, to);

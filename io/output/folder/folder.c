@@ -52,7 +52,7 @@ vf_status vf_folder_open(const vf_output_job *job, vf_destination to, vf_input_f
                          vf_folder **folder, vf_error *err)
 {
     vf_folder *f = calloc(1, sizeof *f);
-    char *path = vf_output_folder(job->output->to[to], job->listed);
+    char *path = vf_path_join(job->output->to[to], job->listed->folder);
     if (!f || !path) {
         free(f);
         free(path);

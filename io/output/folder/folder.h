@@ -5,7 +5,7 @@
 #include "io/directory.h"
 #include "io/output/folder/series.h"
 #include "io/output/inputs.h"
-#include "io/output/output.h"
+#include "io/output/job.h"
 
 /* The calls come in the order given here. The folder is locked from open to close, and nothing
  * else in it changes before vf_folder_take. */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,18 +34,7 @@ static void find_names(const char *path, names *n)
     snprintf(n->file.text, sizeof n->file.text, "%.255s", last);
     snprintf(n->draft.text, sizeof n->draft.text, ".%.230s.vflow-new", last);
     snprintf(n->manifest.text, sizeof n->manifest.text, ".%.230s.vflow", last);
-    snprintf(n->parent.text, sizeof n->parent.text, "%s", dirname(real));
-}
-
-/* What tells one version of the file from another; NULL if there is none. */
-static json_t *version_of(const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) != 0)
-        return NULL;
-    return json_pack("{sI sI sI}", "size", (json_int_t)file.st_size, "mtime",
-                     (json_int_t)file.st_mtim.tv_sec, "mtime_nsec",
-                     (json_int_t)file.st_mtim.tv_nsec);
+    n->parent = vf_path_parent(real);
 }
 
 bool vf_lone_recall(const char *path, vf_manifest *manifest)
@@ -58,7 +46,7 @@ bool vf_lone_recall(const char *path, vf_manifest *manifest)
         return false;
     vf_manifest_load(manifest, &directory, n.manifest.text, &(vf_error){ 0 });
     vf_directory_close(&directory);
-    json_t *version = version_of(path);
+    json_t *version = vf_version_json(vf_version_of(path));
     const bool current = json_equal(json_object_get(manifest->document, "video"), version);
     json_decref(version);
     if (!current)
@@ -173,7 +161,8 @@ static vf_status record_outcome(vf_lone *lone, const vf_job_outcome *outcome, vf
     *written = (vf_written){ 1, fstat(lone->lock, &file) == 0 ? file.st_size : 0 };
     if (!lone->manifest.document)
         return VF_OK;
-    json_object_set_new(lone->manifest.document, "video", version_of(lone->path));
+    json_object_set_new(lone->manifest.document, "video",
+                        vf_version_json(vf_version_of(lone->path)));
     return vf_manifest_save(&lone->manifest, &lone->directory, lone->names.manifest.text, outcome,
                             err);
 }

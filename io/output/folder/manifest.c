@@ -36,9 +36,10 @@ vf_status vf_manifest_start(vf_manifest *manifest, const vf_output_job *job, vf_
     manifest->count = 0;
     manifest->holds = 0;
     manifest->strangers = json_object();
-    manifest->document = json_pack("{si sO ss si si so}", "format", FORMAT, "inputs", job->origin,
-                                   "device", job->device, "width", job->size.width, "height",
-                                   job->size.height, "settings", json_deep_copy(job->described));
+    manifest->document =
+        json_pack("{si sO ss si si so}", "format", FORMAT, "inputs", vf_origin_inputs(job->origin),
+                  "device", job->device, "width", job->size.width, "height", job->size.height,
+                  "settings", json_deep_copy(job->described));
     if (job->settings->tensor.enabled &&
         json_object_set_new(manifest->document, "tensor", describe_tensor(job)) != 0)
         return vf_fail_memory(err);

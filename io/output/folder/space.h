@@ -3,7 +3,7 @@
 #define VF_IO_OUTPUT_FOLDER_SPACE_H
 
 #include "io/directory.h"
-#include "io/output/output.h"
+#include "io/output/job.h"
 
 /* Where a destination's files go, and the bytes that replacing its earlier ones frees. */
 typedef struct {

@@ -161,12 +161,9 @@ static vf_status copy_row(void *context, const vf_record *row, vf_error *err)
 static vf_status copy_table(const vf_gathering *gathering, const vf_listed_job *job, FILE *out,
                             vf_error *err)
 {
-    char *folder = vf_output_folder(gathering->directory, job);
-    if (!folder)
-        return vf_fail_memory(err);
     const vf_name name = vf_gathering_job_table(gathering, job);
-    const vf_path path = vf_directory_path(&(vf_directory){ .path = folder }, name.text);
-    free(folder);
+    const vf_path folder = vf_path_in(gathering->directory, job->folder);
+    const vf_path path = vf_path_in(folder.text, name.text);
     return vf_read_events(path.text, copy_row, &(copying){ out, job->folder }, err);
 }
 

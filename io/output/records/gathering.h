@@ -4,7 +4,7 @@
 #define VF_IO_OUTPUT_RECORDS_GATHERING_H
 
 #include "io/output/folder/series.h"
-#include "io/output/output.h"
+#include "io/output/job.h"
 
 typedef struct {
     const char *directory; /* NULL unless the run is a batch with folders for motion */

@@ -68,7 +68,8 @@ char *vf_json_start(const vf_output_job *job)
     char path[PATH_MAX];
     if (!vf_is_standard_stream(job->listed->name) && realpath(job->listed->name, path))
         failed |= vf_json_set_name(record, "path", path);
-    const char *fingerprint = *job->fingerprint.text ? job->fingerprint.text : NULL;
+    const vf_fingerprint digest = vf_origin_fingerprint(job->origin);
+    const char *fingerprint = *digest.text ? digest.text : NULL;
     failed |= json_object_update_new(
         record, json_pack("{si si sf ss so ss*}", "width", job->size.width, "height",
                           job->size.height, "fps", rounded(job->source->fps), "device", job->device,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "io/file.h"
-#include "io/output/origin.h"
+#include "io/output/json.h"
 #include "io/output/records/lines.h"
 
 typedef struct {

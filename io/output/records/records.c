@@ -1,6 +1,5 @@
 #include "io/output/records/records.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "io/name.h"
 #include "io/output/folder/manifest.h"
 #include "io/output/records/lines.h"
+#include "io/output/records/shared.h"
 #include "io/output/sinks/kinds.h"
 
 static bool is_discarded(const char *path)
@@ -31,19 +31,11 @@ static vf_status check_apart(const vf_output_settings *settings, vf_error *err)
     return VF_OK;
 }
 
-static vf_path parent_of(const char *path)
-{
-    vf_path copy, parent;
-    snprintf(copy.text, sizeof copy.text, "%s", path);
-    snprintf(parent.text, sizeof parent.text, "%s", dirname(copy.text));
-    return parent;
-}
-
 /* Whether a job would take a file of this name for one of its own, and replace it. */
 static bool is_reserved(const char *path, const vf_output_settings *settings)
 {
     const char *name = vf_path_last(path);
-    const vf_path parent = parent_of(path);
+    const vf_path parent = vf_path_parent(path);
     const vf_choices choices = vf_choose_kinds(settings);
     for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++) {
         const vf_name pattern = vf_choice_pattern(*c, settings->stack);
@@ -59,7 +51,7 @@ static bool is_reserved(const char *path, const vf_output_settings *settings)
 static vf_status open_among_folders(vf_log *log, const char *path,
                                     const vf_output_settings *settings, vf_error *err)
 {
-    const vf_path parent = parent_of(path);
+    const vf_path parent = vf_path_parent(path);
     vf_directory made[VF_DESTINATIONS];
     int count = 0;
     vf_status status = VF_OK;
@@ -191,7 +183,7 @@ static vf_status put(vf_records *records, entry text, bool is_result, vf_error *
     return status;
 }
 
-/* Takes over a start or end record. */
+/* Adds a start or end record, which it takes over. */
 static vf_status put_bound(vf_records *records, char *line, bool is_result, vf_error *err)
 {
     return line ? put(records, (entry){ .json = line, .ledger = line }, is_result, err)
@@ -200,7 +192,7 @@ static vf_status put_bound(vf_records *records, char *line, bool is_result, vf_e
 
 vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err)
 {
-    return put_bound(records, vf_json_start(job), false, err);
+    return vf_records_wanted(records) ? put_bound(records, vf_json_start(job), false, err) : VF_OK;
 }
 
 vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
@@ -231,6 +223,8 @@ vf_status vf_records_event(vf_records *records, const vf_output_job *job,
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
                          vf_error *err)
 {
+    if (!vf_records_wanted(records))
+        return VF_OK;
     return put_bound(records, vf_json_end(input, outcome), outcome->status != VF_JOB_FAILED, err);
 }
 
@@ -254,7 +248,7 @@ vf_status vf_records_fail(vf_records *records, const char *input, const char *er
 
 vf_status vf_records_skip(vf_records *records, const char *input, vf_error *err)
 {
-    if (records->json.plain)
+    if (!vf_records_wanted(records) || records->json.plain)
         return VF_OK;
     char *line = vf_json_end(input, &(vf_job_outcome){ .status = VF_JOB_SKIPPED });
     return put(records, (entry){ .json = line }, true, err);

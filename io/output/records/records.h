@@ -1,42 +1,28 @@
-/* One job's part of the --json and --csv files. output.h has the calls that span jobs. */
+/* The --json and --csv files and a streamed table, which all jobs share, from any thread. */
 #ifndef VF_IO_OUTPUT_RECORDS_RECORDS_H
 #define VF_IO_OUTPUT_RECORDS_RECORDS_H
 
-#include <stdatomic.h>
+#include "io/listing/listing.h"
+#include "io/output/destination.h"
 
-#include "io/output/inputs.h"
-#include "io/output/output.h"
-#include "io/output/records/gathering.h"
-#include "io/output/records/lines.h"
-#include "io/output/records/log.h"
+typedef struct vf_records vf_records;
 
-struct vf_records {
-    vf_input_files inputs;
-    vf_gathering gathering;
-    atomic_bool told_of_no_clips;
-    pthread_mutex_t lock; /* over the rest */
-    vf_log json, csv;
-    /* Start and end records, hidden beside a table that nothing else says how to resume. */
-    vf_log ledger;
-    vf_path ledger_path;
-    bool has_header;
-    vf_log stream;           /* a table on standard output */
-    const char *stream_head; /* NULL once it is out */
-};
+/* Refuses a file that another process is writing, or that is one of the inputs or their list, which
+ * may be NULL. Takes settings that ask for neither file. The arguments must outlast the records. */
+vf_status vf_records_open(const vf_output_settings *settings, const vf_listing *listing,
+                          const char *list, vf_records **records, vf_error *err);
+/* Once a batch has ended, writes the table of all its events, if it has one: those of the jobs that
+ * wrote theirs, and of each job i for which skipped[i] is set. */
+vf_status vf_records_gather(vf_records *records, const bool *skipped, vf_error *err);
+/* Frees the records even if it fails. */
+vf_status vf_records_close(vf_records *records, vf_error *err);
 
-/* Whether there is any file to write to. */
-bool vf_records_wanted(const vf_records *records);
-
-vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err);
-/* Adds the frame's rows to the job's checksum. */
-vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
-                           uint32_t *csv_crc32, vf_error *err);
-vf_status vf_records_event(vf_records *records, const vf_output_job *job,
-                           const vf_filed_event *filed, vf_error *err);
-vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
-                         vf_error *err);
-
-/* Writes rows, which may be none, of the table on standard output. The first call adds its head. */
-vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err);
+/* Writes the end record of a job that failed before it had an output. */
+vf_status vf_records_fail(vf_records *records, const char *input, const char *error, vf_error *err);
+/* Says that a job was skipped, unless the records go to a file, which has those of the job. */
+vf_status vf_records_skip(vf_records *records, const char *input, vf_error *err);
+/* Does for a run without jobs what a first result would: the files exist, without earlier records.
+ */
+vf_status vf_records_none(vf_records *records, vf_error *err);
 
 #endif

@@ -17,13 +17,14 @@
 #include "io/output/folder/lone.h"
 #include "io/output/records/lines.h"
 #include "io/output/records/readback.h"
-#include "io/output/records/records.h"
+#include "io/output/records/shared.h"
 #include "io/text.h"
 
 enum { JSON, CSV, FILES };
 
 /* What has been found of one job. */
 typedef struct {
+    vf_origin origin; /* as it is now; zero until something is compared with it */
     int64_t bytes[FILES];
     int64_t frames;
     int starts, ends;
@@ -42,15 +43,13 @@ typedef struct {
     json_t *verdicts;       /* for unlisted names with a start record: if expendable */
     vf_input_files *inputs; /* of this shard alone */
     json_t *owners;         /* for each name that a record may bear, the index of its job */
-    size_t adding;          /* the job whose names are going into it */
     traces *jobs;
     bool *finished;
 } survey;
 
-static void add_name(void *context, const char *name)
+static void add_name(const survey *s, size_t job, const char *name)
 {
-    const survey *s = context;
-    json_t *index = json_integer((json_int_t)s->adding), *text = vf_json_text(name);
+    json_t *index = json_integer((json_int_t)job), *text = vf_json_text(name);
     json_object_set_nocheck(s->owners, name, index);
     /* A table has only the text. Where that is ambiguous the checksums fail, as they should. */
     if (text && !json_object_get(s->owners, json_string_value(text)))
@@ -59,13 +58,22 @@ static void add_name(void *context, const char *name)
     json_decref(index);
 }
 
-static void gather_names(survey *s)
+static void gather_names(const survey *s)
 {
     const vf_listing *listing = s->request->listing;
-    for (s->adding = 0; s->adding < listing->count; s->adding++) {
-        add_name(s, listing->jobs[s->adding].name);
-        vf_visit_inputs(&listing->jobs[s->adding], add_name, s);
+    for (size_t job = 0; job < listing->count; job++) {
+        add_name(s, job, listing->jobs[job].name);
+        vf_job_files files = vf_job_files_of(&listing->jobs[job]);
+        for (int i = 0; i < files.count; i++)
+            add_name(s, job, files.names[i]);
+        vf_job_files_free(&files);
     }
+}
+
+static vf_status look_at_inputs(const survey *s, traces *job, vf_error *err)
+{
+    const vf_listed_job *listed = &s->request->listing->jobs[job - s->jobs];
+    return job->origin.versions ? VF_OK : vf_origin_take(&job->origin, listed, err);
 }
 
 /* An apostrophe in a table may be one that keeps a name from being a formula. */
@@ -177,7 +185,8 @@ static vf_status note_start(const survey *s, traces *job, const vf_record *recor
         return vf_fail(err, VF_ERR_OUTPUT,
                        "%s: written by a newer vflow; use that one, or choose another file", path);
     VF_TRY(compare_settings(s, start, path, &job->current, err));
-    const vf_fingerprint now = vf_origin_fingerprint(&s->request->listing->jobs[job - s->jobs]);
+    VF_TRY(look_at_inputs(s, job, err));
+    const vf_fingerprint now = vf_origin_fingerprint(&job->origin);
     const bool unchanged = vf_json_has(start, "fingerprint", now.text);
     job->namesake = !unchanged && json_object_get(start, "path") && !was_expendable(s, record);
     job->current &= unchanged && integer_of(start, "format") == VF_RECORDS_FORMAT;
@@ -261,18 +270,19 @@ static bool has_all_files(const vf_directory *directory, const vf_manifest *mani
 static vf_status judge_manifest(const survey *s, size_t index, const char *place,
                                 const vf_manifest *manifest, bool *done, vf_error *err)
 {
-    json_t *inputs = vf_origin_describe(&s->request->listing->jobs[index]);
+    traces *job = &s->jobs[index];
+    VF_TRY(look_at_inputs(s, job, err));
+    const json_t *inputs = vf_origin_inputs(&job->origin);
     if (!inputs)
         return vf_fail_memory(err);
     const bool unchanged = vf_origin_unchanged(vf_manifest_inputs(manifest), inputs);
     const bool matches = unchanged || vf_origin_matches(vf_manifest_inputs(manifest), inputs);
-    json_decref(inputs);
 
     bool same = false;
     if (matches)
         VF_TRY(compare_settings(s, manifest->document, place, &same, err));
     *done = unchanged && same && vf_manifest_is_finished(manifest);
-    s->jobs[index].rows_vouched |= vouches_for_rows(manifest->document, &s->jobs[index]);
+    job->rows_vouched |= vouches_for_rows(manifest->document, job);
     return VF_OK;
 }
 
@@ -280,22 +290,20 @@ static vf_status judge_manifest(const survey *s, size_t index, const char *place
 static vf_status judge_folder(const survey *s, size_t index, vf_destination to, bool *done,
                               vf_error *err)
 {
-    char *path = vf_output_folder(s->request->output->to[to], &s->request->listing->jobs[index]);
-    if (!path)
-        return vf_fail_memory(err);
+    const vf_path path =
+        vf_path_in(s->request->output->to[to], s->request->listing->jobs[index].folder);
     *done = false;
     vf_status status = VF_OK;
     vf_directory directory;
     vf_manifest manifest;
-    if (vf_directory_peek(&directory, path) &&
+    if (vf_directory_peek(&directory, path.text) &&
         vf_manifest_load(&manifest, &directory, VF_MANIFEST_NAME, err) == VF_OK &&
         manifest.document) {
-        status = judge_manifest(s, index, path, &manifest, done, err);
+        status = judge_manifest(s, index, path.text, &manifest, done, err);
         *done = *done && manifest.holds & 1U << to && has_all_files(&directory, &manifest);
         vf_manifest_free(&manifest);
     }
     vf_directory_close(&directory);
-    free(path);
     return status;
 }
 
@@ -328,7 +336,7 @@ static vf_status judge_destinations(const survey *s, size_t index, bool *done, v
 
 static vf_status judge(const survey *s, size_t index, vf_error *err)
 {
-    const traces *job = &s->jobs[index];
+    traces *job = &s->jobs[index];
     bool done = s->json->plain != NULL;
     if (s->request->listing->jobs[index].error)
         done = false;
@@ -339,6 +347,7 @@ static vf_status judge(const survey *s, size_t index, vf_error *err)
     if (s->records->csv.plain)
         done &= job->rows_vouched;
     s->finished[index] = done;
+    vf_origin_free(&job->origin);
     return VF_OK;
 }
 
@@ -422,6 +431,8 @@ vf_status vf_resume(const vf_resume_request *request, vf_records *records, bool 
     json_decref(s.strays);
     json_decref(s.verdicts);
     json_decref(s.owners);
+    for (size_t i = 0; s.jobs && i < request->listing->count; i++)
+        vf_origin_free(&s.jobs[i].origin);
     free(s.jobs);
     vf_input_files_free(&inputs);
     return status;

@@ -12,7 +12,7 @@
 #include "io/input/clips.h"
 #include "io/input/input.h"
 #include "io/name.h"
-#include "io/output/records/records.h"
+#include "io/output/records/shared.h"
 #include "io/text.h"
 
 /* One kind of file in the folder. */

@@ -6,7 +6,7 @@
 
 #include "io/file.h"
 #include "io/output/folder/series.h"
-#include "io/output/output.h"
+#include "io/output/job.h"
 
 /* What one file, piece or run of rows shows. */
 typedef struct {

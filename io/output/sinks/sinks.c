@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/draw/annotate.h"
-#include "io/output/records/records.h"
+#include "io/output/records/shared.h"
 
 /* As in vf_sink, but only for the frames that the kind covers. All but commit are optional. */
 typedef struct vf_way {

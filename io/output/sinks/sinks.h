@@ -6,6 +6,7 @@
 #include "io/formats/video.h"
 #include "io/output/folder/folder.h"
 #include "io/output/folder/lone.h"
+#include "io/output/records/records.h"
 #include "io/output/sinks/kinds.h"
 
 /* Where a sink's files go: a folder, or a file that stands alone, or else standard output. */

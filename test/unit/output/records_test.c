@@ -24,6 +24,10 @@ START_TEST(records_are_as_documented)
     rig r = records_job("json", "csv");
     r.source.fps = 30000.0 / 1001;
     r.first_number = 10000000;
+    /* The fingerprint is the MD5 of "in.mp4" and "5 1000000000 7", each with its NUL. */
+    const struct timespec modified = { 1000000000, 7 };
+    ck_assert_int_eq(utimensat(AT_FDCWD, "in.mp4", (struct timespec[]){ modified, modified }, 0),
+                     0);
     r.settings.regions = (vf_polygons){ { { .name = "=a,\"b\"" } }, 1 };
     ck_assert_int_eq(rig_run(&r, 1), VF_OK);
 
@@ -33,7 +37,8 @@ START_TEST(records_are_as_documented)
     const char *expected = text_of(
         "{'type':'start','format':1,'input':'in.mp4','path':'%s','width':5,'height':3,'fps':29."
         "97003,"
-        "'device':'cpu','settings':{'algo':'dis'}}\n"
+        "'device':'cpu','settings':{'algo':'dis'},"
+        "'fingerprint':'28b194f86fba0bc55a44a0f69171773e'}\n"
         "{'type':'frame','input':'in.mp4','frame':10000000,'time':333666.666667,"
         "'flow':{'mean_u':-0.25,'mean_v':0.0,'mean':0.333333,'max':7.9,'cut':false},"
         "'regions':{'=a,\\'b\\'':{'flow':{'mean_u':1.0,'mean_v':2.0,'mean':3.0,'max':4.0}}}}\n"

@@ -105,9 +105,9 @@ vf_status rig_open(rig *r)
     r->listing = (vf_listing){ .jobs = &r->listed, .count = 1 };
     VF_TRY(vf_records_open(&r->wanted, &r->listing, NULL, &r->records, &r->err));
     r->described = json_pack("{ss}", "algo", "dis");
-    r->origin = vf_origin_describe(&r->listed);
+    ck_assert_int_eq(vf_origin_take(&r->origin, &r->listed, &r->err), VF_OK);
     const vf_output_job job = { .listed = &r->listed,
-                                .origin = r->origin,
+                                .origin = &r->origin,
                                 .source = &r->source,
                                 .size = { RIG_WIDTH, RIG_HEIGHT },
                                 .device = r->device,
@@ -123,7 +123,7 @@ vf_status rig_open(rig *r)
     ck_assert_int_eq(vf_records_fail(r->records, r->input, r->err.message, &err), VF_OK);
     ck_assert_int_eq(vf_records_close(r->records, &err), VF_OK);
     json_decref(r->described);
-    json_decref(r->origin);
+    vf_origin_free(&r->origin);
     return status;
 }
 
@@ -165,7 +165,7 @@ vf_status rig_close(rig *r, vf_job_status status)
     const vf_status closed = vf_output_close(r->output, &outcome, r->written, &r->err);
     ck_assert_int_eq(vf_records_close(r->records, &r->err), VF_OK);
     json_decref(r->described);
-    json_decref(r->origin);
+    vf_origin_free(&r->origin);
     return closed;
 }
 

@@ -26,7 +26,8 @@ typedef struct {
 
     vf_listed_job listed;
     vf_listing listing;
-    json_t *described, *origin;
+    json_t *described;
+    vf_origin origin;
     vf_records *records;
     vf_output *output;
     vf_sink *sinks[VF_MAX_SINKS];
