@@ -34,7 +34,7 @@ static int leave(bool succeeded)
 }
 
 /* The oldest format keeps all names in one block, which would outgrow the cache and be read again
- * for each dataset. */
+ * for each dataset. The library's own lock would fail on file systems that have none. */
 static hid_t create_lean(const char *path)
 {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
@@ -42,6 +42,7 @@ static hid_t create_lean(const char *path)
     H5Pget_mdc_config(access, &cache);
     cache.initial_size = cache.min_size = cache.max_size = CACHE_BYTES;
     const bool ready = H5Pset_mdc_config(access, &cache) >= 0 &&
+                       H5Pset_file_locking(access, false, true) >= 0 &&
                        H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0;
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
     const hid_t file = ready && H5Pset_obj_track_times(creation, false) >= 0

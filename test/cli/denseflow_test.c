@@ -302,6 +302,18 @@ START_TEST(h5_holds_the_fields)
 }
 END_TEST
 
+/* A lock that is taken stands in for a file system that gives none. */
+START_TEST(h5_needs_no_lock_of_its_own)
+{
+    write_clip("a.y4m", (clip){ .frames = 2 });
+    FILE *draft = fopen(".a.h5.vflow-part", "w");
+    ck_assert_int_eq(flock(fileno(draft), LOCK_EX), 0);
+    denseflow_exits(0, "a.y4m -s=1 -st=h5");
+    ck_assert_mem_eq(read_file("a.h5").data, "\x89HDF", 4);
+    fclose(draft);
+}
+END_TEST
+
 START_TEST(h5_that_cannot_be_written_leaves_nothing)
 {
     setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* libhdf5 leaks some text after a failure */
@@ -332,9 +344,10 @@ PROGRAM_CASE(denseflow)
     tcase_add_test(tests, a_file_that_cannot_be_written_leaves_nothing);
     tcase_add_test(tests, wrong_usage_says_one_line_and_writes_nothing);
     if (!writes_h5()) {
-        test_skip(2, "vflow-denseflow was built without libhdf5");
+        test_skip(3, "vflow-denseflow was built without libhdf5");
         return;
     }
     tcase_add_test(tests, h5_holds_the_fields);
+    tcase_add_test(tests, h5_needs_no_lock_of_its_own);
     tcase_add_test(tests, h5_that_cannot_be_written_leaves_nothing);
 }
