@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/ffmpeg/decoder.h"
+#include <libavutil/intreadwrite.h>
 
 /* Formats that name other files or addresses, and formats that draw text. */
 static const char PLAYLISTS[] = "hls,dash,concat,imf,sdp,webm_dash_manifest,avisynth,vapoursynth";
@@ -202,6 +203,15 @@ static vf_status probe_streams(vf_demuxer *demuxer, vf_error *err)
     return choose_stream(demuxer, err);
 }
 
+/* FFmpeg opens an MP4 that ends within its leading index, and leaves out the later tracks. */
+static bool ends_within_index(const vf_demuxer *demuxer)
+{
+    const vf_bytes *bytes = &demuxer->bytes;
+    const uint8_t *type = memmem(bytes->head, bytes->head_size, "moov", 4);
+    return vf_demuxer_is(demuxer, "mov") && type && type - bytes->head >= 4 && bytes->size >= 0 &&
+           type - 4 - bytes->head + AV_RB32(type - 4) > bytes->size;
+}
+
 static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
 {
     VF_TRY(choose_stream(demuxer, err));
@@ -211,6 +221,8 @@ static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
         VF_TRY(probe_streams(demuxer, err));
     if (!demuxer->stream && looks_like_text(&demuxer->bytes))
         return refuse_format(&demuxer->bytes, NULL, err);
+    if (!demuxer->stream && ends_within_index(demuxer))
+        return explain_bad_header(demuxer, demuxer->format->iformat, AVERROR_EOF, err);
     if (!demuxer->stream)
         return vf_fail(err, VF_ERR_INPUT, "has no video stream");
     if (!vf_area(size_of(demuxer->stream)))

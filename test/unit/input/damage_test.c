@@ -86,10 +86,22 @@ START_TEST(a_cut_is_told_wherever_it_falls)
 }
 END_TEST
 
+START_TEST(an_mp4_cut_within_its_index_says_so)
+{
+    make_clip((clip){ "a.mp4", "mpeg4", "movflags=faststart", .frames = 4 });
+    const bytes file = read_file("a.mp4");
+    for (size_t size = 100; size <= 300; size += 100) {
+        write_bytes("a.mp4", file.data, size);
+        assert_refused(read_whole("a.mp4"), "its index (the moov box) is missing or damaged");
+    }
+}
+END_TEST
+
 TEST_CASE(input_damage)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, damaged_frames_do_not_depend_on_threads, 0, 4);
+    tcase_add_test(tests, an_mp4_cut_within_its_index_says_so);
     tcase_add_test(tests, inputs_that_are_open_together_keep_their_damage_apart);
     for (int i = 0; i < COUNT(cut_kinds); i++)
         if (av_guess_format(NULL, cut_kinds[i].name, NULL) &&
