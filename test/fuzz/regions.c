@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "cli/args/shape_types.h"
 #include "test/fuzz/fuzz.h"
@@ -19,12 +20,29 @@ static void assert_sound(const vf_polygons *regions, double least)
     }
 }
 
+/* It goes through a file, so that the decoding of text is tried too. */
+static vf_status read_document(const uint8_t *data, size_t size, vf_document *document,
+                               vf_error *err)
+{
+    FILE *file = fdopen(memfd_create(FUZZ_NAME, 0), "w+");
+    assert(file);
+    fwrite(data, 1, size, file);
+    rewind(file);
+    const vf_status status =
+        vf_document_read(file, FUZZ_NAME, VF_MAX_REGION_FILE_MEBIBYTES, document, err);
+    fclose(file);
+    return status;
+}
+
 static void try_file(const uint8_t *data, size_t size)
 {
     vf_polygons regions = { 0 };
+    vf_document document;
     vf_error err;
-    const vf_status status =
-        vf_regions_parse((vf_document){ FUZZ_NAME, (const char *)data, size }, &regions, &err);
+    vf_status status = read_document(data, size, &document, &err);
+    if (status == VF_OK)
+        status = vf_regions_parse(document, &regions, &err);
+    vf_document_free(&document);
     if (status == VF_OK)
         assert_sound(&regions, 0);
     else
