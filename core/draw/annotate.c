@@ -1,5 +1,6 @@
 #include "core/draw/annotate.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -54,9 +55,11 @@ vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings
     const unsigned layers = vf_layers_running(settings) & ~(unsigned)VF_LAYER_FLOW;
     VF_TRY(vf_annotate(result, settings, layers, rgb, err));
     const char *region = vf_event_region(event, settings);
+    /* A region without a name has only its number. */
+    const char *joint = !region ? "" : isdigit((unsigned char)*region) ? " in region " : " in ";
     char caption[3 * sizeof(vf_phrase)];
     snprintf(caption, sizeof caption, "%s · event from %s%s%s",
              vf_clock_phrase(result->stamp.time, 1).text, vf_clock_phrase(event->start, 1).text,
-             region ? " in " : "", region ? region : "");
+             joint, region ? region : "");
     return draw_caption((vf_canvas){ rgb, result->geometry.size }, caption, err);
 }

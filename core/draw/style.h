@@ -21,7 +21,7 @@ typedef struct {
 static inline vf_style vf_style_for(vf_size size)
 {
     const int side = (int)sqrt((double)vf_area(size));
-    return (vf_style){ .stroke = vf_max(1, (side + 200) / 400),
+    return (vf_style){ .stroke = vf_max(1, (side + 300) / 400),
                        .shadow = vf_max(1, side / 1200),
                        .text = vf_max(10, side / 55),
                        .grid = vf_max(10, side / 32) };

@@ -99,6 +99,7 @@ START_TEST(boxes_are_hollow_and_coloured_by_track_or_class)
         const int x = (int)items[i].box.x;
         edges[i] = at(rgb, usual, x, 150);
         ck_assert_mem_eq(edges[i], at(rgb, usual, x + 39, 199), 3);
+        ck_assert_mem_eq(edges[i], at(rgb, usual, x + 1, 150), 3); /* one pixel is too faint */
         ck_assert_int_lt(*at(rgb, usual, x - 1, 150), GROUND);
         ck_assert_int_eq(*at(rgb, usual, x + 20, 150), GROUND);
     }
@@ -313,6 +314,24 @@ START_TEST(ignored_polygons_are_hatched)
 }
 END_TEST
 
+static int caption_width(const char *region)
+{
+    const vf_result result = cropped_frame();
+    vf_settings chosen = { .regions = yard };
+    chosen.regions.items[0].name = region;
+    uint8_t *rgb = keep(malloc(3 * vf_area(usual)));
+    vf_error err;
+    ck_assert_int_eq(vf_annotate_still(&result, &chosen, &(vf_event){ 0 }, rgb, &err), VF_OK);
+    return marked(at(rgb, usual, 0, usual.height - 1), (vf_size){ usual.width, 1 }).width;
+}
+
+START_TEST(captions_call_a_number_a_region)
+{
+    ck_assert_int_gt(caption_width("1"), caption_width("yard"));
+    ck_assert_int_lt(caption_width("1"), caption_width("region 10"));
+}
+END_TEST
+
 START_TEST(captions_tell_the_times_and_the_region)
 {
     const uint8_t *stills[4];
@@ -347,5 +366,6 @@ TEST_CASE(annotate)
     tcase_add_test(tests, motion_boxes_give_way_to_detections);
     tcase_add_test(tests, regions_are_named_outlines_that_light_up);
     tcase_add_test(tests, ignored_polygons_are_hatched);
+    tcase_add_test(tests, captions_call_a_number_a_region);
     tcase_add_test(tests, captions_tell_the_times_and_the_region);
 }
