@@ -1,5 +1,6 @@
 #include "cli/report/summary.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 #include "cli/report/console.h"
@@ -55,10 +56,14 @@ static void print_written(FILE *out, const char **joint, const vf_output_setting
     char files[128];
     snprintf(files, sizeof files, "%s (%s)", vf_count_text(written.files, "file").text,
              vf_bytes_text((double)written.bytes).text);
-    if (route == VF_ROUTE_STREAM)
-        print_destination(out, joint, vf_destinations[to].content, output->to[to]);
-    else if (route != VF_ROUTE_NONE && !repeats_directory(output, to))
-        print_destination(out, joint, files, output->to[to]);
+    const char *name = output->to[to];
+    if (route == VF_ROUTE_NONE || (route == VF_ROUTE_FOLDERS && repeats_directory(output, to)))
+        return;
+    print_destination(out, joint, route == VF_ROUTE_STREAM ? vf_destinations[to].content : files,
+                      name);
+    /* Someone who typed --detect people.csv may expect a file. */
+    if (route == VF_ROUTE_FOLDERS && name[strlen(name) - 1] != '/')
+        fputc('/', out);
 }
 
 void vf_say_summary(const vf_config *config, const vf_tally *tally)

@@ -168,7 +168,7 @@ START_TEST(one_directory_is_one_folder_however_it_is_spelt)
     const int found = count_lines(read_file("out/detections.csv").data) - 1;
     assert_contains(run.err,
                     text_of("; %d detections in %d tracks; wrote 5 files (", found, found));
-    assert_contains(run.err, ") to out\n");
+    assert_contains(run.err, ") to out/\n");
 
     vflow("a.y4m " FIND_SPOTS " --detect out --detect-format mot");
     ck_assert_str_eq(listing("out"), "mot.txt vflow.json");

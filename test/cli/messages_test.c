@@ -61,9 +61,9 @@ START_TEST(a_terminal_is_told_what_was_written_where)
     ck_assert_int_eq(count_lines(shown), 1);
     assert_contains(shown, "2 pairs in ");
     assert_contains(shown, "wrote 4 files (");
-    assert_contains(shown, ") to out, a table to a.csv");
+    assert_contains(shown, ") to out/, a table to a.csv");
     ck_assert_str_eq(vflow_on_terminal("a.y4m --flow out --quiet").err, "");
-    assert_contains(vflow_exits(0, "a.y4m --flow out --verbose").err, "wrote 4 files (");
+    assert_contains(vflow_exits(0, "a.y4m --flow out/ --verbose").err, ") to out/\n");
 }
 END_TEST
 
