@@ -1,0 +1,106 @@
+/* What released versions wrote must always open. Each command here is the one that made its files
+ * in test/fixtures/, which is read from the root of the source tree. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "test/cli/program.h"
+#include "test/cli/results.h"
+
+static const char *const finished[] = {
+    "clip.mp4 --size 6x4 --every 2 --flow flow",
+    "a.png b.png --size 6x4 --tensor tensor --stack",
+    ("clip.mp4 --fps 1.5 --model ball.yml --track --region left=0,0,24,0,24,32,0,32 "
+     "--detect mixed --motion mixed --motion-format events,stills,clips,masks "
+     "--json mixed.jsonl --csv mixed.csv"),
+    "cut.mp4 --size 6x4 --diff partial",
+    "clip.mp4 --measure diff --json records.jsonl",
+    "clip.mp4 --measure diff --csv table.csv",
+    "clip.mp4 --measure diff --json /dev/null --annotate seen.mp4",
+};
+
+/* As the fixtures record them. Git keeps no times. */
+static const struct timespec of_inputs = { 1700000000, 500000000 },
+                             of_video = { 1798552108, 168663211 };
+
+static char *version_1;
+
+__attribute__((constructor)) static void find_fixtures(void)
+{
+    version_1 = realpath("test/fixtures/1", NULL);
+}
+
+static int copy_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+{
+    (void)about;
+    if (place->level == 0)
+        return 0;
+    const char *name = path + strlen(version_1) + 1;
+    if (kind == FTW_D)
+        return mkdir(name, 0777);
+    const bytes content = read_file(path);
+    const struct timespec time = strcmp(name, "seen.mp4") == 0 ? of_video : of_inputs;
+    const int file = creat(name, 0666);
+    ck_assert_int_eq(write(file, content.data, content.size), (ssize_t)content.size);
+    ck_assert_int_eq(futimens(file, (struct timespec[]){ time, time }), 0);
+    return close(file);
+}
+
+static void copy_fixtures(void)
+{
+    ck_assert_msg(version_1, "run this from the root of the source tree");
+    ck_assert_int_eq(nftw(version_1, copy_entry, 8, FTW_PHYS), 0);
+}
+
+START_TEST(finished_jobs_count_as_done)
+{
+    const outcome run = vflow_exits(0, text_of("%s --resume --verbose", finished[_i]));
+    assert_contains(run.err, "already done");
+}
+END_TEST
+
+START_TEST(a_killed_job_is_finished)
+{
+    vflow("clip.mp4 --size 6x4 --flow killed --flow-format flo --resume");
+    ck_assert_str_eq(listing("killed"), "flow_000000.flo flow_000001.flo flow_000002.flo "
+                                        "flow_000003.flo flow_000004.flo vflow.json");
+}
+END_TEST
+
+START_TEST(running_again_replaces_the_listed_files_and_no_others)
+{
+    write_text("mixed/mask_000001.png", "in a gap of the list");
+    vflow("clip.mp4 --frames 1 --tensor mixed");
+    ck_assert_str_eq(listing("mixed"), "mask_000001.png tensor_000000.npy vflow.json");
+}
+END_TEST
+
+/* Single windows at the models' own size, so that only the models decide. */
+START_TEST(models_give_their_recorded_scores)
+{
+    const outcome run = vflow("balls.png --model ball.yml --model linear.yml --measure detect "
+                              "--nms 1 --threshold=-1 --min-height 12 --max-height 12");
+    json_t *got = value_of(parse_records(run.out.data), "1.detections");
+    json_t *want = value_of(parse_records(read_file("scores.jsonl").data), "1.detections");
+    ck_assert_uint_gt(json_array_size(want), 0);
+    ck_assert_uint_eq(json_array_size(got), json_array_size(want));
+    const char *const fields[] = { "x", "y", "w", "h", "score", "class", "label" };
+    for (size_t i = 0; i < json_array_size(want); i++)
+        for (int j = 0; j < COUNT(fields); j++) {
+            const char *path = text_of("%zu.%s", i, fields[j]);
+            ck_assert_msg(json_equal(value_of(got, path), value_of(want, path)),
+                          "%s differs in %.1000s", path, run.out.data);
+        }
+}
+END_TEST
+
+PROGRAM_CASE(fixtures)
+{
+    tcase_add_checked_fixture(tests, copy_fixtures, NULL);
+    tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(finished));
+    tcase_add_test(tests, a_killed_job_is_finished);
+    tcase_add_test(tests, running_again_replaces_the_listed_files_and_no_others);
+    tcase_add_test(tests, models_give_their_recorded_scores);
+}
