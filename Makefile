@@ -9,6 +9,7 @@ make dist         pack the last commit as a source tarball
 make deb          build a Debian package in $(BUILD)/deb/
 make ship-check   try installing, the completions and a package of this build
 make debian-check follow the manual in a bare Debian root: all or STEPS=... (takes root)
+make docs-check   run the commands that the README and the recipes show, and check all links
 make gpu-check    run the tests on a GPU, also under compute-sanitizer
 make gpu-kit      pack vflow, its tests and its benchmark for a GPU host that has no libraries
 make quality      score the flow against the ground truth in DATA=DIR, on DEVICE=cpu|cuda
@@ -17,6 +18,7 @@ make soak         run huge batches, kills and full disks: all or PARTS=..., at S
 make fuzz         fuzz the readers of files with clang: all or FUZZ_TARGETS=..., for FUZZ_SECONDS each
 make slurm-check  run the Slurm sample on a one-node Slurm of its own (takes root)
 make sample       render the sample clip again
+make picture      make the picture in the README again
 make clean        remove $(BUILD)/
 
 CUDA=0|1          leave out or require the CUDA back end (default: 1 where there is nvcc)

@@ -2,7 +2,7 @@
 
 SAMPLE := samples/scene.mp4
 
-.PHONY: demo sample
+.PHONY: demo sample picture
 demo: $(BUILD)/vflow
 	@echo "$< $(SAMPLE) --flow $(BUILD)/demo/"
 	$< $(SAMPLE) --flow $(BUILD)/demo/ --overwrite
@@ -20,3 +20,8 @@ sample: $(BUILD)/samples/scene
 	ffmpeg -v error -y -f ppm_pipe -framerate 24 -i $<.ppm -pix_fmt yuv420p -colorspace smpte170m \
 	    -c:v libx264 -preset veryslow -crf 18 -threads 1 -movflags faststart $(SAMPLE)
 	rm $<.ppm
+
+picture: demo
+	ffmpeg -v error -y -i $(SAMPLE) -i $(BUILD)/demo/flow_000024.png -frames:v 1 -pred mixed \
+	    -filter_complex '[0]select=eq(n\,24),setpts=0,format=rgb24[a];[a][1]hstack,scale=960:-1:flags=lanczos' \
+	    -compression_level 9 docs/images/scene.png

@@ -40,6 +40,7 @@ $(BUILD)/test/%.log: $(BUILD)/test/% FORCE
 test: $(SUITES:%=$(BUILD)/test/%.log)
 	test/tally $^
 
+include test/docs/rules.mk
 include test/quality/rules.mk
 include test/bench/rules.mk
 include test/gpu/rules.mk
