@@ -5,7 +5,7 @@
 #include "cli/program.h"
 #include "core/tensor/activations.h"
 #include "cuda/cuda.h"
-#include "io/ffmpeg.h"
+#include "io/ffmpeg/version.h"
 
 static const char introduction[] =
     "Usage: vflow [OPTION]... [--] INPUT...\n"

@@ -1,4 +1,4 @@
-#include "io/ffmpeg.h"
+#include "io/ffmpeg/version.h"
 
 #include <libavutil/avutil.h>
 
