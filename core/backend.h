@@ -21,6 +21,14 @@ typedef struct {
     void *device, *host;
 } vf_mirror;
 
+enum { VF_MEGABYTE = 1000000 };
+
+/* For messages about memory that is wanted: rounded up, so never 0 for some. */
+static inline size_t vf_megabytes_for(size_t bytes)
+{
+    return (bytes + VF_MEGABYTE - 1) / VF_MEGABYTE;
+}
+
 typedef struct vf_backend vf_backend;
 
 typedef struct {

@@ -48,7 +48,7 @@ vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes,
         if (result != cudaSuccess)
             return vf_fail(err, result == cudaErrorMemoryAllocation ? VF_ERR_MEMORY : VF_ERR_DEVICE,
                            "cannot get %zu MB on GPU %d and %zu MB of pinned memory: %s",
-                           device_bytes / 1000000, gpu->index, host_bytes / 1000000,
+                           vf_megabytes_for(device_bytes), gpu->index, vf_megabytes_for(host_bytes),
                            cudaGetErrorString(result));
         gpu->device_bytes = device_bytes;
         gpu->host_bytes = host_bytes;

@@ -4,7 +4,7 @@
 
 #include "core/maths.h"
 #include "core/motion/events.h"
-#include "core/run/lane.h"
+#include "core/run/budget.h"
 
 /* Frames of this many pixels keep one CPU busy with the rest of their job. */
 static const double PIXELS_PER_CPU = 1 << 19;
@@ -65,9 +65,9 @@ static bool fits(const vf_machine *machine, int seats, vf_size source)
     vf_footprint least = { 0 };
     /* A job whose frames cannot be cropped or resized will get no further than its decoder. */
     if (vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
-        least = vf_lane_least(&config->settings, &geometry,
-                              vf_output_products(&config->output, &config->settings), cpus,
-                              !machine->cards);
+        least = vf_least_footprint(&config->settings, &geometry,
+                                   vf_output_products(&config->output, &config->settings), cpus,
+                                   !machine->cards);
     const double ring = machine->cards ? RING_BYTES : 0;
     const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
     const double sinks =

@@ -52,7 +52,7 @@ static vf_status reserve(vf_backend *be, size_t device_bytes, size_t host_bytes,
         c->bytes = 0;
         if (posix_memalign(&c->memory, HUGE_PAGE, device_bytes))
             return vf_fail(err, VF_ERR_MEMORY, "out of memory (%zu MB needed)",
-                           device_bytes / 1000000);
+                           vf_megabytes_for(device_bytes));
         c->bytes = device_bytes;
         madvise(c->memory, c->bytes, MADV_HUGEPAGE); /* fewer faults and TLB misses, if granted */
     }

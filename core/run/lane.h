@@ -1,21 +1,12 @@
-/* A job's hold on a back end: plans its memory, and turns its frames into batches of results. The
- * pipeline supplies the threads. */
+/* A job's hold on a back end, which turns its frames into batches of results. The pipeline supplies
+ * the threads. */
 #ifndef VF_CORE_RUN_LANE_H
 #define VF_CORE_RUN_LANE_H
 
 #include "core/run/analysis.h"
-#include "core/run/pipeline.h"
+#include "core/run/job.h"
 
 typedef struct vf_lane vf_lane;
-
-typedef struct {
-    size_t host, device; /* bytes; all are the host's where that is the device */
-} vf_footprint;
-
-/* The memory that a lane with `cpus` of its own needs for batches of one frame, whatever its share.
- * All zero if there is not even the memory to work that out. */
-vf_footprint vf_lane_least(const vf_settings *settings, const vf_geometry *geometry,
-                           unsigned products, int cpus, bool host_is_device);
 
 /* Takes the largest batch that suits the device and fits its memory, and notes it in the report.
  * The job has its share of the pool's CPUs. */

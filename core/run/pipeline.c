@@ -10,7 +10,6 @@
  * other steps carry on meanwhile. */
 #include "core/run/pipeline.h"
 
-#include <math.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
@@ -324,11 +323,6 @@ static vf_status run_in_lane(pipeline *p)
         vf_queue_destroy(queues[i]);
     free(deliveries);
     return p->status;
-}
-
-int vf_share_cpus(vf_share share, int cpus)
-{
-    return vf_max((int)lround(share.host * cpus), 1);
 }
 
 vf_status vf_run(const vf_job *job, vf_backend *be, vf_pool *pool, vf_job_report *report,

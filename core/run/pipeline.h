@@ -2,54 +2,9 @@
 #ifndef VF_CORE_RUN_PIPELINE_H
 #define VF_CORE_RUN_PIPELINE_H
 
-#include <stdatomic.h>
-
 #include "core/backend.h"
-#include "core/frame/geometry.h"
 #include "core/pool.h"
-#include "core/run/sink.h"
-
-/* A job's part of the budgets for all jobs, each above 0 and at most 1. */
-typedef struct {
-    double host;   /* of the CPUs and their memory */
-    double device; /* of one GPU's memory */
-} vf_share;
-
-/* At least 1. */
-int vf_share_cpus(vf_share share, int cpus);
-
-typedef struct {
-    const vf_settings *settings;
-    vf_geometry geometry; /* for frames of the source's size */
-    vf_source *source;
-    vf_sink *const *sinks;
-    int sink_count;
-    vf_share share;
-    int largest_batch; /* 0 leaves it to the budgets */
-    /* The job stops soon after this turns non-zero, unless its source is live: that must end by
-     * itself, and what it has sent is still committed. May be NULL. */
-    const atomic_int *interrupt;
-} vf_job;
-
-typedef enum {
-    VF_STEP_READ,
-    VF_STEP_INGEST,
-    VF_STEP_ANALYSE,
-    VF_STEP_DECIDE,
-    VF_STEP_ENCODE,
-    VF_STEP_COMMIT,
-    VF_STEPS
-} vf_step;
-
-typedef struct {
-    int64_t frames, pairs; /* committed */
-    double seconds;
-    /* Seconds at work, not waiting for another step. The steps overlap. Encoding is summed over
-     * the pool's threads; analysis is timed on the device. */
-    double busy[VF_STEPS];
-    int batch;                       /* frames in a full batch */
-    size_t device_bytes, host_bytes; /* planned for the analyses and their results */
-} vf_job_report;
+#include "core/run/job.h"
 
 /* Runs the job on a back end that nothing else is using, and fills in the report whatever happens.
  * The back end is the job's lane: it keeps its memory for the next job.

@@ -170,7 +170,7 @@ START_TEST(a_job_that_cannot_fit_is_refused_before_it_reads)
     const trial_outcome outcome = trial_run(plan);
     ck_assert_int_eq(outcome.status, VF_ERR_MEMORY);
     ck_assert_ptr_nonnull(
-        strstr(outcome.err.message, _i ? "cannot reserve" : "frames of 9x6 need"));
+        strstr(outcome.err.message, _i ? "cannot reserve" : "frames of 9x6 need 1 MB"));
     ck_assert_int_eq(outcome.read, 0);
 }
 END_TEST
