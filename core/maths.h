@@ -11,6 +11,13 @@
 #define VF_PIXEL static inline __attribute__((always_inline))
 #endif
 
+/* Small arrays stay in registers only if the loops over them are unrolled. */
+#if defined(__CUDACC__) || defined(__clang__)
+#define VF_UNROLL _Pragma("unroll")
+#else
+#define VF_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 VF_PIXEL int vf_min(int a, int b)
 {
     return a < b ? a : b;

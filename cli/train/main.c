@@ -7,6 +7,7 @@
 #include "cli/train/meter.h"
 #include "core/clock.h"
 #include "core/train/evaluate.h"
+#include "core/train/survey.h"
 #include "io/model/model.h"
 #include "io/units.h"
 

@@ -1,7 +1,7 @@
 /* The diff analysis: the picture and the numbers of each pair's absolute difference. */
 #include "core/diff/stages.h"
+#include "core/diff/tables.h"
 #include "core/run/analysis.h"
-#include "core/tensor/tables.h"
 
 typedef struct {
     const vf_layout *layout;

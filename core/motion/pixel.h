@@ -9,12 +9,6 @@
 /* For so many seconds after its last change, a thing may only have paused. */
 #define VF_PAUSE 4.0F
 
-#ifdef __CUDACC__
-#define VF_UNROLL _Pragma("unroll")
-#else
-#define VF_UNROLL _Pragma("GCC unroll 4")
-#endif
-
 typedef struct {
     float y, cb, cr;
 } vf_tint;

@@ -5,7 +5,7 @@
 _Static_assert(VF_MAX_VARIANTS < 2 << VF_MAX_AXES, "every link with a choice needs an axis");
 _Static_assert(3LL * VF_MAX_SIDE * VF_MAX_SIDE <= INT_MAX, "elements are counted in an int");
 
-static vf_tables plan(const vf_chain *chain, int channels, int element_bytes, vf_arena *arena)
+vf_tables vf_tables_plan(const vf_chain *chain, int channels, int element_bytes, vf_arena *arena)
 {
     vf_lookup lookup = { .element_bytes = element_bytes, .variants = vf_chain_variants(chain) };
     for (const vf_link *link = chain->links; link < chain->links + chain->count; link++)
@@ -20,7 +20,8 @@ static vf_tables plan(const vf_chain *chain, int channels, int element_bytes, vf
 
 vf_tables vf_tensor_tables_plan(const vf_tensor_settings *settings, vf_arena *arena)
 {
-    return plan(&settings->map, vf_tensor_channels(settings), settings->half ? 2 : 4, arena);
+    return vf_tables_plan(&settings->map, vf_tensor_channels(settings), settings->half ? 2 : 4,
+                          arena);
 }
 
 void vf_tensor_tables_start(const vf_tables *tables, const vf_tensor_settings *settings,
@@ -38,31 +39,5 @@ void vf_tensor_tables_start(const vf_tables *tables, const vf_tensor_settings *s
                 else
                     *single++ = y;
             }
-    be->ops->push(be, tables->memory, tables->bytes);
-}
-
-vf_tables vf_diff_tables_plan(const vf_diff_settings *settings, vf_arena *arena)
-{
-    const bool plain = settings->threshold < 0 && settings->map.count == 0;
-    return plain ? (vf_tables){ 0 } : plan(&settings->map, 1, 1, arena);
-}
-
-static uint8_t shade_of(const vf_diff_settings *settings, int variant, int difference)
-{
-    const double mapped = vf_chain_apply(&settings->map, variant, (float)(difference / 255.0));
-    const uint8_t grey = (uint8_t)rint(fmin(fmax(255 * mapped, 0), 255)); /* NaN gives 0 */
-    if (settings->threshold < 0)
-        return grey;
-    return grey > settings->threshold ? 255 : 0;
-}
-
-void vf_diff_tables_start(const vf_tables *tables, const vf_diff_settings *settings, vf_backend *be)
-{
-    uint8_t *entry = tables->memory.host;
-    if (!entry)
-        return;
-    for (int variant = 0; variant < tables->lookup.variants; variant++)
-        for (int difference = 0; difference < VF_TABLE_ENTRIES; difference++)
-            *entry++ = shade_of(settings, variant, difference);
     be->ops->push(be, tables->memory, tables->bytes);
 }

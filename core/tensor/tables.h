@@ -12,19 +12,17 @@ typedef struct {
     size_t bytes;
 } vf_tables;
 
+/* Room for a table for each channel and each of the chain's variants. */
+vf_tables vf_tables_plan(const vf_chain *chain, int channels, int element_bytes, vf_arena *arena);
+
 static inline int vf_tensor_channels(const vf_tensor_settings *settings)
 {
     return settings->order == VF_ORDER_GREY ? 1 : 3;
 }
 
-/* Each kind is planned, and then filled and pushed once. */
+/* A tensor's are planned, and then filled and pushed once. */
 vf_tables vf_tensor_tables_plan(const vf_tensor_settings *settings, vf_arena *arena);
 void vf_tensor_tables_start(const vf_tables *tables, const vf_tensor_settings *settings,
                             vf_backend *be);
-
-/* The plain difference has none: all is zero. */
-vf_tables vf_diff_tables_plan(const vf_diff_settings *settings, vf_arena *arena);
-void vf_diff_tables_start(const vf_tables *tables, const vf_diff_settings *settings,
-                          vf_backend *be);
 
 #endif

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 
 #include "core/cpu/cpu.h"
-#include "core/detect/pick.h"
-#include "core/settings.h"
 
 static vf_arena plan(vf_viewer *viewer, const vf_model *model, vf_size size, vf_search_range range,
                      vf_mirror blocks)
@@ -35,16 +33,6 @@ vf_byte_planes vf_new_frame(vf_size size)
     vf_byte_planes frame = vf_arena_byte_planes(&arena, size, VF_COLOUR_PLANES);
     frame.data = malloc(arena.device_bytes);
     return frame;
-}
-
-vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
-                              vf_error *err)
-{
-    if (workshop->interrupt && *workshop->interrupt)
-        return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
-    if (workshop->progress)
-        workshop->progress(workshop->context, step, done, total);
-    return VF_OK;
 }
 
 typedef struct {
@@ -111,29 +99,4 @@ vf_status vf_visit_images(const vf_images *images, const char *step, const vf_wo
                .err = err };
     vf_pool_for(workshop->pool, vf_pool_cpus(workshop->pool), take_images, &t);
     return t.status;
-}
-
-typedef struct {
-    const vf_model *model;
-    float threshold;
-    vf_detections *found;
-} detecting;
-
-static vf_status detect(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
-                        vf_error *err)
-{
-    const detecting *d = context;
-    VF_TRY(vf_viewer_begin(viewer, d->model, frame,
-                           (vf_search_range){ .step = VF_DEFAULT_SCALE_STEP }, err));
-    for (int i = 0; i < viewer->search.scale_count; i++)
-        vf_search_pass(&viewer->search, viewer->be, i, viewer->scores);
-    return vf_pick(&viewer->search, 1, viewer->scores, d->threshold, (float)VF_DEFAULT_NMS,
-                   &d->found[index], err);
-}
-
-vf_status vf_detect_in_images(const vf_model *model, const vf_images *images, float threshold,
-                              const vf_workshop *workshop, vf_detections *found, vf_error *err)
-{
-    return vf_visit_images(images, "testing", workshop, detect,
-                           &(detecting){ model, threshold, found }, err);
 }

@@ -3,7 +3,8 @@
 #define VF_CORE_TRAIN_VIEWER_H
 
 #include "core/detect/search.h"
-#include "core/train/train.h"
+#include "core/train/images.h"
+#include "core/train/workshop.h"
 
 typedef struct {
     vf_backend *be; /* a CPU, so its memory is the host's */
@@ -11,7 +12,8 @@ typedef struct {
     float *scores;
 } vf_viewer;
 
-/* Plans and starts the viewer's search, in place of the one before, and begins it on the frame. */
+/* Plans and starts the viewer's search, in place of the one before, and begins it on the frame.
+ * With no pass_pixels in the range, each pass has one scale. */
 vf_status vf_viewer_begin(vf_viewer *viewer, const vf_model *model, vf_byte_planes frame,
                           vf_search_range range, vf_error *err);
 
@@ -25,9 +27,5 @@ vf_status vf_visit_images(const vf_images *images, const char *step, const vf_wo
 
 /* VF_COLOUR_PLANES planes, whose data the caller frees; that is NULL without memory. */
 vf_byte_planes vf_new_frame(vf_size size);
-
-/* Tells whoever watches, and fails if the work has been interrupted. */
-vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
-                              vf_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "core/deflate/stages.h"
 #include "core/diff/stages.h"
+#include "core/diff/tables.h"
 #include "core/flow/field/wheel.h"
 #include "core/frame/ingest.h"
 #include "core/tensor/stages.h"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "core/diff/stages.h"
+#include "core/diff/tables.h"
 #include "core/tensor/stages.h"
 #include "core/tensor/tables.h"
 #include "test/oracle/values.h"

@@ -41,7 +41,7 @@ VF_PIXEL float *vf_dis_kept(const vf_dis_fit *s, int field, int plane, int i, in
 VF_PIXEL void vf_dis_keep(const vf_dis_fit *s, int field, int first, int count, int i, int j,
                           const vf_dis_moments *m)
 {
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         if (k < count)
             *vf_dis_kept(s, field, first + k, i, j) = m->of[k];
@@ -50,7 +50,7 @@ VF_PIXEL void vf_dis_keep(const vf_dis_fit *s, int field, int first, int count, 
 VF_PIXEL void vf_dis_add_kept(const vf_dis_fit *s, int field, int first, int count, int i, int j,
                               vf_dis_moments *m)
 {
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         if (k < count)
             m->of[k] += *vf_dis_kept(s, field, first + k, i, j);
@@ -68,7 +68,7 @@ VF_PIXEL void vf_dis_add_cell(const vf_dis_fit *s, int field, int i, int j, vf_d
 VF_PIXEL void vf_dis_weaken(vf_dis_moments *m, int count, float from, float to)
 {
     const float link = 20 / (25 + (to - from) * (to - from));
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         if (k < count)
             m->of[k] *= link;

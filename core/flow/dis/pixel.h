@@ -5,13 +5,6 @@
 
 #include "core/flow/dis/stages.h"
 
-/* Small arrays stay in registers only if the loops over them are unrolled. */
-#if defined(__CUDACC__) || defined(__clang__)
-#define VF_DIS_UNROLL _Pragma("unroll")
-#else
-#define VF_DIS_UNROLL _Pragma("GCC unroll 16")
-#endif
-
 VF_PIXEL float vf_dis_saturate(float value)
 {
     return vf_clampf(value, 0, 1);

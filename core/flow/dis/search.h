@@ -42,7 +42,7 @@ typedef struct {
 VF_PIXEL float vf_dis_sum(const vf_lanes *rows)
 {
     vf_lanes sum = rows[0];
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 1; y < VF_DIS_PATCH; y++)
         sum = sum + rows[y];
     return vf_lanes_sum(&sum);
@@ -51,7 +51,7 @@ VF_PIXEL float vf_dis_sum(const vf_lanes *rows)
 VF_PIXEL float vf_dis_dot(const vf_lanes *a, const vf_lanes *b)
 {
     vf_lanes sum = a[0] * b[0];
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 1; y < VF_DIS_PATCH; y++)
         sum = sum + a[y] * b[y];
     return vf_lanes_sum(&sum);
@@ -75,7 +75,7 @@ VF_PIXEL void vf_dis_load_patch(vf_dis_patch *patch, vf_planes images, vf_pairs 
     patch->j = j;
     patch->pixel = vf_row(images, pairs.first[field], vf_dis_origin(j)) + vf_dis_origin(i);
     patch->pivot = patch->pixel[VF_DIS_PATCH / 2 * (images.pitch + 1)];
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 0; y < VF_DIS_PATCH; y++)
         patch->own.rows[y] = vf_lanes_at(patch->pixel + y * images.pitch) - patch->pivot;
     vf_dis_summarise(&patch->own);
@@ -84,7 +84,7 @@ VF_PIXEL void vf_dis_load_patch(vf_dis_patch *patch, vf_planes images, vf_pairs 
 VF_PIXEL void vf_dis_load_slopes(vf_dis_slopes *g, const vf_dis_patch *patch)
 {
     const int pitch = patch->images.pitch;
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 0; y < VF_DIS_PATCH; y++) {
         const float *row = patch->pixel + y * pitch;
         g->x[y] = vf_lanes_at(row + 1) - vf_lanes_at(row - 1);
@@ -109,7 +109,7 @@ VF_PIXEL void vf_dis_load_moved(vf_dis_values *seen, const vf_dis_patch *patch, 
     const vf_dis_place to = vf_dis_place_of(patch->images, patch->second, vf_dis_origin(patch->i),
                                             vf_dis_origin(patch->j), w);
     vf_lanes upper = vf_dis_row_between(to.pixel, to.right);
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 0; y < VF_DIS_PATCH; y++) {
         const vf_lanes lower =
             vf_dis_row_between(to.pixel + (y + 1) * patch->images.pitch, to.right);
@@ -261,10 +261,10 @@ VF_PIXEL bool vf_dis_differs(vf_vector a, vf_vector b)
 VF_PIXEL int vf_dis_worth_trying(const vf_dis_spread *s, vf_dis_match own, const vf_vector *offers)
 {
     int worth = 0;
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_OFFERS; k++) {
         int bit = vf_dis_differs(offers[k], own.w) ? 1 << k : 0;
-        VF_DIS_UNROLL
+        VF_UNROLL
         for (int other = 0; other < VF_DIS_OFFERS; other++)
             bit = other >= k || vf_dis_differs(offers[k], offers[other]) ? bit : 0;
         worth |= bit;
@@ -302,7 +302,7 @@ VF_PIXEL void vf_dis_spread_cell(const vf_dis_spread *s, int field, int i, int j
 {
     const vf_dis_match own = vf_dis_match_at(s->in, field, i, j);
     vf_vector offers[VF_DIS_OFFERS];
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int turn = 0; turn < VF_DIS_OFFERS; turn++)
         offers[turn] = vf_dis_offer(s, field, i, j, turn);
     const int worth = vf_dis_worth_trying(s, own, offers);

@@ -276,17 +276,12 @@ static vf_size blocks_of(const vf_scale *scale)
     return vf_size_of(scale->blocks);
 }
 
-static bool is_same(vf_size a, vf_size b)
-{
-    return a.width == b.width && a.height == b.height;
-}
-
 /* Returns false if the blocks are of another kind. */
 template <typename Blocks> static bool describe_as(vf_backend *be, const vf_describe *s)
 {
     const vf_hog hog = s->hog, known = Blocks::known(hog);
-    if (!is_same(hog.block, known.block) || !is_same(hog.stride, known.stride) ||
-        !is_same(hog.cell, known.cell) || hog.bins != known.bins ||
+    if (!vf_same_size(hog.block, known.block) || !vf_same_size(hog.stride, known.stride) ||
+        !vf_same_size(hog.cell, known.cell) || hog.bins != known.bins ||
         hog.is_signed != known.is_signed || hog.colour != known.colour)
         return false;
     launch_tiles(be, describe<Blocks>, dim3(Blocks::COLUMNS),

@@ -7,6 +7,8 @@
 #include "core/train/boost.h"
 #include "core/train/evaluate.h"
 #include "core/train/mining.h"
+#include "core/train/survey.h"
+#include "core/train/train.h"
 #include "core/train/window.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

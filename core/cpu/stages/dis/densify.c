@@ -26,7 +26,7 @@ VF_PIXEL voter voter_at(const vf_dis_densify *s, int pair, int i, int j)
 VF_PIXEL void vote_on_column(const voter *upper, const voter *lower, const float *own, int pitch,
                              int x, votes *out, int at)
 {
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int y = 0; y < TIER; y++) {
         const float value = own[y * pitch + x];
         const vf_dis_vote a = vf_dis_vote_of(upper->w, upper->to, pitch, x, TIER + y, value);

@@ -38,14 +38,14 @@ VF_PIXEL void step_column(const vf_dis_fit *s, int field, int left, int lane, in
                           strip_moments *carried)
 {
     vf_dis_moments m;
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         m.of[k] = carried->of[k][lane];
     if (down)
         vf_dis_step_down(s, field, left + lane, j, &m);
     else
         vf_dis_step_up(s, field, left + lane, j, &m);
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         carried->of[k][lane] = m.of[k];
 }

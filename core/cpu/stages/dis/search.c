@@ -70,7 +70,7 @@ VF_PIXEL int screen_cell(const vf_dis_spread *s, const neighbours *u, const neig
 {
     const vf_dis_match own = vf_dis_match_at(s->in, field, i, j);
     vf_vector offers[VF_DIS_OFFERS];
-    VF_DIS_UNROLL
+    VF_UNROLL
     for (int side = 0; side < VF_DIS_OFFERS / 2; side++) {
         const vf_vector near = { u->near[side][i], v->near[side][i] };
         offers[2 * side] = near;

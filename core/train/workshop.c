@@ -1,0 +1,11 @@
+#include "core/train/workshop.h"
+
+vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
+                              vf_error *err)
+{
+    if (workshop->interrupt && *workshop->interrupt)
+        return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
+    if (workshop->progress)
+        workshop->progress(workshop->context, step, done, total);
+    return VF_OK;
+}

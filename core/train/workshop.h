@@ -1,0 +1,21 @@
+/* Where long work runs, and who watches it. */
+#ifndef VF_CORE_TRAIN_WORKSHOP_H
+#define VF_CORE_TRAIN_WORKSHOP_H
+
+#include <stdatomic.h>
+
+#include "core/pool.h"
+
+typedef struct {
+    vf_pool *pool;
+    const atomic_int *interrupt; /* non-zero ends the work with VF_ERR_INTERRUPTED; may be NULL */
+    /* `done` of the step's `total` parts are done. One thread calls at a time. May be NULL. */
+    void (*progress)(void *context, const char *step, int done, int total);
+    void *context;
+} vf_workshop;
+
+/* Tells whoever watches, and fails if the work has been interrupted. */
+vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
+                              vf_error *err);
+
+#endif
