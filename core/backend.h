@@ -52,8 +52,7 @@ typedef struct {
      * context must always stand for the same calls with the same arguments. */
     void (*replay)(vf_backend *be, void (*schedule)(void *context), void *context);
 
-    /* Waits for what has been fetched so far, which leaves the device idle. False after a failure.
-     */
+    /* Waits for the fetches so far, and thus for the work before them. False after a failure. */
     bool (*drain)(vf_backend *be);
 
     /* Bracket the work of the batch in a slot. */

@@ -1,5 +1,5 @@
-/* The process's share of the CPUs: worker threads, and a count that keeps them and the pipeline's
- * own threads from using more CPUs between them than the user allowed. Thread-safe. */
+/* The process's share of the CPUs: worker threads, and a count that keeps them and the threads
+ * that enter from using more CPUs between them than the user allowed. Thread-safe. */
 #ifndef VF_CORE_POOL_H
 #define VF_CORE_POOL_H
 

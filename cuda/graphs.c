@@ -1,4 +1,7 @@
-/* Records a schedule's hundreds of launches once, and plays them back as one. */
+/* Records a schedule's hundreds of launches once, and plays them back as one.
+ *
+ * Meanwhile other threads may allocate, and wait for events and for their own streams. But one that
+ * waits for the whole card, as cudaDeviceSynchronize() does, voids the recording. */
 #include "cuda/device.h"
 
 static cudaGraphExec_t record(vf_gpu *gpu, void (*schedule)(void *context), void *context)

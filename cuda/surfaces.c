@@ -144,7 +144,7 @@ static void close_store(vf_surfaces *surfaces)
     store *s = store_of(surfaces);
     for (slab *next; s->slabs; s->slabs = next) {
         next = s->slabs->next;
-        cudaFree(s->slabs->memory); /* which waits for whatever reads it */
+        cudaFree(s->slabs->memory);
         for (int i = 0; i < s->slabs->count; i++)
             cudaEventDestroy(s->slabs->surfaces[i].read);
         free(s->slabs);

@@ -1,5 +1,5 @@
 /* What the CPU's stages share. Each file in stages/ is compiled once for each instruction set, with
- * VF_ISA naming it, and exports one table. */
+ * VF_ISA naming it, and passes the names that it exports through VF_FOR_ISA(). */
 #ifndef VF_CORE_CPU_STAGE_H
 #define VF_CORE_CPU_STAGE_H
 
@@ -19,8 +19,8 @@ typedef struct {
 } vf_band;
 
 /* Calls body for bands that cover `planes` planes of the given size, on all free CPUs. Where the
- * bands end depends on the number of CPUs, so no result may. A thread has a megabyte of stack to
- * spare for rows and tiles. */
+ * bands end depends on the number of CPUs, so no result may. Rows and tiles lie on the stack, and
+ * may take 2 MB of it: see core/thread.h. */
 void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
                   void (*body)(const void *stage, vf_band band), const void *stage);
 

@@ -20,7 +20,7 @@ struct vf_surfaces {
     bool (*keep)(vf_surfaces *surfaces, void *stream, vf_picture *picture);
     /* The lane may still have to read it. */
     void (*release)(vf_surfaces *surfaces, vf_surface *surface);
-    /* Every surface must have been released. */
+    /* Every surface must have been released, and every batch that reads one waited for. */
     void (*close)(vf_surfaces *surfaces);
 };
 

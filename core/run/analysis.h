@@ -48,7 +48,7 @@ typedef struct {
     /* VF_NEEDS_ bits; none if it is not to run. */
     unsigned (*needs)(const vf_settings *settings, unsigned products);
     size_t (*state_size)(const vf_settings *settings);
-    /* Fills in the state from nothing, and allocates nothing. It may be called many times. */
+    /* Carves its memory out of the arena, and allocates nothing. It may be called many times. */
     void (*plan)(void *state, const vf_layout *layout, vf_arena *arena);
     /* Optional: fills and pushes its tables, once, before the first batch. */
     vf_status (*start)(void *state, vf_backend *be, vf_error *err);

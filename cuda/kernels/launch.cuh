@@ -1,4 +1,5 @@
-/* What the kernels share. A kernel takes its stage's description by value, and nothing else. */
+/* What the kernels share. A kernel takes one argument, by value: its stage's description, or a
+ * structure around that. */
 #ifndef VF_CUDA_KERNELS_LAUNCH_CUH
 #define VF_CUDA_KERNELS_LAUNCH_CUH
 
