@@ -104,7 +104,9 @@ static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes
     const double detail = g->cutting.parts ? 1
                                            : pow(model->min_height / (double)model->object.height,
                                                  fmax(0, vf_random(&seed, -1, 1)));
-    const vf_size size = { (int)ceil(area.width * detail), (int)lround(area.height * detail) };
+    vf_size size = { (int)ceil(area.width * detail), (int)lround(area.height * detail) };
+    /* Where a low picture's height is rounded up, the context may not make up for it. */
+    size.width = vf_max(size.width, vf_divide_up(hog->window.width * size.height, area.height));
     const vf_byte_planes picture = vf_new_frame(size);
     if (!picture.data)
         return vf_fail_memory(err);

@@ -5,6 +5,7 @@
 
 #include "core/detect/pixel.h"
 #include "core/train/boost.h"
+#include "core/train/cutting.h"
 #include "core/train/evaluate.h"
 #include "core/train/mining.h"
 #include "core/train/survey.h"
@@ -121,6 +122,30 @@ START_TEST(a_window_that_cannot_serve_is_wrong_usage)
     ck_assert_int_eq(fit(&model, (vf_size){ 128, 32 }, size, box), VF_OK);
     ck_assert_int_eq(fit(&model, (vf_size){ 130, 32 }, size, box), VF_ERR_USAGE);
     ck_assert_int_eq(fit(&model, (vf_size){ 16, 128 }, size, box), VF_ERR_USAGE);
+}
+END_TEST
+
+/* Views pass through pictures so low that rounding their height changes their shape. */
+START_TEST(low_objects_fill_a_wide_window_in_every_view)
+{
+    const vf_size size = { 64, 8 };
+    const vf_box box = { 0, 0, 64, 8 };
+    vf_model model;
+    ck_assert_int_eq(fit(&model, (vf_size){ 512, 64 }, size, box), VF_OK);
+    model.weights = calloc((size_t)vf_hog_features(&model.hog), sizeof *model.weights);
+    vf_labelled scene;
+    const vf_images images = scenes_of(&scene, 1, size, &box);
+    const vf_cutting cutting = { .wanted = 8, .seed = 7 }; /* one is 70x11 before it is widened */
+    vf_samples samples = vf_samples_for(&model);
+    ck_assert_int_eq(vf_cut_out(&model, &images, cutting, &alone, &samples, &err), VF_OK);
+
+    ck_assert_int_eq(samples.count, cutting.wanted);
+    const float *features = vf_sample_at(&samples, 0);
+    for (int i = 0; i < samples.count * vf_hog_features(&model.hog); i++)
+        if (!(features[i] >= 0 && features[i] <= 1))
+            ck_abort_msg("feature %d is %g", i, features[i]);
+    free(samples.rows);
+    vf_model_free(&model);
 }
 END_TEST
 
@@ -316,6 +341,7 @@ TEST_CASE(learning)
     tcase_add_test(tests, a_person_gets_the_classic_window);
     tcase_add_test(tests, any_object_fits_its_window_and_is_looked_for);
     tcase_add_test(tests, a_window_that_cannot_serve_is_wrong_usage);
+    tcase_add_test(tests, low_objects_fill_a_wide_window_in_every_view);
     tcase_add_loop_test(tests, mining_keeps_the_first_of_all_finds_on_any_cpus, 0, 3);
     tcase_add_test(tests, negatives_that_are_too_narrow_are_refused_with_the_size_they_need);
     tcase_add_test(tests, trees_find_a_planted_difference);
