@@ -34,7 +34,8 @@ typedef struct vf_backend vf_backend;
 typedef struct {
     void (*close)(vf_backend *be);
 
-    /* How many bytes of device memory reserve() could get now. */
+    /* How many bytes of device memory reserve() could get now. SIZE_MAX if the device has failed,
+     * which leaves it to reserve() or wait() to say why. */
     size_t (*available)(vf_backend *be);
     /* Gives one block of device memory and one of host memory fit for transfers, aligned to 256
      * bytes and not cleared, in place of the earlier ones. No work may be under way. */

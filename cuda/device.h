@@ -54,8 +54,8 @@ vf_gpu *vf_gpu_of(vf_backend *be);
 bool vf_gpu_check(vf_gpu *gpu, cudaError_t result);
 
 /* memory.c */
-/* What the calling thread's card can spare. */
-size_t vf_card_room(void);
+/* What the calling thread's card can spare. False, with 0 bytes, if it has failed. */
+bool vf_card_room(size_t *bytes);
 size_t vf_gpu_available(vf_backend *be);
 vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);

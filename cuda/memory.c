@@ -4,17 +4,19 @@
 /* Left free for uploads, graphs, and kernels, which the driver loads at their first launch. */
 static const size_t headroom = 192 << 20;
 
-size_t vf_card_room(void)
+bool vf_card_room(size_t *bytes)
 {
-    size_t free_bytes = 0, total = 0;
-    cudaMemGetInfo(&free_bytes, &total);
-    return free_bytes > headroom ? free_bytes - headroom : 0;
+    size_t free_bytes, total;
+    const bool known = cudaMemGetInfo(&free_bytes, &total) == cudaSuccess;
+    *bytes = known && free_bytes > headroom ? free_bytes - headroom : 0;
+    return known;
 }
 
 size_t vf_gpu_available(vf_backend *be)
 {
     const vf_gpu *gpu = vf_gpu_of(be);
-    return gpu->device_bytes + vf_card_room();
+    size_t room;
+    return vf_card_room(&room) ? gpu->device_bytes + room : SIZE_MAX;
 }
 
 void vf_gpu_free(vf_mirror *blocks)

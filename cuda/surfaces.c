@@ -45,7 +45,9 @@ static store *store_of(vf_surfaces *surfaces)
 static size_t room(vf_surfaces *surfaces)
 {
     store_of(surfaces);
-    return vf_card_room();
+    size_t bytes;
+    vf_card_room(&bytes);
+    return bytes;
 }
 
 /* A decoder waits for each picture's small kernels, which must not queue behind the lane's. */

@@ -84,6 +84,14 @@ START_TEST(a_lost_card_gets_one_line)
 }
 END_TEST
 
+/* As when another job has lost it. It cannot even say how much memory it has. */
+START_TEST(a_card_that_is_lost_beforehand_is_not_called_full)
+{
+    make_clip((clip){ "a.mp4", "libx264", "preset=ultrafast", .frames = jobs[0].frames });
+    assert_failed(run_job(0, "out", "EMU_OPERATIONS=-1"), "launch failure");
+}
+END_TEST
+
 /* A frame takes two operations, so more of them pass than a lane holds at once. */
 START_TEST(a_late_loss_leaves_whole_files_and_can_be_resumed)
 {
@@ -102,10 +110,11 @@ END_TEST
 PROGRAM_CASE(gpu_failure)
 {
     if (!has_emulated_vflow()) {
-        test_skip(2 * COUNT(jobs) + 1, "failing a GPU needs test/vflow-emulated beside vflow");
+        test_skip(2 * COUNT(jobs) + 2, "failing a GPU needs test/vflow-emulated beside vflow");
         return;
     }
     tcase_add_loop_test(tests, a_full_card_gets_one_line, 0, COUNT(jobs));
     tcase_add_loop_test(tests, a_lost_card_gets_one_line, 0, COUNT(jobs));
+    tcase_add_test(tests, a_card_that_is_lost_beforehand_is_not_called_full);
     tcase_add_test(tests, a_late_loss_leaves_whole_files_and_can_be_resumed);
 }

@@ -111,8 +111,8 @@ cudaError_t cudaSetDevice(int)
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
 {
-    *free_bytes = *total = card_bytes;
-    return cudaSuccess;
+    *free_bytes = *total = health() == cudaSuccess ? card_bytes : 0;
+    return health();
 }
 
 /* As floats the bytes are NaN, which shows up whatever reads them before they are written. */
