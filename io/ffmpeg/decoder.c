@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/ffmpeg/compat.h"
+#include "io/ffmpeg/picture.h"
 
 enum { MAX_THREADS = 32, MANY_CPUS = 8, PIXELS_WORTH_A_THREAD = 1 << 15 };
 
@@ -34,16 +35,21 @@ static int refuse_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     return AVERROR(ERANGE);
 }
 
-static int get_buffer_within_limits(AVCodecContext *codec, AVFrame *frame, int flags)
+/* Newer versions of FFmpeg give an untagged frame the tags that are in force as it leaves the
+ * decoder. Where frames are reordered, those may be a later recording's. */
+static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
-    return vf_size_allowed((vf_size){ codec->width, codec->height })
-               ? avcodec_default_get_buffer2(codec, frame, flags)
-               : refuse_buffer(codec, frame, flags);
+    if (!vf_size_allowed((vf_size){ codec->width, codec->height }))
+        return refuse_buffer(codec, frame, flags);
+    const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec->codec_id);
+    if (descriptor && descriptor->props & AV_CODEC_PROP_REORDER)
+        vf_settle_colour_tags(frame);
+    return avcodec_default_get_buffer2(codec, frame, flags);
 }
 
 static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
-    const int code = get_buffer_within_limits(codec, frame, flags);
+    const int code = get_buffer(codec, frame, flags);
     for (int i = 0; code >= 0 && i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         memset(frame->buf[i]->data, 0, frame->buf[i]->size);
     return code;
@@ -71,7 +77,7 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
     codec->get_buffer2 = options.size_only    ? refuse_buffer
                          : options.repeatable ? get_blank_buffer
-                                              : get_buffer_within_limits;
+                                              : get_buffer;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* crop the left edge exactly */
     /* Left to guess, the H.264 decoder drops a frame each time that it has guessed too low. */
     if (options.unknown_reordering && kind->id == AV_CODEC_ID_H264)
@@ -162,7 +168,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
 
     output->label = decoder->labels[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
-    VF_TRY(vf_check_frame_size((vf_size){ frame->width, frame->height }, err));
+    VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);
 }
 

@@ -73,6 +73,15 @@ static vf_colour_matrix matrix_of(const AVFrame *frame)
     }
 }
 
+void vf_settle_colour_tags(AVFrame *frame)
+{
+    const layout *format =
+        av_pix_fmt_desc_get(frame->format == AV_PIX_FMT_CUDA ? AV_PIX_FMT_NV12 : frame->format);
+    frame->color_range = is_full_range(frame, format) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    if (frame->colorspace == AVCOL_SPC_UNSPECIFIED)
+        frame->colorspace = AVCOL_SPC_SMPTE170M;
+}
+
 static vf_picture describe(const AVFrame *frame)
 {
     const layout *format = av_pix_fmt_desc_get(frame->format);

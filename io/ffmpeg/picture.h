@@ -16,6 +16,9 @@ static inline vf_size vf_av_frame_size(const AVFrame *frame)
 /* A frame whose samples are not yet set, for the caller to free. NULL without memory. */
 AVFrame *vf_av_frame_new(enum AVPixelFormat format, vf_size size);
 
+/* Tags a frame, which may be NVDEC's, with the range and matrix that it counts as having. */
+void vf_settle_colour_tags(AVFrame *frame);
+
 /* False for a rare format. The picture points into the frame and is upright. */
 bool vf_describe_frame(const AVFrame *frame, vf_picture *picture);
 

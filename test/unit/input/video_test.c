@@ -122,15 +122,32 @@ START_TEST(a_late_join_starts_at_the_first_key_frame)
 }
 END_TEST
 
+/* Three frames, and then three more of another kind. */
+static const reading *read_joined(clip second)
+{
+    make_clip((clip){ "a.h264", "libx264", .frames = 3, .fps = 30 });
+    make_clip((clip){ "b.h264", "libx264", second.options, .frames = 3, .fps = 30,
+                      .scale = second.scale });
+    const bytes rest = read_file("b.h264");
+    FILE *file = fopen("a.h264", "ab");
+    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && !fclose(file));
+    return read_whole("a.h264");
+}
+
+START_TEST(new_colour_tags_count_from_their_own_frames_on)
+{
+    const reading *r = read_joined((clip){ .options = "colorspace=bt709,color_range=pc" });
+    assert_sound(r, 6);
+    for (int n = 0; n < 6; n++) {
+        ck_assert_int_eq(r->frames[n].picture.full_range, n >= 3);
+        ck_assert_int_eq(r->frames[n].picture.matrix, n >= 3 ? VF_MATRIX_BT709 : VF_MATRIX_BT601);
+    }
+}
+END_TEST
+
 START_TEST(a_new_size_is_scaled_with_one_warning)
 {
-    make_clip((clip){ "small.h264", "libx264", .frames = 3, .fps = 30 });
-    make_clip((clip){ "large.h264", "libx264", .frames = 3, .fps = 30, .scale = 2 });
-    const bytes large = read_file("large.h264");
-    FILE *file = fopen("small.h264", "ab");
-    ck_assert(file && fwrite(large.data, 1, large.size, file) == large.size && !fclose(file));
-
-    const reading *r = read_whole("small.h264");
+    const reading *r = read_joined((clip){ .scale = 2 });
     ck_assert_int_eq(r->count, 6);
     ck_assert_int_eq(r->source.size.width, CLIP_WIDTH);
     ck_assert_double_eq_tol(r->frames[5].time, 5 / 30.0, 1e-9);
@@ -228,6 +245,7 @@ TEST_CASE(input_video)
     tcase_add_test(tests, damage_is_placed_alike_on_any_number_of_threads);
     tcase_add_test(tests, a_lost_avi_chunk_is_damage);
     tcase_add_loop_test(tests, a_late_join_starts_at_the_first_key_frame, 0, 2);
+    tcase_add_test(tests, new_colour_tags_count_from_their_own_frames_on);
     tcase_add_test(tests, a_new_size_is_scaled_with_one_warning);
     tcase_add_loop_test(tests, the_display_matrix_is_applied, 0, FF_ARRAY_ELEMS(TURNS));
     tcase_add_test(tests, names_are_only_names);
