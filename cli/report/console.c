@@ -38,7 +38,8 @@ static size_t plain_length(const char *text, bool terminal)
         return *text != '\n' && *text != '\r';
     wchar_t character;
     const size_t length = mbrtowc(&character, text, MB_CUR_MAX, &(mbstate_t){ 0 });
-    return length <= MB_CUR_MAX && iswprint((wint_t)character) && !vf_reorders_text(character)
+    return length <= MB_CUR_MAX && iswprint((wint_t)character) &&
+                   !vf_reorders_text((int32_t)character)
                ? length
                : 0;
 }
