@@ -9,6 +9,11 @@ const char *vf_clip_extension(const vf_source *source)
     return store ? store->layout.extension : NULL;
 }
 
+bool vf_clip_has_video(const vf_source *source)
+{
+    return vf_input_reader(source)->clips != NULL;
+}
+
 double vf_clip_ready_time(double end)
 {
     return end + VF_CLIP_WAIT_SECONDS;

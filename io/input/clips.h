@@ -10,6 +10,9 @@
  * or neither container holds its video, of which the request's warn hears. */
 const char *vf_clip_extension(const vf_source *source);
 
+/* Whether clips were requested of a video, and not of images. */
+bool vf_clip_has_video(const vf_source *source);
+
 /* Whether reading has got far enough for a clip that ends at this time, as it has once it is over.
  * Until then, put the cut off and ask again after later frames. */
 bool vf_clip_is_ready(const vf_source *source, double end);

@@ -10,7 +10,6 @@
 #include "core/draw/plot.h"
 #include "io/formats/png.h"
 #include "io/input/clips.h"
-#include "io/input/input.h"
 #include "io/name.h"
 #include "io/output/records/shared.h"
 #include "io/text.h"
@@ -166,8 +165,7 @@ static vf_status write_row(vf_chronicle *self, const vf_filed_event *filed, vf_e
 static void explain_no_clips(const vf_chronicle *self)
 {
     const vf_output_job *job = self->job;
-    if (job->output->formats[VF_TO_MOTION] & VF_MOTION_CLIPS &&
-        vf_input_is_image(job->listed->inputs[0]) &&
+    if (job->output->formats[VF_TO_MOTION] & VF_MOTION_CLIPS && !vf_clip_has_video(job->source) &&
         !atomic_exchange(&self->outlet.records->told_of_no_clips, true))
         job->warn(job->context, job->listed->name, "images give no clips");
 }
