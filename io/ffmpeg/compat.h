@@ -54,6 +54,18 @@ static inline bool vf_av_is_key(const AVFrame *frame)
 #endif
 }
 
+/* PFM and PHM store their last row first, which FFmpeg 5.1 does not know. */
+static inline void vf_av_set_upright(const AVCodecContext *codec, AVFrame *frame)
+{
+    if (LIBAVCODEC_VERSION_MAJOR >= 60 ||
+        (codec->codec_id != AV_CODEC_ID_PFM && codec->codec_id != AV_CODEC_ID_PHM))
+        return;
+    for (int i = 0; frame->data[i]; i++) {
+        frame->data[i] += (ptrdiff_t)(frame->height - 1) * frame->linesize[i];
+        frame->linesize[i] = -frame->linesize[i];
+    }
+}
+
 /* What an AVIOContext gives its function for writing. */
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
 typedef const uint8_t *vf_av_written;

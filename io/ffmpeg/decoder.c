@@ -166,6 +166,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
     if (code < 0)
         return review(decoder, decoder->sent, &output->damaged, err);
 
+    vf_av_set_upright(decoder->codec, frame);
     output->label = decoder->labels[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));

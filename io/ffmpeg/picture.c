@@ -106,8 +106,8 @@ static bool is_good_target(enum AVPixelFormat id)
     return id != AV_PIX_FMT_NONE && is_plain(av_pix_fmt_desc_get(id)) && sws_isSupportedOutput(id);
 }
 
-/* The plain format that changes the samples least. It has the same colour model, so swscale leaves
- * range and matrix alone. */
+/* The plain format that changes the samples least. It has the same colour model, so that range and
+ * matrix can stay as they are. */
 static enum AVPixelFormat target_for(enum AVPixelFormat id)
 {
     if (is_good_target(id))
@@ -141,6 +141,14 @@ AVFrame *vf_av_frame_new(enum AVPixelFormat format, vf_size size)
     return frame;
 }
 
+/* swscale takes grey in whole numbers for full range, and would stretch other grey to match. */
+static void keep_grey_levels(struct SwsContext *scaler, enum AVPixelFormat target)
+{
+    const int *unused = sws_getCoefficients(SWS_CS_DEFAULT), one = 1 << 16;
+    if (scaler && model_of(av_pix_fmt_desc_get(target)) == VF_MODEL_GREY)
+        sws_setColorspaceDetails(scaler, unused, true, unused, true, 0, one, one);
+}
+
 static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size size, int flags,
                          struct SwsContext **scaler, vf_error *err)
 {
@@ -153,6 +161,7 @@ static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size siz
 
     *scaler = sws_getCachedContext(*scaler, from->width, from->height, from->format, size.width,
                                    size.height, format, flags, NULL, NULL, NULL);
+    keep_grey_levels(*scaler, format);
     if (!*scaler || sws_scale(*scaler, (const uint8_t *const *)from->data, from->linesize, 0,
                               from->height, to->data, to->linesize) < 0) {
         av_frame_free(&to);

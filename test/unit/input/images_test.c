@@ -156,6 +156,25 @@ START_TEST(an_oversized_image_is_refused)
 }
 END_TEST
 
+/* In grey, and in colour. A PFM's last row is the picture's first. */
+START_TEST(floats_count_as_16_bits_and_a_pfm_is_upright)
+{
+    static const float tops[] = { 0, 0.03125F, 0.25F, 0.96875F, 1 };
+    const int row = _i ? 3 * 8 : 8;
+    for (int n = 0; n < COUNT(tops); n++) {
+        draft d = { 0 };
+        put(&d, _i ? "PF" : "Pf", 2);
+        PUT_TEXT(&d, "\n8 2\n-1.0\n");
+        for (int i = 0; i < 2 * row; i++)
+            put(&d, &(float){ i < row ? 0.5F : tops[n] }, sizeof(float));
+        const reading *r = read_draft("a.pfm", &d);
+        assert_sound(r, 1);
+        ck_assert_int_eq(r->frames[0].picture.depth, 16);
+        ck_assert_float_eq_tol((float)r->frames[0].corner, 65535 * tops[n], 4);
+    }
+}
+END_TEST
+
 /* Pages of 2x1 grey pixels. */
 static draft tiff_of(int pages, size_t later_page_type, size_t orientation)
 {
@@ -333,6 +352,7 @@ TEST_CASE(input_images)
     tcase_add_test(tests, a_pattern_runs_from_its_first_number_to_a_gap);
     tcase_add_test(tests, a_broken_file_is_damage_only_if_selected);
     tcase_add_test(tests, an_oversized_image_is_refused);
+    tcase_add_loop_test(tests, floats_count_as_16_bits_and_a_pfm_is_upright, 0, 2);
     tcase_add_test(tests, a_tiff_is_never_taken_for_its_first_page);
     tcase_add_test(tests, a_file_leaves_no_mark_on_the_next);
     tcase_add_loop_test(tests, exif_orientation_is_applied, 0, 8);
