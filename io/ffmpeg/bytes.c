@@ -96,7 +96,7 @@ static vf_status open_remote(vf_bytes *bytes, const char *url, vf_error *err)
     vf_wait_begin(&bytes->wait);
     const int code = avio_open2(&bytes->remote, url, AVIO_FLAG_READ, &interrupt, NULL);
     if (code < 0)
-        return vf_fail_connecting(err, code);
+        return vf_fail_connecting(err, code, url);
     bytes->live = true;
     bytes->promised = FFMAX(avio_size(bytes->remote), -1);
     bytes->seekable = bytes->remote->seekable & AVIO_SEEKABLE_NORMAL;

@@ -70,11 +70,9 @@ static vf_status detect_format(vf_bytes *bytes, const AVInputFormat **format, vf
 }
 
 static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputFormat *format,
-                                    int code, vf_error *err)
+                                    vf_error *err)
 {
     VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
-    if (!format)
-        return vf_fail_connecting(err, code);
     if (demuxer->bytes.io->error < 0)
         return vf_fail_av(err, demuxer->bytes.io->error, "cannot read");
     if (is_among(format, "mov"))
@@ -114,7 +112,10 @@ static vf_status read_header(vf_demuxer *demuxer, const char *name, const vf_sto
     if (code >= 0)
         code = avformat_open_input(&demuxer->format, has_bytes ? "" : name, format, &options);
     av_dict_free(&options);
-    return code < 0 ? explain_bad_header(demuxer, format, code, err) : VF_OK;
+    if (code >= 0)
+        return VF_OK;
+    return has_bytes ? explain_bad_header(demuxer, format, err)
+                     : vf_fail_connecting(err, code, name);
 }
 
 static vf_size size_of(const AVStream *stream)
@@ -222,7 +223,7 @@ static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
     if (!demuxer->stream && looks_like_text(&demuxer->bytes))
         return refuse_format(&demuxer->bytes, NULL, err);
     if (!demuxer->stream && ends_within_index(demuxer))
-        return explain_bad_header(demuxer, demuxer->format->iformat, AVERROR_EOF, err);
+        return explain_bad_header(demuxer, demuxer->format->iformat, err);
     if (!demuxer->stream)
         return vf_fail(err, VF_ERR_INPUT, "has no video stream");
     if (!vf_area(size_of(demuxer->stream)))

@@ -2,6 +2,7 @@
 
 #include <libavutil/error.h>
 #include <libavutil/macros.h>
+#include <string.h>
 
 static const struct {
     int code;
@@ -28,12 +29,20 @@ vf_status vf_fail_av(vf_error *err, int code, const char *what)
     return vf_fail(err, VF_ERR_INPUT, "%s: %s", what, av_err2str(code));
 }
 
-vf_status vf_fail_connecting(vf_error *err, int code)
+/* As in https, rtsps and tls. */
+static bool is_encrypted(const char *url)
 {
-    if (code == AVERROR(EIO) || code == AVERROR_EOF)
-        return vf_fail(err, VF_ERR_INPUT,
-                       "cannot open: the host is unknown, or gave no proper answer");
-    return vf_fail_av(err, code, "cannot open");
+    const size_t scheme = strcspn(url, ":");
+    return scheme && url[scheme - 1] == 's';
+}
+
+vf_status vf_fail_connecting(vf_error *err, int code, const char *url)
+{
+    if (code != AVERROR(EIO) && code != AVERROR_EOF)
+        return vf_fail_av(err, code, "cannot open");
+    return vf_fail(err, VF_ERR_INPUT,
+                   "cannot open: the host is unknown, or gave no proper answer%s",
+                   is_encrypted(url) ? ", or its certificate is not trusted" : "");
 }
 
 vf_status vf_check_stop(const vf_stop *stop, vf_error *err)

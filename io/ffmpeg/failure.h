@@ -23,7 +23,7 @@ static inline bool vf_stop_wanted(const vf_stop *stop)
 vf_status vf_fail_av(vf_error *err, int code, const char *what);
 
 /* The same for a URL that could not be opened. */
-vf_status vf_fail_connecting(vf_error *err, int code);
+vf_status vf_fail_connecting(vf_error *err, int code, const char *url);
 
 /* Fails with VF_ERR_INTERRUPTED if a stop is wanted. */
 vf_status vf_check_stop(const vf_stop *stop, vf_error *err);

@@ -1,4 +1,5 @@
 /* What needs compressed video from a server. test/cli/live_test.c has the rest. */
+#include <libavformat/avio.h>
 #include <libavutil/intreadwrite.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -40,6 +41,21 @@ START_TEST(an_index_at_the_end_needs_a_server_with_ranges)
     } else {
         assert_refused(r, "ignores ranges");
     }
+}
+END_TEST
+
+static void serve_in_the_clear(int client, const void *context)
+{
+    (void)context;
+    dprintf(client, "HTTP/1.1 400 Bad Request\r\n\r\n");
+    stall(client);
+}
+
+/* FFmpeg has one code for all that fails in a handshake. */
+START_TEST(a_failed_handshake_may_be_the_certificate)
+{
+    const int port = start_server(serve_in_the_clear, NULL);
+    assert_refused(read_whole(text_of("https://127.0.0.1:%d/a.mp4", port)), "certificate");
 }
 END_TEST
 
@@ -112,4 +128,8 @@ TEST_CASE(input_network)
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, an_index_at_the_end_needs_a_server_with_ranges, 0, 2);
     tcase_add_loop_test(tests, rtsp_gives_every_frame_and_tells_how_it_ended, 0, 3);
+    if (avio_find_protocol_name("https://"))
+        tcase_add_test(tests, a_failed_handshake_may_be_the_certificate);
+    else
+        test_skip(1, "this build of FFmpeg has no TLS");
 }
