@@ -82,13 +82,36 @@ START_TEST(a_palette_is_looked_up)
 }
 END_TEST
 
+/* Sets every sample to an eighth of its range. False for a format that has no such samples. */
+static bool fill_dark(AVFrame *frame, const AVPixFmtDescriptor *format)
+{
+    const uint64_t indirect = AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_FLOAT |
+                              AV_PIX_FMT_FLAG_BITSTREAM;
+    if (format->flags & indirect || format->comp[0].depth < 8 || format->comp[0].depth > 16 ||
+        strstr(format->name, "xyz") || strstr(format->name, "uyyvyy"))
+        return false;
+    for (int c = 0; c < format->nb_components; c++) {
+        const bool is_chroma = c == 1 || c == 2;
+        uint16_t row[WIDTH];
+        for (int x = 0; x < WIDTH; x++)
+            row[x] = (uint16_t)(1 << (format->comp[c].depth - 3));
+        for (int y = 0; y < HEIGHT >> (is_chroma ? format->log2_chroma_h : 0); y++)
+            av_write_image_line(row, frame->data, frame->linesize, format, 0, y, c,
+                                WIDTH >> (is_chroma ? format->log2_chroma_w : 0));
+    }
+    return true;
+}
+
 START_TEST(every_format_that_swscale_reads_can_be_used_and_scaled)
 {
     for (const AVPixFmtDescriptor *format = NULL; (format = av_pix_fmt_desc_next(format));)
         for (int scale = 1; scale <= 2 && sws_isSupportedInput(av_pix_fmt_desc_get_id(format));
              scale++) {
             AVFrame *frame = blank_frame(av_pix_fmt_desc_get_id(format));
+            const bool is_dark = fill_dark(frame, format);
             const vf_picture picture = picture_of(&frame, (vf_size){ WIDTH * scale, HEIGHT });
+            const int level = sample_at(&picture, 0, 3, 1) >> (picture.depth - 8);
+            ck_assert_msg(!is_dark || abs(level - 32) <= 1, "%s gives %d", format->name, level);
             ck_assert_int_eq(picture.size.width, WIDTH * scale);
             ck_assert_msg(picture.depth >= FFMIN(format->comp[0].depth, 16), "%s", format->name);
             av_frame_free(&frame);
