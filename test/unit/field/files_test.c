@@ -194,7 +194,7 @@ START_TEST(a_damaged_png_is_refused)
 
     memcpy(png.data + 16, (char[]){ 0, 0, 32, 0, 0, 0, 32, 0 }, 8);
     assert_refused(png, "not a whole PNG of 8192x8192");
-    png.data[16] = -1;
+    png.data[16] = '\xff';
     assert_refused(png, "size of 4278198272x8192");
 }
 END_TEST
