@@ -54,7 +54,7 @@ bool vf_device_close(vf_device *device)
 
 static void print_card(FILE *out, int index)
 {
-    vf_card card;
+    vf_cuda_card card;
     vf_error err;
     fprintf(out, "cuda:%-3d ", index);
     if (vf_cuda_describe(index, &card, &err) != VF_OK)

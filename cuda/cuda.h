@@ -19,13 +19,13 @@ typedef struct {
     int multiprocessors;
     int major, minor; /* its compute capability */
     bool has_kernels; /* this build can run on it */
-} vf_card;
+} vf_cuda_card;
 
 vf_cuda_versions vf_cuda_get_versions(void);
 
 /* Fails if there are no cards. Their indices run from 0. */
 vf_status vf_cuda_count(int *count, vf_error *err);
-vf_status vf_cuda_describe(int index, vf_card *card, vf_error *err);
+vf_status vf_cuda_describe(int index, vf_cuda_card *card, vf_error *err);
 
 /* Opens a lane on a card; it is closed with its ops->close. Fails if there is no such usable card,
  * or the build has no CUDA. */

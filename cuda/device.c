@@ -149,7 +149,7 @@ static const vf_device_ops ops = { .close = close_gpu,
 
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
 {
-    vf_card card;
+    vf_cuda_card card;
     VF_TRY(vf_cuda_describe(index, &card, err));
     if (!card.has_kernels)
         return vf_fail(err, VF_ERR_DEVICE,
