@@ -40,6 +40,7 @@ VF_PIXEL void find_square_edges(int *out, ptrdiff_t stride, column_sums *sums, i
     int p[DIRECTIONS], strength = 0;
 #pragma GCC unroll 6
     for (int d = 0; d < DIRECTIONS; d++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): written as columns */
         const uint32_t halves = sums->pairs[d][2 * x] + sums->pairs[d][2 * x + 1];
         p[d] = (int)((halves & 0xffff) + (halves >> 16));
     }

@@ -22,6 +22,7 @@ typedef struct {
     float parts[2 * COLUMNS + 2];
 } votes;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the arrays begin on cache lines */
 typedef struct {
     vf_describe stage;
     vf_size cells;
@@ -49,10 +50,11 @@ static void light_row(strip *s, int y)
     for (int plane = 0; plane < (s->stage.hog.colour ? 3 : 1); plane++) {
         const uint8_t *in = vf_byte_row(s->picture, plane, y) + s->left;
         float *out = s->light[y % 3][plane];
-        for (int first = 0; first < count; first += VF_ROW_ALIGN)
+        for (int first = 0; first < count; first += VF_ROW_ALIGN) {
 #pragma omp simd
             for (int x = 0; x < VF_ROW_ALIGN; x++)
                 out[first + x] = in[first + x];
+        }
 #pragma omp simd
         for (int x = 0; x < roots; x++)
             out[x] = sqrtf(out[x]);
@@ -160,10 +162,11 @@ static void sum_across(const strip *s, int a, float totals[BLOCKS][MAX_SLOTS + C
             first[n] = s->sums + vf_min(block + n, s->blocks - 1) * hog->stride.width * s->slots;
         for (int slot = 0; slot < s->slots; slot += CHUNK) {
             chunk sums[AT_ONCE] = { 0 };
-            for (int i = from; i < to; i++)
+            for (int i = from; i < to; i++) {
 #pragma GCC unroll 4
                 for (int n = 0; n < AT_ONCE; n++)
                     sums[n] += weights[i] * *(const chunk *)(first[n] + i * s->slots + slot);
+            }
 #pragma GCC unroll 4
             for (int n = 0; n < AT_ONCE; n++)
                 *(chunk *)(totals[block + n] + slot) = sums[n];
