@@ -61,6 +61,12 @@ VF_PIXEL int vf_floor(float value)
     return truncated - ((float)truncated > value);
 }
 
+/* The value must fit an int, and not be negative. */
+VF_PIXEL int vf_round(float value)
+{
+    return (int)(value + 0.5F); /* NOLINT(bugprone-incorrect-roundings) */
+}
+
 VF_PIXEL float vf_lerp(float a, float b, float weight)
 {
     return a + weight * (b - a);

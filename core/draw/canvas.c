@@ -75,7 +75,7 @@ void vf_canvas_line(vf_canvas canvas, vf_point from, vf_point to, double width, 
             const float along = vf_clampf((across * dx + down * dy) * scale, 0, 1);
             const float off_x = across - along * dx, off_y = down - along * dy;
             const float coverage = vf_clampf(reach - sqrtf(off_x * off_x + off_y * off_y), 0, 1);
-            blend(pixel_at(canvas, x, y), colour, (int)(coverage * UINT8_MAX + 0.5F));
+            blend(pixel_at(canvas, x, y), colour, vf_round(coverage * UINT8_MAX));
         }
     }
 }

@@ -80,7 +80,7 @@ VF_PIXEL vf_ratio vf_ratio_at(const vf_steady *s, int index, vf_cell shift)
     const vf_cell at = vf_sample_point(index, vf_size_of(s->seen));
     const float usual = vf_row(s->model, VF_USUAL + VF_Y, at.y)[at.x] + VF_DARK;
     const float seen = vf_row(s->seen, VF_Y, at.y + shift.y)[at.x + shift.x] + VF_DARK;
-    const vf_ratio ratio = { vf_min((int)(seen / usual * VF_RATIO_ONE + 0.5F), VF_RATIO_BINS - 1),
+    const vf_ratio ratio = { vf_min(vf_round(seen / usual * VF_RATIO_ONE), VF_RATIO_BINS - 1),
                              (int)usual };
     return ratio;
 }

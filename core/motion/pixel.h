@@ -163,7 +163,7 @@ VF_PIXEL float vf_gather_share(const vf_gather *s)
 
 VF_PIXEL uint8_t vf_gather_result(int gathered, float share)
 {
-    return (uint8_t)(int)((float)gathered * share + 0.5F);
+    return (uint8_t)vf_round((float)gathered * share);
 }
 
 /* From 0 to 1. */

@@ -105,7 +105,7 @@ enum { VF_CHANGE_BITS = 23 };
 VF_PIXEL unsigned vf_tvl1_change(vf_vector step)
 {
     const float square = vf_minf(step.u * step.u + step.v * step.v, 255);
-    return (unsigned)(int)(square * (1 << VF_CHANGE_BITS) + 0.5F);
+    return (unsigned)vf_round(square * (1 << VF_CHANGE_BITS));
 }
 
 #endif
