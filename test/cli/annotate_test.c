@@ -1,6 +1,5 @@
 /* --annotate, into a directory, a video file and a stream. */
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -140,7 +139,7 @@ END_TEST
 START_TEST(a_video_that_cannot_be_written_leaves_no_part)
 {
     set_scene("xxxx");
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, 1000 }), 0);
+    limit_next_files(1000);
     vflow_refuses(1, "v/a.mp4: ", "a.y4m " FIND_SPOTS " --annotate v/a.mp4");
     ck_assert(!exists("v"));
 }

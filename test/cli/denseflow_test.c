@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -249,11 +248,8 @@ static void expect_failure_to_write(const char *type)
 {
     write_clip("a.y4m", (clip){ .frames = 3, .u = 2, .still_from = 60 });
     write_text("l.txt", "a.y4m");
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 900, RLIM_INFINITY }), 0);
-    const pid_t process = start_denseflow(text_of("l.txt -s=1 -b=2 -o=out -st=%s", type));
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }), 0);
-    const outcome run = finish_vflow(process);
-    ck_assert_int_eq(run.status, 1);
+    limit_next_files(900);
+    const outcome run = denseflow_exits(1, text_of("l.txt -s=1 -b=2 -o=out -st=%s", type));
     assert_contains(run.err, "File too large");
     ck_assert(!exists("out"));
 }

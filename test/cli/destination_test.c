@@ -1,5 +1,4 @@
 /* Folders that were used before, and output that cannot be written. */
-#include <sys/resource.h>
 
 #include "test/cli/clip.h"
 #include "test/cli/program.h"
@@ -80,8 +79,7 @@ END_TEST
 START_TEST(a_failed_write_leaves_no_part_of_a_file)
 {
     write_clip("a.y4m", pan);
-    const rlim_t half_a_field = 4 * WIDTH * HEIGHT;
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ half_a_field, half_a_field }), 0);
+    limit_next_files(4 * WIDTH * HEIGHT); /* half a field */
     vflow_refuses(1, "out/flow_00000", "a.y4m --flow out --flow-format flo");
     ck_assert_ptr_null(exists("out") ? strstr(listing("out"), "flow_") : NULL);
 }

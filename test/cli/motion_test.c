@@ -1,7 +1,6 @@
 /* What --motion writes, for one job and for a batch. */
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -211,13 +210,9 @@ START_TEST(a_clip_that_does_not_fit_leaves_the_job_to_resume)
 {
     write_video("a.mp4", ONE_VISIT);
     vflow("a.mp4 --motion whole --motion-format clips");
-    struct rlimit usual;
-    getrlimit(RLIMIT_FSIZE, &usual);
-    const rlim_t too_little = read_file("whole/event_0001.mp4").size - 1;
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ too_little, usual.rlim_max });
+    limit_next_files(read_file("whole/event_0001.mp4").size - 1);
     vflow_refuses(1, "out/event_0001.mp4: File too large",
                   "a.mp4 --motion out --motion-format clips");
-    setrlimit(RLIMIT_FSIZE, &usual);
     vflow("a.mp4 --motion out --motion-format clips --resume");
     ck_assert(same_files("whole/event_0001.mp4", "out/event_0001.mp4"));
 }

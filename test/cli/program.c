@@ -30,6 +30,13 @@ const char *device_under_test(void)
     return device ? device : "cpu";
 }
 
+static size_t next_file_limit;
+
+void limit_next_files(size_t size)
+{
+    next_file_limit = size;
+}
+
 typedef pid_t starter(const char *arguments);
 
 /* The command is the shell's, with vflow's path in $0. */
@@ -39,14 +46,17 @@ static pid_t start(const char *command, const char *arguments)
     const char *script = text_of("exec %s </dev/null >.stdout 2>.stderr %s", command, arguments);
     const pid_t process = fork();
     if (process == 0) {
+        if (next_file_limit)
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){ next_file_limit, next_file_limit });
         execl("/bin/sh", "sh", "-c", script, program, (char *)NULL);
         _exit(127);
     }
+    next_file_limit = 0;
     ck_assert_int_gt(process, 0);
     return process;
 }
 
-pid_t start_denseflow(const char *arguments)
+static pid_t start_denseflow(const char *arguments)
 {
     return start(text_of("\"$0-denseflow\" --device=%s", device_under_test()), arguments);
 }

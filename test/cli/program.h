@@ -30,6 +30,10 @@ typedef struct {
 
 const char *device_under_test(void);
 
+/* The next program cannot write files beyond this size. A limit on the test's own process would
+ * also cut the file in which Check reports a failure. */
+void limit_next_files(size_t size);
+
 /* Standard input is empty and the outputs are captured, unless the arguments redirect them. */
 pid_t start_vflow(const char *arguments);
 outcome finish_vflow(pid_t process);
@@ -46,7 +50,6 @@ outcome vflow_on_terminal(const char *arguments);
 
 /* The same for vflow-denseflow, which lies beside vflow. */
 const char *denseflow_path(void);
-pid_t start_denseflow(const char *arguments);
 outcome denseflow_exits(int status, const char *arguments);
 
 /* The same for vflow-train, which lies beside vflow. */

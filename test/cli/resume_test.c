@@ -3,7 +3,6 @@
 #include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -372,11 +371,8 @@ START_TEST(a_full_disk_is_resumed)
 {
     const char *command = "a.y4m --flow out --stack --flow-format npy,color";
     write_clip("a.y4m", (clip){ .frames = 80, .u = 1 });
-    struct rlimit usual;
-    getrlimit(RLIMIT_FSIZE, &usual);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 78 * 8 * WIDTH * HEIGHT, usual.rlim_max });
+    limit_next_files(78 * 8 * WIDTH * HEIGHT);
     vflow_refuses(1, "out/flow.npy", command);
-    setrlimit(RLIMIT_FSIZE, &usual);
     ck_assert(!exists("out") || strcmp(state_of("out"), "failed") == 0);
     vflow(text_of("%s --resume", command));
     assert_like_unbroken(0, command);
