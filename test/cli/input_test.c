@@ -94,6 +94,7 @@ static const struct {
     { "notes.mp4", "notes.mp4: ", "video" },
     { "- <notes.mp4", "standard input: ", "video" },
     { "huge.y4m", "huge.y4m: ", "too large" },
+    { "none.y4m", "none.y4m: ", "before its first whole frame" },
     { "one.y4m", "one.y4m: ", "2 frames" },
     { "one.pgm", "one.pgm: ", "2 frames" },
     { "torn.y4m", "torn.y4m: ", "2 frames" },
@@ -115,6 +116,7 @@ START_TEST(unusable_input_gets_one_line)
     write_image("one.pgm", pan, 0, 255);
     write_text("empty.mp4", "");
     write_text("notes.mp4", "Remember to film something.\n");
+    write_text("none.y4m", "YUV4MPEG2 W16 H16 F25:1 Cmono\n");
     write_text("huge.y4m", "YUV4MPEG2 W20000 H16 F25:1 Cmono\nFRAME\n");
 
     /* With auto, a machine without a GPU has something more that it could say. */

@@ -1,5 +1,7 @@
 /* What the program says, to scripts and on a terminal. */
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "test/cli/clip.h"
 #include "test/cli/program.h"
@@ -67,6 +69,27 @@ START_TEST(a_terminal_is_told_what_was_written_where)
 }
 END_TEST
 
+/* The second job waits for its pipe until the progress has been seen. */
+START_TEST(a_terminal_follows_a_batch)
+{
+    setenv("TERM", "xterm", 1);
+    write_clip("a.y4m", pan);
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    const int screen = open_terminal();
+    const pid_t process =
+        start_vflow(text_of("a.y4m pipe --jobs 1 --flow out 2>%s", ptsname(screen)));
+    char shown[1 << 16] = "";
+    for (size_t size = 0; !strstr(shown, "1 of 2 jobs");) {
+        const ssize_t more = read(screen, shown + size, sizeof shown - 1 - size);
+        ck_assert_msg(more > 0, "only this was shown: %.1000s", shown);
+        size += (size_t)more;
+    }
+    write_clip("pipe", pan);
+    assert_contains(read_all(screen).data, "4 pairs");
+    ck_assert_int_eq(finish_vflow(process).status, 0);
+}
+END_TEST
+
 START_TEST(a_terminal_gets_no_binary_data_or_control_codes)
 {
     write_clip("a.y4m", pan);
@@ -127,6 +150,7 @@ PROGRAM_CASE(messages)
     tcase_add_test(tests, auto_says_once_that_it_fell_back);
     tcase_add_test(tests, stats_name_every_step_and_the_bottleneck);
     tcase_add_test(tests, a_terminal_is_told_what_was_written_where);
+    tcase_add_test(tests, a_terminal_follows_a_batch);
     tcase_add_test(tests, a_terminal_gets_no_binary_data_or_control_codes);
     tcase_add_test(tests, too_little_memory_names_the_remedies);
     tcase_add_test(tests, no_file_stands_in_for_a_closed_stream);

@@ -148,10 +148,16 @@ outcome vflow_refuses(int status, const char *words, const char *arguments)
     return run;
 }
 
-static outcome on_terminal(starter *begin, const char *arguments)
+int open_terminal(void)
 {
     const int screen = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ck_assert(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
+    return screen;
+}
+
+static outcome on_terminal(starter *begin, const char *arguments)
+{
+    const int screen = open_terminal();
     const pid_t process = begin(text_of(">%s 2>&1 %s", ptsname(screen), arguments));
     const bytes shown = read_all(screen);
     outcome run = finish_vflow(process);

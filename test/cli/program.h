@@ -45,6 +45,8 @@ outcome vflow(const char *arguments);
 /* Asserts the status, and exactly one line on standard error that holds the given words. */
 outcome vflow_refuses(int status, const char *words, const char *arguments);
 
+/* The end of a new terminal from which its screen is read. ptsname() names the other. */
+int open_terminal(void);
 /* Runs with standard output and error on a terminal, and gives all that it showed as err. */
 outcome vflow_on_terminal(const char *arguments);
 

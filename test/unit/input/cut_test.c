@@ -140,6 +140,7 @@ static const struct {
     { { "a.h264", "libx264", OPEN_GOP, .fps = 30 }, .extension = "mp4" },
     { { "a.avi", "mpeg4", "g=9,bf=2", .fps = 10 }, .extension = "mp4" },
     { { "a.avi", "mjpeg", "", .sound = "pcm_s16le" }, .extension = "mkv" },
+    { { "a.mjpeg", "mjpeg", "", .fps = 25 }, .extension = "mkv" },
     { { "a.mpg", "mpeg2video", "g=12,bf=2", .scale = 2 }, .extension = "mkv" },
     { { "a.y4m", NULL, NULL, .fps = 25 }, .extension = "mkv" },
     { { "a.mkv", "libx264", CLOSED_GOP, .fps = 25 }, .extension = "mp4", .uneven = true },
@@ -285,6 +286,17 @@ START_TEST(a_cut_seeks)
 }
 END_TEST
 
+START_TEST(a_recording_that_stopped_early_gives_clips)
+{
+    make_clip((clip){ "a.mkv", "libx264", "g=10,bf=0", .frames = FRAMES });
+    const reading *whole = read_whole("a.mkv");
+    ck_assert_int_eq(truncate("a.mkv", (off_t)packet_range("a.mkv", 90).at), 0);
+    vf_source *source = open_input("a.mkv", (vf_selection){ 0 });
+    assert_covers(cut(source, 2.5, 3), whole, 2.5, 3);
+    vf_input_close(source);
+}
+END_TEST
+
 static void *send_file(void *context)
 {
     const bytes data = *(bytes *)context;
@@ -420,6 +432,7 @@ TEST_CASE(cut)
     tcase_add_test(tests, a_moment_in_an_open_gop_plays);
     tcase_add_test(tests, rotation_is_kept);
     tcase_add_loop_test(tests, a_cut_seeks, 0, COUNT(SOUGHT));
+    tcase_add_test(tests, a_recording_that_stopped_early_gives_clips);
     tcase_add_loop_test(tests, a_pipe_gives_the_same_clip_while_it_is_read, 1, COUNT(WITH_SOUND));
     tcase_add_test(tests, what_is_forgotten_takes_no_space);
     tcase_add_test(tests, failures_name_their_cause);
