@@ -35,7 +35,7 @@ bool vf_console_is_terminal(void)
 static size_t plain_length(const char *text, bool terminal)
 {
     if (!terminal)
-        return *text != '\n' && *text != '\r';
+        return !strchr("\t\n\r", *text);
     wchar_t character;
     const size_t length = mbrtowc(&character, text, MB_CUR_MAX, &(mbstate_t){ 0 });
     return length <= MB_CUR_MAX && iswprint((wint_t)character) &&

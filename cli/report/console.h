@@ -18,8 +18,8 @@ int vf_console_width(void);
 /* Shows ASCII text until the next status or line. An empty text clears it. */
 void vf_console_status(const char *text);
 
-/* Writes line breaks as \xNN, and for a terminal all else that the locale cannot print. Other
- * readers get a name's own bytes, so that a script finds it. */
+/* Writes tabs and line breaks as \xNN, and for a terminal all else that the locale cannot print.
+ * Other readers get a name's own bytes, so that a script finds it. */
 void vf_write_escaped(FILE *out, const char *raw, bool terminal);
 
 #endif

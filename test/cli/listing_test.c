@@ -39,6 +39,8 @@ START_TEST(a_dry_run_names_the_folders_and_makes_none)
     ck_assert_str_eq(vflow("in --flow out --dry-run --shard 1/2").out.data, "in/day\tout/day\n");
     ck_assert_str_eq(vflow("in --flow out --dry-run --shard 3/4").out.data, "");
     ck_assert(!exists("out"));
+    write_clip("a\tb.y4m", scene);
+    ck_assert_str_eq(vflow("'a\tb.y4m' --flow out --dry-run").out.data, "a\\x09b.y4m\tout\n");
 }
 END_TEST
 
