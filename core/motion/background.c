@@ -13,6 +13,19 @@ static const double usual_step = 0.04; /* between frames whose times do not adva
 
 enum { NEAR, WIDE, SPARE, MASK, SCRATCH_PLANES };
 
+/* Learning walks all of these planes together. A CPU's cache can hold only a few of them if they
+ * lie whole pages apart, as they would at 1080p, so there each starts five lines further into a
+ * page. */
+static vf_planes model_planes(vf_arena *arena, vf_size grid)
+{
+    enum { PAGE = 4096 / sizeof(float), STAGGER = 5 * VF_ROW_ALIGN };
+    vf_planes model = vf_planes_reshaped((vf_planes){ 0 }, grid);
+    if (arena->host_is_device)
+        model.stride += (STAGGER - model.stride) % PAGE;
+    model.data = vf_arena_device(arena, VF_MODEL_PLANES * model.stride * sizeof(float));
+    return model;
+}
+
 void vf_background_plan(vf_background *b, vf_size frame, double sensitivity, vf_arena *arena)
 {
     const double keenness = 2 * sensitivity - 1, cells = usual_cells * pow(8, keenness);
@@ -24,7 +37,7 @@ void vf_background_plan(vf_background *b, vf_size frame, double sensitivity, vf_
                           .bias = (float)(0.05 - 0.25 * keenness) };
     b->seen = vf_arena_planes(arena, grid, VF_COMPONENTS);
     b->now = vf_arena_planes(arena, grid, VF_COMPONENTS);
-    b->model = vf_arena_planes(arena, grid, VF_MODEL_PLANES);
+    b->model = model_planes(arena, grid);
     b->misfit = vf_arena_planes(arena, grid, 1);
     b->verdict = vf_arena_byte_planes(arena, grid, VF_VERDICT_PLANES);
     b->scratch = vf_arena_byte_planes(arena, grid, SCRATCH_PLANES);

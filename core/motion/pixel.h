@@ -103,9 +103,14 @@ VF_PIXEL vf_vector vf_slope(vf_planes planes, int plane, vf_cross at)
     return slope;
 }
 
+typedef struct {
+    int level, differs;
+    float misfit;
+} vf_finding;
+
 /* Evidence comes from a strange colour, unless a change of light explains it, and from a texture
  * that is not the usual one in that light. */
-VF_PIXEL void vf_judge_cell(const vf_judge *s, vf_camera camera, vf_cross at)
+VF_PIXEL vf_finding vf_examine(const vf_judge *s, vf_camera camera, vf_cross at)
 {
     const vf_planes model = s->scene.model;
     const vf_tint now = vf_tint_at(s->scene.now, 0, at.x, at.y);
@@ -141,13 +146,25 @@ VF_PIXEL void vf_judge_cell(const vf_judge *s, vf_camera camera, vf_cross at)
 
     const int level =
         (int)(vf_clampf(evidence, -3, 1.4F) * VF_EVIDENCE_ONE + (VF_NO_EVIDENCE + 0.5F));
-    uint8_t *kept = vf_byte_row(s->verdict, VF_EVIDENCE, at.y) + at.x;
+    const vf_finding finding = { level, by_colour > 0 ? 255 : 0, misfit };
+    return finding;
+}
+
+VF_PIXEL void vf_put_verdict(const vf_judge *s, int x, int y, int level, int differs)
+{
+    uint8_t *kept = vf_byte_row(s->verdict, VF_EVIDENCE, y) + x;
     const int flips =
         vf_clamp(*kept - VF_NO_EVIDENCE, 0, 1) ^ vf_clamp(level - VF_NO_EVIDENCE, 0, 1);
     *kept = (uint8_t)level;
-    vf_byte_row(s->verdict, VF_FLICKER, at.y)[at.x] = (uint8_t)(255 * flips);
-    vf_byte_row(s->verdict, VF_DIFFERS, at.y)[at.x] = (uint8_t)(by_colour > 0 ? 255 : 0);
-    vf_row(s->misfit, 0, at.y)[at.x] = misfit;
+    vf_byte_row(s->verdict, VF_FLICKER, y)[x] = (uint8_t)(255 * flips);
+    vf_byte_row(s->verdict, VF_DIFFERS, y)[x] = (uint8_t)differs;
+}
+
+VF_PIXEL void vf_judge_cell(const vf_judge *s, vf_camera camera, vf_cross at)
+{
+    const vf_finding finding = vf_examine(s, camera, at);
+    vf_put_verdict(s, at.x, at.y, finding.level, finding.differs);
+    vf_row(s->misfit, 0, at.y)[at.x] = finding.misfit;
 }
 
 VF_PIXEL int vf_gathered(vf_gathering gathering, int a, int b)
@@ -249,11 +266,13 @@ VF_PIXEL vf_paces vf_paces_of(const vf_learn *s, vf_camera camera)
     return paces;
 }
 
-VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces, int x, int y)
+/* Takes the cell's bytes of the mask and the flicker. Returns its bits, but for VF_CELL_DIFFERS. */
+VF_PIXEL int vf_learn_from(const vf_learn *s, vf_camera camera, vf_paces paces, int x, int y,
+                           int mask, int flickers)
 {
     const vf_planes model = s->scene.model;
     const vf_tint now = vf_tint_at(s->scene.now, 0, x, y);
-    const int in_mask = vf_byte_row(s->mask, 0, y)[x] & 1;
+    const int in_mask = mask & 1;
     const float outside = (float)(1 - in_mask);
     float *still_time = vf_row(model, VF_STILL_TIME, y) + x;
     /* What has stopped for good joins the background like anything else. */
@@ -271,7 +290,7 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces,
     /* Restlessness falls fast, so the gaps in heavy traffic end it, but a tree's flicker does not.
      */
     float *restlessness = vf_row(model, VF_RESTLESSNESS, y) + x;
-    const float flicker = (float)vf_byte_row(s->flicker, 0, y)[x] * (1 / 255.0F),
+    const float flicker = (float)flickers * (1 / 255.0F),
                 rise = s->flicker_rate * (0.1F + 0.9F * outside);
     *restlessness =
         vf_maxf(vf_lerp(*restlessness, flicker, flicker > *restlessness ? rise : 0.2F), 1e-6F);
@@ -291,12 +310,22 @@ VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces,
                 vf_mixed(anchor, now, vf_maxf(vf_maxf(outside, paces.anchor), (float)changing)));
     *still_time = (float)(1 - changing) * vf_minf(*still_time + s->seconds, VF_PAUSE);
 
-    s->cells[(ptrdiff_t)y * model.width + x] =
-        (uint8_t)(in_mask * VF_CELL_IN_MASK + changing * VF_CELL_CHANGING +
-                  (*still_time < VF_PAUSE ? VF_CELL_CHANGED_LATELY : 0) +
-                  (vf_byte_row(s->differs, 0, y)[x] & VF_CELL_DIFFERS) +
-                  ((int)(vf_unrest(vf_maxf(*restlessness, 3 * *habit)) * VF_MOST_RESTLESS)
-                   << VF_CELL_RESTLESS_SHIFT));
+    return in_mask * VF_CELL_IN_MASK + changing * VF_CELL_CHANGING +
+           (*still_time < VF_PAUSE ? VF_CELL_CHANGED_LATELY : 0) +
+           ((int)(vf_unrest(vf_maxf(*restlessness, 3 * *habit)) * VF_MOST_RESTLESS)
+            << VF_CELL_RESTLESS_SHIFT);
+}
+
+VF_PIXEL void vf_put_cell(const vf_learn *s, int x, int y, int bits)
+{
+    s->cells[(ptrdiff_t)y * s->scene.model.width + x] =
+        (uint8_t)(bits + (vf_byte_row(s->differs, 0, y)[x] & VF_CELL_DIFFERS));
+}
+
+VF_PIXEL void vf_learn_cell(const vf_learn *s, vf_camera camera, vf_paces paces, int x, int y)
+{
+    const int mask = vf_byte_row(s->mask, 0, y)[x], flickers = vf_byte_row(s->flicker, 0, y)[x];
+    vf_put_cell(s, x, y, vf_learn_from(s, camera, paces, x, y, mask, flickers));
 }
 
 #endif

@@ -79,7 +79,8 @@ STAGE_TEST(convert_ordinary_video)
     conversion all[PICTURES];
     for (int i = 0; i < PICTURES; i++) {
         all[i] = (conversion){ .planes = i ? VF_COLOUR_PLANES : 1, .upright = true };
-        all[i].out = rig_byte_planes(size, all[i].planes);
+        const int width = i < PICTURES - 1 ? size.width : 2 * size.width; /* even, as most are */
+        all[i].out = rig_byte_planes((vf_size){ width, size.height }, all[i].planes);
     }
     rig_begin();
     for (int i = 0; i < PICTURES; i++)

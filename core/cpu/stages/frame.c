@@ -78,7 +78,8 @@ static void mix_channels(uint8_t *restrict out, int values[3][RUN], int channels
 static bool converts_in_pairs(const vf_convert *s)
 {
     bool does = s->planes == VF_COLOUR_PLANES && s->channels == 3 && s->picture.depth == 8 &&
-                s->out.width % 2 == 0;
+                s->out.width % 2 == 0 && s->out.width >= 4 &&
+                __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     for (int channel = 0; does && channel < 3; channel++) {
         const vf_walk walk = vf_walk_row(s, channel, 0);
         does = walk.direction == 1 && walk.step == 1 && walk.shift == (channel > 0) &&
@@ -87,31 +88,52 @@ static bool converts_in_pairs(const vf_convert *s)
     return does;
 }
 
-VF_PIXEL void convert_pair(const vf_convert *s, const uint8_t *luma, int u, int v, uint8_t *out,
-                           size_t stride)
+/* Four pixels fill a lane, so that vectors need no packing. */
+typedef uint32_t four_bytes __attribute__((aligned(1), may_alias));
+typedef uint16_t two_bytes __attribute__((aligned(1), may_alias));
+
+VF_PIXEL int value_in(vf_channel_scale scale, uint32_t samples, int index)
 {
-    const int left = vf_channel_value(s->scales[0], luma[0]),
-              right = vf_channel_value(s->scales[0], luma[1]);
+    return vf_channel_value(scale, (int)(samples >> 8 * index & 0xff));
+}
+
+VF_PIXEL void convert_four(const vf_convert *s, uint32_t luma, uint32_t u, uint32_t v, uint8_t *out)
+{
 #pragma GCC unroll 4
-    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++, out += stride) {
+    for (int plane = 0; plane < VF_COLOUR_PLANES; plane++, out += s->out.stride) {
         const int weights[3] = { s->weights[0][0], s->weights[plane][1], s->weights[plane][2] };
-        out[0] = vf_mix_channels(weights, left, u, v);
-        out[1] = vf_mix_channels(weights, right, u, v);
+        uint32_t pixels = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            pixels |= (uint32_t)vf_mixed_level(weights, value_in(s->scales[0], luma, i),
+                                               value_in(s->scales[1], u, i / 2),
+                                               value_in(s->scales[2], v, i / 2))
+                      << 8 * i;
+        *(four_bytes *)out = pixels;
     }
 }
 
 static void convert_pairs_band(const void *stage, vf_band band)
 {
     const vf_convert s = *(const vf_convert *)stage;
+    const int last = s.out.width - 4;
     for (int y = band.top; y < band.bottom; y++) {
         const uint8_t *luma = vf_walk_to(vf_walk_row(&s, 0, y), 0);
         const uint8_t *u = vf_walk_to(vf_walk_row(&s, 1, y), 0),
                       *v = vf_walk_to(vf_walk_row(&s, 2, y), 0);
         uint8_t *out = vf_byte_row(s.out, 0, y);
+        uint32_t us[VF_MAX_SIDE / 4], vs[VF_MAX_SIDE / 4];
 #pragma omp simd
-        for (int i = 0; i < s.out.width / 2; i++)
-            convert_pair(&s, luma + 2 * i, vf_channel_value(s.scales[1], u[i]),
-                         vf_channel_value(s.scales[2], v[i]), out + 2 * i, s.out.stride);
+        for (int i = 0; i < s.out.width / 4; i++) {
+            us[i] = ((const two_bytes *)u)[i];
+            vs[i] = ((const two_bytes *)v)[i];
+        }
+#pragma omp simd
+        for (int i = 0; i < s.out.width / 4; i++)
+            convert_four(&s, ((const four_bytes *)luma)[i], us[i], vs[i], out + 4 * i);
+        if (last % 4)
+            convert_four(&s, *(const four_bytes *)(luma + last), *(const two_bytes *)(u + last / 2),
+                         *(const two_bytes *)(v + last / 2), out + last);
     }
 }
 

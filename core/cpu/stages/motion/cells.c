@@ -63,12 +63,22 @@ static void condense(vf_backend *be, const vf_condense *s)
     vf_cpu_bands(be, 1, (vf_size){ s->frame.width, s->seen.height }, condense_band, s);
 }
 
-VF_PIXEL void judge_between(const vf_judge *s, vf_camera camera, int x, int y, int left, int right)
+/* A loop that touches bytes does four times as many cells at once, for which there are not the
+ * registers. So here and in learning, the bytes have loops of their own. */
+typedef struct {
+    int levels[VF_MAX_SIDE], differs[VF_MAX_SIDE];
+} findings;
+
+VF_PIXEL void examine_between(const vf_judge *s, vf_camera camera, findings *row, int x, int y,
+                              int left, int right)
 {
     const vf_cross at = {
         x, y, left, right, vf_max(y - 1, 0), vf_min(y + 1, s->misfit.height - 1)
     };
-    vf_judge_cell(s, camera, at);
+    const vf_finding finding = vf_examine(s, camera, at);
+    row->levels[x] = finding.level;
+    row->differs[x] = finding.differs;
+    vf_row(s->misfit, 0, y)[x] = finding.misfit;
 }
 
 static void judge_band(const void *stage, vf_band band)
@@ -77,11 +87,15 @@ static void judge_band(const void *stage, vf_band band)
     const vf_camera camera = *s.scene.camera;
     const int last = s.misfit.width - 1;
     for (int y = band.top; y < band.bottom; y++) {
+        findings row;
 #pragma omp simd
         for (int x = 1; x < last; x++)
-            judge_between(&s, camera, x, y, x - 1, x + 1);
+            examine_between(&s, camera, &row, x, y, x - 1, x + 1);
         for (int x = 0; x <= last; x += vf_max(last, 1))
-            judge_between(&s, camera, x, y, vf_max(x - 1, 0), vf_min(x + 1, last));
+            examine_between(&s, camera, &row, x, y, vf_max(x - 1, 0), vf_min(x + 1, last));
+#pragma omp simd
+        for (int x = 0; x <= last; x++)
+            vf_put_verdict(&s, x, y, row.levels[x], row.differs[x]);
     }
 }
 
@@ -160,10 +174,20 @@ static void learn_band(const void *stage, vf_band band)
     const vf_learn s = *(const vf_learn *)stage;
     const vf_camera camera = *s.scene.camera;
     const vf_paces paces = vf_paces_of(&s, camera);
-    for (int y = band.top; y < band.bottom; y++)
+    for (int y = band.top; y < band.bottom; y++) {
+        int mask[VF_MAX_SIDE], flickers[VF_MAX_SIDE], bits[VF_MAX_SIDE];
+#pragma omp simd
+        for (int x = 0; x < s.misfit.width; x++) {
+            mask[x] = vf_byte_row(s.mask, 0, y)[x];
+            flickers[x] = vf_byte_row(s.flicker, 0, y)[x];
+        }
 #pragma omp simd
         for (int x = 0; x < s.misfit.width; x++)
-            vf_learn_cell(&s, camera, paces, x, y);
+            bits[x] = vf_learn_from(&s, camera, paces, x, y, mask[x], flickers[x]);
+#pragma omp simd
+        for (int x = 0; x < s.misfit.width; x++)
+            vf_put_cell(&s, x, y, bits[x]);
+    }
 }
 
 static void learn(vf_backend *be, const vf_learn *s)
