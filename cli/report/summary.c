@@ -1,6 +1,5 @@
 #include "cli/report/summary.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 #include "cli/report/console.h"
@@ -62,7 +61,7 @@ static void print_written(FILE *out, const char **joint, const vf_output_setting
     print_destination(out, joint, route == VF_ROUTE_STREAM ? vf_destinations[to].content : files,
                       name);
     /* Someone who typed --detect people.csv may expect a file. */
-    if (route == VF_ROUTE_FOLDERS && name[strlen(name) - 1] != '/')
+    if (route == VF_ROUTE_FOLDERS && *vf_path_last(name))
         fputc('/', out);
 }
 
