@@ -163,20 +163,18 @@ $(call objects,core/draw/font.c): $(wildcard $(FONT))
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 IO := $(call objects,$(filter-out io/denseflow/%,$(call sources,io)))
+COMMON_CLI := $(call objects,$(sort $(wildcard cli/*.c)) $(call sources,cli/args))
+VFLOW_CLI := $(call objects,$(call sources,cli/vflow))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))
 FIELD_CLI := $(call objects,$(call sources,cli/field))
 DENSEFLOW_CLI := $(call objects,$(call sources,cli/denseflow))
 COMPLETION_CLI := $(call objects,$(call sources,cli/completion))
-CLI := $(filter-out $(TRAIN_CLI) $(FIELD_CLI) $(DENSEFLOW_CLI) $(COMPLETION_CLI), \
-                    $(call objects,$(call sources,cli)))
-COMMON_CLI := $(call objects,$(call sources,cli/args) cli/cpus.c cli/program.c cli/signals.c \
-                             cli/report/console.c cli/report/progress.c)
 
 $(call objects,io/model/person.c): io/model/person.yml
 
 include cuda/rules.mk
 
-VFLOW_PARTS := $(CLI) $(IO) $(GPU) $(CORE) $(BUILD)/flags/link
+VFLOW_PARTS := $(VFLOW_CLI) $(COMMON_CLI) $(IO) $(GPU) $(CORE) $(BUILD)/flags/link
 $(BUILD)/vflow: $(VFLOW_PARTS)
 	$(LINK) $(GPU_LIBS)
 
@@ -196,7 +194,7 @@ H5_LIBS := $(if $(filter 1,$(HDF5)),$(call pkg_config,--libs hdf5))
 $(H5_PRESENT) tidy/io/denseflow/h5.c: private VF_CPPFLAGS += \
     $(patsubst -I%,-isystem %,$(call pkg_config,--cflags hdf5))
 
-DENSEFLOW_PARTS := $(DENSEFLOW_CLI) $(filter-out %/cli/main.c.o,$(VFLOW_PARTS)) \
+DENSEFLOW_PARTS := $(DENSEFLOW_CLI) $(filter-out %/main.c.o,$(VFLOW_PARTS)) \
     $(filter-out $(H5_PRESENT) $(H5_ABSENT),$(call objects,$(call sources,io/denseflow)))
 $(BUILD)/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5)
 	$(LINK) $(GPU_LIBS) $(H5_LIBS)

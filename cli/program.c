@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/report/console.h"
+#include "cli/console.h"
 
 /* Otherwise the first file to be opened would stand in for a closed stream, and get its output.
  * What takes the place here can be neither read nor written. */

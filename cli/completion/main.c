@@ -2,12 +2,12 @@
 #include <string.h>
 
 #include "cli/completion/shells.h"
-#include "cli/config.h"
+#include "cli/console.h"
 #include "cli/denseflow/options.h"
 #include "cli/field/options.h"
 #include "cli/program.h"
-#include "cli/report/console.h"
 #include "cli/train/options.h"
+#include "cli/vflow/config.h"
 
 static const vf_syntax programs[] = {
     { "vflow", vf_options, .takes_files = true },

@@ -1,8 +1,8 @@
 #include "cli/denseflow/job.h"
 
+#include "cli/console.h"
 #include "cli/denseflow/options.h"
-#include "cli/job_base.h"
-#include "cli/report/console.h"
+#include "cli/vflow/job_base.h"
 #include "io/denseflow/frames.h"
 #include "io/denseflow/listing.h"
 #include "io/denseflow/markers.h"

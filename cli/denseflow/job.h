@@ -2,7 +2,7 @@
 #ifndef VF_CLI_DENSEFLOW_JOB_H
 #define VF_CLI_DENSEFLOW_JOB_H
 
-#include "cli/batch/run.h"
+#include "cli/vflow/batch/run.h"
 
 /* The command's config must be that within a vf_denseflow_config. */
 extern const vf_job_kind vf_denseflow_jobs;

@@ -1,7 +1,7 @@
+#include "cli/console.h"
 #include "cli/denseflow/job.h"
 #include "cli/denseflow/options.h"
 #include "cli/program.h"
-#include "cli/report/console.h"
 #include "io/denseflow/h5.h"
 #include "io/denseflow/listing.h"
 

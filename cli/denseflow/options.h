@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/config.h"
+#include "cli/vflow/config.h"
 #include "io/denseflow/tree.h"
 
 typedef struct {

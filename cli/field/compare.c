@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "cli/console.h"
 #include "cli/field/commands.h"
 #include "cli/field/scores.h"
-#include "cli/report/console.h"
 #include "io/field/pairing.h"
 #include "io/formats/flow_file.h"
 #include "io/formats/png.h"

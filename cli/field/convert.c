@@ -1,8 +1,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "cli/console.h"
 #include "cli/field/commands.h"
-#include "cli/report/console.h"
 #include "io/formats/flo.h"
 #include "io/formats/flow_file.h"
 #include "io/formats/kitti.h"

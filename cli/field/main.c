@@ -1,6 +1,6 @@
+#include "cli/console.h"
 #include "cli/field/commands.h"
 #include "cli/program.h"
-#include "cli/report/console.h"
 #include "cli/signals.h"
 
 static int run(const vf_field_config *config)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/report/console.h"
+#include "cli/console.h"
 #include "io/file.h"
 #include "io/output/json.h"
 #include "io/text.h"

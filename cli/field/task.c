@@ -1,6 +1,6 @@
 #include "cli/field/task.h"
 
-#include "cli/report/console.h"
+#include "cli/console.h"
 #include "io/units.h"
 
 vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *list, vf_error *err)

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "cli/console.h"
 #include "cli/program.h"
-#include "cli/report/console.h"
 #include "cli/signals.h"
 #include "cli/train/material.h"
 #include "cli/train/meter.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/report/console.h"
+#include "cli/console.h"
 #include "core/clock.h"
 
 static const double REDRAW_SECONDS = 0.1;

@@ -2,7 +2,7 @@
 #ifndef VF_CLI_TRAIN_METER_H
 #define VF_CLI_TRAIN_METER_H
 
-#include "cli/report/progress.h"
+#include "cli/progress.h"
 
 /* Starts all zero. */
 typedef struct {

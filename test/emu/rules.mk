@@ -17,5 +17,6 @@ $(BUILD)/obj/%.emu.o: %
 	$(call begin,CXX,$<)
 	$(CXX) $(VF_CPPFLAGS) $(EMULATED_CPPFLAGS) $(EMULATED_CXXFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/test/vflow-emulated: $(CLI) $(IO) $(EMULATED_GPU) $(CORE) $(BUILD)/flags/link
+$(BUILD)/test/vflow-emulated: $(VFLOW_CLI) $(COMMON_CLI) $(IO) $(EMULATED_GPU) $(CORE) \
+                              $(BUILD)/flags/link
 	$(LINK) -lstdc++

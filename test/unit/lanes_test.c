@@ -1,8 +1,8 @@
 /* How jobs share the machine. */
 #include <stdatomic.h>
 
-#include "cli/batch/appetite.h"
-#include "cli/batch/lanes.h"
+#include "cli/vflow/batch/appetite.h"
+#include "cli/vflow/batch/lanes.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/config.h"
 #include "cli/denseflow/options.h"
 #include "cli/field/options.h"
 #include "cli/train/options.h"
+#include "cli/vflow/config.h"
 #include "test/support/suite.h"
 
 #define ITEM "\n.It Fl "

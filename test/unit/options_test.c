@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cli/args/suggest.h"
-#include "cli/config.h"
-#include "cli/usage.h"
+#include "cli/vflow/config.h"
+#include "cli/vflow/usage.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

@@ -1,8 +1,8 @@
 #include <locale.h>
 #include <string.h>
 
-#include "cli/report/console.h"
-#include "cli/report/progress.h"
+#include "cli/console.h"
+#include "cli/progress.h"
 #include "io/units.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

@@ -1,0 +1,29 @@
+/* How much of the machine a job should have, so that it runs well and all jobs together stay within
+ * sensible memory. The machine is divided into equal seats, one for each job that may run. */
+#ifndef VF_CLI_VFLOW_BATCH_APPETITE_H
+#define VF_CLI_VFLOW_BATCH_APPETITE_H
+
+#include "cli/vflow/config.h"
+#include "core/run/pipeline.h"
+
+typedef struct {
+    const vf_config *config;
+    int seats;
+    int cards;         /* different GPUs in use; 0 on the CPU */
+    size_t card_bytes; /* free on the fullest of them, before any job */
+} vf_machine;
+
+/* From 1 to all of them, for a source of the given size. */
+int vf_seats_for(const vf_machine *machine, vf_size source);
+
+vf_share vf_share_of(const vf_machine *machine, int seats);
+
+/* The CPUs that such a job's decoder may use, when `later` jobs have yet to start. The last jobs
+ * get more than their seats are worth, since they will have the machine to themselves. */
+int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t later);
+
+/* What a job may spend on decoding one file in parallel: of its GPU's memory, or else the host's.
+ */
+size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gpu);
+
+#endif

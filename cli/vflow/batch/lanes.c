@@ -1,0 +1,213 @@
+#include "cli/vflow/batch/lanes.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cli/vflow/batch/appetite.h"
+#include "core/maths.h"
+
+typedef struct vf_kept_lane {
+    vf_device device;
+    int listed; /* its card's place in the user's list */
+    int seats;  /* of its latest job, whose memory it keeps; 0 while it is closed */
+    bool busy;
+} lane;
+
+struct vf_lanes {
+    vf_machine machine;
+    vf_pool *pool;
+    vf_device_list devices;
+    bool settled;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t tickets, served;
+    int free_seats, kept_seats;
+    int running, peak;
+    int load[VF_MAX_CARDS]; /* seats, by place in the list */
+    lane all[];
+};
+
+static void open_lane(vf_lanes *lanes, lane *l, int seats)
+{
+    const vf_device_choice choice = { lanes->devices.kind, lanes->devices.cards[l->listed] };
+    if (!l->seats)
+        vf_device_start(&l->device, choice, lanes->pool);
+    lanes->kept_seats += seats - l->seats;
+    l->seats = seats;
+}
+
+static bool close_lane(vf_lanes *lanes, lane *l)
+{
+    const bool closed = !l->seats || vf_device_close(&l->device);
+    lanes->kept_seats -= l->seats;
+    l->seats = 0;
+    return closed;
+}
+
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
+                        vf_lanes **opened, vf_error *err)
+{
+    vf_lanes *lanes = calloc(1, sizeof *lanes + (size_t)count * sizeof(lane));
+    if (!lanes)
+        return vf_fail_memory(err);
+    lanes->machine = (vf_machine){ .config = config, .seats = count };
+    lanes->pool = pool;
+    lanes->devices = config->device;
+    lanes->devices.count = vf_min(lanes->devices.count, count);
+    if (!needs_device)
+        lanes->devices.kind = VF_DEVICE_CPU;
+    pthread_mutex_init(&lanes->lock, NULL);
+    pthread_cond_init(&lanes->changed, NULL);
+    lanes->free_seats = count;
+    for (int i = 0; i < count; i++)
+        lanes->all[i].listed = i % lanes->devices.count;
+    open_lane(lanes, &lanes->all[0], 1);
+    *opened = lanes;
+    return VF_OK;
+}
+
+bool vf_lanes_close(vf_lanes *lanes)
+{
+    for (int i = 0; i < lanes->machine.seats; i++)
+        if (!close_lane(lanes, &lanes->all[i]))
+            return false;
+    pthread_cond_destroy(&lanes->changed);
+    pthread_mutex_destroy(&lanes->lock);
+    free(lanes);
+    return true;
+}
+
+static int different_cards(const vf_device_list *devices)
+{
+    int count = 0;
+    for (int i = 0; i < devices->count; i++) {
+        int first = 0;
+        while (devices->cards[first] != devices->cards[i])
+            first++;
+        count += first == i;
+    }
+    return count;
+}
+
+vf_status vf_lanes_settle(vf_lanes *lanes, const char **fallback, vf_error *err)
+{
+    *fallback = NULL;
+    if (lanes->settled)
+        return VF_OK;
+    vf_backend *be;
+    VF_TRY(vf_device_get(&lanes->all[0].device, &be, fallback, err));
+    lanes->devices.kind = be->host_is_device ? VF_DEVICE_CPU : VF_DEVICE_CUDA;
+    lanes->machine.cards = be->host_is_device ? 0 : different_cards(&lanes->devices);
+    /* Cards are slow to start, so they do that together. */
+    for (int i = 1; i < lanes->devices.count; i++)
+        open_lane(lanes, &lanes->all[i], 1);
+    lanes->machine.card_bytes = be->ops->available(be);
+    for (int i = 1; i < lanes->devices.count; i++) {
+        VF_TRY(vf_device_get(&lanes->all[i].device, &be, fallback, err));
+        lanes->machine.card_bytes = MIN(lanes->machine.card_bytes, be->ops->available(be));
+    }
+    lanes->settled = true;
+    return VF_OK;
+}
+
+int vf_lanes_cards(const vf_lanes *lanes)
+{
+    return lanes->machine.cards;
+}
+
+int vf_lanes_peak(vf_lanes *lanes)
+{
+    pthread_mutex_lock(&lanes->lock);
+    const int peak = lanes->peak;
+    pthread_mutex_unlock(&lanes->lock);
+    return peak;
+}
+
+/* In turn, so that small jobs cannot keep a large one waiting for ever. */
+static void take_seats(vf_lanes *lanes, int seats)
+{
+    pthread_mutex_lock(&lanes->lock);
+    const size_t ticket = lanes->tickets++;
+    while (ticket != lanes->served || lanes->free_seats < seats)
+        pthread_cond_wait(&lanes->changed, &lanes->lock);
+    lanes->served++;
+    lanes->free_seats -= seats;
+    pthread_cond_broadcast(&lanes->changed);
+    pthread_mutex_unlock(&lanes->lock);
+}
+
+int vf_claim_seats(void *gate, vf_size source)
+{
+    vf_claim *claim = gate;
+    const vf_machine *machine = &claim->lanes->machine;
+    /* A header may have understated the size. Once the job has its lane, it is too late. */
+    const int seats = claim->lane ? claim->seats : vf_seats_for(machine, source);
+    if (seats > claim->seats) {
+        vf_claim_release(claim);
+        take_seats(claim->lanes, seats);
+        claim->seats = seats;
+    }
+    return vf_decoder_cpus(machine, claim->seats, source, claim->later);
+}
+
+/* On the least busy card, and there one whose memory is the right size if there is any. */
+static lane *best_idle_lane(vf_lanes *lanes, int seats)
+{
+    lane *best = lanes->all;
+    int least = INT_MAX;
+    for (lane *l = lanes->all; l < lanes->all + lanes->machine.seats; l++) {
+        const int cost = 2 * lanes->load[l->listed] + (l->seats != seats);
+        if (!l->busy && cost < least) {
+            best = l;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+/* Closes lanes as needed, so that all keep no more memory than the machine's seats are worth. */
+static lane *take_lane(vf_lanes *lanes, int seats)
+{
+    pthread_mutex_lock(&lanes->lock);
+    lane *taken = best_idle_lane(lanes, seats);
+    taken->busy = true;
+    if (taken->seats > seats)
+        close_lane(lanes, taken);
+    open_lane(lanes, taken, seats);
+    for (int i = 0; lanes->kept_seats > lanes->machine.seats; i++)
+        if (!lanes->all[i].busy)
+            close_lane(lanes, &lanes->all[i]);
+    lanes->load[taken->listed] += seats;
+    lanes->peak = vf_max(lanes->peak, ++lanes->running);
+    pthread_mutex_unlock(&lanes->lock);
+    return taken;
+}
+
+vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
+                        vf_error *err)
+{
+    vf_claim_seats(claim, source);
+    if (!claim->lane)
+        claim->lane = take_lane(claim->lanes, claim->seats);
+    *share = vf_share_of(&claim->lanes->machine, claim->seats);
+    const char *fallback;
+    return vf_device_get(&claim->lane->device, be, &fallback, err);
+}
+
+void vf_claim_release(vf_claim *claim)
+{
+    vf_lanes *lanes = claim->lanes;
+    pthread_mutex_lock(&lanes->lock);
+    lanes->free_seats += claim->seats;
+    if (claim->lane) {
+        claim->lane->busy = false;
+        lanes->load[claim->lane->listed] -= claim->seats;
+        lanes->running--;
+    }
+    pthread_cond_broadcast(&lanes->changed);
+    pthread_mutex_unlock(&lanes->lock);
+    claim->seats = 0;
+    claim->lane = NULL;
+}

@@ -1,0 +1,44 @@
+/* The lanes that jobs run in, each a back end that is kept from one job to the next. A job takes
+ * seats as soon as its size is known, waiting in turn if too few are free, and then a lane.
+ * Thread-safe. */
+#ifndef VF_CLI_VFLOW_BATCH_LANES_H
+#define VF_CLI_VFLOW_BATCH_LANES_H
+
+#include "cli/vflow/config.h"
+#include "core/run/pipeline.h"
+
+typedef struct vf_lanes vf_lanes;
+
+/* The first back end starts in the background. Unless the device is needed, it is the CPU's. */
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
+                        vf_lanes **opened, vf_error *err);
+/* Returns as vf_device_close() does. */
+bool vf_lanes_close(vf_lanes *lanes);
+
+/* Waits until every listed device has been tried. Unless there is one lane,
+ * the first call comes before any job starts. *fallback is as from vf_device_get(). */
+vf_status vf_lanes_settle(vf_lanes *lanes, const char **fallback, vf_error *err);
+
+/* The different GPUs in use, once they are settled. */
+int vf_lanes_cards(const vf_lanes *lanes);
+
+/* The most jobs that have had a lane at once. */
+int vf_lanes_peak(vf_lanes *lanes);
+
+/* What one job holds. It starts with only the first two members set. */
+typedef struct {
+    vf_lanes *lanes;
+    size_t later; /* jobs that start after this one */
+    int seats;
+    struct vf_kept_lane *lane;
+} vf_claim;
+
+/* Takes seats for frames of this size, and returns the CPUs that their decoder may use. It
+ * serves as vf_input_request's admit, with a vf_claim for its gate. */
+int vf_claim_seats(void *gate, vf_size source);
+/* Takes seats likewise, and then one of the lanes, which must be settled. */
+vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
+                        vf_error *err);
+void vf_claim_release(vf_claim *claim);
+
+#endif

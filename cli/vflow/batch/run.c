@@ -1,0 +1,109 @@
+#include "cli/vflow/batch/run.h"
+
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "cli/program.h"
+#include "cli/signals.h"
+#include "cli/vflow/batch/batch.h"
+#include "cli/vflow/report/summary.h"
+#include "core/maths.h"
+#include "io/directory.h"
+#include "io/name.h"
+
+static void report(const vf_config *config, const vf_listing *listing, const vf_tally *tally,
+                   bool interrupted)
+{
+    if (interrupted && !config->quiet && !listing->is_batch)
+        vf_say("%s: interrupted", vf_input_label(listing->jobs[0].name));
+    if (config->stats && tally->report.frames > 0)
+        vf_print_stats(stderr, config, tally);
+    if (config->quiet)
+        return;
+    if (listing->is_batch)
+        vf_say_batch_summary(config, tally);
+    else if (config->verbose || vf_console_is_terminal())
+        vf_say_summary(config, tally);
+}
+
+static int conclude(const vf_command *command, const vf_listing *listing, const vf_tally *tally)
+{
+    const bool complete = tally->fates[VF_FATE_DONE] + tally->fates[VF_FATE_SKIPPED] == tally->jobs;
+    const int signal_number = complete ? 0 : *command->interrupt;
+    const bool interrupted = signal_number > 0;
+    if (tally->status != VF_OK && !interrupted)
+        return vf_say_failure(tally->input, tally->status, &tally->err);
+
+    report(command->config, listing, tally, interrupted);
+    if (interrupted)
+        return VF_EXIT_SIGNAL + signal_number;
+    if (complete)
+        return VF_EXIT_DONE;
+    return tally->fates[VF_FATE_FAILED] == tally->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
+}
+
+/* A batch finds out at once what would fail every job. */
+static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_directory *directories,
+                               vf_error *err)
+{
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        if (vf_route_of(&config->output, to) == VF_ROUTE_FOLDERS)
+            VF_TRY(vf_directory_open(&directories[to], config->output.to[to], err));
+    const char *fallback;
+    VF_TRY(vf_lanes_settle(lanes, &fallback, err));
+    if (fallback && !config->quiet)
+        vf_say(VF_FALLBACK_FORMAT, fallback);
+    return VF_OK;
+}
+
+static vf_status run_in(const vf_command *command, const vf_job_kind *kind, vf_lanes *lanes,
+                        int width, vf_tally *tally, vf_error *err)
+{
+    vf_directory directories[VF_DESTINATIONS];
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        directories[to] = (vf_directory){ .fd = -1 };
+    const vf_status status = command->listing->is_batch && command->has_work
+                                 ? prepare_batch(command->config, lanes, directories, err)
+                                 : VF_OK;
+    if (kind->most_on_card && !command->config->jobs && vf_lanes_cards(lanes))
+        width = vf_min(width, kind->most_on_card * vf_lanes_cards(lanes));
+    if (status == VF_OK)
+        vf_batch_run(command, kind->run, lanes, width, tally);
+    for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
+        vf_directory_close(&directories[to]);
+    return status;
+}
+
+/* Leaves the pool and the lanes, if it gets them, for the caller to close. */
+static vf_status run_jobs(vf_command *command, const vf_job_kind *kind, vf_lanes **lanes,
+                          vf_tally *tally, vf_error *err)
+{
+    const vf_config *config = command->config;
+    const int width = vf_batch_width(config, command->listing->count);
+    const bool needs_device =
+        command->has_work && (vf_config_analyses(config) || config->decoder == VF_DECODER_NVDEC);
+    VF_TRY(vf_pool_open(config->threads, &command->pool, err));
+    VF_TRY(vf_lanes_open(config, needs_device, command->pool, width, lanes, err));
+    return run_in(command, kind, *lanes, width, tally, err);
+}
+
+int vf_run_command(vf_command *command, const vf_job_kind *kind)
+{
+    const vf_listing *listing = command->listing;
+    command->interrupt = vf_catch_signals();
+    vf_tally tally = { .jobs = listing->count };
+    vf_lanes *lanes = NULL;
+    vf_error err;
+    vf_tally_abort(&tally, NULL, kind->open(command, &err), &err);
+    if (tally.status == VF_OK) {
+        vf_tally_abort(&tally, NULL, run_jobs(command, kind, &lanes, &tally, &err), &err);
+        if (kind->close)
+            vf_tally_abort(&tally, NULL, kind->close(command, &err), &err);
+    }
+
+    const int exit_status = conclude(command, listing, &tally);
+    if (lanes && !vf_lanes_close(lanes))
+        _exit(exit_status);
+    vf_pool_close(command->pool);
+    return exit_status;
+}

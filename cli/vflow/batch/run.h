@@ -1,0 +1,19 @@
+/* Runs a command from its listing to its last line: the pool, the lanes, the batch, the summary. */
+#ifndef VF_CLI_VFLOW_BATCH_RUN_H
+#define VF_CLI_VFLOW_BATCH_RUN_H
+
+#include "cli/vflow/job.h"
+
+/* What a program's jobs are. */
+typedef struct {
+    /* Sets has_work, and readies what the jobs share. A failure's message names the file. */
+    vf_status (*open)(vf_command *command, vf_error *err);
+    vf_job_runner *run;
+    vf_status (*close)(vf_command *command, vf_error *err); /* may be NULL */
+    int most_on_card; /* jobs at once on each GPU, unless this is 0 or the user has chosen */
+} vf_job_kind;
+
+/* The command starts with its config and its listing. Gives the exit status. */
+int vf_run_command(vf_command *command, const vf_job_kind *kind);
+
+#endif

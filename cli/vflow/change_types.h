@@ -1,0 +1,20 @@
+/* The kinds of value that differences, motion and tensors have, each beside the C type that it
+ * fills. */
+#ifndef VF_CLI_VFLOW_CHANGE_TYPES_H
+#define VF_CLI_VFLOW_CHANGE_TYPES_H
+
+#include "cli/args/option.h"
+#include "core/settings.h"
+
+typedef struct {
+    const char *paths[VF_MAX_REGIONS];
+    int count;
+} vf_region_files;
+
+extern const vf_option_type vf_region_files_type; /* each use adds a path */
+extern const vf_option_type vf_chain_type;        /* vf_chain */
+extern const vf_option_type vf_channels_type;     /* double[3], from one number or three */
+extern const vf_option_type vf_cutoff_type;       /* int; a negative one is not in use */
+extern const vf_option_type vf_label_type;        /* const char *, not empty */
+
+#endif

@@ -1,0 +1,68 @@
+/* What a command line asks of vflow. */
+#ifndef VF_CLI_VFLOW_CONFIG_H
+#define VF_CLI_VFLOW_CONFIG_H
+
+#include "cli/args/option.h"
+#include "cli/vflow/change_types.h"
+#include "cli/vflow/device.h"
+#include "cli/vflow/models.h"
+#include "core/settings.h"
+#include "io/directory.h"
+#include "io/input/input.h"
+#include "io/listing/listing.h"
+#include "io/output/output.h"
+
+enum {
+    VF_MEASURE_FLOW = 1 << 0,
+    VF_MEASURE_DETECT = 1 << 1,
+    VF_MEASURE_DIFF = 1 << 2,
+    VF_MEASURE_MOTION = 1 << 3,
+};
+
+typedef struct {
+    vf_listing_request inputs;
+    double timeout; /* negative unless it was given */
+    vf_settings settings;
+    vf_models models;
+    vf_region_files region_files;
+    vf_output_settings output;
+    vf_path video_directory; /* for the folders of jobs that cannot share one video file */
+    unsigned measure;        /* VF_MEASURE_ bits */
+    vf_device_list device;
+    vf_decoder_choice decoder;
+    int threads;
+    int jobs; /* 0 leaves it to the batch */
+    bool dry_run;
+    bool quiet, verbose, stats;
+    bool short_help, help, version, list_maps, list_devices;
+} vf_config;
+
+/* Its offsets are into a vf_config. */
+extern const vf_option vf_options[];
+extern const vf_option_type vf_device_type; /* vf_device_list */
+
+/* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or a list,
+ * it then works out the defaults that depend on others, refuses what cannot be done with
+ * VF_ERR_USAGE, and loads the models and region files. The configuration stays at its address, and
+ * needs vf_config_free() even after a failure. */
+vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
+                          vf_error *err);
+void vf_config_free(vf_config *config);
+
+/* A new JSON object of the settings that affect results, as they stand for analysed frames of the
+ * given size. NULL if memory runs out. */
+json_t *vf_config_describe(const vf_config *config, vf_size size);
+
+/* Whether any analysis is running. */
+bool vf_config_analyses(const vf_config *config);
+
+/* Whether any is running that has numbers, for the frame and its regions. */
+bool vf_config_measures(const vf_config *config);
+
+/* Whether nothing relates one frame to another, so that each image may keep its own size. */
+bool vf_config_frames_are_independent(const vf_config *config);
+
+/* The seconds for which an input may stall; 0 for ever. */
+double vf_config_timeout(const vf_config *config, const char *input);
+
+#endif

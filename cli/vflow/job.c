@@ -1,0 +1,166 @@
+#include "cli/vflow/job.h"
+
+#include "cli/vflow/job_base.h"
+#include "core/frame/areas.h"
+#include "io/input/input.h"
+#include "io/name.h"
+#include "io/output/resume/remainder.h"
+
+/* A job under way, and what it has opened so far. */
+typedef struct {
+    vf_job_base base;
+    const vf_config *config;
+    const vf_listed_job *listed;
+
+    vf_origin origin;
+    json_t *described;
+    vf_output *output;
+    vf_remainder remainder;
+} job_state;
+
+static vf_status open_input(job_state *job, vf_error *err)
+{
+    const vf_settings *settings = &job->config->settings;
+    vf_input_request request = vf_job_request(&job->base);
+    request.frame_each = vf_config_frames_are_independent(job->config) ? &settings->framing : NULL;
+    request.borrow = vf_job_lend;
+    request.lender = &job->base;
+    request.decoder = job->config->decoder;
+    request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
+    request.clips_before = settings->motion.before;
+    request.clips_after = settings->motion.after;
+    VF_TRY(vf_origin_take(&job->origin, job->listed, err));
+    return vf_job_open_input(&job->base, &request, err);
+}
+
+/* A region in which no change can ever be seen is a mistake, whatever is ignored. */
+static vf_status check_regions(const job_state *job, vf_error *err)
+{
+    vf_settings watched = job->config->settings;
+    if (!watched.diff.enabled && !watched.motion.enabled)
+        return VF_OK;
+    watched.ignored.count = 0;
+    const vf_rect crop = job->base.geometry.crop;
+    for (int i = 0; i < watched.regions.count; i++)
+        if (vf_area_is_empty(1 + i, &watched, &job->base.geometry))
+            return vf_fail(err, VF_ERR_INPUT,
+                           "region '%s' lies outside the %dx%d %s, or has no area",
+                           watched.regions.items[i].name, crop.width, crop.height,
+                           watched.framing.crop.width ? "crop" : "frame");
+    return VF_OK;
+}
+
+/* Their numbers are all 0, which would pass for stillness. */
+static void warn_of_empty_areas(const job_state *job)
+{
+    const vf_settings *settings = &job->config->settings;
+    const char *input = vf_input_label(job->listed->name);
+    if (vf_area_is_empty(0, settings, &job->base.geometry))
+        vf_notices_add(job->base.order->notices, "%s: warning: --ignore leaves no pixel to measure",
+                       input);
+    for (int i = 0; i < settings->regions.count; i++)
+        if (vf_area_is_empty(1 + i, settings, &job->base.geometry))
+            vf_notices_add(job->base.order->notices,
+                           "%s: warning: region '%s' has no pixel to measure", input,
+                           settings->regions.items[i].name);
+}
+
+static vf_status open_output(job_state *job, vf_error *err)
+{
+    job->described = vf_config_describe(job->config, job->base.geometry.size);
+    if (!job->described)
+        return vf_fail_memory(err);
+    const vf_output_job output_job = {
+        .listed = job->listed,
+        .origin = &job->origin,
+        .source = job->base.source,
+        .size = job->base.geometry.size,
+        .device = job->base.backend->kind,
+        .settings = &job->config->settings,
+        .output = &job->config->output,
+        .described = job->described,
+        .events = &job->base.result->finds.events,
+        .warn = vf_job_warn,
+        .context = job->base.order->notices,
+    };
+    return vf_output_open(&output_job, job->base.command->records, &job->output, err);
+}
+
+static vf_status run_pipeline(job_state *job, vf_error *err)
+{
+    vf_sink *sinks[VF_MAX_SINKS];
+    const int sink_count = vf_output_sinks(job->output, sinks);
+    job->remainder = vf_remainder_of(job->base.source, job->output, job->base.command->interrupt,
+                                     &job->base.order->progress->passed);
+    return vf_job_run_pipeline(&job->base, &job->remainder.source, sinks, sink_count, err);
+}
+
+static vf_status attempt(job_state *job, vf_error *err)
+{
+    const vf_settings *settings = &job->config->settings;
+    const int most_frames = settings->selection.frames;
+    if (job->config->output.needs_pair && most_frames && most_frames <= settings->step)
+        return vf_refuse_too_few(settings, most_frames, NULL, err);
+
+    if (job->listed->error)
+        return vf_fail(err, VF_ERR_INPUT, "%s", job->listed->error);
+
+    VF_TRY(open_input(job, err));
+    VF_TRY(check_regions(job, err));
+    warn_of_empty_areas(job);
+    VF_TRY(vf_job_take_lane(&job->base, err));
+    VF_TRY(open_output(job, err));
+    const vf_status status = run_pipeline(job, err);
+    job->base.passed = job->remainder.passed;
+    return vf_job_judge(&job->base, status, err);
+}
+
+/* What looks like damage after a signal may be no more than a read that it cut short. */
+static vf_job_status status_of(const job_state *job)
+{
+    const vf_job_result *result = job->base.result;
+    if (result->damaged)
+        return *job->base.command->interrupt ? VF_JOB_INTERRUPTED : VF_JOB_PARTIAL;
+    if (result->status == VF_ERR_INTERRUPTED && vf_job_has_results(&job->base))
+        return VF_JOB_INTERRUPTED;
+    return result->status == VF_OK ? VF_JOB_OK : VF_JOB_FAILED;
+}
+
+static vf_status record_outcome(job_state *job, vf_error *err)
+{
+    const vf_job_status status = status_of(job);
+    const vf_job_outcome outcome = {
+        .status = status,
+        .frames = job->remainder.passed + job->base.result->report.frames,
+        .error = status == VF_JOB_OK ? NULL : job->base.result->err.message,
+    };
+    if (job->output)
+        return vf_output_close(job->output, &outcome, job->base.result->written, err);
+    return vf_records_fail(job->base.command->records, job->listed->name, outcome.error, err);
+}
+
+void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_result *result)
+{
+    *result = (vf_job_result){ 0 };
+    if (command->finished[order->listed - command->listing->jobs]) {
+        result->skipped = true;
+        result->status = vf_records_skip(command->records, order->listed->name, &result->err);
+        return;
+    }
+    job_state job = {
+        .base = { .command = command, .order = order, .result = result },
+        .config = command->config,
+        .listed = order->listed,
+    };
+    result->status = attempt(&job, &result->err);
+
+    vf_error err;
+    const vf_status recorded = record_outcome(&job, &err);
+    if (recorded != VF_OK && (result->status == VF_OK || err.lasting)) {
+        result->status = recorded;
+        result->err = err;
+    }
+    json_decref(job.described);
+    vf_origin_free(&job.origin);
+    vf_input_close(job.base.source);
+}

@@ -1,0 +1,136 @@
+#include "cli/vflow/job_base.h"
+
+#include <stdio.h>
+
+#include "cli/console.h"
+#include "cli/vflow/batch/appetite.h"
+#include "cli/vflow/report/watcher.h"
+#include "io/name.h"
+#include "io/units.h"
+
+void vf_job_warn(void *notices, const char *file, const char *message)
+{
+    vf_notices_add(notices, "%s: warning: %s", vf_input_label(file), message);
+}
+
+vf_input_request vf_job_request(const vf_job_base *job)
+{
+    const vf_config *config = job->command->config;
+    const vf_listed_job *listed = job->order->listed;
+    return (vf_input_request){
+        .names = listed->inputs,
+        .count = listed->input_count,
+        .title = listed->name,
+        .selection = config->settings.selection,
+        .range = config->settings.framing.input_range,
+        .timeout = vf_config_timeout(config, listed->inputs[0]),
+        .interrupt = job->command->interrupt,
+        .admit = vf_claim_seats,
+        .gate = job->order->claim,
+        .warn = vf_job_warn,
+        .context = job->order->notices,
+    };
+}
+
+vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err)
+{
+    VF_TRY(vf_input_open(request, &job->source, err));
+    return vf_geometry_of(&job->command->config->settings.framing, job->source->size,
+                          &job->geometry, err);
+}
+
+static vf_status take_lane(vf_job_base *job, vf_size source, vf_error *err)
+{
+    if (job->result->backend)
+        return VF_OK;
+    vf_claim *claim = job->order->claim;
+    const char *fallback;
+    VF_TRY(vf_lanes_settle(claim->lanes, &fallback, err));
+    VF_TRY(vf_claim_lane(claim, source, &job->backend, &job->share, err));
+    job->result->backend = job->backend;
+    if (fallback && !job->command->config->quiet)
+        vf_notices_add(job->order->notices, VF_FALLBACK_FORMAT, fallback);
+    return VF_OK;
+}
+
+vf_status vf_job_take_lane(vf_job_base *job, vf_error *err)
+{
+    return take_lane(job, job->source->size, err);
+}
+
+/* A failure comes again when the job takes its lane. */
+vf_loan vf_job_lend(void *lender, vf_size source)
+{
+    vf_job_base *job = lender;
+    if (take_lane(job, source, &(vf_error){ 0 }) != VF_OK)
+        return (vf_loan){ 0 };
+    const bool on_gpu = !job->backend->host_is_device;
+    return (vf_loan){ on_gpu ? job->backend : NULL,
+                      vf_bytes_for_decoding(job->command->config, job->share, on_gpu) };
+}
+
+static void announce(const vf_job_base *job)
+{
+    const vf_size source = job->source->size, analysed = job->geometry.size;
+    vf_notices_release(job->order->notices);
+    vf_say("%s: %dx%d at %g frames a second, analysed at %dx%d on %s (%s) with %s",
+           vf_input_label(job->order->listed->name), source.width, source.height, job->source->fps,
+           analysed.width, analysed.height, job->backend->kind, job->backend->name,
+           vf_count_text(vf_share_cpus(job->share, job->command->config->threads), "thread").text);
+}
+
+vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sinks, int count,
+                              vf_error *err)
+{
+    const vf_config *config = job->command->config;
+    if (config->verbose)
+        announce(job);
+    vf_watcher watcher = vf_watcher_begin(config, job->source, job->order, &job->result->finds);
+    sinks[count++] = &watcher.sink;
+    const vf_job work = {
+        .settings = &config->settings,
+        .geometry = job->geometry,
+        .source = source,
+        .sinks = sinks,
+        .sink_count = count,
+        .share = job->share,
+        .largest_batch = job->largest_batch,
+        .interrupt = job->command->interrupt,
+    };
+    const vf_status status =
+        vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
+    job->result->decoding = vf_input_decoding(job->source);
+    return status;
+}
+
+vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const char *damage,
+                            vf_error *err)
+{
+    return vf_fail(err, VF_ERR_INPUT, "%s needs at least %d frames, but got only %d%s%s",
+                   settings->flow.enabled ? "flow" : "a difference", settings->step + 1,
+                   (int)frames, damage ? ": " : "", damage ? damage : "");
+}
+
+bool vf_job_has_results(const vf_job_base *job)
+{
+    const vf_job_report *report = &job->result->report;
+    return job->passed > 0 ||
+           (job->command->config->output.needs_pair ? report->pairs : report->frames) > 0;
+}
+
+vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err)
+{
+    const char *damage = vf_input_damage(job->source);
+    if (status == VF_OK && !vf_job_has_results(job))
+        return vf_refuse_too_few(&job->command->config->settings, job->result->report.frames,
+                                 damage, err);
+
+    if (status == VF_OK && damage)
+        snprintf(err->message, sizeof err->message, "%s", damage);
+    else if (status == VF_ERR_INPUT && vf_job_has_results(job))
+        vf_job_warn(job->order->notices, job->order->listed->name, err->message);
+    else
+        return status;
+    job->result->damaged = true;
+    return VF_OK;
+}

@@ -1,0 +1,43 @@
+/* The steps that every kind of job takes, whatever it writes, in their order. */
+#ifndef VF_CLI_VFLOW_JOB_BASE_H
+#define VF_CLI_VFLOW_JOB_BASE_H
+
+#include "cli/vflow/job.h"
+#include "io/input/input.h"
+
+/* Starts with the first three members. */
+typedef struct {
+    const vf_command *command;
+    const vf_job_order *order;
+    vf_job_result *result;
+
+    vf_source *source; /* the job closes it */
+    vf_geometry geometry;
+    vf_backend *backend;
+    vf_share share;
+    int largest_batch; /* the job may set it, as in a vf_job */
+    int64_t passed;    /* frames that the job has passed over, since an earlier run did them */
+} vf_job_base;
+
+/* Adds a warning to a vf_notices. */
+void vf_job_warn(void *notices, const char *file, const char *message);
+
+/* Asks for the listed inputs, with the command's selection and limits. */
+vf_input_request vf_job_request(const vf_job_base *job);
+vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err);
+vf_status vf_job_take_lane(vf_job_base *job, vf_error *err);
+/* Takes the lane early. It serves as vf_input_request's borrow, with the job for its lender. */
+vf_loan vf_job_lend(void *lender, vf_size source);
+
+/* The source is the job's or stands in for it. The array must have room for one more sink. */
+vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sinks, int count,
+                              vf_error *err);
+
+/* Takes the pipeline's status. Bad input is damage if anything came of it, and a failure if not. */
+vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err);
+bool vf_job_has_results(const vf_job_base *job);
+/* Of too few frames for a pair. The damage may be NULL. */
+vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const char *damage,
+                            vf_error *err);
+
+#endif

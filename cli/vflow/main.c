@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include "cli/program.h"
+#include "cli/vflow/batch/run.h"
+#include "cli/vflow/destinations.h"
+#include "cli/vflow/report/dry_run.h"
+#include "cli/vflow/usage.h"
+
+static int run(const vf_config *config, const vf_listing *listing)
+{
+    static const vf_job_kind kind = { .open = vf_command_open,
+                                      .run = vf_job_run,
+                                      .close = vf_command_close };
+    return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &kind);
+}
+
+static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err)
+{
+    VF_TRY(vf_listing_make(&config->inputs, listing, err));
+    VF_TRY(vf_destinations_fit(config, listing, err));
+    return config->dry_run ? vf_print_dry_run(stdout, config, listing, err) : VF_OK;
+}
+
+static int obey(vf_config *config)
+{
+    if (config->help)
+        return vf_inform(vf_print_help);
+    if (config->short_help)
+        return vf_inform(vf_print_short_help);
+    if (config->version)
+        return vf_inform(vf_print_version);
+    if (config->list_maps)
+        return vf_inform(vf_print_maps);
+    if (config->list_devices)
+        return vf_inform(vf_print_devices);
+
+    vf_listing listing;
+    vf_error err;
+    const vf_status status = list_jobs(config, &listing, &err);
+    const int exit_status = status != VF_OK   ? vf_say_failure(NULL, status, &err)
+                            : config->dry_run ? vf_flush_stdout()
+                                              : run(config, &listing);
+    vf_listing_free(&listing);
+    return exit_status;
+}
+
+int main(int argc, char **argv)
+{
+    vf_program_begin("vflow");
+
+    vf_config config;
+    vf_error err;
+    const char **arguments = (const char **)argv + (argc > 0);
+    const vf_status status = vf_config_parse(arguments, isatty(STDOUT_FILENO), &config, &err);
+    const int exit_status = status == VF_OK ? obey(&config) : vf_say_failure(NULL, status, &err);
+    vf_config_free(&config);
+    return exit_status;
+}

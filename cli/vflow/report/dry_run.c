@@ -1,0 +1,37 @@
+#include "cli/vflow/report/dry_run.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+
+static vf_status print_place(FILE *out, const vf_output_settings *output, vf_destination to,
+                             const vf_listed_job *job, bool terminal, vf_error *err)
+{
+    const vf_route route = vf_route_of(output, to);
+    if (route == VF_ROUTE_NONE || route == VF_ROUTE_STREAM)
+        return VF_OK;
+    char *place = vf_path_join(output->to[to], job->folder);
+    if (!place)
+        return vf_fail_memory(err);
+    fputc('\t', out);
+    vf_write_escaped(out, place, terminal);
+    free(place);
+    return VF_OK;
+}
+
+vf_status vf_print_dry_run(FILE *out, const vf_config *config, const vf_listing *listing,
+                           vf_error *err)
+{
+    const bool terminal = isatty(fileno(out));
+    for (size_t i = 0; i < listing->count; i++) {
+        const vf_listed_job *job = &listing->jobs[i];
+        if (job->error)
+            vf_say("%s: warning: %s", job->name, job->error);
+        vf_write_escaped(out, job->name, terminal);
+        for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+            VF_TRY(print_place(out, &config->output, to, job, terminal, err));
+        fputc('\n', out);
+    }
+    return VF_OK;
+}

@@ -1,0 +1,26 @@
+/* A job's warnings and remarks. They are held back at first, so that a job that fails says one
+ * line and no more. Any thread may add or release. */
+#ifndef VF_CLI_VFLOW_REPORT_NOTICES_H
+#define VF_CLI_VFLOW_REPORT_NOTICES_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+enum { VF_MAX_HELD_NOTICES = 32 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    char *held[VF_MAX_HELD_NOTICES];
+    int count;
+    bool released;
+} vf_notices;
+
+void vf_notices_init(vf_notices *notices);
+void vf_notices_add(vf_notices *notices, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Says those that are held, and later ones as they come. */
+void vf_notices_release(vf_notices *notices);
+/* Drops those that are still held. */
+void vf_notices_free(vf_notices *notices);
+
+#endif

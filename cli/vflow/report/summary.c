@@ -1,0 +1,158 @@
+#include "cli/vflow/report/summary.h"
+
+#include <sys/resource.h>
+
+#include "cli/console.h"
+#include "io/name.h"
+#include "io/units.h"
+
+static const char *const step_names[VF_STEPS] = {
+    [VF_STEP_READ] = "read",     [VF_STEP_INGEST] = "ingest", [VF_STEP_ANALYSE] = "analyse",
+    [VF_STEP_DECIDE] = "decide", [VF_STEP_ENCODE] = "encode", [VF_STEP_COMMIT] = "commit",
+};
+
+static void print_pace(FILE *out, const vf_config *config, const vf_tally *tally)
+{
+    const bool pairs = config->output.needs_pair;
+    const int64_t count = pairs ? tally->report.pairs : tally->report.frames;
+    fprintf(out, "%s in %s s (%s a second)", vf_count_text(count, pairs ? "pair" : "frame").text,
+            vf_rounded_text(tally->seconds).text,
+            vf_rounded_text(count ? (double)count / tally->seconds : 0).text);
+}
+
+static void print_destination(FILE *out, const char **joint, const char *what, const char *name)
+{
+    if (!name)
+        return;
+    fprintf(out, "%s%s to %s", *joint, what, vf_output_label(name));
+    *joint = ", ";
+}
+
+static void print_finds(FILE *out, const vf_settings *settings, vf_finds finds)
+{
+    const vf_detect_settings *detect = &settings->detect;
+    if (settings->motion.enabled)
+        fprintf(out, "; %s", vf_count_text(finds.events, "event").text);
+    if (detect->enabled)
+        fprintf(out, "; %s", vf_count_text(finds.detections, "detection").text);
+    if (detect->track)
+        fprintf(out, " in %s", vf_count_text(finds.tracks, "track").text);
+}
+
+static bool repeats_directory(const vf_output_settings *output, vf_destination to)
+{
+    for (vf_destination earlier = 0; earlier < to; earlier++)
+        if (vf_route_of(output, earlier) == VF_ROUTE_FOLDERS &&
+            vf_same_file(output->to[earlier], output->to[to]))
+            return true;
+    return false;
+}
+
+static void print_written(FILE *out, const char **joint, const vf_output_settings *output,
+                          vf_destination to, vf_written written)
+{
+    const vf_route route = vf_route_of(output, to);
+    char files[128];
+    snprintf(files, sizeof files, "%s (%s)", vf_count_text(written.files, "file").text,
+             vf_bytes_text((double)written.bytes).text);
+    const char *name = output->to[to];
+    if (route == VF_ROUTE_NONE || (route == VF_ROUTE_FOLDERS && repeats_directory(output, to)))
+        return;
+    print_destination(out, joint, route == VF_ROUTE_STREAM ? vf_destinations[to].content : files,
+                      name);
+    /* Someone who typed --detect people.csv may expect a file. */
+    if (route == VF_ROUTE_FOLDERS && *vf_path_last(name))
+        fputc('/', out);
+}
+
+void vf_say_summary(const vf_config *config, const vf_tally *tally)
+{
+    if (!tally->report.frames) {
+        if (tally->jobs == 1 && tally->fates[VF_FATE_SKIPPED])
+            vf_say("already done; nothing to resume");
+        return;
+    }
+    const vf_output_settings *output = &config->output;
+    char line[4096] = "";
+    FILE *out = fmemopen(line, sizeof line, "w");
+    if (!out)
+        return;
+    print_pace(out, config, tally);
+    print_finds(out, &config->settings, tally->finds);
+    const char *joint = "; wrote ";
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        print_written(out, &joint, output, to, tally->written[to]);
+    print_destination(out, &joint, "records", output->json);
+    print_destination(out, &joint, "a table", output->csv);
+    fclose(out);
+    vf_say("%s", line);
+}
+
+static void name_failures(const vf_tally *tally)
+{
+    for (int i = 0; i < VF_NAMED_FAILURES && tally->failures[i]; i++)
+        vf_say("failed: %s", vf_input_label(tally->failures[i]->name));
+    if (tally->fates[VF_FATE_FAILED] > VF_NAMED_FAILURES)
+        vf_say("failed: and %zu more", tally->fates[VF_FATE_FAILED] - VF_NAMED_FAILURES);
+}
+
+void vf_say_batch_summary(const vf_config *config, const vf_tally *tally)
+{
+    const size_t *fates = tally->fates, waiting = tally->jobs - vf_tally_ended(tally);
+    char rest[128] = "";
+    if (fates[VF_FATE_INTERRUPTED] || waiting)
+        snprintf(rest, sizeof rest, ", %zu interrupted, %zu not started",
+                 fates[VF_FATE_INTERRUPTED], waiting);
+    name_failures(tally);
+    vf_say_summary(config, tally);
+    vf_say("%s: %zu done, %zu partial, %zu failed, %zu skipped%s",
+           vf_count_text((int64_t)tally->jobs, "job").text, fates[VF_FATE_DONE],
+           fates[VF_FATE_PARTIAL], fates[VF_FATE_FAILED], fates[VF_FATE_SKIPPED], rest);
+}
+
+/* The share of its threads' time that a step was at work. Each job has a thread for each step,
+ * except that all encode on the pool. */
+static double load_of(const vf_tally *tally, vf_step step, int cpus)
+{
+    const double seconds = step == VF_STEP_ENCODE ? cpus * tally->seconds : tally->report.seconds;
+    return seconds > 0 ? tally->report.busy[step] / seconds : 0;
+}
+
+static void print_steps(FILE *out, const vf_tally *tally, int cpus)
+{
+    vf_step bottleneck = VF_STEP_READ;
+    fprintf(out, "%-10s %9s %6s\n", "step", "seconds", "busy");
+    for (vf_step step = VF_STEP_READ; step < VF_STEPS; step++) {
+        const double load = load_of(tally, step, cpus);
+        fprintf(out, "%-10s %9.3f %5.0f%%", step_names[step], tally->report.busy[step], 100 * load);
+        if (step == VF_STEP_ENCODE)
+            fprintf(out, " of %s", vf_count_text(cpus, "thread").text);
+        fputc('\n', out);
+        if (load > load_of(tally, bottleneck, cpus))
+            bottleneck = step;
+    }
+    fprintf(out, "bottleneck: %s\n", step_names[bottleneck]);
+}
+
+void vf_print_stats(FILE *out, const vf_config *config, const vf_tally *tally)
+{
+    const vf_job_report *report = &tally->report;
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+
+    print_steps(out, tally, config->threads);
+    fprintf(out, "device:     %s (%s), %s\n", tally->device_kind, tally->device_name,
+            vf_count_text(config->threads, "CPU thread").text);
+    if (tally->jobs > 1)
+        fprintf(out, "jobs:       up to %d at once\n", tally->most_at_once);
+    fprintf(out, "decoding:   %s by NVDEC, %s by several decoders at once\n",
+            vf_count_text(tally->decoding.by_nvdec, "frame").text,
+            vf_count_text(tally->decoding.in_parallel, "frame").text);
+    fprintf(out, "batch:      %s\n", vf_count_text(report->batch, "frame").text);
+    fprintf(out, "memory:     %s for %sanalysis on the device, %s at most on the host\n",
+            vf_bytes_text((double)report->device_bytes).text, tally->jobs > 1 ? "one job's " : "",
+            vf_bytes_text(1024.0 * (double)usage.ru_maxrss).text);
+    fputs("speed:      ", out);
+    print_pace(out, config, tally);
+    fputc('\n', out);
+}

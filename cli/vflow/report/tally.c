@@ -1,0 +1,68 @@
+#include "cli/vflow/report/tally.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static void note_failure(vf_tally *tally, const vf_listed_job *job)
+{
+    for (int i = 0; job && i < VF_NAMED_FAILURES; i++) {
+        const vf_listed_job *other = tally->failures[i];
+        if (!other || job < other) {
+            tally->failures[i] = job;
+            job = other;
+        }
+    }
+}
+
+static void add_report(vf_job_report *sum, const vf_job_report *report)
+{
+    sum->frames += report->frames;
+    sum->pairs += report->pairs;
+    sum->seconds += report->seconds;
+    for (vf_step step = VF_STEP_READ; step < VF_STEPS; step++)
+        sum->busy[step] += report->busy[step];
+    sum->batch = MAX(sum->batch, report->batch);
+    sum->device_bytes = MAX(sum->device_bytes, report->device_bytes);
+    sum->host_bytes = MAX(sum->host_bytes, report->host_bytes);
+}
+
+void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
+                  const vf_job_result *result)
+{
+    tally->fates[fate]++;
+    if (fate == VF_FATE_FAILED)
+        note_failure(tally, job);
+    if (fate == VF_FATE_SKIPPED)
+        return;
+    add_report(&tally->report, &result->report);
+    tally->decoding.by_nvdec += result->decoding.by_nvdec;
+    tally->decoding.in_parallel += result->decoding.in_parallel;
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        tally->written[to].files += result->written[to].files;
+        tally->written[to].bytes += result->written[to].bytes;
+    }
+    tally->finds.detections += result->finds.detections;
+    tally->finds.tracks += result->finds.tracks;
+    tally->finds.events += result->finds.events;
+    if (result->backend) {
+        tally->device_kind = result->backend->kind;
+        memcpy(tally->device_name, result->backend->name, sizeof tally->device_name);
+    }
+}
+
+void vf_tally_abort(vf_tally *tally, const char *input, vf_status status, const vf_error *err)
+{
+    if (status == VF_OK || tally->status != VF_OK)
+        return;
+    tally->status = status;
+    tally->err = *err;
+    tally->input = input;
+}
+
+size_t vf_tally_ended(const vf_tally *tally)
+{
+    size_t ended = 0;
+    for (vf_fate fate = VF_FATE_DONE; fate < VF_FATES; fate++)
+        ended += tally->fates[fate];
+    return ended;
+}
