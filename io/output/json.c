@@ -1,12 +1,12 @@
 #include "io/output/json.h"
 
+#include <libavutil/base64.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/text.h"
-#include <libavutil/base64.h>
-#include <limits.h>
 
 double vf_rounded(double value, double parts)
 {
@@ -86,52 +86,4 @@ int vf_json_set_details(json_t *object, const vf_job_outcome *outcome)
     if (outcome->csv_crc32)
         failed |= json_object_set_new(object, "csv_crc32", json_integer(*outcome->csv_crc32));
     return failed;
-}
-
-/* To be freed. */
-static char *spelling(const json_t *value)
-{
-    return value ? json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | VF_JSON_DIGITS)
-                 : strdup("not in use");
-}
-
-/* Tools such as jq write 4.0 as 4. */
-static bool mean_the_same(const char *a, const char *b)
-{
-    const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL;
-    json_t *first = json_loads(a, flags, NULL), *second = json_loads(b, flags, NULL);
-    const bool same = json_equal(first, second);
-    json_decref(first);
-    json_decref(second);
-    return same;
-}
-
-static bool differs(const char *key, const json_t *before, const json_t *now, vf_change *change)
-{
-    if (json_equal(before, now))
-        return false;
-    char *was = spelling(before), *is = spelling(now);
-    const bool different = !was || !is || !mean_the_same(was, is);
-    snprintf(change->text, sizeof change->text, "--%.40s was %.80s and is now %.80s", key,
-             was ? was : "?", is ? is : "?");
-    for (char *c = change->text; *c != ' '; c++)
-        if (*c == '_')
-            *c = '-';
-    free(was);
-    free(is);
-    return different;
-}
-
-bool vf_settings_differ(json_t *before, json_t *now, vf_change *change)
-{
-    json_t *const sides[] = { now, before };
-    for (int i = 0; i < 2; i++) {
-        for (void *at = json_object_iter(sides[i]); at; at = json_object_iter_next(sides[i], at)) {
-            const char *key = json_object_iter_key(at);
-            if ((i == 0 || !json_object_get(now, key)) &&
-                differs(key, json_object_get(before, key), json_object_get(now, key), change))
-                return true;
-        }
-    }
-    return false;
 }

@@ -1,4 +1,4 @@
-/* What vflow.json and the records have in common: names, settings, and how a job ended. */
+/* What vflow.json and the records have in common: numbers, names, and how a job ended. */
 #ifndef VF_IO_OUTPUT_JSON_H
 #define VF_IO_OUTPUT_JSON_H
 
@@ -27,12 +27,5 @@ bool vf_json_is_finished(const json_t *object, const char *key);
 
 /* Sets "error" and "csv_crc32" where the outcome has them. Returns 0, or -1 without memory. */
 int vf_json_set_details(json_t *object, const vf_job_outcome *outcome);
-
-typedef struct {
-    char text[256];
-} vf_change;
-
-/* Compares settings as they would be written, and describes the first that has changed. */
-bool vf_settings_differ(json_t *before, json_t *now, vf_change *change);
 
 #endif

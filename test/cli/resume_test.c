@@ -201,13 +201,45 @@ START_TEST(changed_settings_are_refused_by_name)
     vflow_exits(0, command);
     const char *records = _i == 1 ? "r.json" : "r.csv";
     mark(records);
-    vflow_refuses(1, "--preset was \"balanced\" and is now \"fast\"",
+    vflow_refuses(1, "--preset was balanced and is now fast",
                   text_of("%s --resume --preset fast", command));
     vflow_refuses(1, "--short-side was not in use",
                   text_of("%s --resume --short-side 64", command));
     ck_assert(is_marked(records));
     vflow_exits(0, text_of("%s --resume --preset fast --overwrite", command));
     assert_like_unbroken(0, text_of("%s --preset fast", command));
+}
+END_TEST
+
+START_TEST(changed_settings_are_spelt_as_they_are_typed)
+{
+    static const struct {
+        const char *before, *now, *said;
+    } changes[] = {
+        { "--flow out", "--flow out --flow-format flo,npy",
+          "--flow-format was flo,color and is now flo,npy;" },
+        { "--flow out", "--flow out --backward", "--backward was not in use and is now in use;" },
+        { "--tensor out", "--tensor out --offset 1,2.5,-3",
+          "--offset was 0,0,0 and is now 1,2.5,-3;" },
+        { "--diff out --ignore 0,0,9,0,9,9.5", "--diff out",
+          "--ignore was 0,0,9,0,9,9.5 and is now not in use;" },
+        { "--diff out", "--diff out --region a=0,0,9,0,9,9 --region b=1,1,8,1,8,8",
+          "and is now a=0,0,9,0,9,9 b=1,1,8,1,8,8;" },
+        { "--diff out", "--diff out --measure detect --json r.json",
+          "--model was not in use and is now person (crc32 " },
+    };
+    write_clip("a.y4m", tilt);
+    vflow(text_of("a.y4m %s", changes[_i].before));
+    vflow_refuses(1, changes[_i].said, text_of("a.y4m --resume %s", changes[_i].now));
+}
+END_TEST
+
+START_TEST(a_long_setting_is_cut_short)
+{
+    write_clip("a.y4m", tilt);
+    vflow("a.y4m --diff out");
+    vflow_refuses(1, "000...; put it back",
+                  text_of("a.y4m --diff out --resume --region %0100d=0,0,9,0,9,9", 0));
 }
 END_TEST
 
@@ -477,6 +509,8 @@ PROGRAM_CASE(resume)
     tcase_add_test(tests, standard_input_is_never_skipped);
     tcase_add_loop_test(tests, a_changed_input_is_done_again, 0, 2);
     tcase_add_loop_test(tests, changed_settings_are_refused_by_name, 0, 3);
+    tcase_add_loop_test(tests, changed_settings_are_spelt_as_they_are_typed, 0, 6);
+    tcase_add_test(tests, a_long_setting_is_cut_short);
     tcase_add_test(tests, only_missing_files_are_made_and_leading_pairs_are_not_analysed);
     tcase_add_test(tests, missing_records_are_made_without_touching_the_files);
     tcase_add_test(tests, a_table_of_other_settings_is_not_taken_for_ours);

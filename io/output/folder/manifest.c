@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/output/settings.h"
+
 enum { FORMAT = 1 };
 
 /* What a manifest holds unless it says otherwise. */

@@ -18,6 +18,7 @@
 #include "io/output/records/lines.h"
 #include "io/output/records/readback.h"
 #include "io/output/records/shared.h"
+#include "io/output/settings.h"
 #include "io/text.h"
 
 enum { JSON, CSV, FILES };
