@@ -13,37 +13,6 @@
 enum { URL_TIMEOUT = 30 };
 enum { HS_LEVELS = 5, HS_WARPS = 3, HS_ITERATIONS = 500 };
 
-/* An analysis runs if its destination or --measure asks for it. If none does, --annotate runs those
- * that it draws. */
-static void choose_analyses(vf_config *config)
-{
-    vf_output_settings *output = &config->output;
-    vf_settings *settings = &config->settings;
-    const struct {
-        vf_destination to;
-        unsigned measure;
-        bool *enabled, needs_pair, is_drawn;
-    } analyses[] = {
-        { VF_TO_FLOW, VF_MEASURE_FLOW, &settings->flow.enabled, true, true },
-        { VF_TO_DETECT, VF_MEASURE_DETECT, &settings->detect.enabled, false, true },
-        { VF_TO_DIFF, VF_MEASURE_DIFF, &settings->diff.enabled, true, false },
-        { VF_TO_MOTION, VF_MEASURE_MOTION, &settings->motion.enabled, false, true },
-        { VF_TO_TENSOR, 0, &settings->tensor.enabled, false, false },
-    };
-    enum { ANALYSES = sizeof analyses / sizeof *analyses };
-    for (int i = 0; i < ANALYSES; i++) {
-        *analyses[i].enabled = output->to[analyses[i].to] || config->measure & analyses[i].measure;
-        output->needs_pair |= *analyses[i].enabled && analyses[i].needs_pair;
-    }
-    if (output->to[VF_TO_ANNOTATE] && !vf_config_analyses(config))
-        for (int i = 0; i < ANALYSES; i++)
-            *analyses[i].enabled = analyses[i].is_drawn;
-    if (settings->motion.enabled && settings->motion.require) {
-        settings->detect.only_in_motion = !settings->detect.enabled && !settings->detect.track;
-        settings->detect.enabled = true;
-    }
-}
-
 static void fill_in_solver(vf_flow_settings *flow)
 {
     const bool tvl1 = flow->algo == VF_ALGO_TVL1;
@@ -58,7 +27,7 @@ static void fill_in_solver(vf_flow_settings *flow)
 static void fill_in_defaults(vf_config *config)
 {
     vf_output_settings *output = &config->output;
-    choose_analyses(config);
+    vf_choose_analyses(config->measure, output, &config->settings);
     fill_in_solver(&config->settings.flow);
     vf_destinations_fill_in(config);
     config->settings.tensor.half = output->tensor_dtype == VF_DTYPE_F16;
@@ -169,23 +138,12 @@ void vf_config_free(vf_config *config)
     vf_options_release(vf_options, config);
 }
 
-bool vf_config_measures(const vf_config *config)
-{
-    const vf_settings *s = &config->settings;
-    return s->flow.enabled || s->detect.enabled || s->diff.enabled || s->motion.enabled;
-}
-
-bool vf_config_analyses(const vf_config *config)
-{
-    return vf_config_measures(config) || config->settings.tensor.enabled;
-}
-
 bool vf_config_frames_are_independent(const vf_config *config)
 {
     const vf_settings *s = &config->settings;
     const bool has_video = config->output.formats[VF_TO_ANNOTATE] & ~(unsigned)VF_ANNOTATE_PNG;
-    const bool relates = s->flow.enabled || s->diff.enabled || s->motion.enabled || s->detect.track;
-    return vf_config_analyses(config) && !relates && !has_video && !config->output.stack;
+    const bool relates = vf_runs_analysis(s, VF_RELATES_FRAMES) || s->detect.track;
+    return vf_runs_analysis(s, VF_ANY_ANALYSIS) && !relates && !has_video && !config->output.stack;
 }
 
 double vf_config_timeout(const vf_config *config, const char *input)

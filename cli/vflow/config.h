@@ -3,6 +3,7 @@
 #define VF_CLI_VFLOW_CONFIG_H
 
 #include "cli/args/option.h"
+#include "cli/vflow/analyses.h"
 #include "cli/vflow/change_types.h"
 #include "cli/vflow/device.h"
 #include "cli/vflow/models.h"
@@ -12,13 +13,6 @@
 #include "io/listing/listing.h"
 #include "io/output/output.h"
 
-enum {
-    VF_MEASURE_FLOW = 1 << 0,
-    VF_MEASURE_DETECT = 1 << 1,
-    VF_MEASURE_DIFF = 1 << 2,
-    VF_MEASURE_MOTION = 1 << 3,
-};
-
 typedef struct {
     vf_listing_request inputs;
     double timeout; /* negative unless it was given */
@@ -27,7 +21,7 @@ typedef struct {
     vf_region_files region_files;
     vf_output_settings output;
     vf_path video_directory; /* for the folders of jobs that cannot share one video file */
-    unsigned measure;        /* VF_MEASURE_ bits */
+    unsigned measure;        /* bit i stands for vf_measure_names[i] */
     vf_device_list device;
     vf_decoder_choice decoder;
     int threads;
@@ -52,12 +46,6 @@ void vf_config_free(vf_config *config);
 /* A new JSON object of the settings that affect results, as they stand for analysed frames of the
  * given size. NULL if memory runs out. */
 json_t *vf_config_describe(const vf_config *config, vf_size size);
-
-/* Whether any analysis is running. */
-bool vf_config_analyses(const vf_config *config);
-
-/* Whether any is running that has numbers, for the frame and its regions. */
-bool vf_config_measures(const vf_config *config);
 
 /* Whether nothing relates one frame to another, so that each image may keep its own size. */
 bool vf_config_frames_are_independent(const vf_config *config);

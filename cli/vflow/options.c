@@ -10,9 +10,9 @@
 #include "cli/vflow/config.h"
 #include "io/name.h"
 
-static const vf_flow_settings *flow_of(const void *config)
+static const vf_settings *settings_of(const void *config)
 {
-    return &((const vf_config *)config)->settings.flow;
+    return &((const vf_config *)config)->settings;
 }
 
 static const vf_output_settings *output_of(const void *config)
@@ -22,42 +22,42 @@ static const vf_output_settings *output_of(const void *config)
 
 static bool runs_flow(const void *config)
 {
-    return flow_of(config)->enabled;
+    return settings_of(config)->flow.enabled;
 }
 
 static bool runs_detect(const void *config)
 {
-    return ((const vf_config *)config)->settings.detect.enabled;
+    return settings_of(config)->detect.enabled;
 }
 
 static bool runs_motion(const void *config)
 {
-    return ((const vf_config *)config)->settings.motion.enabled;
+    return settings_of(config)->motion.enabled;
 }
 
 static bool runs_diff(const void *config)
 {
-    return ((const vf_config *)config)->settings.diff.enabled;
+    return settings_of(config)->diff.enabled;
 }
 
 static bool runs_on_pairs(const void *config)
 {
-    return runs_flow(config) || runs_diff(config);
+    return vf_runs_analysis(settings_of(config), VF_TAKES_PAIRS);
 }
 
 static bool runs_analysis(const void *config)
 {
-    return vf_config_measures(config);
+    return vf_runs_analysis(settings_of(config), VF_HAS_NUMBERS);
 }
 
 static bool runs_dis(const void *config)
 {
-    return flow_of(config)->algo == VF_ALGO_DIS;
+    return settings_of(config)->flow.algo == VF_ALGO_DIS;
 }
 
 static bool runs_hs(const void *config)
 {
-    return flow_of(config)->algo == VF_ALGO_HS;
+    return settings_of(config)->flow.algo == VF_ALGO_HS;
 }
 
 static bool runs_solver(const void *config)
@@ -213,7 +213,6 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
 const vf_option_type vf_device_type = { .parse = parse_device, .word = device_kind_at };
 static const vf_option_type shard_type = { .parse = parse_shard };
 
-static const char *const analyses[] = { "flow", "detect", "diff", "motion", NULL };
 static const char *const algorithms[] = {
     [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", [VF_ALGO_TVL1] = "tvl1", NULL
 };
@@ -263,7 +262,7 @@ const vf_option vf_options[] = {
     { "--annotate", "DEST", VALUE(vf_path, output.to[VF_TO_ANNOTATE]),
       .group = OUTPUT, .common = true,
       .help = "draw the analyses: into a directory, .mp4, .mkv or -" },
-    { "--measure", "LIST", VALUE(vf_set, measure), .choices = analyses,
+    { "--measure", "LIST", VALUE(vf_set, measure), .choices = vf_measure_names,
       .group = OUTPUT, .common = true,
       .help = "print numbers of" },
     { "--json", "FILE", VALUE(vf_path, output.json), .group = OUTPUT,

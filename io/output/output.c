@@ -27,15 +27,10 @@ static vf_status commit_record(vf_sink *sink, const vf_result *result, void *wor
     return vf_records_frame(output->records, &output->job, result, &output->csv_crc32, err);
 }
 
-static unsigned record_products(const vf_settings *settings)
-{
-    return settings->flow.enabled || settings->diff.enabled ? VF_PRODUCT_NUMBERS : 0;
-}
-
 unsigned vf_output_products(const vf_output_settings *output, const vf_settings *settings)
 {
     const vf_choices choices = vf_choose_kinds(output);
-    unsigned products = record_products(settings);
+    unsigned products = VF_PRODUCT_NUMBERS;
     for (int i = 0; i < choices.count; i++)
         products |= vf_choice_products(choices.items[i], output, settings);
     return products;
@@ -125,7 +120,7 @@ vf_status vf_output_open(const vf_output_job *job, vf_records *records, vf_outpu
     vf_output *o = calloc(1, sizeof *o);
     if (!o)
         return vf_fail_memory(err);
-    o->record_sink.products = record_products(job->settings);
+    o->record_sink.products = VF_PRODUCT_NUMBERS;
     o->record_sink.commit = commit_record;
     o->job = *job;
     o->records = records;

@@ -81,7 +81,8 @@ static vf_status run_jobs(vf_command *command, const vf_job_kind *kind, vf_lanes
     const vf_config *config = command->config;
     const int width = vf_batch_width(config, command->listing->count);
     const bool needs_device =
-        command->has_work && (vf_config_analyses(config) || config->decoder == VF_DECODER_NVDEC);
+        command->has_work && (vf_runs_analysis(&config->settings, VF_ANY_ANALYSIS) ||
+                              config->decoder == VF_DECODER_NVDEC);
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
     VF_TRY(vf_lanes_open(config, needs_device, command->pool, width, lanes, err));
     return run_in(command, kind, *lanes, width, tally, err);
