@@ -6,6 +6,7 @@
 #include "cli/args/scan.h"
 #include "core/settings.h"
 #include "io/regions.h"
+#include "io/text.h"
 
 static bool scan_size(const char **text, int *width, int *height)
 {
@@ -99,15 +100,6 @@ static vf_status parse_polygon(const vf_option *option, const char *text, void *
     return vf_expected(option, text, err, "X,Y,X,Y,... for three or more corners");
 }
 
-/* Names are keys in JSON, where two that differ only in invalid bytes would become one. */
-static bool is_utf8(const char *text)
-{
-    json_t *string = json_string(text);
-    const bool valid = string != NULL;
-    json_decref(string);
-    return valid;
-}
-
 static vf_status parse_region(const vf_option *option, const char *text, void *value, vf_error *err)
 {
     vf_polygons *regions = value;
@@ -120,8 +112,10 @@ static vf_status parse_region(const vf_option *option, const char *text, void *v
     if (status != VF_OK)
         return vf_fail(err, status, "%s: %s", option->name, cause.message);
     const char *name = regions->items[regions->count - 1].name;
-    return *name && is_utf8(name) ? VF_OK
-                                  : vf_expected(option, text, err, "a name in UTF-8 before the =");
+    /* Names are keys in JSON, where two that differ only in invalid bytes would become one. */
+    return *name && vf_is_utf8(name)
+               ? VF_OK
+               : vf_expected(option, text, err, "a name in UTF-8 before the =");
 }
 
 static json_t *describe_polygon(const vf_polygon *polygon)

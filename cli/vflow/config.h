@@ -4,9 +4,9 @@
 
 #include "cli/args/option.h"
 #include "cli/vflow/analyses.h"
-#include "cli/vflow/change_types.h"
 #include "cli/vflow/device.h"
 #include "cli/vflow/models.h"
+#include "cli/vflow/option_types.h"
 #include "core/settings.h"
 #include "io/directory.h"
 #include "io/input/input.h"
@@ -33,7 +33,6 @@ typedef struct {
 
 /* Its offsets are into a vf_config. */
 extern const vf_option vf_options[];
-extern const vf_option_type vf_device_type; /* vf_device_list */
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or a list,
  * it then works out the defaults that depend on others, refuses what cannot be done with

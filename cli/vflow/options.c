@@ -1,9 +1,7 @@
 /* vflow's option table. A new option is a row here and a paragraph in man/vflow.1. */
 #include <limits.h>
-#include <string.h>
 
 #include "cli/args/parser.h"
-#include "cli/args/scan.h"
 #include "cli/args/shape_types.h"
 #include "cli/args/types.h"
 #include "cli/cpus.h"
@@ -166,52 +164,6 @@ static const vf_need array_folder = { "a directory for --flow or --tensor, not -
 static const vf_need npy_files = { "npy in --flow-format", writes_npy_files, &array_folder };
 static const vf_need colour = { "color in --flow-format", writes_colour, &fields };
 static const vf_need bytes = { "xy in --flow-format, or --flow-dtype u8", writes_bytes, &fields };
-
-static bool scan_cards(const char *text, vf_device_list *list)
-{
-    list->count = 0;
-    for (char mark = ':'; list->count < VF_MAX_CARDS && vf_scan_mark(&text, mark); mark = ',')
-        if (!vf_scan_integer(&text, 0, INT_MAX, &list->cards[list->count++]))
-            return false;
-    return !*text;
-}
-
-static const char *device_kind_at(const vf_option *option, int index)
-{
-    static const char *const kinds[] = {
-        [VF_DEVICE_AUTO] = "auto", [VF_DEVICE_CPU] = "cpu", [VF_DEVICE_CUDA] = "cuda", NULL
-    };
-    (void)option;
-    return kinds[index];
-}
-
-static vf_status parse_device(const vf_option *option, const char *text, void *value, vf_error *err)
-{
-    vf_device_list *list = value;
-    for (vf_device_kind kind = VF_DEVICE_AUTO; kind <= VF_DEVICE_CUDA; kind++) {
-        const char *name = device_kind_at(option, (int)kind);
-        if (strncmp(text, name, strlen(name)) != 0)
-            continue;
-        const char *rest = text + strlen(name);
-        *list = (vf_device_list){ .kind = kind, .count = 1 };
-        if (!*rest || (kind == VF_DEVICE_CUDA && scan_cards(rest, list)))
-            return VF_OK;
-    }
-    return vf_expected(option, text, err, "auto, cpu, cuda or cuda:N,N,...");
-}
-
-static vf_status parse_shard(const vf_option *option, const char *text, void *value, vf_error *err)
-{
-    vf_shard *shard = value;
-    const char *rest = text;
-    if (vf_scan_integer(&rest, 0, INT_MAX, &shard->index) && vf_scan_mark(&rest, '/') &&
-        vf_scan_integer(&rest, shard->index + 1.0, INT_MAX, &shard->count) && !*rest)
-        return VF_OK;
-    return vf_expected(option, text, err, "K/N with K from 0 to N - 1");
-}
-
-const vf_option_type vf_device_type = { .parse = parse_device, .word = device_kind_at };
-static const vf_option_type shard_type = { .parse = parse_shard };
 
 static const char *const algorithms[] = {
     [VF_ALGO_DIS] = "dis", [VF_ALGO_HS] = "hs", [VF_ALGO_TVL1] = "tvl1", NULL
@@ -446,7 +398,7 @@ const vf_option vf_options[] = {
       .help = "the names in LIST end with NUL, as from find -print0" },
     { "--root", "DIR", VALUE(vf_path, inputs.root), .group = BATCH,
       .help = "name each job's folder by its path below DIR" },
-    { "--shard", "K/N", VALUE(shard, inputs.shard), .default_text = "0/1", .group = BATCH,
+    { "--shard", "K/N", VALUE(vf_shard, inputs.shard), .default_text = "0/1", .group = BATCH,
       .help = "do only part K of N, counted from 0" },
     { "--jobs", "N", VALUE(vf_integer, jobs),
       .default_rule = "as many as keep the machine busy", .min = 1, .max = VF_MAX_CPUS,

@@ -1,7 +1,6 @@
-/* The kinds of value that differences, motion and tensors have, each beside the C type that it
- * fills. */
-#ifndef VF_CLI_VFLOW_CHANGE_TYPES_H
-#define VF_CLI_VFLOW_CHANGE_TYPES_H
+/* The kinds of value that vflow adds to those of args/, each beside the C type that it fills. */
+#ifndef VF_CLI_VFLOW_OPTION_TYPES_H
+#define VF_CLI_VFLOW_OPTION_TYPES_H
 
 #include "cli/args/option.h"
 #include "core/settings.h"
@@ -16,5 +15,7 @@ extern const vf_option_type vf_chain_type;        /* vf_chain */
 extern const vf_option_type vf_channels_type;     /* double[3], from one number or three */
 extern const vf_option_type vf_cutoff_type;       /* int; a negative one is not in use */
 extern const vf_option_type vf_label_type;        /* const char *, not empty */
+extern const vf_option_type vf_device_type;       /* vf_device_list */
+extern const vf_option_type vf_shard_type;        /* vf_shard */
 
 #endif

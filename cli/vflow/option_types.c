@@ -1,10 +1,14 @@
-#include "cli/vflow/change_types.h"
+#include "cli/vflow/option_types.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/args/scan.h"
 #include "cli/args/types.h"
+#include "cli/vflow/device.h"
 #include "core/tensor/activations.h"
+#include "io/listing/listing.h"
 #include "io/text.h"
 
 static vf_status parse_region_file(const vf_option *option, const char *text, void *value,
@@ -99,6 +103,49 @@ static json_t *describe_label(const vf_option *option, const void *value)
     return label ? vf_json_text(label) : NULL;
 }
 
+static bool scan_cards(const char *text, vf_device_list *list)
+{
+    list->count = 0;
+    for (char mark = ':'; list->count < VF_MAX_CARDS && vf_scan_mark(&text, mark); mark = ',')
+        if (!vf_scan_integer(&text, 0, INT_MAX, &list->cards[list->count++]))
+            return false;
+    return !*text;
+}
+
+static const char *device_kind_at(const vf_option *option, int index)
+{
+    static const char *const kinds[] = {
+        [VF_DEVICE_AUTO] = "auto", [VF_DEVICE_CPU] = "cpu", [VF_DEVICE_CUDA] = "cuda", NULL
+    };
+    (void)option;
+    return kinds[index];
+}
+
+static vf_status parse_device(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    vf_device_list *list = value;
+    for (vf_device_kind kind = VF_DEVICE_AUTO; kind <= VF_DEVICE_CUDA; kind++) {
+        const char *name = device_kind_at(option, (int)kind);
+        if (strncmp(text, name, strlen(name)) != 0)
+            continue;
+        const char *rest = text + strlen(name);
+        *list = (vf_device_list){ .kind = kind, .count = 1 };
+        if (!*rest || (kind == VF_DEVICE_CUDA && scan_cards(rest, list)))
+            return VF_OK;
+    }
+    return vf_expected(option, text, err, "auto, cpu, cuda or cuda:N,N,...");
+}
+
+static vf_status parse_shard(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    vf_shard *shard = value;
+    const char *rest = text;
+    if (vf_scan_integer(&rest, 0, INT_MAX, &shard->index) && vf_scan_mark(&rest, '/') &&
+        vf_scan_integer(&rest, shard->index + 1.0, INT_MAX, &shard->count) && !*rest)
+        return VF_OK;
+    return vf_expected(option, text, err, "K/N with K from 0 to N - 1");
+}
+
 const vf_option_type vf_region_files_type = { .parse = parse_region_file };
 const vf_option_type vf_chain_type = {
     .parse = parse_chain, .describe = describe_chain, .word = activation_at, .is_list = true
@@ -106,3 +153,5 @@ const vf_option_type vf_chain_type = {
 const vf_option_type vf_channels_type = { .parse = parse_channels, .describe = describe_channels };
 const vf_option_type vf_cutoff_type = { .parse = parse_cutoff, .describe = describe_cutoff };
 const vf_option_type vf_label_type = { .parse = parse_label, .describe = describe_label };
+const vf_option_type vf_device_type = { .parse = parse_device, .word = device_kind_at };
+const vf_option_type vf_shard_type = { .parse = parse_shard };
