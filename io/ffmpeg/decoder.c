@@ -74,6 +74,7 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     decoder->card = options.card;
     const bool nvdec = options.nvdec && vf_card_attach_nvdec(&decoder->card, codec);
     codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
+    codec->extra_hw_frames = options.spare_surfaces;
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
     codec->get_buffer2 = options.size_only    ? refuse_buffer
                          : options.repeatable ? get_blank_buffer

@@ -23,7 +23,14 @@ typedef struct {
     bool size_only;  /* gives no frames, but still fails for those that are too large */
     vf_card card;    /* if it has surfaces, frames are kept there */
     bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
+    int spare_surfaces; /* for NVDEC, beyond those that the stream's first headers ask for */
 } vf_decoder_options;
+
+typedef struct {
+    intptr_t label;
+    int64_t timestamp;
+    bool hidden; /* by an edit list */
+} vf_sent_packet;
 
 typedef struct {
     AVCodecContext *codec;

@@ -1,4 +1,5 @@
 /* Whatever decodes a video, and however many at once, the results are the same. */
+#include <libavcodec/avcodec.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -82,19 +83,48 @@ START_TEST(nvdec_says_once_that_it_is_not_used)
 }
 END_TEST
 
+static outcome pipe_to_nvdec(const char *name, const char *options)
+{
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    const pid_t process =
+        start_vflow(text_of("- --measure diff --decoder nvdec %s <pipe", options));
+    const bytes file = read_file(name);
+    FILE *pipe = fopen("pipe", "w");
+    ck_assert(pipe && fwrite(file.data, 1, file.size, pipe) == file.size && fclose(pipe) == 0);
+    const outcome run = finish_vflow(process);
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    return run;
+}
+
 /* NVDEC takes nothing so narrow, and a pipe cannot be read again. */
 START_TEST(a_refusal_by_nvdec_is_no_damage)
 {
     make_clip((clip){ "a.mkv", "libx264", .frames = 3, .width = 32 });
     vflow_refuses(0, "NVDEC cannot decode", "a.mkv --measure diff --decoder nvdec");
-    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
-    const pid_t process = start_vflow("- --measure diff --decoder nvdec <pipe");
-    const bytes file = read_file("a.mkv");
-    FILE *pipe = fopen("pipe", "w");
-    ck_assert(pipe && fwrite(file.data, 1, file.size, pipe) == file.size && fclose(pipe) == 0);
-    const outcome run = finish_vflow(process);
-    ck_assert_msg(run.status == 0 && count_lines(run.err) == 1, "%s", run.err);
+    const outcome run = pipe_to_nvdec("a.mkv", "");
+    ck_assert_int_eq(count_lines(run.err), 1);
     assert_contains(run.err, "NVDEC cannot decode");
+}
+END_TEST
+
+START_TEST(nvdec_follows_a_pipe_that_needs_more_reference_frames)
+{
+    make_clip((clip){ "a.ts", "libx264", "bf=0,refs=1", .frames = 10, .scale = 3 });
+    make_clip((clip){ "b.ts", "libx264", "bf=0,refs=16", .frames = 30, .scale = 3 });
+    const bytes rest = read_file("b.ts");
+    FILE *file = fopen("a.ts", "ab");
+    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && fclose(file) == 0);
+    const outcome run = pipe_to_nvdec("a.ts", "--stats");
+    assert_contains(run.out.data, "\"frames\":40,");
+    ck_assert_int_eq(count_after(BY_NVDEC, run), on_gpu() ? 40 : 0);
+}
+END_TEST
+
+/* Its size may change between key frames, where software could not take over. */
+START_TEST(vp9_from_a_pipe_is_left_to_software)
+{
+    make_clip((clip){ "a.webm", "libvpx-vp9", "deadline=realtime", .frames = 3, .scale = 3 });
+    assert_contains(pipe_to_nvdec("a.webm", "").err, "NVDEC cannot decode its vp9");
 }
 END_TEST
 
@@ -128,6 +158,11 @@ PROGRAM_CASE(decoder)
     tcase_add_loop_test(tests, every_decoder_gives_the_same_records, 0, COUNT(selections));
     tcase_add_test(tests, nvdec_says_once_that_it_is_not_used);
     tcase_add_test(tests, a_refusal_by_nvdec_is_no_damage);
+    tcase_add_test(tests, nvdec_follows_a_pipe_that_needs_more_reference_frames);
+    if (avcodec_find_encoder_by_name("libvpx-vp9"))
+        tcase_add_test(tests, vp9_from_a_pipe_is_left_to_software);
+    else
+        test_skip(1, "this build of FFmpeg cannot write VP9");
     tcase_add_loop_test(tests, truncation_is_told_with_every_decoder, 0, 2);
     tcase_add_test(tests, only_nvdec_counts_among_the_settings);
 }

@@ -22,6 +22,14 @@ static bool is_exact(enum AVCodecID codec)
            codec == AV_CODEC_ID_AV1;
 }
 
+/* Where NVDEC cannot go on with these, software takes over at a key frame, so nothing is read
+ * again. VP9 may change its size at any frame, and NVDEC's AV1 decoder has no software to fall back
+ * on. */
+static bool falls_back_in_passing(enum AVCodecID codec)
+{
+    return codec != AV_CODEC_ID_VP9 && codec != AV_CODEC_ID_AV1;
+}
+
 /* From the first selected frame to the last, or 0 if that is unknown. */
 static double frames_to_decode(const vf_selection *selection, const vf_demuxer *demuxer)
 {
@@ -49,9 +57,8 @@ vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demu
     const double frames = is_file && is_exact(coded->codec_id) && area > 0
                               ? frames_to_decode(&request->selection, demuxer)
                               : 0;
-    /* Only a file can be read again, and NVDEC's AV1 decoder has no software to fall back on. */
     const bool can_nvdec =
-        vf_nvdec_decoder(coded) && (is_file || coded->codec_id != AV_CODEC_ID_AV1);
+        vf_nvdec_decoder(coded) && (is_file || falls_back_in_passing(coded->codec_id));
     const bool pays = area >= AREA_WORTH_NVDEC && frames * area >= PIXELS_WORTH_NVDEC;
     const bool forced = request->decoder == VF_DECODER_NVDEC;
     const bool nvdec = can_nvdec && (forced || (request->decoder == VF_DECODER_AUTO && pays));

@@ -11,6 +11,13 @@ static bool has_unknown_reordering(const vf_demuxer *demuxer)
            (vf_demuxer_is_stream(demuxer) && demuxer->stream->codecpar->video_delay > 0);
 }
 
+/* Later headers of H.264 may ask for up to 16 reference frames, and FFmpeg keeps NVDEC's surfaces
+ * as they are. A file is then read again in software, which a live input cannot be. */
+static int spare_surfaces(const vf_demuxer *demuxer)
+{
+    return demuxer->bytes.live && demuxer->stream->codecpar->codec_id == AV_CODEC_ID_H264 ? 15 : 0;
+}
+
 static vf_decoder_options decoder_options(const vf_track *track)
 {
     const bool careful = track->options.manner == VF_CAREFUL;
@@ -20,7 +27,8 @@ static vf_decoder_options decoder_options(const vf_track *track)
                                  .unknown_reordering = has_unknown_reordering(&track->demuxer),
                                  .repeatable = careful,
                                  .card.surfaces = nvdec ? track->means.surfaces : NULL,
-                                 .nvdec = nvdec };
+                                 .nvdec = nvdec,
+                                 .spare_surfaces = spare_surfaces(&track->demuxer) };
 }
 
 static vf_status open_decoder(vf_track *track, vf_error *err)
