@@ -50,7 +50,9 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     const int code = get_buffer(codec, frame, flags);
-    for (int i = 0; code >= 0 && i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
+    if (code < 0 || frame->hw_frames_ctx)
+        return code;
+    for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         memset(frame->buf[i]->data, 0, frame->buf[i]->size);
     return code;
 }
@@ -76,9 +78,9 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
     codec->extra_hw_frames = options.spare_surfaces;
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
-    codec->get_buffer2 = options.size_only    ? refuse_buffer
-                         : options.repeatable ? get_blank_buffer
-                                              : get_buffer;
+    /* The HEVC decoder may leave the rest of a cut-off picture unpainted, and not say so. */
+    const bool blank = options.repeatable || kind->id == AV_CODEC_ID_HEVC;
+    codec->get_buffer2 = options.size_only ? refuse_buffer : blank ? get_blank_buffer : get_buffer;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* crop the left edge exactly */
     /* Left to guess, the H.264 decoder drops a frame each time that it has guessed too low. */
     if (options.unknown_reordering && kind->id == AV_CODEC_ID_H264)

@@ -30,6 +30,36 @@ START_TEST(damaged_frames_do_not_depend_on_threads)
 }
 END_TEST
 
+/* The decoder says nothing of the lost slice. Which frame's remains would show depends on threads.
+ */
+START_TEST(the_rest_of_a_cut_off_hevc_picture_is_blank)
+{
+    enum { FRAMES = 12 };
+    make_clip((clip){ "a.hevc", "libx265",
+                      "preset=ultrafast,bf=0,x265-params=log-level=none:pools=1:slices=2",
+                      .frames = FRAMES, .scale = 4 });
+    const bytes file = read_file("a.hevc");
+    size_t last_slice = file.size - 3;
+    while (memcmp(file.data + last_slice, "\0\0\1", 3) != 0)
+        last_slice--;
+    write_bytes("a.hevc", file.data, last_slice);
+
+    const char *name = "a.hevc";
+    const vf_input_request request = { &name, 1, { .every = 1 }, .threads = 1 };
+    vf_source *source;
+    vf_error err;
+    ck_assert_int_eq(vf_input_open(&request, &source, &err), VF_OK);
+    for (int n = 0; n < FRAMES; n++) {
+        vf_frame frame;
+        ck_assert(source->read(source, &frame, &err) == VF_OK && frame.owner);
+        const int bottom = sample_at(&frame.picture, 0, 0, frame.picture.size.height - 1);
+        ck_assert_int_eq(bottom == 0, n == FRAMES - 1);
+        source->release(source, &frame);
+    }
+    vf_input_close(source);
+}
+END_TEST
+
 typedef struct {
     const char *name;
     int damaged; /* how many readings were */
@@ -101,6 +131,10 @@ TEST_CASE(input_damage)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, damaged_frames_do_not_depend_on_threads, 0, 4);
+    if (avcodec_find_encoder_by_name("libx265"))
+        tcase_add_test(tests, the_rest_of_a_cut_off_hevc_picture_is_blank);
+    else
+        test_skip(1, "this build of FFmpeg cannot write HEVC");
     tcase_add_test(tests, an_mp4_cut_within_its_index_says_so);
     tcase_add_test(tests, inputs_that_are_open_together_keep_their_damage_apart);
     for (int i = 0; i < COUNT(cut_kinds); i++)
