@@ -23,6 +23,11 @@ static inline int64_t vf_av_serial(const AVFrame *frame)
 {
     return (intptr_t)frame->opaque;
 }
+
+static inline void vf_av_set_frame_serial(AVFrame *frame, int64_t serial)
+{
+    frame->opaque = (void *)(intptr_t)serial; // NOLINT(performance-no-int-to-ptr)
+}
 #else
 static inline void vf_av_prepare_decoder(AVCodecContext *codec)
 {
@@ -42,6 +47,11 @@ static inline void vf_av_set_serial(AVCodecContext *codec, AVPacket *packet, int
 static inline int64_t vf_av_serial(const AVFrame *frame)
 {
     return frame->reordered_opaque;
+}
+
+static inline void vf_av_set_frame_serial(AVFrame *frame, int64_t serial)
+{
+    frame->reordered_opaque = serial;
 }
 #endif
 

@@ -102,6 +102,34 @@ static vf_complaints *complaints_of(vf_decoder *decoder, int64_t serial)
     return &decoder->complaints[serial % VF_PACKETS_IN_FLIGHT];
 }
 
+/* In these codecs a packet may just show a picture that an earlier one has decoded. Its frame then
+ * has the earlier packet's serial number, and is hidden if that is. Only the timestamp is its own,
+ * so that carries the serial number, and the hiding is done here. */
+static bool shows_old_pictures(const vf_decoder *decoder)
+{
+    const enum AVCodecID codec = decoder->codec->codec_id;
+    return codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1;
+}
+
+static vf_sent_packet *sent_packet(vf_decoder *decoder, int64_t serial)
+{
+    return &decoder->packets[(uint64_t)serial % VF_PACKETS_IN_FLIGHT];
+}
+
+static void number_packet(vf_decoder *decoder, AVPacket *packet)
+{
+    const int64_t serial = decoder->sent++;
+    *sent_packet(decoder, serial) =
+        (vf_sent_packet){ .label = (intptr_t)packet->opaque,
+                          .timestamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts,
+                          .hidden = packet->flags & AV_PKT_FLAG_DISCARD };
+    vf_av_set_serial(decoder->codec, packet, serial);
+    if (shows_old_pictures(decoder)) {
+        packet->pts = packet->dts = serial;
+        packet->flags &= ~AV_PKT_FLAG_DISCARD;
+    }
+}
+
 void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
 {
     if (packet) {
@@ -111,8 +139,7 @@ void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
         /* Each frame thread takes a copy of this pointer along with its packet. */
         decoder->codec->opaque = excused ? NULL : complaints;
         decoder->excused |= excused;
-        decoder->labels[decoder->sent % VF_PACKETS_IN_FLIGHT] = (intptr_t)packet->opaque;
-        vf_av_set_serial(decoder->codec, packet, decoder->sent++);
+        number_packet(decoder, packet);
     } else {
         decoder->drained = true;
     }
@@ -138,10 +165,24 @@ static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
     return VF_OK;
 }
 
+static int receive_shown(vf_decoder *decoder, AVFrame *frame)
+{
+    for (;;) {
+        const int code = avcodec_receive_frame(decoder->codec, frame);
+        if (code < 0 || !shows_old_pictures(decoder))
+            return code;
+        const vf_sent_packet *packet = sent_packet(decoder, frame->pts);
+        vf_av_set_frame_serial(frame, frame->pts);
+        frame->pts = frame->best_effort_timestamp = packet->timestamp;
+        if (!packet->hidden)
+            return code;
+    }
+}
+
 /* A frame from NVDEC that cannot be kept is lost, like one that cannot be decoded. */
 static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
 {
-    const int code = avcodec_receive_frame(decoder->codec, frame);
+    const int code = receive_shown(decoder, frame);
     *by_nvdec = code >= 0 && frame->format == AV_PIX_FMT_CUDA;
     if (code < 0 || !decoder->card.surfaces || vf_card_keep(&decoder->card, frame))
         return code;
@@ -170,7 +211,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
         return review(decoder, decoder->sent, &output->damaged, err);
 
     vf_av_set_upright(decoder->codec, frame);
-    output->label = decoder->labels[(uint64_t)vf_av_serial(frame) % VF_PACKETS_IN_FLIGHT];
+    output->label = sent_packet(decoder, vf_av_serial(frame))->label;
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);

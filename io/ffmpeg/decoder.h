@@ -35,8 +35,8 @@ typedef struct {
 typedef struct {
     AVCodecContext *codec;
     vf_card card;
-    intptr_t labels[VF_PACKETS_IN_FLIGHT];
-    vf_complaints complaints[VF_PACKETS_IN_FLIGHT]; /* by the packets' serial numbers */
+    vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];   /* by their serial numbers ... */
+    vf_complaints complaints[VF_PACKETS_IN_FLIGHT]; /* ... like these */
     int64_t sent, reviewed;                         /* serial numbers */
     bool failed;                                    /* a packet was rejected since the last frame */
     bool excused; /* so were packets that nobody expects to decode */
@@ -61,8 +61,9 @@ void vf_decoder_close(vf_decoder *decoder);
 /* Whether more than one thread would decode such a stream, and so hold frames back. */
 bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int threads);
 
-/* Feeds a hungry decoder; NULL says that no more will come. An excused packet may fail without
- * that being damage: it depends on others from before the place where decoding began. */
+/* Feeds a hungry decoder a packet, which it may alter; NULL says that no more will come. An excused
+ * packet may fail without that being damage: it depends on others from before the place where
+ * decoding began. */
 void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused);
 
 /* Fails only for frames that are too large. */
