@@ -350,7 +350,9 @@ static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
     const AVPacket *last = vf_demuxer_peek(demuxer, 0), *first = vf_demuxer_peek(demuxer, 1);
     if (!last || !first || FFMIN3(packet->dts, last->dts, first->dts) == AV_NOPTS_VALUE)
         return false;
-    const int64_t step = last->dts - packet->dts, next_step = first->dts - last->dts;
+    const uint64_t period = UINT64_C(1) << 33; /* of the clock */
+    const int64_t step = av_compare_mod((uint64_t)last->dts, (uint64_t)packet->dts, period);
+    const int64_t next_step = av_compare_mod((uint64_t)first->dts, (uint64_t)last->dts, period);
     return step < 0 || next_step < 0 ||
            (first->flags & AV_PKT_FLAG_KEY && 2 * next_step < 3 * step);
 }

@@ -2,6 +2,17 @@
 
 #include <math.h>
 
+/* FFmpeg takes any timestamp that lies a minute before the first for one that has wrapped around,
+ * so that a clock which was set back seems to leap a day ahead. The nearest reading is the right
+ * one. */
+static double unwrapped(const vf_timeline *timeline, double timestamp, double expected)
+{
+    if (!timeline->has_origin || timeline->period == 0)
+        return timestamp;
+    const double leap = timestamp - timeline->origin - expected;
+    return timestamp - timeline->period * round(leap / timeline->period);
+}
+
 static void follow_clock(vf_timeline *timeline, double timestamp, double expected)
 {
     if (!timeline->has_origin) {
@@ -20,6 +31,7 @@ double vf_timeline_place(vf_timeline *timeline, int64_t number, double timestamp
 {
     double time = timeline->anchor + (double)(number - timeline->anchor_number) / timeline->fps;
     if (!isnan(timestamp)) {
+        timestamp = unwrapped(timeline, timestamp, time);
         follow_clock(timeline, timestamp, time);
         time = timeline->anchor = timestamp - timeline->origin;
         timeline->anchor_number = number;

@@ -5,9 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Set fps and leave the rest 0. */
+/* Set the first two and leave the rest 0. */
 typedef struct {
     double fps;                     /* spaces the frames whose timestamps are of no use */
+    double period;                  /* seconds after which timestamps wrap around, or 0 */
     bool has_origin;                /* a frame has had a timestamp */
     double origin, previous_origin; /* the timestamp of time 0, since and before the last jump */
     double anchor;                  /* the time of the last frame that had a timestamp ... */

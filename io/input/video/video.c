@@ -74,7 +74,9 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
     const double own_fps = vf_nominal_fps(&v->track.demuxer, v->track.decoder.codec->framerate);
     const vf_extent extent =
         vf_expected_extent(&v->track.demuxer, own_fps, seconds_of(v, v->first_timestamp));
-    v->timeline = (vf_timeline){ .fps = retimed ? selection->input_fps : own_fps };
+    v->timeline =
+        (vf_timeline){ .fps = retimed ? selection->input_fps : own_fps,
+                       .period = ldexp(seconds_of(v, 1), v->track.demuxer.stream->pts_wrap_bits) };
     v->reader.selector = vf_selector_for(selection, v->timeline.fps);
     v->reader.frames = extent.frames;
     v->reader.seconds = retimed ? (double)extent.frames / selection->input_fps : extent.seconds;

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "io/ffmpeg/decoder.h"
+#include "io/ffmpeg/demuxer.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"
 
@@ -122,15 +124,88 @@ START_TEST(a_late_join_starts_at_the_first_key_frame)
 }
 END_TEST
 
+START_TEST(an_edit_list_hides_frames_of_av1)
+{
+    clip c = { "whole.mp4", "libaom-av1", "usage=realtime,cpu-used=8", .frames = 12 };
+    make_clip(c);
+    c.name = "edited.mp4";
+    c.first = -5;
+    make_clip(c);
+    const reading *r = read_whole("edited.mp4");
+    assert_sound(r, 7);
+    ck_assert_uint_eq(r->frames[0].checksum, read_whole("whole.mp4")->frames[5].checksum);
+}
+END_TEST
+
+/* libvpx writes such packets only in two passes. */
+START_TEST(vp9_may_show_a_picture_from_a_hidden_packet)
+{
+    enum { SHOW_FIRST_REFERENCE = 0x88, TIMESTAMP = 40 };
+    make_clip((clip){ "a.webm", "libvpx-vp9", "deadline=realtime", .frames = 1 });
+    vf_demuxer demuxer = { 0 };
+    vf_decoder decoder = { 0 };
+    const vf_stop stop = { 0 };
+    vf_error err;
+    ck_assert_int_eq(vf_demuxer_open(&demuxer, "a.webm", &stop, &err), VF_OK);
+    const vf_decoder_options options = { .threads = 1, .time_base = demuxer.stream->time_base };
+    ck_assert_int_eq(vf_decoder_open(&decoder, demuxer.stream->codecpar, options, &err), VF_OK);
+
+    AVPacket *packet = vf_demuxer_take(&demuxer);
+    AVFrame *frame = av_frame_alloc();
+    vf_decoder_output output;
+    packet->flags |= AV_PKT_FLAG_DISCARD;
+    vf_decoder_send(&decoder, packet, false);
+    ck_assert_int_eq(vf_decoder_receive(&decoder, frame, &output, &err), VF_OK);
+    ck_assert_int_eq(output.state, VF_DECODER_HUNGRY);
+
+    char label;
+    av_packet_unref(packet);
+    ck_assert_int_eq(av_new_packet(packet, 1), 0);
+    packet->data[0] = SHOW_FIRST_REFERENCE;
+    packet->pts = TIMESTAMP;
+    packet->opaque = &label;
+    vf_decoder_send(&decoder, packet, false);
+    ck_assert_int_eq(vf_decoder_receive(&decoder, frame, &output, &err), VF_OK);
+    ck_assert(output.state == VF_DECODER_FRAME && !output.damaged);
+    ck_assert_int_eq(output.label, (intptr_t)&label);
+    ck_assert_int_eq(frame->best_effort_timestamp, TIMESTAMP);
+
+    av_frame_free(&frame);
+    av_packet_free(&packet);
+    vf_decoder_close(&decoder);
+    vf_demuxer_close(&demuxer);
+}
+END_TEST
+
+static void append_file(const char *name, const char *other)
+{
+    const bytes rest = read_file(other);
+    FILE *file = fopen(name, "ab");
+    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && !fclose(file));
+}
+
+/* In seconds: an hour in, and just before the 33 bits of a transport stream's clock run out. */
+static const int FIRST_CLOCKS[] = { 3600, 95443 };
+
+START_TEST(a_recording_follows_another_whose_clock_was_far_ahead)
+{
+    make_clip((clip){ "a.ts", "libx264", .frames = 24, .first = 25 * FIRST_CLOCKS[_i] });
+    make_clip((clip){ "b.ts", "libx264", .frames = 24, .first = 25 * (FIRST_CLOCKS[_i] - 1000) });
+    append_file("a.ts", "b.ts");
+    const reading *r = read_whole("a.ts");
+    assert_sound(r, 48);
+    for (int n = 0; n < 48; n++)
+        ck_assert_double_eq_tol(r->frames[n].time, n / 25.0, 1e-6);
+}
+END_TEST
+
 /* Three frames, and then three more of another kind. */
 static const reading *read_joined(clip second)
 {
     make_clip((clip){ "a.h264", "libx264", .frames = 3, .fps = 30 });
     make_clip((clip){ "b.h264", "libx264", second.options, .frames = 3, .fps = 30,
                       .scale = second.scale });
-    const bytes rest = read_file("b.h264");
-    FILE *file = fopen("a.h264", "ab");
-    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && !fclose(file));
+    append_file("a.h264", "b.h264");
     return read_whole("a.h264");
 }
 
@@ -245,6 +320,14 @@ TEST_CASE(input_video)
     tcase_add_test(tests, damage_is_placed_alike_on_any_number_of_threads);
     tcase_add_test(tests, a_lost_avi_chunk_is_damage);
     tcase_add_loop_test(tests, a_late_join_starts_at_the_first_key_frame, 0, 2);
+    if (avcodec_find_encoder_by_name("libaom-av1") && avcodec_find_encoder_by_name("libvpx-vp9")) {
+        tcase_add_test(tests, an_edit_list_hides_frames_of_av1);
+        tcase_add_test(tests, vp9_may_show_a_picture_from_a_hidden_packet);
+    } else {
+        test_skip(2, "this build of FFmpeg cannot write VP9 or AV1");
+    }
+    tcase_add_loop_test(tests, a_recording_follows_another_whose_clock_was_far_ahead, 0,
+                        COUNT(FIRST_CLOCKS));
     tcase_add_test(tests, new_colour_tags_count_from_their_own_frames_on);
     tcase_add_test(tests, a_new_size_is_scaled_with_one_warning);
     tcase_add_loop_test(tests, the_display_matrix_is_applied, 0, FF_ARRAY_ELEMS(TURNS));
