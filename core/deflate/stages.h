@@ -1,19 +1,28 @@
 /* Compresses RGB pictures for PNG files, on a back end whose memory is not the host's.
  *
  * A picture becomes one zlib stream (RFC 1950 and 1951) of its rows, each after PNG's Up filter and
- * led by that filter's number. The stream is one block. A filtered pixel that equals its left
- * neighbour belongs to a match at distance 3, and any other is three literals. Their code is the
- * shortest that the picture allows. The bytes depend on nothing but the picture. */
+ * led by that filter's number. The stream is one block. Its tokens are whole filtered pixels: three
+ * literals, or a match. A match copies from the left neighbour, or from an offset at which one of a
+ * few samples of the picture recurs. The codes are the shortest that the tokens allow. The bytes
+ * depend on nothing but the picture. */
 #ifndef VF_CORE_DEFLATE_STAGES_H
 #define VF_CORE_DEFLATE_STAGES_H
 
 #include "core/arena.h"
 
-/* Literals, the end of the block, and the lengths of matches. */
-enum { VF_DEFLATE_SYMBOLS = 286 };
+/* Two alphabets in a row: literals, the end of the block and matches' lengths; then distances. */
+enum { VF_DEFLATE_FIRST_DISTANCE = 286, VF_DEFLATE_SYMBOLS = VF_DEFLATE_FIRST_DISTANCE + 30 };
+
+enum { VF_DEFLATE_SAMPLES = 32 };
+
+/* From a pixel to an earlier one. */
+typedef struct {
+    int left, up;
+} vf_deflate_offset;
 
 /* What is known of one picture between the passes. It starts all zero. */
 typedef struct {
+    vf_deflate_offset offsets[VF_DEFLATE_SAMPLES]; /* zero where a sample does not recur */
     uint32_t counts[VF_DEFLATE_SYMBOLS];
     uint32_t sum, sum_of_sums; /* of the filtered bytes, for Adler-32 */
     uint32_t codes[VF_DEFLATE_SYMBOLS];
@@ -64,7 +73,7 @@ VF_PIXEL size_t vf_filtered_bytes(vf_size size)
 }
 
 /* A multiple of 16 that no stream exceeds. Deflate's fixed code takes at most 9 bits for a byte,
- * the shortest code takes no more in all, and the header and checksum are under 200 bytes. */
+ * the shortest code takes no more in all, and the header and checksum are under 220 bytes. */
 VF_PIXEL size_t vf_deflate_room(vf_size size)
 {
     return vf_filtered_bytes(size) * 9 / 8 / 16 * 16 + 256;

@@ -63,6 +63,11 @@ inline int __clz(int bits)
     return bits ? __builtin_clz(unsigned(bits)) : 32;
 }
 
+inline int __ffs(int bits)
+{
+    return __builtin_ffs(bits);
+}
+
 inline unsigned __brev(unsigned bits)
 {
     unsigned reversed = 0;

@@ -1,5 +1,6 @@
 /* Streams are inflated by ISA-L, which also checks their Adler-32. */
 #include <isa-l/igzip_lib.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,35 +12,35 @@
 
 enum { UNTOUCHED = 0xa5, FILTER_UP = 2 };
 
-/* Makes so many pixels as they are to be after the filter. */
-typedef void content(uint8_t *bytes, size_t pixels, test_random *random);
+/* Makes the pixels as they are to be after the filter. */
+typedef void content(uint8_t *bytes, vf_size size, test_random *random);
 
-static void flat(uint8_t *bytes, size_t pixels, test_random *random)
+static void flat(uint8_t *bytes, vf_size size, test_random *random)
 {
     (void)random;
-    memset(bytes, 0, 3 * pixels);
+    memset(bytes, 0, 3 * vf_area(size));
 }
 
 /* The largest sums for the checksum. */
-static void fading(uint8_t *bytes, size_t pixels, test_random *random)
+static void fading(uint8_t *bytes, vf_size size, test_random *random)
 {
     (void)random;
-    memset(bytes, 255, 3 * pixels);
+    memset(bytes, 255, 3 * vf_area(size));
 }
 
-static void noise(uint8_t *bytes, size_t pixels, test_random *random)
+static void noise(uint8_t *bytes, vf_size size, test_random *random)
 {
-    for (size_t i = 0; i < 3 * pixels; i++)
+    for (size_t i = 0; i < 3 * vf_area(size); i++)
         bytes[i] = (uint8_t)test_between(random, 0, 255);
 }
 
 /* Of any length up to three longest matches, and heedless of the rows' ends. Neighbouring runs
  * differ in one channel. */
-static void runs(uint8_t *bytes, size_t pixels, test_random *random)
+static void runs(uint8_t *bytes, vf_size size, test_random *random)
 {
     static const int lengths[][2] = { { 1, 3 }, { 1, 90 }, { 85, 89 }, { 171, 175 }, { 1, 260 } };
     uint8_t colour[3] = { 0 };
-    for (size_t i = 0, left = 0; i < pixels; i++, left--) {
+    for (size_t i = 0, left = 0; i < vf_area(size); i++, left--) {
         if (!left) {
             const int *range = lengths[test_between(random, 0, COUNT(lengths) - 1)];
             left = (size_t)test_between(random, range[0], range[1]);
@@ -51,17 +52,65 @@ static void runs(uint8_t *bytes, size_t pixels, test_random *random)
 
 /* Each value is half as common as the one before, so that in a large picture Huffman's code for the
  * rarest would be too long. Those make the first pixels, the longest tokens there are. */
-static void skewed(uint8_t *bytes, size_t pixels, test_random *random)
+static void skewed(uint8_t *bytes, vf_size size, test_random *random)
 {
     (void)random;
-    for (size_t i = 0; i < 3 * pixels; i++)
+    for (size_t i = 0; i < 3 * vf_area(size); i++)
         bytes[i] = (uint8_t)(i < 24 ? 200 + i : 10 + (size_t)__builtin_ctzl(i));
+}
+
+/* Noise that repeats itself from so far left and up, wherever that is inside the picture. */
+static void repeat(uint8_t *bytes, vf_size size, int left, int up, test_random *random)
+{
+    noise(bytes, size, random);
+    for (int y = up; y < size.height; y++)
+        for (int x = vf_max(left, 0); x < size.width + vf_min(left, 0); x++)
+            memcpy(bytes + 3 * (y * size.width + x), bytes + 3 * ((y - up) * size.width + x - left),
+                   3);
+}
+
+static void dither(uint8_t *bytes, vf_size size, test_random *random)
+{
+    repeat(bytes, size, 2, 0, random);
+}
+
+static void mosaic(uint8_t *bytes, vf_size size, test_random *random)
+{
+    repeat(bytes, size, size.width / 4 + 1, 0, random);
+}
+
+static void stripes(uint8_t *bytes, vf_size size, test_random *random)
+{
+    repeat(bytes, size, 0, 4, random);
+}
+
+static void slanted(uint8_t *bytes, vf_size size, test_random *random)
+{
+    repeat(bytes, size, -3, 1, random);
+}
+
+/* Runs, overlaid with copies of any length from a few offsets, so that matches of every kind meet.
+ */
+static void patchwork(uint8_t *bytes, vf_size size, test_random *random)
+{
+    const size_t pixels = vf_area(size), width = (size_t)size.width;
+    const size_t backs[] = { 2, 5, 47, width, 2 * width - 1, width + 9 };
+    noise(bytes, size, random);
+    for (size_t i = 0, left = 0, back = 0; i < pixels; i++, left--) {
+        if (!left) {
+            const int kind = test_between(random, -3, COUNT(backs) - 1);
+            back = kind >= 0 ? backs[kind] : kind == -1;
+            left = (size_t)test_between(random, 1, kind >= 0 ? 200 : 20);
+        }
+        if (back && back <= i)
+            memcpy(bytes + 3 * i, bytes + 3 * (i - back), 3);
+    }
 }
 
 static void make_picture(uint8_t *picture, vf_size size, content *fill, uint64_t seed)
 {
     const size_t row = 3 * (size_t)size.width;
-    fill(picture, vf_area(size), &(test_random){ seed });
+    fill(picture, size, &(test_random){ seed });
     for (size_t i = row; i < 3 * vf_area(size); i++)
         picture[i] += picture[i - row];
 }
@@ -138,7 +187,7 @@ static vf_deflate_streams round_trip(vf_backend *be, vf_size size, content *cons
     return stage.out;
 }
 
-static content *const all_contents[] = { noise, flat, runs, fading, skewed };
+static content *const all_contents[] = { noise, flat, runs, fading, skewed, mosaic, patchwork };
 
 /* Widths lie around a warp's pixels, and around a pixel with one and two longest matches. */
 START_TEST(streams_inflate_to_the_filtered_rows)
@@ -172,14 +221,42 @@ START_TEST(streams_are_as_short_as_their_content_allows)
 }
 END_TEST
 
+START_TEST(what_repeats_from_afar_is_stored_once)
+{
+    const vf_size size = { 400, 64 };
+    const uint32_t bytes = 3 * (uint32_t)vf_area(size), matches = bytes / 50;
+    const uint32_t *got =
+        round_trip(test_backend(_i), size, (content *[]){ dither, mosaic, stripes, slanted }, 4)
+            .bytes;
+    ck_assert_uint_le(got[0], bytes * 2 / 400 + matches);
+    ck_assert_uint_le(got[1], bytes * 101 / 400 + matches);
+    ck_assert_uint_le(got[2], bytes * 4 / 64 + matches);
+    ck_assert_uint_le(got[3], bytes / 64 + bytes * 5 / 400 + matches);
+}
+END_TEST
+
+/* Deflate reaches 32,768 bytes back: four rows of 2,730 pixels with their filters, but no more. */
+START_TEST(matches_reach_as_far_as_the_format_allows)
+{
+    enum { ROWS = 8, ROW_BYTES = 3 * 2730 };
+    for (int more = 0; more < 2; more++) {
+        const vf_size size = { 2730 + more, ROWS };
+        const uint32_t got =
+            round_trip(test_backend(_i), size, (content *[]){ stripes }, 1).bytes[0];
+        ck_assert_int_eq((int)lround((double)got / ROW_BYTES), more ? ROWS : 4);
+    }
+}
+END_TEST
+
 START_TEST(a_stream_does_not_depend_on_its_batch)
 {
     const vf_size size = { 139, 33 };
     const size_t room = vf_deflate_room(size);
-    vf_deflate_streams got = round_trip(test_backend(_i), size, (content *[]){ runs }, 1);
+    vf_deflate_streams got = round_trip(test_backend(_i), size, (content *[]){ patchwork }, 1);
     const uint32_t bytes = got.bytes[0];
     uint8_t *alone = memcpy(malloc(bytes), got.data, bytes);
-    got = round_trip(test_backend(_i), size, (content *[]){ noise, runs, flat, runs }, 4);
+    got =
+        round_trip(test_backend(_i), size, (content *[]){ noise, patchwork, dither, patchwork }, 4);
     for (size_t i = 1; i < 4; i += 2) {
         ck_assert_uint_eq(got.bytes[i], bytes);
         ck_assert_mem_eq(got.data + i * room, alone, bytes);
@@ -257,7 +334,7 @@ END_TEST
 TEST_CASE(deflate)
 {
     ON_THE_CARD(tests, streams_inflate_to_the_filtered_rows, the_longest_sides_work,
-                streams_are_as_short_as_their_content_allows,
-                a_stream_does_not_depend_on_its_batch);
+                streams_are_as_short_as_their_content_allows, what_repeats_from_afar_is_stored_once,
+                matches_reach_as_far_as_the_format_allows, a_stream_does_not_depend_on_its_batch);
     ON_EVERY_BACKEND(tests, a_card_deflates_the_pngs_of_a_job_unless_they_are_small);
 }

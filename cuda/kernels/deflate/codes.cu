@@ -1,11 +1,8 @@
-/* Makes each picture's code and writes the header that describes it. A block has a picture, and a
- * thread has a symbol. */
+/* Makes each picture's two codes and writes the header that describes them. A block has a picture,
+ * and a thread has a symbol. */
 #include "cuda/kernels/deflate/parts.cuh"
 
-/* The header lists the symbols' lengths and then those of four distances. Distances 3 and 4 have a
- * bit each; 4 is never used, but makes the code complete. */
-enum { DISTANCES = 4, LISTED = SYMBOLS + DISTANCES, LONGEST_CODE = 15 };
-enum { THREADS = (LISTED + WARP - 1) / WARP * WARP };
+enum { LONGEST_CODE = 15, THREADS = (SYMBOLS + WARP - 1) / WARP * WARP };
 
 /* The symbol's place among the used ones, from the rarest. */
 static __device__ int rank_of(const uint32_t *counts, int symbol, uint32_t count)
@@ -75,12 +72,14 @@ static __device__ bit_string reversed(uint32_t code, uint32_t length)
     return { __brev(code) >> (32 - length), length };
 }
 
-/* Codes count upwards, by length and then by symbol. */
+/* Within an alphabet, codes count upwards, by length and then by symbol. */
 static __device__ bit_string canonical_code(const uint32_t *lengths, int symbol)
 {
     const uint32_t length = lengths[symbol];
+    const bool is_distance = symbol >= FIRST_DISTANCE;
+    const int end = is_distance ? (int)SYMBOLS : (int)FIRST_DISTANCE;
     uint32_t code = 0;
-    for (int other = 0; other < SYMBOLS; other++)
+    for (int other = is_distance ? FIRST_DISTANCE : 0; other < end; other++)
         if (lengths[other] && lengths[other] < length + (other < symbol))
             code += 1U << (length - lengths[other]);
     return reversed(code, length);
@@ -97,8 +96,8 @@ static __device__ uint32_t open_stream(uint32_t *stream, bool writes)
 {
     enum { ZLIB_HEADER = 0x0178, LAST_DYNAMIC_BLOCK = 5, LENGTH_SYMBOLS = 19 };
     bit_string sizes = joined({ ZLIB_HEADER, 16 }, { LAST_DYNAMIC_BLOCK, 3 });
-    sizes = joined(sizes, { SYMBOLS - 257, 5 });
-    sizes = joined(sizes, { DISTANCES - 1, 5 });
+    sizes = joined(sizes, { FIRST_DISTANCE - 257, 5 });
+    sizes = joined(sizes, { SYMBOLS - FIRST_DISTANCE - 1, 5 });
     sizes = joined(sizes, { LENGTH_SYMBOLS - 4, 4 });
     /* An octal digit for each, from the right: 16, 17, 18, 0 and then 1 to 15 in some order. */
     const bit_string code_of_lengths = { 05555555555555551005, 3 * LENGTH_SYMBOLS };
@@ -114,10 +113,15 @@ static __global__ void __launch_bounds__(THREADS) make_code(const vf_deflate s)
     __shared__ uint32_t lengths[THREADS];
     const int symbol = (int)threadIdx.x;
     vf_deflate_book *book = &s.scratch.books[blockIdx.x];
-    const uint32_t length = code_length(symbol < SYMBOLS ? book->counts[symbol] : 0);
-    lengths[symbol] = symbol >= LISTED - 2 ? 1 : length;
+    /* A code needs two symbols, so distances 3 and 4 count as used. */
+    const uint32_t count = symbol < SYMBOLS ? book->counts[symbol] : 0;
+    const bool is_distance = symbol >= FIRST_DISTANCE;
+    const bool is_kept = symbol == FIRST_DISTANCE + 2 || symbol == FIRST_DISTANCE + 3;
+    uint32_t length = code_length(is_distance ? 0 : count);
+    length += code_length(is_distance ? count + is_kept : 0);
+    lengths[symbol] = length;
     __syncthreads();
-    if (symbol >= LISTED)
+    if (symbol >= SYMBOLS)
         return;
     if (length)
         book->codes[symbol] = packed(canonical_code(lengths, symbol));
@@ -128,7 +132,7 @@ static __global__ void __launch_bounds__(THREADS) make_code(const vf_deflate s)
         at += listed_length(lengths[other]).length;
     const bit_string entry = listed_length(lengths[symbol]);
     put(stream, at, entry);
-    if (symbol == LISTED - 1)
+    if (symbol == SYMBOLS - 1)
         book->header_bits = at + entry.length;
 }
 

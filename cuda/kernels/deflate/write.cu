@@ -8,14 +8,10 @@ static __device__ bit_string coded(const uint32_t *tokens, uint32_t i, uint32_t 
                                    const vf_deflate_book *book)
 {
     bit_string bits = {};
-    if (i >= count)
-        return bits;
-    const uint32_t token = __ldg(&tokens[i]);
-    if (token & LONE)
-        return joined(unpacked(__ldg(&book->codes[symbol_of(token)])), tail_of(token));
-#pragma unroll
-    for (int c = 0; c < 3; c++)
-        bits = joined(bits, unpacked(__ldg(&book->codes[channel_of(token, c)])));
+    if (i < count)
+        each_symbol(__ldg(&tokens[i]), [&](spelling next) {
+            bits = joined(bits, joined(unpacked(__ldg(&book->codes[next.symbol])), next.extra));
+        });
     return bits;
 }
 
