@@ -58,6 +58,7 @@ static void fetch(vf_backend *be, vf_mirror mirror, size_t bytes)
 static void clear(vf_backend *be, void *device, size_t bytes)
 {
     vf_gpu *gpu = vf_gpu_of(be);
+    gpu->operations++;
     vf_gpu_check(gpu, cudaMemsetAsync(device, 0, bytes, gpu->work));
 }
 

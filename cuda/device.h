@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     void *context;
+    size_t operations;
     cudaGraphExec_t graph;
 } vf_recording;
 
@@ -44,6 +45,7 @@ typedef struct {
     vf_mirror blocks;
     size_t device_bytes, host_bytes;
     vf_uploads uploads;
+    size_t operations; /* launches and clears so far */
     vf_recording recordings[VF_MAX_GRAPHS];
     int recording_count;
 } vf_gpu;

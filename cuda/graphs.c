@@ -4,6 +4,9 @@
  * waits for the whole card, as cudaDeviceSynchronize() does, voids the recording. */
 #include "cuda/device.h"
 
+/* A graph takes memory for each, on the host and on the card, and options can ask for millions. */
+enum { MOST_OPERATIONS = 10000 };
+
 static cudaGraphExec_t record(vf_gpu *gpu, void (*schedule)(void *context), void *context)
 {
     cudaGraph_t graph = NULL;
@@ -25,10 +28,12 @@ void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *contex
         i++;
     /* Recording pays only for what comes again, which the work on an image of its own size does
      * not. */
-    if (i == gpu->recording_count) {
-        if (i < VF_MAX_GRAPHS)
-            gpu->recordings[gpu->recording_count++] = (vf_recording){ context, NULL };
+    if (i == gpu->recording_count || gpu->recordings[i].operations > MOST_OPERATIONS) {
+        const size_t before = gpu->operations;
         schedule(context);
+        if (i == gpu->recording_count && i < VF_MAX_GRAPHS)
+            gpu->recordings[gpu->recording_count++] =
+                (vf_recording){ context, gpu->operations - before, NULL };
         return;
     }
     if (!gpu->recordings[i].graph)

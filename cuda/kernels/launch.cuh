@@ -34,6 +34,7 @@ static void launch(vf_backend *be, void (*kernel)(Stage), dim3 grid, dim3 block,
 {
     vf_gpu *gpu = vf_gpu_of(be);
     void *arguments[] = { &stage };
+    gpu->operations++;
     vf_gpu_check(gpu, cudaLaunchKernel(kernel, grid, block, arguments, 0, gpu->work));
 }
 
