@@ -49,16 +49,11 @@ VF_PIXEL int vf_channel_value(vf_channel_scale scale, int sample)
 }
 
 /* The sum is taken about mid-grey, since the bluest white would not fit an int otherwise. */
-VF_PIXEL int vf_mixed_level(const int weights[3], int first, int second, int third)
+VF_PIXEL int vf_mix_channels(const int weights[3], int first, int second, int third)
 {
     const int start = (1 << (VF_WEIGHT_BITS - 1)) - (128 << VF_WEIGHT_BITS);
     const int sum = start + weights[0] * first + weights[1] * second + weights[2] * third;
     return vf_clamp((sum >> VF_WEIGHT_BITS) + 128, 0, 255);
-}
-
-VF_PIXEL uint8_t vf_mix_channels(const int weights[3], int first, int second, int third)
-{
-    return (uint8_t)vf_mixed_level(weights, first, second, third);
 }
 
 VF_PIXEL int vf_resize_column_result(int sum)

@@ -22,7 +22,8 @@ template <int PLANES> static __device__ void convert_quad(const vf_convert *s, i
         uint8_t made[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            made[i] = vf_mix_channels(s->weights[plane], values[i][0], values[i][1], values[i][2]);
+            made[i] = (uint8_t)vf_mix_channels(s->weights[plane], values[i][0], values[i][1],
+                                               values[i][2]);
         ((uchar4 *)vf_byte_row(s->out, plane, y))[quad] = { made[0], made[1], made[2], made[3] };
     }
 }
@@ -70,9 +71,10 @@ static __device__ void convert_piece(const vf_convert *s, int, int piece, int y)
         packet<PIECE> made = {};
 #pragma unroll
         for (int i = 0; i < PIECE; i++)
-            made.add(i, vf_mix_channels(weights, vf_channel_value(s->scales[0], (int)luma.byte(i)),
-                                        vf_channel_value(s->scales[1], (int)u.byte(i / 2)),
-                                        vf_channel_value(s->scales[2], (int)v.byte(i / 2))));
+            made.add(i, (uint8_t)vf_mix_channels(
+                            weights, vf_channel_value(s->scales[0], (int)luma.byte(i)),
+                            vf_channel_value(s->scales[1], (int)u.byte(i / 2)),
+                            vf_channel_value(s->scales[2], (int)v.byte(i / 2))));
         ((packet<PIECE> *)vf_byte_row(s->out, plane, y))[piece] = made;
     }
 }

@@ -65,12 +65,12 @@ static void mix_channels(uint8_t *restrict out, int values[3][RUN], int channels
     if (channels == 1 || (!weights[1] && !weights[2])) {
 #pragma omp simd
         for (int i = 0; i < count; i++)
-            out[i] = vf_mix_channels(weights, values[0][i], 0, 0);
+            out[i] = (uint8_t)vf_mix_channels(weights, values[0][i], 0, 0);
         return;
     }
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        out[i] = vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
+        out[i] = (uint8_t)vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
 }
 
 /* Whether two pixels side by side share their chroma, and the planes their luma's weight, as in
@@ -105,9 +105,9 @@ VF_PIXEL void convert_four(const vf_convert *s, uint32_t luma, uint32_t u, uint3
         uint32_t pixels = 0;
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++)
-            pixels |= (uint32_t)vf_mixed_level(weights, value_in(s->scales[0], luma, i),
-                                               value_in(s->scales[1], u, i / 2),
-                                               value_in(s->scales[2], v, i / 2))
+            pixels |= (uint32_t)vf_mix_channels(weights, value_in(s->scales[0], luma, i),
+                                                value_in(s->scales[1], u, i / 2),
+                                                value_in(s->scales[2], v, i / 2))
                       << 8 * i;
         *(four_bytes *)out = pixels;
     }
