@@ -112,7 +112,7 @@ static void for_each_event(vf_gpu *gpu, void (*visit)(vf_gpu *gpu, cudaEvent_t *
     visit(gpu, &gpu->ready_to_fetch, false);
     visit(gpu, &gpu->drained, false);
     visit(gpu, &gpu->uploads.arrived, false);
-    for (int i = 0; i < VF_MAX_UPLOADS; i++)
+    for (int i = 0; i < VF_MAX_UPLOAD_GROUPS; i++)
         visit(gpu, &gpu->uploads.used[i], false);
     for (int slot = 0; slot < VF_MAX_SLOTS; slot++) {
         visit(gpu, &gpu->slots[slot].begun, true);

@@ -14,16 +14,17 @@
 extern "C" {
 #endif
 
-enum { VF_MAX_UPLOADS = 128, VF_MAX_GRAPHS = 8 };
+enum { VF_MAX_UPLOAD_GROUPS = 32, VF_MAX_GRAPHS = 8 };
 /* A kernel may read so many bytes past the end of an uploaded plane. */
 enum { VF_UPLOAD_SLACK = 32 };
 
-/* A ring of equal buffers through which pictures reach the card. */
+/* A ring of equal buffers through which pictures reach the card. They come free in groups. */
 typedef struct {
     vf_mirror blocks;
+    uint8_t *mapped; /* the host's block, for kernels */
     size_t bytes, bytes_each;
-    int count, next;
-    cudaEvent_t arrived, used[VF_MAX_UPLOADS];
+    int count, in_group, next;
+    cudaEvent_t arrived, used[VF_MAX_UPLOAD_GROUPS];
 } vf_uploads;
 
 typedef struct {
@@ -62,8 +63,15 @@ size_t vf_gpu_available(vf_backend *be);
 vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);
 /* Replaces the blocks by new ones, or by none if that fails. */
-cudaError_t vf_gpu_reallocate(vf_mirror *blocks, size_t device_bytes, size_t host_bytes);
+cudaError_t vf_gpu_reallocate(vf_gpu *gpu, vf_mirror *blocks, size_t device_bytes,
+                              size_t host_bytes);
 void vf_gpu_free(vf_mirror *blocks);
+
+/* pinned.c. The pool may be NULL. A kernel needs the third's address for a place in such a block.
+ */
+cudaError_t vf_pinned_allocate(vf_pool *pool, size_t bytes, void **block);
+void vf_pinned_free(void *block);
+void *vf_pinned_for_kernels(vf_gpu *gpu, void *host);
 
 /* graphs.c */
 void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *context);

@@ -19,19 +19,21 @@ size_t vf_gpu_available(vf_backend *be)
     return vf_card_room(&room) ? gpu->device_bytes + room : SIZE_MAX;
 }
 
+/* cudaFree() waits for the card, which may still be using either block. */
 void vf_gpu_free(vf_mirror *blocks)
 {
     cudaFree(blocks->device);
-    cudaFreeHost(blocks->host);
+    vf_pinned_free(blocks->host);
     *blocks = (vf_mirror){ 0 };
 }
 
-cudaError_t vf_gpu_reallocate(vf_mirror *blocks, size_t device_bytes, size_t host_bytes)
+cudaError_t vf_gpu_reallocate(vf_gpu *gpu, vf_mirror *blocks, size_t device_bytes,
+                              size_t host_bytes)
 {
     vf_gpu_free(blocks);
     cudaError_t result = cudaMalloc(&blocks->device, device_bytes);
     if (result == cudaSuccess)
-        result = cudaMallocHost(&blocks->host, host_bytes);
+        result = vf_pinned_allocate(gpu->backend.pool, host_bytes, &blocks->host);
     if (result != cudaSuccess)
         vf_gpu_free(blocks);
     return result;
@@ -46,7 +48,7 @@ vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes,
     vf_gpu_forget_graphs(gpu);
     if (device_bytes > gpu->device_bytes || host_bytes > gpu->host_bytes) {
         gpu->device_bytes = gpu->host_bytes = 0;
-        const cudaError_t result = vf_gpu_reallocate(&gpu->blocks, device_bytes, host_bytes);
+        const cudaError_t result = vf_gpu_reallocate(gpu, &gpu->blocks, device_bytes, host_bytes);
         if (result != cudaSuccess)
             return vf_fail(err, result == cudaErrorMemoryAllocation ? VF_ERR_MEMORY : VF_ERR_DEVICE,
                            "cannot get %zu MB on GPU %d and %zu MB of pinned memory: %s",

@@ -13,6 +13,10 @@
  * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
 enum { RING_BYTES = 56 << 20 };
 
+/* Calls into the driver take turns, so with many lanes of small pictures they are what costs time.
+ * The kernel reads those where they are staged, and several share an event. */
+enum { SMALL_BYTES = 512 << 10, MOST_PICTURES = 128 };
+
 enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 2 };
 
 /* Only the card reads the copy, so fetching its lines into the cache first would be a waste. `to`
@@ -74,7 +78,9 @@ static bool fit_ring(vf_gpu *gpu, size_t bytes)
         return true;
     if (!vf_gpu_check(gpu, cudaStreamSynchronize(gpu->work)))
         return false;
-    ring->count = vf_clamp((int)(RING_BYTES / (bytes + 1)), 2, VF_MAX_UPLOADS);
+    const int room = vf_clamp((int)(RING_BYTES / (bytes + 1)), 2, MOST_PICTURES);
+    ring->in_group = vf_max(2 * room / VF_MAX_UPLOAD_GROUPS, 1);
+    ring->count = room / ring->in_group * ring->in_group;
     ring->next = 0;
     size_t total = bytes * (size_t)ring->count;
     cudaError_t result = cudaSuccess;
@@ -82,8 +88,9 @@ static bool fit_ring(vf_gpu *gpu, size_t bytes)
         /* A ring that has to grow will meet yet other sizes. */
         if (ring->bytes && total < RING_BYTES)
             total = RING_BYTES;
-        result = vf_gpu_reallocate(&ring->blocks, total, total);
+        result = vf_gpu_reallocate(gpu, &ring->blocks, total, total);
         ring->bytes = result == cudaSuccess ? total : 0;
+        ring->mapped = ring->bytes ? vf_pinned_for_kernels(gpu, ring->blocks.host) : NULL;
     }
     ring->bytes_each = result == cudaSuccess ? bytes : 0;
     return vf_gpu_check(gpu, result);
@@ -93,12 +100,20 @@ bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels)
 {
     vf_uploads *ring = &gpu->uploads;
     const vf_packing p = vf_packing_of(picture, channels);
-    if (!fit_ring(gpu, p.bytes) || !vf_gpu_check(gpu, cudaEventSynchronize(ring->used[ring->next])))
+    if (!fit_ring(gpu, p.bytes))
+        return false;
+    const cudaEvent_t used = ring->used[ring->next / ring->in_group];
+    if (!vf_gpu_check(gpu, ring->next % ring->in_group ? cudaSuccess : cudaEventSynchronize(used)))
         return false;
 
-    uint8_t *host = (uint8_t *)ring->blocks.host + p.bytes * (size_t)ring->next;
-    uint8_t *device = (uint8_t *)ring->blocks.device + p.bytes * (size_t)ring->next;
+    const size_t offset = p.bytes * (size_t)ring->next;
+    uint8_t *host = (uint8_t *)ring->blocks.host + offset;
     stage(gpu->backend.pool, &p, host);
+    if (p.bytes <= SMALL_BYTES) {
+        vf_packing_apply(&p, ring->mapped + offset, picture);
+        return true;
+    }
+    uint8_t *device = (uint8_t *)ring->blocks.device + offset;
     vf_packing_apply(&p, device, picture);
     vf_gpu_check(gpu, cudaMemcpyAsync(device, host, p.bytes, cudaMemcpyHostToDevice, gpu->up));
     vf_gpu_check(gpu, cudaEventRecord(ring->arrived, gpu->up));
@@ -108,6 +123,7 @@ bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels)
 void vf_gpu_upload_used(vf_gpu *gpu)
 {
     vf_uploads *ring = &gpu->uploads;
-    vf_gpu_check(gpu, cudaEventRecord(ring->used[ring->next], gpu->work));
+    if ((ring->next + 1) % ring->in_group == 0)
+        vf_gpu_check(gpu, cudaEventRecord(ring->used[ring->next / ring->in_group], gpu->work));
     ring->next = (ring->next + 1) % ring->count;
 }

@@ -92,14 +92,14 @@ START_TEST(a_card_that_is_lost_beforehand_is_not_called_full)
 }
 END_TEST
 
-/* A frame takes two operations, so more of them pass than a lane holds at once. */
+/* A frame takes one operation, so more of them pass than a lane holds at once. */
 START_TEST(a_late_loss_leaves_whole_files_and_can_be_resumed)
 {
     enum { FRAMES = 600 };
     make_clip((clip){ "a.mp4", "libx264", "preset=ultrafast", .frames = FRAMES });
     const char *job = "a.mp4 --threads 2 --json - --crop 16x8+0+0 --tensor";
     ck_assert_int_eq(finish_vflow(start_emulated("", text_of("%s whole", job))).status, 0);
-    assert_failed(finish_vflow(start_emulated("EMU_OPERATIONS=1100", text_of("%s out", job))),
+    assert_failed(finish_vflow(start_emulated("EMU_OPERATIONS=550", text_of("%s out", job))),
                   "launch failure");
     ck_assert_int_gt(assert_whole_files("out"), 0);
     ck_assert_int_eq(finish_vflow(start_emulated("", text_of("%s out --resume", job))).status, 0);

@@ -31,6 +31,7 @@ typedef struct emu_graph *cudaGraph_t, *cudaGraphExec_t;
 #define CUDART_VERSION 13000
 #define cudaStreamNonBlocking 1
 #define cudaStreamCaptureModeThreadLocal 1
+#define cudaHostRegisterMapped 2
 #define cudaEventBlockingSync 1
 #define cudaEventDisableTiming 2
 
@@ -48,9 +49,10 @@ cudaError_t cudaSetDevice(int index);
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total);
 cudaError_t cudaMalloc(void **block, size_t bytes);
-cudaError_t cudaMallocHost(void **block, size_t bytes);
 cudaError_t cudaFree(void *block);
-cudaError_t cudaFreeHost(void *block);
+cudaError_t cudaHostRegister(void *block, size_t bytes, unsigned flags);
+cudaError_t cudaHostUnregister(void *block);
+cudaError_t cudaHostGetDevicePointer(void **mapped, void *host, unsigned flags);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream);

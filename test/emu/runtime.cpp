@@ -126,20 +126,30 @@ cudaError_t cudaMalloc(void **block, size_t bytes)
     return cudaSuccess;
 }
 
-cudaError_t cudaMallocHost(void **block, size_t bytes)
-{
-    return cudaMalloc(block, bytes);
-}
-
 cudaError_t cudaFree(void *block)
 {
     free(block);
     return cudaSuccess;
 }
 
-cudaError_t cudaFreeHost(void *block)
+cudaError_t cudaHostRegister(void *block, size_t bytes, unsigned)
 {
-    return cudaFree(block);
+    if (health() != cudaSuccess)
+        return health();
+    if (allocations_left-- <= 0)
+        return cudaErrorMemoryAllocation;
+    memset(block, 0xff, bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void *)
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostGetDevicePointer(void **mapped, void *host, unsigned)
+{
+    return give(mapped, host);
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind,

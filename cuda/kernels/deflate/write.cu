@@ -22,8 +22,11 @@ static __global__ void __launch_bounds__(WARP *BLOCK_ROWS) measure_rows(const vf
         return;
     const uint32_t count = s.scratch.rows[row.index].tokens;
     uint32_t bits = 0;
-    for (uint32_t i = threadIdx.x; i < count; i += WARP)
-        bits += coded(tokens_of(s, row), i, count, &s.scratch.books[blockIdx.z]).length;
+    for (uint32_t first = 0; first < count; first += WARP) {
+        bits += coded(tokens_of(s, row), first + threadIdx.x, count, &s.scratch.books[blockIdx.z])
+                    .length;
+        __syncwarp(); /* or lanes that took different branches drift apart */
+    }
     bits = lane_sum<WARP>(bits);
     if (threadIdx.x == 0)
         s.scratch.rows[row.index].bits = bits;
@@ -94,5 +97,10 @@ void vf_cuda_deflate_write(vf_backend *be, const vf_deflate *s)
 {
     launch_rows(be, measure_rows, s);
     launch_rows(be, write_rows, s);
-    launch(be, send_streams, dim3(SENDING_BLOCKS, (unsigned)s->count), dim3(SENDING_THREADS), *s);
+    vf_gpu *gpu = vf_gpu_of(be);
+    vf_deflate sending = *s;
+    sending.out = { (uint8_t *)vf_pinned_for_kernels(gpu, s->out.data),
+                    (uint32_t *)vf_pinned_for_kernels(gpu, s->out.bytes) };
+    launch(be, send_streams, dim3(SENDING_BLOCKS, (unsigned)s->count), dim3(SENDING_THREADS),
+           sending);
 }
