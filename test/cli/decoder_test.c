@@ -1,5 +1,6 @@
 /* Whatever decodes a video, and however many at once, the results are the same. */
 #include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -158,7 +159,10 @@ PROGRAM_CASE(decoder)
     tcase_add_loop_test(tests, every_decoder_gives_the_same_records, 0, COUNT(selections));
     tcase_add_test(tests, nvdec_says_once_that_it_is_not_used);
     tcase_add_test(tests, a_refusal_by_nvdec_is_no_damage);
-    tcase_add_test(tests, nvdec_follows_a_pipe_that_needs_more_reference_frames);
+    if (av_guess_format("mpegts", NULL, NULL))
+        tcase_add_test(tests, nvdec_follows_a_pipe_that_needs_more_reference_frames);
+    else
+        test_skip(1, "this build of FFmpeg cannot write MPEG-TS");
     if (avcodec_find_encoder_by_name("libvpx-vp9"))
         tcase_add_test(tests, vp9_from_a_pipe_is_left_to_software);
     else
