@@ -15,18 +15,15 @@ static __device__ bit_string coded(const uint32_t *tokens, uint32_t i, uint32_t 
     return bits;
 }
 
-static __global__ void __launch_bounds__(WARP *BLOCK_ROWS) measure_rows(const vf_deflate s)
+static __global__ void __launch_bounds__(WARP *BLOCK_ROWS) count_bits(const vf_deflate s)
 {
     const warp_row row = row_of(s);
     if (row.y >= s.size.height)
         return;
     const uint32_t count = s.scratch.rows[row.index].tokens;
     uint32_t bits = 0;
-    for (uint32_t first = 0; first < count; first += WARP) {
-        bits += coded(tokens_of(s, row), first + threadIdx.x, count, &s.scratch.books[blockIdx.z])
-                    .length;
-        __syncwarp(); /* or lanes that took different branches drift apart */
-    }
+    for (uint32_t i = threadIdx.x; i < count; i += WARP)
+        bits += coded(tokens_of(s, row), i, count, &s.scratch.books[blockIdx.z]).length;
     bits = lane_sum<WARP>(bits);
     if (threadIdx.x == 0)
         s.scratch.rows[row.index].bits = bits;
@@ -95,7 +92,7 @@ static __global__ void __launch_bounds__(SENDING_THREADS) send_streams(const vf_
 
 void vf_cuda_deflate_write(vf_backend *be, const vf_deflate *s)
 {
-    launch_rows(be, measure_rows, s);
+    launch_rows(be, count_bits, s);
     launch_rows(be, write_rows, s);
     vf_gpu *gpu = vf_gpu_of(be);
     vf_deflate sending = *s;
