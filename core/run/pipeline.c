@@ -108,13 +108,26 @@ static void *read_frames(void *argument)
     return NULL;
 }
 
+/* Feeding a GPU takes little time, and it would idle while its feeder queued for a CPU. */
+static void enter_lane(pipeline *p)
+{
+    if (p->be->host_is_device)
+        vf_pool_enter(p->pool);
+}
+
+static void leave_lane(pipeline *p)
+{
+    if (p->be->host_is_device)
+        vf_pool_leave(p->pool);
+}
+
 static void submit_batch(pipeline *p, bool ended)
 {
     vf_item item;
     vf_queue_pop(&p->free, &item);
-    vf_pool_enter(p->pool);
+    enter_lane(p);
     vf_lane_submit(p->lane, item.slot, ended);
-    vf_pool_leave(p->pool);
+    leave_lane(p);
     p->unawaited += p->job->source->sizes_vary;
     vf_queue_push(&p->analysed, item, 0);
 }
@@ -129,9 +142,9 @@ static bool refit_lane(pipeline *p, const vf_frame *frame)
     wait_for_posts(&p->batch_decided, &p->unawaited);
 
     vf_error cause, err;
-    vf_pool_enter(p->pool);
+    enter_lane(p);
     const vf_status status = vf_lane_refit(p->lane, frame, &cause);
-    vf_pool_leave(p->pool);
+    leave_lane(p);
     if (status == VF_OK)
         return true;
     p->lane_failed = true;
@@ -150,13 +163,13 @@ static bool ingest_batch(pipeline *p)
             source->release(source, &item.frame);
             break;
         }
-        vf_pool_enter(p->pool);
+        enter_lane(p);
         /* The thread's own clock leaves out any wait for a busy GPU to take the picture. */
         const double start = vf_seconds_on(CLOCK_THREAD_CPUTIME_ID);
         const bool has_room = vf_lane_ingest(p->lane, &item.frame);
         source->release(source, &item.frame);
         p->report->busy[VF_STEP_INGEST] += vf_seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
-        vf_pool_leave(p->pool);
+        leave_lane(p);
         if (!has_room || (source->live && vf_queue_is_empty(&p->frames)))
             return true;
     }
