@@ -14,7 +14,8 @@
 enum { RING_BYTES = 56 << 20 };
 
 /* Calls into the driver take turns, so with many lanes of small pictures they are what costs time.
- * The kernel reads those where they are staged, and several share an event. */
+ * Several of those share an event, and the kernel reads them where they are staged, unless it has
+ * to go down their columns. */
 enum { SMALL_BYTES = 512 << 10, MOST_PICTURES = 128 };
 
 enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 2 };
@@ -109,7 +110,7 @@ bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels)
     const size_t offset = p.bytes * (size_t)ring->next;
     uint8_t *host = (uint8_t *)ring->blocks.host + offset;
     stage(gpu->backend.pool, &p, host);
-    if (p.bytes <= SMALL_BYTES) {
+    if (p.bytes <= SMALL_BYTES && !picture->orientation.transpose) {
         vf_packing_apply(&p, ring->mapped + offset, picture);
         return true;
     }
