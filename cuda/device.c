@@ -47,10 +47,15 @@ static void follow_work(vf_gpu *gpu, cudaEvent_t event)
     vf_gpu_check(gpu, cudaStreamWaitEvent(gpu->down, event, 0));
 }
 
+void vf_gpu_begin_fetch(vf_gpu *gpu)
+{
+    follow_work(gpu, gpu->ready_to_fetch);
+}
+
 static void fetch(vf_backend *be, vf_mirror mirror, size_t bytes)
 {
     vf_gpu *gpu = vf_gpu_of(be);
-    follow_work(gpu, gpu->ready_to_fetch);
+    vf_gpu_begin_fetch(gpu);
     vf_gpu_check(
         gpu, cudaMemcpyAsync(mirror.host, mirror.device, bytes, cudaMemcpyDeviceToHost, gpu->down));
 }

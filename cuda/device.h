@@ -1,7 +1,7 @@
 /* One lane on one card, as the files of this folder see it. Valid as C11 and as CUDA C++.
  *
- * Pictures go up on one stream, all stages run on a second, and products come down on a third, so
- * that the copies of one batch overlap the work on another. */
+ * Pictures go up on one stream, stages run on a second, and products are deflated and come down
+ * on a third, so that the copies of one batch overlap the work on another. */
 #ifndef VF_CUDA_DEVICE_H
 #define VF_CUDA_DEVICE_H
 
@@ -55,6 +55,8 @@ typedef struct {
 vf_gpu *vf_gpu_of(vf_backend *be);
 /* Keeps the first failure for wait() to report. True if all is still well. */
 bool vf_gpu_check(vf_gpu *gpu, cudaError_t result);
+/* Makes what is next enqueued on the way down wait for the work so far. */
+void vf_gpu_begin_fetch(vf_gpu *gpu);
 
 /* memory.c */
 /* What the calling thread's card can spare. False, with 0 bytes, if it has failed. */

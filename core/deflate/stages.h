@@ -58,6 +58,8 @@ typedef struct {
 } vf_deflate;
 
 typedef struct vf_deflate_stages {
+    /* Counts as a fetch of the pictures: they are not written again until the batch has been waited
+     * for. */
     void (*deflate)(vf_backend *be, const vf_deflate *stage);
 } vf_deflate_stages;
 

@@ -30,12 +30,19 @@ static inline dim3 grid_of(vf_size size, vf_size each, int planes)
 }
 
 template <typename Stage>
+static void launch_on(vf_gpu *gpu, cudaStream_t stream, void (*kernel)(Stage), dim3 grid,
+                      dim3 block, Stage stage)
+{
+    void *arguments[] = { &stage };
+    gpu->operations++;
+    vf_gpu_check(gpu, cudaLaunchKernel(kernel, grid, block, arguments, 0, stream));
+}
+
+template <typename Stage>
 static void launch(vf_backend *be, void (*kernel)(Stage), dim3 grid, dim3 block, Stage stage)
 {
     vf_gpu *gpu = vf_gpu_of(be);
-    void *arguments[] = { &stage };
-    gpu->operations++;
-    vf_gpu_check(gpu, cudaLaunchKernel(kernel, grid, block, arguments, 0, gpu->work));
+    launch_on(gpu, gpu->work, kernel, grid, block, stage);
 }
 
 template <typename Stage> struct sized {

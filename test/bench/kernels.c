@@ -137,6 +137,10 @@ static size_t deflate(const bench *b, int batch)
     vf_deflate stage = b->deflate;
     stage.in += (size_t)batch * BATCH * 3 * vf_area(stage.size);
     b->be->deflate->deflate(b->be, &stage);
+    /* Only the stream of work is timed. */
+    vf_gpu *gpu = vf_gpu_of(b->be);
+    vf_gpu_check(gpu, cudaEventRecord(gpu->drained, gpu->down));
+    vf_gpu_check(gpu, cudaStreamWaitEvent(gpu->work, gpu->drained, 0));
     return BATCH;
 }
 

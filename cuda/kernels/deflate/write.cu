@@ -90,14 +90,13 @@ static __global__ void __launch_bounds__(SENDING_THREADS) send_streams(const vf_
         s.out.bytes[picture] = bytes;
 }
 
-void vf_cuda_deflate_write(vf_backend *be, const vf_deflate *s)
+void vf_cuda_deflate_write(vf_gpu *gpu, const vf_deflate *s)
 {
-    launch_rows(be, count_bits, s);
-    launch_rows(be, write_rows, s);
-    vf_gpu *gpu = vf_gpu_of(be);
+    launch_rows(gpu, count_bits, s);
+    launch_rows(gpu, write_rows, s);
     vf_deflate sending = *s;
     sending.out = { (uint8_t *)vf_pinned_for_kernels(gpu, s->out.data),
                     (uint32_t *)vf_pinned_for_kernels(gpu, s->out.bytes) };
-    launch(be, send_streams, dim3(SENDING_BLOCKS, (unsigned)s->count), dim3(SENDING_THREADS),
-           sending);
+    launch_on(gpu, gpu->down, send_streams, dim3(SENDING_BLOCKS, (unsigned)s->count),
+              dim3(SENDING_THREADS), sending);
 }
