@@ -1,10 +1,11 @@
 #include "io/ffmpeg/demuxer.h"
 
+#include <errno.h>
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 #include <string.h>
 
 #include "io/ffmpeg/decoder.h"
-#include <libavutil/intreadwrite.h>
 
 /* Formats that name other files or addresses, and formats that draw text. */
 static const char PLAYLISTS[] = "hls,dash,concat,imf,sdp,webm_dash_manifest,avisynth,vapoursynth";
@@ -276,7 +277,11 @@ void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap)
 static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
 {
     for (int failures = 0;;) {
-        const int code = av_read_frame(demuxer->format, packet);
+        errno = 0;
+        int code = av_read_frame(demuxer->format, packet);
+        /* That is also what FFmpeg calls a packet's size that it will not even try to allocate. */
+        if (code == AVERROR(ENOMEM) && errno != ENOMEM)
+            code = AVERROR_INVALIDDATA;
         if (code == AVERROR_INVALIDDATA && ++failures < MAX_FAILURES_IN_A_ROW) {
             demuxer->complaints.damage = true;
             continue;

@@ -1,6 +1,7 @@
 /* Damage is told of the input that has it, and decodes the same way every time. */
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/intreadwrite.h>
 #include <pthread.h>
 
 #include "test/support/suite.h"
@@ -127,6 +128,23 @@ START_TEST(an_mp4_cut_within_its_index_says_so)
 }
 END_TEST
 
+/* In IVF, each packet follows its size and its timestamp. */
+START_TEST(an_absurd_size_is_damage_and_no_lack_of_memory)
+{
+    make_clip((clip){ "a.ivf", "libvpx", "deadline=realtime", .frames = 12 });
+    const bytes file = read_file("a.ivf");
+    size_t at = 32;
+    for (int i = 0; i < 8; i++)
+        at += 12 + AV_RL32(file.data + at);
+    AV_WL32(file.data + at, 0xc0000000);
+    write_bytes("a.ivf", file.data, file.size);
+    const reading *r = read_whole("a.ivf");
+    ck_assert_msg(r->status == VF_OK, "%s", r->err.message);
+    ck_assert_int_ge(r->count, 8);
+    ck_assert_ptr_nonnull(r->damage);
+}
+END_TEST
+
 TEST_CASE(input_damage)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
@@ -135,6 +153,10 @@ TEST_CASE(input_damage)
         tcase_add_test(tests, the_rest_of_a_cut_off_hevc_picture_is_blank);
     else
         test_skip(1, "this build of FFmpeg cannot write HEVC");
+    if (avcodec_find_encoder_by_name("libvpx"))
+        tcase_add_test(tests, an_absurd_size_is_damage_and_no_lack_of_memory);
+    else
+        test_skip(1, "this build of FFmpeg cannot write VP8");
     tcase_add_test(tests, an_mp4_cut_within_its_index_says_so);
     tcase_add_test(tests, inputs_that_are_open_together_keep_their_damage_apart);
     for (int i = 0; i < COUNT(cut_kinds); i++)
