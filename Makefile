@@ -94,7 +94,8 @@ MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev)
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
           $(if $(filter 1,$(HDF5)),$(call lacks_library,hdf5,libhdf5-dev)) \
           $(if $(wildcard $(FONT)),,fonts-dejavu-core)
-MISSING_FOR_TESTS = $(call lacks_program,$(CXX),g++) $(call lacks_library,check,check)
+MISSING_FOR_TESTS = $(call lacks_program,$(CXX),g++) $(call lacks_library,check,check) \
+                    $(call lacks_library,zlib,zlib1g-dev)
 require = $(if $(strip $(1)),$(error Missing packages: $(strip $(1)). `make setup` installs them))
 
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq

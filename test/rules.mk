@@ -1,6 +1,6 @@
 # The test programs and the targets that run them.
 
-CHECK_LIBS := $(call pkg_config,--libs check)
+CHECK_LIBS := $(call pkg_config,--libs check zlib)
 SUPPORT := $(call objects,$(call sources,test/support))
 UNIT_TESTS := $(call objects,$(call sources,test/unit test/oracle))
 STAGE_TESTS := $(call objects,$(call sources,test/stages test/oracle))

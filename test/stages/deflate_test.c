@@ -1,8 +1,8 @@
-/* Streams are inflated by ISA-L, which also checks their Adler-32. */
-#include <isa-l/igzip_lib.h>
+/* Streams are inflated by zlib, as PNG readers do. It checks their codes, window and Adler-32. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "core/deflate/stages.h"
 #include "core/run/pipeline.h"
@@ -84,6 +84,11 @@ static void stripes(uint8_t *bytes, vf_size size, test_random *random)
     repeat(bytes, size, 0, 4, random);
 }
 
+static void steep(uint8_t *bytes, vf_size size, test_random *random)
+{
+    repeat(bytes, size, 2, 3, random);
+}
+
 static void slanted(uint8_t *bytes, vf_size size, test_random *random)
 {
     repeat(bytes, size, -3, 1, random);
@@ -120,24 +125,24 @@ static void expect_picture(const uint8_t *stream, size_t bytes, const uint8_t *p
 {
     const size_t row = 3 * (size_t)size.width, total = (row + 1) * (size_t)size.height;
     uint8_t *rows = malloc(total);
-    static struct inflate_state state;
-    isal_inflate_init(&state);
-    state.crc_flag = ISAL_ZLIB;
-    state.next_in = (uint8_t *)stream;
-    state.avail_in = (uint32_t)bytes;
-    state.next_out = rows;
-    state.avail_out = (uint32_t)total;
-    const int result = isal_inflate_stateless(&state);
-    ck_assert_msg(result == ISAL_DECOMP_OK && state.total_out == total && state.avail_in == 0,
-                  "%dx%d: status %d after %u of %zu bytes, with %u unread", size.width, size.height,
-                  result, state.total_out, total, state.avail_in);
+    z_stream z = { .next_in = (uint8_t *)stream, .avail_in = (uInt)bytes, .next_out = rows };
+    /* Only between calls does zlib hold matches to the window that the stream declares. */
+    int result = inflateInit2(&z, 0);
+    for (int y = 0; y < size.height && result == Z_OK; y++) {
+        z.avail_out = (uInt)row + 1;
+        result = inflate(&z, Z_NO_FLUSH);
+    }
+    ck_assert_msg(result == Z_STREAM_END && z.total_out == total && z.avail_in == 0,
+                  "%dx%d: status %d after %lu of %zu bytes, with %u unread", size.width,
+                  size.height, result, z.total_out, total, z.avail_in);
+    inflateEnd(&z);
 
     const uint8_t *got = rows;
     size_t wrong = 0;
-    for (size_t i = 0; i < 3 * vf_area(size); i++) {
-        if (i % row == 0)
-            wrong += *got++ != FILTER_UP;
-        wrong += *got++ != (uint8_t)(picture[i] - (i < row ? 0 : picture[i - row]));
+    for (size_t y = 0; y < (size_t)size.height; y++) {
+        wrong += *got++ != FILTER_UP;
+        for (size_t i = y * row; i < (y + 1) * row; i++)
+            wrong += *got++ != (uint8_t)(picture[i] - (y ? picture[i - row] : 0));
     }
     ck_assert_msg(!wrong, "%dx%d: %zu bytes are wrong", size.width, size.height, wrong);
     free(rows);
@@ -235,16 +240,25 @@ START_TEST(what_repeats_from_afar_is_stored_once)
 }
 END_TEST
 
-/* Deflate reaches 32,768 bytes back: four rows of 2,730 pixels with their filters, but no more. */
+static long rows_stored(vf_backend *be, vf_size size, content *fill)
+{
+    return lround(round_trip(be, size, &fill, 1).bytes[0] / (3.0 * size.width));
+}
+
+/* Deflate reaches 32,768 bytes back. With their filters, four rows of 2,730 pixels are 32,764
+ * bytes, and three of 3,640 and two pixels are 32,769. */
 START_TEST(matches_reach_as_far_as_the_format_allows)
 {
-    enum { ROWS = 8, ROW_BYTES = 3 * 2730 };
-    for (int more = 0; more < 2; more++) {
-        const vf_size size = { 2730 + more, ROWS };
-        const uint32_t got =
-            round_trip(test_backend(_i), size, (content *[]){ stripes }, 1).bytes[0];
-        ck_assert_int_eq((int)lround((double)got / ROW_BYTES), more ? ROWS : 4);
-    }
+    enum { ROWS = 8 };
+    ck_assert_int_eq(rows_stored(test_backend(_i), (vf_size){ 2730, ROWS }, stripes), 4);
+    ck_assert_int_eq(rows_stored(test_backend(_i), (vf_size){ 3640, ROWS }, steep), ROWS);
+}
+END_TEST
+
+/* The first picture's last rows are what the second's first rows would repeat. */
+START_TEST(no_match_reaches_into_the_picture_before)
+{
+    round_trip(test_backend(_i), (vf_size){ 64, 8 }, (content *[]){ stripes, stripes }, 2);
 }
 END_TEST
 
@@ -335,6 +349,7 @@ TEST_CASE(deflate)
 {
     ON_THE_CARD(tests, streams_inflate_to_the_filtered_rows, the_longest_sides_work,
                 streams_are_as_short_as_their_content_allows, what_repeats_from_afar_is_stored_once,
-                matches_reach_as_far_as_the_format_allows, a_stream_does_not_depend_on_its_batch);
+                matches_reach_as_far_as_the_format_allows, no_match_reaches_into_the_picture_before,
+                a_stream_does_not_depend_on_its_batch);
     ON_EVERY_BACKEND(tests, a_card_deflates_the_pngs_of_a_job_unless_they_are_small);
 }
