@@ -69,8 +69,7 @@ cudaError_t vf_gpu_reallocate(vf_gpu *gpu, vf_mirror *blocks, size_t device_byte
                               size_t host_bytes);
 void vf_gpu_free(vf_mirror *blocks);
 
-/* pinned.c. The pool may be NULL. A kernel needs the third's address for a place in such a block.
- */
+/* pinned.c. The pool may be NULL. The third gives a kernel's address for a place in a block. */
 cudaError_t vf_pinned_allocate(vf_pool *pool, size_t bytes, void **block);
 void vf_pinned_free(void *block);
 void *vf_pinned_for_kernels(vf_gpu *gpu, void *host);
@@ -79,8 +78,9 @@ void *vf_pinned_for_kernels(vf_gpu *gpu, void *host);
 void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *context);
 void vf_gpu_forget_graphs(vf_gpu *gpu);
 
-/* upload.c. The first copies so many channels to the card and points the picture at the copy, which
- * the work that is enqueued before the second may read. False if the lane has failed. */
+/* upload.c. The first copies so many channels to where the card can read them, and points the
+ * picture at the copy, which the work that is enqueued before the second may read. False if the
+ * lane has failed. */
 bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels);
 void vf_gpu_upload_used(vf_gpu *gpu);
 

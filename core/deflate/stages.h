@@ -3,8 +3,8 @@
  * A picture becomes one zlib stream (RFC 1950 and 1951) of its rows, each after PNG's Up filter and
  * led by that filter's number. The stream is one block. Its tokens are whole filtered pixels: three
  * literals, or a match. A match copies from the left neighbour, or from an offset at which one of a
- * few samples of the picture recurs. The codes are the shortest that the tokens allow. The bytes
- * depend on nothing but the picture. */
+ * few samples of the picture recurs. The codes are the shortest that the tokens allow, except that
+ * distances 3 and 4 always have one. The bytes depend on nothing but the picture. */
 #ifndef VF_CORE_DEFLATE_STAGES_H
 #define VF_CORE_DEFLATE_STAGES_H
 
@@ -59,7 +59,7 @@ typedef struct {
 
 typedef struct vf_deflate_stages {
     /* Counts as a fetch of the pictures: they are not written again until the batch has been waited
-     * for. */
+     * for, wait() leaves its time out, and no schedule for replay() may call it. */
     void (*deflate)(vf_backend *be, const vf_deflate *stage);
 } vf_deflate_stages;
 
