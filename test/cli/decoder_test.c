@@ -1,6 +1,4 @@
 /* Whatever decodes a video, and however many at once, the results are the same. */
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -90,8 +88,7 @@ static outcome pipe_to_nvdec(const char *name, const char *options)
     const pid_t process =
         start_vflow(text_of("- --measure diff --decoder nvdec %s <pipe", options));
     const bytes file = read_file(name);
-    FILE *pipe = fopen("pipe", "w");
-    ck_assert(pipe && fwrite(file.data, 1, file.size, pipe) == file.size && fclose(pipe) == 0);
+    write_bytes("pipe", file.data, file.size);
     const outcome run = finish_vflow(process);
     ck_assert_msg(run.status == 0, "%s", run.err);
     return run;
@@ -112,9 +109,7 @@ START_TEST(nvdec_follows_a_pipe_that_needs_more_reference_frames)
 {
     make_clip((clip){ "a.ts", "libx264", "bf=0,refs=1", .frames = 10, .scale = 3 });
     make_clip((clip){ "b.ts", "libx264", "bf=0,refs=16", .frames = 30, .scale = 3 });
-    const bytes rest = read_file("b.ts");
-    FILE *file = fopen("a.ts", "ab");
-    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && fclose(file) == 0);
+    append_file("a.ts", "b.ts");
     const outcome run = pipe_to_nvdec("a.ts", "--stats");
     assert_contains(run.out.data, "\"frames\":40,");
     ck_assert_int_eq(count_after(BY_NVDEC, run), on_gpu() ? 40 : 0);
@@ -159,14 +154,10 @@ PROGRAM_CASE(decoder)
     tcase_add_loop_test(tests, every_decoder_gives_the_same_records, 0, COUNT(selections));
     tcase_add_test(tests, nvdec_says_once_that_it_is_not_used);
     tcase_add_test(tests, a_refusal_by_nvdec_is_no_damage);
-    if (av_guess_format("mpegts", NULL, NULL))
+    if (can_write_or_skip("a.ts", "libx264"))
         tcase_add_test(tests, nvdec_follows_a_pipe_that_needs_more_reference_frames);
-    else
-        test_skip(1, "this build of FFmpeg cannot write MPEG-TS");
-    if (avcodec_find_encoder_by_name("libvpx-vp9"))
+    if (can_write_or_skip("a.webm", "libvpx-vp9"))
         tcase_add_test(tests, vp9_from_a_pipe_is_left_to_software);
-    else
-        test_skip(1, "this build of FFmpeg cannot write VP9");
     tcase_add_loop_test(tests, truncation_is_told_with_every_decoder, 0, 2);
     tcase_add_test(tests, only_nvdec_counts_among_the_settings);
 }

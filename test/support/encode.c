@@ -4,8 +4,10 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/display.h>
+#include <stdio.h>
 
 #include "io/ffmpeg/compat.h"
+#include "test/support/suite.h"
 
 /* The leak sanitizer asks for this. x265 does not free all that it allocates. */
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
@@ -167,4 +169,14 @@ void make_clip(clip c)
     avcodec_free_context(&sound);
     avformat_free_context(format);
     avio_closep(&file);
+}
+
+bool can_write_or_skip(const char *name, const char *encoder)
+{
+    if (av_guess_format(NULL, name, NULL) && avcodec_find_encoder_by_name(encoder))
+        return true;
+    char reason[128];
+    snprintf(reason, sizeof reason, "this build of FFmpeg cannot write %s with %s", name, encoder);
+    test_skip(1, reason);
+    return false;
 }

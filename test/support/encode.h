@@ -24,5 +24,7 @@ typedef struct {
 } clip;
 
 void make_clip(clip c);
+/* For adding a test: if this build of FFmpeg cannot write such a clip, counts one as skipped. */
+bool can_write_or_skip(const char *name, const char *encoder);
 
 #endif

@@ -81,10 +81,26 @@ bytes read_file(const char *path)
     return read_all(descriptor);
 }
 
+static void put_bytes(const char *path, const char *mode, const void *data, size_t size)
+{
+    FILE *file = fopen(path, mode);
+    ck_assert(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+}
+
+void write_bytes(const char *path, const void *data, size_t size)
+{
+    put_bytes(path, "w", data, size);
+}
+
 void write_text(const char *path, const char *text)
 {
-    FILE *file = fopen(path, "w");
-    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    write_bytes(path, text, strlen(text));
+}
+
+void append_file(const char *path, const char *other)
+{
+    const bytes rest = read_file(other);
+    put_bytes(path, "a", rest.data, rest.size);
 }
 
 bool exists(const char *path)

@@ -24,7 +24,9 @@ int count_lines(const char *text);
 /* Reads to the end, and closes the descriptor. */
 bytes read_all(int descriptor);
 bytes read_file(const char *path);
+void write_bytes(const char *path, const void *data, size_t size);
 void write_text(const char *path, const char *text);
+void append_file(const char *path, const char *other);
 bool exists(const char *path);
 bool same_bytes(bytes a, bytes b);
 bool same_files(const char *a, const char *b);

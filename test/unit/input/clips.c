@@ -5,12 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-void write_bytes(const char *name, const void *data, size_t size)
-{
-    FILE *file = fopen(name, "wb");
-    ck_assert(file && fwrite(data, 1, size, file) == size && !fclose(file));
-}
-
 void make_y4m(const char *name, int frames)
 {
     FILE *file = fopen(name, "wb");

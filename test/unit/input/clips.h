@@ -10,7 +10,6 @@ enum { CLIP_MAX_FRAMES = 640 };
 
 /* Grey frames, each filled with its number. */
 void make_y4m(const char *name, int frames);
-void write_bytes(const char *name, const void *data, size_t size);
 /* The bytes that a video packet takes in its file. */
 typedef struct {
     size_t at, size;

@@ -1,6 +1,4 @@
 /* Damage is told of the input that has it, and decodes the same way every time. */
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
 #include <libavutil/intreadwrite.h>
 #include <pthread.h>
 
@@ -149,20 +147,13 @@ TEST_CASE(input_damage)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, damaged_frames_do_not_depend_on_threads, 0, 4);
-    if (avcodec_find_encoder_by_name("libx265"))
+    if (can_write_or_skip("a.hevc", "libx265"))
         tcase_add_test(tests, the_rest_of_a_cut_off_hevc_picture_is_blank);
-    else
-        test_skip(1, "this build of FFmpeg cannot write HEVC");
-    if (avcodec_find_encoder_by_name("libvpx"))
+    if (can_write_or_skip("a.ivf", "libvpx"))
         tcase_add_test(tests, an_absurd_size_is_damage_and_no_lack_of_memory);
-    else
-        test_skip(1, "this build of FFmpeg cannot write VP8");
     tcase_add_test(tests, an_mp4_cut_within_its_index_says_so);
     tcase_add_test(tests, inputs_that_are_open_together_keep_their_damage_apart);
     for (int i = 0; i < COUNT(cut_kinds); i++)
-        if (av_guess_format(NULL, cut_kinds[i].name, NULL) &&
-            avcodec_find_encoder_by_name(cut_kinds[i].encoder))
+        if (can_write_or_skip(cut_kinds[i].name, cut_kinds[i].encoder))
             tcase_add_loop_test(tests, a_cut_is_told_wherever_it_falls, i, i + 1);
-        else
-            test_skip(1, "this build of FFmpeg cannot write ASF or Ogg");
 }

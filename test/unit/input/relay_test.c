@@ -316,10 +316,8 @@ TEST_CASE(input_relay)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     for (int i = 0; i < COUNT(kinds); i++)
-        if (avcodec_find_encoder_by_name(kinds[i].clip.encoder))
+        if (can_write_or_skip(kinds[i].clip.name, kinds[i].clip.encoder))
             tcase_add_loop_test(tests, only_closed_gops_are_relayed, i, i + 1);
-        else
-            test_skip(1, "this build of FFmpeg cannot write HEVC, VP9 or AV1");
     tcase_add_loop_test(tests, damage_is_left_to_one_decoder, 0, 2 * COUNT(damaged_packets));
     tcase_add_loop_test(tests, truncation_is_told, 0, 4);
     tcase_add_test(tests, new_parameter_sets_are_followed);

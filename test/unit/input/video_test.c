@@ -177,13 +177,6 @@ START_TEST(vp9_may_show_a_picture_from_a_hidden_packet)
 }
 END_TEST
 
-static void append_file(const char *name, const char *other)
-{
-    const bytes rest = read_file(other);
-    FILE *file = fopen(name, "ab");
-    ck_assert(file && fwrite(rest.data, 1, rest.size, file) == rest.size && !fclose(file));
-}
-
 /* In seconds: an hour in, and just before the 33 bits of a transport stream's clock run out. */
 static const int FIRST_CLOCKS[] = { 3600, 95443 };
 
@@ -320,12 +313,10 @@ TEST_CASE(input_video)
     tcase_add_test(tests, damage_is_placed_alike_on_any_number_of_threads);
     tcase_add_test(tests, a_lost_avi_chunk_is_damage);
     tcase_add_loop_test(tests, a_late_join_starts_at_the_first_key_frame, 0, 2);
-    if (avcodec_find_encoder_by_name("libaom-av1") && avcodec_find_encoder_by_name("libvpx-vp9")) {
+    if (can_write_or_skip("a.mp4", "libaom-av1"))
         tcase_add_test(tests, an_edit_list_hides_frames_of_av1);
+    if (can_write_or_skip("a.webm", "libvpx-vp9"))
         tcase_add_test(tests, vp9_may_show_a_picture_from_a_hidden_packet);
-    } else {
-        test_skip(2, "this build of FFmpeg cannot write VP9 or AV1");
-    }
     tcase_add_loop_test(tests, a_recording_follows_another_whose_clock_was_far_ahead, 0,
                         COUNT(FIRST_CLOCKS));
     tcase_add_test(tests, new_colour_tags_count_from_their_own_frames_on);
