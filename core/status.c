@@ -9,8 +9,19 @@ vf_status vf_fail(vf_error *err, vf_status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    err->lasting = false;
+    err->lasting = err->damaged = false;
     return status;
+}
+
+vf_status vf_fail_damaged(vf_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    err->lasting = false;
+    err->damaged = true;
+    return VF_ERR_INPUT;
 }
 
 vf_status vf_fail_memory(vf_error *err)

@@ -20,11 +20,17 @@ typedef enum {
 typedef struct {
     char message[1024];
     bool lasting; /* ends a batch, as a full disk or unwritable records do; vf_fail() clears it */
+    bool damaged; /* see vf_fail_damaged(); vf_fail() clears it */
 } vf_error;
 
 /* Formats the reason into err and returns status. */
 vf_status vf_fail(vf_error *err, vf_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4), warn_unused_result));
+
+/* Fails with VF_ERR_INPUT and sets err->damaged: the input's own bytes are the cause, so another
+ * try would end at the same place. Any other VF_ERR_INPUT may pass, as a read error does. */
+vf_status vf_fail_damaged(vf_error *err, const char *format, ...)
+    __attribute__((format(printf, 2, 3), warn_unused_result));
 
 vf_status vf_fail_memory(vf_error *err) __attribute__((warn_unused_result));
 
