@@ -3,7 +3,6 @@
 #include <libavutil/avstring.h>
 #include <math.h>
 
-#include "io/clip/replay.h"
 #include "io/ffmpeg/muxer.h"
 
 /* Sound that is further than this from the video around it belongs to another clock. */
@@ -14,7 +13,7 @@ typedef struct {
     const vf_clip_layout *layout;
     AVFormatContext *muxer;
     int code; /* the muxer's first failure */
-    vf_replay replay;
+    vf_replay *replay;
 
     /* The input is being read between video packets of these times. */
     double behind, ahead;
@@ -32,12 +31,20 @@ static int64_t ticks_of(const cutter *c, int stream, double seconds)
     return llround(seconds / av_q2d(c->muxer->streams[stream]->time_base));
 }
 
+/* A packet that is too damaged for the muxer is left out, or the clip could never be stored. For
+ * sound, muxers say so with all kinds of codes. */
+static bool is_refusal(int code, int stream)
+{
+    return code == AVERROR_INVALIDDATA || (stream > 0 && code != AVERROR(ENOMEM));
+}
+
 static void write_packet(cutter *c, int stream, AVPacket *packet)
 {
     packet->stream_index = stream;
     packet->pos = -1;
-    if (c->code >= 0)
-        c->code = av_interleaved_write_frame(c->muxer, packet);
+    const int code = c->code < 0 ? 0 : av_interleaved_write_frame(c->muxer, packet);
+    if (code < 0 && !is_refusal(code, stream))
+        c->code = code;
 }
 
 static int64_t decoding_time(cutter *c, int64_t pts, int64_t duration)
@@ -133,7 +140,7 @@ static void approach(cutter *c, const vf_entry *entry)
 
 static bool pass_video(cutter *c, const vf_entry *wanted)
 {
-    AVPacket *packet = vf_replay_take(&c->replay);
+    AVPacket *packet = vf_replay_take(c->replay);
     const bool taken = packet != NULL;
     if (packet && wanted)
         write_video(c, packet, wanted);
@@ -169,30 +176,23 @@ static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error 
     /* So long are packets held for a stream that has fallen silent. */
     c->muxer->max_interleave_delta = llround(STRAY_SECONDS * AV_TIME_BASE);
 
-    if (vf_replay_open(&c->replay, c->plan->lead, err) != VF_OK) {
-        const vf_error cause = *err;
-        return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: %s", cause.message);
-    }
+    VF_TRY(vf_replay_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
+                          (vf_packet_tap){ hear, c }, err));
     const bool whole = copy_packets(c);
     VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));
-    if (c->replay.error)
-        return vf_fail_av(err, c->replay.error, "cannot be read again for a clip");
+    VF_TRY(vf_replay_check(c->replay, err));
     if (!whole)
         return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: it ends sooner now");
     return vf_muxer_status(file, name, av_write_trailer(c->muxer), "end the clip", err);
 }
 
-vf_status vf_cut(const vf_clip_plan *plan, const char *input, vf_file *file, const char *name,
+vf_status vf_cut(const vf_clip_plan *plan, vf_replay *replay, vf_file *file, const char *name,
                  vf_error *err)
 {
-    const vf_clip_layout *layout = plan->walk.layout;
     cutter c = {
         .plan = plan,
-        .layout = layout,
-        .replay = { .name = input,
-                    .journal = plan->walk.journal,
-                    .video_index = layout->streams[0].index,
-                    .tap = { hear, &c } },
+        .layout = plan->walk.layout,
+        .replay = replay,
         .behind = plan->origin,
         .ahead = plan->origin,
         .clock = plan->walk.clock,
@@ -200,7 +200,6 @@ vf_status vf_cut(const vf_clip_plan *plan, const char *input, vf_file *file, con
         .last_dts = INT64_MIN,
     };
     const vf_status status = copy_clip(&c, file, name, err);
-    vf_replay_close(&c.replay);
     vf_muxer_close(c.muxer);
     return status;
 }

@@ -3,9 +3,10 @@
 #define VF_IO_CLIP_CUT_H
 
 #include "io/clip/plan.h"
+#include "io/clip/replay.h"
 
-/* `input` names what the journal is of, and `name` the file. */
-vf_status vf_cut(const vf_clip_plan *plan, const char *input, vf_file *file, const char *name,
+/* `name` is the file's. */
+vf_status vf_cut(const vf_clip_plan *plan, vf_replay *replay, vf_file *file, const char *name,
                  vf_error *err);
 
 #endif

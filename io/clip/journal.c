@@ -15,7 +15,7 @@ typedef struct {
     int stream, size;
 } heading;
 
-const char *vf_journal_directory(void)
+static const char *temporary_directory(void)
 {
     const char *directory = getenv("TMPDIR");
     return directory && *directory ? directory : "/tmp";
@@ -24,7 +24,7 @@ const char *vf_journal_directory(void)
 static vf_file open_unlinked(void)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/vflow-XXXXXX", vf_journal_directory());
+    snprintf(path, sizeof path, "%s/vflow-XXXXXX", temporary_directory());
     const int fd = mkostemp(path, O_CLOEXEC);
     const int error = fd < 0 || unlink(path) != 0 ? errno : 0;
     return (vf_file){ .fd = fd, .error = error, .positioned = true };
@@ -44,6 +44,14 @@ void vf_journal_close(vf_journal *journal)
     vf_file_close(&journal->entries);
     vf_file_close(&journal->packets);
     pthread_mutex_destroy(&journal->lock);
+}
+
+vf_status vf_journal_check(vf_journal *journal, vf_error *err)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s (the temporary space for clips, which TMPDIR sets)",
+             temporary_directory());
+    return vf_file_status(name, vf_journal_extent_of(journal).error, err);
 }
 
 static off_t place_of(int64_t number)

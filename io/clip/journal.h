@@ -34,12 +34,12 @@ typedef struct {
     int64_t last_position, last_key;
 } vf_journal;
 
-/* Where the temporary files are. */
-const char *vf_journal_directory(void);
-
 /* A failure shows in the extent, as do all later ones. */
 void vf_journal_open(vf_journal *journal, bool keeps_packets);
 void vf_journal_close(vf_journal *journal);
+
+/* Fails with VF_ERR_OUTPUT if the temporary files have. */
+vf_status vf_journal_check(vf_journal *journal, vf_error *err);
 
 static inline bool vf_journal_keeps_packets(const vf_journal *journal)
 {

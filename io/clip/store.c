@@ -1,7 +1,5 @@
 #include "io/clip/store.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static const double FORGETTING_STEP_SECONDS = 1;
@@ -11,8 +9,8 @@ vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets)
     vf_clip_store *store = calloc(1, sizeof *store);
     if (!store)
         return NULL;
-    store->input = input;
     vf_journal_open(&store->journal, keeps_packets);
+    vf_replay_open(&store->replay, input, &store->journal);
     return store;
 }
 
@@ -20,6 +18,7 @@ void vf_clip_store_free(vf_clip_store *store)
 {
     if (!store)
         return;
+    vf_replay_close(&store->replay);
     vf_journal_close(&store->journal);
     vf_clip_layout_free(&store->layout);
     free(store);
@@ -27,10 +26,7 @@ void vf_clip_store_free(vf_clip_store *store)
 
 vf_status vf_clip_store_check(vf_clip_store *store, vf_error *err)
 {
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s (the temporary space for clips, which TMPDIR sets)",
-             vf_journal_directory());
-    return vf_file_status(name, vf_journal_extent_of(&store->journal).error, err);
+    return vf_journal_check(&store->journal, err);
 }
 
 void vf_clip_store_forget(vf_clip_store *store, double time)

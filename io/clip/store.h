@@ -3,18 +3,19 @@
 #define VF_IO_CLIP_STORE_H
 
 #include "io/clip/plan.h"
+#include "io/clip/replay.h"
 
 /* So far must reading be past a clip's end, for all its sound to have come. */
 #define VF_CLIP_WAIT_SECONDS (1.5 * VF_SOUND_SPREAD_SECONDS)
 
 typedef struct {
-    const char *input;
     vf_journal journal;
+    vf_replay replay;
     vf_clip_layout layout; /* known from the first frame on */
     double forgotten;      /* a time */
 } vf_clip_store;
 
-/* NULL without memory. The name must outlast the store. */
+/* NULL without memory. */
 vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets);
 /* Takes NULL. */
 void vf_clip_store_free(vf_clip_store *store);

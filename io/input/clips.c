@@ -31,7 +31,7 @@ vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file
     vf_clip_store *store = vf_input_reader(source)->clips;
     const vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
     VF_TRY(vf_clip_store_check(store, err));
-    VF_TRY(vf_cut(&plan, store->input, file, name, err));
+    VF_TRY(vf_cut(&plan, &store->replay, file, name, err));
     return vf_clip_store_check(store, err);
 }
 

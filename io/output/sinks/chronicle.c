@@ -85,22 +85,14 @@ static vf_status fill_still(vf_chronicle *self, vf_file *draft, const void *rgb,
     return VF_OK;
 }
 
-typedef struct {
-    const vf_event *event;
-    bool *is_uncuttable;
-} clip_order;
-
 static vf_status fill_clip(vf_chronicle *self, vf_file *draft, const void *content, vf_error *err)
 {
-    const clip_order *order = content;
-    const vf_event *event = order->event;
+    const vf_event *event = content;
     const vf_motion_settings *motion = &self->settings.motion;
     const vf_name name = vf_pattern_name(&self->clips.pattern, event->id);
     const vf_path path = vf_directory_path(directory_of(self), name.text);
-    const vf_status status = vf_clip_cut(self->job->source, event->start - motion->before,
-                                         event->end + motion->after, draft, path.text, err);
-    *order->is_uncuttable = status != VF_OK && !draft->error;
-    return status;
+    return vf_clip_cut(self->job->source, event->start - motion->before, event->end + motion->after,
+                       draft, path.text, err);
 }
 
 /* The rows are there already. What lies past them is a row that a full disk cut short. */
@@ -187,27 +179,16 @@ static void note(failures *f, vf_status status)
         f->status = status;
 }
 
-/* Whether the event has a clip. That the input does not give one is only a warning, since the
- * events after it matter more; that it cannot be stored is a failure, as for any file. */
+/* Whether the event has a clip. */
 static bool cut_clip(vf_chronicle *self, const vf_event *event, failures *f)
 {
     if (!self->clips.wanted) {
         explain_no_clips(self);
         return false;
     }
-    bool is_uncuttable = false;
-    vf_error *err = next_error(f);
-    const vf_status status = shelve(self, &self->clips, event->id, fill_clip,
-                                    &(clip_order){ event, &is_uncuttable }, err);
-    if (!is_uncuttable) {
-        note(f, status);
-        return status == VF_OK;
-    }
-    char message[sizeof err->message + 64];
-    snprintf(message, sizeof message, "event %lld has no clip: %s", (long long)event->id,
-             err->message);
-    self->job->warn(self->job->context, self->job->listed->name, message);
-    return false;
+    const vf_status status = shelve(self, &self->clips, event->id, fill_clip, event, next_error(f));
+    note(f, status);
+    return status == VF_OK;
 }
 
 /* The files come first, so that whoever reads of an event finds them. */

@@ -142,6 +142,7 @@ static const struct {
     { { "a.avi", "mjpeg", "", .sound = "pcm_s16le" }, .extension = "mkv" },
     { { "a.mjpeg", "mjpeg", "", .fps = 25 }, .extension = "mkv" },
     { { "a.mpg", "mpeg2video", "g=12,bf=2", .scale = 2 }, .extension = "mkv" },
+    { { "a.flv", "libx264", CLOSED_GOP, .fps = 25 }, .extension = "mp4" },
     { { "a.y4m", NULL, NULL, .fps = 25 }, .extension = "mkv" },
     { { "a.mkv", "libx264", CLOSED_GOP, .fps = 25 }, .extension = "mp4", .uneven = true },
     { { "a.mp4", "libx264", CLOSED_GOP, .sound = "aac" }, .extension = "mp4", .input_fps = 7 },
@@ -223,6 +224,28 @@ START_TEST(a_clip_runs_across_a_join)
 }
 END_TEST
 
+START_TEST(sound_that_the_muxer_refuses_is_left_out)
+{
+    make_clip(WITH_SOUND[1]);
+    const reading *whole = read_whole("a.ts");
+    vf_source *source = open_input("a.ts", (vf_selection){ 0 });
+    const int intact = sound_of(cut(source, 0, 9)).count;
+    vf_input_close(source);
+
+    const bytes file = read_file("a.ts");
+    char *header = memmem(file.data + file.size / 2, file.size / 2, "\xff\xf1", 2);
+    ck_assert_ptr_nonnull(header);
+    header[1] = '\xf0'; /* several blocks with checksums, which MP4 cannot hold */
+    header[6] |= 3;
+    write_bytes("a.ts", file.data, file.size);
+    source = open_input("a.ts", (vf_selection){ 0 });
+    const char *name = cut(source, 0, 9);
+    vf_input_close(source);
+    assert_covers(name, whole, 0, 9);
+    ck_assert_int_eq(sound_of(name).count, intact - 1);
+}
+END_TEST
+
 START_TEST(frames_that_an_edit_list_hides_lead_in)
 {
     make_clip((clip){ "a.mp4", "libx264", CLOSED_GOP, 30, .first = -4 });
@@ -293,6 +316,82 @@ START_TEST(a_recording_that_stopped_early_gives_clips)
     ck_assert_int_eq(truncate("a.mkv", (off_t)packet_range("a.mkv", 90).at), 0);
     vf_source *source = open_input("a.mkv", (vf_selection){ 0 });
     assert_covers(cut(source, 2.5, 3), whole, 2.5, 3);
+    vf_input_close(source);
+}
+END_TEST
+
+static const clip UNINDEXED[] = {
+    { "a.flv", "libx264", "g=10,preset=ultrafast,qp=1", .scale = 2 },
+    { "a.mkv", "libx264", "g=10,preset=ultrafast,qp=1,live=1", .scale = 2 },
+    { "a.ts", "libx264", "g=10,preset=ultrafast,qp=1", .scale = 2 },
+    { "a.h264", "libx264", "g=10,preset=ultrafast,qp=1", .scale = 2 },
+    { "a.mpg", "mpeg2video", "g=10,qmax=2", .scale = 4 },
+    { "a.mjpeg", "mjpeg", "qmax=2", .scale = 2 },
+};
+
+static long long bytes_read(void)
+{
+    char line[64] = "";
+    FILE *counters = fopen("/proc/self/io", "r");
+    ck_assert(counters && fgets(line, sizeof line, counters) && !fclose(counters));
+    return strtoll(line + strlen("rchar:"), NULL, 10);
+}
+
+/* A clip for each second, which overlaps the next. */
+static long long bytes_read_for_clips(clip made, int seconds)
+{
+    made.frames = 25 * seconds;
+    make_clip(made);
+    vf_source *source = open_input(made.name, (vf_selection){ 0 });
+    while (!isnan(read_one(source)))
+        ;
+    const long long before = bytes_read();
+    for (int start = 0; start < seconds; start++) {
+        vf_clip_forget(source, start);
+        cut(source, start, start + 1.2);
+    }
+    vf_input_close(source);
+    return bytes_read() - before;
+}
+
+START_TEST(reading_grows_no_faster_than_the_recording)
+{
+    const long long few = bytes_read_for_clips(UNINDEXED[_i], 10);
+    ck_assert_int_lt(bytes_read_for_clips(UNINDEXED[_i], 40), 5 * few);
+}
+END_TEST
+
+/* Events in several regions overlap, and end in any order. */
+START_TEST(a_clip_does_not_depend_on_earlier_cuts)
+{
+    clip made = _i < COUNT(UNINDEXED) ? UNINDEXED[_i] : WITH_SOUND[_i - COUNT(UNINDEXED)];
+    made.frames = 200;
+    made.scale = 1;
+    make_clip(made);
+    vf_source *source = open_input(made.name, (vf_selection){ 0 });
+    test_random random = { (uint64_t)_i };
+    for (int earliest = 0; earliest < 8; earliest += 1 + earliest / 3) {
+        const double start = earliest + test_uniform(&random, 0, 2);
+        const double end = start + test_uniform(&random, 0, 1);
+        vf_clip_forget(source, earliest);
+        vf_source *fresh = open_input(made.name, (vf_selection){ 0 });
+        ck_assert(same_files(cut(source, start, end), cut(fresh, start, end)));
+        vf_input_close(fresh);
+    }
+    vf_input_close(source);
+}
+END_TEST
+
+START_TEST(an_input_that_is_replaced_still_gives_its_clips)
+{
+    const char *name = _i ? "a.mjpeg" : "a.mp4";
+    make_clip((clip){ name, _i ? "mjpeg" : "libx264", "g=10", .frames = FRAMES });
+    const reading *whole = read_whole(name);
+    vf_source *source = open_input(name, (vf_selection){ 0 });
+    ck_assert_int_eq(unlink(name), 0);
+    write_text(name, "another file");
+    assert_covers(cut(source, 2.5, 3), whole, 2.5, 3);
+    assert_covers(cut(source, 0, 1), whole, 0, 1);
     vf_input_close(source);
 }
 END_TEST
@@ -427,12 +526,17 @@ TEST_CASE(cut)
     tcase_add_loop_test(tests, any_span_is_covered_by_the_same_frames, 0, COUNT(KINDS));
     tcase_add_loop_test(tests, sound_is_whole_and_in_step, 0, COUNT(WITH_SOUND));
     tcase_add_test(tests, a_clip_runs_across_a_join);
+    tcase_add_test(tests, sound_that_the_muxer_refuses_is_left_out);
     tcase_add_test(tests, frames_that_an_edit_list_hides_lead_in);
     tcase_add_test(tests, padding_reaches_beyond_the_selection);
     tcase_add_test(tests, a_moment_in_an_open_gop_plays);
     tcase_add_test(tests, rotation_is_kept);
     tcase_add_loop_test(tests, a_cut_seeks, 0, COUNT(SOUGHT));
     tcase_add_test(tests, a_recording_that_stopped_early_gives_clips);
+    tcase_add_loop_test(tests, reading_grows_no_faster_than_the_recording, 0, COUNT(UNINDEXED));
+    tcase_add_loop_test(tests, a_clip_does_not_depend_on_earlier_cuts, 0,
+                        COUNT(UNINDEXED) + COUNT(WITH_SOUND));
+    tcase_add_loop_test(tests, an_input_that_is_replaced_still_gives_its_clips, 0, 2);
     tcase_add_loop_test(tests, a_pipe_gives_the_same_clip_while_it_is_read, 1, COUNT(WITH_SOUND));
     tcase_add_test(tests, what_is_forgotten_takes_no_space);
     tcase_add_test(tests, failures_name_their_cause);
