@@ -130,6 +130,8 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
                        selection->end, selection->start);
     VF_TRY(check_tensor(&config->settings.tensor, err));
     VF_TRY(read_region_files(config, err));
+    VF_TRY(spare(&config->trust.ca_file, config->trust.ca_file != NULL, &config->output, err));
+    VF_TRY(vf_trust_set(config->trust, err));
     return config->settings.detect.enabled ? prepare_detector(config, err) : VF_OK;
 }
 

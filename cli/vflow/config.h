@@ -9,6 +9,7 @@
 #include "cli/vflow/option_types.h"
 #include "core/settings.h"
 #include "io/directory.h"
+#include "io/ffmpeg/trust.h"
 #include "io/input/input.h"
 #include "io/listing/listing.h"
 #include "io/output/output.h"
@@ -16,6 +17,7 @@
 typedef struct {
     vf_listing_request inputs;
     double timeout; /* negative unless it was given */
+    vf_trust trust;
     vf_settings settings;
     vf_models models;
     vf_region_files region_files;
@@ -36,8 +38,8 @@ extern const vf_option vf_options[];
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help, the version or a list,
  * it then works out the defaults that depend on others, refuses what cannot be done with
- * VF_ERR_USAGE, and loads the models and region files. The configuration stays at its address, and
- * needs vf_config_free() even after a failure. */
+ * VF_ERR_USAGE, loads the models and region files, and sets which servers are trusted. The
+ * configuration stays at its address, and needs vf_config_free() even after a failure. */
 vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
                           vf_error *err);
 void vf_config_free(vf_config *config);

@@ -19,6 +19,12 @@ typedef struct {
     void *owner;        /* the source's handle on that memory; NULL marks the end */
 } vf_frame;
 
+typedef enum {
+    VF_SOURCE_FILE,     /* local files */
+    VF_SOURCE_DOWNLOAD, /* a file by URL, whose size the server states */
+    VF_SOURCE_LIVE,     /* a pipe, a device, or any other URL: never the same input twice */
+} vf_source_kind;
+
 /* Yields the selected frames, in order. An open source has at least one. */
 typedef struct vf_source vf_source;
 struct vf_source {
@@ -26,7 +32,9 @@ struct vf_source {
     double fps;              /* the input's nominal rate */
     double selected_fps;     /* the same, after selection */
     int64_t expected_frames; /* an estimate of how many will be selected; 0 if there is none */
-    bool live;               /* a read may wait for a sender, not just for the CPU */
+    vf_source_kind kind;
+    int64_t download_size; /* in bytes; 0 for the other kinds */
+    bool live; /* a read may wait for a sender, not just for the CPU: also true of a download */
     /* Each frame has a size of its own, which the job's framing fits. Only for jobs in which
      * nothing relates one frame to another. */
     bool sizes_vary;

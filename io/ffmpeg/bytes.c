@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libavutil/avstring.h>
 #include <libavutil/common.h>
 #include <libavutil/error.h>
 #include <libavutil/mem.h>
-#include <libavutil/opt.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,33 +32,26 @@ static int read_local(vf_bytes *bytes, uint8_t *buffer, int size)
         const ssize_t count =
             bytes->live ? read(bytes->fd, buffer, (size_t)size)
                         : pread(bytes->fd, buffer, (size_t)size, bytes->origin + bytes->position);
-        if (count >= 0)
-            return count ? (int)count : AVERROR_EOF;
+        if (count > 0)
+            return (int)count;
+        if (count == 0) /* a file that has shrunk meanwhile was not read to its end */
+            return bytes->position < bytes->size ? AVERROR(EIO) : AVERROR_EOF;
         if (errno != EINTR && errno != EAGAIN)
             return AVERROR(errno);
     }
     return AVERROR_EXIT;
 }
 
-/* FFmpeg takes it for an error when a server ends a reply of no stated length by hanging up. What
- * was promised tells better whether anything is missing. */
-static int read_remote(vf_bytes *bytes, uint8_t *buffer, int size)
-{
-    const int count = avio_read_partial(bytes->remote, buffer, size);
-    const bool hung_up = !count || count == AVERROR_EOF || count == AVERROR(EIO);
-    if (!hung_up)
-        return count;
-    return bytes->position < bytes->promised ? AVERROR(ECONNRESET) : AVERROR_EOF;
-}
-
 static int read_bytes(void *opaque, uint8_t *buffer, int size)
 {
     vf_bytes *bytes = opaque;
-    if (bytes->wait.stalled)
-        return AVERROR_EXIT;
+    if (bytes->error)
+        return bytes->error;
     vf_wait_begin(&bytes->wait);
-    const int count =
-        bytes->remote ? read_remote(bytes, buffer, size) : read_local(bytes, buffer, size);
+    const int count = bytes->remote ? vf_remote_read(bytes->remote, bytes->position, buffer, size)
+                                    : read_local(bytes, buffer, size);
+    if (count < 0 && count != AVERROR_EOF)
+        bytes->error = count;
     if (count == AVERROR_EOF && bytes->size < 0)
         bytes->size = bytes->position;
     if (count < 0)
@@ -72,10 +63,12 @@ static int read_bytes(void *opaque, uint8_t *buffer, int size)
         bytes->head_size += kept;
     }
     bytes->position += count;
-    bytes->last_byte = buffer[count - 1];
+    for (int i = FFMAX(count - (int)sizeof bytes->tail, 0); i < count; i++)
+        bytes->tail = bytes->tail << 8 | buffer[i];
     return count;
 }
 
+/* The next read does the work, since demuxers take a seek that fails for damage. */
 static int64_t seek_bytes(void *opaque, int64_t offset, int whence)
 {
     vf_bytes *bytes = opaque;
@@ -83,25 +76,19 @@ static int64_t seek_bytes(void *opaque, int64_t offset, int whence)
         return bytes->size;
     if (whence != SEEK_SET || offset < 0)
         return AVERROR(EINVAL);
-    vf_wait_begin(&bytes->wait);
-    const int64_t reached = bytes->remote ? avio_seek(bytes->remote, offset, SEEK_SET) : offset;
-    if (reached >= 0)
-        bytes->position = reached;
-    return reached;
+    return bytes->position = offset;
 }
 
 static vf_status open_remote(vf_bytes *bytes, const char *url, vf_error *err)
 {
-    const AVIOInterruptCB interrupt = vf_wait_callback(&bytes->wait);
-    vf_wait_begin(&bytes->wait);
-    const int code = avio_open2(&bytes->remote, url, AVIO_FLAG_READ, &interrupt, NULL);
-    if (code < 0)
-        return vf_fail_connecting(err, code, url);
-    bytes->live = true;
-    bytes->promised = FFMAX(avio_size(bytes->remote), -1);
-    bytes->seekable = bytes->remote->seekable & AVIO_SEEKABLE_NORMAL;
+    VF_TRY(vf_remote_open(url, &bytes->wait, &bytes->remote, err));
+    const int64_t size = bytes->remote->size;
+    bytes->live = &bytes->sender;
+    if (size >= 0)
+        bytes->sender = (vf_sender){ VF_SOURCE_DOWNLOAD, size };
+    bytes->seekable = bytes->remote->seekable;
     if (bytes->seekable)
-        bytes->size = bytes->promised;
+        bytes->size = size;
     return VF_OK;
 }
 
@@ -116,7 +103,7 @@ static vf_status open_local(vf_bytes *bytes, const char *name, vf_error *err)
     if (S_ISDIR(file.st_mode))
         return vf_fail(err, VF_ERR_INPUT, "is a directory, not a video");
     bytes->seekable = S_ISREG(file.st_mode);
-    bytes->live = !bytes->seekable;
+    bytes->live = bytes->seekable ? NULL : &bytes->sender;
     if (bytes->seekable) {
         bytes->origin = lseek(bytes->fd, 0, SEEK_CUR);
         bytes->size = file.st_size - bytes->origin;
@@ -130,13 +117,13 @@ static vf_status open_local(vf_bytes *bytes, const char *name, vf_error *err)
 
 static vf_bytes unopened(const vf_stop *stop)
 {
-    return (vf_bytes){ .size = -1, .promised = -1, .wait.stop = stop, .fd = -1 };
+    return (vf_bytes){ .size = -1, .wait.stop = stop, .sender.kind = VF_SOURCE_LIVE, .fd = -1 };
 }
 
 void vf_bytes_leave_to_format(vf_bytes *bytes, const vf_stop *stop)
 {
     *bytes = unopened(stop);
-    bytes->live = true;
+    bytes->live = &bytes->sender;
     vf_wait_begin(&bytes->wait);
 }
 
@@ -160,7 +147,7 @@ void vf_bytes_close(vf_bytes *bytes)
     if (bytes->io)
         av_freep(&bytes->io->buffer);
     avio_context_free(&bytes->io);
-    avio_closep(&bytes->remote);
+    vf_remote_close(bytes->remote);
     if (bytes->wait.stop && bytes->fd >= 0)
         close(bytes->fd);
     *bytes = (vf_bytes){ 0 };
@@ -170,13 +157,4 @@ bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, si
 {
     return !bytes->live && offset >= 0 && offset <= bytes->size &&
            pread(bytes->fd, buffer, size, bytes->origin + offset) == (ssize_t)size;
-}
-
-bool vf_bytes_are_multipart(const vf_bytes *bytes)
-{
-    uint8_t *type = NULL;
-    av_opt_get(bytes->remote, "mime_type", AV_OPT_SEARCH_CHILDREN, &type);
-    const bool multipart = type && av_stristart((char *)type, "multipart/x-mixed-replace", NULL);
-    av_free(type);
-    return multipart;
 }

@@ -5,20 +5,28 @@
 
 #include <libavformat/avio.h>
 
-#include "io/ffmpeg/wait.h"
+#include "core/run/source.h"
+#include "io/ffmpeg/remote.h"
+
+/* What is known of an input that is no local file. */
+typedef struct {
+    vf_source_kind kind;
+    int64_t size; /* of a download; else 0 */
+} vf_sender;
 
 typedef struct {
     AVIOContext *io;
     bool seekable;
-    bool live;        /* not a local file */
-    int64_t size;     /* -1 while unknown: a pipe's is known at its end */
-    int64_t promised; /* the size that a server has stated, or -1 */
+    const vf_sender *live; /* NULL for a local file */
+    int64_t size;          /* -1 while unknown: a pipe's is known at its end */
+    int error; /* the FFmpeg code of the read that failed, as all later ones do; else 0 */
     uint8_t head[256];
-    size_t head_size;  /* how much of the beginning has been read into head */
-    uint8_t last_byte; /* that has been read */
+    size_t head_size; /* how much of the beginning has been read into head */
+    uint32_t tail;    /* the last four bytes that have been read, the latest lowest */
 
     vf_wait wait;
-    AVIOContext *remote;
+    vf_sender sender;
+    vf_remote *remote;
     int fd;
     int64_t origin, position; /* standard input may begin in the middle of a file */
 } vf_bytes;
@@ -35,8 +43,5 @@ void vf_bytes_close(vf_bytes *bytes);
 
 /* Reads from any place in a local file, leaving io as it is. False unless all could be read. */
 bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size);
-
-/* Whether a server says that it sends one picture after another, as cameras do with JPEGs. */
-bool vf_bytes_are_multipart(const vf_bytes *bytes);
 
 #endif

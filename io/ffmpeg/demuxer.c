@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "io/ffmpeg/decoder.h"
+#include "io/ffmpeg/extent.h"
+#include "io/ffmpeg/network.h"
 
 /* Formats that name other files or addresses, and formats that draw text. */
 static const char PLAYLISTS[] = "hls,dash,concat,imf,sdp,webm_dash_manifest,avisynth,vapoursynth";
@@ -25,6 +27,13 @@ static bool is_among(const AVInputFormat *format, const char *names)
 bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names)
 {
     return is_among(demuxer->format->iformat, names);
+}
+
+/* FFmpeg's codes do not tell: it says ENOMEM of a stated size that it will not even try to
+ * allocate, and takes some allocations that fail for bad data. errno must have been set to 0. */
+static bool allocation_failed(void)
+{
+    return errno == ENOMEM;
 }
 
 static bool looks_like_text(const vf_bytes *bytes)
@@ -55,7 +64,7 @@ static vf_status refuse_format(const vf_bytes *bytes, const AVInputFormat *forma
 /* The content decides, never the name. */
 static vf_status detect_format(vf_bytes *bytes, const AVInputFormat **format, vf_error *err)
 {
-    *format = vf_bytes_are_multipart(bytes) ? av_find_input_format("mpjpeg") : NULL;
+    *format = bytes->remote && bytes->remote->multipart ? av_find_input_format("mpjpeg") : NULL;
     if (*format)
         return VF_OK;
     const int code = av_probe_input_buffer2(bytes->io, format, "", NULL, 0, 0);
@@ -74,49 +83,61 @@ static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputForm
                                     vf_error *err)
 {
     VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
-    if (demuxer->bytes.io->error < 0)
-        return vf_fail_av(err, demuxer->bytes.io->error, "cannot read");
-    if (is_among(format, "mov"))
-        return vf_fail(err, VF_ERR_INPUT,
-                       "its index (the moov box) is missing or damaged, as when a recording or "
-                       "download stops early");
-    if (looks_like_text(&demuxer->bytes) && !is_among(format, "yuv4mpegpipe"))
+    if (looks_like_text(&demuxer->bytes) && !is_among(format, "mov,yuv4mpegpipe"))
         return refuse_format(&demuxer->bytes, NULL, err);
-    return vf_fail(err, VF_ERR_INPUT, "its header is damaged or cut short");
+    if (demuxer->complaints.awaits_goodbye && demuxer->bytes.io->eof_reached)
+        return vf_fail(err, VF_ERR_INPUT, "the connection was lost before its first frame");
+    if (is_among(format, "mov"))
+        return vf_fail_damaged(err, "its index (the moov box) is missing or damaged, as when a "
+                                    "recording or download stops early");
+    return vf_fail_damaged(err, "its header is damaged or cut short");
+}
+
+static vf_status read_header_from_bytes(vf_demuxer *demuxer, const char *name, const vf_stop *stop,
+                                        vf_error *err)
+{
+    const AVInputFormat *format = NULL;
+    VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
+    demuxer->complaints.awaits_goodbye = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
+    VF_TRY(detect_format(&demuxer->bytes, &format, err));
+    demuxer->format = avformat_alloc_context();
+    if (!demuxer->format)
+        return vf_fail_memory(err);
+    demuxer->format->pb = demuxer->bytes.io;
+    demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
+
+    AVDictionary *options = NULL;
+    errno = 0;
+    int code = av_dict_set(&options, "protocol_whitelist", "none", 0);
+    if (code >= 0)
+        code = avformat_open_input(&demuxer->format, "", format, &options);
+    const bool lacks_memory = allocation_failed();
+    av_dict_free(&options);
+    if (code >= 0)
+        return VF_OK;
+    return lacks_memory ? vf_fail_memory(err) : explain_bad_header(demuxer, format, err);
+}
+
+static int connect_format(void *context, const char *url, AVDictionary **options)
+{
+    vf_demuxer *demuxer = context;
+    demuxer->format = avformat_alloc_context();
+    /* Over UDP, whatever came while we were busy would be lost. */
+    if (!demuxer->format || av_dict_set(options, "rtsp_flags", "prefer_tcp", 0) < 0)
+        return AVERROR(ENOMEM);
+    demuxer->format->interrupt_callback = vf_wait_callback(&demuxer->bytes.wait);
+    return avformat_open_input(&demuxer->format, url, NULL, options);
 }
 
 static vf_status read_header(vf_demuxer *demuxer, const char *name, const vf_stop *stop,
                              vf_error *err)
 {
-    const bool has_bytes = !vf_is_url(name) || avio_find_protocol_name(name);
-    const AVInputFormat *format = NULL;
-    if (has_bytes) {
-        VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
-        VF_TRY(detect_format(&demuxer->bytes, &format, err));
-    } else {
-        vf_bytes_leave_to_format(&demuxer->bytes, stop);
-        demuxer->complaints.awaits_goodbye = true;
-    }
-    demuxer->format = avformat_alloc_context();
-    if (!demuxer->format)
-        return vf_fail_memory(err);
-    demuxer->format->pb = demuxer->bytes.io;
-    if (has_bytes)
-        demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
-    else
-        demuxer->format->interrupt_callback = vf_wait_callback(&demuxer->bytes.wait);
-
-    /* Over UDP, whatever came while we were busy would be lost. */
-    AVDictionary *options = NULL;
-    int code = has_bytes ? av_dict_set(&options, "protocol_whitelist", "none", 0)
-                         : av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
-    if (code >= 0)
-        code = avformat_open_input(&demuxer->format, has_bytes ? "" : name, format, &options);
-    av_dict_free(&options);
-    if (code >= 0)
-        return VF_OK;
-    return has_bytes ? explain_bad_header(demuxer, format, err)
-                     : vf_fail_connecting(err, code, name);
+    if (!vf_is_url(name) || avio_find_protocol_name(name))
+        return read_header_from_bytes(demuxer, name, stop, err);
+    vf_bytes_leave_to_format(&demuxer->bytes, stop);
+    demuxer->complaints.awaits_goodbye = true;
+    const int code = vf_connect(name, connect_format, demuxer, &demuxer->bytes.wait);
+    return code >= 0 ? VF_OK : vf_explain_connecting(err, code, name);
 }
 
 static vf_size size_of(const AVStream *stream)
@@ -173,7 +194,9 @@ static vf_status await_flv_video(vf_demuxer *demuxer, vf_error *err)
     while (status == VF_OK && !demuxer->stream &&
            demuxer->bytes.position < demuxer->format->probesize) {
         AVPacket *packet = av_packet_alloc();
-        if (!packet || av_read_frame(demuxer->format, packet) < 0) {
+        if (!packet)
+            return vf_fail_memory(err);
+        if (av_read_frame(demuxer->format, packet) < 0) {
             av_packet_free(&packet);
             break;
         }
@@ -196,13 +219,15 @@ static vf_status probe_streams(vf_demuxer *demuxer, vf_error *err)
     if (vf_demuxer_is_stream(demuxer))
         shorten_probing(demuxer);
     vf_wait_begin(&demuxer->bytes.wait);
-    /* If this fails, decoding will show whether it matters. */
-    avformat_find_stream_info(demuxer->format, options);
+    /* If this fails for another cause, decoding will show whether it matters. */
+    errno = 0;
+    const bool lacks_memory =
+        avformat_find_stream_info(demuxer->format, options) < 0 && allocation_failed();
     for (unsigned i = 0; i < count; i++)
         av_dict_free(&options[i]);
     av_free(options);
     demuxer->probed = true;
-    return choose_stream(demuxer, err);
+    return lacks_memory ? vf_fail_memory(err) : choose_stream(demuxer, err);
 }
 
 /* FFmpeg opens an MP4 that ends within its leading index, and leaves out the later tracks. */
@@ -249,8 +274,11 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     if (status == VF_OK)
         status = find_video(demuxer, err);
     vf_log_listen(NULL);
-    VF_TRY(status == VF_OK ? vf_check_stop(stop, err) : vf_wait_check(&demuxer->bytes.wait, err));
-    return status;
+    /* What a live input has sent so far is still worth having. */
+    if (status == VF_OK && (!demuxer->bytes.error || vf_demuxer_is_live(demuxer)))
+        return vf_check_stop(stop, err);
+    VF_TRY(vf_wait_check(&demuxer->bytes.wait, err));
+    return demuxer->bytes.error ? vf_fail_av(err, demuxer->bytes.error, "cannot read") : status;
 }
 
 static bool is_sound(const AVStream *stream)
@@ -279,8 +307,12 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
     for (int failures = 0;;) {
         errno = 0;
         int code = av_read_frame(demuxer->format, packet);
-        /* That is also what FFmpeg calls a packet's size that it will not even try to allocate. */
-        if (code == AVERROR(ENOMEM) && errno != ENOMEM)
+        if (code < 0 && demuxer->bytes.error)
+            return demuxer->bytes.error;
+        if (((code < 0 && code != AVERROR_EOF) || demuxer->complaints.damage) &&
+            allocation_failed())
+            return AVERROR(ENOMEM);
+        if (code == AVERROR(ENOMEM))
             code = AVERROR_INVALIDDATA;
         if (code == AVERROR_INVALIDDATA && ++failures < MAX_FAILURES_IN_A_ROW) {
             demuxer->complaints.damage = true;
@@ -322,6 +354,10 @@ static void read_ahead(vf_demuxer *demuxer)
     vf_log_listen(&demuxer->complaints);
     demuxer->end = packet ? read_video_packet(demuxer, packet) : AVERROR(ENOMEM);
     vf_log_listen(NULL);
+    if (demuxer->bytes.error) /* the complaints are of the bytes that did not come */
+        demuxer->complaints.damage = false;
+    if (demuxer->end && demuxer->complaints.awaits_goodbye && vf_has_ended_as_stated(demuxer))
+        demuxer->complaints.awaits_goodbye = false;
     if (!demuxer->end)
         demuxer->end = av_fifo_write(demuxer->ahead, &packet, 1);
     if (demuxer->end || !packet) {
@@ -331,6 +367,7 @@ static void read_ahead(vf_demuxer *demuxer)
     const bool complained = atomic_exchange(&demuxer->complaints.damage, false);
     if (has_left_avi_index(demuxer, packet) || complained)
         packet->flags |= AV_PKT_FLAG_CORRUPT;
+    demuxer->packets++;
     demuxer->last_dts = packet->dts;
     demuxer->last_position = packet->pos;
     demuxer->last_size = packet->size;
@@ -362,6 +399,16 @@ static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
            (first->flags & AV_PKT_FLAG_KEY && 2 * next_step < 3 * step);
 }
 
+/* At a read error, demuxers hand over what they have of the last packet, and parsers do not flag
+ * it. A live sender that has only fallen silent has mostly finished its frame. */
+static bool is_cut_by_read_error(vf_demuxer *demuxer, const AVPacket *packet)
+{
+    if (!demuxer->bytes.error || vf_demuxer_peek(demuxer, 0))
+        return false;
+    return packet->flags & AV_PKT_FLAG_CORRUPT ||
+           (!vf_demuxer_is_live(demuxer) && av_stream_get_parser(demuxer->stream));
+}
+
 AVPacket *vf_demuxer_take(vf_demuxer *demuxer)
 {
     AVPacket *packet = vf_demuxer_peek(demuxer, 0);
@@ -370,6 +417,8 @@ AVPacket *vf_demuxer_take(vf_demuxer *demuxer)
     av_fifo_drain2(demuxer->ahead, 1);
     if ((packet->flags & AV_PKT_FLAG_CORRUPT) && is_before_a_join(demuxer, packet))
         packet->flags &= ~AV_PKT_FLAG_CORRUPT;
+    if (is_cut_by_read_error(demuxer, packet))
+        av_packet_free(&packet);
     return packet;
 }
 

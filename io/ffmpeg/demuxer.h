@@ -28,6 +28,7 @@ typedef struct {
     int end;            /* the FFmpeg code that ended reading; 0 until then */
 
     /* For telling afterwards whether the file was whole. */
+    int64_t packets;                            /* of video */
     int64_t last_dts, last_position, last_size; /* of the last video packet */
     bool last_was_corrupt;                      /* the last packet of any stream */
 } vf_demuxer;
@@ -53,8 +54,14 @@ static inline bool vf_demuxer_is_stream(const vf_demuxer *demuxer)
     return !demuxer->bytes.seekable;
 }
 
+/* Whether the same video can never be had again. A download can, even if it comes as a stream. */
+static inline bool vf_demuxer_is_live(const vf_demuxer *demuxer)
+{
+    return demuxer->bytes.live && demuxer->bytes.live->kind == VF_SOURCE_LIVE;
+}
+
 /* The next packet, for the caller to free, or NULL at the end. AV_PKT_FLAG_CORRUPT marks one that
- * is damaged or follows damage. */
+ * is damaged or follows damage. One that a failed read has cut short is left out. */
 AVPacket *vf_demuxer_take(vf_demuxer *demuxer);
 
 /* The packet so many after the next, which stays the demuxer's; NULL if there is none. */

@@ -173,8 +173,23 @@ bool vf_is_truncated(const vf_demuxer *demuxer)
     if (vf_demuxer_is(demuxer, "dv")) /* all frames have one size */
         return demuxer->last_size && demuxer->bytes.size % demuxer->last_size;
     if (vf_demuxer_is(demuxer, "gif")) /* a picture ends in 0, and the file in a semicolon */
-        return demuxer->bytes.last_byte && !strchr(";\n", demuxer->bytes.last_byte);
+        return (uint8_t)demuxer->bytes.tail && !strchr(";\n", (uint8_t)demuxer->bytes.tail);
     if (vf_demuxer_is(demuxer, "yuv4mpegpipe"))
         return demuxer->last_position + demuxer->last_size < demuxer->bytes.size;
     return false;
+}
+
+bool vf_has_ended_as_stated(const vf_demuxer *demuxer)
+{
+    const uint32_t tail = demuxer->bytes.tail;
+    if (vf_demuxer_is(demuxer, "mpjpeg")) /* the boundary after the last part ends in two dashes */
+        return tail == MKBETAG('-', '-', '\r', '\n') || (uint16_t)tail == MKBETAG(0, 0, '-', '-');
+    const bool is_still = strstr(demuxer->format->iformat->name, "_pipe") && demuxer->packets == 1;
+    const bool states_its_end =
+        is_still || vf_demuxer_is(demuxer, "gif") ||
+        (vf_demuxer_is(demuxer, "mov") && demuxer->stream->nb_frames > 0) ||
+        (vf_demuxer_is(demuxer, "avi") &&
+         AV_RL32(demuxer->bytes.head + 4) + INT64_C(8) == demuxer->bytes.size) ||
+        (vf_demuxer_is(demuxer, "matroska") && demuxer->format->duration > 0);
+    return states_its_end && !vf_is_truncated(demuxer);
 }

@@ -18,4 +18,8 @@ vf_extent vf_expected_extent(const vf_demuxer *demuxer, double fps, double origi
 /* Whether the input ended before its time. Ask when the demuxer has no more packets. */
 bool vf_is_truncated(const vf_demuxer *demuxer);
 
+/* Whether the data itself shows that it is complete, as an MP4's index does. Otherwise nothing
+ * tells its end from a lost connection. Ask likewise. */
+bool vf_has_ended_as_stated(const vf_demuxer *demuxer);
+
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 static _Thread_local vf_complaints *listener;
+static _Thread_local int tls_error;
 
 /* Errors that sound files cause: they concern metadata, or pictures from before a clean cut. */
 static const char *const HARMLESS[] = {
@@ -85,12 +86,37 @@ static void hear_goodbye(const char *format, va_list arguments)
         listener->awaits_goodbye = false;
 }
 
-static void hear(void *speaker, int level, const char *format, va_list arguments)
+static bool is_tls(void *speaker)
+{
+    const AVClass *class = class_of(speaker);
+    return class && class->item_name && strcmp(class->item_name(speaker), "tls") == 0;
+}
+
+/* The words are GnuTLS's or OpenSSL's. The latter has the same for a wrong host. */
+__attribute__((format(printf, 1, 0))) static void hear_tls_error(const char *format,
+                                                                 va_list arguments)
+{
+    char line[256];
+    vsnprintf(line, sizeof line, format, arguments);
+    if (strstr(line, "does not match hostname"))
+        tls_error = VF_TLS_WRONG_HOST;
+    else if (strstr(line, "certificate") && strstr(line, "verif"))
+        tls_error = VF_TLS_UNTRUSTED;
+    else if (strstr(line, "on blacklist"))
+        tls_error = VF_TLS_UNVERIFIABLE;
+}
+
+__attribute__((format(printf, 3, 0))) static void hear(void *speaker, int level, const char *format,
+                                                       va_list arguments)
 {
     if (level > AV_LOG_INFO && listener)
         hear_goodbye(format, arguments);
     if (level > AV_LOG_INFO)
         return;
+    if (is_tls(speaker)) {
+        hear_tls_error(format, arguments);
+        return;
+    }
     if (strstr(format, "Picture size %ux%u") == format) {
         hear_refused_size(speaker, arguments);
         return;
@@ -104,6 +130,13 @@ static void hear(void *speaker, int level, const char *format, va_list arguments
 __attribute__((constructor)) static void take_over(void)
 {
     av_log_set_callback(hear);
+}
+
+int vf_log_take_tls_error(void)
+{
+    const int code = tls_error;
+    tls_error = 0;
+    return code;
 }
 
 void vf_log_listen(vf_complaints *complaints)

@@ -3,6 +3,7 @@
 #ifndef VF_IO_FFMPEG_LOG_H
 #define VF_IO_FFMPEG_LOG_H
 
+#include <libavutil/error.h>
 #include <stdatomic.h>
 
 #include "core/shapes.h"
@@ -16,6 +17,16 @@ typedef struct {
 
 /* Demuxers that run on this thread complain here until the next call. Takes NULL. */
 void vf_log_listen(vf_complaints *complaints);
+
+/* Error codes for what FFmpeg returns as a mere EIO or EINVAL. */
+enum {
+    VF_TLS_UNTRUSTED = FFERRTAG('v', 'T', 'R', 'U'),
+    VF_TLS_WRONG_HOST = FFERRTAG('v', 'H', 'O', 'S'),
+    VF_TLS_UNVERIFIABLE = FFERRTAG('v', 'V', 'E', 'R'),
+};
+
+/* The one that TLS has logged on this thread since the last call, or 0. */
+int vf_log_take_tls_error(void);
 
 static inline vf_size vf_refused_size(const vf_complaints *complaints)
 {

@@ -1,11 +1,13 @@
 #include "io/ffmpeg/wait.h"
 
+#include <libavutil/time.h>
 #include <math.h>
 
 #include "core/clock.h"
 
 /* A longer gap between two looks means that this process was suspended, not the sender. */
 static const double LONGEST_LOOK_SECONDS = 0.25;
+enum { SLEEP_MICROSECONDS = 25000 };
 
 void vf_wait_begin(vf_wait *wait)
 {
@@ -20,6 +22,16 @@ bool vf_wait_is_over(vf_wait *wait)
     wait->last_look = now;
     wait->stalled |= timeout > 0 && wait->seconds > timeout;
     return wait->stalled || vf_stop_wanted(wait->stop);
+}
+
+bool vf_wait_pause(vf_wait *wait, double seconds)
+{
+    for (const double end = vf_now() + seconds; !vf_wait_is_over(wait);) {
+        if (vf_now() >= end)
+            return true;
+        av_usleep(SLEEP_MICROSECONDS);
+    }
+    return false;
 }
 
 static int is_over(void *wait)

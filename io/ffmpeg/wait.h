@@ -19,6 +19,9 @@ void vf_wait_begin(vf_wait *wait);
 /* To be asked several times a second. */
 bool vf_wait_is_over(vf_wait *wait);
 
+/* Sleeps as part of the wait. Returns false as soon as that is over. */
+bool vf_wait_pause(vf_wait *wait, double seconds);
+
 /* Lets FFmpeg ask that during its own waits. */
 AVIOInterruptCB vf_wait_callback(vf_wait *wait);
 

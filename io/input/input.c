@@ -145,11 +145,15 @@ static vf_status check_range(vf_range range, const vf_picture *picture, vf_error
 
 static vf_status start(input *in, vf_error *err)
 {
+    const vf_input_request *request = &in->reading.request;
     VF_TRY(open_reader(&in->reading, &in->reader, err));
+    const vf_sender *sender = in->reader->live;
+    if (sender && request->admit)
+        request->admit(request->gate, (vf_size){ 0 }, sender->kind);
     VF_TRY(produce(in, &in->first, err));
     if (!in->first.owner)
         return explain_empty_selection(in, err);
-    VF_TRY(check_range(in->reading.request.range, &in->first.picture, err));
+    VF_TRY(check_range(request->range, &in->first.picture, err));
 
     const vf_reader *reader = in->reader;
     in->source = (vf_source){
@@ -157,7 +161,9 @@ static vf_status start(input *in, vf_error *err)
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),
-        .live = reader->live,
+        .kind = sender ? sender->kind : VF_SOURCE_FILE,
+        .download_size = sender ? sender->size : 0,
+        .live = sender != NULL,
         .sizes_vary = reader->sizes_vary,
         .model = in->first.picture.model,
         .matrix = in->first.picture.matrix,

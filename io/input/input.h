@@ -27,8 +27,9 @@ typedef struct {
     const atomic_int *interrupt; /* non-zero ends any wait with VF_ERR_INTERRUPTED; may be NULL */
 
     /* Optional. Is told the frames' size as early as it is known, perhaps again, may wait until
-     * there is memory for decoding them, and returns the CPUs to use in place of threads. */
-    int (*admit)(void *gate, vf_size size);
+     * there is memory for decoding them, and returns the CPUs to use in place of threads. The kind
+     * is VF_SOURCE_FILE except in one call, with no size, as soon as another kind is known. */
+    int (*admit)(void *gate, vf_size size, vf_source_kind kind);
     void *gate;
 
     /* Optional. Is asked at most once, after admit, if NVDEC or several decoders might pay. */
@@ -59,7 +60,7 @@ typedef struct {
 
 static inline int vf_decoding_cpus(const vf_input_request *request, vf_size size)
 {
-    return request->admit ? request->admit(request->gate, size) : request->threads;
+    return request->admit ? request->admit(request->gate, size, VF_SOURCE_FILE) : request->threads;
 }
 
 /* Whether the name ends like a still image's. Such inputs together form one job. */

@@ -5,6 +5,7 @@
 #include <libavutil/frame.h>
 
 #include "io/clip/store.h"
+#include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/notices.h"
@@ -33,12 +34,12 @@ typedef struct vf_reader vf_reader;
 struct vf_reader {
     /* These are known once next has given a frame or the end. */
     vf_selector selector;
-    vf_size size;   /* of the first frame decoded, as displayed */
-    int64_t frames; /* in the whole source, or 0 if unknown ... */
-    double seconds; /* ... and how long they last */
-    bool live;
-    bool sizes_vary; /* frames are to keep their own sizes */
-    vf_stamp last;   /* of the last frame met, selected or not */
+    vf_size size;          /* of the first frame decoded, as displayed */
+    int64_t frames;        /* in the whole source, or 0 if unknown ... */
+    double seconds;        /* ... and how long they last */
+    const vf_sender *live; /* NULL for local files; known on opening */
+    bool sizes_vary;       /* frames are to keep their own sizes */
+    vf_stamp last;         /* of the last frame met, selected or not */
     vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */
 

@@ -77,16 +77,15 @@ static void assert_end(outcome run, int frames, const char *status)
 
 START_TEST(each_record_comes_before_the_next_frame_is_sent)
 {
-    const reply r = { "200 OK", FRAMES, .chunked = _i, .in_step = true,
-                      .ending = _i ? "0\r\n\r\n" : NULL };
+    const reply r = { "200 OK", FRAMES, .chunked = true, .in_step = true, .ending = "0\r\n\r\n" };
     assert_end(vflow(measuring(r, "")), FRAMES, "ok");
 }
 END_TEST
 
-START_TEST(a_dropped_connection_is_a_truncation)
+START_TEST(a_sender_that_hangs_up_is_reported)
 {
-    const reply r = { _i ? "200 OK" : "200 OK\r\nContent-Length: 999999", 3, .chunked = _i };
-    assert_end(vflow_refuses(3, "truncated after frame 2", measuring(r, "")), 3, "partial");
+    const char *arguments = measuring((reply){ "200 OK", 3, .chunked = _i }, "");
+    assert_end(vflow_refuses(3, "the connection was lost", arguments), 3, "partial");
 }
 END_TEST
 
@@ -111,15 +110,75 @@ START_TEST(a_named_pipe_without_a_writer_times_out)
 }
 END_TEST
 
+static outcome interrupt_after(int records, const char *arguments)
+{
+    const pid_t process = start_vflow(arguments);
+    await_records(records);
+    kill(process, SIGINT);
+    return finish_vflow(process);
+}
+
 START_TEST(an_interrupt_is_no_damage)
 {
-    const pid_t process = start_vflow(measuring((reply){ "200 OK", 3, .stalls = true }, ""));
-    await_records(3);
-    kill(process, SIGINT);
-    const outcome run = finish_vflow(process);
+    const outcome run = interrupt_after(3, measuring((reply){ "200 OK", 3, .stalls = true }, ""));
     ck_assert_int_eq(run.status, 130);
     ck_assert_ptr_null(strstr(run.err, "warning"));
     assert_end(run, 3, "partial");
+}
+END_TEST
+
+static void list_cameras(int count, const char *extension)
+{
+    const int port = serve((reply){ "200 OK", 3, .stalls = true });
+    FILE *list = fopen("list", "a");
+    for (int i = 0; i < count; i++)
+        fprintf(list, "http://127.0.0.1:%d/%d%s\n", port, i, extension);
+    fclose(list);
+}
+
+/* Each camera gives a start and two pairs. One that is named like a file is taken for one at first.
+ */
+START_TEST(all_cameras_and_the_files_behind_them_run_on_one_cpu)
+{
+    enum { CAMERAS = 20 };
+    list_cameras(CAMERAS, _i ? ".mp4" : "");
+    FILE *list = fopen("list", "a");
+    fputs("a.y4m\n", list);
+    fclose(list);
+    const outcome run =
+        interrupt_after(3 * CAMERAS + FRAMES + 1, "--from list --measure flow --threads 1");
+    assert_contains(run.err, "1 done");
+    ck_assert_ptr_null(strstr(run.err, "warning"));
+}
+END_TEST
+
+static void await_message(const char *words)
+{
+    while (access(".stderr", F_OK) || !strstr(read_file(".stderr").data, words))
+        usleep(POLL_MICROSECONDS);
+}
+
+START_TEST(a_camera_that_hangs_up_is_reported_while_the_others_go_on)
+{
+    list_cameras(2, "");
+    const int port = serve((reply){ "200 OK", 3, .stalls = false });
+    FILE *list = fopen("list", "a");
+    fprintf(list, "http://127.0.0.1:%d/door\n", port);
+    fclose(list);
+    const pid_t process = start_vflow("--from list --measure flow --threads 1");
+    await_message("the connection was lost");
+    kill(process, SIGINT);
+    assert_contains(finish_vflow(process).err, "/door: ");
+}
+END_TEST
+
+START_TEST(cameras_that_jobs_keeps_waiting_are_told_of)
+{
+    list_cameras(3, "");
+    const pid_t process = start_vflow("--from list --measure flow --jobs 2");
+    await_message("1 job must wait until a live input ends, since --jobs allows only 2");
+    kill(process, SIGINT);
+    ck_assert_int_eq(finish_vflow(process).status, 130);
 }
 END_TEST
 
@@ -161,12 +220,15 @@ END_TEST
 
 PROGRAM_CASE(live)
 {
-    tcase_add_loop_test(tests, each_record_comes_before_the_next_frame_is_sent, 0, 2);
-    tcase_add_loop_test(tests, a_dropped_connection_is_a_truncation, 0, 2);
+    tcase_add_test(tests, each_record_comes_before_the_next_frame_is_sent);
+    tcase_add_loop_test(tests, a_sender_that_hangs_up_is_reported, 0, 2);
     tcase_add_test(tests, a_stall_ends_with_what_was_seen);
     tcase_add_loop_test(tests, a_stall_before_any_frame_is_a_failure, 0, 2);
     tcase_add_test(tests, a_named_pipe_without_a_writer_times_out);
     tcase_add_test(tests, an_interrupt_is_no_damage);
+    tcase_add_loop_test(tests, all_cameras_and_the_files_behind_them_run_on_one_cpu, 0, 2);
+    tcase_add_test(tests, a_camera_that_hangs_up_is_reported_while_the_others_go_on);
+    tcase_add_test(tests, cameras_that_jobs_keeps_waiting_are_told_of);
     tcase_add_loop_test(tests, a_refusal_is_explained, 0, COUNT(refusals));
     tcase_add_loop_test(tests, a_password_appears_in_no_output, 0, COUNT(uses));
 }

@@ -66,7 +66,7 @@ static void *run_jobs(void *random)
     for (int i = 0; i < JOBS_EACH; i++) {
         const vf_size sizes[] = { tiny, tiny, hd, vast };
         vf_claim claim = { .lanes = lanes };
-        vf_claim_seats(&claim, sizes[test_between(random, 0, 3)]);
+        vf_claim_seats(&claim, sizes[test_between(random, 0, 3)], VF_SOURCE_FILE);
         vf_backend *be;
         vf_share share;
         vf_error err;
@@ -92,7 +92,8 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     vf_error err;
     const char *fallback;
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
-    ck_assert_int_eq(vf_lanes_open(&config, true, pool, SEATS, &lanes, &err), VF_OK);
+    ck_assert_int_eq(
+        vf_lanes_open(&config, true, pool, (vf_width){ SEATS, 0, SEATS }, &lanes, &err), VF_OK);
     ck_assert_int_eq(vf_lanes_settle(lanes, &fallback, &err), VF_OK);
 
     pthread_t threads[SEATS];

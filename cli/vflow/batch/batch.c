@@ -13,17 +13,26 @@
 #include "core/clock.h"
 #include "core/thread.h"
 #include "io/name.h"
+#include "io/units.h"
 
 enum { REDRAW_NANOSECONDS = 100000000, SECOND = 1000000000 };
 /* Open files: a job's input and drafts; a folder and its lock; an encoder's; the records' and
  * CUDA's. */
 enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 2, FILES_PER_CPU = 2, OTHER_FILES = 128 };
+/* URLs that are open at once without having proved live. Cameras that are down hold up the rest
+ * only if there are this many, and a list of downloads does not flood its server. */
+enum { UNPROVEN_URLS = 16 };
+enum { MOST_JOBS = 4096 };
 
 typedef struct batch batch;
 
+/* Runs jobs from one queue. After a live one it ends, since another has taken its place. */
 typedef struct {
     batch *b;
     pthread_t thread;
+    vf_liveness queue;
+    bool running; /* started and not yet joined; only the supervisor uses this */
+    atomic_bool live, ended;
     vf_progress progress; /* of its job */
 } worker;
 
@@ -33,12 +42,14 @@ struct batch {
     const vf_listing *listing;
     vf_lanes *lanes;
     double began;
-    atomic_size_t next;
     sem_t worker_ended;
-    worker *workers;
-    int worker_count;
+    vf_width width;
+    worker *workers; /* width.most of them */
+    int running;
+    bool warned;
 
-    pthread_mutex_t lock; /* of the tally */
+    pthread_mutex_t lock; /* of the rest */
+    vf_backlog *backlog;
     vf_tally *tally;
 };
 
@@ -51,13 +62,19 @@ static double most_open_files(void)
     return (double)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur);
 }
 
-int vf_batch_width(const vf_config *config, size_t jobs)
+vf_width vf_batch_width(const vf_config *config, const vf_backlog *backlog)
 {
-    const int wanted = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
     const double files = most_open_files() - OTHER_FILES - FILES_PER_CPU * config->threads;
     const int per_job =
         FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
-    return (int)fmax(fmin(fmin(wanted, (double)jobs), files / per_job), 1);
+    const size_t jobs = vf_backlog_size(backlog);
+    const double allowed = fmin(config->jobs ? config->jobs : MOST_JOBS, files / per_job);
+    const int most = (int)fmax(fmin(allowed, (double)jobs), 1);
+    return (vf_width){
+        .seated = config->jobs ? most : MIN(MAX(config->threads, config->device.count), most),
+        .live = (int)MIN(jobs - backlog->waiting[VF_LIKELY_FILE], (size_t)most),
+        .most = most,
+    };
 }
 
 static bool ends_the_run(const batch *b, const vf_job_result *result)
@@ -97,12 +114,15 @@ static void settle(worker *w, const vf_job_order *order, const vf_job_result *re
         vf_notices_release(order->notices);
 }
 
-static void run_job(worker *w, size_t index)
+static void run_job(worker *w, size_t index, size_t later)
 {
     const batch *b = w->b;
     vf_notices notices;
     vf_notices_init(&notices);
-    vf_claim claim = { .lanes = b->lanes, .later = b->listing->count - 1 - index };
+    vf_claim claim = { .lanes = b->lanes,
+                       .later = later,
+                       .seatless = w->queue != VF_LIKELY_FILE,
+                       .is_live = &w->live };
     const vf_job_order order = { .listed = &b->listing->jobs[index],
                                  .claim = &claim,
                                  .notices = &notices,
@@ -114,13 +134,26 @@ static void run_job(worker *w, size_t index)
     vf_notices_free(&notices);
 }
 
+static bool run_next_job(worker *w)
+{
+    batch *b = w->b;
+    size_t index;
+    pthread_mutex_lock(&b->lock);
+    const bool taken = vf_backlog_take(b->backlog, w->queue, &index);
+    const size_t later = vf_backlog_size(b->backlog);
+    pthread_mutex_unlock(&b->lock);
+    if (taken)
+        run_job(w, index, later);
+    return taken;
+}
+
 static void *work(void *argument)
 {
     worker *w = argument;
-    batch *b = w->b;
-    for (size_t index; !*b->command->interrupt && (index = b->next++) < b->listing->count;)
-        run_job(w, index);
-    sem_post(&b->worker_ended);
+    while (!*w->b->command->interrupt && !w->live && run_next_job(w))
+        continue;
+    w->ended = true;
+    sem_post(&w->b->worker_ended);
     return NULL;
 }
 
@@ -134,7 +167,7 @@ static vf_batch_progress progress_of(batch *b)
                                    .failed = tally->fates[VF_FATE_FAILED],
                                    .frames = tally->report.frames,
                                    .began = b->began };
-    for (int i = 0; i < b->worker_count; i++)
+    for (int i = 0; i < b->width.most; i++)
         vf_batch_progress_add(&progress, &b->workers[i].progress);
     pthread_mutex_unlock(&b->lock);
     return progress;
@@ -166,41 +199,96 @@ static bool a_worker_ends(batch *b)
     return sem_timedwait(&b->worker_ended, &deadline) == 0;
 }
 
-static void supervise(batch *b)
+/* How many more workers the queue should have. Those on live inputs do not count. */
+static int workers_wanted(batch *b, vf_liveness queue)
+{
+    const int quotas[] = { [VF_LIKELY_FILE] = b->width.seated,
+                           [VF_MAYBE_LIVE] = MAX(b->width.seated, UNPROVEN_URLS),
+                           [VF_SURELY_LIVE] = b->width.most };
+    int wanted = quotas[queue];
+    for (const worker *w = b->workers; w < b->workers + b->width.most; w++)
+        wanted -= w->running && w->queue == queue && !w->live;
+    pthread_mutex_lock(&b->lock);
+    const size_t waiting = b->backlog->waiting[queue];
+    pthread_mutex_unlock(&b->lock);
+    return (int)MIN((size_t)MAX(wanted, 0), waiting);
+}
+
+/* Returns 0 or an errno. */
+static int start_worker(batch *b, vf_liveness queue)
+{
+    worker *w = b->workers;
+    while (w->running)
+        w++;
+    w->b = b;
+    w->queue = queue;
+    w->live = w->ended = false;
+    const int code = vf_thread_start(&w->thread, work, w);
+    w->running = !code;
+    b->running += w->running;
+    return code;
+}
+
+/* Live inputs come first. Returns 0 or an errno. */
+static int start_workers(batch *b)
+{
+    int code = 0;
+    for (vf_liveness queue = VF_LIVENESSES; queue-- > 0 && !*b->command->interrupt;)
+        for (int n = workers_wanted(b, queue); n > 0 && !code && b->running < b->width.most; n--)
+            code = start_worker(b, queue);
+    return code;
+}
+
+static void join_ended_workers(batch *b)
+{
+    for (worker *w = b->workers; w < b->workers + b->width.most; w++)
+        if (w->running && w->ended) {
+            pthread_join(w->thread, NULL);
+            w->running = false;
+            b->running--;
+        }
+}
+
+/* Nobody could tell otherwise that some inputs may never start. */
+static void warn_if_all_are_live(batch *b)
+{
+    int live = 0;
+    for (const worker *w = b->workers; w < b->workers + b->width.most; w++)
+        live += w->running && w->live;
+    pthread_mutex_lock(&b->lock);
+    const size_t waiting = vf_backlog_size(b->backlog);
+    pthread_mutex_unlock(&b->lock);
+    if (b->warned || live < b->width.most || !waiting)
+        return;
+    b->warned = true;
+    vf_say("warning: %s must wait until a live input ends, since %s allows only %d at once",
+           vf_count_text((int64_t)waiting, "job").text,
+           live == b->command->config->jobs ? "--jobs" : "the system", live);
+}
+
+/* Any workers that start can do all the work, so only having none is a failure. */
+static vf_status supervise(batch *b, vf_error *err)
 {
     const bool drawing = vf_shows_progress(b->command->config);
-    for (int working = b->worker_count; working;) {
-        if (a_worker_ends(b))
-            working--;
-        else if (drawing)
-            draw(b);
+    int code;
+    while (code = start_workers(b), b->running) {
+        if (!a_worker_ends(b)) {
+            warn_if_all_are_live(b);
+            if (drawing)
+                draw(b);
+        }
+        join_ended_workers(b);
         if (vf_nudge_is_due())
-            for (int i = 0; i < b->worker_count; i++)
-                vf_nudge(b->workers[i].thread);
+            for (int i = 0; i < b->width.most; i++)
+                if (b->workers[i].running)
+                    vf_nudge(b->workers[i].thread);
     }
-    for (int i = 0; i < b->worker_count; i++)
-        pthread_join(b->workers[i].thread, NULL);
     vf_console_status("");
+    return code ? vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code)) : VF_OK;
 }
 
-/* Any that start can do all the work. */
-static vf_status start_workers(batch *b, int width, vf_error *err)
-{
-    b->workers = calloc((size_t)width, sizeof *b->workers);
-    if (!b->workers)
-        return vf_fail_memory(err);
-    for (int code = 0; !code && b->worker_count < width; b->worker_count += !code) {
-        worker *w = &b->workers[b->worker_count];
-        w->b = b;
-        code = vf_thread_start(&w->thread, work, w);
-        if (code && !b->worker_count)
-            return vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code));
-    }
-    return VF_OK;
-}
-
-void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_lanes *lanes, int width,
-                  vf_tally *tally)
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_backlog *backlog,
+                  vf_lanes *lanes, vf_width width, vf_tally *tally)
 {
     const vf_listing *listing = command->listing;
     batch b = { .command = command,
@@ -208,14 +296,15 @@ void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_lanes *lanes
                 .listing = listing,
                 .lanes = lanes,
                 .began = vf_now(),
+                .width = width,
+                .workers = calloc((size_t)width.most, sizeof(worker)),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                .backlog = backlog,
                 .tally = tally };
     sem_init(&b.worker_ended, 0, 0);
     vf_error err;
-    const vf_status status = start_workers(&b, width, &err);
-    if (status == VF_OK)
-        supervise(&b);
-    else
+    const vf_status status = b.workers ? supervise(&b, &err) : vf_fail_memory(&err);
+    if (status != VF_OK)
         vf_tally_abort(tally, NULL, status, &err);
     tally->seconds = listing->is_batch ? vf_now() - b.began : tally->report.seconds;
     tally->most_at_once = vf_lanes_peak(lanes);

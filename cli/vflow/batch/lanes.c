@@ -12,10 +12,12 @@ typedef struct vf_kept_lane {
     int listed; /* its card's place in the user's list */
     int seats;  /* of its latest job, whose memory it keeps; 0 while it is closed */
     bool busy;
+    bool live; /* its job took it without seats */
 } lane;
 
 struct vf_lanes {
     vf_machine machine;
+    vf_width width;
     vf_pool *pool;
     vf_device_list devices;
     bool settled;
@@ -25,6 +27,7 @@ struct vf_lanes {
     size_t tickets, served;
     int free_seats, kept_seats;
     int running, peak;
+    int live;               /* busy lanes that are live */
     int load[VF_MAX_CARDS]; /* seats, by place in the list */
     lane all[];
 };
@@ -46,22 +49,23 @@ static bool close_lane(vf_lanes *lanes, lane *l)
     return closed;
 }
 
-vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, vf_width width,
                         vf_lanes **opened, vf_error *err)
 {
-    vf_lanes *lanes = calloc(1, sizeof *lanes + (size_t)count * sizeof(lane));
+    vf_lanes *lanes = calloc(1, sizeof *lanes + (size_t)width.most * sizeof(lane));
     if (!lanes)
         return vf_fail_memory(err);
-    lanes->machine = (vf_machine){ .config = config, .seats = count };
+    lanes->machine = (vf_machine){ .config = config, .seats = width.seated };
+    lanes->width = width;
     lanes->pool = pool;
     lanes->devices = config->device;
-    lanes->devices.count = vf_min(lanes->devices.count, count);
+    lanes->devices.count = vf_min(lanes->devices.count, width.seated);
     if (!needs_device)
         lanes->devices.kind = VF_DEVICE_CPU;
     pthread_mutex_init(&lanes->lock, NULL);
     pthread_cond_init(&lanes->changed, NULL);
-    lanes->free_seats = count;
-    for (int i = 0; i < count; i++)
+    lanes->free_seats = width.seated;
+    for (int i = 0; i < width.most; i++)
         lanes->all[i].listed = i % lanes->devices.count;
     open_lane(lanes, &lanes->all[0], 1);
     *opened = lanes;
@@ -70,7 +74,7 @@ vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *poo
 
 bool vf_lanes_close(vf_lanes *lanes)
 {
-    for (int i = 0; i < lanes->machine.seats; i++)
+    for (int i = 0; i < lanes->width.most; i++)
         if (!close_lane(lanes, &lanes->all[i]))
             return false;
     pthread_cond_destroy(&lanes->changed);
@@ -138,18 +142,35 @@ static void take_seats(vf_lanes *lanes, int seats)
     pthread_mutex_unlock(&lanes->lock);
 }
 
-int vf_claim_seats(void *gate, vf_size source)
+static void return_seats(vf_claim *claim)
+{
+    vf_lanes *lanes = claim->lanes;
+    pthread_mutex_lock(&lanes->lock);
+    lanes->free_seats += claim->seats;
+    pthread_cond_broadcast(&lanes->changed);
+    pthread_mutex_unlock(&lanes->lock);
+    claim->seats = 0;
+}
+
+int vf_claim_seats(void *gate, vf_size source, vf_source_kind kind)
 {
     vf_claim *claim = gate;
     const vf_machine *machine = &claim->lanes->machine;
+    if (kind != VF_SOURCE_FILE)
+        claim->seatless = kind == VF_SOURCE_LIVE;
+    if (kind == VF_SOURCE_LIVE && claim->is_live)
+        *claim->is_live = true;
+
     /* A header may have understated the size. Once the job has its lane, it is too late. */
-    const int seats = claim->lane ? claim->seats : vf_seats_for(machine, source);
-    if (seats > claim->seats) {
-        vf_claim_release(claim);
+    const int seats =
+        claim->lane ? claim->lane->seats : vf_max(vf_seats_for(machine, source), claim->seats);
+    if (claim->seatless || seats > claim->seats)
+        return_seats(claim);
+    if (!claim->seatless && !claim->seats) {
         take_seats(claim->lanes, seats);
         claim->seats = seats;
     }
-    return vf_decoder_cpus(machine, claim->seats, source, claim->later);
+    return vf_decoder_cpus(machine, seats, source, claim->later);
 }
 
 /* On the least busy card, and there one whose memory is the right size if there is any. */
@@ -157,7 +178,7 @@ static lane *best_idle_lane(vf_lanes *lanes, int seats)
 {
     lane *best = lanes->all;
     int least = INT_MAX;
-    for (lane *l = lanes->all; l < lanes->all + lanes->machine.seats; l++) {
+    for (lane *l = lanes->all; l < lanes->all + lanes->width.most; l++) {
         const int cost = 2 * lanes->load[l->listed] + (l->seats != seats);
         if (!l->busy && cost < least) {
             best = l;
@@ -167,16 +188,19 @@ static lane *best_idle_lane(vf_lanes *lanes, int seats)
     return best;
 }
 
-/* Closes lanes as needed, so that all keep no more memory than the machine's seats are worth. */
-static lane *take_lane(vf_lanes *lanes, int seats)
+/* Closes idle lanes while all together keep more memory than the machine's seats are worth. */
+static lane *take_lane(vf_lanes *lanes, int seats, bool live)
 {
     pthread_mutex_lock(&lanes->lock);
     lane *taken = best_idle_lane(lanes, seats);
     taken->busy = true;
+    taken->live = live;
+    lanes->live += live;
     if (taken->seats > seats)
         close_lane(lanes, taken);
     open_lane(lanes, taken, seats);
-    for (int i = 0; lanes->kept_seats > lanes->machine.seats; i++)
+    for (int i = 0; i < lanes->width.most && lanes->kept_seats > lanes->machine.seats + lanes->live;
+         i++)
         if (!lanes->all[i].busy)
             close_lane(lanes, &lanes->all[i]);
     lanes->load[taken->listed] += seats;
@@ -185,13 +209,28 @@ static lane *take_lane(vf_lanes *lanes, int seats)
     return taken;
 }
 
+/* What a file would get, or less where the live inputs would have more than a machine between them.
+ */
+static vf_share live_share(vf_lanes *lanes, vf_size source)
+{
+    pthread_mutex_lock(&lanes->lock);
+    const int live = vf_max(lanes->live, lanes->width.live);
+    pthread_mutex_unlock(&lanes->lock);
+    vf_machine divided = lanes->machine;
+    const int seats = vf_seats_for(&divided, source);
+    divided.seats = vf_max(divided.seats, live * seats);
+    return vf_share_of(&divided, seats);
+}
+
 vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
                         vf_error *err)
 {
-    vf_claim_seats(claim, source);
+    vf_lanes *lanes = claim->lanes;
+    vf_claim_seats(claim, source, VF_SOURCE_FILE);
     if (!claim->lane)
-        claim->lane = take_lane(claim->lanes, claim->seats);
-    *share = vf_share_of(&claim->lanes->machine, claim->seats);
+        claim->lane = take_lane(lanes, vf_max(claim->seats, 1), claim->seatless);
+    *share =
+        claim->seatless ? live_share(lanes, source) : vf_share_of(&lanes->machine, claim->seats);
     const char *fallback;
     return vf_device_get(&claim->lane->device, be, &fallback, err);
 }
@@ -200,14 +239,13 @@ void vf_claim_release(vf_claim *claim)
 {
     vf_lanes *lanes = claim->lanes;
     pthread_mutex_lock(&lanes->lock);
-    lanes->free_seats += claim->seats;
     if (claim->lane) {
         claim->lane->busy = false;
-        lanes->load[claim->lane->listed] -= claim->seats;
+        lanes->load[claim->lane->listed] -= claim->lane->seats;
+        lanes->live -= claim->lane->live;
         lanes->running--;
     }
-    pthread_cond_broadcast(&lanes->changed);
     pthread_mutex_unlock(&lanes->lock);
-    claim->seats = 0;
     claim->lane = NULL;
+    return_seats(claim);
 }

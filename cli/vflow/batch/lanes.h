@@ -1,5 +1,6 @@
 /* The lanes that jobs run in, each a back end that is kept from one job to the next. A job takes
  * seats as soon as its size is known, waiting in turn if too few are free, and then a lane.
+ * A live input can neither wait nor be waited for, so its job takes a lane and no seats.
  * Thread-safe. */
 #ifndef VF_CLI_VFLOW_BATCH_LANES_H
 #define VF_CLI_VFLOW_BATCH_LANES_H
@@ -9,8 +10,15 @@
 
 typedef struct vf_lanes vf_lanes;
 
+/* How many jobs may run at once. */
+typedef struct {
+    int seated; /* of those that take seats: at least 1 */
+    int live;   /* the live inputs that are expected, which share one machine's budgets */
+    int most;   /* of all kinds: at least as many as either */
+} vf_width;
+
 /* The first back end starts in the background. Unless the device is needed, it is the CPU's. */
-vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, int count,
+vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *pool, vf_width width,
                         vf_lanes **opened, vf_error *err);
 /* Returns as vf_device_close() does. */
 bool vf_lanes_close(vf_lanes *lanes);
@@ -25,17 +33,19 @@ int vf_lanes_cards(const vf_lanes *lanes);
 /* The most jobs that have had a lane at once. */
 int vf_lanes_peak(vf_lanes *lanes);
 
-/* What one job holds. It starts with only the first two members set. */
+/* What one job holds. It starts with only the first four members set. */
 typedef struct {
     vf_lanes *lanes;
-    size_t later; /* jobs that start after this one */
+    size_t later;         /* jobs that start after this one */
+    bool seatless;        /* the input is live, or is taken to be until it is open */
+    atomic_bool *is_live; /* is set when the input proves live; may be NULL */
     int seats;
     struct vf_kept_lane *lane;
 } vf_claim;
 
 /* Takes seats for frames of this size, and returns the CPUs that their decoder may use. It
  * serves as vf_input_request's admit, with a vf_claim for its gate. */
-int vf_claim_seats(void *gate, vf_size source);
+int vf_claim_seats(void *gate, vf_size source, vf_source_kind kind);
 /* Takes seats likewise, and then one of the lanes, which must be settled. */
 vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
                         vf_error *err);

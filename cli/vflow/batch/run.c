@@ -56,8 +56,8 @@ static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_dire
     return VF_OK;
 }
 
-static vf_status run_in(const vf_command *command, const vf_job_kind *kind, vf_lanes *lanes,
-                        int width, vf_tally *tally, vf_error *err)
+static vf_status run_in(const vf_command *command, const vf_job_kind *kind, vf_backlog *backlog,
+                        vf_lanes *lanes, vf_width width, vf_tally *tally, vf_error *err)
 {
     vf_directory directories[VF_DESTINATIONS];
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
@@ -66,9 +66,9 @@ static vf_status run_in(const vf_command *command, const vf_job_kind *kind, vf_l
                                  ? prepare_batch(command->config, lanes, directories, err)
                                  : VF_OK;
     if (kind->most_on_card && !command->config->jobs && vf_lanes_cards(lanes))
-        width = vf_min(width, kind->most_on_card * vf_lanes_cards(lanes));
+        width.seated = vf_min(width.seated, kind->most_on_card * vf_lanes_cards(lanes));
     if (status == VF_OK)
-        vf_batch_run(command, kind->run, lanes, width, tally);
+        vf_batch_run(command, kind->run, backlog, lanes, width, tally);
     for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
         vf_directory_close(&directories[to]);
     return status;
@@ -79,13 +79,19 @@ static vf_status run_jobs(vf_command *command, const vf_job_kind *kind, vf_lanes
                           vf_tally *tally, vf_error *err)
 {
     const vf_config *config = command->config;
-    const int width = vf_batch_width(config, command->listing->count);
     const bool needs_device =
         command->has_work && (vf_runs_analysis(&config->settings, VF_ANY_ANALYSIS) ||
                               config->decoder == VF_DECODER_NVDEC);
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
-    VF_TRY(vf_lanes_open(config, needs_device, command->pool, width, lanes, err));
-    return run_in(command, kind, *lanes, width, tally, err);
+    /* --jobs counts live inputs like any others. */
+    vf_backlog backlog;
+    VF_TRY(vf_backlog_make(command->listing, config->jobs || !command->has_work, &backlog, err));
+    const vf_width width = vf_batch_width(config, &backlog);
+    vf_status status = vf_lanes_open(config, needs_device, command->pool, width, lanes, err);
+    if (status == VF_OK)
+        status = run_in(command, kind, &backlog, *lanes, width, tally, err);
+    vf_backlog_free(&backlog);
+    return status;
 }
 
 int vf_run_command(vf_command *command, const vf_job_kind *kind)

@@ -1,0 +1,42 @@
+#include "cli/vflow/batch/backlog.h"
+
+#include <stdlib.h>
+
+vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
+                          vf_error *err)
+{
+    *backlog = (vf_backlog){ .queue_of = malloc(listing->count + 1) };
+    if (!backlog->queue_of)
+        return vf_fail_memory(err);
+    for (size_t i = 0; i < listing->count; i++) {
+        const vf_liveness queue =
+            one_queue ? VF_LIKELY_FILE : vf_guess_liveness(listing->jobs[i].inputs[0]);
+        backlog->queue_of[i] = (uint8_t)queue;
+        backlog->waiting[queue]++;
+    }
+    return VF_OK;
+}
+
+void vf_backlog_free(vf_backlog *backlog)
+{
+    free(backlog->queue_of);
+}
+
+bool vf_backlog_take(vf_backlog *backlog, vf_liveness queue, size_t *index)
+{
+    if (!backlog->waiting[queue])
+        return false;
+    backlog->waiting[queue]--;
+    do
+        *index = backlog->next[queue]++;
+    while (backlog->queue_of[*index] != queue);
+    return true;
+}
+
+size_t vf_backlog_size(const vf_backlog *backlog)
+{
+    size_t size = 0;
+    for (vf_liveness queue = 0; queue < VF_LIVENESSES; queue++)
+        size += backlog->waiting[queue];
+    return size;
+}

@@ -1,0 +1,27 @@
+/* The jobs that have yet to start. A live input may never end and cannot wait, so jobs queue apart
+ * by how likely they are to be live, each queue in the listing's order. Not thread-safe. */
+#ifndef VF_CLI_VFLOW_BATCH_BACKLOG_H
+#define VF_CLI_VFLOW_BATCH_BACKLOG_H
+
+#include <stdint.h>
+
+#include "io/input/liveness.h"
+#include "io/listing/listing.h"
+
+typedef struct {
+    uint8_t *queue_of; /* a vf_liveness for each job */
+    size_t waiting[VF_LIVENESSES], next[VF_LIVENESSES];
+} vf_backlog;
+
+/* With one_queue, all jobs count as VF_LIKELY_FILE. */
+vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
+                          vf_error *err);
+void vf_backlog_free(vf_backlog *backlog);
+
+/* Gives a job's index in the listing, or returns false if the queue is empty. */
+bool vf_backlog_take(vf_backlog *backlog, vf_liveness queue, size_t *index);
+
+/* In all the queues. */
+size_t vf_backlog_size(const vf_backlog *backlog);
+
+#endif

@@ -1,0 +1,14 @@
+/* Whether an input is live, as far as its name tells before it is opened. */
+#ifndef VF_IO_INPUT_LIVENESS_H
+#define VF_IO_INPUT_LIVENESS_H
+
+typedef enum {
+    VF_LIKELY_FILE, /* a local file, or a URL that is named like a recording */
+    VF_MAYBE_LIVE,  /* any other HTTP URL */
+    VF_SURELY_LIVE, /* a pipe, a device, or a URL of a streaming protocol */
+    VF_LIVENESSES
+} vf_liveness;
+
+vf_liveness vf_guess_liveness(const char *name);
+
+#endif
