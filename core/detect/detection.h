@@ -26,8 +26,8 @@ void vf_detections_sort(vf_detections *list);
 /* Keeps, best first, the detections that reach the threshold and that no better one of their class
  * overlaps: by an IoU above `iou`, or on more than (1 + iou) / 2 of the smaller box. Windows stand
  * on a coarse grid, so each box that stays is a weighted mean of itself and its near misses. An
- * `iou` of 1 drops and moves nothing. */
-void vf_detections_merge(vf_detections *list, float threshold, float iou);
+ * `iou` of 1 drops and moves nothing. Fails only without memory. */
+vf_status vf_detections_merge(vf_detections *list, float threshold, float iou, vf_error *err);
 /* What a near miss must exceed to have a say in the box of a detection with this score. */
 float vf_least_with_a_say(float score);
 

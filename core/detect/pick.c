@@ -60,7 +60,7 @@ vf_status vf_pick(const vf_search *searches, int count, const float *scores, flo
     for (int m = 0; m < count; scores += searches[m++].window_count)
         for (int i = 0; i < searches[m].scale_count; i++)
             VF_TRY(collect(&searches[m], i, scores, vf_least_with_a_say(threshold), m, found, err));
-    vf_detections_merge(found, threshold, iou);
+    VF_TRY(vf_detections_merge(found, threshold, iou, err));
 
     for (size_t i = 0; i < found->count; i++)
         found->items[i].score = doubted(found->items[i], searches[found->items[i].model].model);

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/detect/detection.h"
+#include "core/detect/box_grid.h"
+#include "core/detect/overlap.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
@@ -10,6 +11,12 @@ enum { SEEDS = 20, MOST = 150 };
 
 /* Exact in floats, so that overlaps right on a limit are too. */
 static const float limits[] = { 0, 0.25f, 0.5f, 0.875f, 1 };
+
+static void merge(vf_detections *list, float threshold, float limit)
+{
+    vf_error err;
+    ck_assert_int_eq(vf_detections_merge(list, threshold, limit, &err), VF_OK);
+}
 
 /* A crowd on a coarse grid, with many equal scores and boxes. Each has its number as its track. */
 static vf_detections crowd(int seed)
@@ -70,7 +77,7 @@ static void suppress(vf_detections *list, float limit)
 {
     for (size_t i = 0; i < list->count; i++)
         list->items[i].score -= 16;
-    vf_detections_merge(list, -INFINITY, limit);
+    merge(list, -INFINITY, limit);
     for (size_t i = 0; i < list->count; i++)
         list->items[i].score += 16;
 }
@@ -94,8 +101,8 @@ START_TEST(the_order_of_the_hits_does_not_matter)
         forward.items[i].track = 0;
         backward.items[MOST - 1 - i] = forward.items[i];
     }
-    vf_detections_merge(&forward, -4, limits[_i]);
-    vf_detections_merge(&backward, -4, limits[_i]);
+    merge(&forward, -4, limits[_i]);
+    merge(&backward, -4, limits[_i]);
     ck_assert_uint_eq(forward.count, backward.count);
     ck_assert_mem_eq(forward.items, backward.items, forward.count * sizeof *forward.items);
     free(forward.items);
@@ -107,7 +114,7 @@ START_TEST(merging_leaves_nothing_to_suppress)
 {
     for (int seed = 0; seed < SEEDS; seed++) {
         vf_detections list = crowd(seed);
-        vf_detections_merge(&list, -4, limits[_i]);
+        merge(&list, -4, limits[_i]);
         const size_t count = list.count;
         suppress(&list, limits[_i]);
         ck_assert_uint_eq(list.count, count);
@@ -128,8 +135,8 @@ START_TEST(hits_without_a_say_change_no_detection)
             if (all.items[i].score >= vf_least_with_a_say(threshold))
                 strong.items[strong.count++] = all.items[i];
         }
-        vf_detections_merge(&all, -4, limits[_i]);
-        vf_detections_merge(&strong, threshold, limits[_i]);
+        merge(&all, -4, limits[_i]);
+        merge(&strong, threshold, limits[_i]);
         for (size_t i = 0; i < all.count && all.items[i].score >= threshold; i++)
             if (memcmp((void *)&all.items[i], (void *)&strong.items[i], sizeof *all.items) != 0)
                 ck_abort_msg("detection %zu of crowd %d differs", i, seed);
@@ -149,7 +156,7 @@ START_TEST(a_box_moves_towards_its_near_misses_alone)
         { { 92, 50, 40, 100 }, 0.9f, 1, 0 },   /* of another class */
     };
     vf_detections list = { items, COUNT(items), COUNT(items) };
-    vf_detections_merge(&list, -1, 0.5f);
+    merge(&list, -1, 0.5f);
     ck_assert_uint_eq(list.count, 2);
     ck_assert_float_eq_tol(items[0].box.x, 101, 1e-3f);
     ck_assert_float_eq(items[0].box.height, 100);
@@ -158,8 +165,127 @@ START_TEST(a_box_moves_towards_its_near_misses_alone)
 }
 END_TEST
 
+/* Boxes of many sizes and shapes in a square, half of them close to the one before. */
+static vf_detections scatter(int seed, int count, double extent, double octaves)
+{
+    test_random random = { (uint64_t)seed };
+    vf_detections list = { calloc((size_t)count, sizeof *list.items), (size_t)count,
+                           (size_t)count };
+    ck_assert_ptr_nonnull(list.items);
+    vf_box box = { 0 };
+    for (int i = 0; i < count; i++) {
+        if (!i || test_between(&random, 0, 1)) {
+            box.x = (float)test_uniform(&random, 0, extent);
+            box.y = (float)test_uniform(&random, 0, extent);
+            box.width = (float)exp2(test_uniform(&random, 0, octaves));
+            box.height = box.width * (float)exp2(test_uniform(&random, -2, 2));
+        }
+        box.x += box.width * (float)test_uniform(&random, -0.2, 0.2);
+        box.y += box.height * (float)test_uniform(&random, -0.2, 0.2);
+        box.width *= (float)test_uniform(&random, 0.6, 1.5);
+        box.height *= (float)test_uniform(&random, 0.6, 1.5);
+        const float score = (float)test_uniform(&random, -1, 2);
+        list.items[i] = (vf_detection){ box, score, i / 8 % 2, 0 };
+    }
+    return list;
+}
+
+static bool any_hides(const vf_detection *kept, size_t count, vf_detection one, float limit)
+{
+    bool hidden = false;
+    for (size_t i = 0; i < count; i++) {
+        const vf_box a = kept[i].box, b = one.box;
+        const float smaller = fminf(a.width * a.height, b.width * b.height);
+        hidden |=
+            kept[i].model == one.model &&
+            (vf_box_iou(a, b) > limit || vf_box_intersection(a, b) > (1 + limit) / 2 * smaller);
+    }
+    return hidden;
+}
+
+static vf_box mean_of_near_misses(const vf_detection *items, size_t count)
+{
+    const double least = vf_least_with_a_say(items->score);
+    double total = 0, sums[4] = { 0 };
+    for (size_t i = 0; i < count; i++) {
+        const vf_box box = items[i].box;
+        const double weight = items[i].score - least;
+        if (weight <= 0 || items[i].model != items->model || vf_box_iou(items->box, box) <= 0.5f)
+            continue;
+        total += weight;
+        for (int n = 0; n < COUNT(sums); n++)
+            sums[n] += weight * (float[]){ box.x, box.y, box.width, box.height }[n];
+    }
+    return total > 0 ? (vf_box){ (float)(sums[0] / total), (float)(sums[1] / total),
+                                 (float)(sums[2] / total), (float)(sums[3] / total) }
+                     : items->box;
+}
+
+static void merge_by_comparing_all_pairs(vf_detections *list, float threshold, float limit)
+{
+    vf_detections_sort(list);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count && list->items[i].score >= threshold; i++) {
+        vf_detection moved = list->items[i];
+        moved.box = mean_of_near_misses(list->items + i, list->count - i);
+        if (!any_hides(list->items, kept, list->items[i], limit) &&
+            !any_hides(list->items, kept, moved, limit))
+            list->items[kept++] = moved;
+    }
+    list->count = kept;
+}
+
+START_TEST(the_grid_gives_the_same_bits_as_comparing_all_pairs)
+{
+    for (int seed = 0; seed < SEEDS; seed++) {
+        const int count = 1 + seed * seed * 2;
+        const double extent = 16 << seed % 4 * 2, octaves = 1 + seed % 5 * 2;
+        vf_detections got = scatter(seed, count, extent, octaves);
+        vf_detections wanted = scatter(seed, count, extent, octaves);
+        merge(&got, -0.5f, limits[_i]);
+        merge_by_comparing_all_pairs(&wanted, -0.5f, limits[_i]);
+        ck_assert_uint_eq(got.count, wanted.count);
+        ck_assert_mem_eq(got.items, wanted.items, got.count * sizeof *got.items);
+        free(got.items);
+        free(wanted.items);
+    }
+}
+END_TEST
+
+static bool count_visit(void *visits, size_t number)
+{
+    (void)number;
+    ++*(size_t *)visits;
+    return false;
+}
+
+static size_t visits_for(int count, double extent)
+{
+    vf_detections list = scatter(1, count, extent, 4);
+    vf_box_grid *grid = vf_box_grid_open(&list);
+    size_t visits = 0;
+    for (int i = 0; i < count; i++) {
+        vf_box_grid_add(grid, list.items[i].box);
+        vf_box_grid_visit_intersecting(grid, list.items[i].box, count_visit, &visits);
+        vf_box_grid_visit_similar(grid, list.items[i].box, count_visit, &visits);
+    }
+    vf_box_grid_close(grid);
+    free(list.items);
+    return visits;
+}
+
+/* Comparing all pairs would take 256 times as many. */
+START_TEST(sixteen_times_the_crowd_takes_under_forty_times_the_comparisons)
+{
+    ck_assert_uint_lt(visits_for(32000, 4000), 40 * visits_for(2000, 1000));
+}
+END_TEST
+
 TEST_CASE(suppression)
 {
+    tcase_add_loop_test(tests, the_grid_gives_the_same_bits_as_comparing_all_pairs, 0,
+                        COUNT(limits) - 1);
+    tcase_add_test(tests, sixteen_times_the_crowd_takes_under_forty_times_the_comparisons);
     tcase_add_loop_test(tests, merging_leaves_nothing_to_suppress, 0, COUNT(limits));
     tcase_add_loop_test(tests, hits_without_a_say_change_no_detection, 0, COUNT(limits));
     tcase_add_test(tests, a_box_moves_towards_its_near_misses_alone);
