@@ -125,12 +125,17 @@ vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err)
         return vf_refuse_too_few(&job->command->config->settings, job->result->report.frames,
                                  damage, err);
 
-    if (status == VF_OK && damage)
-        snprintf(err->message, sizeof err->message, "%s", damage);
-    else if (status == VF_ERR_INPUT && vf_job_has_results(job))
+    const bool ended_at_damage = status == VF_ERR_INPUT && err->damaged && vf_job_has_results(job);
+    if (!ended_at_damage && (status != VF_OK || !damage))
+        return status;
+    /* What looks like damage after a signal may be no more than a read that it cut short. */
+    if (*job->command->interrupt)
+        return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
+
+    if (ended_at_damage)
         vf_job_warn(job->order->notices, job->order->listed->name, err->message);
     else
-        return status;
+        snprintf(err->message, sizeof err->message, "%s", damage);
     job->result->damaged = true;
     return VF_OK;
 }

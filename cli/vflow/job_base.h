@@ -33,7 +33,8 @@ vf_loan vf_job_lend(void *lender, vf_size source);
 vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sinks, int count,
                               vf_error *err);
 
-/* Takes the pipeline's status. Bad input is damage if anything came of it, and a failure if not. */
+/* Takes the pipeline's status. An input whose own bytes are bad is damaged if anything came of it.
+ * All other errors stay failures, since another try may get further. */
 vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err);
 bool vf_job_has_results(const vf_job_base *job);
 /* Of too few frames for a pair. The damage may be NULL. */

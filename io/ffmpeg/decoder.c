@@ -1,5 +1,6 @@
 #include "io/ffmpeg/decoder.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "io/ffmpeg/compat.h"
@@ -44,7 +45,11 @@ static int get_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec->codec_id);
     if (descriptor && descriptor->props & AV_CODEC_PROP_REORDER)
         vf_settle_colour_tags(frame);
-    return avcodec_default_get_buffer2(codec, frame, flags);
+    const int code = avcodec_default_get_buffer2(codec, frame, flags);
+    vf_packet_errors *errors = codec->opaque;
+    if (code == AVERROR(ENOMEM) && errors && !codec->hw_frames_ctx)
+        errors->out_of_memory = true;
+    return code;
 }
 
 static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
@@ -55,6 +60,20 @@ static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         memset(frame->buf[i]->data, 0, frame->buf[i]->size);
     return code;
+}
+
+static vf_status start(vf_decoder *decoder, const AVCodec *kind, vf_error *err)
+{
+    errno = 0;
+    const int code = avcodec_open2(decoder->codec, kind, NULL);
+    if (code >= 0) {
+        decoder->enomem_before = errno == ENOMEM;
+        return VF_OK;
+    }
+    if (code == AVERROR(EAGAIN))
+        return vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(EAGAIN));
+    return errno == ENOMEM ? vf_fail_memory(err)
+                           : vf_fail_av(err, code, "cannot start its decoder");
 }
 
 vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *parameters,
@@ -86,8 +105,7 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     if (options.unknown_reordering && kind->id == AV_CODEC_ID_H264)
         codec->strict_std_compliance = FF_COMPLIANCE_STRICT;
 
-    const int code = avcodec_open2(codec, kind, NULL);
-    return code < 0 ? vf_fail_av(err, code, "cannot start its decoder") : VF_OK;
+    return start(decoder, kind, err);
 }
 
 void vf_decoder_close(vf_decoder *decoder)
@@ -97,9 +115,23 @@ void vf_decoder_close(vf_decoder *decoder)
     *decoder = (vf_decoder){ 0 };
 }
 
+static vf_packet_errors *errors_of(vf_decoder *decoder, int64_t serial)
+{
+    return &decoder->errors[serial % VF_PACKETS_IN_FLIGHT];
+}
+
 static vf_complaints *complaints_of(vf_decoder *decoder, int64_t serial)
 {
-    return &decoder->complaints[serial % VF_PACKETS_IN_FLIGHT];
+    return &errors_of(decoder, serial)->complaints;
+}
+
+/* Takes what a call of the codec has returned, with errno cleared before that call. */
+static int note_enomem(vf_decoder *decoder, int code)
+{
+    if (errno == ENOMEM)
+        decoder->enomem_before = decoder->sent;
+    decoder->thread_gave_enomem |= code == AVERROR(ENOMEM) && decoder->codec->thread_count > 1;
+    return code;
 }
 
 /* In these codecs a packet may just show a picture that an earlier one has decoded. Its frame then
@@ -143,7 +175,8 @@ void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
     } else {
         decoder->drained = true;
     }
-    const int code = avcodec_send_packet(decoder->codec, packet);
+    errno = 0;
+    const int code = note_enomem(decoder, avcodec_send_packet(decoder->codec, packet));
     decoder->failed |= code < 0 && code != AVERROR_EOF;
 }
 
@@ -168,7 +201,8 @@ static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
 static int receive_shown(vf_decoder *decoder, AVFrame *frame)
 {
     for (;;) {
-        const int code = avcodec_receive_frame(decoder->codec, frame);
+        errno = 0;
+        const int code = note_enomem(decoder, avcodec_receive_frame(decoder->codec, frame));
         if (code < 0 || !shows_old_pictures(decoder))
             return code;
         const vf_sent_packet *packet = sent_packet(decoder, frame->pts);
@@ -191,8 +225,16 @@ static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
     return AVERROR(ENOMEM);
 }
 
-vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
-                             vf_error *err)
+static bool lacked_a_frame_buffer(vf_decoder *decoder)
+{
+    for (int64_t serial = decoder->reviewed; serial < decoder->sent; serial++)
+        if (errors_of(decoder, serial)->out_of_memory)
+            return true;
+    return false;
+}
+
+static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
+                                vf_error *err)
 {
     *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
     int code = receive(decoder, frame, &output->by_nvdec);
@@ -201,6 +243,8 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
         code =
             tries < VF_PACKETS_IN_FLIGHT ? receive(decoder, frame, &output->by_nvdec) : AVERROR_EOF;
     }
+    if (lacked_a_frame_buffer(decoder))
+        return vf_fail_memory(err);
     if (code == AVERROR(EAGAIN) && !decoder->drained)
         return decoder->failed ? check_refused_sizes(decoder, err) : VF_OK;
 
@@ -217,10 +261,23 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);
 }
 
+/* malloc() may also leave ENOMEM behind when it succeeds, so that alone is no failure. */
+vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
+                             vf_error *err)
+{
+    VF_TRY(receive_output(decoder, frame, output, err));
+    if (decoder->enomem_before && (output->damaged || (decoder->failed && !decoder->excused)))
+        return vf_fail_memory(err);
+    if (output->state == VF_DECODER_FRAME && vf_av_is_key(frame) &&
+        vf_av_serial(frame) >= decoder->enomem_before)
+        decoder->enomem_before = 0;
+    return VF_OK;
+}
+
 void vf_decoder_flush(vf_decoder *decoder)
 {
     avcodec_flush_buffers(decoder->codec);
     for (; decoder->reviewed < decoder->sent; decoder->reviewed++)
-        *complaints_of(decoder, decoder->reviewed) = (vf_complaints){ 0 };
+        *errors_of(decoder, decoder->reviewed) = (vf_packet_errors){ 0 };
     decoder->failed = decoder->excused = decoder->drained = false;
 }

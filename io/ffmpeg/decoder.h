@@ -32,16 +32,29 @@ typedef struct {
     bool hidden; /* by an edit list */
 } vf_sent_packet;
 
+/* What went wrong with a packet. Decoding threads write it. */
+typedef struct {
+    vf_complaints complaints;  /* first, since the codec's `opaque` points at it */
+    atomic_bool out_of_memory; /* for its frame */
+} vf_packet_errors;
+
 typedef struct {
     AVCodecContext *codec;
     vf_card card;
-    vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];   /* by their serial numbers ... */
-    vf_complaints complaints[VF_PACKETS_IN_FLIGHT]; /* ... like these */
-    int64_t sent, reviewed;                         /* serial numbers */
-    bool failed;                                    /* a packet was rejected since the last frame */
+    vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];  /* by their serial numbers ... */
+    vf_packet_errors errors[VF_PACKETS_IN_FLIGHT]; /* ... like these */
+    int64_t sent, reviewed;                        /* serial numbers */
+    bool failed;                                   /* a packet was rejected since the last frame */
     bool excused; /* so were packets that nobody expects to decode */
     bool drained;
     bool card_failed; /* a frame from NVDEC could not be kept */
+
+    /* Decoders often report a failed allocation as invalid data, and only errno tells the two
+     * apart. That of FFmpeg's threads is out of reach, and their ENOMEM may be for an absurd size.
+     */
+    int64_t
+        enomem_before; /* errno was ENOMEM before this packet was sent; 0 once a key frame heals */
+    bool thread_gave_enomem;
 } vf_decoder;
 
 typedef enum { VF_DECODER_HUNGRY, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_state;
@@ -66,7 +79,8 @@ bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int thre
  * decoding began. */
 void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused);
 
-/* Fails only for frames that are too large. */
+/* Fails only for frames that are too large, and for lack of memory. With several threads that lack
+ * may pass for damage, so only a decoder with one is sure of damage. */
 vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
                              vf_error *err);
 

@@ -54,7 +54,7 @@ vf_status vf_check_frame_size(vf_size size, vf_error *err)
 {
     if (vf_size_allowed(size))
         return VF_OK;
-    return vf_fail(err, VF_ERR_INPUT,
-                   "frames of %dx%d are too large (the limit is %d on a side and %d pixels)",
-                   size.width, size.height, VF_MAX_SIDE, VF_MAX_PIXELS);
+    return vf_fail_damaged(
+        err, "frames of %dx%d are too large (the limit is %d on a side and %d pixels)", size.width,
+        size.height, VF_MAX_SIDE, VF_MAX_PIXELS);
 }

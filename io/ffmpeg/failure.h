@@ -28,7 +28,7 @@ vf_status vf_fail_connecting(vf_error *err, int code, const char *url);
 /* Fails with VF_ERR_INTERRUPTED if a stop is wanted. */
 vf_status vf_check_stop(const vf_stop *stop, vf_error *err);
 
-/* Fails with VF_ERR_INPUT if frames of this size are over the limits. */
+/* Fails, as for damage, if frames of this size are over the limits. */
 vf_status vf_check_frame_size(vf_size size, vf_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "io/ffmpeg/picture.h"
 
+#include <errno.h>
 #include <libavutil/pixdesc.h>
 #include <string.h>
 
@@ -159,15 +160,19 @@ static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size siz
     to->color_range = from->color_range;
     to->colorspace = from->colorspace;
 
+    errno = 0;
     *scaler = sws_getCachedContext(*scaler, from->width, from->height, from->format, size.width,
                                    size.height, format, flags, NULL, NULL, NULL);
     keep_grey_levels(*scaler, format);
     if (!*scaler || sws_scale(*scaler, (const uint8_t *const *)from->data, from->linesize, 0,
                               from->height, to->data, to->linesize) < 0) {
+        const bool out_of_memory = errno == ENOMEM;
         av_frame_free(&to);
-        return vf_fail(err, VF_ERR_INPUT, "cannot convert %dx%d frames of pixel format %s to %dx%d",
-                       from->width, from->height, av_get_pix_fmt_name(from->format), size.width,
-                       size.height);
+        if (out_of_memory)
+            return vf_fail_memory(err);
+        return vf_fail_damaged(err, "cannot convert %dx%d frames of pixel format %s to %dx%d",
+                               from->width, from->height, av_get_pix_fmt_name(from->format),
+                               size.width, size.height);
     }
     av_frame_free(frame);
     *frame = to;

@@ -35,7 +35,7 @@ static vf_size stated_size(enum AVCodecID codec, AVPacket *packet)
     vf_size size = { 0 };
     if (open_decoder(&decoder, codec, true, &ignored) == VF_OK) {
         vf_decoder_send(&decoder, packet, false);
-        size = vf_refused_size(&decoder.complaints[0]);
+        size = vf_refused_size(&decoder.errors[0].complaints);
     }
     vf_decoder_close(&decoder);
     return size;
@@ -78,16 +78,18 @@ static vf_status vet_large_file(const char *name, const vf_bytes *bytes, AVPacke
 static vf_status read_all(const char *name, vf_bytes *bytes, AVPacket *packet, vf_error *err)
 {
     if (!bytes->seekable)
-        return vf_fail(err, VF_ERR_INPUT, "is not a regular file");
+        return vf_fail_damaged(err, "is not a regular file");
     if (!bytes->size)
-        return vf_fail(err, VF_ERR_INPUT, "is empty");
+        return vf_fail_damaged(err, "is empty");
     if (bytes->size > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
-        return vf_fail(err, VF_ERR_INPUT, "is too large for an image (the limit is 2 GB)");
+        return vf_fail_damaged(err, "is too large for an image (the limit is 2 GB)");
     if (bytes->size > LARGE_FILE_BYTES)
         VF_TRY(vet_large_file(name, bytes, packet, err));
     int code = av_new_packet(packet, (int)bytes->size);
     if (code >= 0)
         code = avio_read(bytes->io, packet->data, packet->size);
+    if (bytes->io->error < 0) /* avio_read() gives the bytes before an error as if they were all */
+        code = bytes->io->error;
     if (code < 0)
         return vf_fail_av(err, code, "cannot read");
     av_shrink_packet(packet, code);
@@ -120,7 +122,7 @@ static vf_status decode(vf_decoder *decoder, AVPacket *packet, vf_image *image, 
     }
     image->damaged = output.damaged || output.state != VF_DECODER_FRAME;
     if (output.state != VF_DECODER_FRAME)
-        return vf_fail(err, VF_ERR_INPUT, "is damaged, or of a variety that FFmpeg cannot decode");
+        return vf_fail_damaged(err, "is damaged, or of a variety that FFmpeg cannot decode");
     return VF_OK;
 }
 
@@ -141,19 +143,19 @@ static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVP
     VF_TRY(vf_image_read_file(name, stop, packet, err));
     const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
     if (still.codec == AV_CODEC_ID_NONE)
-        return vf_fail(err, VF_ERR_INPUT, "is not an image of any known format");
+        return vf_fail_damaged(err, "is not an image of any known format");
 
     image->damaged = false;
     image->orientation = still.orientation;
     if (still.several && still.codec == AV_CODEC_ID_TIFF)
-        return vf_fail(err, VF_ERR_INPUT,
-                       "is a TIFF of several pages; split it into a file for each page, as "
-                       "tiffsplit does");
+        return vf_fail_damaged(err,
+                               "is a TIFF of several pages; split it into a file for each page, as "
+                               "tiffsplit does");
     if (still.several)
-        return vf_fail(err, VF_ERR_INPUT, "is an animation; name it alone to read it as a video");
+        return vf_fail_damaged(err, "is an animation; name it alone to read it as a video");
     /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
     if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
-        image->frame = vf_libjpeg_decode(packet->data, (size_t)packet->size);
+        VF_TRY(vf_libjpeg_decode(packet->data, (size_t)packet->size, &image->frame, err));
     return image->frame ? VF_OK : vf_image_decode(still.codec, packet, image, err);
 }
 

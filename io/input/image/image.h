@@ -11,7 +11,9 @@
 typedef struct {
     AVFrame *frame; /* the caller's to free; NULL after a failure */
     vf_orientation orientation;
-    bool damaged; /* with a failure: the file is broken, not merely one that vflow refuses */
+    /* Part of the frame is wrong. With an error that is damage: the file is broken, not merely one
+     * that vflow refuses. */
+    bool damaged;
 } vf_image;
 
 /* as_opencv is as in a vf_input_request. */

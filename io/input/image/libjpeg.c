@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdio.h>
 
+#include <jerror.h>
 #include <jpeglib.h>
 
 #include "core/shapes.h"
@@ -37,24 +38,27 @@ static bool decompress(decoder *d, const uint8_t *data, size_t size, AVFrame *fr
     frame->format = AV_PIX_FMT_RGB24;
     frame->width = (int)jpeg->image_width;
     frame->height = (int)jpeg->image_height;
-    if (!vf_size_allowed((vf_size){ frame->width, frame->height }) ||
-        av_frame_get_buffer(frame, 0) < 0)
+    if (!vf_size_allowed((vf_size){ frame->width, frame->height }))
         return false;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        ERREXIT(jpeg, JERR_OUT_OF_MEMORY);
     jpeg_start_decompress(jpeg);
     for (ptrdiff_t y = 0; y < frame->height; y++)
         jpeg_read_scanlines(jpeg, &(JSAMPROW){ frame->data[0] + y * frame->linesize[0] }, 1);
     return jpeg_finish_decompress(jpeg);
 }
 
-AVFrame *vf_libjpeg_decode(const uint8_t *data, size_t size)
+vf_status vf_libjpeg_decode(const uint8_t *data, size_t size, AVFrame **frame, vf_error *err)
 {
+    *frame = av_frame_alloc();
+    if (!*frame)
+        return vf_fail_memory(err);
     decoder d = { 0 };
     d.jpeg.err = jpeg_std_error(&d.errors);
     d.errors.error_exit = on_error;
     d.errors.emit_message = on_message;
-    AVFrame *frame = av_frame_alloc();
-    if (frame && !decompress(&d, data, size, frame))
-        av_frame_free(&frame);
+    if (!decompress(&d, data, size, *frame))
+        av_frame_free(frame);
     jpeg_destroy_decompress(&d.jpeg);
-    return frame;
+    return d.errors.msg_code == JERR_OUT_OF_MEMORY ? vf_fail_memory(err) : VF_OK;
 }

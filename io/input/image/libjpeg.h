@@ -4,8 +4,10 @@
 
 #include <libavutil/frame.h>
 
-/* An RGB frame as it is stored, for the caller to free. NULL if the file is too large, in CMYK, or
- * anything but a flawless JPEG. */
-AVFrame *vf_libjpeg_decode(const uint8_t *data, size_t size);
+#include "core/status.h"
+
+/* Gives an RGB frame as it is stored, for the caller to free, or NULL if the file is too large, in
+ * CMYK, or anything but a flawless JPEG. Fails only for lack of memory. */
+vf_status vf_libjpeg_decode(const uint8_t *data, size_t size, AVFrame **frame, vf_error *err);
 
 #endif

@@ -90,14 +90,18 @@ static vf_status list_numbers(const parts *p, numbers *found, vf_error *err)
     if (!folder)
         return vf_fail(err, VF_ERR_INPUT, "cannot open its folder: %s", strerror(errno));
     bool fits = true;
-    for (const struct dirent *entry; fits && (entry = readdir(folder));) {
+    for (const struct dirent *entry; fits && (errno = 0, entry = readdir(folder));) {
         const long long number = number_in(p, entry->d_name);
         if (number >= 0)
             fits = av_dynarray2_add((void **)&found->items, &found->count, sizeof number,
                                     (const uint8_t *)&number);
     }
+    const int error = errno;
     closedir(folder);
-    return fits ? VF_OK : vf_fail_memory(err);
+    if (!fits)
+        return vf_fail_memory(err);
+    return error ? vf_fail(err, VF_ERR_INPUT, "cannot read its folder: %s", strerror(error))
+                 : VF_OK;
 }
 
 static vf_status name_first_run(const parts *p, numbers found, vf_numbered_files *files,

@@ -54,7 +54,7 @@ static vf_status check_framing(const vf_framing *framing, vf_image *image, vf_er
     const vf_status status = vf_geometry_of(framing, size, &(vf_geometry){ 0 }, err);
     if (status != VF_OK) {
         av_frame_free(&image->frame);
-        image->damaged = true;
+        image->damaged = err->damaged = true;
     }
     return status;
 }
@@ -94,22 +94,25 @@ static vf_status load_batch(images *s, vf_error *err)
 
 /* Whoever reports an error names the input, which may not be the file at fault. */
 static vf_status fail_for_file(const images *s, const char *file, vf_status status,
-                               const char *cause, vf_error *err)
+                               const vf_error *cause, vf_error *err)
 {
     const vf_input_request *request = &s->reading->request;
-    if (strcmp(file, request->title ? request->title : request->names[0]) == 0)
-        return vf_fail(err, status, "%s", cause);
-    return vf_fail(err, status, "%s: %s", file, cause);
+    if (strcmp(file, request->title ? request->title : request->names[0]) == 0) {
+        *err = *cause;
+        return status;
+    }
+    return cause->damaged ? vf_fail_damaged(err, "%s: %s", file, cause->message)
+                          : vf_fail(err, status, "%s: %s", file, cause->message);
 }
 
-/* A broken file is damage and leaves *decoded empty. One that vflow refuses ends the input. */
+/* A broken file leaves *decoded empty. One that vflow refuses or cannot read ends the input. */
 static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
 {
     const char *file = l->stamp.input;
     const long long number = l->stamp.number;
     if (l->status != VF_OK) {
-        const vf_status status = fail_for_file(s, file, l->status, l->err.message, err);
-        if (status != VF_ERR_INPUT || !l->image.damaged)
+        const vf_status status = fail_for_file(s, file, l->status, &l->err, err);
+        if (!err->damaged || !l->image.damaged)
             return status;
         if (!*s->first_failure.message)
             s->first_failure = *err;
@@ -140,7 +143,7 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         VF_TRY(take(s, &s->loaders[s->taken++], decoded, err));
     }
     if (!reader->size.width && *s->first_failure.message)
-        return vf_fail(err, VF_ERR_INPUT, "%s", s->first_failure.message);
+        return vf_fail_damaged(err, "%s", s->first_failure.message);
     return VF_OK;
 }
 
@@ -176,7 +179,7 @@ static vf_status list_names(images *s, const vf_input_request *request, vf_error
         if (access(s->names[i], R_OK)) {
             vf_error cause;
             const vf_status status = vf_fail_av(&cause, AVERROR(errno), "cannot open");
-            return fail_for_file(s, s->names[i], status, cause.message, err);
+            return fail_for_file(s, s->names[i], status, &cause, err);
         }
     return VF_OK;
 }

@@ -99,7 +99,7 @@ static vf_status apply(animation *a, const patch *p, vf_error *err)
 {
     if (p->area.x + p->area.width > a->canvas->width ||
         p->area.y + p->area.height > a->canvas->height)
-        return vf_fail(err, VF_ERR_INPUT, "is damaged: a frame lies outside the picture");
+        return vf_fail_damaged(err, "is damaged: a frame lies outside the picture");
     if (av_frame_make_writable(a->canvas) < 0) /* earlier frames still use it */
         return vf_fail_memory(err);
     vf_image image = { 0 };
@@ -118,7 +118,7 @@ static vf_status apply(animation *a, const patch *p, vf_error *err)
 static vf_status end_at_damage(animation *a, vf_error *err)
 {
     if (!a->number)
-        return vf_fail(err, VF_ERR_INPUT, "is damaged or cut short before its first whole frame");
+        return vf_fail_damaged(err, "is damaged or cut short before its first whole frame");
     const vf_stamp last = a->reader.last;
     vf_notice_damage(&a->reading->notices, last.input,
                      "damaged or truncated after frame %lld (%.3f s)", (long long)last.number,
@@ -144,7 +144,7 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         }
         const vf_status status = apply(a, &p, err);
         if (status != VF_OK)
-            return status == VF_ERR_INPUT ? end_at_damage(a, err) : status;
+            return err->damaged ? end_at_damage(a, err) : status;
 
         a->milliseconds += p.milliseconds;
         reader->last = (vf_stamp){ request->names[0], a->number++, time };

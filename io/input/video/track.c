@@ -152,6 +152,8 @@ static vf_status decode_alone(vf_track *track, AVFrame *frame, vf_decoder_output
         if (track->decoder.card_failed && track->demuxer.bytes.live)
             return vf_fail(err, VF_ERR_DEVICE,
                            "the GPU has failed, or has no memory left for frames from NVDEC");
+        if (track->decoder.thread_gave_enomem && track->demuxer.bytes.live)
+            return vf_fail_memory(err);
         if (output->state != VF_DECODER_HUNGRY)
             return VF_OK;
         if (vf_trial_calls_for_threads(&track->trial))
@@ -201,6 +203,7 @@ static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_e
                                    !vf_has_look(frame, track->look));
     if (track->decoder.card.surfaces && !is_relayed(track))
         track->stumbled |= output.damaged || (has_frame && !output.by_nvdec);
+    track->met_damage |= output.damaged;
     *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,
                              .damaged = output.damaged,
                              .by_nvdec = output.by_nvdec,
@@ -242,6 +245,7 @@ static vf_status skip(vf_track *track, const vf_skip_goal *goal, AVFrame *frame,
     const bool as_foreseen = step->number >= 0 && !step->damaged && vf_av_is_key(frame) &&
                              vf_av_serial(frame) == serial &&
                              frame->best_effort_timestamp == entry.timestamp;
+    track->met_damage = false;
     return as_foreseen ? VF_OK : start_again(track, frame, step, err);
 }
 
@@ -265,21 +269,23 @@ static vf_status redo(vf_track *track, int64_t number, AVFrame *frame, vf_track_
 }
 
 /* Where NVDEC or the relay fails, one decoder in software has the last word. What that makes of
- * damage depends on its threads and their timing, so from a file's first damaged frame on it takes
- * care. */
+ * damage depends on its threads and their timing, and a thread's lack of memory can look like
+ * damage. So a file's first damage is decoded again on one thread, and counts only if it recurs. */
 static vf_status fall_back(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
     if (track->demuxer.bytes.live)
         return VF_OK;
+    const int64_t number = step->number < 0 ? track->next_number : step->number;
     if (track->stumbled) {
         track->options.manner = VF_PLAIN;
-        VF_TRY(redo(track, step->number < 0 ? track->next_number : step->number, frame, step, err));
+        VF_TRY(redo(track, number, frame, step, err));
+        step->damaged = track->met_damage;
     }
-    if (!step->damaged || step->number < 0 || track->options.manner == VF_CAREFUL)
+    if (!step->damaged || track->options.manner == VF_CAREFUL)
         return VF_OK;
     track->options.manner = VF_CAREFUL;
-    VF_TRY(redo(track, step->number, frame, step, err));
-    step->damaged = true;
+    VF_TRY(redo(track, number, frame, step, err));
+    step->damaged = track->met_damage;
     return VF_OK;
 }
 

@@ -31,9 +31,10 @@ typedef struct {
     vf_trial trial;
     vf_means means;
     vf_relay relay;
-    bool stumbled; /* the quick means have failed */
-    vf_look look;  /* of the first frame */
-    bool varied;   /* some frame had another, or was not timed as its packet was */
+    bool stumbled;   /* the quick means have failed */
+    bool met_damage; /* since the input was opened, or decoding began anew at a key frame */
+    vf_look look;    /* of the first frame */
+    bool varied;     /* some frame had another, or was not timed as its packet was */
     int64_t next_number;
     int64_t repeats; /* frames that the decoder will give a second time */
 

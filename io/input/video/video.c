@@ -179,6 +179,31 @@ static int read_failure(const vf_demuxer *demuxer)
     return demuxer->complaints.awaits_goodbye && !demuxer->bytes.seekable ? AVERROR(ECONNRESET) : 0;
 }
 
+/* An input that can be read again fails as soon as a read has. The frames that the decoder still
+ * holds would be numbered as if none were missing between them, and a resumed job would keep them.
+ */
+static vf_status check_reading(const video *v, vf_error *err)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    const int failure = demuxer->bytes.seekable ? read_failure(demuxer) : 0;
+    if (!failure)
+        return VF_OK;
+    if (v->state == FRESH) {
+        VF_TRY(vf_wait_check(&demuxer->bytes.wait, err));
+        return vf_fail_av(err, failure, "cannot read");
+    }
+    const vf_stamp last = v->reader.last;
+    if (demuxer->bytes.wait.stalled)
+        return vf_fail(err, VF_ERR_INPUT,
+                       "timed out after frame %lld (%.3f s): nothing came for %g s",
+                       (long long)last.number, last.time, v->reading->stop.timeout);
+    char what[80];
+    snprintf(what, sizeof what, "cannot be read after frame %lld (%.3f s)", (long long)last.number,
+             last.time);
+    return vf_fail_av(err, failure, what);
+}
+
+/* A stream comes only once, so where it breaks off it is as truncated as a file can be. */
 static void note_early_end(video *v, int failure, bool damaged)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
@@ -217,10 +242,10 @@ static vf_status finish(video *v, bool damaged, vf_error *err)
 
 static vf_status decode(video *v, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
-    if (v->state != AFTER_FIRST)
-        return vf_track_next(&v->track, frame, step, err);
     const vf_skip_goal goal = { v->first_timestamp, is_early, v };
-    return vf_track_skip(&v->track, &goal, frame, step, err);
+    VF_TRY(v->state == AFTER_FIRST ? vf_track_skip(&v->track, &goal, frame, step, err)
+                                   : vf_track_next(&v->track, frame, step, err));
+    return check_reading(v, err);
 }
 
 /* Decodes one frame, or finds the end. */
@@ -250,17 +275,20 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
     return VF_OK;
 }
 
-/* Decodes the padding of the last clip. A failure there only makes that shorter. */
-static void read_past_selection(video *v, AVFrame *frame)
+/* Decodes the padding of the last clip. Damage there only makes that shorter. */
+static vf_status read_past_selection(video *v, AVFrame *frame, vf_error *err)
 {
     const double end = v->reader.last.time + v->reading->request.clips_after;
-    vf_track_step step;
-    vf_error ignored;
-    double time = v->reader.last.time;
-    while (time < end && vf_track_next(&v->track, frame, &step, &ignored) == VF_OK &&
-           step.number >= 0)
-        time = meet(v, frame, step);
     v->state = DRAINED;
+    vf_track_step step;
+    for (double time = v->reader.last.time; time < end; time = meet(v, frame, step)) {
+        const vf_status status = decode(v, frame, &step, err);
+        if (status != VF_OK)
+            return err->damaged ? VF_OK : status;
+        if (step.number < 0)
+            break;
+    }
+    return VF_OK;
 }
 
 static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
@@ -273,7 +301,7 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         status = advance(v, frame, &selected, err);
     if (!selected && v->reader.clips) {
         if (frame && v->state == PAST_SELECTION)
-            read_past_selection(v, frame);
+            status = read_past_selection(v, frame, err);
         vf_journal_end(&v->reader.clips->journal);
     }
     if (!selected)
