@@ -57,10 +57,11 @@ static void hear(void *context, const char *file, const char *message)
         r->warning = text_of("%s: %s", file, message);
 }
 
-static void read_frames(vf_source *source, reading *r)
+static void read_frames(vf_source *source, int most, reading *r)
 {
     vf_frame frame;
-    while ((r->status = source->read(source, &frame, &r->err)) == VF_OK && frame.owner) {
+    while (r->count < most && (r->status = source->read(source, &frame, &r->err)) == VF_OK &&
+           frame.owner) {
         const vf_size size = vf_displayed_size(&frame.picture);
         if (r->count == CLIP_MAX_FRAMES ||
             !(source->sizes_vary || vf_same_size(size, source->size)))
@@ -75,7 +76,8 @@ static void read_frames(vf_source *source, reading *r)
     }
 }
 
-const reading *read_request(vf_input_request request)
+const reading *read_request_with(vf_input_request request, int frames,
+                                 void (*call)(const char *name))
 {
     reading *r = keep(calloc(1, sizeof *r));
     request.count = FFMAX(request.count, 1);
@@ -89,12 +91,21 @@ const reading *read_request(vf_input_request request)
     if (r->status != VF_OK)
         return r;
     r->source = *source;
-    read_frames(source, r);
+    if (call) {
+        read_frames(source, frames, r);
+        call(request.names[0]);
+    }
+    read_frames(source, INT_MAX, r);
     r->decoding = vf_input_decoding(source);
     if (vf_input_damage(source))
         r->damage = text_of("%s", vf_input_damage(source));
     vf_input_close(source);
     return r;
+}
+
+const reading *read_request(vf_input_request request)
+{
+    return read_request_with(request, 0, NULL);
 }
 
 const reading *read_selected(const char *name, vf_selection selection)

@@ -41,6 +41,9 @@ int sample_at(const vf_picture *picture, int channel, int x, int y);
 
 /* Fills in the request's warn, and its count, threads and every if they are 0. */
 const reading *read_request(vf_input_request request);
+/* The same, with a call that is given the first name once so many frames have been read. */
+const reading *read_request_with(vf_input_request request, int frames,
+                                 void (*call)(const char *name));
 const reading *read_selected(const char *name, vf_selection selection);
 const reading *read_whole(const char *name);
 
