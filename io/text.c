@@ -7,65 +7,6 @@
 
 #include "io/name.h"
 
-static const char HIDDEN[] = "***";
-
-/* The password of the URL that runs from just after its :// to end, or NULL. People leave any
- * character in it unescaped, so it runs to the last @, unless its colon is that of a port. */
-static const char *find_password(const char *url, const char *end, const char **password_end)
-{
-    const char *colon = url + strcspn(url, ":/[");
-    if (colon >= end || *colon != ':')
-        return NULL;
-    const size_t digits = strspn(colon + 1, "0123456789");
-    const bool is_port = digits && digits <= 5 && colon[1 + digits] == '/';
-    *password_end = memrchr(colon, '@', (size_t)(end - colon));
-    return *password_end && !is_port ? colon + 1 : NULL;
-}
-
-/* Whether the text from start to end finishes with the name of a secret, as access_token does. */
-static bool names_a_secret(const char *start, const char *end)
-{
-    static const char *const names[] = { "password",  "passwd",     "pass",  "passphrase", "pwd",
-                                         "psw",       "pw",         "token", "secret",     "key",
-                                         "signature", "credential", "sig",   "auth",       "jwt" };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const size_t length = strlen(names[i]);
-        if ((size_t)(end - start) >= length && !av_strncasecmp(end - length, names[i], length))
-            return true;
-    }
-    return false;
-}
-
-/* In a message, a colon and a space follow the URL. */
-static const char *end_of_value(const char *value)
-{
-    while (*value && *value != '&' && strncmp(value, ": ", 2) != 0)
-        value++;
-    return value;
-}
-
-char *vf_hide_secrets(const char *text)
-{
-    char *copy = malloc(strlen(text) * sizeof HIDDEN + 1), *out = copy;
-    if (!copy)
-        return NULL;
-    const char *url = NULL, *password = NULL, *password_end = NULL;
-    for (const char *next = text; *next;) {
-        if (strncmp(next, "://", 3) == 0) {
-            url = next + 3;
-            const char *another = strstr(url, "://");
-            password = find_password(url, another ? another : strchr(url, '\0'), &password_end);
-        }
-        *out++ = *next++;
-        if (next == password || (url && next[-1] == '=' && names_a_secret(url, next - 1))) {
-            out = stpcpy(out, HIDDEN);
-            next = next == password ? password_end : end_of_value(next);
-        }
-    }
-    *out = '\0';
-    return copy;
-}
-
 /* Returns prefix and then raw as valid UTF-8, to be freed; NULL without memory. */
 static char *valid_text(const char *prefix, const char *raw)
 {

@@ -7,9 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* A copy of a name or a message with *** for the secrets in its URLs: the password before an @, and
- * the values of parameters such as password, pwd and token. To be freed; NULL without memory. */
-char *vf_hide_secrets(const char *text);
+#include "io/secrets.h"
 
 bool vf_is_utf8(const char *raw);
 

@@ -201,6 +201,7 @@ static const struct {
 } uses[] = {
     { 3, "$URL --flow out --json a.json --csv a.csv --verbose --stats" },
     { 3, "$URL a.y4m --flow out --json - --verbose" },
+    { 3, "$URL a.y4m --motion out --detect out --annotate seen.mkv" },
     { 0, "$URL a.y4m --flow out --dry-run" },
     { 2, "$URL --flow out --every $URL" },
     { 2, "--$URL" },
@@ -210,7 +211,8 @@ static const struct {
 START_TEST(a_password_appears_in_no_output)
 {
     const int port = serve((reply){ "200 OK", 3, .chunked = true });
-    setenv("URL", text_of("http://me:hun@ter2@127.0.0.1:%d/a?pwd=ter2&n=1", port), 1);
+    setenv("URL", text_of("http://me:hun@ter2@127.0.0.1:%d/a?loginpas=ter2&ter2&channel=1", port),
+           1);
     const outcome run = vflow_exits(uses[_i].status, uses[_i].arguments);
     assert_contains(text_of("%s%s", run.out.data, run.err), "me:***@127.0.0.1");
     /* NOLINTNEXTLINE(cert-env33-c) */
