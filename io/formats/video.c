@@ -114,8 +114,11 @@ static int open_encoder(vf_video *video, const char *name, vf_size size, double 
     encoder->thread_count = THREADS;
     encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER | AV_CODEC_FLAG_BITEXACT;
 
-    const char *quality =
-        codec->id == AV_CODEC_ID_H264 ? "preset=veryfast,crf=20" : "qmin=3,qmax=3";
+    /* x264's macroblock tree rounds differently for each instruction set, and with AVX-512 depends
+     * on uninitialised memory. cpu-independent takes the C version. */
+    const char *quality = codec->id == AV_CODEC_ID_H264
+                              ? "preset=veryfast,crf=20,x264-params=cpu-independent=1"
+                              : "qmin=3,qmax=3";
     AVDictionary *options = NULL;
     int code = av_dict_parse_string(&options, quality, "=", ",", 0);
     if (code >= 0)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <malloc.h>
 #include <sched.h>
 
 #include "test/support/files.h"
@@ -18,6 +19,7 @@ typedef struct {
     int count;
     const double *times; /* tenths of a second if NULL */
     int noise;
+    int drift; /* pixels by which the noise moves right in each frame; 0 draws it anew */
 } footage;
 
 typedef struct {
@@ -45,6 +47,8 @@ static vf_status record_to(vf_file *file, footage f, vf_error *err)
     test_random random = { 1 };
     for (int i = 0; i < f.count && status == VF_OK; i++) {
         for (int j = 0; j < 3 * (int)vf_area(f.size); j++) {
+            if (f.drift)
+                random = (test_random){ (uint64_t)(j / 3 + (f.count - i) * f.drift) / 4 };
             const int lit = j / 3 % f.size.width <= f.size.width / 2 ? 0 : 2;
             rgb[j] = (uint8_t)((j % 3 == lit ? 255 : 0) ^ test_between(&random, 0, f.noise));
         }
@@ -164,6 +168,25 @@ START_TEST(one_cpu_gives_the_same_bytes)
 }
 END_TEST
 
+/* The width is no multiple of the eight macroblocks that a vector holds. */
+START_TEST(what_fresh_memory_holds_changes_no_byte)
+{
+    footage f = variant(_i);
+    f.size = (vf_size){ 176, 144 };
+    f.count = 20;
+    f.noise = 127;
+    f.drift = 4;
+    record(f);
+    const bytes first = read_file(f.name);
+    for (int fill = 1; fill < 256; fill = 4 * fill + 3) {
+        mallopt(M_PERTURB, fill);
+        record(f);
+        mallopt(M_PERTURB, 0);
+        ck_assert(same_bytes(first, read_file(f.name)));
+    }
+}
+END_TEST
+
 START_TEST(a_full_disk_is_reported)
 {
     const footage f = variant(_i);
@@ -199,6 +222,7 @@ TEST_CASE(video_writer)
     tcase_add_loop_test(tests, pictures_keep_their_colours_at_any_size, 0, 3 * VARIANTS);
     tcase_add_loop_test(tests, frames_keep_their_times, 0, VARIANTS);
     tcase_add_loop_test(tests, one_cpu_gives_the_same_bytes, 0, VARIANTS);
+    tcase_add_loop_test(tests, what_fresh_memory_holds_changes_no_byte, 0, VARIANTS);
     tcase_add_loop_test(tests, a_full_disk_is_reported, 0, 2);
     tcase_add_test(tests, frames_too_wide_for_the_encoder_are_refused);
     tcase_add_test(tests, only_the_last_ending_makes_a_video);
