@@ -1,6 +1,7 @@
 #include "cli/vflow/batch/backlog.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
                           vf_error *err)
@@ -9,8 +10,9 @@ vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog 
     if (!backlog->queue_of)
         return vf_fail_memory(err);
     for (size_t i = 0; i < listing->count; i++) {
-        const vf_liveness queue =
-            one_queue ? VF_LIKELY_FILE : vf_guess_liveness(listing->jobs[i].inputs[0]);
+        const char *name = listing->jobs[i].inputs[0];
+        const vf_liveness queue = one_queue ? VF_LIKELY_FILE : vf_guess_liveness(name);
+        backlog->local_files += queue == VF_LIKELY_FILE && !strstr(name, "://");
         backlog->queue_of[i] = (uint8_t)queue;
         backlog->waiting[queue]++;
     }

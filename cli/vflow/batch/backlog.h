@@ -11,6 +11,7 @@
 typedef struct {
     uint8_t *queue_of; /* a vf_liveness for each job */
     size_t waiting[VF_LIVENESSES], next[VF_LIVENESSES];
+    size_t local_files; /* jobs that cannot turn out to be live, as any URL can */
 } vf_backlog;
 
 /* With one_queue, all jobs count as VF_LIKELY_FILE. */

@@ -68,10 +68,11 @@ vf_width vf_batch_width(const vf_config *config, const vf_backlog *backlog)
     const int per_job =
         FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
     const size_t jobs = vf_backlog_size(backlog);
-    const double allowed = fmin(config->jobs ? config->jobs : MOST_JOBS, files / per_job);
-    const int most = (int)fmax(fmin(allowed, (double)jobs), 1);
+    const int seats = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
+    const size_t wanted = (size_t)seats + (config->jobs ? 0 : jobs - backlog->local_files);
+    const int most = (int)fmax(fmin((double)MIN(MIN(wanted, jobs), MOST_JOBS), files / per_job), 1);
     return (vf_width){
-        .seated = config->jobs ? most : MIN(MAX(config->threads, config->device.count), most),
+        .seated = MIN(seats, most),
         .live = (int)MIN(jobs - backlog->waiting[VF_LIKELY_FILE], (size_t)most),
         .most = most,
     };
