@@ -399,14 +399,14 @@ static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
            (first->flags & AV_PKT_FLAG_KEY && 2 * next_step < 3 * step);
 }
 
-/* At a read error, demuxers hand over what they have of the last packet, and parsers do not flag
- * it. A live sender that has only fallen silent has mostly finished its frame. */
+/* At a read error, demuxers hand over what they have of the last packet, and not all flag it. A
+ * live input's is kept unless flagged: it cannot be had again, and is mostly whole. */
 static bool is_cut_by_read_error(vf_demuxer *demuxer, const AVPacket *packet)
 {
-    if (!demuxer->bytes.error || vf_demuxer_peek(demuxer, 0))
+    const bool hung_up = demuxer->complaints.awaits_goodbye && demuxer->bytes.size >= 0;
+    if (!(demuxer->bytes.error || hung_up) || vf_demuxer_peek(demuxer, 0))
         return false;
-    return packet->flags & AV_PKT_FLAG_CORRUPT ||
-           (!vf_demuxer_is_live(demuxer) && av_stream_get_parser(demuxer->stream));
+    return packet->flags & AV_PKT_FLAG_CORRUPT || !vf_demuxer_is_live(demuxer);
 }
 
 AVPacket *vf_demuxer_take(vf_demuxer *demuxer)
