@@ -14,9 +14,10 @@ typedef struct {
 
 typedef struct {
     vf_stamp stamp;
-    vf_picture picture; /* displayed at the source's size unless sizes vary */
-    size_t bytes;       /* memory that the frame holds */
-    void *owner;        /* the source's handle on that memory; NULL marks the end */
+    vf_picture picture;  /* displayed at the source's size unless sizes vary */
+    double pixel_aspect; /* as the source's, but its own */
+    size_t bytes;        /* memory that the frame holds */
+    void *owner;         /* the source's handle on that memory; NULL marks the end */
 } vf_frame;
 
 typedef enum {
@@ -28,9 +29,10 @@ typedef enum {
 /* Yields the selected frames, in order. An open source has at least one. */
 typedef struct vf_source vf_source;
 struct vf_source {
-    vf_size size;            /* of the first frame, as displayed */
-    double fps;              /* the input's nominal rate */
-    double selected_fps;     /* the same, after selection */
+    vf_size size;        /* of the first frame, as displayed */
+    double pixel_aspect; /* width over height of that frame's pixels, after turning; 0 means 1 */
+    double fps;          /* the input's nominal rate */
+    double selected_fps; /* the same, after selection */
     int64_t expected_frames; /* an estimate of how many will be selected; 0 if there is none */
     vf_source_kind kind;
     int64_t download_size; /* in bytes; 0 for the other kinds */

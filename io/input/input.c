@@ -54,6 +54,17 @@ static vf_status picture_of(input *in, vf_decoded *decoded, vf_picture *picture,
     return vf_picture_of_frame(&decoded->frame, stored, &in->scaler, picture, err);
 }
 
+/* No camera's pixels are further from square than the limit, so such a ratio is a wrong header. */
+static double pixel_aspect_of(const vf_reader *reader, const vf_decoded *decoded)
+{
+    const double limit = 8;
+    const double stored = av_q2d(reader->pixel_aspect.num ? reader->pixel_aspect
+                                                          : decoded->frame->sample_aspect_ratio);
+    if (!(stored >= 1 / limit && stored <= limit))
+        return 1;
+    return decoded->orientation.transpose ? 1 / stored : stored;
+}
+
 static vf_status produce(input *in, vf_frame *frame, vf_error *err)
 {
     *frame = (vf_frame){ 0 };
@@ -65,6 +76,7 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
         return VF_OK;
 
     note_size(in, &decoded);
+    frame->pixel_aspect = pixel_aspect_of(in->reader, &decoded);
     const vf_status status = picture_of(in, &decoded, &frame->picture, err);
     if (status != VF_OK) {
         av_frame_free(&decoded.frame);
@@ -158,6 +170,7 @@ static vf_status start(input *in, vf_error *err)
     const vf_reader *reader = in->reader;
     in->source = (vf_source){
         .size = reader->size,
+        .pixel_aspect = in->first.pixel_aspect,
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),

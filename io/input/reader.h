@@ -34,12 +34,13 @@ typedef struct vf_reader vf_reader;
 struct vf_reader {
     /* These are known once next has given a frame or the end. */
     vf_selector selector;
-    vf_size size;          /* of the first frame decoded, as displayed */
-    int64_t frames;        /* in the whole source, or 0 if unknown ... */
-    double seconds;        /* ... and how long they last */
-    const vf_sender *live; /* NULL for local files; known on opening */
-    bool sizes_vary;       /* frames are to keep their own sizes */
-    vf_stamp last;         /* of the last frame met, selected or not */
+    vf_size size;            /* of the first frame decoded, as displayed */
+    AVRational pixel_aspect; /* before turning, if a container states it; overrides the frames' */
+    int64_t frames;          /* in the whole source, or 0 if unknown ... */
+    double seconds;          /* ... and how long they last */
+    const vf_sender *live;   /* NULL for local files; known on opening */
+    bool sizes_vary;         /* frames are to keep their own sizes */
+    vf_stamp last;           /* of the last frame met, selected or not */
     vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */
 

@@ -67,6 +67,7 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
         matrix = (const int32_t *)side->data;
     v->orientation = vf_orientation_of_matrix(matrix);
     v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
+    v->reader.pixel_aspect = v->track.demuxer.stream->sample_aspect_ratio;
     v->first_timestamp = frame->best_effort_timestamp;
 
     const vf_selection *selection = &v->reading->request.selection;
