@@ -186,6 +186,7 @@ static void complete_run(vf_config *run, const vf_file_tree_settings *tree)
 {
     run->timeout = -1;
     run->threads = run->threads ? run->threads : vf_usable_cpus();
+    run->memory = vf_usable_memory();
     run->settings.selection.every = 1;
     run->settings.step = abs(tree->step);
     run->settings.framing.never_enlarges = run->settings.framing.bilinear = true;

@@ -35,6 +35,7 @@ static void fill_in_defaults(vf_config *config)
         output->json = "-";
     if (!config->threads)
         config->threads = vf_usable_cpus();
+    config->memory = vf_usable_memory();
 }
 
 static vf_status check_inputs(const vf_config *config, vf_error *err)

@@ -3,6 +3,7 @@
 #define VF_CLI_VFLOW_CONFIG_H
 
 #include "cli/args/option.h"
+#include "cli/memory.h"
 #include "cli/vflow/analyses.h"
 #include "cli/vflow/device.h"
 #include "cli/vflow/models.h"
@@ -27,6 +28,7 @@ typedef struct {
     vf_device_list device;
     vf_decoder_choice decoder;
     int threads;
+    vf_memory memory;
     int jobs; /* 0 leaves it to the batch */
     bool dry_run;
     bool quiet, verbose, stats;

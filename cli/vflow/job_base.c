@@ -26,6 +26,7 @@ vf_input_request vf_job_request(const vf_job_base *job)
         .timeout = vf_config_timeout(config, listed->inputs[0]),
         .interrupt = job->command->interrupt,
         .admit = vf_claim_seats,
+        .check_memory = isfinite(config->memory.limit) ? vf_claim_check_memory : NULL,
         .gate = job->order->claim,
         .warn = vf_job_warn,
         .context = job->order->notices,

@@ -8,10 +8,13 @@
 #include "core/maths.h"
 #include "core/run/sink.h"
 
-/* A job's part of the budgets for all jobs, each above 0 and at most 1. */
+/* A job's part of the budgets for all jobs. Both fractions are above 0 and at most 1. */
 typedef struct {
     double host;   /* of the CPUs and their memory */
     double device; /* of one GPU's memory */
+    /* Under a limit on the host's memory, in bytes; 0 without one. */
+    double spare; /* what the job may have beyond its minimum, for all budgets together */
+    double most;  /* a plan that needs more is refused */
 } vf_share;
 
 static inline int vf_share_cpus(vf_share share, int cpus)

@@ -23,7 +23,8 @@ struct vf_lane {
     vf_store stores[VF_MAX_SLOTS];
 };
 
-static vf_status plan_for(vf_lane *lane, int largest_batch, vf_arena *arena, vf_error *err)
+static vf_status plan_for(vf_lane *lane, int largest_batch, int slots, vf_arena *arena,
+                          vf_error *err)
 {
     const vf_job *job = lane->job;
     vf_backend *be = lane->be;
@@ -36,7 +37,7 @@ static vf_status plan_for(vf_lane *lane, int largest_batch, vf_arena *arena, vf_
         layout.products |= job->sinks[i]->products;
 
     VF_TRY(vf_plan_begin(&lane->plan, layout, err));
-    VF_TRY(vf_fit_plan(&lane->plan, largest_batch, job, be, lane->available, arena, err));
+    VF_TRY(vf_fit_plan(&lane->plan, largest_batch, slots, job, be, lane->available, arena, err));
     return vf_plan_start(&lane->plan, be, err);
 }
 
@@ -50,11 +51,13 @@ vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane
     lane->job = job;
     lane->be = be;
     lane->available = be->ops->available(be);
+    if (be->host_is_device && job->share.most > 0)
+        lane->available = (size_t)fmin((double)lane->available, job->share.most);
     lane->source_size = job->source->size;
     lane->geometry = job->geometry;
 
     vf_arena arena = { 0 };
-    const vf_status status = plan_for(lane, vf_ideal_batch(job, be), &arena, err);
+    const vf_status status = plan_for(lane, vf_ideal_batch(job, be), 0, &arena, err);
     if (status != VF_OK) {
         vf_lane_close(lane);
         return status;
@@ -89,11 +92,12 @@ bool vf_lane_suits(const vf_lane *lane, const vf_frame *frame)
 
 vf_status vf_lane_refit(vf_lane *lane, const vf_frame *frame, vf_error *err)
 {
+    const int slots = lane->plan.layout.slots;
     vf_plan_release(&lane->plan);
     lane->source_size = vf_displayed_size(&frame->picture);
     VF_TRY(vf_geometry_of(&lane->job->settings->framing, lane->source_size, &lane->geometry, err));
     /* A size that has changed once will change again before a larger batch fills. */
-    return plan_for(lane, 1, &(vf_arena){ 0 }, err);
+    return plan_for(lane, 1, slots, &(vf_arena){ 0 }, err);
 }
 
 static int plane_of(const vf_lane *lane, int64_t frame)

@@ -15,11 +15,10 @@
 #include <string.h>
 
 #include "core/clock.h"
+#include "core/run/budget.h"
 #include "core/run/lane.h"
 #include "core/run/queue.h"
 #include "core/thread.h"
-
-static const double frame_budget = 96 << 20; /* of all jobs */
 
 typedef struct pipeline pipeline;
 
@@ -319,7 +318,8 @@ static vf_status run_in_lane(pipeline *p)
 
     vf_queue *const queues[] = { &p->frames, &p->free, &p->analysed, &p->decided, NULL };
     for (int i = 0; queues[i]; i++)
-        vf_queue_init(queues[i], (size_t)(frame_budget * p->job->share.host));
+        vf_queue_init(queues[i],
+                      vf_limited_budget(VF_BUDGET_QUEUE, p->job->share, vf_pool_cpus(p->pool)));
     for (int slot = 0; slot < slots; slot++) {
         p->slots[slot].deliveries = deliveries + slot * per_slot;
         sem_init(&p->slots[slot].task_done, 0, 0);

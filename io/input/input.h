@@ -30,6 +30,9 @@ typedef struct {
      * there is memory for decoding them, and returns the CPUs to use in place of threads. The kind
      * is VF_SOURCE_FILE except in one call, with no size, as soon as another kind is known. */
     int (*admit)(void *gate, vf_size size, vf_source_kind kind);
+    /* Optional. Is told the frames' size and the least that decoding them takes, before any is
+     * decoded. Its failure is the input's. */
+    vf_status (*check_memory)(void *gate, vf_size size, size_t decoder_bytes, vf_error *err);
     void *gate;
 
     /* Optional. Is asked at most once, after admit, if NVDEC or several decoders might pay. */

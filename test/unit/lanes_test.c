@@ -2,7 +2,9 @@
 #include <stdatomic.h>
 
 #include "cli/vflow/batch/appetite.h"
+#include "cli/vflow/batch/batch.h"
 #include "cli/vflow/batch/lanes.h"
+#include "core/run/budget.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
@@ -16,6 +18,7 @@ static void configure(const char *threads)
     const char *words[] = { "a", "--flow", "out", "--device", "cpu", "--threads", threads, NULL };
     vf_error err;
     ck_assert_int_eq(vf_config_parse(words, false, &config, &err), VF_OK);
+    config.memory = (vf_memory){ INFINITY, INFINITY };
 }
 
 START_TEST(larger_frames_take_more_seats)
@@ -57,6 +60,86 @@ START_TEST(the_last_jobs_get_more_decoder_threads)
 }
 END_TEST
 
+START_TEST(a_memory_limit_shrinks_every_use)
+{
+    configure("16");
+    config.jobs = _i ? 16 : 0;
+    config.settings.selection.every = 2; /* so that decoding ahead pays */
+    const vf_machine machine = { &config, .seats = 16 };
+    int most_jobs = 16, most_cpus = 16;
+    for (int megabytes = 16384; megabytes >= 256; megabytes /= 2) {
+        const double limit = megabytes * 1e6;
+        config.memory = (vf_memory){ limit, limit };
+        const int seats = vf_seats_for(&machine, hd), jobs = 16 / seats;
+        const int cpus = vf_decoder_cpus(&machine, 16, hd, 0);
+        ck_assert(jobs <= most_jobs && cpus <= most_cpus && cpus >= 1);
+        most_jobs = jobs;
+        most_cpus = cpus;
+
+        /* Flow at 1080p takes 90 MB at the least, and each further decoder thread 4 MB. */
+        const vf_share share = vf_share_of(&machine, seats, hd);
+        const double each = 90e6 + 4e6 * vf_decoder_cpus(&machine, seats, hd, 0) +
+                            (double)vf_bytes_for_decoding(&config, share, false) +
+                            vf_spare_for(VF_BUDGET_QUEUE, share) +
+                            vf_spare_for(VF_BUDGET_BATCHES, share);
+        ck_assert_double_lt(jobs * each, limit);
+    }
+    ck_assert(most_jobs == 1 && most_cpus == 1 && vf_most_seats(&config) <= 2);
+}
+END_TEST
+
+/* Four files and four cameras, or eight URLs that may be either, with and without --jobs. */
+START_TEST(live_inputs_and_files_share_one_limit)
+{
+    configure("4");
+    config.jobs = _i & 1 ? 8 : 0;
+    config.memory = (vf_memory){ 2e9, 2e9 };
+    const char *names[] = { "a.mp4", "rtsp://camera", "http://server/a", "http://server/b" };
+    vf_listed_job jobs[8];
+    for (int i = 0; i < 8; i++)
+        jobs[i] = (vf_listed_job){ .inputs = &names[(_i & 2) + i % 2] };
+    vf_backlog backlog;
+    vf_pool *pool;
+    vf_lanes *mixed;
+    vf_error err;
+    const vf_listing listing = { .jobs = jobs, .count = 8 };
+    ck_assert_int_eq(vf_backlog_make(&listing, config.jobs, &backlog, &err), VF_OK);
+    const vf_width width = vf_batch_width(&config, &backlog);
+    ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
+    ck_assert_int_eq(vf_lanes_open(&config, false, pool, width, &mixed, &err), VF_OK);
+
+    vf_claim claims[8];
+    double spare = 0;
+    for (int i = 0; i < 8; i++) {
+        claims[i] = (vf_claim){ .lanes = mixed, .seatless = i % 2 };
+        vf_backend *be;
+        vf_share share;
+        ck_assert_int_eq(vf_claim_lane(&claims[i], (vf_size){ 320, 240 }, &be, &share, &err),
+                         VF_OK);
+        spare += share.spare;
+    }
+    ck_assert(spare > 0.5e9 && spare < 2e9);
+    for (int i = 0; i < 8; i++)
+        vf_claim_release(&claims[i]);
+    ck_assert(vf_lanes_close(mixed));
+    vf_pool_close(pool);
+    vf_backlog_free(&backlog);
+}
+END_TEST
+
+START_TEST(only_a_job_that_cannot_fit_the_limit_is_refused)
+{
+    configure("16");
+    config.memory = (vf_memory){ .limit = 200e6, .available = 0 };
+    const vf_machine machine = { &config, .seats = 16 };
+    vf_error err;
+    ck_assert_int_eq(vf_check_memory(&machine, hd, 20000000, &err), VF_OK);
+    ck_assert_int_eq(vf_check_memory(&machine, hd, 200000000, &err), VF_ERR_MEMORY);
+    ck_assert_int_eq(vf_check_memory(&machine, (vf_size){ 3840, 2160 }, 0, &err), VF_ERR_MEMORY);
+    ck_assert_ptr_nonnull(strstr(err.message, "limit is 200 MB; raise it, or try --short-side"));
+}
+END_TEST
+
 static vf_lanes *lanes;
 static atomic_int seats_taken;
 static atomic_bool overfull, shared;
@@ -93,7 +176,8 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     const char *fallback;
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
     ck_assert_int_eq(
-        vf_lanes_open(&config, true, pool, (vf_width){ SEATS, 0, SEATS }, &lanes, &err), VF_OK);
+        vf_lanes_open(&config, true, pool, (vf_width){ SEATS, 0, SEATS, false }, &lanes, &err),
+        VF_OK);
     ck_assert_int_eq(vf_lanes_settle(lanes, &fallback, &err), VF_OK);
 
     pthread_t threads[SEATS];
@@ -115,5 +199,8 @@ TEST_CASE(lanes)
     tcase_add_loop_test(tests, larger_frames_take_more_seats, 0, 2);
     tcase_add_test(tests, a_busy_card_runs_fewer_jobs_at_once);
     tcase_add_test(tests, the_last_jobs_get_more_decoder_threads);
+    tcase_add_loop_test(tests, a_memory_limit_shrinks_every_use, 0, 2);
+    tcase_add_loop_test(tests, live_inputs_and_files_share_one_limit, 0, 4);
+    tcase_add_test(tests, only_a_job_that_cannot_fit_the_limit_is_refused);
     tcase_add_test(tests, any_mix_of_sizes_gets_through_and_never_overfills);
 }

@@ -1,5 +1,6 @@
 #include "cli/vflow/batch/appetite.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "core/maths.h"
@@ -9,35 +10,41 @@
 /* Frames of this many pixels keep one CPU busy with the rest of their job. */
 static const double PIXELS_PER_CPU = 1 << 19;
 
-/* What jobs may need between them at their smallest batch. Larger batches and the frames that wait
- * for them have budgets of their own in core/run/. */
-static const double HOST_BYTES = 256 << 20, HOST_BYTES_PER_CPU = 112 << 20;
-static const double CARD_BYTES = 2048.0 * (1 << 20);
 /* Enough for every job's full batch and ring. */
 static const double ROOMY_CARD_BYTES = 3200.0 * (1 << 20);
 /* A GPU's lane has a ring for uploads on both sides, and needs room for a batch to be of use. */
 static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
 
-/* For frames that are decoded ahead of their turn. */
-static const double AHEAD_CARD_BYTES = 4096.0 * (1 << 20), AHEAD_BYTES_PER_CPU = 64 << 20;
-
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
+/* Under a limit, the same must also cover samples of 10 bits. */
+static const double DEEP_SAMPLES = 2;
 /* For each analysed pixel: the frames that a video's encoder holds, and a heat map. */
-static const double ENCODER_BYTES = 130, HEAT_BYTES = 11;
+static const double ENCODER_BYTES = 105, HEAT_BYTES = 11;
+/* What is in memory before any job: the program and its libraries, a stack for each of the pool's
+ * threads, and CUDA's own for each GPU. */
+static const double PROGRAM_BYTES = 36 << 20, STACK_BYTES = 1 << 19, CUDA_BYTES = 320 << 20;
+/* A job probes its input, which may decode frames, before its size is known. */
+static const double PROBING_BYTES = 96 << 20;
 
-vf_share vf_share_of(const vf_machine *machine, int seats)
+/* The memory that all jobs have between them. */
+static double bytes_for_jobs(const vf_config *config, int cards)
 {
-    const double share = (double)seats / machine->seats;
-    /* All budgets shrink together on a small or busy card, so that fewer jobs run at once. */
-    const double room =
-        machine->cards ? fmin((double)machine->card_bytes / ROOMY_CARD_BYTES, 1) : 1;
-    return (vf_share){ .host = share, .device = room * fmin(share * vf_max(machine->cards, 1), 1) };
+    return config->memory.available - PROGRAM_BYTES - STACK_BYTES * config->threads -
+           CUDA_BYTES * cards;
 }
 
-static double host_bytes(const vf_machine *machine, vf_share share)
+int vf_most_seats(const vf_config *config)
 {
-    return share.host * (HOST_BYTES + HOST_BYTES_PER_CPU * machine->config->threads);
+    return (int)fmax(fmin(bytes_for_jobs(config, 0) / PROBING_BYTES, INT_MAX), 1);
+}
+
+bool vf_memory_is_short(const vf_config *config)
+{
+    double wanted = 0;
+    for (vf_budget budget = 0; budget < VF_BUDGETS; budget++)
+        wanted += vf_host_budget(budget, (vf_share){ .host = 1 }, config->threads);
+    return bytes_for_jobs(config, 0) < wanted;
 }
 
 static double encoder_bytes(const vf_output_settings *output, vf_size analysed)
@@ -55,61 +62,132 @@ static double motion_bytes(const vf_config *config, vf_size analysed)
            (3 * stills + (formats & VF_MOTION_HEATMAP ? HEAT_BYTES : 0));
 }
 
-static bool fits(const vf_machine *machine, int seats, vf_size source)
+/* A job's memory apart from its decoder, with batches of one frame. */
+static vf_footprint least_footprint(const vf_machine *machine, vf_size source, int slots)
 {
     const vf_config *config = machine->config;
-    const vf_share share = vf_share_of(machine, seats);
-    const int cpus = vf_share_cpus(share, config->threads);
-
     vf_geometry geometry = { 0 };
     vf_footprint least = { 0 };
     /* A job whose frames cannot be cropped or resized will get no further than its decoder. */
-    if (vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
+    if (vf_area(source) && vf_size_allowed(source) &&
+        vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
         least = vf_least_footprint(&config->settings, &geometry,
-                                   vf_output_products(&config->output, &config->settings), cpus,
+                                   vf_output_products(&config->output, &config->settings), slots,
                                    !machine->cards);
     const double ring = machine->cards ? RING_BYTES : 0;
-    const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
     const double sinks =
         encoder_bytes(&config->output, geometry.size) + motion_bytes(config, geometry.size);
-    const double on_card = fmax((double)least.device + ring, USEFUL_CARD_BYTES);
-    return (double)least.host + ring + decoder + sinks <= host_bytes(machine, share) &&
-           (!machine->cards || on_card <= share.device * CARD_BYTES);
+    return (vf_footprint){ least.host + (size_t)(ring + sinks), least.device + (size_t)ring };
+}
+
+static vf_share fractions_of(const vf_machine *machine, int seats)
+{
+    const double share = (double)seats / machine->seats;
+    /* All budgets shrink together on a small or busy card, so that fewer jobs run at once. */
+    const double room =
+        machine->cards ? fmin((double)machine->card_bytes / ROOMY_CARD_BYTES, 1) : 1;
+    return (vf_share){ .host = share, .device = room * fmin(share * vf_max(machine->cards, 1), 1) };
+}
+
+/* What the host must have for a job with one decoder thread and one slot. */
+static double minimum_bytes(const vf_machine *machine, vf_size source)
+{
+    return (double)least_footprint(machine, source, 1).host +
+           (double)vf_area(source) * DECODER_BYTES * DEEP_SAMPLES;
+}
+
+/* Files and live inputs each divide all of the seats, so each group gets half of the memory. */
+static double bytes_for_seats(const vf_machine *machine)
+{
+    return bytes_for_jobs(machine->config, machine->cards) / (machine->is_mixed ? 2 : 1);
+}
+
+vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source)
+{
+    vf_share share = fractions_of(machine, seats);
+    share.spare = fmax(share.host * bytes_for_seats(machine) - minimum_bytes(machine, source), 1);
+    share.most = fmax(machine->config->memory.limit - PROGRAM_BYTES, 1);
+    return share;
+}
+
+vf_status vf_check_memory(const vf_machine *machine, vf_size source, size_t decoder_bytes,
+                          vf_error *err)
+{
+    const double limit = machine->config->memory.limit;
+    const double needed =
+        PROGRAM_BYTES + (double)decoder_bytes + (double)least_footprint(machine, source, 1).host;
+    if (needed <= limit)
+        return VF_OK;
+    return vf_fail(err, VF_ERR_MEMORY,
+                   "frames of %dx%d need about %zu MB of memory, but the cgroup's limit is "
+                   "%zu MB; raise it%s",
+                   source.width, source.height, vf_megabytes_for((size_t)needed),
+                   (size_t)limit / VF_MEGABYTE,
+                   PROGRAM_BYTES + (double)decoder_bytes < limit ? ", or try --short-side" : "");
+}
+
+static bool fits(const vf_machine *machine, int seats, vf_size source)
+{
+    const int all = machine->config->threads;
+    const vf_share share = fractions_of(machine, seats);
+    const int cpus = vf_share_cpus(share, all);
+    const vf_footprint least = least_footprint(machine, source, vf_slots_for(1, cpus));
+    const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
+    return (double)least.host + decoder <= vf_host_budget(VF_BUDGET_MINIMUM, share, all) &&
+           (!machine->cards || fmax((double)least.device, USEFUL_CARD_BYTES) <=
+                                   vf_device_budget(VF_BUDGET_MINIMUM, share));
+}
+
+/* The seats whose part of the host's memory holds the job's minimum, or else all of them. */
+static int seats_within_limit(const vf_machine *machine, vf_size source)
+{
+    const double part = minimum_bytes(machine, source) / fmax(bytes_for_seats(machine), 1);
+    return (int)fmax(ceil(fmin(part, 1) * machine->seats), 1);
 }
 
 int vf_seats_for(const vf_machine *machine, vf_size source)
 {
     const vf_config *config = machine->config;
-    if (config->jobs || !vf_area(source) || !vf_size_allowed(source))
+    if (!vf_area(source) || !vf_size_allowed(source))
         return 1;
+    const int fewest = seats_within_limit(machine, source);
+    if (config->jobs)
+        return fewest;
     /* With two jobs, one runs while the other starts or ends. Each listed card wants one too. */
     const int most = vf_max(machine->seats / vf_max(config->device.count, 2), 1);
     const double busy = (double)vf_area(source) / PIXELS_PER_CPU / config->threads;
-    int seats = (int)fmax(fmin(round(busy * machine->seats), most), 1);
+    int seats = (int)fmax(fmin(round(busy * machine->seats), most), fewest);
     while (seats < machine->seats && !fits(machine, seats, source))
         seats++;
     return seats;
 }
 
+int vf_affordable_decoder_cpus(vf_share share, vf_size source)
+{
+    const double each = DECODER_BYTES_PER_CPU * DEEP_SAMPLES * fmax((double)vf_area(source), 1);
+    return (int)fmin(1 + vf_spare_for(VF_BUDGET_DECODER_THREADS, share) / each, INT_MAX);
+}
+
 int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t later)
 {
     const int all = machine->config->threads;
-    const vf_share share = vf_share_of(machine, seats);
-    const double spare = all / ((double)later + 1);
-    const double affordable =
-        host_bytes(machine, share) / 4 / (DECODER_BYTES_PER_CPU * fmax((double)vf_area(source), 1));
-    return vf_max(vf_share_cpus(share, all), (int)fmin(spare, affordable));
+    const vf_share share = vf_share_of(machine, seats, source);
+    const double bytes_per_cpu = DECODER_BYTES_PER_CPU * fmax((double)vf_area(source), 1);
+    const double idle = all / ((double)later + 1);
+    const double affordable = vf_host_budget(VF_BUDGET_DECODER_THREADS, share, all) / bytes_per_cpu;
+    const double wanted = fmax(vf_share_cpus(share, all), fmin(idle, affordable));
+    return vf_min((int)wanted, vf_affordable_decoder_cpus(share, source));
 }
 
 size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gpu)
 {
     if (on_gpu)
-        return (size_t)(share.device * AHEAD_CARD_BYTES);
+        return (size_t)vf_device_budget(VF_BUDGET_DECODING_AHEAD, share);
     /* On the CPU these take far longer than decoding, unless most frames are passed over. */
     const vf_settings *settings = &config->settings;
     const bool takes_all = settings->selection.every == 1 && settings->selection.fps <= 0;
     if (takes_all &&
         (settings->flow.enabled || (settings->detect.enabled && !settings->detect.only_in_motion)))
         return 0;
-    return (size_t)(share.host * AHEAD_BYTES_PER_CPU * config->threads);
+    return vf_limited_budget(VF_BUDGET_DECODING_AHEAD, share, config->threads);
 }

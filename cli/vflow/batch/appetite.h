@@ -1,5 +1,6 @@
 /* How much of the machine a job should have, so that it runs well and all jobs together stay within
- * sensible memory. The machine is divided into equal seats, one for each job that may run. */
+ * sensible memory and the cgroup's limit. core/run/budget.h has the budgets. The machine is divided
+ * into equal seats, one for each job that may run. */
 #ifndef VF_CLI_VFLOW_BATCH_APPETITE_H
 #define VF_CLI_VFLOW_BATCH_APPETITE_H
 
@@ -11,12 +12,26 @@ typedef struct {
     int seats;
     int cards;         /* different GPUs in use; 0 on the CPU */
     size_t card_bytes; /* free on the fullest of them, before any job */
+    bool is_mixed;     /* live inputs run beside files */
 } vf_machine;
+
+/* How many jobs may be opening their inputs at once. */
+int vf_most_seats(const vf_config *config);
+
+/* Whether the process has less memory than its budgets add up to. */
+bool vf_memory_is_short(const vf_config *config);
+
+/* Fails with VF_ERR_MEMORY if such a job would exceed the limit even alone and at its smallest. */
+vf_status vf_check_memory(const vf_machine *machine, vf_size source, size_t decoder_bytes,
+                          vf_error *err);
 
 /* From 1 to all of them, for a source of the given size. */
 int vf_seats_for(const vf_machine *machine, vf_size source);
 
-vf_share vf_share_of(const vf_machine *machine, int seats);
+vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source);
+
+/* The most CPUs whose decoder threads fit the share's spare memory: at least 1. */
+int vf_affordable_decoder_cpus(vf_share share, vf_size source);
 
 /* The CPUs that such a job's decoder may use, when `later` jobs have yet to start. The last jobs
  * get more than their seats are worth, since they will have the machine to themselves. */

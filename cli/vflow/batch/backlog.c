@@ -11,7 +11,9 @@ vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog 
         return vf_fail_memory(err);
     for (size_t i = 0; i < listing->count; i++) {
         const char *name = listing->jobs[i].inputs[0];
-        const vf_liveness queue = one_queue ? VF_LIKELY_FILE : vf_guess_liveness(name);
+        const vf_liveness guess = vf_guess_liveness(name);
+        const vf_liveness queue = one_queue ? VF_LIKELY_FILE : guess;
+        backlog->guessed[guess]++;
         backlog->local_files += queue == VF_LIKELY_FILE && !strstr(name, "://");
         backlog->queue_of[i] = (uint8_t)queue;
         backlog->waiting[queue]++;

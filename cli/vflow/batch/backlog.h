@@ -11,10 +11,11 @@
 typedef struct {
     uint8_t *queue_of; /* a vf_liveness for each job */
     size_t waiting[VF_LIVENESSES], next[VF_LIVENESSES];
-    size_t local_files; /* jobs that cannot turn out to be live, as any URL can */
+    size_t guessed[VF_LIVENESSES]; /* all jobs, whichever queue they are in */
+    size_t local_files;            /* jobs that cannot turn out to be live, as any URL can */
 } vf_backlog;
 
-/* With one_queue, all jobs count as VF_LIKELY_FILE. */
+/* With one_queue, all jobs queue as VF_LIKELY_FILE. */
 vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
                           vf_error *err);
 void vf_backlog_free(vf_backlog *backlog);

@@ -9,6 +9,7 @@
 
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "cli/vflow/batch/appetite.h"
 #include "cli/vflow/report/watcher.h"
 #include "core/clock.h"
 #include "core/thread.h"
@@ -71,10 +72,12 @@ vf_width vf_batch_width(const vf_config *config, const vf_backlog *backlog)
     const int seats = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
     const size_t wanted = (size_t)seats + (config->jobs ? 0 : jobs - backlog->local_files);
     const int most = (int)fmax(fmin((double)MIN(MIN(wanted, jobs), MOST_JOBS), files / per_job), 1);
+    const size_t maybe_live = jobs - backlog->guessed[VF_LIKELY_FILE];
     return (vf_width){
-        .seated = MIN(seats, most),
-        .live = (int)MIN(jobs - backlog->waiting[VF_LIKELY_FILE], (size_t)most),
+        .seated = MIN(MIN(seats, most), vf_most_seats(config)),
+        .live = (int)MIN(maybe_live, (size_t)most),
         .most = most,
+        .is_mixed = most > 1 && maybe_live > 0 && backlog->guessed[VF_SURELY_LIVE] < jobs,
     };
 }
 

@@ -55,7 +55,10 @@ vf_status vf_lanes_open(const vf_config *config, bool needs_device, vf_pool *poo
     vf_lanes *lanes = calloc(1, sizeof *lanes + (size_t)width.most * sizeof(lane));
     if (!lanes)
         return vf_fail_memory(err);
-    lanes->machine = (vf_machine){ .config = config, .seats = width.seated };
+    lanes->machine =
+        (vf_machine){ .config = config, .seats = width.seated, .is_mixed = width.is_mixed };
+    if (vf_memory_is_short(config))
+        vf_return_freed_memory();
     lanes->width = width;
     lanes->pool = pool;
     lanes->devices = config->device;
@@ -152,6 +155,18 @@ static void return_seats(vf_claim *claim)
     claim->seats = 0;
 }
 
+/* Divided so that a live input gets what a file would, or less where all live inputs would have
+ * more than the machine between them. */
+static vf_machine machine_for_live(vf_lanes *lanes, int seats)
+{
+    pthread_mutex_lock(&lanes->lock);
+    const int live = vf_max(lanes->live, lanes->width.live);
+    pthread_mutex_unlock(&lanes->lock);
+    vf_machine divided = lanes->machine;
+    divided.seats = vf_max(divided.seats, live * seats);
+    return divided;
+}
+
 int vf_claim_seats(void *gate, vf_size source, vf_source_kind kind)
 {
     vf_claim *claim = gate;
@@ -170,7 +185,26 @@ int vf_claim_seats(void *gate, vf_size source, vf_source_kind kind)
         take_seats(claim->lanes, seats);
         claim->seats = seats;
     }
-    return vf_decoder_cpus(machine, seats, source, claim->later);
+    const int cpus = vf_decoder_cpus(machine, seats, source, claim->later);
+    if (!claim->seatless)
+        return cpus;
+    const vf_machine divided = machine_for_live(claim->lanes, seats);
+    return vf_min(cpus, vf_affordable_decoder_cpus(vf_share_of(&divided, seats, source), source));
+}
+
+vf_status vf_claim_check_memory(void *gate, vf_size source, size_t decoder_bytes, vf_error *err)
+{
+    vf_lanes *lanes = ((vf_claim *)gate)->lanes;
+    vf_machine machine = lanes->machine;
+    const vf_status status = vf_check_memory(&machine, source, decoder_bytes, err);
+    if (status == VF_OK || lanes->settled)
+        return status;
+    /* Only now is it worth waiting to learn whether a GPU will hold the plan. */
+    vf_backend *be;
+    const char *fallback;
+    VF_TRY(vf_device_get(&lanes->all[0].device, &be, &fallback, err));
+    machine.cards = !be->host_is_device;
+    return vf_check_memory(&machine, source, decoder_bytes, err);
 }
 
 /* On the least busy card, and there one whose memory is the right size if there is any. */
@@ -209,19 +243,6 @@ static lane *take_lane(vf_lanes *lanes, int seats, bool live)
     return taken;
 }
 
-/* What a file would get, or less where the live inputs would have more than a machine between them.
- */
-static vf_share live_share(vf_lanes *lanes, vf_size source)
-{
-    pthread_mutex_lock(&lanes->lock);
-    const int live = vf_max(lanes->live, lanes->width.live);
-    pthread_mutex_unlock(&lanes->lock);
-    vf_machine divided = lanes->machine;
-    const int seats = vf_seats_for(&divided, source);
-    divided.seats = vf_max(divided.seats, live * seats);
-    return vf_share_of(&divided, seats);
-}
-
 vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
                         vf_error *err)
 {
@@ -229,8 +250,9 @@ vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_sha
     vf_claim_seats(claim, source, VF_SOURCE_FILE);
     if (!claim->lane)
         claim->lane = take_lane(lanes, vf_max(claim->seats, 1), claim->seatless);
-    *share =
-        claim->seatless ? live_share(lanes, source) : vf_share_of(&lanes->machine, claim->seats);
+    const int seats = claim->seatless ? vf_seats_for(&lanes->machine, source) : claim->seats;
+    const vf_machine machine = claim->seatless ? machine_for_live(lanes, seats) : lanes->machine;
+    *share = vf_share_of(&machine, seats, source);
     const char *fallback;
     return vf_device_get(&claim->lane->device, be, &fallback, err);
 }

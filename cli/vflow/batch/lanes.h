@@ -12,9 +12,10 @@ typedef struct vf_lanes vf_lanes;
 
 /* How many jobs may run at once. */
 typedef struct {
-    int seated; /* of those that take seats: at least 1 */
-    int live;   /* the live inputs that are expected, which share one machine's budgets */
-    int most;   /* of all kinds: at least as many as either */
+    int seated;    /* of those that take seats: at least 1 */
+    int live;      /* the live inputs that are expected, which share one machine's budgets */
+    int most;      /* of all kinds: at least as many as either */
+    bool is_mixed; /* live inputs may run beside files */
 } vf_width;
 
 /* The first back end starts in the background. Unless the device is needed, it is the CPU's. */
@@ -46,6 +47,8 @@ typedef struct {
 /* Takes seats for frames of this size, and returns the CPUs that their decoder may use. It
  * serves as vf_input_request's admit, with a vf_claim for its gate. */
 int vf_claim_seats(void *gate, vf_size source, vf_source_kind kind);
+/* Serves as vf_input_request's check_memory. */
+vf_status vf_claim_check_memory(void *gate, vf_size source, size_t decoder_bytes, vf_error *err);
 /* Takes seats likewise, and then one of the lanes, which must be settled. */
 vf_status vf_claim_lane(vf_claim *claim, vf_size source, vf_backend **be, vf_share *share,
                         vf_error *err);

@@ -184,6 +184,19 @@ static vf_status list_names(images *s, const vf_input_request *request, vf_error
     return VF_OK;
 }
 
+/* A first image that cannot be measured is left for loading to explain. The next image is loaded
+ * while one is analysed. */
+static vf_status check_memory(const images *s, vf_error *err)
+{
+    enum { BYTES_PER_PIXEL = 3 };
+    const vf_input_request *request = &s->reading->request;
+    vf_size size;
+    if (!request->check_memory || vf_image_measure(s->names[0], &size, err) != VF_OK)
+        return VF_OK;
+    const size_t bytes = BYTES_PER_PIXEL * vf_area(size) * (s->count > 1 ? 2 : 1);
+    return request->check_memory(request->gate, size, bytes, err);
+}
+
 vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
 {
     images *s = calloc(1, sizeof *s);
@@ -196,6 +209,7 @@ vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_er
     const vf_input_request *request = &reading->request;
     const bool is_pattern = request->count == 1 && vf_is_pattern(request->names[0]);
     VF_TRY(is_pattern ? list_pattern(s, request->names[0], err) : list_names(s, request, err));
+    VF_TRY(check_memory(s, err));
     const double fps =
         request->selection.input_fps > 0 ? request->selection.input_fps : DEFAULT_FPS;
     s->reader.selector = vf_selector_for(&request->selection, fps);

@@ -1,5 +1,7 @@
 #include "io/input/video/track.h"
 
+#include <libavutil/pixdesc.h>
+
 #include "core/clock.h"
 #include "io/ffmpeg/compat.h"
 
@@ -59,10 +61,25 @@ static vf_status start_recording(vf_track *track, vf_error *err)
     return vf_clip_store_check(*store, err);
 }
 
+/* Most formats take 12 bits a pixel or more. A codec with references holds several frames. */
+static vf_status check_memory(const vf_input_request *request, const AVCodecParameters *coded,
+                              vf_error *err)
+{
+    if (!request->check_memory)
+        return VF_OK;
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(coded->format);
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(coded->codec_id);
+    const size_t bits = pixels ? (size_t)av_get_padded_bits_per_pixel(pixels) : 12;
+    const size_t frames = codec && codec->props & AV_CODEC_PROP_INTRA_ONLY ? 2 : 6;
+    const vf_size size = { coded->width, coded->height };
+    return request->check_memory(request->gate, size, frames * vf_area(size) * bits / 8, err);
+}
+
 vf_status vf_track_open(vf_track *track, vf_track_options options, vf_error *err)
 {
     track->options = options;
     VF_TRY(vf_demuxer_open(&track->demuxer, options.name, options.stop, err));
+    VF_TRY(check_memory(options.request, track->demuxer.stream->codecpar, err));
     if (options.clips)
         VF_TRY(start_recording(track, err));
 

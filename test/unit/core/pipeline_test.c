@@ -41,6 +41,20 @@ START_TEST(every_frame_comes_once_in_order_with_its_pair)
 }
 END_TEST
 
+START_TEST(with_nothing_to_spare_a_job_runs_in_its_least_memory)
+{
+    trial_plan plan = random_plan(_i, FAULT_NONE);
+    plan.spare = 1;
+    const trial_outcome tight = trial_run(plan);
+    expect_completion(tight, plan);
+    ck_assert_int_eq(tight.report.batch, 1);
+
+    plan.spare = 0;
+    plan.batch = plan.cpus = 1;
+    ck_assert_uint_lt(tight.report.device_bytes, trial_run(plan).report.device_bytes);
+}
+END_TEST
+
 START_TEST(the_longest_step_works_with_the_largest_batch)
 {
     const trial_plan plan = {
@@ -178,6 +192,7 @@ END_TEST
 TEST_CASE(pipeline)
 {
     tcase_add_loop_test(tests, every_frame_comes_once_in_order_with_its_pair, 0, 5 * SEEDS);
+    tcase_add_loop_test(tests, with_nothing_to_spare_a_job_runs_in_its_least_memory, 0, SEEDS);
     tcase_add_test(tests, the_longest_step_works_with_the_largest_batch);
     tcase_add_loop_test(tests, all_that_a_failing_source_gave_is_committed, 0, SEEDS);
     tcase_add_loop_test(tests, nothing_is_committed_from_a_failed_batch_on, 0, 4);
