@@ -1,22 +1,8 @@
-/* Which cards there are, and which of them this build can run on. */
+/* Which GPUs there are. */
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
 #include "cuda/cuda.h"
-
-/* The compute capabilities that the kernels were compiled for, such as 75 for 7.5. */
-static const int compiled[] = { VF_CUDA_ARCHS };
-enum { COMPILED = sizeof compiled / sizeof *compiled };
-
-/* Machine code also runs on later cards of its major version. The last has PTX too, which the
- * driver compiles for any later card. */
-static bool has_kernels(int major, int minor)
-{
-    for (int i = 0; i < COMPILED; i++)
-        if (compiled[i] / 10 == major && compiled[i] % 10 <= minor)
-            return true;
-    return 10 * major + minor >= compiled[COMPILED - 1];
-}
 
 static vf_status status_of(cudaError_t result, vf_error *err)
 {
@@ -58,8 +44,7 @@ vf_status vf_cuda_describe(int index, vf_cuda_card *card, vf_error *err)
     *card = (vf_cuda_card){ .bytes = found.totalGlobalMem,
                             .multiprocessors = found.multiProcessorCount,
                             .major = found.major,
-                            .minor = found.minor,
-                            .has_kernels = has_kernels(found.major, found.minor) };
+                            .minor = found.minor };
     snprintf(card->name, sizeof card->name, "%s", found.name);
     return VF_OK;
 }

@@ -18,7 +18,6 @@ typedef struct {
     size_t bytes;
     int multiprocessors;
     int major, minor; /* its compute capability */
-    bool has_kernels; /* this build can run on it */
 } vf_cuda_card;
 
 vf_cuda_versions vf_cuda_get_versions(void);

@@ -153,14 +153,25 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .wait = wait_for,
                                    .open_surfaces = vf_gpu_open_surfaces };
 
+static vf_status check_kernels(int index, const vf_cuda_card *card, vf_error *err)
+{
+    cudaError_t result = cudaSetDevice(index);
+    if (result == cudaSuccess)
+        result = vf_gpu_probe_kernels();
+    if (result == cudaSuccess)
+        return VF_OK;
+    if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction)
+        return vf_fail(err, VF_ERR_DEVICE,
+                       "this build has no kernels for %s, of compute capability %d.%d", card->name,
+                       card->major, card->minor);
+    return vf_fail(err, VF_ERR_DEVICE, "GPU %d failed: %s", index, cudaGetErrorString(result));
+}
+
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
 {
     vf_cuda_card card;
     VF_TRY(vf_cuda_describe(index, &card, err));
-    if (!card.has_kernels)
-        return vf_fail(err, VF_ERR_DEVICE,
-                       "this build has no kernels for %s, of compute capability %d.%d", card.name,
-                       card.major, card.minor);
+    VF_TRY(check_kernels(index, &card, err));
     vf_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return vf_fail_memory(err);

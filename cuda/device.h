@@ -88,6 +88,9 @@ void vf_gpu_upload_used(vf_gpu *gpu);
 struct vf_surfaces *vf_gpu_open_surfaces(vf_backend *be);
 void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface);
 
+/* kernels/probe.cu. Whether the calling thread's GPU can load a kernel of this build. */
+cudaError_t vf_gpu_probe_kernels(void);
+
 /* One for each family of kernels. */
 extern const struct vf_frame_stages vf_cuda_frame;
 extern const struct vf_field_stages vf_cuda_field;

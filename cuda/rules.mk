@@ -11,8 +11,7 @@ NVCCFLAGS ?= -O2
 
 GPU := $(call objects,$(GPU_SOURCES))
 GPU_LIBS := -L$(CUDA_HOME)/lib64 -lcudart_static -lstdc++ -ldl -lrt
-$(GPU): VF_CPPFLAGS += -idirafter $(CUDA_HOME)/include \
-                       -DVF_CUDA_ARCHS='$(foreach arch,$(CUDA_ARCHS),$(arch),)'
+$(GPU): VF_CPPFLAGS += -idirafter $(CUDA_HOME)/include
 
 # Without --fmad=false the kernels would round differently from the CPU.
 VF_NVCCFLAGS := -I. -std=c++17 --fmad=false --threads 0 -Xfatbin -compress-all $(NVCCFLAGS) \

@@ -57,12 +57,18 @@ static void print_card(FILE *out, int index)
     vf_cuda_card card;
     vf_error err;
     fprintf(out, "cuda:%-3d ", index);
-    if (vf_cuda_describe(index, &card, &err) != VF_OK)
+    if (vf_cuda_describe(index, &card, &err) != VF_OK) {
         fprintf(out, "unusable: %s\n", err.message);
+        return;
+    }
+    fprintf(out, "%s, %s, compute capability %d.%d", card.name,
+            vf_bytes_text((double)card.bytes).text, card.major, card.minor);
+    vf_backend *be;
+    if (vf_cuda_open(index, &be, &err) == VF_OK)
+        be->ops->close(be);
     else
-        fprintf(out, "%s, %s, compute capability %d.%d%s\n", card.name,
-                vf_bytes_text((double)card.bytes).text, card.major, card.minor,
-                card.has_kernels ? "" : "; unusable: this build has no kernels for it");
+        fprintf(out, "; unusable: %s", err.message);
+    fputc('\n', out);
 }
 
 void vf_print_devices(FILE *out)

@@ -76,9 +76,7 @@ END_TEST
 static const struct {
     int capability;
     bool usable;
-} kinds[] = {
-    { 70, false }, { 75, true }, { 80, false }, { 89, true }, { 90, true }, { 120, true }
-};
+} kinds[] = { { 70, false }, { 75, true }, { 87, false }, { 120, true } };
 
 START_TEST(a_card_runs_jobs_unless_the_list_says_otherwise)
 {
@@ -89,6 +87,15 @@ START_TEST(a_card_runs_jobs_unless_the_list_says_otherwise)
     const outcome run = finish_vflow(start_emulated(variables, "a.y4m --measure diff"));
     ck_assert_int_eq(run.status, !kinds[_i].usable);
     ck_assert_int_eq(!strstr(run.err, "this build has no kernels for"), kinds[_i].usable);
+    if (!kinds[_i].usable)
+        ck_assert_int_eq(count_lines(run.err), 1);
+
+    const outcome automatic =
+        finish_vflow(start_emulated(variables, "a.y4m --measure diff --device auto"));
+    ck_assert_int_eq(automatic.status, 0);
+    assert_contains(automatic.out.data, "\"frames\":2,");
+    ck_assert_int_eq(!strstr(automatic.err, "running on the CPU: this build has no kernels"),
+                     kinds[_i].usable);
 }
 END_TEST
 

@@ -177,6 +177,10 @@ void emu_run_grid(dim3 grid, dim3 size, const std::function<void()> &thread);
 cudaError_t emu_launch(cudaStream_t stream, dim3 grid, dim3 block,
                        const std::function<void()> &thread);
 
+struct cudaFuncAttributes {
+};
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, void (*kernel)());
+
 template <typename Argument>
 cudaError_t cudaLaunchKernel(void (*kernel)(Argument), dim3 grid, dim3 block, void **arguments,
                              size_t, cudaStream_t stream)

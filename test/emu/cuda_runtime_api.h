@@ -16,7 +16,9 @@ typedef enum {
     cudaErrorInvalidConfiguration,
     cudaErrorLaunchFailure,
     cudaErrorInsufficientDriver,
-    cudaErrorNoDevice
+    cudaErrorNoDevice,
+    cudaErrorNoKernelImageForDevice,
+    cudaErrorInvalidDeviceFunction
 } cudaError_t;
 typedef enum {
     cudaMemcpyHostToDevice,

@@ -1,7 +1,7 @@
 # Sets EMULATED_GPU: the CUDA back end's own sources, compiled for the CPU against this folder.
 
 EMULATED_GPU := $(call objects,$(GPU_SOURCES:=.emu) $(addsuffix .emu,$(wildcard test/emu/*.cpp)))
-EMULATED_CPPFLAGS := -Itest/emu -DVF_CUDA_ARCHS=72,86,90
+EMULATED_CPPFLAGS := -Itest/emu
 # The hints for unrolling are meant for nvcc, and the per-pixel headers count with enums as C does.
 EMULATED_WARNINGS := -Wno-unknown-pragmas -Wno-enum-float-conversion
 # With GCC's default model, -fsanitize=null takes an extern thread_local for a null pointer.

@@ -81,7 +81,9 @@ const char *cudaGetErrorString(cudaError_t error)
                                          "invalid configuration",
                                          "unspecified launch failure",
                                          "insufficient driver",
-                                         "no CUDA-capable device is detected" };
+                                         "no CUDA-capable device is detected",
+                                         "no kernel image is available",
+                                         "invalid device function" };
     return texts[error];
 }
 
@@ -102,6 +104,14 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *card, int)
 {
     const int capability = setting("EMU_CAPABILITY", 90);
     return give(card, { "emulated GPU", capability / 10, capability % 10, 4, card_bytes });
+}
+
+/* As for a build with CUDA_ARCHS="75 80 90". Machine code runs on later GPUs of its major version,
+ * unless they are a Jetson's, and the last one's PTX on any later GPU. */
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, void (*)())
+{
+    const int capability = setting("EMU_CAPABILITY", 90);
+    return capability >= 75 && capability != 87 ? cudaSuccess : cudaErrorNoKernelImageForDevice;
 }
 
 cudaError_t cudaSetDevice(int)
