@@ -88,8 +88,8 @@ static vf_status read_all(const char *name, vf_bytes *bytes, AVPacket *packet, v
     int code = av_new_packet(packet, (int)bytes->size);
     if (code >= 0)
         code = avio_read(bytes->io, packet->data, packet->size);
-    if (bytes->io->error < 0) /* avio_read() gives the bytes before an error as if they were all */
-        code = bytes->io->error;
+    if (bytes->error) /* avio_read() gives the bytes before an error as if they were all */
+        code = bytes->error;
     if (code < 0)
         return vf_fail_av(err, code, "cannot read");
     av_shrink_packet(packet, code);

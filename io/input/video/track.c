@@ -290,7 +290,7 @@ static vf_status redo(vf_track *track, int64_t number, AVFrame *frame, vf_track_
  * damage. So a file's first damage is decoded again on one thread, and counts only if it recurs. */
 static vf_status fall_back(vf_track *track, AVFrame *frame, vf_track_step *step, vf_error *err)
 {
-    if (track->demuxer.bytes.live || track->demuxer.bytes.io->error < 0)
+    if (track->demuxer.bytes.live || track->demuxer.bytes.error)
         return VF_OK;
     const int64_t number = step->number < 0 ? track->next_number : step->number;
     if (track->stumbled) {

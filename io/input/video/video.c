@@ -173,20 +173,19 @@ static vf_status explain_no_frames(const video *v, vf_error *err)
 /* The FFmpeg code of what kept the input from being read to its end, or 0. */
 static int read_failure(const vf_demuxer *demuxer)
 {
-    const AVIOContext *io = demuxer->bytes.io;
-    const int code = io && demuxer->end != AVERROR(ENOMEM) ? io->error : demuxer->end;
+    const vf_bytes *bytes = &demuxer->bytes;
+    const int code = bytes->io && demuxer->end != AVERROR(ENOMEM) ? bytes->error : demuxer->end;
     if (code < 0 && code != AVERROR_EOF)
         return code;
     return demuxer->complaints.awaits_goodbye && !demuxer->bytes.seekable ? AVERROR(ECONNRESET) : 0;
 }
 
-/* An input that can be read again fails as soon as a read has. The frames that the decoder still
- * holds would be numbered as if none were missing between them, and a resumed job would keep them.
- */
+/* A file or download fails as soon as a read has. The frames that the decoder still holds would be
+ * numbered as if none were missing between them, and a resumed job would keep them. */
 static vf_status check_reading(const video *v, vf_error *err)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
-    const int failure = demuxer->bytes.seekable ? read_failure(demuxer) : 0;
+    const int failure = vf_demuxer_is_live(demuxer) ? 0 : read_failure(demuxer);
     if (!failure)
         return VF_OK;
     if (v->state == FRESH) {
@@ -204,7 +203,7 @@ static vf_status check_reading(const video *v, vf_error *err)
     return vf_fail_av(err, failure, what);
 }
 
-/* A stream comes only once, so where it breaks off it is as truncated as a file can be. */
+/* A live input comes only once, so where it breaks off it is as truncated as a file can be. */
 static void note_early_end(video *v, int failure, bool damaged)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;

@@ -142,7 +142,7 @@ END_TEST
 
 START_TEST(a_lost_download_fails_without_damage)
 {
-    const reading *r = read_whole(url_of(server_of(clips[0], true, HAS_LOST_IT)));
+    const reading *r = read_whole(url_of(server_of(clips[0], _i, HAS_LOST_IT)));
     ck_assert(r->status == VF_ERR_INPUT && !r->err.damaged && !r->damage && r->count > 0);
 }
 END_TEST
@@ -219,7 +219,7 @@ TEST_CASE(input_downloads)
                         2 * COUNT(clips));
     tcase_add_loop_test(tests, a_download_that_cannot_be_completed_is_a_read_error, 0, 6);
     tcase_add_loop_test(tests, a_download_that_is_lost_within_its_header_is_not_damaged, 0, 2);
-    tcase_add_test(tests, a_lost_download_fails_without_damage);
+    tcase_add_loop_test(tests, a_lost_download_fails_without_damage, 0, 2);
     tcase_add_loop_test(tests, a_file_that_shrinks_while_it_is_read_is_a_read_error, 0,
                         COUNT(clips));
     tcase_add_loop_test(tests, without_a_length_only_the_container_can_show_that_all_has_come, 0,
