@@ -141,6 +141,37 @@ static bool keep(vf_surfaces *surfaces, void *stream, vf_picture *picture)
     return true;
 }
 
+/* NVIDIA's CUVIDGETDECODESTATUS, whose header is no part of the toolkit. */
+typedef struct {
+    enum { NO_ANSWER, NO_ERRORS = 2, ERRORS = 8, CONCEALED_ERRORS = 9 } status;
+    unsigned reserved[31];
+    void *reserved_pointers[8];
+} cuvid_status;
+
+static int (*cuvid_get_decode_status)(void *decoder, int index, cuvid_status *status);
+
+/* The library stays loaded, as the driver does. */
+static void load_nvcuvid(void)
+{
+    void *library = dlopen("libnvcuvid.so.1", RTLD_LAZY);
+    if (library)
+        *(void **)&cuvid_get_decode_status = dlsym(library, "cuvidGetDecodeStatus");
+}
+
+/* The driver answers for H.264, HEVC and JPEG. */
+static vf_decode_status decode_status(vf_surfaces *surfaces, void *decoder, int index)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_nvcuvid);
+    store_of(surfaces);
+    cuvid_status answer = { .status = NO_ANSWER };
+    if (!cuvid_get_decode_status || cuvid_get_decode_status(decoder, index, &answer) != 0)
+        return VF_DECODE_UNKNOWN;
+    if (answer.status == ERRORS || answer.status == CONCEALED_ERRORS)
+        return VF_DECODE_DAMAGED;
+    return answer.status == NO_ERRORS ? VF_DECODE_SOUND : VF_DECODE_UNKNOWN;
+}
+
 static void close_store(vf_surfaces *surfaces)
 {
     store *s = store_of(surfaces);
@@ -187,6 +218,7 @@ vf_surfaces *vf_gpu_open_surfaces(vf_backend *be)
                              .open_stream = open_stream,
                              .close_stream = close_stream,
                              .keep = keep,
+                             .decode_status = decode_status,
                              .release = release,
                              .close = close_store };
     s->card = gpu->index;

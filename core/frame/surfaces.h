@@ -5,6 +5,8 @@
 
 #include "core/frame/picture.h"
 
+typedef enum { VF_DECODE_UNKNOWN, VF_DECODE_SOUND, VF_DECODE_DAMAGED } vf_decode_status;
+
 typedef struct vf_surfaces vf_surfaces;
 struct vf_surfaces {
     void *context; /* the CUcontext that hardware decoders must share, or NULL */
@@ -18,6 +20,8 @@ struct vf_surfaces {
     /* Copies a picture from the host or the card, after the stream's earlier work, and points it at
      * the copy. False if the card is full or has failed. */
     bool (*keep)(vf_surfaces *surfaces, void *stream, vf_picture *picture);
+    /* Asks a CUvideodecoder about the picture of this index, which it has finished. */
+    vf_decode_status (*decode_status)(vf_surfaces *surfaces, void *decoder, int index);
     /* The lane may still have to read it. */
     void (*release)(vf_surfaces *surfaces, vf_surface *surface);
     /* Every surface must have been released, and every batch that reads one waited for. */

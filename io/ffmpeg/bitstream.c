@@ -33,6 +33,15 @@ static const uint8_t *next_unit(units *walk)
     return unit;
 }
 
+/* Of the unit that was given last. */
+static const uint8_t *end_of_unit(const units *walk)
+{
+    if (walk->length_bytes)
+        return walk->at;
+    const uint8_t *code = memmem(walk->at, (size_t)(walk->end - walk->at), "\0\0\1", 3);
+    return code ? code : walk->end;
+}
+
 /* A configuration record, as in MP4, says in the given byte how long the lengths are. */
 static int length_bytes_of(const AVCodecParameters *parameters, int at)
 {
@@ -51,13 +60,14 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
     AVCodecParserContext *parser = bitstream->parser;
     if (!parser)
         return;
-    int pictures = 0;
+    int pictures = 0, slices = 0;
     bool has_sps = false, is_idr = false;
     units walk = units_of(packet, length_bytes_of(bitstream->parameters, 4));
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         const int type = unit[0] & 0x1f;
         const bool is_first_slice = (type == SLICE || type == IDR_SLICE) && unit[1] & 0x80;
         pictures += is_first_slice;
+        slices += type >= SLICE && type <= IDR_SLICE;
         has_sps |= type == SPS;
         is_idr |= type == IDR_SLICE;
         facts->has_parameters |= type == SPS || type == PPS;
@@ -69,11 +79,72 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
     yield_one_if(pictures == 1 && !walk.malformed &&
                      parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME,
                  facts);
+    facts->one_slice = slices == 1 && facts->yield == VF_YIELDS_ONE_FRAME;
     /* The recovery points of intra refresh are flagged as key too. */
     facts->key &= parser->key_frame == 1 && parser->pict_type == AV_PICTURE_TYPE_I &&
                   has_sps == facts->has_parameters;
     facts->closed = facts->key && is_idr;
     facts->is_b_frame = parser->pict_type == AV_PICTURE_TYPE_B;
+}
+
+/* Reads a unit without its emulation prevention bytes. Past the end it gives zeros. */
+typedef struct {
+    const uint8_t *at, *end;
+    int zeros;
+} payload;
+
+static uint32_t read_number(payload *p, int bytes)
+{
+    uint32_t number = 0;
+    while (bytes--) {
+        if (p->zeros >= 2 && p->at < p->end && *p->at == 3) {
+            p->at++;
+            p->zeros = 0;
+        }
+        const uint8_t byte = p->at < p->end ? *p->at++ : 0;
+        p->zeros = byte ? 0 : p->zeros + 1;
+        number = number << 8 | byte;
+    }
+    return number;
+}
+
+/* An SEI message's type or size. */
+static uint32_t read_sum(payload *p)
+{
+    uint32_t sum = 0, part;
+    do
+        sum += part = read_number(p, 1);
+    while (part == 0xff);
+    return sum;
+}
+
+static vf_picture_hash read_hash(payload p)
+{
+    switch (read_number(&p, 1)) {
+    case 0:
+        return (vf_picture_hash){ VF_HASH_MD5, 0 };
+    case 1:
+        return (vf_picture_hash){ VF_HASH_CRC, read_number(&p, 2) };
+    case 2:
+        return (vf_picture_hash){ VF_HASH_CHECKSUM, read_number(&p, 4) };
+    default:
+        return (vf_picture_hash){ 0 };
+    }
+}
+
+/* Takes an SEI unit of HEVC's base layer, without its header. */
+static void inspect_sei(payload p, vf_packet_facts *facts)
+{
+    enum { FILM_GRAIN = 19, PICTURE_HASH = 132 };
+    while (p.end - p.at > 2) {
+        const uint32_t type = read_sum(&p);
+        uint32_t size = read_sum(&p);
+        facts->has_film_grain |= type == FILM_GRAIN;
+        if (type == PICTURE_HASH)
+            facts->hash = read_hash(p);
+        for (; size && p.at < p.end; size--)
+            read_number(&p, 1);
+    }
 }
 
 static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
@@ -87,14 +158,18 @@ static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
         SPS = 33,
         PPS = 34,
         END_OF_SEQUENCE = 36,
-        END = 37
+        END = 37,
+        PREFIX_SEI = 39,
+        SUFFIX_SEI = 40
     };
-    int pictures = 0;
+    int pictures = 0, slices = 0;
     bool is_entry = false, is_splice = false, is_idr = false, has_sps = false;
     units walk = units_of(packet, length_bytes_of(bitstream->parameters, 21));
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         const int type = unit[0] >> 1 & 0x3f;
+        const bool in_base_layer = !(AV_RB16(unit) & 0x1f8);
         pictures += type <= CRA && unit[2] & 0x80;
+        slices += type <= CRA && in_base_layer;
         is_entry |= type >= IDR && type <= CRA;
         /* The flag would have the decoder drop the frames that it still holds. */
         is_idr |= type >= IDR && type < CRA && !(unit[2] & 0x40);
@@ -102,8 +177,11 @@ static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
         /* After these the decoder drops leading pictures. */
         is_splice |= (type >= BLA && type < IDR) || type == END_OF_SEQUENCE || type == END;
         facts->has_parameters |= type >= VPS && type <= PPS;
+        if ((type == PREFIX_SEI || type == SUFFIX_SEI) && in_base_layer)
+            inspect_sei((payload){ unit + 2, end_of_unit(&walk), 0 }, facts);
     }
     yield_one_if(pictures == 1 && !walk.malformed && !is_splice, facts);
+    facts->one_slice = slices == 1;
     facts->key &= is_entry;
     facts->closed = facts->key && is_idr && has_sps == facts->has_parameters;
 }

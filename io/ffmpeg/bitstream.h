@@ -5,12 +5,17 @@
 #include <libavcodec/avcodec.h>
 #include <stdbool.h>
 
+#include "io/ffmpeg/picture_hash.h"
+
 typedef struct {
     enum { VF_YIELDS_UNKNOWN, VF_YIELDS_ONE_FRAME, VF_YIELDS_NOTHING } yield;
     bool key;            /* it, and all that is shown after it, needs no earlier picture */
     bool closed;         /* a key, and no later packet needs anything earlier but headers */
     bool has_parameters; /* it carries headers that stay in force for later packets */
     bool is_b_frame;     /* known only for H.264 */
+    bool one_slice;      /* it is a whole frame in a single slice; known only for H.264 and HEVC */
+    vf_picture_hash hash;
+    bool has_film_grain; /* known only for HEVC; it may stay in force for later packets */
 } vf_packet_facts;
 
 typedef struct {

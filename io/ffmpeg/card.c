@@ -2,6 +2,7 @@
 
 #include <libavutil/hwcontext.h>
 
+#include "io/ffmpeg/compat.h"
 #include "io/ffmpeg/log.h"
 #include "io/ffmpeg/picture.h"
 
@@ -30,6 +31,14 @@ const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters)
         if (config->pix_fmt == AV_PIX_FMT_CUDA)
             return kind;
     return NULL;
+}
+
+/* In a picture of several slices NVDEC overlooks about a quarter of what software finds. */
+bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts)
+{
+    if (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC)
+        return facts.one_slice && facts.hash.kind == VF_HASH_NONE;
+    return codec == AV_CODEC_ID_MJPEG;
 }
 
 static bool has_size(vf_card *card, vf_size size)
@@ -81,6 +90,7 @@ bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec)
     }
     codec->hw_device_ctx = reference;
     codec->get_format = choose_format;
+    vf_av_map_nvdec_frames(codec);
     return true;
 }
 
@@ -124,12 +134,22 @@ static bool copy_to_card(vf_card *card, AVFrame *decoded, AVFrame *copy)
            card->surfaces->keep(card->surfaces, card->stream, &kept->picture);
 }
 
+static vf_decode_status ask_nvdec(const vf_card *card, const AVFrame *frame)
+{
+    const vf_nvdec_picture picture = vf_av_nvdec_picture(frame);
+    return picture.decoder
+               ? card->surfaces->decode_status(card->surfaces, picture.decoder, picture.index)
+               : VF_DECODE_UNKNOWN;
+}
+
 bool vf_card_keep(vf_card *card, AVFrame *frame)
 {
     const bool in_host_memory = frame->format != AV_PIX_FMT_CUDA;
     AVFrame *copy = av_frame_alloc();
     const bool copied = copy && copy_to_card(card, frame, copy);
     if (copied) {
+        if (!in_host_memory)
+            ((vf_kept *)copy->buf[0]->data)->status = ask_nvdec(card, frame);
         av_frame_unref(frame);
         av_frame_move_ref(frame, copy);
     }

@@ -6,6 +6,7 @@
 #include <libavcodec/avcodec.h>
 
 #include "core/frame/surfaces.h"
+#include "io/ffmpeg/bitstream.h"
 
 /* Starts with the first two members, and stays in place. */
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
 
 /* The decoder through which NVDEC takes such a stream, or NULL. The card may still refuse it. */
 const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters);
+
+/* Whether NVDEC finds the damage in such a packet that software would. */
+bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts);
 
 /* Has a decoder of that kind, not yet open, use NVDEC for the pictures that it can. False if
  * FFmpeg cannot reach the card. */
@@ -31,6 +35,7 @@ void vf_card_close(vf_card *card);
 typedef struct {
     vf_picture picture;
     enum AVPixelFormat format; /* as software gives it */
+    vf_decode_status status;   /* what NVDEC says of it */
     vf_surfaces *surfaces;
 } vf_kept;
 

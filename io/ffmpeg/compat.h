@@ -76,6 +76,41 @@ static inline void vf_av_set_upright(const AVCodecContext *codec, AVFrame *frame
     }
 }
 
+/* Has NVDEC's frames come as they are mapped, which is all that 5.1 does, and not as copies. */
+static inline void vf_av_map_nvdec_frames(AVCodecContext *codec)
+{
+#ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
+    codec->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
+#else
+    (void)codec;
+#endif
+}
+
+typedef struct {
+    void *decoder; /* a CUvideodecoder; NULL if it cannot be found */
+    int index;
+} vf_nvdec_picture;
+
+/* FFmpeg never asks NVDEC about errors, and has no interface for the handles that the question
+ * takes. They lie in a private structure behind a mapped frame, whose layout is known for these
+ * versions. */
+static inline vf_nvdec_picture vf_av_nvdec_picture(const AVFrame *frame)
+{
+    enum { NEWEST_KNOWN_MAJOR = 63 };
+    const struct {
+        unsigned index, reference_index;
+        void *references[2];
+        void *decoder; /* to a structure that begins with the handle; before 6.1 an AVBufferRef */
+    } *mapped = frame->buf[1] ? (const void *)frame->buf[1]->data : NULL;
+    if (LIBAVCODEC_VERSION_MAJOR > NEWEST_KNOWN_MAJOR || !mapped ||
+        frame->buf[1]->size != sizeof *mapped)
+        return (vf_nvdec_picture){ 0 };
+    void *const *decoder = avcodec_version() >= AV_VERSION_INT(60, 31, 100)
+                               ? mapped->decoder
+                               : (void *)((const AVBufferRef *)mapped->decoder)->data;
+    return (vf_nvdec_picture){ *decoder, (int)mapped->index };
+}
+
 /* What an AVIOContext gives its function for writing. */
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
 typedef const uint8_t *vf_av_written;

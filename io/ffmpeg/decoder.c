@@ -87,7 +87,9 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
         return vf_fail(err, VF_ERR_INPUT, "this build of FFmpeg has no decoder for %s",
                        avcodec_get_name(parameters->codec_id));
     AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
-    if (!codec || avcodec_parameters_to_context(codec, parameters) < 0)
+    decoder->parameters = avcodec_parameters_alloc();
+    if (!codec || !decoder->parameters || avcodec_parameters_to_context(codec, parameters) < 0 ||
+        avcodec_parameters_copy(decoder->parameters, parameters) < 0)
         return vf_fail_memory(err);
 
     vf_av_prepare_decoder(codec);
@@ -96,6 +98,12 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     const bool nvdec = options.nvdec && vf_card_attach_nvdec(&decoder->card, codec);
     codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
     codec->extra_hw_frames = options.spare_surfaces;
+    codec->err_recognition |= AV_EF_CRCCHECK;
+    decoder->checked_only = options.checked_only;
+    if (kind->id == AV_CODEC_ID_HEVC || (kind->id == AV_CODEC_ID_H264 && nvdec))
+        decoder->bitstream = vf_bitstream_open(decoder->parameters);
+    if (kind->id == AV_CODEC_ID_HEVC && !nvdec)
+        codec->apply_cropping = false; /* picture hashes cover what is cropped too */
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
     /* The HEVC decoder may leave the rest of a cut-off picture unpainted, and not say so. */
     const bool blank = options.repeatable || kind->id == AV_CODEC_ID_HEVC;
@@ -110,7 +118,10 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
 
 void vf_decoder_close(vf_decoder *decoder)
 {
+    vf_delay_reset(&decoder->delay, 0);
     avcodec_free_context(&decoder->codec);
+    vf_bitstream_close(&decoder->bitstream);
+    avcodec_parameters_free(&decoder->parameters);
     vf_card_close(&decoder->card);
     *decoder = (vf_decoder){ 0 };
 }
@@ -148,18 +159,45 @@ static vf_sent_packet *sent_packet(vf_decoder *decoder, int64_t serial)
     return &decoder->packets[(uint64_t)serial % VF_PACKETS_IN_FLIGHT];
 }
 
-static void number_packet(vf_decoder *decoder, AVPacket *packet)
+static vf_sent_packet *packet_of(vf_decoder *decoder, const AVFrame *frame)
+{
+    return sent_packet(decoder, vf_av_serial(frame));
+}
+
+/* NVDEC is asked about each frame as it leaves the codec, so hidden ones have to leave it too. */
+static bool reports_errors_late(const vf_decoder *decoder)
+{
+    const enum AVCodecID codec = decoder->codec->codec_id;
+    return decoder->codec->hw_device_ctx &&
+           (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC);
+}
+
+static vf_packet_facts inspect(vf_decoder *decoder, const AVPacket *packet)
+{
+    if (!decoder->bitstream.parameters)
+        return (vf_packet_facts){ 0 };
+    const vf_packet_facts facts = vf_bitstream_inspect(&decoder->bitstream, packet);
+    decoder->has_film_grain |= facts.has_film_grain;
+    return facts;
+}
+
+static void number_packet(vf_decoder *decoder, AVPacket *packet, bool excused)
 {
     const int64_t serial = decoder->sent++;
+    const vf_packet_facts facts = inspect(decoder, packet);
+    const bool hides_here = shows_old_pictures(decoder) || reports_errors_late(decoder);
     *sent_packet(decoder, serial) =
         (vf_sent_packet){ .label = (intptr_t)packet->opaque,
                           .timestamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts,
-                          .hidden = packet->flags & AV_PKT_FLAG_DISCARD };
+                          .hidden = hides_here && packet->flags & AV_PKT_FLAG_DISCARD,
+                          .hash = facts.hash,
+                          .checkable = vf_nvdec_can_check(decoder->codec->codec_id, facts),
+                          .excused = excused };
     vf_av_set_serial(decoder->codec, packet, serial);
-    if (shows_old_pictures(decoder)) {
+    if (shows_old_pictures(decoder))
         packet->pts = packet->dts = serial;
+    if (hides_here)
         packet->flags &= ~AV_PKT_FLAG_DISCARD;
-    }
 }
 
 void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
@@ -171,7 +209,7 @@ void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
         /* Each frame thread takes a copy of this pointer along with its packet. */
         decoder->codec->opaque = excused ? NULL : complaints;
         decoder->excused |= excused;
-        number_packet(decoder, packet);
+        number_packet(decoder, packet, excused);
     } else {
         decoder->drained = true;
     }
@@ -198,31 +236,78 @@ static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
     return VF_OK;
 }
 
-static int receive_shown(vf_decoder *decoder, AVFrame *frame)
+static int check_hash_and_crop(vf_decoder *decoder, AVFrame *frame)
 {
-    for (;;) {
-        errno = 0;
-        const int code = note_enomem(decoder, avcodec_receive_frame(decoder->codec, frame));
-        if (code < 0 || !shows_old_pictures(decoder))
-            return code;
-        const vf_sent_packet *packet = sent_packet(decoder, frame->pts);
-        vf_av_set_frame_serial(frame, frame->pts);
-        frame->pts = frame->best_effort_timestamp = packet->timestamp;
-        if (!packet->hidden)
-            return code;
-    }
+    const vf_sent_packet *packet = packet_of(decoder, frame);
+    if (!packet->excused && !decoder->has_film_grain && vf_picture_hash_fails(packet->hash, frame))
+        frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
+    return av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
+}
+
+static void note_nvdec_status(vf_decoder *decoder, AVFrame *frame)
+{
+    const vf_decode_status status = vf_kept_of(frame)->status;
+    vf_sent_packet *packet = packet_of(decoder, frame);
+    packet->by_nvdec = true;
+    packet->unchecked = !packet->checkable || status == VF_DECODE_UNKNOWN;
+    if (status == VF_DECODE_DAMAGED || (packet->unchecked && decoder->checked_only))
+        frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
 }
 
 /* A frame from NVDEC that cannot be kept is lost, like one that cannot be decoded. */
-static int receive(vf_decoder *decoder, AVFrame *frame, bool *by_nvdec)
+static int lose(vf_decoder *decoder, AVFrame *frame)
 {
-    const int code = receive_shown(decoder, frame);
-    *by_nvdec = code >= 0 && frame->format == AV_PIX_FMT_CUDA;
-    if (code < 0 || !decoder->card.surfaces || vf_card_keep(&decoder->card, frame))
-        return code;
     av_frame_unref(frame);
     decoder->card_failed = true;
     return AVERROR(ENOMEM);
+}
+
+static int receive_kept(vf_decoder *decoder, AVFrame *frame)
+{
+    errno = 0;
+    int code = note_enomem(decoder, avcodec_receive_frame(decoder->codec, frame));
+    if (code >= 0 && !decoder->codec->apply_cropping)
+        code = check_hash_and_crop(decoder, frame);
+    if (code < 0)
+        return code;
+    if (shows_old_pictures(decoder)) {
+        vf_av_set_frame_serial(frame, frame->pts);
+        frame->pts = frame->best_effort_timestamp = packet_of(decoder, frame)->timestamp;
+    }
+    const bool by_nvdec = frame->format == AV_PIX_FMT_CUDA;
+    if (decoder->card.surfaces && !vf_card_keep(&decoder->card, frame))
+        return lose(decoder, frame);
+    if (by_nvdec)
+        note_nvdec_status(decoder, frame);
+    return code;
+}
+
+/* NVDEC's errors become complaints about the packet, as software's are. */
+static int receive_checked(vf_decoder *decoder, AVFrame *frame)
+{
+    while (!vf_delay_is_due(&decoder->delay)) {
+        const int code = receive_kept(decoder, frame);
+        if (code == AVERROR_EOF && decoder->delay.count)
+            break;
+        if (code < 0)
+            return code;
+        if (frame->decode_error_flags && !packet_of(decoder, frame)->excused)
+            complaints_of(decoder, FFMAX(vf_av_serial(frame), decoder->reviewed))->damage = true;
+        if (!vf_delay_add(&decoder->delay, frame))
+            return lose(decoder, frame);
+    }
+    vf_delay_take(&decoder->delay, frame);
+    return 0;
+}
+
+static int receive(vf_decoder *decoder, AVFrame *frame)
+{
+    int code;
+    do
+        code = reports_errors_late(decoder) ? receive_checked(decoder, frame)
+                                            : receive_kept(decoder, frame);
+    while (code >= 0 && packet_of(decoder, frame)->hidden);
+    return code;
 }
 
 static bool lacked_a_frame_buffer(vf_decoder *decoder)
@@ -237,11 +322,10 @@ static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_
                                 vf_error *err)
 {
     *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
-    int code = receive(decoder, frame, &output->by_nvdec);
+    int code = receive(decoder, frame);
     for (int tries = 0; code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF; tries++) {
         decoder->failed = true;
-        code =
-            tries < VF_PACKETS_IN_FLIGHT ? receive(decoder, frame, &output->by_nvdec) : AVERROR_EOF;
+        code = tries < VF_PACKETS_IN_FLIGHT ? receive(decoder, frame) : AVERROR_EOF;
     }
     if (lacked_a_frame_buffer(decoder))
         return vf_fail_memory(err);
@@ -255,7 +339,9 @@ static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_
         return review(decoder, decoder->sent, &output->damaged, err);
 
     vf_av_set_upright(decoder->codec, frame);
-    output->label = sent_packet(decoder, vf_av_serial(frame))->label;
+    output->label = packet_of(decoder, frame)->label;
+    output->by_nvdec = packet_of(decoder, frame)->by_nvdec;
+    output->unchecked = packet_of(decoder, frame)->unchecked;
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);
@@ -277,6 +363,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
 void vf_decoder_flush(vf_decoder *decoder)
 {
     avcodec_flush_buffers(decoder->codec);
+    vf_delay_reset(&decoder->delay, decoder->sent);
     for (; decoder->reviewed < decoder->sent; decoder->reviewed++)
         *errors_of(decoder, decoder->reviewed) = (vf_packet_errors){ 0 };
     decoder->failed = decoder->excused = decoder->drained = false;

@@ -5,7 +5,9 @@
 
 #include <libavcodec/avcodec.h>
 
+#include "io/ffmpeg/bitstream.h"
 #include "io/ffmpeg/card.h"
+#include "io/ffmpeg/delay.h"
 #include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/log.h"
 
@@ -23,6 +25,7 @@ typedef struct {
     bool size_only;  /* gives no frames, but still fails for those that are too large */
     vf_card card;    /* if it has surfaces, frames are kept there */
     bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
+    bool checked_only;  /* a frame that NVDEC cannot check counts as damaged */
     int spare_surfaces; /* for NVDEC, beyond those that the stream's first headers ask for */
 } vf_decoder_options;
 
@@ -30,6 +33,10 @@ typedef struct {
     intptr_t label;
     int64_t timestamp;
     bool hidden; /* by an edit list */
+    vf_picture_hash hash;
+    bool excused;
+    bool checkable;           /* by NVDEC */
+    bool by_nvdec, unchecked; /* its frame */
 } vf_sent_packet;
 
 /* What went wrong with a packet. Decoding threads write it. */
@@ -40,7 +47,12 @@ typedef struct {
 
 typedef struct {
     AVCodecContext *codec;
+    AVCodecParameters *parameters; /* a copy, for the bitstream */
+    vf_bitstream bitstream;        /* all zero unless packets are inspected */
+    bool checked_only;
+    bool has_film_grain; /* which FFmpeg adds to the frames, and the hashes leave out */
     vf_card card;
+    vf_delay delay;                                /* of NVDEC's frames */
     vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];  /* by their serial numbers ... */
     vf_packet_errors errors[VF_PACKETS_IN_FLIGHT]; /* ... like these */
     int64_t sent, reviewed;                        /* serial numbers */
@@ -63,6 +75,7 @@ typedef struct {
     vf_decoder_state state;
     bool damaged; /* the frame is, or what came between the one before and this frame or end */
     bool by_nvdec;
+    bool unchecked; /* NVDEC may have overlooked damage in the frame that software would find */
     intptr_t label; /* the `opaque` of the frame's packet */
 } vf_decoder_output;
 

@@ -135,6 +135,30 @@ START_TEST(truncation_is_told_with_every_decoder)
 }
 END_TEST
 
+/* Changes 64 bytes, at a place that the seed picks. */
+static void corrupt(const char *name, const char *copy, unsigned seed)
+{
+    const bytes file = read_file(name);
+    const size_t at = file.size / 8 + file.size * (seed * 37 % 100) / 200;
+    for (size_t i = 0; i < 64; i++)
+        file.data[at + i] = i % 8 < 2 ? 0 : 4; /* too many zeros for any code word */
+    write_bytes(copy, file.data, file.size);
+}
+
+/* The B-frames before a damaged reference in time must be software's too. Changed bytes
+ * often go unnoticed in CABAC, so this is CAVLC. */
+START_TEST(changed_bytes_give_the_same_records_with_every_decoder)
+{
+    make_clip((clip){ "sound.mp4", "libx264",
+                      "preset=veryfast,g=12,bf=3,b_strategy=0,crf=12,coder=0", .frames = 36,
+                      .scale = 3 });
+    corrupt("sound.mp4", "a.mp4", (unsigned)_i);
+    const outcome alone = decode(3, "a.mp4", "--decoder software --threads 1");
+    const outcome run = decode(3, "a.mp4", "--decoder nvdec --threads 4");
+    ck_assert(same_bytes(records_of(run), records_of(alone)));
+}
+END_TEST
+
 /* So a folder can be resumed with either of the two that give the same frames for any codec. */
 START_TEST(only_nvdec_counts_among_the_settings)
 {
@@ -159,5 +183,6 @@ PROGRAM_CASE(decoder)
     if (can_write_or_skip("a.webm", "libvpx-vp9"))
         tcase_add_test(tests, vp9_from_a_pipe_is_left_to_software);
     tcase_add_loop_test(tests, truncation_is_told_with_every_decoder, 0, 2);
+    tcase_add_loop_test(tests, changed_bytes_give_the_same_records_with_every_decoder, 0, 4);
     tcase_add_test(tests, only_nvdec_counts_among_the_settings);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "io/ffmpeg/bitstream.h"
 #include "io/ffmpeg/card.h"
 #include "io/ffmpeg/extent.h"
 #include "io/input/selection.h"
@@ -40,6 +41,18 @@ static double frames_to_decode(const vf_selection *selection, const vf_demuxer *
            vf_selector_fps(&selector);
 }
 
+/* The first packet stands for all. Should a later one differ, software takes over there. */
+static bool nvdec_can_check(vf_demuxer *demuxer)
+{
+    const AVCodecParameters *coded = demuxer->stream->codecpar;
+    const AVPacket *packet = vf_demuxer_peek(demuxer, 0);
+    vf_bitstream bitstream = vf_bitstream_open(coded);
+    const bool can =
+        packet && vf_nvdec_can_check(coded->codec_id, vf_bitstream_inspect(&bitstream, packet));
+    vf_bitstream_close(&bitstream);
+    return can;
+}
+
 static void borrow(vf_means *means, const vf_input_request *request, vf_size size)
 {
     const vf_loan loan = request->borrow(request->lender, size);
@@ -48,7 +61,7 @@ static void borrow(vf_means *means, const vf_input_request *request, vf_size siz
         means->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
 }
 
-vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demuxer)
+vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer)
 {
     const AVCodecParameters *coded = demuxer->stream->codecpar;
     const vf_size size = { coded->width, coded->height };
@@ -61,7 +74,9 @@ vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demu
         vf_nvdec_decoder(coded) && (is_file || falls_back_in_passing(coded->codec_id));
     const bool pays = area >= AREA_WORTH_NVDEC && frames * area >= PIXELS_WORTH_NVDEC;
     const bool forced = request->decoder == VF_DECODER_NVDEC;
-    const bool nvdec = can_nvdec && (forced || (request->decoder == VF_DECODER_AUTO && pays));
+    const bool nvdec =
+        can_nvdec &&
+        (forced || (request->decoder == VF_DECODER_AUTO && pays && nvdec_can_check(demuxer)));
 
     vf_means means = { .cpus = vf_decoding_cpus(request, size) };
     const bool relays = frames >= FRAMES_WORTH_A_RELAY && (nvdec || means.cpus >= CPUS_PER_ENGINE);

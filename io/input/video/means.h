@@ -19,7 +19,7 @@ typedef struct {
 } vf_means;
 
 /* May wait for memory and for the GPU. */
-vf_means vf_means_choose(const vf_input_request *request, const vf_demuxer *demuxer);
+vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer);
 /* Every frame must have been freed. */
 void vf_means_close(vf_means *means);
 

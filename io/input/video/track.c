@@ -30,6 +30,8 @@ static vf_decoder_options decoder_options(const vf_track *track)
                                  .repeatable = careful,
                                  .card.surfaces = nvdec ? track->means.surfaces : NULL,
                                  .nvdec = nvdec,
+                                 .checked_only =
+                                     track->options.request->decoder != VF_DECODER_NVDEC,
                                  .spare_surfaces = spare_surfaces(&track->demuxer) };
 }
 
@@ -224,6 +226,7 @@ static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_e
     *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,
                              .damaged = output.damaged,
                              .by_nvdec = output.by_nvdec,
+                             .unchecked = output.unchecked,
                              .in_parallel = has_frame && is_relayed(track),
                              .packet = output.label };
     return VF_OK;

@@ -137,6 +137,7 @@ static void note_decoding(video *v, vf_track_step step)
 {
     v->reader.decoding.by_nvdec += step.by_nvdec;
     v->reader.decoding.in_parallel += step.in_parallel;
+    v->reader.decoding.unchecked += step.unchecked;
     if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
         return;
     v->told_of_software = true;

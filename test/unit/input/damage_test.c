@@ -2,6 +2,8 @@
 #include <libavutil/intreadwrite.h>
 #include <pthread.h>
 
+#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/demuxer.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"
 
@@ -143,14 +145,92 @@ START_TEST(an_absurd_size_is_damage_and_no_lack_of_memory)
 }
 END_TEST
 
+/* x265 numbers MD5, CRC and checksum from 1. The width makes it crop the pictures. */
+START_TEST(each_kind_of_hevc_picture_hash_is_checked)
+{
+    const char *name = _i / 3 ? "a.hevc" : "a.mp4";
+    make_clip(
+        (clip){ name, "libx265",
+                text_of("preset=ultrafast,x265-params=log-level=none:pools=1:hash=%d", 1 + _i % 3),
+                .frames = 6, .scale = 6, .width = 298 });
+    const reading *sound = read_with(name, 2);
+    assert_sound(sound, 6);
+    ck_assert_int_eq(sound->source.size.width, 298);
+
+    /* The packet ends with the three planes' hashes and a stop bit. */
+    const size_t hash_bytes = (size_t[]){ 16, 2, 4 }[_i % 3];
+    const bytes file = read_file(name);
+    const byte_range range = packet_range(name, 3);
+    char *header =
+        memmem(file.data + range.at + range.size - 3 * hash_bytes - 10, 16, "\x50\x01\x84", 3);
+    ck_assert_ptr_nonnull(header);
+    header[5] ^= 0x10;
+    write_bytes(name, file.data, file.size);
+    for (int threads = 1; threads <= 2; threads++) {
+        const reading *r = read_with(name, threads);
+        assert_says(r->damage, "damaged near frame");
+        assert_same_frames(r, sound);
+    }
+}
+END_TEST
+
+/* A slice ends with its CRC. */
+START_TEST(ffv1_slice_crcs_are_checked)
+{
+    make_clip((clip){ "a.mov", "ffv1", "level=3,slicecrc=1", .frames = 3 });
+    assert_sound(read_whole("a.mov"), 3);
+    const bytes file = read_file("a.mov");
+    const byte_range range = packet_range("a.mov", 1);
+    file.data[range.at + range.size - 1] ^= 1;
+    write_bytes("a.mov", file.data, file.size);
+    assert_says(read_whole("a.mov")->damage, "damaged near frame 1 ");
+}
+END_TEST
+
+static const struct {
+    clip clip;
+    bool checked;
+} nvdec_kinds[] = {
+    { { "a.mp4", "libx264", .frames = 1 }, true },
+    { { "a.mp4", "libx264", "slices=2", .frames = 1 }, false },
+    { { "a.ts", "libx265", "x265-params=log-level=none:pools=1", .frames = 1, .scale = 3 }, true },
+    { { "a.ts", "libx265", "x265-params=log-level=none:pools=1:slices=2", .frames = 1, .scale = 4 },
+      false },
+    { { "a.mp4", "libx265", "x265-params=log-level=none:pools=1:hash=1", .frames = 1 }, false },
+    { { "a.webm", "libvpx-vp9", .frames = 1 }, false },
+};
+
+START_TEST(nvdec_is_trusted_only_with_single_slices_that_have_no_hash)
+{
+    make_clip(nvdec_kinds[_i].clip);
+    vf_demuxer demuxer = { 0 };
+    const vf_stop never = { 0 };
+    ck_assert_int_eq(vf_demuxer_open(&demuxer, nvdec_kinds[_i].clip.name, &never, &(vf_error){ 0 }),
+                     VF_OK);
+    vf_bitstream bitstream = vf_bitstream_open(demuxer.stream->codecpar);
+    const vf_packet_facts facts = vf_bitstream_inspect(&bitstream, vf_demuxer_peek(&demuxer, 0));
+    ck_assert_int_eq(vf_nvdec_can_check(demuxer.stream->codecpar->codec_id, facts),
+                     nvdec_kinds[_i].checked);
+    vf_bitstream_close(&bitstream);
+    vf_demuxer_close(&demuxer);
+}
+END_TEST
+
 TEST_CASE(input_damage)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, damaged_frames_do_not_depend_on_threads, 0, 4);
     if (can_write_or_skip("a.hevc", "libx265"))
         tcase_add_test(tests, the_rest_of_a_cut_off_hevc_picture_is_blank);
+    if (can_write_or_skip("a.mp4", "libx265"))
+        tcase_add_loop_test(tests, each_kind_of_hevc_picture_hash_is_checked, 0, 6);
+    tcase_add_test(tests, ffv1_slice_crcs_are_checked);
     if (can_write_or_skip("a.ivf", "libvpx"))
         tcase_add_test(tests, an_absurd_size_is_damage_and_no_lack_of_memory);
+    for (int i = 0; i < COUNT(nvdec_kinds); i++)
+        if (can_write_or_skip(nvdec_kinds[i].clip.name, nvdec_kinds[i].clip.encoder))
+            tcase_add_loop_test(tests, nvdec_is_trusted_only_with_single_slices_that_have_no_hash,
+                                i, i + 1);
     tcase_add_test(tests, an_mp4_cut_within_its_index_says_so);
     tcase_add_test(tests, inputs_that_are_open_together_keep_their_damage_apart);
     for (int i = 0; i < COUNT(cut_kinds); i++)

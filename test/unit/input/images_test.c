@@ -343,9 +343,25 @@ START_TEST(mangled_images_are_read_or_refused)
 }
 END_TEST
 
+START_TEST(any_changed_byte_of_a_png_is_damage)
+{
+    const char *const names[] = { "a.png", "b.png" };
+    make_grey("a.png", 10);
+    const bytes file = read_file("a.png");
+    for (size_t at = 0; at < file.size; at++) {
+        file.data[at] ^= 4;
+        write_bytes("b.png", file.data, file.size);
+        file.data[at] ^= 4;
+        const reading *r = read_files(names, 2);
+        ck_assert_msg(r->damage || (r->status != VF_OK && r->err.damaged), "byte %zu", at);
+    }
+}
+END_TEST
+
 TEST_CASE(input_images)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
+    tcase_add_test(tests, any_changed_byte_of_a_png_is_damage);
     tcase_add_test(tests, mixed_files_come_in_the_order_given);
     tcase_add_test(tests, files_may_keep_their_own_sizes);
     tcase_add_test(tests, a_file_that_the_crop_does_not_fit_is_left_out);
