@@ -9,7 +9,10 @@ static int run(const vf_denseflow_config *config)
 {
     vf_denseflow_listing listed;
     vf_error err;
-    const vf_status status = vf_denseflow_list(config->input, config->class_folders, &listed, &err);
+    vf_status status = vf_trust_set(config->run.trust, &err);
+    if (status != VF_OK)
+        return vf_say_failure(NULL, status, &err);
+    status = vf_denseflow_list(config->input, config->class_folders, &listed, &err);
     vf_command command = { .config = &config->run, .listing = &listed.listing };
     const int exit_status = status == VF_OK ? vf_run_command(&command, &vf_denseflow_jobs)
                                             : vf_say_failure(NULL, status, &err);

@@ -85,6 +85,10 @@ const vf_option vf_denseflow_options[] = {
     { "--jobs", "N", VALUE(vf_integer, run.jobs),
       .default_rule = "as many as keep the machine busy", .min = 1, .max = VF_MAX_CPUS,
       .group = VFLOW, .help = "videos to do at once" },
+    { "--ca-file", "FILE", VALUE(vf_path, run.trust.ca_file),
+      .group = VFLOW, .help = "trust the certificates in FILE, such as a server's own" },
+    { "--insecure", VALUE(switch, run.trust.insecure),
+      .group = VFLOW, .help = "do not verify any server" },
     { "--stats", VALUE(switch, run.stats),
       .group = VFLOW, .help = "print the time of each step and name the bottleneck" },
     { "--version", VALUE(switch, run.version),
@@ -173,6 +177,8 @@ static vf_status check(const vf_denseflow_config *config, vf_error *err)
         return vf_fail(err, VF_ERR_USAGE, "-ns cannot be used together with -nw or -nh");
     if (!vf_size_allowed(framing->size))
         return vf_fail(err, VF_ERR_USAGE, "-nw and -nh may make up to %d pixels", VF_MAX_PIXELS);
+    if (config->run.trust.ca_file && config->run.trust.insecure)
+        return vf_fail(err, VF_ERR_USAGE, "--insecure cannot be used together with --ca-file");
     if (vf_is_standard_stream(config->tree.root))
         return vf_fail(err, VF_ERR_USAGE, "-o must be a directory, not standard output");
     if (config->tree.type == VF_SAVE_H5 && config->tree.step && !vf_hdf5)

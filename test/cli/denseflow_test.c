@@ -201,6 +201,16 @@ START_TEST(frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them)
 }
 END_TEST
 
+START_TEST(it_has_the_options_that_tls_errors_name)
+{
+    write_clip("a.y4m", pair);
+    write_text("empty.pem", "");
+    ck_assert_str_eq(denseflow_exits(0, "a.y4m --insecure" TINY).err, "");
+    refuses(1, "empty.pem", "a.y4m --ca-file empty.pem" TINY);
+    refuses(2, "cannot be used together", "a.y4m --ca-file=empty.pem --insecure");
+}
+END_TEST
+
 START_TEST(a_folder_that_loses_its_extension_says_so)
 {
     write_clip("v.1.y4m", pair);
@@ -334,6 +344,7 @@ PROGRAM_CASE(denseflow)
     tcase_add_test(tests, a_list_leaves_markers_and_skips_what_has_one);
     tcase_add_test(tests, bad_videos_are_named_and_get_no_marker);
     tcase_add_test(tests, frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them);
+    tcase_add_test(tests, it_has_the_options_that_tls_errors_name);
     tcase_add_test(tests, a_folder_that_loses_its_extension_says_so);
     tcase_add_test(tests, a_long_folder_goes_in_bytewise_order);
     tcase_add_test(tests, a_killed_run_leaves_no_trace_and_a_running_one_keeps_its_files);
