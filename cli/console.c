@@ -1,7 +1,9 @@
 #include "cli/console.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,7 +16,7 @@
 #define ERASE_TO_END "\033[K"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool status_shown;
+static atomic_bool status_shown;
 static const char *program = "vflow";
 
 static void show_status(const char *text)
@@ -77,6 +79,16 @@ void vf_say(const char *format, ...)
     vf_write_escaped(stderr, text, vf_console_is_terminal());
     fputc('\n', stderr);
     pthread_mutex_unlock(&lock);
+}
+
+void vf_say_from_handler(const char *text)
+{
+    char line[128];
+    char *end = stpcpy(line, status_shown ? "\r" ERASE_TO_END : "");
+    end = stpcpy(stpcpy(stpcpy(stpcpy(end, program), ": "), text), "\n");
+    struct pollfd reader = { STDERR_FILENO, POLLOUT, 0 };
+    if (poll(&reader, 1, 0) == 1 && reader.revents == POLLOUT)
+        (void)!write(STDERR_FILENO, line, (size_t)(end - line));
 }
 
 int vf_console_width(void)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "cli/signals.h"
 
 /* Otherwise the first file to be opened would stand in for a closed stream, and get its output.
  * What takes the place here can be neither read nor written. */
@@ -24,6 +25,10 @@ void vf_program_begin(const char *name)
     setlocale(LC_CTYPE, "");          /* to know what a terminal can print */
     setvbuf(stderr, NULL, _IOLBF, 0); /* lines stay whole in a log that processes share */
     vf_console_name(name);
+    vf_exit_on_signals(true);
+    /* A closed pipe and a file size limit become errors of write(). */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 int vf_flush_stdout(void)

@@ -3,7 +3,10 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/time.h>
+#include <unistd.h>
 
+#include "cli/console.h"
+#include "cli/program.h"
 #include "core/clock.h"
 
 /* timeout(1) signals both the process and its group. That is one request, not two. */
@@ -11,15 +14,19 @@ static const double ECHO_SECONDS = 0.1;
 
 /* After a signal, a write gives up when it has made no headway from one nudge to the next. */
 static const struct timeval nudge_period = { .tv_usec = 300000 };
+enum { NUDGES_TO_DEADLINE = 3 };
 
-static atomic_int caught;
-static atomic_bool nudge_due;
+static atomic_int caught, past_deadline, nudges;
+static atomic_bool nudge_due, exits_quietly;
 static _Atomic double caught_at;
 
 static void on_nudge(int number)
 {
-    if (number == SIGALRM)
-        nudge_due = true;
+    if (number != SIGALRM)
+        return;
+    nudge_due = true;
+    if (++nudges == NUDGES_TO_DEADLINE)
+        past_deadline = caught;
 }
 
 static const struct sigaction nudge = { .sa_handler = on_nudge };
@@ -38,17 +45,44 @@ static void on_signal(int number)
     }
 }
 
-const atomic_int *vf_catch_signals(void)
+static void exit_now(int number)
 {
-    const struct sigaction action = { .sa_handler = on_signal };
+    if (!atomic_exchange(&exits_quietly, true))
+        vf_say_from_handler("interrupted");
+    _exit(VF_EXIT_SIGNAL + number);
+}
+
+/* The default action would not do: a container's first process has none, and a script's background
+ * jobs inherit an ignored SIGINT. */
+static void handle_with(void (*handler)(int))
+{
+    const struct sigaction action = { .sa_handler = handler };
+    struct sigaction hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup(1) must still work */
+    sigaction(SIGHUP, NULL, &hangup);
+    if (hangup.sa_handler != SIG_IGN) /* nohup(1) must still work */
         sigaction(SIGHUP, &action, NULL);
+}
+
+void vf_exit_on_signals(bool quiet)
+{
+    exits_quietly = quiet;
+    handle_with(exit_now);
+    if (caught > 0)
+        exit_now(caught);
+}
+
+const atomic_int *vf_catch_signals(void)
+{
+    handle_with(on_signal);
     sigaction(SIGURG, &nudge, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     return &caught;
+}
+
+const atomic_int *vf_signal_deadline(void)
+{
+    return &past_deadline;
 }
 
 void vf_give_up(void)

@@ -5,10 +5,18 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+/* For work that leaves nothing to tidy. From now on SIGINT, SIGTERM or SIGHUP ends the process at
+ * once with the status 128 plus its number, as does one that has been caught already. Unless quiet,
+ * it says "interrupted". */
+void vf_exit_on_signals(bool quiet);
+
 /* From now on the first SIGINT, SIGTERM or SIGHUP only leaves its number in the flag that this
- * returns, and a second kills at once. A closed pipe and a file size limit become errors of
- * write(). */
+ * returns, and a second kills at once. */
 const atomic_int *vf_catch_signals(void);
+
+/* A flag that gets the caught signal's number about a second later. Until then, jobs may finish
+ * what would otherwise be lost. */
+const atomic_int *vf_signal_deadline(void);
 
 /* Stops the jobs without a signal, by leaving VF_GIVING_UP in the flag. */
 enum { VF_GIVING_UP = -1 };

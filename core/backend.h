@@ -72,6 +72,9 @@ struct vf_backend {
     bool host_is_device; /* both sides of a mirror are the same memory */
     size_t batch_pixels; /* a batch of about this many pixels keeps the device busy */
     vf_pool *pool;       /* for its work on the host; a GPU has none until a job lends its own */
+    /* The job's, or NULL. Once it says so, stages may skip their work and drain() may fail. */
+    bool (*is_interrupted)(const void *job);
+    const void *job;
 
     const vf_device_ops *ops;
     const struct vf_frame_stages *frame;   /* core/frame/stages.h */

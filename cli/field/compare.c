@@ -7,7 +7,6 @@
 #include "io/formats/flow_file.h"
 #include "io/formats/png.h"
 #include "io/units.h"
-#include "io/whole.h"
 
 typedef struct {
     const vf_listed_field *flow, *truth; /* the first may be NULL */
@@ -58,7 +57,7 @@ static vf_status score_pair(comparison *c, pair p, vf_error *err)
         return vf_fail(err, VF_ERR_INPUT, "%s: none of its vectors is known", truth.text);
     if (c->task->config->output) {
         const vf_path picture = vf_task_output(c->task, p.truth);
-        VF_TRY(vf_whole_write(picture.text, write_errors, c, err));
+        VF_TRY(vf_task_write(c->task, picture.text, write_errors, c, err));
     }
     if (score.missing)
         vf_say("%s: unknown at %s that the truth knows; epe leaves those out, and fl counts them "

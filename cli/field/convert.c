@@ -9,7 +9,6 @@
 #include "io/formats/npy.h"
 #include "io/formats/png.h"
 #include "io/units.h"
-#include "io/whole.h"
 
 typedef struct {
     const vf_field_config *config;
@@ -50,9 +49,9 @@ static void write_field(vf_file *file, const void *content)
     }
 }
 
-static vf_status save(const conversion *c, const char *path, vf_error *err)
+static vf_status save(const vf_task *task, const conversion *c, const char *path, vf_error *err)
 {
-    VF_TRY(vf_whole_write(path, write_field, c, err));
+    VF_TRY(vf_task_write(task, path, write_field, c, err));
     const size_t excess = c->config->format == VF_FIELD_KITTI ? vf_kitti_excess(c->field) : 0;
     if (excess)
         vf_say("%s: %s had to be limited to KITTI's %d pixels each way; .flo and .npy hold more",
@@ -68,7 +67,7 @@ static vf_status convert(void *context, size_t i, vf_error *err)
     conversion c = { .config = task->config };
     vf_status status = vf_flow_file_load(listed->path, listed->index, &c.field, err);
     if (status == VF_OK)
-        status = save(&c, path.text, err);
+        status = save(task, &c, path.text, err);
     free(c.field.at);
     return status;
 }

@@ -5,8 +5,9 @@
 
 static int run(const vf_field_config *config)
 {
-    vf_task task = { .config = config, .interrupt = vf_catch_signals() };
+    vf_task task = { .config = config };
     vf_error err;
+    vf_exit_on_signals(config->quiet);
     const vf_status status =
         (config->compares ? vf_compare_fields : vf_convert_fields)(&task, &err);
     vf_field_list_free(&task.flows);
@@ -14,11 +15,7 @@ static int run(const vf_field_config *config)
 
     if (status == VF_OK)
         return !task.failed ? VF_EXIT_DONE : task.done ? VF_EXIT_PARTIAL : VF_EXIT_FAILED;
-    if (!*task.interrupt)
-        return vf_say_failure(NULL, status, &err);
-    if (!config->quiet)
-        vf_say("interrupted");
-    return VF_EXIT_SIGNAL + *task.interrupt;
+    return vf_say_failure(NULL, status, &err);
 }
 
 static void print_version(FILE *out)

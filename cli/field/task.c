@@ -1,6 +1,7 @@
 #include "cli/field/task.h"
 
 #include "cli/console.h"
+#include "cli/signals.h"
 #include "io/units.h"
 
 vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *list, vf_error *err)
@@ -47,6 +48,15 @@ vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_
     return VF_OK;
 }
 
+vf_status vf_task_write(const vf_task *task, const char *path, vf_filler *fill, const void *content,
+                        vf_error *err)
+{
+    vf_catch_signals();
+    const vf_status status = vf_whole_write(path, fill, content, err);
+    vf_exit_on_signals(task->config->quiet);
+    return status;
+}
+
 static void show_progress(const vf_task *task, size_t done, size_t count)
 {
     char text[48];
@@ -59,8 +69,6 @@ vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *co
                        vf_error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        if (*task->interrupt)
-            return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");
         show_progress(task, i, count);
         const vf_status status = step(context, i, err);
         vf_console_status("");

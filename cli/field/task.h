@@ -2,15 +2,13 @@
 #ifndef VF_CLI_FIELD_TASK_H
 #define VF_CLI_FIELD_TASK_H
 
-#include <stdatomic.h>
-
 #include "cli/field/options.h"
 #include "io/directory.h"
 #include "io/field/list.h"
+#include "io/whole.h"
 
 typedef struct {
     const vf_field_config *config;
-    const atomic_int *interrupt;
     vf_field_list flows, truths; /* converting leaves the second empty */
     bool fills_folder;           /* the output is a folder */
     size_t done, failed;
@@ -35,5 +33,9 @@ vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *co
 
 /* Its file, and in a stack its position: flow.npy[3]. */
 vf_path vf_field_label(const vf_listed_field *field);
+
+/* Writes a whole file. A signal waits for that, so that no temporary file remains. */
+vf_status vf_task_write(const vf_task *task, const char *path, vf_filler *fill, const void *content,
+                        vf_error *err);
 
 #endif

@@ -18,7 +18,11 @@ static vf_status train(const vf_train_config *config, const vf_material *materia
     VF_TRY(
         vf_train(&config->recipe, material->positives, material->negatives, workshop, model, err));
     snprintf(model->label, sizeof model->label, "%s", material->label);
-    VF_TRY(vf_model_write(config->output, model, err));
+    /* Only the model's temporary file needs tidying after a signal. */
+    vf_catch_signals();
+    const vf_status status = vf_model_write(config->output, model, err);
+    vf_exit_on_signals(config->quiet);
+    VF_TRY(status);
     if (!config->quiet)
         vf_say("trained '%s' with a window of %dx%d in %s; wrote %s", model->label,
                model->hog.window.width, model->hog.window.height,
@@ -66,8 +70,6 @@ static vf_status work(const vf_train_config *config, vf_material *material, vf_w
     if (config->model)
         VF_TRY(vf_model_read(config->model, model, err));
     VF_TRY(vf_material_open(config, material, err));
-    /* Until here there is nothing to tidy, and a signal may simply kill. */
-    workshop->interrupt = vf_catch_signals();
     VF_TRY(vf_pool_open(config->threads, &workshop->pool, err));
     if (config->labels)
         VF_TRY(train(config, material, workshop, model, err));
@@ -81,18 +83,13 @@ static int run(const vf_train_config *config)
     vf_material material = { 0 };
     vf_model model = { 0 };
     vf_error err;
+    vf_exit_on_signals(config->quiet);
     const vf_status status = work(config, &material, &workshop, &model, &err);
     vf_pool_close(workshop.pool);
     vf_material_close(&material);
     vf_model_free(&model);
 
-    if (status == VF_OK)
-        return vf_flush_stdout();
-    if (!workshop.interrupt || !*workshop.interrupt)
-        return vf_say_failure(NULL, status, &err);
-    if (!config->quiet)
-        vf_say("interrupted");
-    return VF_EXIT_SIGNAL + *workshop.interrupt;
+    return status == VF_OK ? vf_flush_stdout() : vf_say_failure(NULL, status, &err);
 }
 
 static void print_version(FILE *out)

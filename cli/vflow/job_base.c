@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/console.h"
+#include "cli/signals.h"
 #include "cli/vflow/batch/appetite.h"
 #include "cli/vflow/report/watcher.h"
 #include "io/name.h"
@@ -25,6 +26,7 @@ vf_input_request vf_job_request(const vf_job_base *job)
         .range = config->settings.framing.input_range,
         .timeout = vf_config_timeout(config, listed->inputs[0]),
         .interrupt = job->command->interrupt,
+        .clip_interrupt = vf_signal_deadline(),
         .admit = vf_claim_seats,
         .check_memory = isfinite(config->memory.limit) ? vf_claim_check_memory : NULL,
         .gate = job->order->claim,
@@ -96,7 +98,8 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         .sink_count = count,
         .share = job->share,
         .largest_batch = job->largest_batch,
-        .interrupt = job->command->interrupt,
+        /* An interrupt ends a live source itself, and what that has sent cannot be read again. */
+        .interrupt = source->live ? vf_signal_deadline() : job->command->interrupt,
     };
     const vf_status status =
         vf_run(&work, job->backend, job->command->pool, &job->result->report, err);

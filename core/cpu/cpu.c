@@ -20,6 +20,8 @@
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
  * balance the load no better. */
 enum { SMALLEST_BAND_PIXELS = 1 << 14, BANDS_PER_CPU = 4 };
+/* An interrupt waits for the bands under way. */
+enum { LARGEST_BAND_PIXELS = 1 << 22 };
 enum { BATCH_PIXELS_PER_CPU = 1 << 19, HUGE_PAGE = 2 << 20 };
 
 typedef struct {
@@ -79,8 +81,7 @@ static void replay(vf_backend *be, void (*schedule)(void *context), void *contex
 
 static bool drain(vf_backend *be)
 {
-    (void)be;
-    return true;
+    return !vf_cpu_is_interrupted(be);
 }
 
 static void begin(vf_backend *be, int slot)
@@ -181,6 +182,7 @@ vf_status vf_cpu_open(vf_pool *pool, vf_isa isa, vf_backend **be, vf_error *err)
 }
 
 typedef struct {
+    const vf_backend *be;
     void (*body)(const void *stage, vf_band band);
     const void *stage;
     int height, rows, parts; /* rows of all planes, end to end, are shared out in equal parts */
@@ -190,7 +192,8 @@ static void run_part(void *context, int part)
 {
     const banding *b = context;
     const int end = (int)((int64_t)b->rows * (part + 1) / b->parts);
-    for (int row = (int)((int64_t)b->rows * part / b->parts); row < end;) {
+    for (int row = (int)((int64_t)b->rows * part / b->parts);
+         row < end && !vf_cpu_is_interrupted(b->be);) {
         const int top = row % b->height, bottom = vf_min(top + end - row, b->height);
         b->body(b->stage, (vf_band){ row / b->height, top, bottom });
         row += bottom - top;
@@ -202,8 +205,10 @@ void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
 {
     vf_pool *pool = be->pool;
     const int cpus = vf_pool_cpus(pool), rows = planes * size.height;
-    const int worthwhile = (int)(vf_area(size) * (size_t)planes / SMALLEST_BAND_PIXELS);
-    const int most = cpus == 1 ? 1 : vf_min(cpus * BANDS_PER_CPU, rows);
-    banding b = { body, stage, size.height, rows, vf_clamp(worthwhile, 1, most) };
+    const size_t pixels = vf_area(size) * (size_t)planes;
+    const int balanced =
+        vf_min((int)(pixels / SMALLEST_BAND_PIXELS), cpus == 1 ? 1 : cpus * BANDS_PER_CPU);
+    const int parts = vf_max(balanced, (int)(pixels / LARGEST_BAND_PIXELS) + 1);
+    banding b = { be, body, stage, size.height, rows, vf_min(parts, rows) };
     vf_pool_for(pool, b.parts, run_part, &b);
 }

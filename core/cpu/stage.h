@@ -18,6 +18,12 @@ typedef struct {
     int plane, top, bottom;
 } vf_band;
 
+/* From then on no band is run, and what stages have written is not to be read. */
+static inline bool vf_cpu_is_interrupted(const vf_backend *be)
+{
+    return be->is_interrupted && be->is_interrupted(be->job);
+}
+
 /* Calls body for bands that cover `planes` planes of the given size, on all free CPUs. Where the
  * bands end depends on the number of CPUs, so no result may. Rows and tiles lie on the stack, and
  * may take 2 MB of it: see core/thread.h. */

@@ -30,8 +30,7 @@ typedef struct {
     int sink_count;
     vf_share share;
     int largest_batch; /* 0 leaves it to the budgets */
-    /* The job stops soon after this turns non-zero, unless its source is live: that must end by
-     * itself, and what it has sent is still committed. May be NULL. */
+    /* The job stops soon after this turns non-zero, even within a batch. May be NULL. */
     const atomic_int *interrupt;
 } vf_job;
 

@@ -41,6 +41,12 @@ static vf_status plan_for(vf_lane *lane, int largest_batch, int slots, vf_arena 
     return vf_plan_start(&lane->plan, be, err);
 }
 
+static bool is_interrupted(const void *job)
+{
+    const atomic_int *interrupt = ((const vf_job *)job)->interrupt;
+    return interrupt && *interrupt;
+}
+
 vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane **opened,
                        vf_job_report *report, vf_error *err)
 {
@@ -48,6 +54,8 @@ vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane
     if (!lane)
         return vf_fail_memory(err);
     be->pool = pool;
+    be->is_interrupted = is_interrupted;
+    be->job = job;
     lane->job = job;
     lane->be = be;
     lane->available = be->ops->available(be);
@@ -73,6 +81,7 @@ void vf_lane_close(vf_lane *lane)
 {
     if (!lane)
         return;
+    lane->be->is_interrupted = NULL;
     vf_plan_release(&lane->plan);
     for (int slot = 0; slot < VF_MAX_SLOTS; slot++)
         free(lane->stores[slot].memory);

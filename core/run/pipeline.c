@@ -69,10 +69,9 @@ static void stop(pipeline *p, vf_status status, const vf_error *err)
     p->job->source->cancel(p->job->source);
 }
 
-/* An interrupt ends a live source instead, since what it has sent cannot be read again. */
 static bool running(pipeline *p)
 {
-    if (p->job->interrupt && *p->job->interrupt && !p->job->source->live)
+    if (p->job->interrupt && *p->job->interrupt)
         stop(p, VF_ERR_INTERRUPTED, &(vf_error){ .message = "interrupted" });
     return !p->stopped;
 }

@@ -204,6 +204,8 @@ static AVPacket *take_kept(vf_replay *replay, vf_journal *journal)
 
 AVPacket *vf_replay_take(vf_replay *replay)
 {
+    if (vf_stop_wanted(&replay->stop))
+        return NULL;
     if (vf_journal_keeps_packets(replay->journal))
         return take_kept(replay, replay->journal);
     if (!replay->spools)
@@ -223,6 +225,7 @@ static int read_error(const vf_demuxer *demuxer)
 
 vf_status vf_replay_check(vf_replay *replay, vf_error *err)
 {
+    VF_TRY(vf_check_stop(&replay->stop, err));
     if (replay->spools)
         VF_TRY(vf_journal_check(&replay->spool, err));
     const int code = replay->error ? replay->error : read_error(&replay->demuxer);

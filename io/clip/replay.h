@@ -41,7 +41,8 @@ vf_status vf_replay_seek(vf_replay *replay, int64_t number, int video_index, vf_
 /* The next video packet, for the caller to free; NULL at the end or after an error. */
 AVPacket *vf_replay_take(vf_replay *replay);
 
-/* Fails if packets were lost to a read error, or to a lack of memory or of temporary space. */
+/* Fails if packets were lost to an interrupt, a read error, or a lack of memory or of temporary
+ * space. */
 vf_status vf_replay_check(vf_replay *replay, vf_error *err);
 
 #endif

@@ -4,13 +4,14 @@
 
 static const double FORGETTING_STEP_SECONDS = 1;
 
-vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets)
+vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets, const atomic_int *interrupt)
 {
     vf_clip_store *store = calloc(1, sizeof *store);
     if (!store)
         return NULL;
     vf_journal_open(&store->journal, keeps_packets);
     vf_replay_open(&store->replay, input, &store->journal);
+    store->replay.stop.interrupt = interrupt;
     return store;
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     double forgotten;      /* a time */
 } vf_clip_store;
 
-/* NULL without memory. */
-vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets);
+/* NULL without memory. The interrupt, which may be NULL, ends the reading of a clip's packets. */
+vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets,
+                                 const atomic_int *interrupt);
 /* Takes NULL. */
 void vf_clip_store_free(vf_clip_store *store);
 

@@ -25,6 +25,8 @@ typedef struct {
     int threads;                 /* CPUs that decoding may use */
     double timeout;              /* seconds that a live source may stall; 0 waits for ever */
     const atomic_int *interrupt; /* non-zero ends any wait with VF_ERR_INTERRUPTED; may be NULL */
+    /* The same for cutting a clip, unless the input comes only once. */
+    const atomic_int *clip_interrupt;
 
     /* Optional. Is told the frames' size as early as it is known, perhaps again, may wait until
      * there is memory for decoding them, and returns the CPUs to use in place of threads. The kind

@@ -24,6 +24,15 @@ static bool catches(pid_t process, int number)
     return line && strtoull(line + strlen("SigCgt:"), NULL, 16) >> (number - 1) & 1;
 }
 
+static long cpu_ticks(pid_t process)
+{
+    enum { FIELDS_BEFORE_USER_TIME = 12 };
+    const char *field = strrchr(read_file(text_of("/proc/%d/stat", process)).data, ')');
+    for (int i = 0; i < FIELDS_BEFORE_USER_TIME; i++)
+        field = strchr(field, ' ') + 1;
+    return strtol(field, NULL, 10);
+}
+
 /* Starts vflow with "pipe" among its arguments, and opens the other end. */
 static FILE *start_with_pipe(const char *arguments, const char *mode, pid_t *process)
 {
@@ -70,6 +79,42 @@ START_TEST(a_signal_ends_the_wait_for_a_first_frame)
     ck_assert_int_eq(finish_vflow(process).status, 130);
     ck_assert(!exists("out"));
     fclose(camera);
+}
+END_TEST
+
+/* The pair would take hours, whether it comes from a file or waits behind a live source. */
+START_TEST(a_signal_ends_a_slow_solver)
+{
+    const char *slow = "--size 2000x2000 --algo hs --iterations 100000 --warps 100 --device cpu";
+    pid_t process;
+    write_clip("a.y4m", (clip){ .frames = 2 });
+    const char *arguments = text_of("%s --flow out --json a.json %s", _i ? "pipe" : "a.y4m", slow);
+    FILE *camera = _i ? start_with_pipe(arguments, "w", &process) : NULL;
+    if (camera) {
+        put_clip(camera, (clip){ .frames = 40, .u = 1 });
+        fflush(camera);
+    } else {
+        process = start_vflow(arguments);
+    }
+    while (cpu_ticks(process) < sysconf(_SC_CLK_TCK) / 2 && !has_ended(process))
+        usleep(POLL_MICROSECONDS);
+    kill(process, SIGTERM);
+    ck_assert_int_eq(finish_vflow(process).status, 128 + SIGTERM);
+    ck_assert(!exists("out/flow_000000.flo"));
+    if (camera)
+        fclose(camera);
+}
+END_TEST
+
+/* As in a script's background job, or as a container's first process. */
+START_TEST(a_signal_with_no_default_action_ends_the_listing)
+{
+    signal(SIGINT, SIG_IGN);
+    pid_t process;
+    FILE *list = start_with_pipe("--from pipe --flow out", "w", &process);
+    kill(process, SIGINT);
+    ck_assert_int_eq(finish_vflow(process).status, 130);
+    fclose(list);
 }
 END_TEST
 
@@ -177,6 +222,8 @@ PROGRAM_CASE(stopping)
 {
     tcase_add_loop_test(tests, a_signal_leaves_only_whole_files, 0, 3);
     tcase_add_test(tests, a_signal_ends_the_wait_for_a_first_frame);
+    tcase_add_loop_test(tests, a_signal_ends_a_slow_solver, 0, 2);
+    tcase_add_test(tests, a_signal_with_no_default_action_ends_the_listing);
     tcase_add_test(tests, a_second_signal_kills);
     tcase_add_test(tests, a_signal_ends_a_write_to_a_stalled_reader);
     tcase_add_loop_test(tests, a_signal_ends_the_wait_to_open_a_pipe, 0, 2);

@@ -54,7 +54,8 @@ static vf_status start_recording(vf_track *track, vf_error *err)
     vf_clip_store **store = track->options.clips;
     const bool comes_once = track->demuxer.bytes.live;
     if (!*store)
-        *store = vf_clip_store_new(track->options.name, comes_once);
+        *store = vf_clip_store_new(track->options.name, comes_once,
+                                   comes_once ? NULL : track->options.request->clip_interrupt);
     if (!*store)
         return vf_fail_memory(err);
     if (comes_once)

@@ -151,16 +151,6 @@ START_TEST(a_failure_ends_the_wait_for_a_live_source)
 }
 END_TEST
 
-/* It is for the source to end. */
-START_TEST(an_interrupt_loses_nothing_that_a_live_source_sent)
-{
-    trial_plan plan = live;
-    plan.fault = FAULT_INTERRUPT;
-    plan.fault_at = 5;
-    expect_completion(trial_run(plan), plan);
-}
-END_TEST
-
 static const trial_plan roomy = { .length = 40, .step = 1, .batch = 16, .cpus = 2 };
 
 /* The back end says that memory is short, or else it only fails to give it. */
@@ -202,7 +192,6 @@ TEST_CASE(pipeline)
     tcase_add_loop_test(tests, a_slow_sink_holds_the_reader_back, 0, 2);
     tcase_add_test(tests, a_live_source_gets_results_at_once);
     tcase_add_test(tests, a_failure_ends_the_wait_for_a_live_source);
-    tcase_add_test(tests, an_interrupt_loses_nothing_that_a_live_source_sent);
     tcase_add_loop_test(tests, the_batch_shrinks_to_fit, 0, 2);
     tcase_add_loop_test(tests, a_job_that_cannot_fit_is_refused_before_it_reads, 0, 2);
 }

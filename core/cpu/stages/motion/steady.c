@@ -94,6 +94,8 @@ static void shift_band(const void *stage, vf_band band)
 
 void VF_FOR_ISA(vf_cpu_motion_steady)(vf_backend *be, const vf_steady *s)
 {
+    if (vf_cpu_is_interrupted(be))
+        return;
     find_gain(s, find_shift(be, s));
     vf_cpu_bands(be, VF_COMPONENTS, vf_size_of(s->now), shift_band, s);
 }

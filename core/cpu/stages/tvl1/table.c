@@ -60,7 +60,7 @@ static void solve_pair(void *context, int field)
     const solving *all = context;
     const vf_tvl1_solve *s = all->stage;
     vf_tvl1_progress *progress = &s->progress[field];
-    for (;;) {
+    while (!vf_cpu_is_interrupted(all->be)) {
         const vf_tvl1_work work = { s, field,
                                     vf_tvl1_next_pass(s, progress->course, VF_TVL1_FUSED) };
         if (work.pass.kind == VF_PASS_NONE)
