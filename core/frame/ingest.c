@@ -62,7 +62,8 @@ static void weigh_channels(vf_convert *stage, vf_range input_range)
             stage->weights[plane][c] =
                 weight_of(rgb ? share_in(plane, c) : 1, range.high - range.low);
     }
-    const bool grey_is_y = picture->matrix == VF_MATRIX_BT601 || input_range.high;
+    const bool grey_is_y =
+        picture->matrix == VF_MATRIX_BT601 || input_range.high || stage->tone.transfer;
     if (picture->model == VF_MODEL_YUV)
         weigh_chroma(stage, grey_is_y ? VF_RED : VF_GREY);
 }
@@ -143,7 +144,8 @@ void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, const vf_fra
     *ingest = (vf_ingest){ .crop = geometry->crop,
                            .input_range = framing->input_range,
                            .planes = planes,
-                           .resizes = !vf_same_size(from, to) };
+                           .resizes = !vf_same_size(from, to),
+                           .tone_tables = vf_arena_mirror(arena, sizeof(vf_tone_tables)) };
     if (!ingest->resizes)
         return;
     ingest->cropped = vf_arena_byte_planes(arena, from, planes);
@@ -159,14 +161,27 @@ void vf_ingest_start(const vf_ingest *ingest, vf_backend *be)
     start_filter(&ingest->y, be);
 }
 
-void vf_ingest_picture(const vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
+static vf_tone_map tone_map_for(vf_ingest *ingest, vf_backend *be, const vf_picture *picture)
+{
+    if (picture->transfer == VF_TRANSFER_SDR || ingest->input_range.high)
+        return (vf_tone_map){ 0 };
+    if (!ingest->has_tone_tables) {
+        vf_tone_tables_fill(ingest->tone_tables.host);
+        be->ops->push(be, ingest->tone_tables, sizeof(vf_tone_tables));
+        ingest->has_tone_tables = true;
+    }
+    return vf_tone_map_for(picture, ingest->tone_tables.device);
+}
+
+void vf_ingest_picture(vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
                        vf_byte_planes out, int frame)
 {
     out.data = vf_byte_row(out, frame * ingest->planes, 0);
     vf_convert convert = { .picture = *picture,
                            .planes = ingest->planes,
                            .crop = ingest->crop,
-                           .out = ingest->resizes ? ingest->cropped : out };
+                           .out = ingest->resizes ? ingest->cropped : out,
+                           .tone = tone_map_for(ingest, be, picture) };
     weigh_channels(&convert, ingest->input_range);
     be->frame->convert(be, &convert);
     if (!ingest->resizes)

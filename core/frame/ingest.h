@@ -21,6 +21,8 @@ typedef struct {
     bool resizes;
     vf_byte_planes cropped;
     vf_axis_filter x, y;
+    vf_mirror tone_tables; /* filled for the first HDR picture */
+    bool has_tone_tables;
 } vf_ingest;
 
 /* Each frame is to have so many planes: 1 for grey, or VF_COLOUR_PLANES. */
@@ -34,8 +36,9 @@ void vf_ingest_start(const vf_ingest *ingest, vf_backend *be);
  * again on return. All run from 0 to 255. Grey is the BT.601 luma of the picture's RGB, so it does
  * not depend on the colour matrix that the picture was coded with. Y, or each of R, G and B, is
  * first limited to black and white. With an input range, the grey of YUV is Y alone, and chroma
- * keeps the picture's own scale. */
-void vf_ingest_picture(const vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
+ * keeps the picture's own scale. Without one, an HDR picture is tone-mapped. Its grey is then its
+ * own luma on the tone curve, so that flow pays for one look-up and reads no chroma. */
+void vf_ingest_picture(vf_ingest *ingest, vf_backend *be, const vf_picture *picture,
                        vf_byte_planes out, int frame);
 
 #endif

@@ -6,6 +6,8 @@
 
 typedef enum { VF_MODEL_GREY, VF_MODEL_YUV, VF_MODEL_RGB } vf_colour_model;
 typedef enum { VF_MATRIX_BT601, VF_MATRIX_BT709, VF_MATRIX_BT2020 } vf_colour_matrix;
+typedef enum { VF_TRANSFER_SDR, VF_TRANSFER_HLG, VF_TRANSFER_PQ } vf_transfer;
+typedef enum { VF_PRIMARIES_BT2020, VF_PRIMARIES_P3, VF_PRIMARIES_BT709 } vf_primaries;
 
 /* Displayed pixel (x, y) of a W x H display is found by flipping first, x to W - 1 - x and y to
  * H - 1 - y, and then swapping the two. A quarter turn clockwise is flip_x with transpose. */
@@ -33,7 +35,9 @@ typedef struct {
     int chroma_shift_y;
     bool full_range;
     vf_colour_matrix matrix; /* YUV only */
-    vf_surface *surface;     /* where the samples lie on the lane's GPU; NULL in host memory */
+    vf_transfer transfer;
+    vf_primaries primaries; /* HDR only */
+    vf_surface *surface;    /* where the samples lie on the lane's GPU; NULL in host memory */
 } vf_picture;
 
 static inline vf_size vf_displayed_size(const vf_picture *picture)

@@ -2,6 +2,8 @@
 #ifndef VF_CORE_FRAME_PIXEL_H
 #define VF_CORE_FRAME_PIXEL_H
 
+#include <string.h>
+
 #include "core/frame/stages.h"
 
 /* One channel along a row of the output: pixel x is the sample at
@@ -48,12 +50,35 @@ VF_PIXEL int vf_channel_value(vf_channel_scale scale, int sample)
     return vf_clamp(sample, scale.low, scale.high) - scale.zero;
 }
 
-/* The sum is taken about mid-grey, since the bluest white would not fit an int otherwise. */
+/* From 0 to 255, with so many bits of fraction. The sum is taken about mid-grey, since the bluest
+ * white would not fit an int otherwise. */
+VF_PIXEL int vf_weighted_sum(const int weights[3], int first, int second, int third, int bits)
+{
+    const int start = (1 << (VF_WEIGHT_BITS - bits - 1)) - (128 << VF_WEIGHT_BITS);
+    const int sum = start + weights[0] * first + weights[1] * second + weights[2] * third;
+    return vf_clamp((sum >> (VF_WEIGHT_BITS - bits)) + (128 << bits), 0, 255 << bits);
+}
+
 VF_PIXEL int vf_mix_channels(const int weights[3], int first, int second, int third)
 {
-    const int start = (1 << (VF_WEIGHT_BITS - 1)) - (128 << VF_WEIGHT_BITS);
-    const int sum = start + weights[0] * first + weights[1] * second + weights[2] * third;
-    return vf_clamp((sum >> VF_WEIGHT_BITS) + 128, 0, 255);
+    return vf_weighted_sum(weights, first, second, third, 0);
+}
+
+VF_PIXEL int vf_hdr_signal(const int weights[3], int first, int second, int third)
+{
+    return vf_weighted_sum(weights, first, second, third, VF_SIGNAL_BITS);
+}
+
+/* Where the table of SDR signals has the light that a row of the gamut matrix gives. A negative
+ * float's bits are a negative int, so it gets the lowest level. */
+VF_PIXEL int vf_light_level(const float row[3], float red, float green, float blue)
+{
+    const int mantissa_bits = 23, exponent_bias = 127;
+    const float light = row[0] * red + row[1] * green + row[2] * blue;
+    int32_t bits;
+    memcpy(&bits, &light, sizeof bits);
+    const int lowest = (exponent_bias + VF_LEAST_LIGHT_EXPONENT) << VF_LIGHT_BITS;
+    return vf_clamp((bits >> (mantissa_bits - VF_LIGHT_BITS)) - lowest, 0, VF_LIGHT_LEVELS - 1);
 }
 
 VF_PIXEL int vf_resize_column_result(int sum)

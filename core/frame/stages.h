@@ -3,7 +3,7 @@
 #define VF_CORE_FRAME_STAGES_H
 
 #include "core/backend.h"
-#include "core/frame/picture.h"
+#include "core/frame/tone.h"
 #include "core/planes.h"
 
 enum { VF_WEIGHT_BITS = 22, VF_FILTER_BITS = 14, VF_BILINEAR_BITS = 11 };
@@ -17,6 +17,8 @@ typedef struct {
  * plane p is the sum over channels c of weights[p][c] * value / 2^VF_WEIGHT_BITS, rounded half up
  * and limited to 0-255; chroma is not interpolated. Each term must lie between -512 and 512, and
  * each sum of the first terms between -384 and 639.
+ * With a tone map, that sum is an HDR signal and keeps VF_SIGNAL_BITS of fraction. Grey's goes
+ * through the table for grey, and those of the colours through the steps of core/frame/tone.h.
  * Unlike other stages this reads host memory or a surface, which is free again on return. */
 typedef struct {
     vf_picture picture;
@@ -26,6 +28,7 @@ typedef struct {
     int weights[VF_COLOUR_PLANES][3];
     vf_rect crop;
     vf_byte_planes out;
+    vf_tone_map tone;
 } vf_convert;
 
 /* Output i along one axis is the sum over t < taps of weights[i * taps + t] * input first[i] + t.

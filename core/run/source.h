@@ -43,6 +43,7 @@ struct vf_source {
     /* How the first frame's samples stand for colours, as in its picture. */
     vf_colour_model model;
     vf_colour_matrix matrix;
+    vf_transfer transfer; /* SDR unless it is tone-mapped */
     bool full_range;
 
     /* One thread reads at a time. Damage that can be passed over is no failure. */

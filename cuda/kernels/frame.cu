@@ -1,10 +1,9 @@
 #include "core/frame/pixel.h"
 #include "cuda/kernels/rows.cuh"
 
-/* A thread makes four pixels, to store them as one word. */
-template <int PLANES> static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
+static __device__ __forceinline__ void read_quad(const vf_convert *s, int quad, int y,
+                                                 int values[4][3])
 {
-    int values[4][3] = {};
 #pragma unroll
     for (int channel = 0; channel < 3; channel++) {
         if (channel >= s->channels)
@@ -17,6 +16,13 @@ template <int PLANES> static __device__ void convert_quad(const vf_convert *s, i
             values[i][channel] = vf_channel_value(s->scales[channel], sample);
         }
     }
+}
+
+/* A thread makes four pixels, to store them as one word. */
+template <int PLANES> static __device__ void convert_quad(const vf_convert *s, int, int quad, int y)
+{
+    int values[4][3] = {};
+    read_quad(s, quad, y, values);
 #pragma unroll
     for (int plane = 0; plane < PLANES; plane++) {
         uint8_t made[4];
@@ -25,6 +31,35 @@ template <int PLANES> static __device__ void convert_quad(const vf_convert *s, i
             made[i] = (uint8_t)vf_mix_channels(s->weights[plane], values[i][0], values[i][1],
                                                values[i][2]);
         ((uchar4 *)vf_byte_row(s->out, plane, y))[quad] = { made[0], made[1], made[2], made[3] };
+    }
+}
+
+/* The same with a tone map. */
+template <int PLANES>
+static __device__ void tone_map_quad(const vf_convert *s, int, int quad, int y)
+{
+    int values[4][3] = {};
+    read_quad(s, quad, y, values);
+    uint8_t made[PLANES][4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        const int *in = values[i];
+        made[VF_GREY][i] =
+            s->tone.transfer->grey[vf_hdr_signal(s->weights[VF_GREY], in[0], in[1], in[2])];
+        float light[3] = {};
+#pragma unroll
+        for (int plane = VF_RED; plane < PLANES; plane++)
+            light[plane - VF_RED] =
+                s->tone.transfer->light[vf_hdr_signal(s->weights[plane], in[0], in[1], in[2])];
+#pragma unroll
+        for (int plane = VF_RED; plane < PLANES; plane++)
+            made[plane][i] = s->tone.sdr[vf_light_level(s->tone.gamut[plane - VF_RED], light[0],
+                                                        light[1], light[2])];
+    }
+#pragma unroll
+    for (int plane = 0; plane < PLANES; plane++) {
+        const uint8_t *four = made[plane];
+        ((uchar4 *)vf_byte_row(s->out, plane, y))[quad] = { four[0], four[1], four[2], four[3] };
     }
 }
 
@@ -82,7 +117,10 @@ static __device__ void convert_piece(const vf_convert *s, int, int piece, int y)
 template <int PLANES> static void launch_convert(vf_backend *be, const vf_convert *s)
 {
     const int width = s->out.width, height = s->out.height;
-    if (is_common(s))
+    if (s->tone.transfer)
+        launch_pixels<vf_convert, tone_map_quad<PLANES>>(be, s, 1,
+                                                         { vf_divide_up(width, 4), height });
+    else if (is_common(s))
         launch_pixels<vf_convert, convert_piece<PLANES>>(be, s, 1,
                                                          { vf_divide_up(width, PIECE), height });
     else

@@ -60,9 +60,31 @@ static bool is_full_range(const AVFrame *frame, const layout *format)
     }
 }
 
+static vf_transfer transfer_of(const AVFrame *frame)
+{
+    if (frame->color_trc == AVCOL_TRC_ARIB_STD_B67)
+        return VF_TRANSFER_HLG;
+    return frame->color_trc == AVCOL_TRC_SMPTE2084 ? VF_TRANSFER_PQ : VF_TRANSFER_SDR;
+}
+
+static vf_primaries primaries_of(const AVFrame *frame)
+{
+    switch (frame->color_primaries) {
+    case AVCOL_PRI_BT709:
+        return VF_PRIMARIES_BT709;
+    case AVCOL_PRI_SMPTE431:
+    case AVCOL_PRI_SMPTE432:
+        return VF_PRIMARIES_P3;
+    default:
+        return VF_PRIMARIES_BT2020;
+    }
+}
+
 static vf_colour_matrix matrix_of(const AVFrame *frame)
 {
     switch (frame->colorspace) {
+    case AVCOL_SPC_UNSPECIFIED:
+        return transfer_of(frame) == VF_TRANSFER_SDR ? VF_MATRIX_BT601 : VF_MATRIX_BT2020;
     case AVCOL_SPC_BT709:
     case AVCOL_SPC_SMPTE240M:
         return VF_MATRIX_BT709;
@@ -80,7 +102,26 @@ void vf_settle_colour_tags(AVFrame *frame)
         av_pix_fmt_desc_get(frame->format == AV_PIX_FMT_CUDA ? AV_PIX_FMT_NV12 : frame->format);
     frame->color_range = is_full_range(frame, format) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     if (frame->colorspace == AVCOL_SPC_UNSPECIFIED)
-        frame->colorspace = AVCOL_SPC_SMPTE170M;
+        frame->colorspace =
+            transfer_of(frame) == VF_TRANSFER_SDR ? AVCOL_SPC_SMPTE170M : AVCOL_SPC_BT2020_NCL;
+}
+
+void vf_take_container_hdr_tags(AVFrame *frame, const AVCodecParameters *stated)
+{
+    const bool states_hdr =
+        stated->color_trc == AVCOL_TRC_ARIB_STD_B67 || stated->color_trc == AVCOL_TRC_SMPTE2084;
+    if (!states_hdr || frame->color_trc != AVCOL_TRC_UNSPECIFIED)
+        return;
+    frame->color_trc = stated->color_trc;
+    frame->color_primaries = stated->color_primaries;
+    frame->colorspace = stated->color_space;
+}
+
+void vf_describe_colours(const AVFrame *frame, vf_picture *picture)
+{
+    picture->matrix = matrix_of(frame);
+    picture->transfer = transfer_of(frame);
+    picture->primaries = primaries_of(frame);
 }
 
 static vf_picture describe(const AVFrame *frame)
@@ -92,8 +133,8 @@ static vf_picture describe(const AVFrame *frame)
                            .shift = format->comp[0].shift,
                            .chroma_shift_x = format->log2_chroma_w,
                            .chroma_shift_y = format->log2_chroma_h,
-                           .full_range = is_full_range(frame, format),
-                           .matrix = matrix_of(frame) };
+                           .full_range = is_full_range(frame, format) };
+    vf_describe_colours(frame, &picture);
     for (int i = 0; i < channel_count(format); i++) {
         const AVComponentDescriptor *part = &format->comp[i];
         picture.channels[i] = (vf_channel){ frame->data[part->plane] + part->offset,
@@ -159,6 +200,8 @@ static vf_status replace(AVFrame **frame, enum AVPixelFormat format, vf_size siz
         return vf_fail_memory(err);
     to->color_range = from->color_range;
     to->colorspace = from->colorspace;
+    to->color_trc = from->color_trc;
+    to->color_primaries = from->color_primaries;
 
     errno = 0;
     *scaler = sws_getCachedContext(*scaler, from->width, from->height, from->format, size.width,
@@ -190,6 +233,7 @@ vf_status vf_convert_frame(AVFrame **frame, enum AVPixelFormat format, vf_size s
 vf_status vf_convert_as_opencv(AVFrame **frame, vf_size size, struct SwsContext **scaler,
                                vf_error *err)
 {
+    (*frame)->color_trc = AVCOL_TRC_UNSPECIFIED; /* OpenCV does no tone mapping */
     if ((*frame)->format == AV_PIX_FMT_RGB24)
         return VF_OK;
     return replace(frame, AV_PIX_FMT_BGR24, size, SWS_BICUBIC, scaler, err);

@@ -2,6 +2,7 @@
 #ifndef VF_IO_FFMPEG_PICTURE_H
 #define VF_IO_FFMPEG_PICTURE_H
 
+#include <libavcodec/codec_par.h>
 #include <libavutil/frame.h>
 #include <libswscale/swscale.h>
 
@@ -18,6 +19,13 @@ AVFrame *vf_av_frame_new(enum AVPixelFormat format, vf_size size);
 
 /* Tags a frame, which may be NVDEC's, with the range and matrix that it counts as having. */
 void vf_settle_colour_tags(AVFrame *frame);
+
+/* Decoders of H.264 and HEVC drop the container's tags even if the stream has none of its own. This
+ * gives such a frame those of an HDR container. */
+void vf_take_container_hdr_tags(AVFrame *frame, const AVCodecParameters *stated);
+
+/* Sets the picture's matrix, transfer and primaries from the frame's tags. */
+void vf_describe_colours(const AVFrame *frame, vf_picture *picture);
 
 /* False for a rare format. The picture points into the frame and is upright. */
 bool vf_describe_frame(const AVFrame *frame, vf_picture *picture);

@@ -45,6 +45,7 @@ static vf_status picture_of(input *in, vf_decoded *decoded, vf_picture *picture,
     const vf_kept *kept = vf_kept_of(decoded->frame);
     if (kept) {
         *picture = kept->picture;
+        vf_describe_colours(decoded->frame, picture);
         return VF_OK;
     }
     const vf_size size = in->reader->sizes_vary ? vf_decoded_size(decoded) : in->reader->size;
@@ -180,6 +181,7 @@ static vf_status start(input *in, vf_error *err)
         .sizes_vary = reader->sizes_vary,
         .model = in->first.picture.model,
         .matrix = in->first.picture.matrix,
+        .transfer = request->range.high ? VF_TRANSFER_SDR : in->first.picture.transfer,
         .full_range = in->first.picture.full_range,
         .read = read_frame,
         .release = release_frame,

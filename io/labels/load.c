@@ -15,8 +15,9 @@ static vf_status ingest_picture(const vf_picture *picture, vf_pool *pool, vf_byt
     VF_TRY(vf_cpu_open(pool, vf_cpu_best_isa(), &be, err));
     const vf_geometry whole = { { 0, 0, size.width, size.height }, size };
     vf_ingest ingest;
-    /* Only resizing takes memory. */
-    vf_ingest_plan(&ingest, &whole, &(vf_framing){ 0 }, VF_COLOUR_PLANES, &(vf_arena){ 0 });
+    vf_tone_tables tables; /* without resizing, all the memory that ingest takes */
+    vf_arena arena = { { &tables, &tables }, .host_is_device = true };
+    vf_ingest_plan(&ingest, &whole, &(vf_framing){ 0 }, VF_COLOUR_PLANES, &arena);
     vf_ingest_start(&ingest, be);
     vf_ingest_picture(&ingest, be, picture, frame, 0);
     be->ops->close(be);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "test/oracle/tone.h"
+
 static double round_half_up(double value)
 {
     return floor(value + 0.5);
@@ -154,6 +156,28 @@ oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range inp
     EACH_PIXEL (out.size, x, y)
         AT(out, x, y) =
             255 * oracle_limit(plane_at(picture, plane, crop.x + x, crop.y + y, input_range), 0, 1);
+    return out;
+}
+
+static double hdr_plane_at(const vf_picture *picture, int plane, int x, int y, double error)
+{
+    const colour c = colour_at(picture, x, y, (vf_range){ 0 });
+    const double signals[3] = { oracle_limit(c.red, 0, 1), oracle_limit(c.green, 0, 1),
+                                oracle_limit(c.blue, 0, 1) };
+    if (plane != VF_GREY)
+        return oracle_sdr_colour(picture->transfer, picture->primaries, signals, plane - VF_RED,
+                                 error);
+    const double luma = picture->model == VF_MODEL_RGB
+                            ? bt601_luma(c.red, c.green, c.blue)
+                            : brightness(picture, sample_at(picture, 0, x, y), (vf_range){ 0 });
+    return oracle_sdr_grey(picture->transfer, luma + error);
+}
+
+oracle_image oracle_ingest_hdr(const vf_picture *picture, vf_rect crop, int plane, double error)
+{
+    const oracle_image out = oracle_new_image((vf_size){ crop.width, crop.height });
+    EACH_PIXEL (out.size, x, y)
+        AT(out, x, y) = 255 * hdr_plane_at(picture, plane, crop.x + x, crop.y + y, error);
     return out;
 }
 

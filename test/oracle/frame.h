@@ -14,6 +14,8 @@ oracle_image oracle_shrink(oracle_image in, int level);
 /* Ingest from first principles, with no rounding. */
 oracle_image oracle_ingest(const vf_picture *picture, vf_rect crop, vf_range input_range,
                            int plane);
+/* The same with tone mapping. `error` is as in oracle_sdr_colour(). */
+oracle_image oracle_ingest_hdr(const vf_picture *picture, vf_rect crop, int plane, double error);
 oracle_image oracle_triangle_resize(oracle_image in, vf_size size, bool widened);
 
 #endif

@@ -16,7 +16,9 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
                         vf_range range, int planes, vf_byte_planes out, int frame)
 {
     vf_ingest ingest;
-    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .input_range = range }, planes, rig_arena());
+    /* SDR pictures that are not resized use none of the planned memory. */
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .input_range = range }, planes,
+                   &(vf_arena){ 0 });
     vf_ingest_start(&ingest, be);
     vf_ingest_picture(&ingest, be, picture, out, frame);
 }

@@ -14,6 +14,7 @@ typedef struct {
 
 /* Each kind is one layout at one depth. All else about the picture is random. */
 enum { TEST_LAYOUTS = 17, TEST_DEPTHS = 6, TEST_PICTURE_KINDS = TEST_LAYOUTS * TEST_DEPTHS };
+enum { TEST_P010 = 3 * TEST_LAYOUTS + 8 };
 
 int test_depth_of(int kind);
 test_picture test_random_picture(int kind, vf_size displayed);

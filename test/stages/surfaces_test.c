@@ -39,7 +39,7 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
                         int planes, vf_byte_planes out, int frame)
 {
     vf_ingest ingest;
-    vf_ingest_plan(&ingest, geometry, &(vf_framing){ 0 }, planes, rig_arena());
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ 0 }, planes, &(vf_arena){ 0 });
     vf_ingest_picture(&ingest, be, picture, out, frame);
 }
 

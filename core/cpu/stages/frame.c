@@ -73,12 +73,58 @@ static void mix_channels(uint8_t *restrict out, int values[3][RUN], int channels
         out[i] = (uint8_t)vf_mix_channels(weights, values[0][i], values[1][i], values[2][i]);
 }
 
+static void mix_signals(int *restrict signals, int values[3][RUN], int channels,
+                        const int *restrict weights, int count)
+{
+    if (channels == 1 || (!weights[1] && !weights[2])) {
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            signals[i] = vf_hdr_signal(weights, values[0][i], 0, 0);
+        return;
+    }
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        signals[i] = vf_hdr_signal(weights, values[0][i], values[1][i], values[2][i]);
+}
+
+static void look_up_bytes(uint8_t *restrict out, const uint8_t *table, const int *indices,
+                          int count)
+{
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+        out[i] = table[indices[i]];
+}
+
+/* The look-ups have loops of their own, so that the arithmetic vectorises. */
+static void tone_map(const vf_convert *s, int values[3][RUN], int x, int y, int count)
+{
+    const vf_tone_map tone = s->tone;
+    alignas(64) int indices[RUN];
+    alignas(64) float light[3][RUN];
+    mix_signals(indices, values, s->channels, s->weights[VF_GREY], count);
+    look_up_bytes(vf_byte_row(s->out, VF_GREY, y) + x, tone.transfer->grey, indices, count);
+    if (s->planes == 1)
+        return;
+    for (int colour = 0; colour < 3; colour++) {
+        mix_signals(indices, values, s->channels, s->weights[VF_RED + colour], count);
+#pragma GCC unroll 8
+        for (int i = 0; i < count; i++)
+            light[colour][i] = tone.transfer->light[indices[i]];
+    }
+    for (int colour = 0; colour < 3; colour++) {
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            indices[i] = vf_light_level(tone.gamut[colour], light[0][i], light[1][i], light[2][i]);
+        look_up_bytes(vf_byte_row(s->out, VF_RED + colour, y) + x, tone.sdr, indices, count);
+    }
+}
+
 /* Whether two pixels side by side share their chroma, and the planes their luma's weight, as in
  * nearly all video. Then most products serve several outputs. */
 static bool converts_in_pairs(const vf_convert *s)
 {
     bool does = s->planes == VF_COLOUR_PLANES && s->channels == 3 && s->picture.depth == 8 &&
-                s->out.width % 2 == 0 && s->out.width >= 4 &&
+                s->out.width % 2 == 0 && s->out.width >= 4 && !s->tone.transfer &&
                 __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     for (int channel = 0; does && channel < 3; channel++) {
         const vf_walk walk = vf_walk_row(s, channel, 0);
@@ -148,9 +194,12 @@ static void convert_band(const void *stage, vf_band band)
             alignas(64) int values[3][RUN];
             for (int channel = 0; channel < channels; channel++)
                 read_channel(values[channel], s, channel, x, y, count);
-            for (int plane = 0; plane < s->planes; plane++)
-                mix_channels(vf_byte_row(s->out, plane, y) + x, values, channels, s->weights[plane],
-                             count);
+            if (s->tone.transfer)
+                tone_map(s, values, x, y, count);
+            else
+                for (int plane = 0; plane < s->planes; plane++)
+                    mix_channels(vf_byte_row(s->out, plane, y) + x, values, channels,
+                                 s->weights[plane], count);
         }
     }
 }

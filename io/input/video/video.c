@@ -258,6 +258,8 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
         return finish(v, step.damaged, err);
     if (v->state == FRESH)
         VF_TRY(begin(v, frame, err));
+    if (!v->track.demuxer.probed) /* else they may be the tags of an earlier frame */
+        vf_take_container_hdr_tags(frame, v->track.demuxer.stream->codecpar);
 
     const vf_stamp stamp = { v->name, step.number, meet(v, frame, step) };
     if (step.damaged && (!stamp.number || wants_more(v)))

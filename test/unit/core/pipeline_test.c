@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "core/frame/tone.h"
 #include "core/run/queue.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
@@ -159,11 +160,12 @@ START_TEST(the_batch_shrinks_to_fit)
     const vf_job_report full = trial_run(roomy).report;
     ck_assert_int_eq(full.batch, roomy.batch);
     trial_plan plan = roomy;
-    *(_i ? &plan.reservable : &plan.available) = full.device_bytes / 3;
+    const size_t fixed = sizeof(vf_tone_tables), room = fixed + (full.device_bytes - fixed) / 3;
+    *(_i ? &plan.reservable : &plan.available) = room;
     const trial_outcome outcome = trial_run(plan);
     expect_completion(outcome, plan);
     ck_assert_int_gt(outcome.report.batch, 1);
-    ck_assert_uint_le(outcome.report.device_bytes, full.device_bytes / 3);
+    ck_assert_uint_le(outcome.report.device_bytes, room);
 }
 END_TEST
 

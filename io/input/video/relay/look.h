@@ -13,6 +13,8 @@ typedef struct {
     int bytes;
     enum AVColorRange range;
     enum AVColorSpace matrix;
+    enum AVColorTransferCharacteristic transfer;
+    enum AVColorPrimaries primaries;
 } vf_look;
 
 static inline vf_look vf_look_of(const AVFrame *frame)
@@ -20,16 +22,20 @@ static inline vf_look vf_look_of(const AVFrame *frame)
     enum { ROW_ALIGNMENT = 128 };
     const int bytes = av_image_get_buffer_size(vf_software_format(frame), frame->width,
                                                frame->height, ROW_ALIGNMENT);
-    return (vf_look){
-        { frame->width, frame->height }, FFMAX(bytes, 1), frame->color_range, frame->colorspace
-    };
+    return (vf_look){ { frame->width, frame->height },
+                      FFMAX(bytes, 1),
+                      frame->color_range,
+                      frame->colorspace,
+                      frame->color_trc,
+                      frame->color_primaries };
 }
 
 static inline bool vf_has_look(const AVFrame *frame, vf_look look)
 {
     const vf_look own = vf_look_of(frame);
     return vf_same_size(own.size, look.size) && own.bytes == look.bytes &&
-           own.range == look.range && own.matrix == look.matrix;
+           own.range == look.range && own.matrix == look.matrix && own.transfer == look.transfer &&
+           own.primaries == look.primaries;
 }
 
 #endif
