@@ -66,6 +66,7 @@ typedef struct {
     int min_height, max_height; /* in source pixels; 0 for the model's default, and for no limit */
     double nms;
     bool track;
+    int earlier_tracks;  /* tracks are numbered on from this */
     bool only_in_motion; /* frames in which nothing stirs are not searched */
 } vf_detect_settings;
 

@@ -3,32 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define DRAFT_SUFFIX ".vflow-part"
-/* NFS passes on the locks of files that are open for writing, but not those of directories. */
-#define LOCK_NAME ".lock" DRAFT_SUFFIX
-
-typedef struct {
-    char text[NAME_MAX + 1];
-} draft_name;
-
-static draft_name draft_of(const char *name)
-{
-    draft_name draft;
-    snprintf(draft.text, sizeof draft.text, ".%s" DRAFT_SUFFIX, name);
-    return draft;
-}
-
-bool vf_is_draft(const char *entry)
-{
-    return fnmatch(".*" DRAFT_SUFFIX, entry, 0) == 0;
-}
 
 /* Whether the first length bytes of path name the directory or one of its parents. */
 static bool cut_path(const char *path, size_t length, char part[PATH_MAX])
@@ -62,24 +41,25 @@ bool vf_directory_peek(vf_directory *directory, const char *path)
     return fd >= 0;
 }
 
-static int enter(vf_directory *directory, const char *path, bool exclusive)
+static int enter(vf_directory *directory, const char *path, const char *lock)
 {
     if (!vf_directory_peek(directory, path))
         return errno;
     int error = access(path, W_OK) == 0 ? 0 : errno;
-    if (!error && exclusive) {
-        const vf_file lock = vf_file_open_locked(directory->fd, LOCK_NAME, O_NOFOLLOW | O_NONBLOCK);
-        directory->lock = lock.fd;
-        directory->locked = !lock.error;
-        error = lock.error;
+    if (!error && lock) {
+        const vf_file file =
+            vf_file_open_locked(directory->fd, lock, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+        directory->lock = file.fd;
+        directory->lock_name = file.error ? NULL : lock;
+        error = file.error;
     }
     if (error)
         vf_directory_close(directory);
     return error;
 }
 
-static vf_status make_and_enter(vf_directory *directory, const char *path, bool exclusive,
-                                size_t shared, vf_error *err)
+static int make_and_enter(vf_directory *directory, const char *path, const char *lock,
+                          size_t shared)
 {
     /* Until the lock is in it, another job may remove it or a parent for being empty. */
     enum { ATTEMPTS = 1000 };
@@ -89,29 +69,30 @@ static vf_status make_and_enter(vf_directory *directory, const char *path, bool 
     for (int i = 0; i < ATTEMPTS && (error == ENOENT || error == ESTALE); i++) {
         error = make_path(path, &made);
         if (!error)
-            error = enter(directory, path, exclusive);
+            error = enter(directory, path, lock);
     }
     directory->path = path;
     directory->removable = shared ? shared + 1 : made;
     if (error)
         vf_directory_close(directory);
-    return vf_file_status(path, error, err);
+    return error;
 }
 
 vf_status vf_directory_open(vf_directory *directory, const char *path, vf_error *err)
 {
-    return make_and_enter(directory, path, false, 0, err);
+    return vf_file_status(path, make_and_enter(directory, path, NULL, 0), err);
 }
 
-vf_status vf_directory_lock(vf_directory *directory, const char *path, size_t shared, vf_error *err)
+vf_status vf_directory_lock(vf_directory *directory, const char *path, const char *lock,
+                            size_t shared, const char *label, vf_error *err)
 {
-    return make_and_enter(directory, path, true, shared, err);
+    return vf_file_status(label, make_and_enter(directory, path, lock, shared), err);
 }
 
 void vf_directory_close(vf_directory *directory)
 {
-    if (directory->locked) {
-        unlinkat(directory->fd, LOCK_NAME, 0);
+    if (directory->lock_name) {
+        unlinkat(directory->fd, directory->lock_name, 0);
         close(directory->lock);
     }
     if (directory->fd >= 0)
@@ -159,49 +140,8 @@ vf_status vf_directory_visit(const vf_directory *directory, vf_visitor *visit, v
             status = vf_file_status(directory->path, errno, err);
             break;
         }
-        if (!directory->locked || strcmp(entry->d_name, LOCK_NAME) != 0)
-            status = visit(context, entry->d_name, err);
+        status = visit(context, entry->d_name, err);
     }
     closedir(entries);
     return status;
-}
-
-vf_file vf_draft_open(const vf_directory *directory, const char *name)
-{
-    const draft_name draft = draft_of(name);
-    const int fd =
-        openat(directory->fd, draft.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    return (vf_file){ .fd = fd, .error = fd < 0 ? errno : 0, .positioned = true };
-}
-
-vf_file vf_draft_lock(const vf_directory *directory, const char *name)
-{
-    const draft_name draft = draft_of(name);
-    return vf_file_open_locked(directory->fd, draft.text, O_NOFOLLOW | O_NONBLOCK);
-}
-
-vf_path vf_draft_path(const vf_directory *directory, const char *name)
-{
-    const draft_name draft = draft_of(name);
-    return vf_directory_path(directory, draft.text);
-}
-
-vf_status vf_draft_close(const vf_directory *directory, const char *name, vf_file *file,
-                         vf_error *err)
-{
-    return vf_directory_status(directory, name, vf_file_close(file), err);
-}
-
-vf_status vf_draft_publish(const vf_directory *directory, const char *name, vf_error *err)
-{
-    const draft_name draft = draft_of(name);
-    if (renameat(directory->fd, draft.text, directory->fd, name) != 0)
-        return vf_directory_status(directory, name, errno, err);
-    return VF_OK;
-}
-
-void vf_draft_discard(const vf_directory *directory, const char *name)
-{
-    const draft_name draft = draft_of(name);
-    unlinkat(directory->fd, draft.text, 0);
 }

@@ -44,6 +44,22 @@ void vf_file_truncate(vf_file *file, off_t bytes)
         vf_file_fail(file, errno);
 }
 
+void vf_file_append(vf_file *file, const char *rows)
+{
+    const off_t before = file->offset;
+    vf_file_write(file, rows, strlen(rows));
+    const off_t torn = file->error ? file->offset - before : 0;
+    const off_t end = !torn ? 0 : file->positioned ? file->offset : lseek(file->fd, 0, SEEK_CUR);
+    if (torn > 0 && ftruncate(file->fd, end - torn) == 0)
+        file->offset = before;
+}
+
+void vf_file_sync(vf_file *file)
+{
+    if (!file->error && fdatasync(file->fd) != 0 && errno != EINVAL)
+        vf_file_fail(file, errno);
+}
+
 static ssize_t write_to(void *file, const char *data, size_t bytes)
 {
     vf_file_write(file, data, bytes);
@@ -63,14 +79,15 @@ int vf_file_close(vf_file *file)
     return file->error;
 }
 
-/* ESTALE if the last holder has removed or replaced the file since it was opened. */
+/* ESTALE if the last holder has removed or replaced the file since it was opened. SMB says EACCES
+ * of a lock that is held. */
 static int lock(int fd, int directory, const char *path)
 {
     struct stat opened, named;
     if (fstat(fd, &opened) != 0 || !S_ISREG(opened.st_mode))
         return 0;
     if (flock(fd, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK || errno == ESTALE ? errno : 0;
+        return errno == EWOULDBLOCK || errno == EACCES ? EWOULDBLOCK : errno == ESTALE ? ESTALE : 0;
     return fstatat(directory, path, &named, 0) == 0 && named.st_ino == opened.st_ino ? 0 : ESTALE;
 }
 
@@ -79,7 +96,7 @@ vf_file vf_file_open_locked(int directory, const char *path, int flags)
     enum { ATTEMPTS = 100 };
     vf_file file = { .fd = -1, .error = ESTALE };
     for (int i = 0; i < ATTEMPTS && file.error == ESTALE; i++) {
-        file.fd = openat(directory, path, flags | O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666);
+        file.fd = openat(directory, path, flags | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666);
         file.error = file.fd < 0 ? errno : lock(file.fd, directory, path);
         if (file.error)
             vf_file_close(&file);

@@ -12,6 +12,13 @@ static const char *joint(const char *directory, const char *name)
     return *directory && *name && *vf_path_last(directory) ? "/" : "";
 }
 
+vf_name vf_name_of(const char *text)
+{
+    vf_name name;
+    snprintf(name.text, sizeof name.text, "%s", text);
+    return name;
+}
+
 vf_path vf_path_in(const char *directory, const char *name)
 {
     vf_path path;

@@ -9,6 +9,14 @@ typedef struct {
     char text[PATH_MAX + NAME_MAX + 1];
 } vf_path;
 
+/* Of one entry of a directory. */
+typedef struct {
+    char text[NAME_MAX + 1];
+} vf_name;
+
+/* One that is too long is cut short. */
+vf_name vf_name_of(const char *text);
+
 /* With one slash between them, unless either is "". */
 vf_path vf_path_in(const char *directory, const char *name);
 /* Up to and with the last slash, or "." if there is none. */

@@ -6,24 +6,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/directory.h"
 #include "io/name.h"
+#include "io/store/temporary.h"
 
-/* Without a filler, this only tries the draft. */
-static vf_status write_draft(const char *folder, const char *name, vf_filler *fill,
-                             const void *content, vf_error *err)
+/* Without a filler, this only tries the temporary file. */
+static vf_status write_in(const char *folder, const char *name, vf_filler *fill,
+                          const void *content, vf_error *err)
 {
     vf_directory directory;
     VF_TRY(vf_directory_open(&directory, folder, err));
-    vf_draft_discard(&directory, name);
-    vf_file file = vf_draft_open(&directory, name);
+    vf_temporary temporary = vf_temporary_open(&directory, name);
     if (fill)
-        fill(&file, content);
-    vf_status status = vf_draft_close(&directory, name, &file, err);
-    if (status == VF_OK && fill)
-        status = vf_draft_publish(&directory, name, err);
-    if (status != VF_OK || !fill)
-        vf_draft_discard(&directory, name);
+        fill(&temporary.file, content);
+    const vf_status status =
+        fill ? vf_temporary_publish(&temporary, false, err) : vf_temporary_close(&temporary, err);
+    vf_temporary_discard(&temporary);
     vf_directory_close(&directory);
     return status;
 }
@@ -32,7 +29,7 @@ static vf_status write_draft(const char *folder, const char *name, vf_filler *fi
 static vf_status write_through(const char *path, vf_filler *fill, const void *content,
                                vf_error *err)
 {
-    vf_file file = vf_file_open_locked(AT_FDCWD, path, 0);
+    vf_file file = vf_file_open_locked(AT_FDCWD, path, O_WRONLY);
     fill(&file, content);
     return vf_file_status(path, vf_file_close(&file), err);
 }
@@ -44,7 +41,7 @@ static vf_status write_file(const char *path, vf_filler *fill, const void *conte
     if (lstat(path, &about) == 0 && S_ISLNK(about.st_mode) && realpath(path, linked))
         path = linked;
     const vf_path folder = vf_path_parent(path);
-    return write_draft(folder.text, vf_path_last(path), fill, content, err);
+    return write_in(folder.text, vf_path_last(path), fill, content, err);
 }
 
 vf_status vf_whole_check(const char *path, vf_error *err)

@@ -12,13 +12,13 @@ const vf_need *vf_option_unmet(const vf_option *option, const void *config)
     return unmet;
 }
 
-static bool add_setting(json_t *settings, const char *name, json_t *value)
+vf_option_key vf_option_key_of(const vf_option *option)
 {
-    char key[64];
-    snprintf(key, sizeof key, "%s", name + strspn(name, "-"));
-    for (char *dash = key; (dash = strchr(dash, '-'));)
+    vf_option_key key;
+    snprintf(key.text, sizeof key.text, "%s", option->name + strspn(option->name, "-"));
+    for (char *dash = key.text; (dash = strchr(dash, '-'));)
         *dash = '_';
-    return json_object_set_new(settings, key, value) == 0;
+    return key;
 }
 
 json_t *vf_options_describe(const vf_option *options, const void *config)
@@ -28,7 +28,8 @@ json_t *vf_options_describe(const vf_option *options, const void *config)
         if (!option->affects_results || vf_option_unmet(option, config))
             continue;
         json_t *value = option->type->describe(option, (const char *)config + option->offset);
-        if (value && !add_setting(settings, option->name, value)) {
+        const vf_option_key key = vf_option_key_of(option);
+        if (value && json_object_set_new(settings, key.text, value) != 0) {
             json_decref(settings);
             return NULL;
         }

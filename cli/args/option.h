@@ -74,8 +74,15 @@ static inline bool vf_option_is_joined(const vf_option *option)
 /* The widest of the option's needs that is not met, or NULL if the option applies. */
 const vf_need *vf_option_unmet(const vf_option *option, const void *config);
 
-/* A new JSON object of the options that apply and affect results, by their names without the
- * leading dashes and with _ for -. NULL if memory runs out. */
+/* An option's name without the leading dashes, and with _ for -. */
+typedef struct {
+    char text[64];
+} vf_option_key;
+
+vf_option_key vf_option_key_of(const vf_option *option);
+
+/* A new JSON object of the options that apply and affect results, by their keys. NULL if memory
+ * runs out. */
 json_t *vf_options_describe(const vf_option *options, const void *config);
 
 /* Frees what the values own. */

@@ -6,7 +6,7 @@
 
 #include "cli/console.h"
 #include "io/file.h"
-#include "io/output/json.h"
+#include "io/store/json.h"
 #include "io/text.h"
 
 static vf_status end_line(vf_error *err)

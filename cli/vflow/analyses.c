@@ -27,13 +27,25 @@ static void set_enabled(vf_settings *settings, int row, bool enabled)
     *(bool *)((char *)settings + analyses[row].enabled) = enabled;
 }
 
+static bool is_enabled(const vf_settings *settings, int row)
+{
+    return *(const bool *)((const char *)settings + analyses[row].enabled);
+}
+
 bool vf_runs_analysis(const vf_settings *settings, unsigned traits)
 {
     for (int i = 0; i < ANALYSES; i++)
-        if (*(const bool *)((const char *)settings + analyses[i].enabled) &&
-            (analyses[i].traits & traits) == traits)
+        if (is_enabled(settings, i) && (analyses[i].traits & traits) == traits)
             return true;
     return false;
+}
+
+unsigned vf_measured(const vf_settings *settings)
+{
+    unsigned measured = 0;
+    for (int i = 0; vf_measure_names[i]; i++)
+        measured |= is_enabled(settings, i) ? 1U << i : 0;
+    return measured;
 }
 
 void vf_choose_analyses(unsigned measure, vf_output_settings *output, vf_settings *settings)

@@ -3,7 +3,7 @@
 #define VF_CLI_VFLOW_ANALYSES_H
 
 #include "core/settings.h"
-#include "io/output/destination.h"
+#include "io/write/destination.h"
 
 /* What may be true of an analysis. */
 enum {
@@ -23,5 +23,8 @@ void vf_choose_analyses(unsigned measure, vf_output_settings *output, vf_setting
 
 /* Whether an analysis is enabled that has all of these traits. */
 bool vf_runs_analysis(const vf_settings *settings, unsigned traits);
+
+/* A bit for each analysis that runs, as for --measure. */
+unsigned vf_measured(const vf_settings *settings);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "cli/vflow/config.h"
 #include "core/pool.h"
-#include "io/output/output.h"
+#include "io/write/output.h"
 
 typedef struct {
     const vf_config *config;
@@ -15,8 +15,8 @@ typedef struct {
     const atomic_int *interrupt;
     bool has_work; /* some job is not skipped */
 
+    vf_described described;
     vf_records *records;
-    bool *finished; /* for each job, whether --resume skips it */
 } vf_command;
 
 /* Fills in has_work and what follows it, for vflow's own jobs. A failure names its file. */

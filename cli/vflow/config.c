@@ -3,10 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/args/parser.h"
 #include "cli/cpus.h"
 #include "cli/vflow/destinations.h"
-#include "core/flow/colour_scale.h"
 #include "core/motion/sightings.h"
 #include "io/regions.h"
 
@@ -110,23 +108,23 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
                           vf_error *err)
 {
     *config = (vf_config){ .settings.diff.threshold = -1 };
-    vf_args args;
-    VF_TRY(vf_args_parse(vf_options, argv, config, &args, err));
+    vf_args *args = &config->args;
+    VF_TRY(vf_args_parse(vf_options, argv, config, args, err));
     if (config->short_help || config->help || config->version || config->list_maps ||
         config->list_devices)
         return VF_OK;
-    config->inputs.names = args.operands;
-    config->inputs.count = args.operand_count;
-    if (!vf_args_given(&args, "--timeout"))
+    config->inputs.names = args->operands;
+    config->inputs.count = args->operand_count;
+    if (!vf_args_given(args, "--timeout"))
         config->timeout = -1;
     fill_in_defaults(config);
 
     VF_TRY(check_inputs(config, err));
-    VF_TRY(vf_args_check(&args, config, err));
-    const char *json_option = vf_args_given(&args, "--json") ? "json" : "measure";
+    VF_TRY(vf_args_check(args, config, err));
+    const char *json_option = vf_args_given(args, "--json") ? "json" : "measure";
     VF_TRY(vf_destinations_check(&config->output, json_option, stdout_is_terminal, err));
     const vf_selection *selection = &config->settings.selection;
-    if (vf_args_given(&args, "--end") && selection->end <= selection->start)
+    if (vf_args_given(args, "--end") && selection->end <= selection->start)
         return vf_fail(err, VF_ERR_USAGE, "--end (%g s) must be later than --start (%g s)",
                        selection->end, selection->start);
     VF_TRY(check_tensor(&config->settings.tensor, err));
@@ -154,33 +152,4 @@ double vf_config_timeout(const vf_config *config, const char *input)
     if (config->timeout >= 0)
         return config->timeout;
     return strstr(input, "://") ? URL_TIMEOUT : 0;
-}
-
-/* What decides results but has no option of its own. Returns 0, or -1 without memory. */
-static int describe_implied(const vf_config *config, json_t *described)
-{
-    const unsigned annotate = config->output.formats[VF_TO_ANNOTATE];
-    int failed = 0;
-    if (annotate)
-        failed |= json_object_set_new(
-            described, "annotate", json_string(vf_annotate_format_names[__builtin_ctz(annotate)]));
-    if (config->settings.diff.enabled)
-        failed |= json_object_set_new(described, "diff", json_true());
-    if (config->settings.detect.only_in_motion)
-        failed |= json_object_set_new(described, "detect", json_string("in motion"));
-    /* Its samples of older codecs are not software's. */
-    if (config->decoder == VF_DECODER_NVDEC)
-        failed |= json_object_set_new(described, "decoder", json_string("nvdec"));
-    return failed;
-}
-
-json_t *vf_config_describe(const vf_config *config, vf_size size)
-{
-    vf_config resolved = *config;
-    resolved.settings.flow.max_flow = vf_flow_colour_scale(&config->settings.flow, size);
-    json_t *described = vf_options_describe(vf_options, &resolved);
-    if (describe_implied(config, described) == 0)
-        return described;
-    json_decref(described);
-    return NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_CONFIG_H
 #define VF_CLI_VFLOW_CONFIG_H
 
-#include "cli/args/option.h"
+#include "cli/args/parser.h"
 #include "cli/memory.h"
 #include "cli/vflow/analyses.h"
 #include "cli/vflow/device.h"
@@ -13,9 +13,10 @@
 #include "io/ffmpeg/trust.h"
 #include "io/input/input.h"
 #include "io/listing/listing.h"
-#include "io/output/output.h"
+#include "io/write/output.h"
 
 typedef struct {
+    vf_args args;
     vf_listing_request inputs;
     double timeout; /* negative unless it was given */
     vf_trust trust;
@@ -45,10 +46,6 @@ extern const vf_option vf_options[];
 vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
                           vf_error *err);
 void vf_config_free(vf_config *config);
-
-/* A new JSON object of the settings that affect results, as they stand for analysed frames of the
- * given size. NULL if memory runs out. */
-json_t *vf_config_describe(const vf_config *config, vf_size size);
 
 /* Whether nothing relates one frame to another, so that each image may keep its own size. */
 bool vf_config_frames_are_independent(const vf_config *config);

@@ -3,12 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "io/file.h"
 #include "io/listing/names.h"
 #include "io/name.h"
-#include "io/output/sinks/kinds.h"
 #include "io/path.h"
+#include "io/write/kinds.h"
 
 _Static_assert((int)VF_DESTINATIONS <= (int)VF_MAX_OUTPUTS, "the listing knows every directory");
 
@@ -100,6 +101,16 @@ static vf_status check_annotate_name(const vf_output_settings *output, vf_error 
                    name);
 }
 
+/* "--json *.mp4" takes the first video for its FILE, which --overwrite must not cost either. */
+static vf_status check_table_name(const char *option, const char *name, vf_error *err)
+{
+    if (!name || vf_media_by_name(name) == VF_MEDIA_NONE || access(name, F_OK) != 0)
+        return VF_OK;
+    return vf_fail(err, VF_ERR_USAGE,
+                   "--%s %s: that is a video or an image; name the file to write first", option,
+                   name);
+}
+
 vf_status vf_destinations_check(const vf_output_settings *output, const char *json_option,
                                 bool stdout_is_terminal, vf_error *err)
 {
@@ -108,6 +119,8 @@ vf_status vf_destinations_check(const vf_output_settings *output, const char *js
                        "nothing to do; add --flow DIR, --detect DIR, --diff DIR, --motion DIR, "
                        "--tensor DIR, --annotate DEST, --measure LIST, --json FILE or --csv FILE");
     VF_TRY(check_claims(output, json_option, err));
+    VF_TRY(check_table_name("json", output->json, err));
+    VF_TRY(check_table_name("csv", output->csv, err));
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         if (vf_route_of(output, to) == VF_ROUTE_STREAM)
             VF_TRY(check_stream(output, to, stdout_is_terminal, err));

@@ -1,10 +1,14 @@
 #include "cli/vflow/job.h"
 
+#include <limits.h>
+#include <sys/param.h>
+
 #include "cli/vflow/job_base.h"
+#include "cli/vflow/recorded_settings.h"
 #include "core/frame/areas.h"
 #include "io/input/input.h"
 #include "io/name.h"
-#include "io/output/resume/remainder.h"
+#include "io/write/resumed_source.h"
 
 /* A job under way, and what it has opened so far. */
 typedef struct {
@@ -12,10 +16,10 @@ typedef struct {
     const vf_config *config;
     const vf_listed_job *listed;
 
-    vf_origin origin;
+    vf_identity input;
     json_t *described;
     vf_output *output;
-    vf_remainder remainder;
+    vf_resumed_source resumed;
 } job_state;
 
 static vf_status open_input(job_state *job, vf_error *err)
@@ -29,8 +33,10 @@ static vf_status open_input(job_state *job, vf_error *err)
     request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
     request.clips_before = settings->motion.before;
     request.clips_after = settings->motion.after;
-    VF_TRY(vf_origin_take(&job->origin, job->listed, err));
-    return vf_job_open_input(&job->base, &request, err);
+    VF_TRY(vf_identity_take(&job->input, job->listed->name, request.names, request.count, err));
+    VF_TRY(vf_job_open_input(&job->base, &request, err));
+    vf_identity_refine(&job->input, job->base.source);
+    return VF_OK;
 }
 
 /* A region in which no change can ever be seen is a mistake, whatever is ignored. */
@@ -67,12 +73,12 @@ static void warn_of_empty_areas(const job_state *job)
 
 static vf_status open_output(job_state *job, vf_error *err)
 {
-    job->described = vf_config_describe(job->config, job->base.geometry.size);
+    job->described = vf_describe_job(job->config, job->base.geometry.size);
     if (!job->described)
         return vf_fail_memory(err);
     const vf_output_job output_job = {
         .listed = job->listed,
-        .origin = &job->origin,
+        .input = &job->input,
         .source = job->base.source,
         .size = job->base.geometry.size,
         .device = job->base.backend->kind,
@@ -90,9 +96,10 @@ static vf_status run_pipeline(job_state *job, vf_error *err)
 {
     vf_sink *sinks[VF_MAX_SINKS];
     const int sink_count = vf_output_sinks(job->output, sinks);
-    job->remainder = vf_remainder_of(job->base.source, job->output, job->base.command->interrupt,
-                                     &job->base.order->progress->passed);
-    return vf_job_run_pipeline(&job->base, &job->remainder.source, sinks, sink_count, err);
+    job->base.earlier_tracks = (int)MIN(vf_output_earlier(job->output).tracks, INT_MAX);
+    job->resumed = vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
+                                        &job->base.order->progress->passed);
+    return vf_job_run_pipeline(&job->base, &job->resumed.source, sinks, sink_count, err);
 }
 
 static vf_status attempt(job_state *job, vf_error *err)
@@ -111,7 +118,7 @@ static vf_status attempt(job_state *job, vf_error *err)
     VF_TRY(vf_job_take_lane(&job->base, err));
     VF_TRY(open_output(job, err));
     const vf_status status = run_pipeline(job, err);
-    job->base.passed = job->remainder.passed;
+    job->base.passed = job->resumed.passed;
     return vf_job_judge(&job->base, status, err);
 }
 
@@ -131,20 +138,31 @@ static vf_status record_outcome(job_state *job, vf_error *err)
     const vf_job_status status = status_of(job);
     const vf_job_outcome outcome = {
         .status = status,
-        .frames = job->remainder.passed + job->base.result->report.frames,
+        .frames = job->resumed.passed + job->base.result->report.frames,
         .error = status == VF_JOB_OK ? NULL : job->base.result->err.message,
     };
     if (job->output)
         return vf_output_close(job->output, &outcome, job->base.result->written, err);
-    return vf_records_fail(job->base.command->records, job->listed->name, outcome.error, err);
+    return vf_records_end(job->base.command->records, job->listed->name, &outcome, err);
+}
+
+static void skip(const vf_command *command, const vf_job_order *order, const char *damage,
+                 vf_job_result *result)
+{
+    const vf_job_outcome outcome = { .status = VF_JOB_SKIPPED, .error = damage };
+    result->skipped = true;
+    result->damaged = damage;
+    if (damage)
+        vf_job_warn(order->notices, order->listed->name, damage);
+    result->status = vf_records_end(command->records, order->listed->name, &outcome, &result->err);
 }
 
 void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_result *result)
 {
     *result = (vf_job_result){ 0 };
-    if (command->finished[order->listed - command->listing->jobs]) {
-        result->skipped = true;
-        result->status = vf_records_skip(command->records, order->listed->name, &result->err);
+    const vf_job_plan *plan = &command->records->plans[order->listed - command->listing->jobs];
+    if (plan->is_finished) {
+        skip(command, order, plan->damage, result);
         return;
     }
     job_state job = {
@@ -161,6 +179,6 @@ void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_res
         result->err = err;
     }
     json_decref(job.described);
-    vf_origin_free(&job.origin);
+    vf_identity_free(&job.input);
     vf_input_close(job.base.source);
 }

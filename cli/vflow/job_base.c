@@ -90,8 +90,10 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         announce(job);
     vf_watcher watcher = vf_watcher_begin(config, job->source, job->order, &job->result->finds);
     sinks[count++] = &watcher.sink;
+    vf_settings settings = config->settings;
+    settings.detect.earlier_tracks = watcher.earlier_tracks = job->earlier_tracks;
     const vf_job work = {
-        .settings = &config->settings,
+        .settings = &settings,
         .geometry = job->geometry,
         .source = source,
         .sinks = sinks,

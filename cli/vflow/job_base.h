@@ -15,8 +15,9 @@ typedef struct {
     vf_geometry geometry;
     vf_backend *backend;
     vf_share share;
-    int largest_batch; /* the job may set it, as in a vf_job */
-    int64_t passed;    /* frames that the job has passed over, since an earlier run did them */
+    int largest_batch;  /* the job may set it, as in a vf_job */
+    int earlier_tracks; /* and this, as in the settings */
+    int64_t passed;     /* frames that the job has passed over, since an earlier run did them */
 } vf_job_base;
 
 /* Adds a warning to a vf_notices. */

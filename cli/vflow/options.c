@@ -222,7 +222,7 @@ const vf_option vf_options[] = {
     { "--csv", "FILE", VALUE(vf_path, output.csv), .group = OUTPUT,
       .help = "write the same numbers as a table" },
     { "--overwrite", VALUE(vf_flag, output.overwrite), .group = OUTPUT,
-      .help = "replace results of another input, or other settings" },
+      .help = "replace other results and files that are in the way" },
     { "--resume", VALUE(vf_flag, output.resume), .group = OUTPUT, .common = true,
       .help = "skip the jobs that are done, and finish the others" },
 

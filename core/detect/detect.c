@@ -73,7 +73,8 @@ static vf_status start(void *state, vf_backend *be, vf_error *err)
     detect->picking_count = detect->layout->batch;
     if (!detect->settings->track)
         return VF_OK;
-    detect->tracker = vf_tracker_open((float)detect->settings->threshold);
+    detect->tracker =
+        vf_tracker_open((float)detect->settings->threshold, detect->settings->earlier_tracks);
     return detect->tracker ? VF_OK : vf_fail_memory(err);
 }
 

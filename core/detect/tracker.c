@@ -52,11 +52,11 @@ typedef struct {
 
 typedef enum { ROUND_NUMBERED, ROUND_WEAK, ROUND_ON_TRIAL, ROUNDS } round_kind;
 
-vf_tracker *vf_tracker_open(float threshold)
+vf_tracker *vf_tracker_open(float threshold, int last_number)
 {
     vf_tracker *tracker = calloc(1, sizeof *tracker);
     if (tracker)
-        tracker->threshold = threshold;
+        *tracker = (vf_tracker){ .threshold = threshold, .last_number = last_number };
     return tracker;
 }
 

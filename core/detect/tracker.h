@@ -10,8 +10,8 @@
 
 typedef struct vf_tracker vf_tracker;
 
-/* NULL without memory. */
-vf_tracker *vf_tracker_open(float threshold);
+/* Tracks are numbered on from last_number. NULL without memory. */
+vf_tracker *vf_tracker_open(float threshold, int last_number);
 /* Takes NULL. */
 void vf_tracker_close(vf_tracker *tracker);
 

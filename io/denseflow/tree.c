@@ -16,10 +16,6 @@ typedef struct {
     void (*write)(vf_file *file, const vf_file_tree *tree, const vf_result *result, int part);
 } series;
 
-typedef struct {
-    char text[NAME_MAX + 1];
-} entry_name;
-
 struct vf_file_tree {
     vf_sink sink;
     const vf_file_tree_settings *settings;
@@ -29,9 +25,9 @@ struct vf_file_tree {
 
     vf_path path, parent_path;
     vf_directory folder, parent;
-    vf_file lock;
+    vf_temporary lock;
     vf_h5 *h5;
-    entry_name h5_name;
+    vf_temporary h5_file;
 };
 
 static const float *field_of(const vf_file_tree *tree, const vf_result *result)
@@ -65,28 +61,27 @@ static const series flows[] = {
 };
 
 /* Flow is numbered by the frame that it starts from. */
-static entry_name name_of(const vf_file_tree *tree, int64_t index, int part)
+static vf_name name_of(const vf_file_tree *tree, int64_t index, int part)
 {
     const int step = tree->settings->step;
-    entry_name name;
+    vf_name name;
     snprintf(name.text, sizeof name.text, "%s%s_%05lld%s", tree->series->parts[part], tree->infix,
              (long long)(step < 0 ? index - step : index), tree->series->extension);
     return name;
 }
 
-/* The work on a frame's files. */
+/* The work on a frame. */
 typedef struct {
-    int64_t index, bytes;
-} drafts;
+    vf_temporary parts[2];
+} frame_files;
 
 static void discard_files(vf_sink *sink, void *work)
 {
-    const vf_file_tree *tree = (vf_file_tree *)sink;
-    for (int part = 0; tree->series->parts[part]; part++) {
-        const entry_name name = name_of(tree, ((drafts *)work)->index, part);
-        vf_draft_discard(&tree->folder, name.text);
-    }
-    free(work);
+    (void)sink;
+    frame_files *files = work;
+    vf_temporary_discard(&files->parts[0]);
+    vf_temporary_discard(&files->parts[1]);
+    free(files);
 }
 
 static vf_status encode_files(vf_sink *sink, const vf_result *result, void **work, vf_error *err)
@@ -94,48 +89,43 @@ static vf_status encode_files(vf_sink *sink, const vf_result *result, void **wor
     const vf_file_tree *tree = (vf_file_tree *)sink;
     if (tree->settings->step && !result->has_pair)
         return VF_OK;
-    drafts *made = malloc(sizeof *made);
-    if (!made)
+    frame_files *files = calloc(1, sizeof *files);
+    if (!files)
         return vf_fail_memory(err);
-    *made = (drafts){ .index = result->index };
     vf_status status = VF_OK;
     for (int part = 0; status == VF_OK && tree->series->parts[part]; part++) {
-        const entry_name name = name_of(tree, result->index, part);
-        vf_file file = vf_draft_open(&tree->folder, name.text);
-        tree->series->write(&file, tree, result, part);
-        vf_file_truncate(&file, file.offset); /* a killed run may have left a longer draft */
-        made->bytes += file.offset;
-        status = vf_draft_close(&tree->folder, name.text, &file, err);
+        const vf_name name = name_of(tree, result->index, part);
+        files->parts[part] = vf_temporary_open(&tree->folder, name.text);
+        tree->series->write(&files->parts[part].file, tree, result, part);
+        status = vf_temporary_close(&files->parts[part], err);
     }
     if (status == VF_OK)
-        *work = made;
+        *work = files;
     else
-        discard_files(sink, made);
+        discard_files(sink, files);
     return status;
 }
 
 static vf_status commit_files(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
+    (void)result;
     const vf_file_tree *tree = (vf_file_tree *)sink;
-    if (!work)
+    frame_files *files = work;
+    if (!files)
         return VF_OK;
-    for (int part = 0; tree->series->parts[part]; part++) {
-        const entry_name name = name_of(tree, result->index, part);
-        const vf_status status = vf_draft_publish(&tree->folder, name.text, err);
-        if (status != VF_OK) {
-            discard_files(sink, work);
-            return status;
-        }
-        tree->written->files++;
+    vf_status status = VF_OK;
+    for (int part = 0; status == VF_OK && tree->series->parts[part]; part++) {
+        status = vf_temporary_publish(&files->parts[part], false, err);
+        tree->written->files += status == VF_OK;
+        tree->written->bytes += status == VF_OK ? files->parts[part].file.offset : 0;
     }
-    tree->written->bytes += ((drafts *)work)->bytes;
-    free(work);
-    return VF_OK;
+    discard_files(sink, files);
+    return status;
 }
 
 static vf_status h5_status(const vf_file_tree *tree, int error, vf_error *err)
 {
-    return vf_directory_status(&tree->parent, tree->h5_name.text, error, err);
+    return vf_directory_status(&tree->parent, tree->h5_file.name.text, error, err);
 }
 
 static vf_status commit_datasets(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
@@ -144,7 +134,7 @@ static vf_status commit_datasets(vf_sink *sink, const vf_result *result, void *w
     const vf_file_tree *tree = (vf_file_tree *)sink;
     int error = 0;
     for (int part = 0; !error && result->has_pair && tree->series->parts[part]; part++) {
-        const entry_name name = name_of(tree, result->index, part);
+        const vf_name name = name_of(tree, result->index, part);
         error = vf_hdf5->add(tree->h5, name.text, field_of(tree, result) + part);
     }
     return h5_status(tree, error, err);
@@ -156,9 +146,9 @@ vf_path vf_file_tree_folder(const vf_file_tree_settings *settings, const char *f
 }
 
 /* Each series has a lock of its own, so one process may write frames while another writes flow. */
-static entry_name lock_of(const vf_file_tree *tree)
+static vf_name lock_of(const vf_file_tree *tree)
 {
-    entry_name name;
+    vf_name name;
     snprintf(name.text, sizeof name.text, "%s%s%s.lock", tree->series->parts[0], tree->infix,
              tree->series->extension);
     return name;
@@ -168,11 +158,15 @@ static vf_status open_h5(vf_file_tree *tree, const char *stem, vf_size size, vf_
 {
     tree->parent_path = vf_path_parent(tree->path.text);
     VF_TRY(vf_directory_open(&tree->parent, tree->parent_path.text, err));
-    entry_name *name = &tree->h5_name;
+    vf_name *name = &tree->h5_file.name;
     if (snprintf(name->text, sizeof name->text, "%s%s.h5", stem, tree->infix) > NAME_MAX)
         return h5_status(tree, ENAMETOOLONG, err);
-    const vf_path draft = vf_draft_path(&tree->parent, name->text);
-    return h5_status(tree, vf_hdf5->create(draft.text, size, &tree->h5), err);
+    /* The library opens the temporary file again, by its name. */
+    tree->h5_file = vf_temporary_open(&tree->parent, name->text);
+    VF_TRY(vf_temporary_close(&tree->h5_file, err));
+    const vf_name hidden = vf_temporary_name(name->text);
+    const vf_path path = vf_directory_path(&tree->parent, hidden.text);
+    return h5_status(tree, vf_hdf5->create(path.text, size, &tree->h5), err);
 }
 
 static vf_sink sink_for(const series *written, int step)
@@ -195,16 +189,15 @@ vf_status vf_file_tree_open(const vf_file_tree_settings *settings, const char *f
                             .series = step ? &flows[settings->type] : &frames,
                             .written = written,
                             .path = vf_file_tree_folder(settings, folder),
-                            .parent.fd = -1,
-                            .lock.fd = -1 };
+                            .parent.fd = -1 };
     tree->sink = sink_for(tree->series, step);
     if (step < 0 || step > 1)
         snprintf(tree->infix, sizeof tree->infix, "_%c%d", step < 0 ? 'm' : 'p', abs(step));
 
     VF_TRY(vf_directory_open(&tree->folder, tree->path.text, err));
-    const entry_name lock = lock_of(tree);
-    tree->lock = vf_draft_lock(&tree->folder, lock.text);
-    VF_TRY(vf_file_status(tree->path.text, tree->lock.error, err));
+    const vf_name lock = lock_of(tree);
+    tree->lock = vf_temporary_lock(&tree->folder, lock.text);
+    VF_TRY(vf_file_status(tree->path.text, tree->lock.file.error, err));
     return tree->series->write ? VF_OK : open_h5(tree, vf_path_last(folder), size, err);
 }
 
@@ -218,9 +211,9 @@ static vf_status publish_h5(vf_file_tree *tree, vf_error *err)
     const int error = vf_hdf5->close(tree->h5);
     tree->h5 = NULL;
     VF_TRY(h5_status(tree, error, err));
-    VF_TRY(vf_draft_publish(&tree->parent, tree->h5_name.text, err));
+    VF_TRY(vf_temporary_publish(&tree->h5_file, false, err));
     struct stat about;
-    if (fstatat(tree->parent.fd, tree->h5_name.text, &about, 0) == 0)
+    if (fstatat(tree->parent.fd, tree->h5_file.name.text, &about, 0) == 0)
         *tree->written = (vf_written){ 1, about.st_size };
     return VF_OK;
 }
@@ -237,13 +230,8 @@ void vf_file_tree_close(vf_file_tree *tree)
 {
     if (tree->h5)
         vf_hdf5->close(tree->h5);
-    if (tree->parent.fd >= 0)
-        vf_draft_discard(&tree->parent, tree->h5_name.text);
-    if (tree->lock.fd >= 0) {
-        const entry_name lock = lock_of(tree);
-        vf_draft_discard(&tree->folder, lock.text);
-    }
-    vf_file_close(&tree->lock);
+    vf_temporary_discard(&tree->h5_file);
+    vf_temporary_discard(&tree->lock);
     vf_directory_close(&tree->parent);
     vf_directory_close(&tree->folder);
     free(tree);

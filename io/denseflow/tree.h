@@ -3,8 +3,8 @@
 #ifndef VF_IO_DENSEFLOW_TREE_H
 #define VF_IO_DENSEFLOW_TREE_H
 
-#include "io/directory.h"
-#include "io/output/job.h"
+#include "core/run/sink.h"
+#include "io/store/folder.h"
 
 typedef enum { VF_SAVE_JPG, VF_SAVE_PNG, VF_SAVE_H5 } vf_save_type;
 

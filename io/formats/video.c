@@ -42,20 +42,6 @@ bool vf_is_video_name(const char *name)
     return container_of(name) != NULL;
 }
 
-bool vf_video_is_ours(const char *path)
-{
-    char *url = av_asprintf("file:%s", path);
-    const AVInputFormat *container = av_find_input_format(container_of(path));
-    AVFormatContext *file = NULL;
-    const AVDictionaryEntry *comment = NULL;
-    if (url && container && avformat_open_input(&file, url, container, NULL) >= 0)
-        comment = av_dict_get(file->metadata, "comment", NULL, 0);
-    const bool ours = comment && strcmp(comment->value, VF_VIDEO_SIGNATURE) == 0;
-    avformat_close_input(&file);
-    av_free(url);
-    return ours;
-}
-
 static int even(int side)
 {
     return side + side % 2;

@@ -13,9 +13,6 @@ typedef struct AVFrame vf_video_frame;
 /* Whether the name ends in .mp4 or .mkv, in either case. */
 bool vf_is_video_name(const char *name);
 
-/* Whether the file, whose name vf_is_video_name() accepts, says that vflow wrote it. */
-bool vf_video_is_ours(const char *path);
-
 /* Converts r, g, b for each pixel into what the encoder takes. Any threads may call at once. NULL
  * without memory. */
 vf_video_frame *vf_video_frame_from_rgb(const uint8_t *rgb, vf_size size);

@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/directory.h"
 #include "io/input/image/image.h"
 #include "io/input/input.h"
-#include "io/output/folder/manifest.h"
-#include "io/output/sinks/kinds.h"
 #include "io/path.h"
+#include "io/store/manifest.h"
+#include "io/store/temporary.h"
 #include "io/text.h"
+#include "io/write/kinds.h"
 
 static bool has_video_extension(const char *path)
 {
@@ -63,8 +63,8 @@ static bool is_of_kind(const char *name, vf_choice choice)
 {
     if (!av_strstart(name, choice.kind->stem[choice.direction], NULL))
         return false;
-    const vf_name apart = vf_choice_pattern(choice, false),
-                  stacked = vf_choice_pattern(choice, true);
+    const vf_pattern apart = vf_choice_pattern(choice, false),
+                     stacked = vf_choice_pattern(choice, true);
     return vf_pattern_number(&apart, name) >= 0 || vf_pattern_number(&stacked, name) >= 0;
 }
 
@@ -81,7 +81,7 @@ static const vf_kind *kind_called(const char *name)
 bool vf_is_output_name(const char *name)
 {
     return kind_called(name) || strcmp(name, VF_MANIFEST_NAME) == 0 ||
-           (*name == '.' && vf_is_draft(name));
+           vf_is_temporary(name, &(vf_name){ 0 });
 }
 
 bool vf_is_telltale_name(const char *name)

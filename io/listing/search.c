@@ -10,8 +10,8 @@
 
 #include "io/listing/names.h"
 #include "io/name.h"
-#include "io/output/folder/manifest.h"
 #include "io/path.h"
+#include "io/store/manifest.h"
 
 /* A file or directory on the way. */
 typedef struct {
@@ -57,7 +57,7 @@ static vf_status step_to(search *s, const folder *f, const char *name, node *chi
 static bool is_result(const folder *f, const char *name)
 {
     return f->holds_results &&
-           (vf_is_telltale_name(name) || (f->manifest && vf_manifest_owns(f->manifest, name)));
+           (vf_is_telltale_name(name) || (f->manifest && vf_manifest_owner(f->manifest, name)));
 }
 
 /* error is why the file cannot be reached, or 0. */
@@ -147,7 +147,7 @@ static vf_status read_manifest(folder *f, vf_error *err)
         return vf_fail_memory(err);
     vf_directory directory;
     if (vf_directory_peek(&directory, f->at.path))
-        vf_manifest_load(f->manifest, &directory, VF_MANIFEST_NAME, &(vf_error){ 0 });
+        (void)vf_manifest_load(f->manifest, &directory, VF_MANIFEST_NAME, &(vf_error){ 0 });
     vf_directory_close(&directory);
     return VF_OK;
 }

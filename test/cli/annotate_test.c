@@ -84,16 +84,16 @@ START_TEST(a_video_replaces_only_one_of_vflows)
     vflow_exits(1, text_of("%s --start 9", command));
     ck_assert_int_eq(frames_in(video), 2);
 
-    /* The same video, but for its comment. */
+    write_spots("b.y4m", "xx");
+    vflow_refuses(1, "another input", text_of("b.y4m " FIND_SPOTS " --annotate %s", video));
+
+    write_text(video, "someone's footage");
     const bytes footage = read_file(video);
-    *(char *)memmem(footage.data, footage.size, "vflow", 5) = 'a';
-    FILE *file = fopen(video, "w");
-    ck_assert(fwrite(footage.data, 1, footage.size, file) == footage.size && fclose(file) == 0);
     vflow_refuses(1, "--overwrite", command);
     ck_assert(same_bytes(read_file(video), footage));
     vflow(text_of("%s --overwrite", command));
     ck_assert_int_eq(frames_in(video), 4);
-    ck_assert_str_eq(listing("v"), video + 2);
+    ck_assert_str_eq(listing("v"), text_of(".%s.vflow %s", video + 2, video + 2));
 }
 END_TEST
 
@@ -105,7 +105,7 @@ START_TEST(a_video_is_resumed_until_it_changes)
     assert_contains(vflow_exits(0, command).err, "already done");
     vflow_refuses(1, "--nms was", text_of("%s --nms 1", command));
     assert_contains(vflow_exits(0, text_of("%s --json a.json", command)).err, "wrote 0 files");
-    vflow("a.y4m " FIND_SPOTS " --annotate a.mp4 --frames 1");
+    ck_assert_int_eq(truncate("a.mp4", 0), 0);
     vflow_exits(0, command);
     ck_assert_int_eq(frames_in("a.mp4"), 2);
 }

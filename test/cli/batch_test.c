@@ -224,9 +224,11 @@ END_TEST
 START_TEST(a_shard_spares_the_inputs_and_records_of_the_others)
 {
     write_clips(2);
-    vflow_refuses(1, "in/1.y4m: is an input", "in --shard 0/2 --json in/1.y4m");
+    vflow_refuses(2, "in/1.y4m: that is a video", "in --shard 0/2 --json in/1.y4m");
     vflow("in --shard 1/2 --json r.json --quiet");
-    vflow_refuses(1, "another input (in/1.y4m)", "in --shard 0/2 --json r.json --resume");
+    const bytes other = read_file("r.json");
+    vflow("in --shard 0/2 --json r.json --resume --quiet");
+    assert_contains(read_file("r.json").data, other.data);
 }
 END_TEST
 
@@ -236,8 +238,10 @@ START_TEST(an_empty_shard_leaves_empty_records)
     if (_i == 1)
         vflow("in --json r.json --csv r.csv --quiet");
     for (int run = 0; run < 2; run++) {
-        vflow(text_of("in --shard 1/2 --json r.json --csv r.csv --quiet %s",
-                      _i == 2 ? "--resume" : ""));
+        vflow(text_of("in --shard 1/2 --json r.json --csv r.csv --quiet %s", _i == 2 ? "--resume"
+                                                                             : _i == 1
+                                                                                 ? "--overwrite"
+                                                                                 : ""));
         ck_assert_uint_eq(read_file("r.json").size, 0);
         ck_assert_int_eq(count_lines(read_file("r.csv").data), 1);
     }

@@ -171,7 +171,8 @@ START_TEST(one_directory_is_one_folder_however_it_is_spelt)
     assert_contains(run.err, ") to out/\n");
 
     vflow("a.y4m " FIND_SPOTS " --detect out --detect-format mot");
-    ck_assert_str_eq(listing("out"), "mot.txt vflow.json");
+    ck_assert_str_eq(listing("out"),
+                     "flow_000000.flo frame_000000.png frame_000001.png mot.txt vflow.json");
     vflow_refuses(2, "keeps that name",
                   "a.y4m " FIND_SPOTS " --detect out --csv out/detections.csv");
 }
@@ -223,7 +224,7 @@ START_TEST(resuming_notices_the_model_and_the_destinations)
     set_scene("xx");
     vflow("a.y4m " FIND_SPOTS " --flow f --detect d");
     ck_assert_str_eq(string_of(read_json("d/vflow.json"), "0.settings.model.0.label"), "spot");
-    ck_assert_ptr_null(value_of(read_json("f/vflow.json"), "0.holds"));
+    ck_assert_str_eq(string_of(read_json("f/vflow.json"), "0.holds.0"), "flow");
     vflow("a.y4m " FIND_SPOTS " --flow f --detect f --resume");
     ck_assert(same_files("f/detections.csv", "d/detections.csv"));
 

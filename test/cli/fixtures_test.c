@@ -56,7 +56,8 @@ static void copy_fixtures(void)
 
 START_TEST(finished_jobs_count_as_done)
 {
-    const outcome run = vflow_exits(0, text_of("%s --resume --verbose", finished[_i]));
+    const outcome run = vflow_exits(strstr(finished[_i], "cut.mp4") ? 3 : 0,
+                                    text_of("%s --resume --verbose", finished[_i]));
     assert_contains(run.err, "already done");
 }
 END_TEST
@@ -69,11 +70,13 @@ START_TEST(a_killed_job_is_finished)
 }
 END_TEST
 
-START_TEST(running_again_replaces_the_listed_files_and_no_others)
+START_TEST(running_again_replaces_the_outputs_listed_files_and_no_others)
 {
     write_text("mixed/mask_000001.png", "in a gap of the list");
-    vflow("clip.mp4 --frames 1 --tensor mixed");
-    ck_assert_str_eq(listing("mixed"), "mask_000001.png tensor_000000.npy vflow.json");
+    vflow("clip.mp4 --frames 1 --motion mixed --motion-format events");
+    ck_assert_str_eq(listing("mixed"),
+                     "detect_000000.png detect_000002.png detect_000003.png detect_000004.png "
+                     "detections.csv events.csv mask_000001.png vflow.json");
 }
 END_TEST
 
@@ -101,6 +104,6 @@ PROGRAM_CASE(fixtures)
     tcase_add_checked_fixture(tests, copy_fixtures, NULL);
     tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(finished));
     tcase_add_test(tests, a_killed_job_is_finished);
-    tcase_add_test(tests, running_again_replaces_the_listed_files_and_no_others);
+    tcase_add_test(tests, running_again_replaces_the_outputs_listed_files_and_no_others);
     tcase_add_test(tests, models_give_their_recorded_scores);
 }

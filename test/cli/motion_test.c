@@ -261,11 +261,11 @@ START_TEST(results_are_no_inputs_and_tables_are_not_lost)
     vflow_refuses(1, "events of a single job", "in --motion out");
     vflow("in --motion out --overwrite --quiet");
     vflow("in --motion out --resume --quiet");
-    vflow_refuses(1, "events of a batch", "in/b.mp4 --motion out");
+    vflow_refuses(1, "out/events.csv: is in the way", "in/b.mp4 --motion out");
     vflow("in/b.mp4 --motion out --overwrite");
     ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
     write_text("out/events.csv", "mine\n");
-    vflow_refuses(1, "in the way", "in --motion out --overwrite");
+    vflow_refuses(1, "--overwrite", "in --motion out");
 }
 END_TEST
 

@@ -147,29 +147,28 @@ START_TEST(finished_jobs_are_not_opened)
     spoil("in/cut.y4m");
     spoil("in/stills/2.pgm");
     /* A device that cannot be started shows that none is. */
-    const outcome run = vflow_exits(0, text_of("in%s --resume --device cuda:99", outputs[_i]));
-    assert_contains(run.err, "4 skipped");
+    const outcome run =
+        vflow_exits(_i == 4 ? 0 : 3, text_of("in%s --resume --device cuda:99", outputs[_i]));
+    assert_contains(run.err, _i == 4 ? "4 skipped" : "1 partial, 0 failed, 3 skipped");
+    ck_assert(_i == 4 || strstr(run.err, "in/cut.y4m: warning: truncated after frame 3"));
     ck_assert(is_marked(witness));
 }
 END_TEST
 
-START_TEST(a_stream_of_records_hears_of_the_skip)
+START_TEST(a_stream_gets_its_numbers_once_and_then_hears_of_the_skip)
 {
     write_clip("a.y4m", pan);
     vflow("a.y4m --flow out");
-    ck_assert_str_eq(
-        vflow("./a.y4m --flow out --json - --resume").out.data,
-        "{\"type\":\"end\",\"input\":\"./a.y4m\",\"frames\":0,\"status\":\"skipped\"}\n");
-}
-END_TEST
-
-START_TEST(standard_input_is_never_skipped)
-{
-    write_clip("a.y4m", pan);
-    write_clip("b.y4m", tilt);
-    vflow("-" ALL_OUTPUTS " <a.y4m");
-    vflow("-" ALL_OUTPUTS " --resume <b.y4m");
-    assert_like_unbroken(0, "-" ALL_OUTPUTS " <b.y4m");
+    mark("out/flow_000000.flo");
+    for (int i = 0; i < 2; i++) {
+        const char *command =
+            text_of("./a.y4m --flow out --measure %s --resume", i ? "diff" : "flow");
+        ck_assert_int_eq(count_lines(vflow(command).out.data), pan.frames + 2);
+        ck_assert_str_eq(
+            vflow(command).out.data,
+            "{\"type\":\"end\",\"input\":\"./a.y4m\",\"frames\":0,\"status\":\"skipped\"}\n");
+    }
+    ck_assert(is_marked("out/flow_000000.flo"));
 }
 END_TEST
 
@@ -225,8 +224,8 @@ START_TEST(changed_settings_are_spelt_as_they_are_typed)
           "--ignore was 0,0,9,0,9,9.5 and is now not in use;" },
         { "--diff out", "--diff out --region a=0,0,9,0,9,9 --region b=1,1,8,1,8,8",
           "and is now a=0,0,9,0,9,9 b=1,1,8,1,8,8;" },
-        { "--diff out", "--diff out --measure detect --json r.json",
-          "--model was not in use and is now person (crc32 " },
+        { "--measure diff --csv r.csv", "--measure detect --csv r.csv",
+          "--measure was diff and is now detect;" },
     };
     write_clip("a.y4m", tilt);
     vflow(text_of("a.y4m %s", changes[_i].before));
@@ -260,8 +259,9 @@ END_TEST
 START_TEST(missing_records_are_made_without_touching_the_files)
 {
     write_videos();
-    vflow_exits(0, "in --stack --flow out");
+    vflow_exits(0, "in --stack" ALL_OUTPUTS);
     mark("out/a/flow.npy");
+    ck_assert(unlink("r.json") == 0 && unlink("r.csv") == 0);
     vflow_exits(0, "in --stack --resume" ALL_OUTPUTS);
     for (int i = 0; i < 2; i++) {
         const char *records = i ? "r.csv" : "r.json";
@@ -283,75 +283,62 @@ START_TEST(a_table_of_other_settings_is_not_taken_for_ours)
     write_videos();
     vflow_exits(0, "in --flow out --csv r.csv");
     vflow_exits(0, "in --measure flow --preset fast --csv r.csv");
-    vflow_exits(0, "in --flow out --csv r.csv --resume");
+    vflow_refuses(1, "r.csv: cannot resume", "in --flow out --csv r.csv --resume");
+    vflow_exits(0, "in --flow out --csv r.csv --resume --overwrite");
     assert_like_unbroken(0, "in --flow out --csv r.csv");
 }
 END_TEST
 
-START_TEST(a_stale_ledger_neither_vouches_nor_refuses)
+START_TEST(hidden_records_count_only_with_their_rows)
 {
-    const char *command = "in --measure flow --csv r.csv",
-               *other = "in/a.y4m --measure flow --csv r.csv --preset fast";
+    const char *command = "in --measure flow --csv r.csv";
     write_videos();
     vflow_exits(0, command);
-    /* As many rows of the same input, with other numbers. */
-    vflow(other);
+    char *rows = read_file("r.csv").data;
+    *strrchr(rows, '.') = '0';
+    write_text("r.csv", rows);
+    assert_contains(vflow_exits(0, text_of("%s --resume", command)).err, " 2 skipped");
+    assert_like_unbroken(0, command);
+    ck_assert_int_eq(unlink(".r.csv.vflow"), 0);
     assert_contains(vflow_exits(0, text_of("%s --resume", command)).err, " 0 skipped");
     assert_like_unbroken(0, command);
-    vflow(other);
-    vflow(text_of("%s --resume", other));
     ck_assert_int_eq(unlink("r.csv"), 0);
-    vflow_exits(0, text_of("%s --resume", command));
-    assert_like_unbroken(0, command);
+    vflow_exits(0, text_of("%s --resume --preset fast", command));
+    assert_like_unbroken(0, text_of("%s --preset fast", command));
 }
 END_TEST
 
-START_TEST(only_a_lone_table_that_may_be_resumed_has_a_ledger)
+START_TEST(only_a_file_of_csv_has_hidden_records_and_they_do_not_grow)
 {
     write_videos();
-    vflow("in/a.y4m --csv r.csv");
-    vflow_exits(0, "in --csv - --resume");
+    vflow_exits(0, "in --csv - --json r.json --resume");
     vflow_exits(0, "in --csv /dev/null --resume");
-    vflow_exits(0, "in --csv r.csv --json r.json");
-    vflow_exits(0, "in --csv r.csv --flow out");
-    ck_assert_str_eq(listing("."), ".stderr .stdout in out r.csv r.json");
+    ck_assert_str_eq(listing("."), ".stderr .stdout in r.json");
+    vflow("in/b.y4m --csv a.csv");
     for (int i = 0; i < 3; i++)
-        vflow("in/a.y4m --csv out/a.csv --resume");
-    ck_assert_int_eq(count_lines(read_file("out/.a.csv.vflow").data), 2);
+        vflow("in/a.y4m --csv a.csv");
+    ck_assert_int_eq(count_lines(read_file(".a.csv.vflow").data), 4);
 }
 END_TEST
 
 START_TEST(another_directory_loses_no_records)
 {
-    static const char *const outputs[] = { "--json ../r", "--csv ../r", "--csv ../r --flow out" };
-    const char *output = outputs[_i];
+    const char *output = _i ? "--json ../r" : "--csv ../r";
     write_videos();
     ck_assert(mkdir("other", 0777) == 0 && chdir("in") == 0);
     vflow_exits(0, text_of("a.y4m b.y4m %s", output));
+    const int lines = count_lines(read_file("../r").data);
     mark("../r");
     ck_assert_int_eq(chdir("../other"), 0);
-    const char *fewer = text_of("../in/a.y4m %s --resume", output);
-    vflow_refuses(1, "another input", fewer);
-    if (_i < 2) {
-        write_clip("a.y4m", tilt);
-        write_clip("b.y4m", pan);
-        vflow_refuses(1, "another input", text_of("a.y4m b.y4m %s --resume", output));
-        ck_assert(unlink("a.y4m") == 0 && unlink("b.y4m") == 0 && unlink("../in/b.y4m") == 0);
-    }
+    vflow(text_of("../in/a.y4m %s --resume", output));
+    write_clip("b.y4m", pan);
+    vflow_refuses(1, "another input called b.y4m", text_of("b.y4m %s", output));
     ck_assert(is_marked("../r"));
-    /* Beside folders, a table has no paths to show that an input has gone. */
-    vflow(text_of("%s %s", fewer, _i < 2 ? "" : "--overwrite"));
-    ck_assert(!strstr(read_file("../r").data, "b.y4m"));
-}
-END_TEST
 
-START_TEST(records_of_a_url_are_not_lost)
-{
-    write_clip("a.y4m", pan);
-    write_text("r.json",
-               "{\"type\":\"end\",\"input\":\"rtsp://camera/1\",\"frames\":0,\"status\":\"ok\"}\n");
-    vflow_refuses(1, "another input (rtsp://camera/1)", "a.y4m --json r.json --resume");
-    vflow("a.y4m --json r.json --resume --overwrite");
+    vflow(text_of("../in/a.y4m %s", output));
+    ck_assert_int_eq(count_lines(read_file("../r").data), lines);
+    vflow(text_of("b.y4m %s --resume --overwrite", output));
+    ck_assert_int_eq(count_lines(read_file("../r").data), lines + pan.frames - tilt.frames);
 }
 END_TEST
 
@@ -371,24 +358,10 @@ START_TEST(odd_names_keep_their_records)
 }
 END_TEST
 
-START_TEST(records_of_an_unlisted_input_are_not_lost)
-{
-    write_videos();
-    vflow_exits(0, "in --json r.json");
-    mark("r.json");
-    vflow_refuses(1, "another input", "in/a.y4m --json r.json --resume");
-    ck_assert(is_marked("r.json"));
-    ck_assert_int_eq(unlink("in/b.y4m"), 0);
-    vflow_exits(0, "./in --json r.json --resume");
-    assert_like_unbroken(0, "./in --json r.json");
-}
-END_TEST
-
-START_TEST(failures_of_a_batch_replace_earlier_records)
+START_TEST(failures_of_a_batch_replace_their_earlier_records)
 {
     write_text("a.mp4", "no");
     write_text("b.mp4", "no");
-    write_text("r.json", "earlier\n");
     for (int i = 0; i < 2; i++) {
         const char *file = _i ? "out/r.json" : "r.json";
         vflow_exits(1, text_of("a.mp4 b.mp4 --flow out --json %s %s", file, i ? "--resume" : ""));
@@ -433,7 +406,7 @@ START_TEST(a_second_writer_is_refused)
 }
 END_TEST
 
-START_TEST(a_stranger_in_a_gap_is_kept)
+START_TEST(a_foreign_file_in_a_gap_is_kept)
 {
     write_clip("a.y4m", (clip){ .frames = 10, .u = 1 });
     const char *command = "a.y4m --flow out --flow-format flo --fps 4";
@@ -457,7 +430,7 @@ START_TEST(no_job_replaces_another_jobs_input)
     mark("out/a/flow_000000.png");
     const outcome run = vflow_exits(3, text_of("%s --flow out", inputs));
     assert_contains(run.err, "is an input");
-    vflow_refuses(1, "is an input", text_of("%s --json out/a/flow_000000.png", inputs));
+    vflow_refuses(2, "is a video or an image", text_of("%s --json out/a/flow_000000.png", inputs));
     ck_assert(is_marked("out/a/flow_000000.png"));
 }
 END_TEST
@@ -488,6 +461,22 @@ START_TEST(kills_change_nothing)
 }
 END_TEST
 
+/* The records are edited to look like those of a vflow whose default was another. */
+START_TEST(a_changed_default_is_no_other_setting)
+{
+    write_clip("a.y4m", pan);
+    vflow("a.y4m --measure flow --json r.json");
+    char *records = read_file("r.json").data, *number = strstr(records, "\"every\":1");
+    ck_assert_ptr_nonnull(number);
+    strchr(number, ':')[1] = '9';
+    write_text("r.json", records);
+    spoil("a.y4m");
+    vflow("a.y4m --measure flow --json r.json --resume");
+    ck_assert_str_eq(read_file("r.json").data, records);
+    vflow_refuses(1, "was 9 and is now 5", "a.y4m --measure flow --json r.json --resume --every 5");
+}
+END_TEST
+
 START_TEST(a_setting_may_lose_its_decimal_point)
 {
     write_clip("a.y4m", pan);
@@ -505,8 +494,7 @@ END_TEST
 PROGRAM_CASE(resume)
 {
     tcase_add_loop_test(tests, finished_jobs_are_not_opened, 0, 7);
-    tcase_add_test(tests, a_stream_of_records_hears_of_the_skip);
-    tcase_add_test(tests, standard_input_is_never_skipped);
+    tcase_add_test(tests, a_stream_gets_its_numbers_once_and_then_hears_of_the_skip);
     tcase_add_loop_test(tests, a_changed_input_is_done_again, 0, 2);
     tcase_add_loop_test(tests, changed_settings_are_refused_by_name, 0, 3);
     tcase_add_loop_test(tests, changed_settings_are_spelt_as_they_are_typed, 0, 6);
@@ -514,17 +502,16 @@ PROGRAM_CASE(resume)
     tcase_add_test(tests, only_missing_files_are_made_and_leading_pairs_are_not_analysed);
     tcase_add_test(tests, missing_records_are_made_without_touching_the_files);
     tcase_add_test(tests, a_table_of_other_settings_is_not_taken_for_ours);
-    tcase_add_test(tests, a_stale_ledger_neither_vouches_nor_refuses);
-    tcase_add_test(tests, only_a_lone_table_that_may_be_resumed_has_a_ledger);
+    tcase_add_test(tests, hidden_records_count_only_with_their_rows);
+    tcase_add_test(tests, only_a_file_of_csv_has_hidden_records_and_they_do_not_grow);
     tcase_add_loop_test(tests, another_directory_loses_no_records, 0, 3);
-    tcase_add_test(tests, records_of_a_url_are_not_lost);
     tcase_add_loop_test(tests, odd_names_keep_their_records, 0, 2);
-    tcase_add_test(tests, records_of_an_unlisted_input_are_not_lost);
-    tcase_add_loop_test(tests, failures_of_a_batch_replace_earlier_records, 0, 2);
+    tcase_add_loop_test(tests, failures_of_a_batch_replace_their_earlier_records, 0, 2);
     tcase_add_test(tests, a_full_disk_is_resumed);
     tcase_add_loop_test(tests, a_second_writer_is_refused, 0, 2);
-    tcase_add_test(tests, a_stranger_in_a_gap_is_kept);
+    tcase_add_test(tests, a_foreign_file_in_a_gap_is_kept);
     tcase_add_test(tests, no_job_replaces_another_jobs_input);
     tcase_add_loop_test(tests, kills_change_nothing, 0, 5);
+    tcase_add_test(tests, a_changed_default_is_no_other_setting);
     tcase_add_test(tests, a_setting_may_lose_its_decimal_point);
 }

@@ -141,7 +141,8 @@ START_TEST(resuming_notices_an_added_analysis)
 {
     write_clip("a.y4m", pan);
     vflow("a.y4m --measure flow --json a.json");
-    vflow_refuses(1, "--diff was not in use", "a.y4m --measure flow,diff --json a.json --resume");
+    vflow_refuses(1, "--measure was flow and is now flow,diff",
+                  "a.y4m --measure flow,diff --json a.json --resume");
 }
 END_TEST
 

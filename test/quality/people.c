@@ -33,7 +33,7 @@ static vf_evaluation evaluate(const footage *film)
  * detections, and the tracker passes over those. */
 static void follow(footage *film)
 {
-    vf_tracker *tracker = vf_tracker_open(DEFAULT_THRESHOLD);
+    vf_tracker *tracker = vf_tracker_open(DEFAULT_THRESHOLD, 0);
     vf_error why;
     for (const shot *frame = film->shots; frame < film->shots + film->count; frame++)
         if (!tracker || vf_tracker_update(tracker, frame->time, frame->found, &why) != VF_OK)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/args/suggest.h"
-#include "cli/vflow/config.h"
+#include "cli/vflow/recorded_settings.h"
 #include "cli/vflow/usage.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
@@ -217,7 +217,7 @@ END_TEST
 static void assert_described(const char *line, const char *want)
 {
     accept(line);
-    json_t *settings = vf_config_describe(&config, (vf_size){ 1920, 1080 });
+    json_t *settings = vf_describe_job(&config, (vf_size){ 1920, 1080 });
     char *text = json_dumps(settings, JSON_COMPACT | JSON_REAL_PRECISION(9));
     for (char *quote = text; (quote = strchr(quote, '"'));)
         *quote = '\'';
@@ -230,15 +230,18 @@ START_TEST(settings_are_resolved_and_leave_out_what_does_not_apply)
 {
     assert_described("a --flow d --threads 3 --quiet --device cpu",
                      "{'flow_format':['flo','color'],'max_flow':22.0,'backward':false,"
-                     "'occlusion':false,'algo':'dis','preset':'balanced','every':1,'step':1}");
+                     "'occlusion':false,'algo':'dis','preset':'balanced','every':1,'step':1,'"
+                     "measure':['flow']}");
     assert_described("a --measure flow --algo hs --ignore 0,0,2,0,0,1.5",
                      "{'algo':'hs','alpha':0.2,'levels':5,'warps':3,'iterations':500,"
-                     "'ignore':[{'points':[[0.0,0.0],[2.0,0.0],[0.0,1.5]]}],'every':1,'step':1}");
+                     "'ignore':[{'points':[[0.0,0.0],[2.0,0.0],[0.0,1.5]]}],'every':1,'step':1,'"
+                     "measure':['flow']}");
     assert_described("a --measure flow --algo tvl1",
-                     "{'algo':'tvl1','levels':5,'warps':5,'iterations':300,'every':1,'step':1}");
+                     "{'algo':'tvl1','levels':5,'warps':5,'iterations':300,'every':1,'step':1,'"
+                     "measure':['flow']}");
     assert_described("a --json - --end 1:00 --fps 5/2 --crop 4x3+2+1 --size 8x6 --input-range 0:9",
                      "{'end':60.0,'every':1,'fps':2.5,'crop':'4x3+2+1','size':'8x6',"
-                     "'input_range':'0:9'}");
+                     "'input_range':'0:9','measure':[]}");
 }
 END_TEST
 

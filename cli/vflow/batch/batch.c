@@ -17,9 +17,9 @@
 #include "io/units.h"
 
 enum { REDRAW_NANOSECONDS = 100000000, SECOND = 1000000000 };
-/* Open files: a job's input and drafts; a folder and its lock; an encoder's; the records' and
- * CUDA's. */
-enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 2, FILES_PER_CPU = 2, OTHER_FILES = 128 };
+/* Open files: a job's input and clips; a folder, its lock, and the tables and stacks that span
+ * the job; an encoder's; the records' and CUDA's. */
+enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 5, FILES_PER_CPU = 2, OTHER_FILES = 128 };
 /* URLs that are open at once without having proved live. Cameras that are down hold up the rest
  * only if there are this many, and a list of downloads does not flood its server. */
 enum { UNPROVEN_URLS = 16 };

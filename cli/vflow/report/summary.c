@@ -68,7 +68,7 @@ static void print_written(FILE *out, const char **joint, const vf_output_setting
 void vf_say_summary(const vf_config *config, const vf_tally *tally)
 {
     if (!tally->report.frames) {
-        if (tally->jobs == 1 && tally->fates[VF_FATE_SKIPPED])
+        if (tally->jobs == 1 && tally->fates[VF_FATE_SKIPPED] + tally->fates[VF_FATE_PARTIAL] > 0)
             vf_say("already done; nothing to resume");
         return;
     }

@@ -6,7 +6,7 @@
 
 #include "cli/console.h"
 #include "io/name.h"
-#include "io/output/sinks/kinds.h"
+#include "io/write/kinds.h"
 
 static bool streams_text(const vf_output_settings *output)
 {
@@ -27,12 +27,12 @@ static bool records_may_reach_terminal(const vf_output_settings *output)
     return isatty(STDOUT_FILENO) || (fstat(STDOUT_FILENO, &about) == 0 && S_ISFIFO(about.st_mode));
 }
 
-/* Tracks are numbered from 1, without gaps. */
-static void count_finds(vf_finds *finds, const vf_detect_result *found)
+/* Tracks are numbered without gaps. */
+static void count_finds(vf_finds *finds, const vf_detect_result *found, int earlier_tracks)
 {
     finds->detections += (int64_t)found->count;
     for (size_t i = 0; i < found->count; i++)
-        finds->tracks = MAX(finds->tracks, found->items[i].track);
+        finds->tracks = MAX(finds->tracks, found->items[i].track - earlier_tracks);
 }
 
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
@@ -43,7 +43,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
         vf_notices_release(watcher->notices);
         watcher->notices = NULL;
     }
-    count_finds(watcher->finds, &result->detect);
+    count_finds(watcher->finds, &result->detect, watcher->earlier_tracks);
     watcher->progress->done++;
     return VF_OK;
 }

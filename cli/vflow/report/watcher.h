@@ -11,6 +11,7 @@ typedef struct {
     bool needs_pair;     /* a frame alone is no result */
     vf_progress *progress;
     vf_finds *finds;
+    int earlier_tracks; /* of a live source; not counted */
 } vf_watcher;
 
 vf_watcher vf_watcher_begin(const vf_config *config, const vf_source *source,

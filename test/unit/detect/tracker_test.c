@@ -11,7 +11,7 @@ static vf_tracker *tracker;
 
 static void open_tracker(void)
 {
-    tracker = vf_tracker_open(0);
+    tracker = vf_tracker_open(0, 0);
     ck_assert_ptr_nonnull(tracker);
 }
 

@@ -1,0 +1,94 @@
+/* The record of completion that each output of a job has: which input it was made from, with what
+ * settings, and how far the job got. It is a JSON object. A folder keeps it in vflow.json, and a
+ * table as the job's start and end records. */
+#ifndef VF_IO_STORE_COMPLETION_H
+#define VF_IO_STORE_COMPLETION_H
+
+#include <stdint.h>
+
+#include "io/path.h"
+#include "io/store/identity.h"
+#include "io/store/settings.h"
+
+/* Of the records and of vflow.json. */
+enum { VF_STORE_FORMAT = 2 };
+#define VF_NEWER_FORMAT "written by a newer vflow; use that one, or choose another"
+
+/* From the best to the worst. */
+typedef enum {
+    VF_JOB_OK,
+    VF_JOB_PARTIAL,     /* its input is damaged, and all the rest is done */
+    VF_JOB_INTERRUPTED, /* by a signal, after some results */
+    VF_JOB_FAILED,
+    VF_JOB_RUNNING,
+    VF_JOB_SKIPPED, /* never stored */
+} vf_job_status;
+
+typedef struct {
+    vf_job_status status;
+    int64_t frames;
+    const char *error;         /* NULL if all is well */
+    const uint32_t *csv_crc32; /* of its rows in the --csv table, if it has finished them */
+} vf_job_outcome;
+
+const char *vf_job_status_name(vf_job_status status);
+/* Whether a job that ended so has used all of its input that can be used. */
+bool vf_job_is_finished(vf_job_status status);
+
+/* The hidden file beside an output that has no place for its records. */
+vf_name vf_records_beside(const char *name);
+
+/* The record's `state`. One that is missing or unknown counts as running. */
+vf_job_status vf_completion_state(const json_t *record);
+/* Sets the outcome's frames and details, and its status under the key. Returns 0, or -1 without
+ * memory. */
+int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *outcome);
+
+/* What the numbers of a live source have come to, as counts: the next frame has the number
+ * `frames`, and the next event, track and run are one more than theirs. */
+typedef struct {
+    int64_t frames, events, tracks, runs;
+} vf_counts;
+
+#define VF_MOST_COUNTED (1LL << 40)
+
+vf_counts vf_counts_max(vf_counts a, vf_counts b);
+/* The record's `counts`. Setting them returns 0, or -1 without memory. */
+vf_counts vf_completion_counts(const json_t *record);
+int vf_completion_set_counts(json_t *record, vf_counts counts);
+
+/* What a command asks of one output. */
+typedef struct {
+    vf_wanted_settings settings;
+    /* A digest of what the command also streams, or NULL. A stream keeps no record of its own, so
+     * the records of the job's other outputs say that it was given. */
+    const char *streamed;
+    bool resume, overwrite;
+} vf_demand;
+
+/* What the outputs of a job know of it. Each of them amends this, which starts as finished. */
+typedef struct {
+    bool finished;
+    bool streamed; /* some output says so */
+    char *damage;  /* what some output says of it, to be freed; may be NULL */
+} vf_findings;
+
+/* What a record says of a job, if that is of the same input. */
+typedef struct {
+    bool current;        /* the input is unchanged, and the same was asked */
+    bool same_defaults;  /* so the job would write the same bytes again */
+    bool other_settings; /* then the change says which */
+    bool streamed;
+} vf_match;
+
+vf_match vf_completion_match(const json_t *record, const vf_identity *input,
+                             const vf_demand *demand, vf_change *change);
+
+/* Fails with the change, unless the demand allows results of other settings to be replaced. */
+vf_status vf_check_settings(const vf_demand *demand, const char *place, const char *change,
+                            vf_error *err);
+/* Adds what one output knows. `damage` is "" if there is none. */
+vf_status vf_findings_add(vf_findings *findings, bool finished, bool streamed, const char *damage,
+                          vf_error *err);
+
+#endif

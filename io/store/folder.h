@@ -1,0 +1,63 @@
+/* A job's folder, in which each output owns some files and replaces no others. */
+#ifndef VF_IO_STORE_FOLDER_H
+#define VF_IO_STORE_FOLDER_H
+
+#include "io/store/location.h"
+#include "io/store/temporary.h"
+
+/* The calls come in the order given here. The folder is locked from open to close. */
+typedef struct vf_folder vf_folder;
+
+/* Refuses a folder that holds the results of another input. `shared` is as for vf_directory_lock().
+ * The input must outlast the folder. */
+vf_status vf_folder_open(const vf_location *location, size_t shared, const vf_identity *input,
+                         const vf_demand *demand, vf_folder **folder, vf_error *err);
+const vf_directory *vf_folder_directory(const vf_folder *folder);
+
+/* Says that the job writes this output here, even if it has no files. Takes over its new record. */
+vf_status vf_folder_serve(vf_folder *folder, const char *output, json_t *record,
+                          const vf_demand *demand, vf_error *err);
+/* What a live source has come to in the outputs that are served. */
+vf_counts vf_folder_counts(const vf_folder *folder);
+
+/* The files of one series that the job may write. They last as long as the folder. */
+typedef struct vf_files vf_files;
+
+/* Those of the foreseen numbers are sure to come. A single file has its own name for the pattern.
+ */
+vf_status vf_folder_add(vf_folder *folder, const char *output, const vf_pattern *pattern,
+                        vf_numbers foreseen, vf_files **files, vf_error *err);
+
+/* Refuses to replace an input, or a file that is not the output's. Removes the temporary files that
+ * a killed job has left, and gives the bytes that replacing the earlier results will free. */
+typedef bool vf_input_test(void *context, const char *path);
+vf_status vf_folder_check(vf_folder *folder, vf_input_test *is_input, void *context, int64_t *freed,
+                          vf_error *err);
+
+vf_name vf_files_name(const vf_files *files, int64_t number);
+vf_path vf_files_path(const vf_files *files, int64_t number);
+/* Whether --resume keeps the file, as an earlier run of the same job wrote it, or has found that
+ * none is due. Any thread may ask. */
+bool vf_files_keep(const vf_files *files, int64_t number);
+/* Opens a file's temporary file. The first call for a folder, from any thread, removes the earlier
+ * results. */
+vf_status vf_files_create(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err);
+/* Gives it its name, or else discards it. One thread calls this and the rest. */
+vf_status vf_files_publish(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err);
+/* Opens a live source's table to add rows to it, and first makes it with this head if need be. */
+vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_error *err);
+
+/* Before a live source's numbers are used, sees that no later run would use them again. */
+vf_status vf_folder_count(vf_folder *folder, vf_counts counts, vf_error *err);
+
+/* What a job wrote to one place, vflow.json aside. */
+typedef struct {
+    int64_t files, bytes;
+} vf_written;
+
+/* Records the outcome, which is NULL if the job never started, and frees the folder even if it
+ * fails. A folder that the job made, and left unfinished with no files, is removed. */
+vf_status vf_folder_close(vf_folder *folder, const vf_job_outcome *outcome, vf_written *written,
+                          vf_error *err);
+
+#endif

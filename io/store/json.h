@@ -1,0 +1,30 @@
+/* What vflow.json and the records have in common: numbers and names. */
+#ifndef VF_IO_STORE_JSON_H
+#define VF_IO_STORE_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* The digits with which both write numbers. */
+#define VF_JSON_DIGITS JSON_REAL_PRECISION(15)
+
+/* To the nearest of so many parts of 1, and never -0. */
+double vf_rounded(double value, double parts);
+
+/* The value, unless a part of it has failed to be made: then it is freed, and NULL is returned. */
+json_t *vf_json_unless(int failed, json_t *value);
+
+/* These take NULL for the object or array. */
+bool vf_json_has(const json_t *object, const char *key, const char *text);
+bool vf_json_lists(const json_t *array, const char *text);
+/* "" and 0 where there is none. */
+const char *vf_json_string(const json_t *object, const char *key);
+json_int_t vf_json_integer(const json_t *object, const char *key);
+
+/* Sets a member to a file's name. Names that are not UTF-8 may look alike once they are text, so
+ * they also go in as bytes, under KEY_base64. Returns 0, or -1 without memory. */
+int vf_json_set_name(json_t *object, const char *key, const char *name);
+/* The bytes of such a name, to be freed; NULL if there is none. */
+char *vf_json_get_name(const json_t *object, const char *key);
+
+#endif

@@ -1,0 +1,148 @@
+#include "io/store/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/name.h"
+#include "io/store/intact.h"
+
+static vf_status refuse_foreign(const vf_log *log, const char *header, const vf_demand *demand,
+                                bool *is_usable, vf_error *err)
+{
+    *is_usable = vf_rows_recognise(log->file.fd, header);
+    if (*is_usable || demand->overwrite || vf_is_blank(log->file.fd))
+        return VF_OK;
+    return vf_fail(
+        err, VF_ERR_OUTPUT,
+        "%s: exists, and is not a %s of vflow's; choose another name, or replace it with "
+        "--overwrite",
+        log->path, header ? "table" : "file of records");
+}
+
+/* In a directory that cannot be written, a table can do without them until it is to be resumed. */
+static vf_status open_records(vf_table *table, const vf_demand *demand, vf_error *err)
+{
+    const vf_path parent = vf_path_parent(table->rows.plain);
+    const vf_name name = vf_records_beside(vf_path_last(table->rows.plain));
+    table->records_path = vf_path_in(parent.text, name.text);
+    if (!demand->resume && access(parent.text, W_OK) != 0)
+        return VF_OK;
+    return vf_log_open(&table->records, table->records_path.text, err);
+}
+
+vf_status vf_table_open(vf_table *table, const char *path, const char *header,
+                        const vf_demand *demand, vf_error *err)
+{
+    *table = (vf_table){ .header = header };
+    VF_TRY(vf_log_open(&table->rows, path, err));
+    if (!table->rows.plain)
+        return VF_OK;
+    bool is_usable;
+    VF_TRY(refuse_foreign(&table->rows, header, demand, &is_usable, err));
+    if (header)
+        VF_TRY(open_records(table, demand, err));
+    table->has_earlier = lseek(table->rows.file.fd, 0, SEEK_END) > 0 ||
+                         (table->records.plain && lseek(table->records.file.fd, 0, SEEK_END) > 0);
+    if (!is_usable || (demand->overwrite && !demand->resume))
+        return VF_OK;
+    table->has_header = true;
+    table->index = vf_index_open(path, header, demand);
+    return table->index ? VF_OK : vf_fail_memory(err);
+}
+
+static vf_status read_log(const vf_log *log, const char *header, vf_row_visitor *visit,
+                          void *context, vf_error *err)
+{
+    return log->plain ? vf_rows_read(log->file.fd, log->path, header, visit, context, err) : VF_OK;
+}
+
+vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identity *inputs,
+                        size_t count, vf_error *err)
+{
+    vf_table_index *index = table->index;
+    if (!index)
+        return VF_OK;
+    VF_TRY(vf_index_list_jobs(index, inputs, count, err));
+    VF_TRY(read_log(&table->records, NULL, vf_index_add_record, index, err));
+    VF_TRY(read_log(&table->rows, table->header, vf_index_add_row, index, err));
+    if (other->index && vf_index_lacks_records(index))
+        VF_TRY(read_log(&other->rows, NULL, vf_index_add_missing_record, index, err));
+    return VF_OK;
+}
+
+typedef struct {
+    const vf_table_index *index;
+    const vf_log *log;
+    const char *header;
+    FILE *out;
+} copying;
+
+static vf_status copy_row(void *context, const vf_table_row *row, vf_error *err)
+{
+    (void)err;
+    const copying *c = context;
+    if (vf_index_keeps(c->index, row))
+        fwrite(row->text, 1, row->bytes, c->out);
+    return VF_OK;
+}
+
+static vf_status copy_rows(void *context, FILE *out, vf_error *err)
+{
+    copying *c = context;
+    c->out = out;
+    return read_log(c->log, c->header, copy_row, c, err);
+}
+
+/* The rows go first. Records that outlive them, after a kill, fail their checksums. */
+static vf_status drop_earlier(vf_table *table, vf_error *err)
+{
+    const vf_share_kept kept = table->index ? vf_index_share_kept(table->index) : VF_KEEPS_NONE;
+    vf_rewriter *write = kept == VF_KEEPS_SOME ? copy_rows : NULL;
+    if (kept == VF_KEEPS_ALL)
+        return VF_OK;
+    table->has_header = write;
+    VF_TRY(vf_log_rewrite(&table->rows, write,
+                          &(copying){ table->index, &table->rows, table->header, NULL }, err));
+    return table->records.plain
+               ? vf_log_rewrite(&table->records, write,
+                                &(copying){ table->index, &table->records, NULL, NULL }, err)
+               : VF_OK;
+}
+
+static vf_status append(vf_table *table, vf_row_type type, const char *text, vf_error *err)
+{
+    const bool is_record = type == VF_ROW_START || type == VF_ROW_END;
+    if (table->header && !table->has_header) {
+        table->has_header = true;
+        VF_TRY(vf_log_write(&table->rows, table->header, err));
+    }
+    return vf_log_write(table->header && is_record ? &table->records : &table->rows, text, err);
+}
+
+vf_status vf_table_add(vf_table *table, vf_row_type type, const char *text, bool is_result,
+                       vf_error *err)
+{
+    if (!is_result && (table->has_earlier || (table->header && !table->has_header))) {
+        if (type != VF_ROW_START)
+            return VF_OK;
+        table->start = strdup(text);
+        return table->start ? VF_OK : vf_fail_memory(err);
+    }
+    if (table->has_earlier)
+        VF_TRY(drop_earlier(table, err));
+    table->has_earlier = false;
+    const vf_status status = table->start ? append(table, VF_ROW_START, table->start, err) : VF_OK;
+    free(table->start);
+    table->start = NULL;
+    return status == VF_OK ? append(table, type, text, err) : status;
+}
+
+/* Losing the hidden records costs only a resume, so that is no failure. */
+vf_status vf_table_close(vf_table *table, vf_error *err)
+{
+    free(table->start);
+    vf_index_close(table->index);
+    vf_log_close(&table->records, &(vf_error){ 0 });
+    return vf_log_close(&table->rows, err);
+}

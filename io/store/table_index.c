@@ -1,0 +1,397 @@
+#include "io/store/table_index.h"
+
+#include <libavutil/common.h>
+#include <libavutil/mem.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/input/input.h"
+#include "io/name.h"
+#include "io/path.h"
+#include "io/store/format1.h"
+#include "io/store/json.h"
+#include "io/text.h"
+
+enum { NONE = -1, SEVERAL = -2 };
+
+/* The lines and records under one job's name. */
+typedef struct {
+    int named_job; /* that has this name today, or NONE */
+    int64_t lines, frames;
+    uint32_t crc32; /* of the frames' lines */
+    bool has_record, is_live, is_adopting, is_dropped;
+    vf_counts counts;
+
+    /* By its last start and end record. */
+    int job; /* that has the same input, or NONE */
+    vf_match match;
+    char *change, *damage;
+    int64_t recorded; /* the checksum of CSV, or else the frames; NONE unless it is finished */
+} group;
+
+struct vf_table_index {
+    const char *path;
+    bool is_csv;
+    const vf_demand *demand;
+    const vf_identity *inputs;
+    int input_count;
+
+    group *groups;
+    int group_count;
+    struct {
+        int named, own; /* the group under its name, and one that is of its input or else NONE */
+    } * jobs;
+    /* These objects serve as hash tables. The rows of images bear the images' own names. */
+    json_t *group_of_name, *group_of_directory, *group_of_image;
+    json_t *job_of_path; /* by digest; filled at the first need */
+
+    int64_t unowned; /* lines that stay for want of a group */
+    bool has_waste;  /* lines that go whatever their group */
+};
+
+/* An apostrophe in CSV may be one that keeps a name from being a formula. */
+static int look_up(const vf_table_index *index, const json_t *map, const char *key)
+{
+    const json_t *found = json_object_get(map, key);
+    if (!found && index->is_csv && *key == '\'')
+        found = json_object_get(map, key + 1);
+    return found ? (int)json_integer_value(found) : NONE;
+}
+
+/* The key is a name as the rows give it, and CSV has no way to keep bytes that are not UTF-8. Gives
+ * the value that it had, or sets it and gives NONE, or else gives SEVERAL without memory. */
+static int put_once(const vf_table_index *index, json_t *map, const char *name, int value)
+{
+    json_t *text = index->is_csv ? vf_json_text(name) : json_string_nocheck(name);
+    const char *key = json_string_value(text);
+    const json_t *found = json_object_get(map, key);
+    const int was = found ? (int)json_integer_value(found)
+                    : json_object_set_new_nocheck(map, key, json_integer(value)) ? SEVERAL
+                                                                                 : NONE;
+    json_decref(text);
+    return was;
+}
+
+/* Negative without memory. */
+static int group_called(vf_table_index *index, const char *name)
+{
+    const int found = put_once(index, index->group_of_name, name, index->group_count);
+    const group empty = { .named_job = NONE, .job = NONE, .recorded = NONE };
+    if (found != NONE)
+        return found;
+    return av_dynarray2_add((void **)&index->groups, &index->group_count, sizeof empty,
+                            (const uint8_t *)&empty)
+               ? index->group_count - 1
+               : NONE;
+}
+
+vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_demand *demand)
+{
+    vf_table_index *index = malloc(sizeof *index);
+    if (index)
+        *index = (vf_table_index){ .path = path,
+                                   .is_csv = is_csv,
+                                   .demand = demand,
+                                   .group_of_name = json_object(),
+                                   .group_of_directory = json_object(),
+                                   .group_of_image = json_object(),
+                                   .job_of_path = json_object() };
+    return index;
+}
+
+vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, size_t count,
+                             vf_error *err)
+{
+    index->inputs = inputs;
+    index->input_count = (int)count;
+    index->jobs = calloc(count + 1, sizeof *index->jobs);
+    if (!index->jobs)
+        return vf_fail_memory(err);
+    for (int job = 0; job < index->input_count; job++) {
+        const int named = index->jobs[job].named = group_called(index, inputs[job].name);
+        index->jobs[job].own = NONE;
+        if (named < 0)
+            return vf_fail_memory(err);
+        index->groups[named].named_job = job;
+        for (int i = 0; i < inputs[job].count; i++)
+            if (vf_input_is_image(inputs[job].files[i].name) &&
+                put_once(index, index->group_of_image, inputs[job].files[i].name, named) == SEVERAL)
+                return vf_fail_memory(err);
+    }
+    return VF_OK;
+}
+
+/* NULL if the row is nobody's. An image that has gone is known by its directory. */
+static group *group_of(const vf_table_index *index, const vf_table_row *row)
+{
+    int found = look_up(index, index->group_of_name, row->input);
+    if (found < 0 && row->type == VF_ROW_FRAME && vf_input_is_image(row->input)) {
+        const vf_path directory = vf_path_parent(row->input);
+        found = look_up(index, index->group_of_directory, directory.text);
+        if (found < 0)
+            found = look_up(index, index->group_of_image, row->input);
+    }
+    return found < 0 ? NULL : &index->groups[found];
+}
+
+/* Records. */
+
+static bool note_directory(vf_table_index *index, const char *name, int owner)
+{
+    const vf_path inside = vf_path_in(name, vf_input_is_image(name) ? "" : "image");
+    const vf_path directory = vf_path_parent(inside.text);
+    const int was = look_up(index, index->group_of_directory, directory.text);
+    return json_object_set_new_nocheck(
+               index->group_of_directory, directory.text,
+               json_integer(was == NONE || was == owner ? owner : SEVERAL)) == 0;
+}
+
+static bool list_paths(vf_table_index *index)
+{
+    for (int job = 0; job < index->input_count; job++)
+        for (int i = 0; i < index->inputs[job].count; i++) {
+            const vf_digest digest = vf_digest_of(index->inputs[job].files[i].path);
+            if (put_once(index, index->job_of_path, digest.text, job) == SEVERAL)
+                return false;
+        }
+    return true;
+}
+
+/* Sets the job that has the record's input, under whatever name. False without memory. */
+static bool find_job(vf_table_index *index, group *g, const json_t *record)
+{
+    g->job = g->named_job;
+    if (g->job != NONE && vf_identity_matches(&index->inputs[g->job], record))
+        return true;
+    if (json_object_size(index->job_of_path) == 0 && !list_paths(index))
+        return false;
+    const json_t *sample = json_object_get(record, "sample");
+    for (size_t i = 0; i < json_array_size(sample); i++) {
+        const char *digest = json_string_value(json_array_get(sample, i));
+        g->job = digest ? look_up(index, index->job_of_path, digest) : NONE;
+        if (g->job != NONE && vf_identity_matches(&index->inputs[g->job], record))
+            return true;
+    }
+    g->job = NONE;
+    return true;
+}
+
+static vf_status note_start(vf_table_index *index, group *g, const json_t *record, vf_error *err)
+{
+    g->has_record = true;
+    g->is_live |= json_is_true(json_object_get(record, "live"));
+    g->recorded = NONE;
+    g->match = (vf_match){ 0 };
+    if (!find_job(index, g, record))
+        return vf_fail_memory(err);
+    if (g->job == NONE || g->is_live)
+        return VF_OK;
+    int *own = &index->jobs[g->job].own;
+    if (*own != index->jobs[g->job].named)
+        *own = (int)(g - index->groups);
+    vf_change change;
+    g->match = vf_completion_match(record, &index->inputs[g->job], index->demand, &change);
+    free(g->change);
+    g->change = g->match.other_settings ? strdup(change.text) : NULL;
+    return g->change || !g->match.other_settings ? VF_OK : vf_fail_memory(err);
+}
+
+static vf_status note_end(const vf_table_index *index, group *g, const json_t *record,
+                          bool finished, vf_error *err)
+{
+    const json_t *check = json_object_get(record, index->is_csv ? "csv_crc32" : "frames");
+    const char *damage = finished ? vf_json_string(record, "error") : "";
+    g->recorded = finished && check ? json_integer_value(check) : NONE;
+    free(g->damage);
+    g->damage = *damage ? strdup(damage) : NULL;
+    return g->damage || !*damage ? VF_OK : vf_fail_memory(err);
+}
+
+static vf_status note_record(vf_table_index *index, group *g, const vf_table_row *row,
+                             json_t *record, vf_error *err)
+{
+    if (row->type == VF_ROW_END)
+        return note_end(index, g, record,
+                        (vf_json_has(record, "status", vf_job_status_name(VF_JOB_OK)) ||
+                         vf_json_has(record, "status", vf_job_status_name(VF_JOB_PARTIAL))) &&
+                            !json_is_true(json_object_get(record, "interrupted")),
+                        err);
+    if (vf_json_integer(record, "format") > VF_STORE_FORMAT)
+        return vf_fail(err, VF_ERR_OUTPUT, "%s: " VF_NEWER_FORMAT " file", index->path);
+    if (!vf_upgrade_start(record, g->named_job == NONE ? NULL : &index->inputs[g->named_job]) ||
+        !note_directory(index, row->input, (int)(g - index->groups)))
+        return vf_fail_memory(err);
+    return note_start(index, g, record, err);
+}
+
+/* The one record of a job that could not start says nothing of that input's earlier rows. */
+static bool is_bare_failure(const vf_table_row *row)
+{
+    return row->type == VF_ROW_END && strstr(row->text, "\"frames\":0,\"status\":\"failed\"");
+}
+
+vf_status vf_index_add_record(void *context, const vf_table_row *row, vf_error *err)
+{
+    vf_table_index *index = context;
+    index->has_waste |= row->type == VF_ROW_TORN;
+    if ((row->type != VF_ROW_START && row->type != VF_ROW_END) || is_bare_failure(row))
+        return VF_OK;
+    const int found = group_called(index, row->input);
+    json_error_t error;
+    json_t *record = json_loadb(row->text, row->bytes, 0, &error);
+    const vf_status status =
+        found < 0 || (!record && json_error_code(&error) == json_error_out_of_memory)
+            ? vf_fail_memory(err)
+            : note_record(index, &index->groups[found], row, record, err);
+    json_decref(record);
+    return status;
+}
+
+bool vf_index_lacks_records(const vf_table_index *index)
+{
+    for (const group *g = index->groups; g < index->groups + index->group_count; g++)
+        if (g->frames > 0 && !g->has_record)
+            return true;
+    return false;
+}
+
+vf_status vf_index_add_missing_record(void *context, const vf_table_row *row, vf_error *err)
+{
+    group *g = row->type == VF_ROW_START || row->type == VF_ROW_END ? group_of(context, row) : NULL;
+    if (g && !g->has_record)
+        g->is_adopting = true;
+    return g && g->is_adopting ? vf_index_add_record(context, row, err) : VF_OK;
+}
+
+vf_status vf_index_adopt(vf_table_index *index, size_t job, const json_t *record, vf_error *err)
+{
+    group *g = index ? &index->groups[index->jobs[job].named] : NULL;
+    const json_t *crc32 = json_object_get(record, "csv_crc32");
+    if (!g || g->has_record || !crc32 || json_integer_value(crc32) != g->crc32)
+        return VF_OK;
+    VF_TRY(note_start(index, g, record, err));
+    return note_end(index, g, record, vf_job_is_finished(vf_completion_state(record)), err);
+}
+
+/* Rows. */
+
+static int64_t number_in(const char *text)
+{
+    return av_clip64(strtoll(text, NULL, 10), 0, VF_MOST_COUNTED);
+}
+
+/* The highest number that follows the key anywhere in the text, plus `more`; or 0. */
+static int64_t highest_after(const char *text, const char *key, int more)
+{
+    int64_t highest = 0;
+    while ((text = strstr(text, key))) {
+        text += strlen(key);
+        highest = FFMAX(highest, number_in(text) + more);
+    }
+    return highest;
+}
+
+/* A killed run has no end record, so only its rows tell how far its numbers went. */
+static vf_counts counts_in(const vf_table_index *index, const vf_table_row *row)
+{
+    if (index->is_csv)
+        return (vf_counts){ .frames = row->cells[1] ? number_in(row->cells[1]) + 1 : 0 };
+    return (vf_counts){ .frames = highest_after(row->text, ",\"frame\":", 1),
+                        .events = highest_after(row->text, ",\"id\":", 0),
+                        .tracks = highest_after(row->text, ",\"track\":", 0) };
+}
+
+static bool is_waste(const group *g, const vf_table_row *row)
+{
+    return row->type == VF_ROW_TORN ||
+           (g && g->named_job != NONE && !g->is_live && is_bare_failure(row));
+}
+
+vf_status vf_index_add_row(void *context, const vf_table_row *row, vf_error *err)
+{
+    vf_table_index *index = context;
+    VF_TRY(vf_index_add_record(index, row, err));
+    group *g = group_of(index, row);
+    if (is_waste(g, row)) {
+        index->has_waste = true;
+    } else if (!g) {
+        index->unowned += !index->is_csv || row->type != VF_ROW_UNKNOWN;
+    } else {
+        g->lines++;
+        g->frames += row->type == VF_ROW_FRAME;
+        if (index->is_csv)
+            g->crc32 = vf_rows_crc32(g->crc32, row->text, row->bytes);
+        if (g->is_live)
+            g->counts = vf_counts_max(g->counts, counts_in(index, row));
+    }
+    return VF_OK;
+}
+
+/* Verdicts. */
+
+vf_status vf_index_survey(const vf_table_index *index, size_t job, vf_findings *findings,
+                          vf_error *err)
+{
+    const int own = index ? index->jobs[job].own : NONE;
+    const group *g = own == NONE ? NULL : &index->groups[own];
+    if (!g || g->job != (int)job || g->frames == 0)
+        return vf_findings_add(findings, false, false, "", err);
+    if (g->match.other_settings)
+        VF_TRY(vf_check_settings(index->demand, index->path, g->change, err));
+    const bool name_is_taken = g->named_job != NONE && g->named_job != g->job;
+    const bool whole = g->recorded == (index->is_csv ? g->crc32 : g->frames);
+    return vf_findings_add(findings, g->match.current && whole && !name_is_taken, g->match.streamed,
+                           g->damage ? g->damage : "", err);
+}
+
+vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, vf_error *err)
+{
+    if (!index)
+        return VF_OK;
+    const vf_identity *input = &index->inputs[job];
+    group *named = &index->groups[index->jobs[job].named];
+    *counts = vf_counts_max(*counts, named->counts);
+    if (input->type == VF_INPUT_MISSING || input->type == VF_INPUT_LIVE ||
+        (input->type == VF_INPUT_URL && named->is_live))
+        return VF_OK;
+    if (named->has_record && named->job == NONE && named->frames > 0 && !index->demand->overwrite)
+        return vf_fail(err, VF_ERR_OUTPUT,
+                       "%s: holds the rows of another input called %s; choose another file, or "
+                       "replace them with --resume --overwrite",
+                       index->path, vf_input_label(input->name));
+    named->is_dropped = true;
+    if (index->jobs[job].own != NONE && index->groups[index->jobs[job].own].job == (int)job)
+        index->groups[index->jobs[job].own].is_dropped = true;
+    return VF_OK;
+}
+
+vf_share_kept vf_index_share_kept(const vf_table_index *index)
+{
+    bool keeps = index->unowned > 0, drops = index->has_waste;
+    for (const group *g = index->groups; g < index->groups + index->group_count; g++)
+        *(g->is_dropped ? &drops : &keeps) |= g->lines > 0;
+    return !keeps ? VF_KEEPS_NONE : drops ? VF_KEEPS_SOME : VF_KEEPS_ALL;
+}
+
+bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row)
+{
+    const group *g = group_of(index, row);
+    return !is_waste(g, row) && (!g || (!g->is_dropped && g->lines > 0));
+}
+
+void vf_index_close(vf_table_index *index)
+{
+    if (!index)
+        return;
+    for (int i = 0; i < index->group_count; i++) {
+        free(index->groups[i].change);
+        free(index->groups[i].damage);
+    }
+    av_free(index->groups);
+    free(index->jobs);
+    json_decref(index->group_of_name);
+    json_decref(index->group_of_directory);
+    json_decref(index->group_of_image);
+    json_decref(index->job_of_path);
+    free(index);
+}

@@ -1,0 +1,36 @@
+/* A job as the output side knows it. */
+#ifndef VF_IO_WRITE_JOB_H
+#define VF_IO_WRITE_JOB_H
+
+#include "core/run/sink.h"
+#include "io/listing/listing.h"
+#include "io/store/completion.h"
+#include "io/write/destination.h"
+
+/* The options that affect results, as in a vf_wanted_settings. */
+typedef struct {
+    json_t *values, *given;
+    json_t *of_destination[VF_DESTINATIONS], *of_records; /* the relevant keys */
+} vf_described;
+
+typedef struct {
+    const vf_listed_job *listed;
+    /* As it was before it was opened, so that any later edit shows. */
+    const vf_identity *input;
+    vf_source *source;
+    vf_size size;       /* of the first analysed frame */
+    const char *device; /* its kind */
+    const vf_settings *settings;
+    const vf_output_settings *output;
+    json_t *described; /* the values of the vf_described, for frames of this size */
+    /* With motion: where events are counted, and who hears that there are no clips. */
+    int64_t *events;
+    void (*warn)(void *context, const char *file, const char *message);
+    void *context;
+
+    /* The caller leaves these zero. */
+    vf_counts earlier; /* what a live source is numbered on from */
+    bool is_futile;    /* see vf_output_source_ends() */
+} vf_output_job;
+
+#endif

@@ -1,0 +1,278 @@
+#include "io/write/records.h"
+
+#include <libavutil/bprint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/name.h"
+#include "io/store/manifest.h"
+#include "io/write/kinds.h"
+
+static bool is_discarded(const char *path)
+{
+    return vf_same_file(path, "/dev/null");
+}
+
+static bool claims_stdout(const char *path)
+{
+    return path && vf_path_is_stdout(path) && !is_discarded(path);
+}
+
+/* Names such as /dev/stdout, and links, get past the command line's own check. */
+static vf_status check_apart(const vf_output_settings *settings, vf_error *err)
+{
+    const char *json = settings->json, *csv = settings->csv;
+    if (vf_count_routes(settings, VF_ROUTE_STREAM) + claims_stdout(json) + claims_stdout(csv) > 1)
+        return vf_fail(err, VF_ERR_USAGE, "only one output can go to standard output");
+    if (json && csv && !is_discarded(csv) && vf_same_file(json, csv))
+        return vf_fail(err, VF_ERR_USAGE, "%s: --json and --csv need a file each", csv);
+    return VF_OK;
+}
+
+/* Whether a job would take a file of this name for one of its own, and replace it. */
+static bool is_reserved(const char *path, const vf_output_settings *settings)
+{
+    const char *name = vf_path_last(path);
+    const vf_path parent = vf_path_parent(path);
+    const vf_choices choices = vf_choose_kinds(settings);
+    for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++) {
+        const vf_pattern pattern = vf_choice_pattern(*c, settings->stack);
+        if (strcmp(name, VF_MANIFEST_NAME) == 0 ||
+            (vf_pattern_number(&pattern, name) >= 0 &&
+             vf_same_file(parent.text, settings->to[c->kind->to])))
+            return true;
+    }
+    return false;
+}
+
+/* The path may go through a directory that is missing, and that one of the destinations makes. */
+static vf_status open_table(vf_records *records, vf_table *table, const char *path,
+                            const char *header, vf_error *err)
+{
+    if (!path)
+        return VF_OK;
+    if (!vf_is_standard_stream(path) && vf_input_files_hold(&records->inputs, path))
+        return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten", path);
+    const vf_output_settings *settings = records->settings;
+    const vf_path parent = vf_path_parent(path);
+    vf_directory made[VF_DESTINATIONS];
+    int count = 0;
+    vf_status status = VF_OK;
+    for (vf_destination to = 0; to < VF_DESTINATIONS && status == VF_OK; to++)
+        if (vf_route_of(settings, to) == VF_ROUTE_FOLDERS && access(parent.text, F_OK) != 0)
+            status = vf_directory_open(&made[count++], settings->to[to], err);
+    if (status == VF_OK && is_reserved(path, settings))
+        status = vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
+    if (status == VF_OK)
+        status = vf_table_open(table, path, header, &records->demand, err);
+    while (count > 0)
+        vf_directory_close(&made[--count]);
+    return status;
+}
+
+static vf_status open_stream(vf_records *records, vf_error *err)
+{
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+        const vf_kind *kind = vf_streamed_kind(records->settings, to);
+        if (kind && kind->table)
+            records->stream_head = kind->table->head;
+    }
+    return records->stream_head ? vf_log_open(&records->stream, "-", err) : VF_OK;
+}
+
+/* The digest is of the streams' options, and of the settings that were given. */
+static vf_status describe_streams(vf_records *records, vf_error *err)
+{
+    AVBPrint text;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    av_bprintf(&text, "%s%s", records->json.rows.path && !records->json.rows.plain ? "json " : "",
+               records->csv.rows.path && !records->csv.rows.plain ? "csv " : "");
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        if (vf_route_of(records->settings, to) == VF_ROUTE_STREAM)
+            av_bprintf(&text, "%s ", vf_destinations[to].name);
+    const json_t *given = records->described->given;
+    bool whole = true;
+    for (size_t i = 0; text.len > 0 && i < json_array_size(given); i++) {
+        const char *key = json_string_value(json_array_get(given, i));
+        char *value = json_dumps(json_object_get(records->described->values, key),
+                                 JSON_ENCODE_ANY | VF_JSON_DIGITS);
+        av_bprintf(&text, "%s=%s ", key, value ? value : "");
+        whole &= value != NULL;
+        free(value);
+    }
+    whole &= av_bprint_is_complete(&text);
+    if (text.len > 0) {
+        records->streamed = vf_digest_of(text.str);
+        records->demand.streamed = records->streamed.text;
+    }
+    av_bprint_finalize(&text, NULL);
+    return whole ? VF_OK : vf_fail_memory(err);
+}
+
+static vf_status open_all(vf_records *records, vf_error *err)
+{
+    const vf_output_settings *settings = records->settings;
+    records->plans = calloc(records->listing->count + 1, sizeof *records->plans);
+    if (!records->plans)
+        return vf_fail_memory(err);
+    VF_TRY(check_apart(settings, err));
+    VF_TRY(open_table(records, &records->json, settings->json, NULL, err));
+    /* Two spellings of one new file can be told only now that it exists. */
+    VF_TRY(check_apart(settings, err));
+    VF_TRY(open_table(records, &records->csv, settings->csv, vf_csv_header, err));
+    VF_TRY(open_stream(records, err));
+    VF_TRY(describe_streams(records, err));
+    return vf_merged_events_open(&records->events, settings, records->listing, err);
+}
+
+vf_status vf_records_open(const vf_output_settings *settings, const vf_described *described,
+                          const vf_listing *listing, const char *list, vf_records **records,
+                          vf_error *err)
+{
+    vf_records *r = malloc(sizeof *r);
+    if (!r)
+        return vf_fail_memory(err);
+    *r = (vf_records){
+        .settings = settings,
+        .listing = listing,
+        .described = described,
+        .demand = { { described->values, described->given, described->of_records },
+                    .resume = settings->resume,
+                    .overwrite = settings->overwrite },
+    };
+    vf_input_files_init(&r->inputs, listing, list);
+    pthread_mutex_init(&r->lock, NULL);
+    const vf_status status = open_all(r, err);
+    if (status == VF_OK)
+        *records = r;
+    else
+        vf_records_close(r, &(vf_error){ 0 });
+    return status;
+}
+
+vf_status vf_records_close(vf_records *records, vf_error *err)
+{
+    vf_error errors[3];
+    const vf_status statuses[] = { vf_table_close(&records->json, &errors[0]),
+                                   vf_table_close(&records->csv, &errors[1]),
+                                   vf_log_close(&records->stream, &errors[2]) };
+    for (size_t i = 0; records->plans && i < records->listing->count; i++)
+        free(records->plans[i].damage);
+    free(records->plans);
+    vf_merged_events_free(&records->events);
+    vf_input_files_free(&records->inputs);
+    pthread_mutex_destroy(&records->lock);
+    free(records);
+    for (int i = 0; i < 3; i++)
+        if (statuses[i] != VF_OK) {
+            *err = errors[i];
+            return statuses[i];
+        }
+    return VF_OK;
+}
+
+vf_demand vf_records_demand(const vf_records *records, vf_destination to)
+{
+    vf_demand demand = records->demand;
+    demand.settings.relevant = records->described->of_destination[to];
+    return demand;
+}
+
+json_t *vf_records_completion(const vf_records *records, const vf_output_job *job)
+{
+    json_t *record = vf_identity_json(job->input);
+    return vf_json_unless(
+        json_object_update_new(record, json_pack("{si si ss so so ss*}", "width", job->size.width,
+                                                 "height", job->size.height, "device", job->device,
+                                                 "settings", json_deep_copy(job->described),
+                                                 "given", json_deep_copy(records->described->given),
+                                                 "streamed", records->demand.streamed)),
+        record);
+}
+
+bool vf_records_wanted(const vf_records *records)
+{
+    return records->json.rows.path || records->csv.rows.path;
+}
+
+/* Takes over the text, which is NULL if it could not be made. Whatever happens to a job of a batch
+ * is a result, since it must be accounted for. */
+static vf_status add(vf_records *records, vf_table *table, vf_row_type type, char *text,
+                     bool is_result, vf_error *err)
+{
+    if (!text)
+        return vf_fail_memory(err);
+    pthread_mutex_lock(&records->lock);
+    const vf_status status =
+        vf_table_add(table, type, text, is_result || records->listing->is_batch, err);
+    pthread_mutex_unlock(&records->lock);
+    free(text);
+    return status;
+}
+
+vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err)
+{
+    vf_table *const tables[] = { &records->csv, &records->json };
+    for (int i = 0; i < 2; i++)
+        if (tables[i]->rows.path)
+            VF_TRY(add(records, tables[i], VF_ROW_START,
+                       vf_json_start(vf_records_completion(records, job), job->source->fps), false,
+                       err));
+    return VF_OK;
+}
+
+vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+                           uint32_t *csv_crc32, vf_error *err)
+{
+    /* A job that needs a pair, and whose first frame has none, is about to fail. */
+    const bool is_result = result->has_pair || !job->output->needs_pair;
+    if (records->csv.rows.path) {
+        char *rows = vf_csv_frame(job->settings, result);
+        if (rows)
+            *csv_crc32 = vf_rows_crc32(*csv_crc32, rows, strlen(rows));
+        VF_TRY(add(records, &records->csv, VF_ROW_FRAME, rows, is_result, err));
+    }
+    return records->json.rows.path ? add(records, &records->json, VF_ROW_FRAME,
+                                         vf_json_frame(job->settings, result), is_result, err)
+                                   : VF_OK;
+}
+
+vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+                           const vf_filed_event *filed, vf_error *err)
+{
+    return records->json.rows.path
+               ? add(records, &records->json, VF_ROW_OTHER, vf_json_event(job, filed), true, err)
+               : VF_OK;
+}
+
+vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
+                         vf_error *err)
+{
+    vf_table *const tables[] = { &records->csv, &records->json };
+    for (int i = 0; i < 2; i++)
+        if (tables[i]->rows.path && (outcome->status != VF_JOB_SKIPPED || !tables[i]->rows.plain))
+            VF_TRY(add(records, tables[i], VF_ROW_END, vf_json_end(input, outcome),
+                       outcome->status != VF_JOB_FAILED, err));
+    return VF_OK;
+}
+
+vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err)
+{
+    pthread_mutex_lock(&records->lock);
+    vf_status status = VF_OK;
+    if (records->stream_head)
+        status = vf_log_write(&records->stream, records->stream_head, err);
+    records->stream_head = NULL;
+    if (status == VF_OK)
+        status = vf_log_write(&records->stream, rows, err);
+    pthread_mutex_unlock(&records->lock);
+    return status;
+}
+
+vf_status vf_records_none(vf_records *records, vf_error *err)
+{
+    VF_TRY(vf_records_stream(records, "", err));
+    VF_TRY(vf_table_add(&records->csv, VF_ROW_FRAME, "", true, err));
+    return vf_table_add(&records->json, VF_ROW_FRAME, "", true, err);
+}

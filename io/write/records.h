@@ -1,0 +1,72 @@
+/* What the jobs of a command share: --json, --csv, a table on standard output, and the table of a
+ * batch's events. Any thread may write. */
+#ifndef VF_IO_WRITE_RECORDS_H
+#define VF_IO_WRITE_RECORDS_H
+
+#include <stdatomic.h>
+
+#include "io/store/table.h"
+#include "io/write/inputs.h"
+#include "io/write/lines.h"
+#include "io/write/merged_events.h"
+
+/* What is known of a job before any runs. */
+typedef struct {
+    bool is_finished; /* so --resume skips it */
+    char *damage;     /* of such a job's input; may be NULL */
+    vf_counts counts; /* of a live source's rows in the tables */
+} vf_job_plan;
+
+typedef struct {
+    const vf_output_settings *settings;
+    const vf_listing *listing;
+    const vf_described *described;
+    vf_digest streamed; /* as in a vf_demand, but empty for NULL */
+    vf_demand demand;   /* of the tables */
+    vf_job_plan *plans; /* for each job */
+    vf_input_files inputs;
+    vf_merged_events events;
+    atomic_bool told_of_no_clips;
+
+    pthread_mutex_t lock; /* over the rest */
+    vf_table json, csv;
+    vf_log stream;
+    const char *stream_head; /* NULL once it is out */
+} vf_records;
+
+/* Refuses a file that is one of the inputs or their list, which may be NULL, and all that
+ * vf_table_open() refuses. Takes settings that ask for neither file. The arguments must outlast the
+ * records. */
+vf_status vf_records_open(const vf_output_settings *settings, const vf_described *described,
+                          const vf_listing *listing, const char *list, vf_records **records,
+                          vf_error *err);
+/* Frees the records even if it fails. */
+vf_status vf_records_close(vf_records *records, vf_error *err);
+
+/* What the command asks of a destination. */
+vf_demand vf_records_demand(const vf_records *records, vf_destination to);
+/* A new record of completion for one of a job's outputs, as yet without a state; NULL without
+ * memory. */
+json_t *vf_records_completion(const vf_records *records, const vf_output_job *job);
+
+/* Whether there is any file to write to. */
+bool vf_records_wanted(const vf_records *records);
+
+vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err);
+/* Adds the frame's rows to the job's checksum. */
+vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+                           uint32_t *csv_crc32, vf_error *err);
+vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+                           const vf_filed_event *filed, vf_error *err);
+/* Also serves a job that failed before it had an output. One that was skipped is left out of a
+ * file, which has its records. */
+vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
+                         vf_error *err);
+
+/* Writes rows, which may be none, of the table on standard output. The first call adds its head. */
+vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err);
+
+/* Does for a run without jobs what a first result would: the files exist, with their heads. */
+vf_status vf_records_none(vf_records *records, vf_error *err);
+
+#endif

@@ -1,0 +1,82 @@
+#include "io/write/resume.h"
+
+#include <stdlib.h>
+
+#include "io/store/location.h"
+
+static vf_status survey_destination(vf_records *records, size_t job, vf_destination to,
+                                    const vf_identity *input, vf_findings *findings, vf_error *err)
+{
+    const vf_route route = vf_route_of(records->settings, to);
+    if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
+        return VF_OK;
+    const vf_path path = vf_path_in(records->settings->to[to], records->listing->jobs[job].folder);
+    const vf_demand demand = vf_records_demand(records, to);
+    vf_location location;
+    vf_locate(&location, path.text, route == VF_ROUTE_VIDEO);
+    json_t *record;
+    vf_status status = vf_location_survey(&location, vf_destinations[to].name, input, &demand,
+                                          findings, &record, err);
+    if (status == VF_OK)
+        status = vf_index_adopt(records->csv.index, job, record, err);
+    json_decref(record);
+    return status;
+}
+
+static vf_status survey(vf_records *records, size_t job, const vf_identity *input,
+                        vf_findings *findings, vf_error *err)
+{
+    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        VF_TRY(survey_destination(records, job, to, input, findings, err));
+    if (records->json.rows.plain)
+        VF_TRY(vf_index_survey(records->json.index, job, findings, err));
+    if (records->csv.rows.plain)
+        VF_TRY(vf_index_survey(records->csv.index, job, findings, err));
+    findings->finished &= findings->streamed || !*records->streamed.text;
+    return VF_OK;
+}
+
+static vf_status plan(vf_records *records, size_t job, const vf_identity *input, vf_error *err)
+{
+    vf_job_plan *plan = &records->plans[job];
+    if (records->settings->resume && !records->listing->jobs[job].error) {
+        vf_findings findings = { .finished = true };
+        const vf_status status = survey(records, job, input, &findings, err);
+        *plan = (vf_job_plan){ .is_finished = findings.finished, .damage = findings.damage };
+        VF_TRY(status);
+    }
+    if (plan->is_finished) {
+        vf_merged_events_add(&records->events, &records->listing->jobs[job]);
+        return VF_OK;
+    }
+    VF_TRY(vf_index_expect(records->json.index, job, &plan->counts, err));
+    return vf_index_expect(records->csv.index, job, &plan->counts, err);
+}
+
+static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *err)
+{
+    const vf_listing *listing = records->listing;
+    for (size_t i = 0; i < listing->count; i++) {
+        const vf_listed_job *job = &listing->jobs[i];
+        VF_TRY(vf_identity_take(&inputs[i], job->name, job->inputs, job->input_count, err));
+    }
+    VF_TRY(vf_table_read(&records->json, &(vf_table){ 0 }, inputs, listing->count, err));
+    VF_TRY(vf_table_read(&records->csv, &records->json, inputs, listing->count, err));
+    for (size_t i = 0; i < listing->count; i++)
+        VF_TRY(plan(records, i, &inputs[i], err));
+    return VF_OK;
+}
+
+vf_status vf_plan_jobs(vf_records *records, vf_error *err)
+{
+    if (!records->settings->resume && !records->json.index && !records->csv.index)
+        return VF_OK;
+    vf_identity *inputs = calloc(records->listing->count + 1, sizeof *inputs);
+    if (!inputs)
+        return vf_fail_memory(err);
+    const vf_status status = plan_all(records, inputs, err);
+    for (size_t i = 0; i < records->listing->count; i++)
+        vf_identity_free(&inputs[i]);
+    free(inputs);
+    return status;
+}

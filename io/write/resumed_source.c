@@ -1,0 +1,43 @@
+#include "io/write/resumed_source.h"
+
+static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
+{
+    vf_resumed_source *self = (vf_resumed_source *)source;
+    for (;; *self->shown = ++self->passed) {
+        const vf_status status = self->whole->read(self->whole, frame, err);
+        if (status != VF_OK || !frame->owner) {
+            vf_output_source_ends(self->output, self->passed + self->given);
+            return status;
+        }
+        frame->stamp.number += vf_output_earlier(self->output).frames;
+        if (self->given > 0 || *self->interrupt ||
+            !vf_output_has_frame(self->output, frame->stamp.number)) {
+            self->given++;
+            return VF_OK;
+        }
+        self->whole->release(self->whole, frame);
+    }
+}
+
+static void release_frame(vf_source *source, vf_frame *frame)
+{
+    vf_source *whole = ((vf_resumed_source *)source)->whole;
+    whole->release(whole, frame);
+}
+
+static void cancel(vf_source *source)
+{
+    vf_source *whole = ((vf_resumed_source *)source)->whole;
+    whole->cancel(whole);
+}
+
+vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_output *output,
+                                       const atomic_int *interrupt, _Atomic int64_t *shown)
+{
+    vf_resumed_source self = { *whole, .whole = whole, .output = output, .interrupt = interrupt,
+                               .shown = shown };
+    self.source.read = read_frame;
+    self.source.release = release_frame;
+    self.source.cancel = cancel;
+    return self;
+}
