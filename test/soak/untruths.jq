@@ -5,10 +5,10 @@ def by_folder:
     reduce (split("\n")[:-1][] | split("/")) as $path ({}; .[$path[:-1] | join("/")] += [$path[-1]]);
 
 def claims($name):
-    ($name | gsub("[^0-9]"; "")) as $digits
+    ($name | sub("[.].*"; "") | gsub("[^0-9]"; "")) as $digits
     | any(.files[]?;
           .name == $name
-          or (.pattern and (.pattern | split("%06d") | join($digits)) == $name
+          or (.pattern and (.pattern | sub("%0[46]d"; $digits)) == $name
               and (($digits | tonumber) as $n
                    | .first <= $n and $n <= .last and ($n - .first) % .every == 0)));
 
