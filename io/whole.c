@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,6 +44,36 @@ static vf_status write_file(const char *path, vf_filler *fill, const void *conte
         path = linked;
     const vf_path folder = vf_path_parent(path);
     return write_in(folder.text, vf_path_last(path), fill, content, err);
+}
+
+bool vf_whole_would_replace(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
+}
+
+static bool have_same_bytes(int a, int b)
+{
+    char first[BUFSIZ], second[BUFSIZ];
+    for (off_t at = 0;; at += BUFSIZ) {
+        const ssize_t count = pread(a, first, BUFSIZ, at);
+        if (count < 0 || pread(b, second, BUFSIZ, at) != count ||
+            memcmp(first, second, (size_t)count) != 0)
+            return false;
+        if (count == 0)
+            return true;
+    }
+}
+
+bool vf_whole_is_written(const char *path, vf_filler *fill, const void *content)
+{
+    vf_file existing = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
+    vf_file wanted = { .fd = memfd_create("vflow", MFD_CLOEXEC) };
+    fill(&wanted, content);
+    const bool same = !wanted.error && have_same_bytes(existing.fd, wanted.fd);
+    vf_file_close(&existing);
+    vf_file_close(&wanted);
+    return same;
 }
 
 vf_status vf_whole_check(const char *path, vf_error *err)

@@ -8,6 +8,10 @@
 typedef void vf_filler(vf_file *file, const void *content);
 
 vf_status vf_whole_write(const char *path, vf_filler *fill, const void *content, vf_error *err);
+/* Whether writing would destroy something: a plain file is there, and is not empty. */
+bool vf_whole_would_replace(const char *path);
+/* Whether that file holds just what would be written. */
+bool vf_whole_is_written(const char *path, vf_filler *fill, const void *content);
 /* Fails as writing would for want of a place, and leaves nothing behind. */
 vf_status vf_whole_check(const char *path, vf_error *err);
 

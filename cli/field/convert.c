@@ -7,6 +7,7 @@
 #include "io/formats/flow_file.h"
 #include "io/formats/kitti.h"
 #include "io/formats/npy.h"
+#include "io/formats/pfm.h"
 #include "io/formats/png.h"
 #include "io/units.h"
 
@@ -45,6 +46,9 @@ static void write_field(vf_file *file, const void *content)
     case VF_FIELD_NPY:
         vf_npy_write_header(file, VF_DTYPE_F32, (int64_t[]){ size.height, size.width, 2 }, 3);
         vf_npy_write_values(file, VF_DTYPE_F32, 0, values, 2 * vf_area(size));
+        break;
+    case VF_FIELD_PFM:
+        vf_pfm_write(file, values, size);
         break;
     }
 }

@@ -10,8 +10,8 @@
 #include "io/path.h"
 
 /* Both in the order of vf_field_format. */
-static const char *const format_names[] = { "flo", "color", "kitti", "npy", NULL };
-const char *const vf_field_extensions[] = { ".flo", ".png", ".png", ".npy", NULL };
+static const char *const format_names[] = { "flo", "color", "kitti", "npy", "pfm", NULL };
+const char *const vf_field_extensions[] = { ".flo", ".png", ".png", ".npy", ".pfm", NULL };
 
 static bool compares(const void *config)
 {
@@ -53,6 +53,8 @@ const vf_option vf_field_options[] = {
     { "--json", VALUE(vf_flag, json), .needs = &comparing, .group = COMPARE,
       .help = "print JSON Lines in place of the table" },
 
+    { "--overwrite", VALUE(vf_flag, overwrite), .group = RUNNING,
+      .help = "replace existing files whose contents differ" },
     { "--quiet", VALUE(vf_flag, quiet), .group = RUNNING,
       .help = "print only errors, warnings and scores" },
     { "-h", VALUE(vf_flag, help), .group = RUNNING,
@@ -130,7 +132,7 @@ void vf_print_field_help(FILE *out)
 {
     fputs("Usage: vflow-field convert IN OUT [OPTION]...\n"
           "       vflow-field compare FLOW TRUTH [OPTION]...\n"
-          "Convert, picture and score optical flow in .flo, KITTI PNG and .npy files,\n"
+          "Convert, picture and score optical flow in .flo, KITTI PNG, .npy and PFM files,\n"
           "or in folders of them.\n"
           "\n"
           "Examples:\n"

@@ -6,7 +6,13 @@
 
 #include "cli/args/option.h"
 
-typedef enum { VF_FIELD_FLO, VF_FIELD_COLOR, VF_FIELD_KITTI, VF_FIELD_NPY } vf_field_format;
+typedef enum {
+    VF_FIELD_FLO,
+    VF_FIELD_COLOR,
+    VF_FIELD_KITTI,
+    VF_FIELD_NPY,
+    VF_FIELD_PFM
+} vf_field_format;
 
 extern const char *const vf_field_extensions[];
 
@@ -19,7 +25,7 @@ typedef struct {
     vf_field_format format;                /* of the output; error pictures count as colour */
     bool format_is_given;
     double max_flow;
-    bool json, quiet, help, version;
+    bool json, overwrite, quiet, help, version;
 } vf_field_config;
 
 /* Its offsets are into a vf_field_config. */

@@ -22,7 +22,7 @@ vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err
                        config->output, count);
     if (!task->fills_folder && !config->output_is_file && !config->format_is_given)
         return vf_fail(err, VF_ERR_USAGE, "%s: end the name with %s, or with / for a folder",
-                       config->output, config->compares ? ".png" : ".flo, .png or .npy");
+                       config->output, config->compares ? ".png" : ".flo, .png, .npy or .pfm");
     return VF_OK;
 }
 
@@ -51,6 +51,13 @@ vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_
 vf_status vf_task_write(const vf_task *task, const char *path, vf_filler *fill, const void *content,
                         vf_error *err)
 {
+    /* Nothing in these formats tells which program wrote a file. */
+    if (!task->config->overwrite && vf_whole_would_replace(path))
+        return vf_whole_is_written(path, fill, content)
+                   ? VF_OK
+                   : vf_fail(err, VF_ERR_USAGE,
+                             "%s: exists with other contents; give --overwrite to replace it",
+                             path);
     vf_catch_signals();
     const vf_status status = vf_whole_write(path, fill, content, err);
     vf_exit_on_signals(task->config->quiet);

@@ -34,7 +34,8 @@ vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *co
 /* Its file, and in a stack its position: flow.npy[3]. */
 vf_path vf_field_label(const vf_listed_field *field);
 
-/* Writes a whole file. A signal waits for that, so that no temporary file remains. */
+/* Writes a whole file, and replaces a different one only with --overwrite. A signal waits for that,
+ * so that no temporary file remains. */
 vf_status vf_task_write(const vf_task *task, const char *path, vf_filler *fill, const void *content,
                         vf_error *err);
 

@@ -23,7 +23,7 @@ const char *vf_field_number(const char *name, const char *prefix)
 }
 
 /* The most exact first. */
-static const char *const extensions[] = { ".flo", ".npy", ".png" };
+static const char *const extensions[] = { ".flo", ".npy", ".pfm", ".png" };
 enum { EXTENSIONS = sizeof extensions / sizeof *extensions };
 
 static int rank_of(const char *path)
@@ -161,7 +161,8 @@ vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *
     VF_TRY(list->is_folder ? add_folder(list, output, err)
                            : add_file(list, path, vf_path_last(path), &about, err));
     if (!list->count)
-        return vf_refuse(err, path, 0, "there is no .flo, KITTI PNG or .npy flow in this folder");
+        return vf_refuse(err, path, 0,
+                         "there is no .flo, KITTI PNG, .npy or PFM flow in this folder");
     qsort(list->fields, list->count, sizeof *list->fields, by_name_and_rank);
     drop_twins(list);
     return VF_OK;

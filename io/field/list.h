@@ -21,13 +21,14 @@ typedef struct {
     bool is_folder;
     vf_listed_field *fields; /* in natural order of folder and then name, no two alike in both */
     size_t count;
-    size_t twins; /* left out for a field of the same name: .flo wins, and then .npy */
+    size_t twins; /* left out for a field of the same name: .flo wins, then .npy and .pfm */
     vf_file_set files;
 } vf_field_list;
 
-/* In a folder it takes .flo, .npy and .png files, less pictures and arrays that are not flow, and
- * passes over what is hidden and the folder `output`, which may be NULL. What cannot be read counts
- * as one field, whose loading says why. Fails if there is no field, and needs freeing even then. */
+/* In a folder it takes .flo, .npy, .pfm and .png files, less pictures and arrays that are not flow,
+ * and passes over what is hidden and the folder `output`, which may be NULL. What cannot be read
+ * counts as one field, whose loading says why. Fails if there is no field, and needs freeing even
+ * then. */
 vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *output,
                              vf_error *err);
 void vf_field_list_free(vf_field_list *list);

@@ -14,6 +14,7 @@
 #include "io/formats/flo.h"
 #include "io/formats/kitti.h"
 #include "io/formats/npy.h"
+#include "io/formats/pfm.h"
 
 /* A file that ends within a signature counts as that format's, cut short. */
 static bool is_signed(const vf_flow_file *file, const char *signature)
@@ -31,7 +32,9 @@ static vf_status inspect(vf_flow_file *file, vf_error *err)
         return vf_kitti_inspect(file->bytes, file->length, &file->layout, err);
     if (is_signed(file, VF_NPY_SIGNATURE))
         return vf_npy_inspect(file->bytes, file->length, &file->layout, err);
-    return vf_fail(err, VF_ERR_INPUT, "not a .flo, KITTI PNG or .npy file");
+    if (is_signed(file, VF_PFM_SIGNATURE) || is_signed(file, VF_GREY_PFM_SIGNATURE))
+        return vf_pfm_inspect(file->bytes, file->length, &file->layout, err);
+    return vf_fail(err, VF_ERR_INPUT, "not a .flo, KITTI PNG, .npy or PFM file");
 }
 
 static vf_status blame(const vf_flow_file *file, vf_status status, vf_error *err)
@@ -70,7 +73,8 @@ static void gather(const vf_flow_layout *layout, size_t index, vf_vector *out)
 {
     const double farthest = 1e9;
     for (size_t y = 0; y < (size_t)layout->size.height; y++) {
-        size_t at = index * layout->step.field + y * layout->step.row;
+        const size_t row = layout->bottom_up ? (size_t)layout->size.height - 1 - y : y;
+        size_t at = index * layout->step.field + row * layout->step.row;
         for (int x = 0; x < layout->size.width; x++, at += layout->step.pixel) {
             const double u = value_at(layout, at), v = value_at(layout, at + layout->step.part);
             *out++ = fabs(u) <= farthest && fabs(v) <= farthest ? (vf_vector){ (float)u, (float)v }

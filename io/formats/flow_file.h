@@ -1,6 +1,7 @@
-/* Reads flow from .flo, KITTI PNG and .npy files. Their content tells which, whatever their name.
- * A vector is unknown where KITTI says so, or where a part is NaN or beyond 1e9. Refusals begin
- * with the file's name, and all but those of damaged compressed data come before any allocation. */
+/* Reads flow from .flo, KITTI PNG, .npy and PFM files. Their content tells which, whatever their
+ * name. A vector is unknown where KITTI says so, or where a part is NaN or beyond 1e9. Refusals
+ * begin with the file's name, and all but those of damaged compressed data come before any
+ * allocation. */
 #ifndef VF_IO_FORMATS_FLOW_FILE_H
 #define VF_IO_FORMATS_FLOW_FILE_H
 

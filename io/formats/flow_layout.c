@@ -18,7 +18,7 @@ vf_status vf_flow_layout_resize(vf_flow_layout *layout, int64_t width, int64_t h
 vf_status vf_flow_layout_fill(const vf_flow_layout *layout, size_t bytes, vf_error *err)
 {
     const vf_size size = layout->size;
-    const size_t each = 2 * vf_area(size) * layout->value_bytes;
+    const size_t each = (2 + layout->unused_values) * vf_area(size) * layout->value_bytes;
     if (bytes / each < layout->count)
         return vf_fail(err, VF_ERR_INPUT,
                        "truncated: it has %zu of the %.0f bytes of flow that its header promises",

@@ -16,7 +16,8 @@ typedef struct {
     /* Where floats lie in the file, unless it is compressed and `values` is NULL. */
     const uint8_t *values;
     size_t value_bytes; /* 2, 4 or 8 */
-    bool big_endian;
+    bool big_endian, bottom_up;
+    size_t unused_values; /* of each pixel, beside u and v */
     struct {
         size_t field, row, pixel, part;
     } step; /* in values */

@@ -52,10 +52,13 @@ START_TEST(unknown_vectors_stay_unknown_in_each_format)
     assert_values(read_png("c.png"), (float[]){ 33280, 32768, 1, 0, 0, 0, 32768, 32256, 1 }, 9);
     field("convert c.png d.flo");
     ck_assert(same_files("a.flo", "d.flo"));
+    field("convert d.flo pfm/ --format pfm --quiet");
+    field("convert pfm again --format flo --quiet");
+    ck_assert(same_files("a.flo", "again/d.flo"));
 
     assert_contains(field_exits(0, "convert c.png e.png").err, "add --format kitti");
     assert_values(read_png("e.png"), (float[]){ 255, 0, 0, 0, 0, 0, 88, 0, 255 }, 9);
-    field("convert c.png e.png --max-flow 16");
+    field("convert c.png e.png --max-flow 16 --overwrite");
     assert_values(read_png("e.png"), (float[]){ 255, 127, 127, 0, 0, 0, 171, 127, 255 }, 9);
 }
 END_TEST
@@ -161,6 +164,9 @@ static const struct {
     { 2, "link.png: belongs to the input", "convert in/b.png link.png" },
     { 2, "in/a.png: belongs to the input", "convert in in --format kitti" },
     { 2, "in/b.png: belongs to the input", "compare in/a.flo in/b.png --errors in/b.png" },
+    { 2, "in/a.flo: exists with other contents", "convert none.flo in/a.flo" },
+    { 2, "in/b.png: exists with other contents", "convert in/*.flo in/b.png" },
+    { 2, "in/a.png: exists with other contents", "compare in/a.flo in/b.png --errors in/a.png" },
     { 1, "gone.flo: No such file", "convert gone.flo x.npy" },
     { 1, "in/a.png: a picture with 8-bit samples", "convert in/a.png x.flo" },
     { 1, "cut.flo: truncated", "convert cut.flo x.npy" },

@@ -1,6 +1,7 @@
-/* Flow files of all three formats. */
+/* Flow files of all formats. */
 /* Links: io/formats/flow_file.c io/formats/flow_layout.c io/formats/npy_read.c io/formats/flo.c */
-/* Links: io/formats/kitti.c io/formats/png.c io/document.c io/file.c core/status.c */
+/* Links: io/formats/kitti.c io/formats/pfm.c */
+/* Links: io/formats/png.c io/document.c io/file.c core/status.c */
 #include <stdlib.h>
 
 #include "io/formats/flow_file.h"

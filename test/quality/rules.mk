@@ -1,6 +1,6 @@
 # Accuracy against ground truth.
 
-FLOW_READERS := $(addprefix io/formats/,flow_file.c flow_layout.c flo.c kitti.c npy_read.c png.c) \
+FLOW_READERS := $(addprefix io/formats/,flow_file.c flow_layout.c flo.c kitti.c npy_read.c pfm.c png.c) \
                 io/document.c io/file.c
 QUALITY_PARTS := $(call objects,$(call sources,test/quality) core/train/evaluate.c $(FLOW_READERS)) \
                  $(CORE) $(BUILD)/flags/link

@@ -8,11 +8,12 @@
 #include "io/formats/flow_file.h"
 #include "io/formats/kitti.h"
 #include "io/formats/npy.h"
+#include "io/formats/pfm.h"
 #include "test/support/files.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
-enum { FLO, NPY, KITTI, FORMATS };
+enum { FLO, NPY, KITTI, PFM, FORMATS };
 
 /* A fifth of it is unknown. */
 static vf_vectors random_field(test_random *random, int longest_side)
@@ -36,6 +37,8 @@ static bytes encoded(vf_vectors field, int format)
     if (format == NPY) {
         vf_npy_write_header(&file, VF_DTYPE_F32, (int64_t[]){ size.height, size.width, 2 }, 3);
         vf_npy_write_values(&file, VF_DTYPE_F32, 0, values, 2 * vf_area(size));
+    } else if (format == PFM) {
+        vf_pfm_write(&file, values, size);
     } else {
         (format == FLO ? vf_flo_write_sparse : vf_kitti_write)(&file, values, size);
     }
@@ -317,12 +320,36 @@ START_TEST(each_half_is_the_float_that_rounds_to_it)
 }
 END_TEST
 
+#define LITERAL(text) ((bytes){ text, sizeof(text) - 1 })
+
+START_TEST(a_pfm_has_rows_from_the_bottom_up_in_either_byte_order)
+{
+    const bytes files[] = {
+        LITERAL("PF\n1 2\n-1.0\n"
+                "\0\0\x80\x3f\0\0\0\x40\0\0\0\0"
+                "\0\0\0\xc0\0\0\0\x3f\0\0\0\0"),
+        LITERAL("PF\r\n1\r\n2\r\n1\r\n"
+                "\x3f\x80\0\0\x40\0\0\0\0\0\0\0"
+                "\xc0\0\0\0\x3f\0\0\0\0\0\0\0"),
+    };
+    for (int i = 0; i < COUNT(files); i++) {
+        const vf_vectors field = decoded(files[i], 0);
+        expect_vector(field.at[0], (vf_vector){ -2, 0.5F });
+        expect_vector(field.at[1], (vf_vector){ 1, 2 });
+    }
+    assert_refused(LITERAL("Pf\n1 1\n-1\n\0\0\0\0"), "one channel");
+    assert_refused(LITERAL("PF\n99999 1\n-1\n"), "the limits are");
+    assert_refused(LITERAL("PF\nwide 1\n-1\n"), "makes no sense");
+}
+END_TEST
+
 TEST_CASE(flow_files)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, what_is_written_reads_back_and_writes_the_same_again, 0, FORMATS);
     tcase_add_loop_test(tests, a_file_that_is_cut_anywhere_is_refused, 0, FORMATS);
     tcase_add_loop_test(tests, either_part_makes_a_vector_unknown, FLO, NPY + 1);
+    tcase_add_test(tests, a_pfm_has_rows_from_the_bottom_up_in_either_byte_order);
     tcase_add_test(tests, a_flo_of_absurd_size_or_length_is_refused);
     tcase_add_test(tests, kitti_counts_what_it_cannot_hold);
     tcase_add_loop_test(tests, a_kitti_png_may_be_interlaced_and_blue_alone_says_what_is_known, 0,
