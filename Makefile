@@ -90,7 +90,7 @@ LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg 
              yaml-0.1 expat
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
-          $(call lacks_header,linear.h,liblinear-dev) \
+          $(call lacks_header,linear.h,liblinear-dev) $(call lacks_header,uninorm.h,libunistring-dev) \
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
           $(if $(filter 1,$(HDF5)),$(call lacks_library,hdf5,libhdf5-dev)) \
           $(if $(wildcard $(FONT)),,fonts-dejavu-core)
@@ -154,16 +154,16 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags/compile
 	$(COMPILE)
 
-# Only vflow-train and the tests learn, so vflow itself runs without liblinear.
-LEARNING_SOURCES := $(call sources,core/train)
+# Only vflow-train and the tests learn, so vflow itself runs without these libraries.
+LEARNING_SOURCES := $(call sources,core/train io/labels)
 LEARNING := $(call objects,$(LEARNING_SOURCES))
-LEARNING_LIBS := -llinear
+LEARNING_LIBS := -llinear -lunistring
 
 $(call objects,core/draw/font.c): $(wildcard $(FONT))
 
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
-IO := $(call objects,$(filter-out io/denseflow/%,$(call sources,io)))
+IO := $(call objects,$(filter-out io/denseflow/% $(LEARNING_SOURCES),$(call sources,io)))
 COMMON_CLI := $(call objects,$(sort $(wildcard cli/*.c)) $(call sources,cli/args))
 VFLOW_CLI := $(call objects,$(call sources,cli/vflow))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))

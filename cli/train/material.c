@@ -1,5 +1,7 @@
 #include "cli/train/material.h"
 
+#include <string.h>
+
 #include "io/file.h"
 #include "io/labels/labels.h"
 #include "io/model/model.h"
@@ -12,14 +14,14 @@ static vf_status open_labels(const vf_train_config *config, const char *path, vf
     return path ? vf_labels_open(&request, images, err) : VF_OK;
 }
 
-static bool is_folder(const char *path)
+static bool are_crops(const vf_images *images)
 {
-    return path && vf_is_directory(path);
+    return images && vf_labels_are_crops(images);
 }
 
-static bool is_file(const char *path)
+static bool are_scenes(const vf_images *images)
 {
-    return path && !is_folder(path);
+    return images && !vf_labels_are_crops(images);
 }
 
 static const char *category_of(const vf_images *images)
@@ -30,19 +32,20 @@ static const char *category_of(const vf_images *images)
 static vf_status refuse_idle_options(const vf_train_config *config, const vf_material *material,
                                      vf_error *err)
 {
-    if (config->box.width && !is_folder(config->labels) && !is_folder(config->test))
+    if (config->box.width && !are_crops(material->positives) && !are_crops(material->test))
         return vf_fail(err, VF_ERR_USAGE, "--box needs a folder of crops");
-    if (config->images && !is_file(config->labels) && !is_file(config->test))
-        return vf_fail(err, VF_ERR_USAGE, "--images needs a CSV or COCO file");
+    if (config->images && !are_scenes(material->positives) && !are_scenes(material->test))
+        return vf_fail(err, VF_ERR_USAGE, "--images needs CSV, COCO or YOLO labels");
     if (config->category && !category_of(material->positives) && !category_of(material->test))
-        return vf_fail(err, VF_ERR_USAGE, "--category needs a COCO file");
+        return vf_fail(err, VF_ERR_USAGE, "--category needs labels that have categories");
     return VF_OK;
 }
 
 static vf_status choose_label(const vf_train_config *config, vf_material *material, vf_error *err)
 {
     const char *category = category_of(material->positives);
-    material->label = config->label ? config->label : category ? category : "object";
+    const bool is_named = category && category[strspn(category, "0123456789,")];
+    material->label = config->label ? config->label : is_named ? category : "object";
     vf_error cause;
     if (vf_model_check_label(material->label, &cause) == VF_OK)
         return VF_OK;
@@ -68,6 +71,10 @@ static vf_status protect_inputs(const vf_train_config *config, const vf_material
         includes(material->positives, output) || includes(material->negatives, output) ||
         includes(material->test, output))
         return vf_fail(err, VF_ERR_USAGE, "%s: --output would replace this input", output);
+    if (!config->overwrite && vf_whole_would_replace(output) && !vf_model_is_native(output))
+        return vf_fail(err, VF_ERR_USAGE,
+                       "%s: exists and is not a vflow model; give --overwrite to replace it",
+                       output);
     return VF_OK;
 }
 

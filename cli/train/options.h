@@ -15,7 +15,7 @@ typedef struct {
     vf_recipe recipe;
     bool no_mirror;
     int seed, threads;
-    bool quiet, help, version;
+    bool overwrite, quiet, help, version;
 } vf_train_config;
 
 /* Its offsets are into a vf_train_config. */

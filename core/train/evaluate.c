@@ -47,6 +47,14 @@ static bool take_match(const vf_labelled *truth, bool *taken, vf_box box, float 
     return true;
 }
 
+static bool is_in_crowd(const vf_labelled *truth, vf_box box)
+{
+    for (int i = 0; i < truth->crowd_count; i++)
+        if (vf_box_intersection(box, truth->crowds[i]) >= VF_MATCH_IOU * box.width * box.height)
+            return true;
+    return false;
+}
+
 /* Leaves only the last verdict of each score, since no threshold parts equals. */
 static size_t merge_ties(verdict *curve, size_t count)
 {
@@ -112,13 +120,16 @@ static void rank(const vf_detections *found, int images, verdict *curve)
 static void judge(const vf_labelled *truth, bool *taken, size_t pitch, float aspect, verdict *curve,
                   size_t count)
 {
-    size_t hits = 0;
+    size_t hits = 0, false_alarms = 0;
     for (size_t i = 0; i < count; i++) {
         const int image = curve[i].image;
-        hits += take_match(&truth[image], taken + (size_t)image * pitch, curve[i].detection->box,
-                           aspect);
+        const vf_box box = curve[i].detection->box;
+        if (take_match(&truth[image], taken + (size_t)image * pitch, box, aspect))
+            hits++;
+        else if (!is_in_crowd(&truth[image], reshaped(box, aspect)))
+            false_alarms++;
         curve[i].hits = hits;
-        curve[i].false_alarms = i + 1 - hits;
+        curve[i].false_alarms = false_alarms;
     }
 }
 

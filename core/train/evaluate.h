@@ -19,7 +19,8 @@ typedef struct {
 
 /* found[i] belongs to truth[i], and the truth has at least one box. Every box keeps its centre and
  * height and gets `aspect` times that as its width. From the best score down, each detection takes
- * the free true box that it overlaps most. Fails only without memory. */
+ * the free true box that it overlaps most. One that takes none and lies at least half in a crowd is
+ * neither right nor wrong. Fails only without memory. */
 vf_status vf_evaluate(const vf_labelled *truth, const vf_detections *found, int images,
                       float aspect, vf_evaluation *evaluation, vf_error *err);
 

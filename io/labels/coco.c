@@ -1,5 +1,4 @@
 /* COCO's object detection annotations. */
-#include <libavutil/avstring.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +7,8 @@
 
 typedef struct {
     vf_sheet *sheet;
-    const char *wanted;       /* a category, or NULL */
-    json_t *categories;       /* names, by id */
-    json_t *images;           /* indices in the sheet, by id */
-    char category_names[400]; /* for messages */
+    json_t *categories; /* names, by id */
+    json_t *images;     /* indices in the sheet, by id */
     vf_error *err;
 } coco;
 
@@ -85,10 +82,7 @@ static vf_status take_category(coco *c, const json_t *item, vf_spot spot)
     json_t *name = json_object_get(item, "name");
     if (!json_is_string(name))
         return lacks(c, spot, "name");
-    enum { MOST_LISTED = 10 };
-    if (spot.number <= MOST_LISTED)
-        av_strlcatf(c->category_names, sizeof c->category_names, "%s%.32s", spot.number ? ", " : "",
-                    spot.number < MOST_LISTED ? json_string_value(name) : "...");
+    VF_TRY(vf_sheet_declare(c->sheet, json_string_value(name), c->err));
     return enter(c, c->categories, item, spot, json_incref(name));
 }
 
@@ -99,7 +93,10 @@ static int side_of(const json_t *item, const char *key)
 
 static vf_status take_image(coco *c, const json_t *item, vf_spot spot)
 {
-    const char *name = json_string_value(json_object_get(item, "file_name"));
+    const char *name = NULL;
+    for (const char *const *key = (const char *[]){ "file_name", "path", "coco_url", NULL };
+         *key && !name; key++)
+        name = json_string_value(json_object_get(item, *key));
     if (!name)
         return lacks(c, spot, "file_name");
     int index;
@@ -108,38 +105,51 @@ static vf_status take_image(coco *c, const json_t *item, vf_spot spot)
     return enter(c, c->images, item, spot, json_integer(index));
 }
 
-/* Only categories that have annotations count, since some tools add one that has none. */
-static vf_status choose(coco *c, const char *category, vf_spot spot)
+/* Some tools give an object only its outline: a list of polygons, each x, y, x, y and so on. */
+static bool read_outline(const json_t *polygons, double box[4])
 {
-    if (!c->sheet->category)
-        c->sheet->category = strdup(category);
-    if (!c->sheet->category)
-        return vf_fail_memory(c->err);
-    if (strcmp(category, c->sheet->category) != 0)
-        return vf_sheet_refuse(c->sheet, spot, c->err,
-                               "there are several categories; choose one with --category: %s",
-                               c->category_names);
-    return VF_OK;
+    double least[] = { INFINITY, INFINITY }, most[] = { -INFINITY, -INFINITY };
+    for (size_t p = 0; p < json_array_size(polygons); p++) {
+        const json_t *polygon = json_array_get(polygons, p);
+        for (size_t i = 0; i < json_array_size(polygon); i++) {
+            const double number = number_of(json_array_get(polygon, i));
+            least[i % 2] = fmin(least[i % 2], number);
+            most[i % 2] = fmax(most[i % 2], number);
+        }
+    }
+    memcpy(box, (double[]){ least[0], least[1], most[0] - least[0], most[1] - least[1] },
+           4 * sizeof *box);
+    return isfinite(box[2] + box[3]);
+}
+
+static bool is_set(const json_t *item, const char *key)
+{
+    const json_t *flag = json_object_get(item, key);
+    return json_is_true(flag) || number_of(flag) > 0;
 }
 
 static vf_status take_annotation(coco *c, const json_t *item, vf_spot spot)
 {
-    const json_t *category = NULL, *image = NULL, *crowd = json_object_get(item, "iscrowd");
+    const json_t *category = NULL, *image = NULL, *bbox = json_object_get(item, "bbox");
+    bool wanted;
     VF_TRY(look_up(c, c->categories, item, "category_id", spot, &category));
-    if (c->wanted && strcmp(json_string_value(category), c->wanted) != 0)
-        return VF_OK;
-    VF_TRY(choose(c, json_string_value(category), spot));
-    if (json_is_true(crowd) || number_of(crowd) > 0)
+    VF_TRY(vf_sheet_select(c->sheet, json_string_value(category), &wanted, c->err));
+    if (!wanted)
         return VF_OK;
     VF_TRY(look_up(c, c->images, item, "image_id", spot, &image));
+    const bool is_crowd = is_set(item, "iscrowd") || is_set(item, "ignore");
     double box[4];
-    if (!read_box(json_object_get(item, "bbox"), box))
-        return vf_sheet_refuse(c->sheet, spot, c->err, "\"bbox\" must be a list of four numbers");
+    if (json_array_size(bbox) ? !read_box(bbox, box)
+                              : !read_outline(json_object_get(item, "segmentation"), box))
+        return is_crowd ? VF_OK
+                        : vf_sheet_refuse(c->sheet, spot, c->err,
+                                          "\"bbox\" must be a list of four numbers");
     /* Boxes that were derived from outlines include slivers. */
     const double least_side = fmin(box[2], box[3]);
     if (least_side >= 0 && least_side < 1)
         return VF_OK;
-    return vf_sheet_add_box(c->sheet, (int)json_integer_value(image), box, spot, c->err);
+    return vf_sheet_add_box(c->sheet, (int)json_integer_value(image), box,
+                            is_crowd ? VF_BOX_CROWD : 0, spot, c->err);
 }
 
 static vf_status take_each(coco *c, const json_t *root, const char *list,
@@ -158,15 +168,10 @@ static vf_status take_all(coco *c, const json_t *root)
 {
     VF_TRY(take_each(c, root, "images", take_image));
     VF_TRY(take_each(c, root, "categories", take_category));
-    VF_TRY(take_each(c, root, "annotations", take_annotation));
-    if (c->wanted && !c->sheet->category)
-        return vf_refuse(c->err, c->sheet->name, 0,
-                         "no annotation has the category '%s'; the categories are: %s", c->wanted,
-                         c->category_names);
-    return VF_OK;
+    return take_each(c, root, "annotations", take_annotation);
 }
 
-vf_status vf_sheet_coco(vf_document document, const char *category, vf_sheet *sheet, vf_error *err)
+vf_status vf_sheet_coco(vf_document document, vf_sheet *sheet, vf_error *err)
 {
     json_error_t error;
     json_t *root = json_loadb(document.text, document.size, 0, &error);
@@ -175,7 +180,7 @@ vf_status vf_sheet_coco(vf_document document, const char *category, vf_sheet *sh
                    ? vf_refuse(err, document.name, error.line, "the file is cut short")
                    : vf_refuse(err, document.name, vf_max(error.line, 0),
                                "invalid JSON at column %d: %s", error.column, error.text);
-    coco c = { sheet, category, .categories = json_object(), .images = json_object(), .err = err };
+    coco c = { sheet, .categories = json_object(), .images = json_object(), .err = err };
     const vf_status status = take_all(&c, root);
     json_decref(c.categories);
     json_decref(c.images);

@@ -1,21 +1,20 @@
-/* Rows of image, x, y, w and h, as spreadsheets save them. */
+/* A row for each box, as labelling tools and spreadsheets save them. */
 #include <csv.h>
 #include <libavutil/avstring.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/labels/columns.h"
 #include "io/labels/sheet.h"
 
-enum { IMAGE, X, Y, W, H, COLUMNS };
-static const char *const NAMES[COLUMNS] = { "image", "x", "y", "w", "h" };
+#define EXPECTED_HEADER "expected a header such as image,x,y,w,h or filename,xmin,ymin,xmax,ymax"
 
 typedef struct {
     int line;
     int cells, filled;
-    int width;               /* up to the last cell that is filled */
-    int positions[COLUMNS];  /* of the cells that hold NAMES, from 1 */
-    const char *named_twice; /* one of NAMES */
+    int width; /* up to the last cell that is filled */
 } row;
 
 typedef struct {
@@ -23,8 +22,10 @@ typedef struct {
     char separator;
     int line;
     row header, row; /* the header is all zero until it has been found */
+    json_t *names;   /* of the row, until then */
+    vf_columns columns;
     /* Of the row, with room for one byte more than a name may have. */
-    char values[COLUMNS][PATH_MAX + 1];
+    char values[VF_COLUMNS][PATH_MAX + 1];
     bool odd_mark_is_decimal;
     int most_named; /* by a row before the header */
     vf_status status;
@@ -57,15 +58,55 @@ static vf_status read_number(table *t, int column, double *number)
     *number = strtod(plain, &end);
     if (!*text || text[end - plain] || text[strspn(text, "0123456789+-.,eE")])
         return vf_refuse(t->err, t->sheet->name, t->row.line, "%s: expected a number, got '%.40s'",
-                         NAMES[column], text);
+                         t->columns.names[column], text);
     if (is_ambiguous(t, text))
         return vf_refuse(t->err, t->sheet->name, t->row.line,
                          "%s: '%s' may be %g or %g; save numbers without thousands separators",
-                         NAMES[column], text, *number, *number * 1000);
+                         t->columns.names[column], text, *number, *number * 1000);
     return VF_OK;
 }
 
 /* Rows. */
+
+static bool has_box(const table *t)
+{
+    bool has = false;
+    for (int i = 0; i < 4; i++)
+        has |= *t->values[VF_COLUMN_BOX + i] != '\0';
+    return has;
+}
+
+/* As x, y, width and height. */
+static vf_status read_box(table *t, double box[4])
+{
+    for (int i = 0; i < 4; i++)
+        VF_TRY(read_number(t, VF_COLUMN_BOX + i, &box[i]));
+    for (int axis = 0; axis < 2; axis++)
+        if (t->columns.format == VF_TWO_CORNERS)
+            box[2 + axis] -= box[axis];
+        else if (t->columns.format == VF_CENTRE_AND_SIZE)
+            box[axis] -= box[2 + axis] / 2;
+    return VF_OK;
+}
+
+/* Fractions under x, y, w and h are refused, since those may be YOLO's centre or COCO's corner. */
+static unsigned flags_of(const table *t, const double box[4])
+{
+    const char *crowd = t->values[VF_COLUMN_CROWD];
+    const bool is_crowd = strtod(crowd, NULL) > 0 || av_match_name(crowd, "true,yes");
+    const bool in_fractions = t->columns.format != VF_CORNER_AND_SIZE && vf_are_fractions(box);
+    return (is_crowd ? VF_BOX_CROWD : 0) | (in_fractions ? VF_BOX_FRACTIONS : 0);
+}
+
+/* The columns width and height may instead repeat the box's, give or take a pixel. */
+static void note_image_size(const table *t, const double box[4], vf_sheet_image *image)
+{
+    const double width = strtod(t->values[VF_COLUMN_IMAGE_WIDTH], NULL);
+    const double height = strtod(t->values[VF_COLUMN_IMAGE_HEIGHT], NULL);
+    if (fmin(width, height) >= 2 && fmax(width, height) <= VF_MAX_SIDE &&
+        fmax(fabs(width - box[2]), fabs(height - box[3])) >= 2)
+        image->stated = (vf_size){ (int)width, (int)height };
+}
 
 static vf_status take_labels(table *t)
 {
@@ -74,35 +115,40 @@ static vf_status take_labels(table *t)
         return vf_sheet_refuse(t->sheet, spot, t->err, "the row has %d cells, and the header %d",
                                t->row.width, t->header.cells);
     int index;
-    VF_TRY(vf_sheet_mention(t->sheet, t->values[IMAGE], spot, &index, t->err));
-    if (!*t->values[X] && !*t->values[Y] && !*t->values[W] && !*t->values[H])
+    VF_TRY(vf_sheet_mention(t->sheet, t->values[VF_COLUMN_IMAGE], spot, &index, t->err));
+    if (!has_box(t))
         return VF_OK;
     double box[4];
-    for (int column = X; column <= H; column++)
-        VF_TRY(read_number(t, column, &box[column - X]));
-    return vf_sheet_add_box(t->sheet, index, box, spot, t->err);
+    VF_TRY(read_box(t, box));
+    note_image_size(t, box, &t->sheet->images[index]);
+    const char *class = t->values[VF_COLUMN_CLASS];
+    bool wanted = true;
+    if (t->columns.positions[VF_COLUMN_CLASS])
+        VF_TRY(vf_sheet_select(t->sheet, *class ? class : "object", &wanted, t->err));
+    return wanted ? vf_sheet_add_box(t->sheet, index, box, flags_of(t, box), spot, t->err) : VF_OK;
 }
 
 /* Rows that are too narrow to be labels may come first, as a title does. */
 static vf_status seek_header(table *t)
 {
+    const vf_columns columns = vf_columns_of(t->names);
     int named = 0;
     const char *missing = NULL;
-    for (int column = COLUMNS - 1; column >= 0; column--) {
-        named += t->row.positions[column] > 0;
-        missing = t->row.positions[column] ? missing : NAMES[column];
+    for (int column = VF_REQUIRED_COLUMNS - 1; column >= 0; column--) {
+        named += columns.positions[column] > 0;
+        missing = columns.positions[column] ? missing : columns.names[column];
     }
-    if (named < 2 && t->row.filled < COLUMNS)
+    if (named < 2 && t->row.filled < VF_REQUIRED_COLUMNS)
         return VF_OK;
     t->most_named = named;
     if (missing)
-        return vf_refuse(
-            t->err, t->sheet->name, t->row.line,
-            "expected a header with the columns image, x, y, w and h, but %s is missing", missing);
-    if (t->row.named_twice)
+        return vf_refuse(t->err, t->sheet->name, t->row.line, EXPECTED_HEADER ", but %s is missing",
+                         missing);
+    if (columns.named_twice)
         return vf_refuse(t->err, t->sheet->name, t->row.line, "two columns are named %s",
-                         t->row.named_twice);
+                         columns.named_twice);
     t->header = t->row;
+    t->columns = columns;
     return VF_OK;
 }
 
@@ -113,7 +159,8 @@ static void on_row(int terminator, void *context)
     if (t->status == VF_OK && t->row.filled)
         t->status = t->header.cells ? take_labels(t) : seek_header(t);
     t->row = (row){ .line = t->line + 1 };
-    for (int column = 0; column < COLUMNS; column++)
+    json_object_clear(t->names);
+    for (int column = 0; column < VF_COLUMNS; column++)
         *t->values[column] = '\0';
 }
 
@@ -130,14 +177,11 @@ static void on_cell(void *bytes, size_t length, void *context)
         return;
     t->row.filled++;
     t->row.width = position;
-    for (int column = 0; column < COLUMNS; column++) {
-        if (position == t->header.positions[column])
+    if (!t->header.cells && !vf_header_add(t->names, text, length, position) && t->status == VF_OK)
+        t->status = vf_fail_memory(t->err);
+    for (int column = 0; column < VF_COLUMNS; column++)
+        if (position == t->columns.positions[column])
             *(char *)mempcpy(t->values[column], text, length < PATH_MAX ? length : PATH_MAX) = '\0';
-        if (length == strlen(NAMES[column]) && av_strncasecmp(text, NAMES[column], length) == 0) {
-            t->row.named_twice = t->row.positions[column] ? NAMES[column] : t->row.named_twice;
-            t->row.positions[column] = position;
-        }
-    }
 }
 
 /* Files. */
@@ -166,8 +210,7 @@ static vf_status feed(table *t, struct csv_parser *parser, vf_document document)
     if (t->status == VF_OK && csv_fini(parser, on_cell, on_row, t) != 0)
         return vf_refuse(t->err, document.name, t->row.line, "a quote is never closed");
     if (t->status == VF_OK && !t->header.cells)
-        return vf_refuse(t->err, document.name, 1,
-                         "expected a header with the columns image, x, y, w and h");
+        return vf_refuse(t->err, document.name, 1, EXPECTED_HEADER);
     return t->status;
 }
 
@@ -177,7 +220,9 @@ static vf_status read_table(table *t, vf_document document)
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)t->separator);
     csv_set_blk_size(&parser, 1 << 16);
+    t->names = json_object();
     const vf_status status = feed(t, &parser, document);
+    json_decref(t->names);
     csv_free(&parser);
     return status;
 }
@@ -187,7 +232,8 @@ vf_status vf_sheet_csv(vf_document document, vf_sheet *sheet, vf_error *err)
 {
     vf_status status = VF_OK;
     int most_named = -1;
-    for (const char *separator = ",;\t"; *separator && most_named < COLUMNS; separator++) {
+    for (const char *separator = ",;\t"; *separator && most_named < VF_REQUIRED_COLUMNS;
+         separator++) {
         vf_error why = { 0 };
         table t = { .sheet = sheet, .separator = *separator, .row.line = 1, .err = &why };
         const vf_status result = read_table(&t, document);

@@ -1,23 +1,19 @@
 #include "io/labels/labels.h"
 
 #include <stdlib.h>
-
-#include "io/file.h"
-#include "io/input/image/image.h"
-#include "io/labels/load.h"
-#include "io/labels/sheet.h"
-#include "io/name.h"
-#include "io/path.h"
-#include "io/text.h"
 #include <unistd.h>
 
-/* COCO's own training set takes about 450. */
-enum { MAX_MEBIBYTES = 512 };
+#include "io/input/image/image.h"
+#include "io/labels/load.h"
+#include "io/labels/read.h"
+#include "io/text.h"
 
 typedef struct {
     vf_images images;
     vf_sheet sheet; /* whose names have become paths */
     vf_labelled *items;
+    vf_box *boxes; /* of all the items */
+    bool are_crops;
     vf_pool *pool;
 } image_set;
 
@@ -29,6 +25,11 @@ static const image_set *set_of(const vf_images *images)
 const char *vf_labels_category(const vf_images *images)
 {
     return set_of(images)->sheet.category;
+}
+
+bool vf_labels_are_crops(const vf_images *images)
+{
+    return set_of(images)->are_crops;
 }
 
 const char *vf_labels_path(const vf_images *images, int index)
@@ -49,40 +50,9 @@ void vf_labels_close(vf_images *images)
     vf_sheet_free(&set->sheet);
     vf_pool_close(set->pool);
     free(set->items);
+    free(set->boxes);
     free(set);
 }
-
-/* Label files. */
-
-static vf_status find_images(vf_sheet *sheet, const char *folder, vf_error *err)
-{
-    for (vf_sheet_image *image = sheet->images; image < sheet->images + sheet->count; image++) {
-        char *path = vf_path_join(*image->name == '/' ? "" : folder, image->name);
-        if (!path)
-            return vf_fail_memory(err);
-        free(image->name);
-        image->name = path;
-    }
-    return VF_OK;
-}
-
-static vf_status read_file(const vf_labels_request *request, vf_sheet *sheet, vf_error *err)
-{
-    const char *path = request->path;
-    vf_document document;
-    vf_status status = vf_document_load(path, MAX_MEBIBYTES, &document, err);
-    if (status == VF_OK)
-        status = vf_sheet_parse(document, request->category, sheet, err);
-    vf_document_free(&document);
-    VF_TRY(status);
-    char *folder = request->images ? strdup(request->images)
-                                   : strndup(path, (size_t)(vf_path_last(path) - path));
-    status = folder ? find_images(sheet, folder, err) : vf_fail_memory(err);
-    free(folder);
-    return status;
-}
-
-/* Images. */
 
 static vf_status measure(const vf_sheet *sheet, const vf_sheet_image *image, vf_size *size,
                          vf_error *err)
@@ -105,18 +75,37 @@ static vf_status measure(const vf_sheet *sheet, const vf_sheet_image *image, vf_
     return VF_OK;
 }
 
-static vf_status check_boxes(const vf_sheet *sheet, const vf_sheet_image *image, vf_size size,
-                             vf_error *err)
+static vf_box in_pixels(const vf_sheet_box *box, vf_size size)
 {
+    const bool scales = box->flags & VF_BOX_FRACTIONS;
+    const double x = scales ? size.width : 1, y = scales ? size.height : 1, *n = box->numbers;
+    return (vf_box){ (float)(n[0] * x), (float)(n[1] * y), (float)(n[2] * x), (float)(n[3] * y) };
+}
+
+static vf_status check_centre(const vf_sheet *sheet, const vf_sheet_image *image, int i,
+                              vf_size size, vf_error *err)
+{
+    const vf_box box = in_pixels(&image->boxes[i], size);
+    const float x = box.x + box.width / 2, y = box.y + box.height / 2;
+    if (image->boxes[i].flags ||
+        (x >= 0 && x < (float)size.width && y >= 0 && y < (float)size.height))
+        return VF_OK;
+    return vf_sheet_refuse(sheet, image->boxes[i].spot, err,
+                           "the box's centre (%g, %g) lies outside %s, which is %dx%d", x, y,
+                           image->name, size.width, size.height);
+}
+
+/* Copies the image's crowds, or else its objects, and returns how many. Fractions may make slivers.
+ */
+static int copy_boxes(const vf_sheet_image *image, vf_size size, bool crowds, vf_box *out)
+{
+    int count = 0;
     for (int i = 0; i < image->box_count; i++) {
-        const vf_box box = image->boxes[i];
-        const float x = box.x + box.width / 2, y = box.y + box.height / 2;
-        if (x < 0 || x >= (float)size.width || y < 0 || y >= (float)size.height)
-            return vf_sheet_refuse(sheet, image->box_spots[i], err,
-                                   "the box's centre (%g, %g) lies outside %s, which is %dx%d", x,
-                                   y, image->name, size.width, size.height);
+        const vf_box box = in_pixels(&image->boxes[i], size);
+        if (!!(image->boxes[i].flags & VF_BOX_CROWD) == crowds && box.width >= 1 && box.height >= 1)
+            out[count++] = box;
     }
-    return VF_OK;
+    return count;
 }
 
 static vf_status mark_crop(vf_sheet *sheet, int index, vf_size size, vf_size box, vf_error *err)
@@ -128,7 +117,7 @@ static vf_status mark_crop(vf_sheet *sheet, int index, vf_size size, vf_size box
                          box.width, box.height);
     const double centred[] = { (size.width - box.width) / 2.0, (size.height - box.height) / 2.0,
                                box.width, box.height };
-    return vf_sheet_add_box(sheet, index, centred, (vf_spot){ 0 }, err);
+    return vf_sheet_add_box(sheet, index, centred, 0, (vf_spot){ 0 }, err);
 }
 
 /* crop_box is NULL unless the images are crops. */
@@ -136,15 +125,23 @@ static vf_status complete(image_set *set, const vf_size *crop_box, vf_error *err
 {
     vf_sheet *sheet = &set->sheet;
     set->items = calloc((size_t)sheet->count, sizeof *set->items);
-    if (!set->items)
+    vf_box *next = set->boxes =
+        calloc((size_t)(crop_box ? sheet->count : sheet->box_count) + 1, sizeof *set->boxes);
+    if (!set->items || !set->boxes)
         return vf_fail_memory(err);
+    set->are_crops = crop_box;
     for (int i = 0; i < sheet->count; i++) {
         const vf_sheet_image *image = &sheet->images[i];
         vf_size size;
         VF_TRY(measure(sheet, image, &size, err));
-        VF_TRY(crop_box ? mark_crop(sheet, i, size, *crop_box, err)
-                        : check_boxes(sheet, image, size, err));
-        set->items[i] = (vf_labelled){ size, image->boxes, image->box_count };
+        if (crop_box)
+            VF_TRY(mark_crop(sheet, i, size, *crop_box, err));
+        for (int box = 0; box < image->box_count; box++)
+            VF_TRY(check_centre(sheet, image, box, size, err));
+        const int objects = copy_boxes(image, size, false, next);
+        const int crowds = copy_boxes(image, size, true, next + objects);
+        set->items[i] = (vf_labelled){ size, next, objects, next + objects, crowds };
+        next += objects + crowds;
     }
     set->images = (vf_images){ set->items, sheet->count, load };
     return vf_pool_open(1, &set->pool, err);
@@ -169,13 +166,25 @@ static vf_status open_set(vf_sheet *sheet, vf_status status, const vf_size *crop
     return status;
 }
 
+static bool has_objects(const vf_images *images)
+{
+    for (int i = 0; i < images->count; i++)
+        if (images->items[i].box_count)
+            return true;
+    return false;
+}
+
 vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, vf_error *err)
 {
     vf_sheet sheet = { 0 };
-    const bool is_folder = vf_is_directory(request->path);
-    const vf_status status =
-        is_folder ? vf_sheet_folder(request->path, &sheet, err) : read_file(request, &sheet, err);
-    return open_set(&sheet, status, is_folder ? &request->box : NULL, images, err);
+    bool are_crops = false;
+    const vf_status status = vf_labels_read(request, &sheet, &are_crops, err);
+    VF_TRY(open_set(&sheet, status, are_crops ? &request->box : NULL, images, err));
+    if (has_objects(*images))
+        return VF_OK;
+    vf_labels_close(*images);
+    *images = NULL;
+    return vf_refuse(err, request->path, 0, "no single object has a box");
 }
 
 vf_status vf_negatives_open(const char *folder, vf_images **images, vf_error *err)

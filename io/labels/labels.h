@@ -6,9 +6,9 @@
 
 /* A member that does not apply to the kind of labels is passed over. */
 typedef struct {
-    const char *path;     /* a CSV or COCO file, or a folder of crops */
-    const char *images;   /* what a file's names are relative to; NULL for its own folder */
-    const char *category; /* of COCO; may be NULL if the file has only one */
+    const char *path;     /* a CSV or COCO file, or a folder of YOLO labels or crops */
+    const char *images;   /* where the labelled images are; NULL for the labels' own folder */
+    const char *category; /* a list with commas; may be NULL if the labels have only one */
     vf_size box;          /* the object in the centre of each crop; 0x0 for the whole crop */
 } vf_labels_request;
 
@@ -20,8 +20,9 @@ vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, v
 /* All the images in a folder and below it, without boxes. */
 vf_status vf_negatives_open(const char *folder, vf_images **images, vf_error *err);
 
-/* The name of the COCO category that was taken; NULL for other labels. */
+/* The categories that were taken; NULL for labels without any. */
 const char *vf_labels_category(const vf_images *images);
+bool vf_labels_are_crops(const vf_images *images);
 /* The file of an image. */
 const char *vf_labels_path(const vf_images *images, int index);
 

@@ -6,19 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/labels/unicode.h"
 #include "io/room.h"
+
+vf_status vf_sheet_begin(vf_sheet *sheet, const char *name, const char *category, vf_error *err)
+{
+    *sheet = (vf_sheet){ .name = name, .category = category ? vf_composed(category) : NULL };
+    return category && !sheet->category ? vf_fail_memory(err) : VF_OK;
+}
 
 vf_status vf_sheet_parse(vf_document document, const char *category, vf_sheet *sheet, vf_error *err)
 {
-    *sheet = (vf_sheet){ .name = document.name };
+    VF_TRY(vf_sheet_begin(sheet, document.name, category, err));
     const char *nul = memchr(document.text, '\0', document.size);
     if (nul)
         return vf_refuse(err, document.name,
                          vf_document_line(document, (size_t)(nul - document.text)),
                          "not text in UTF-8; save the labels as CSV UTF-8 or as COCO JSON");
     const char opening = vf_document_opening(document);
-    VF_TRY(opening == '{' || opening == '[' ? vf_sheet_coco(document, category, sheet, err)
+    VF_TRY(opening == '{' || opening == '[' ? vf_sheet_coco(document, sheet, err)
                                             : vf_sheet_csv(document, sheet, err));
+    VF_TRY(vf_sheet_settle_category(sheet, document.name, err));
     return sheet->box_count ? VF_OK : vf_refuse(err, document.name, 0, "the file has no boxes");
 }
 
@@ -27,10 +35,10 @@ void vf_sheet_free(vf_sheet *sheet)
     for (int i = 0; i < sheet->count; i++) {
         free(sheet->images[i].name);
         free(sheet->images[i].boxes);
-        free(sheet->images[i].box_spots);
     }
     free(sheet->images);
     free(sheet->category);
+    json_decref(sheet->categories);
     json_decref(sheet->indices);
 }
 
@@ -58,7 +66,8 @@ static void tidy(const char *name, char tidied[PATH_MAX])
     while (*name++);
 }
 
-static vf_status add_image(vf_sheet *sheet, const char *name, vf_spot spot, vf_error *err)
+static vf_status add_image(vf_sheet *sheet, const char *name, const char *key, vf_spot spot,
+                           vf_error *err)
 {
     if (sheet->count == VF_MAX_LABELLED_IMAGES)
         return vf_sheet_refuse(sheet, spot, err, "%s: is past the limit of %d images", name,
@@ -70,8 +79,7 @@ static vf_status add_image(vf_sheet *sheet, const char *name, vf_spot spot, vf_e
     images[sheet->count] = (vf_sheet_image){ .name = strdup(name), .spot = spot };
     if (!sheet->indices)
         sheet->indices = json_object();
-    const int failed =
-        json_object_set_new_nocheck(sheet->indices, name, json_integer(sheet->count));
+    const int failed = json_object_set_new_nocheck(sheet->indices, key, json_integer(sheet->count));
     return images[sheet->count++].name && !failed ? VF_OK : vf_fail_memory(err);
 }
 
@@ -87,13 +95,30 @@ vf_status vf_sheet_mention(vf_sheet *sheet, const char *name, vf_spot spot, int 
             return vf_sheet_refuse(sheet, spot, err, "the image's name is missing");
         name = tidied;
     }
-    const json_t *known = json_object_get(sheet->indices, name);
+    char *key = sheet->name ? vf_composed(name) : strdup(name);
+    if (!key)
+        return vf_fail_memory(err);
+    const json_t *known = json_object_get(sheet->indices, key);
     *index = known ? (int)json_integer_value(known) : sheet->count;
-    return known ? VF_OK : add_image(sheet, name, spot, err);
+    const vf_status status = known ? VF_OK : add_image(sheet, name, key, spot, err);
+    free(key);
+    return status;
 }
 
-vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], vf_spot spot,
-                           vf_error *err)
+/* A box may reach over the edge, but its centre is in the image. */
+bool vf_are_fractions(const double numbers[4])
+{
+    const double LARGEST = 1.25;
+    bool are = true;
+    for (int axis = 0; axis < 2; axis++) {
+        const double side = numbers[2 + axis], centre = numbers[axis] + side / 2;
+        are &= side >= 0 && side <= LARGEST && centre >= 0 && centre <= 1;
+    }
+    return are;
+}
+
+static vf_status check_pixels(const vf_sheet *sheet, const double numbers[4], vf_spot spot,
+                              vf_error *err)
 {
     const double x = numbers[0], y = numbers[1], width = numbers[2], height = numbers[3];
     if (!(width >= 1 && width <= VF_MAX_SIDE && height >= 1 && height <= VF_MAX_SIDE))
@@ -103,18 +128,24 @@ vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], 
     if (!(fabs(x) <= VF_MAX_SIDE && fabs(y) <= VF_MAX_SIDE))
         return vf_sheet_refuse(sheet, spot, err, "the box at (%g, %g) lies outside any image", x,
                                y);
+    return VF_OK;
+}
+
+vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], unsigned flags,
+                           vf_spot spot, vf_error *err)
+{
+    if (!(flags & VF_BOX_FRACTIONS))
+        VF_TRY(check_pixels(sheet, numbers, spot, err));
     if (sheet->box_count == VF_MAX_LABELLED_BOXES)
         return vf_sheet_refuse(sheet, spot, err, "this is past the limit of %d boxes",
                                VF_MAX_LABELLED_BOXES);
     vf_sheet_image *image = &sheet->images[index];
-    vf_box *boxes = vf_with_room(image->boxes, (size_t)image->box_count, sizeof *boxes);
-    image->boxes = boxes ? boxes : image->boxes;
-    vf_spot *spots = vf_with_room(image->box_spots, (size_t)image->box_count, sizeof *spots);
-    image->box_spots = spots ? spots : image->box_spots;
-    if (!boxes || !spots)
+    vf_sheet_box *boxes = vf_with_room(image->boxes, (size_t)image->box_count, sizeof *boxes);
+    if (!boxes)
         return vf_fail_memory(err);
-    boxes[image->box_count] = (vf_box){ (float)x, (float)y, (float)width, (float)height };
-    spots[image->box_count++] = spot;
+    image->boxes = boxes;
+    boxes[image->box_count++] =
+        (vf_sheet_box){ { numbers[0], numbers[1], numbers[2], numbers[3] }, flags, spot };
     sheet->box_count++;
     return VF_OK;
 }

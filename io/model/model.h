@@ -18,6 +18,9 @@ vf_status vf_model_person(vf_model *model, vf_error *err);
  */
 vf_status vf_model_check_label(const char *label, vf_error *err);
 
+/* Whether a plain file begins as vf_model_write() has it begin. */
+bool vf_model_is_native(const char *path);
+
 /* Writes a whole file or none, from which vf_model_read() gives back every bit. */
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err);
 

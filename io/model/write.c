@@ -117,6 +117,17 @@ static void write_model(vf_file *file, const void *model)
     fclose(out);
 }
 
+bool vf_model_is_native(const char *path)
+{
+    char start[] = VF_MODEL_FORMAT_KEY ":";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    const bool is_read = fgets(start, sizeof start, file);
+    fclose(file);
+    return is_read && strcmp(start, VF_MODEL_FORMAT_KEY ":") == 0;
+}
+
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
 {
     return vf_whole_write(path, write_model, model, err);

@@ -124,7 +124,8 @@ START_TEST(a_signal_leaves_the_older_model)
     write_text("a", "older");
     write_text(".stderr", "");
     const char *before = listing(".");
-    const pid_t process = start_trainer(FROM_CSV "--rounds 100 --trees 16384 --output a");
+    const pid_t process =
+        start_trainer(FROM_CSV "--rounds 100 --trees 16384 --output a --overwrite");
     while (!read_file(".stderr").size)
         usleep(1000);
     kill(process, SIGINT);
@@ -162,6 +163,7 @@ static const struct {
     { 2, "would replace", FROM_CSV "--output clutter/103.pgm" },
     { 2, "would replace", FROM_CSV "--test unseen.csv --output unseen.csv" },
     { 2, "would replace", FROM_CSV "--test unseen.csv --output unseen/200.pgm" },
+    { 2, "unseen.csv: exists and is not a vflow model", FROM_CSV "--output unseen.csv" },
     { 1, "rings: Is a directory", FROM_CSV "--output rings" },
     { 1, "a/: Is a directory", FROM_CSV "--output a/" },
     { 1, "rings.csv/a: Not a directory", FROM_CSV "--output rings.csv/a" },

@@ -1,8 +1,11 @@
 /* The text of label files. No image that they name is opened. */
 /* Links: io/labels/sheet.c io/labels/csv.c io/labels/coco.c io/document.c core/status.c */
+/* Links: io/labels/categories.c io/labels/columns.c io/labels/unicode.c io/labels/yolo.c */
+/* Links: io/labels/yolo_names.c io/path.c */
 #include <math.h>
+#include <stdlib.h>
 
-#include "io/labels/sheet.h"
+#include "io/labels/yolo.h"
 #include "test/fuzz/fuzz.h"
 
 static void assert_sound(const vf_sheet *sheet)
@@ -12,9 +15,10 @@ static void assert_sound(const vf_sheet *sheet)
         const vf_sheet_image *image = &sheet->images[i];
         assert(*image->name && !strchr(image->name, '\\'));
         for (int j = 0; j < image->box_count; j++, boxes++) {
-            const vf_box box = image->boxes[j];
-            assert(box.width >= 1 && box.height >= 1);
-            assert(isfinite(box.x + box.width) && isfinite(box.y + box.height));
+            const double *n = image->boxes[j].numbers;
+            assert(image->boxes[j].flags & VF_BOX_FRACTIONS ? vf_are_fractions(n)
+                                                            : fmin(n[2], n[3]) >= 1);
+            assert(isfinite(n[0] + n[1] + n[2] + n[3]));
         }
     }
     assert(boxes > 0 && boxes == sheet->box_count);
@@ -32,10 +36,29 @@ static void try_category(vf_document document, const char *category)
     vf_sheet_free(&sheet);
 }
 
+static void try_yolo(vf_document document)
+{
+    char *text = calloc(document.size + 1, 1);
+    document.text = memcpy(text, document.text, document.size);
+    vf_sheet sheet = { 0 };
+    vf_error err;
+    int image;
+    vf_status status = vf_sheet_mention(&sheet, "a.png", (vf_spot){ 0 }, &image, &err);
+    if (status == VF_OK)
+        status = vf_yolo_parse(document, &(vf_yolo_classes){ 0 }, &sheet, image, &err);
+    if (status != VF_OK)
+        assert_refusal(status, &err);
+    else if (sheet.box_count)
+        assert_sound(&sheet);
+    vf_sheet_free(&sheet);
+    free(text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const vf_document document = { FUZZ_NAME, (const char *)data, size };
     try_category(document, NULL);
     try_category(document, "car");
+    try_yolo(document);
     return 0;
 }

@@ -51,6 +51,8 @@ static const char *describe(vf_status status, vf_images *images, const vf_error 
             const vf_box box = item->boxes[j];
             text = text_of("%s [%g %g %g %g]", text, box.x, box.y, box.width, box.height);
         }
+        for (int j = 0; j < item->crowd_count; j++)
+            text = text_of("%s crowd at %g", text, item->crowds[j].x);
         text = text_of("%s; ", text);
     }
     vf_labels_close(images);
@@ -120,16 +122,18 @@ START_TEST(coco_gives_one_category)
     ck_assert_str_eq(labels_in(COCO(A "," B, BUS "," CARS), "bus"),
                      "bus: set/a.png 40x30; set/sub/b, c.png 20x50 [1 2 3 4]; ");
     ck_assert_str_eq(labels_in(COCO(A, CARS), "van"),
-                     "set/l: no annotation has the category 'van'; the categories are: unused, "
-                     "car, bus");
+                     "set/l: no box has the category 'van'; the categories are: car");
 }
 END_TEST
 
-START_TEST(coco_leaves_out_crowds_and_slivers)
+START_TEST(coco_keeps_crowds_apart_and_leaves_out_slivers)
 {
 #define CROWD MARK(7, 1, "[1, 2, 3, 4], \"iscrowd\": 1")
 #define SLIVER MARK("b", 1, "[1, 2, 3, 0]")
-    ck_assert_str_eq(labels_in(COCO(A "," B, CROWD "," SLIVER "," CARS), NULL), "car: " BOTH);
+    ck_assert_str_eq(
+        labels_in(COCO(A "," B, CROWD "," SLIVER "," CARS), NULL),
+        "car: set/a.png 40x30 [1.5 2 10 20] [-3 4 8 9] crowd at 1; set/sub/b, c.png 20x50; ");
+    ck_assert_str_eq(labels_in(COCO(A, CROWD), NULL), "set/l: no single object has a box");
 }
 END_TEST
 
@@ -138,7 +142,127 @@ START_TEST(coco_may_have_numbers_as_strings)
 #define QUOTED MARK(7, 1, "[\"1.5\", \"2\", 10, \"20\"]")
 #define QUOTED_CROWD MARK(7, 1, "[1, 2, 3, 4], \"iscrowd\": \"1\"")
     ck_assert_str_eq(labels_in(COCO(A, QUOTED "," QUOTED_CROWD), NULL),
-                     "car: set/a.png 40x30 [1.5 2 10 20]; ");
+                     "car: set/a.png 40x30 [1.5 2 10 20] crowd at 1; ");
+}
+END_TEST
+
+#define ONE_CAR "set/a.png 40x30 [10 6 20 12]; "
+
+static const char *const HEADERS[] = {
+    "image,x,y,width,height,class\na.png,10,6,20,12,car",
+    "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,40,30,car,10,6,30,18",
+    "filename,width,height,name,x_min,y_min,x_max,y_max\na.png,21,13,car,10,6,30,18",
+    "Image Path;X1;Y1;X2;Y2;Label\na.png;10;6;30;18;car",
+    "file,x0,y0,x1,y1,category\na.png,10,6,30,18,car",
+    "path,Left (px),Top (px),Right (px),Bottom (px),class_id,class_name\na.png,10,6,30,18,3,car",
+    "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,width,height\ncar,10,6,20,12,a.png,"
+    "40,30",
+    "image,class,x_center,y_center,w,h\na.png,car,20,12,20,12",
+    "image,class,cx,cy,width,height\na.png,car,0.5,0.4,0.5,0.4",
+    "ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,car,0.25,0.75,0.2,0.6,0",
+};
+
+START_TEST(the_usual_headers_give_the_same_box)
+{
+    for (int i = 0; i < COUNT(HEADERS); i++)
+        ck_assert_str_eq(labels_in(HEADERS[i], NULL), "car: " ONE_CAR);
+}
+END_TEST
+
+START_TEST(a_table_keeps_its_classes_apart)
+{
+    const char *table =
+        "image,x,y,w,h,class,iscrowd\na.png,10,6,20,12,car\na.png,1,2,3,4,cafe\u0301\n"
+        "a.png,5,5,9,9,car,1\na.png,2,2,2,2,bus";
+    assert_says(labels_in(table, NULL), "choose with --category: car, caf\u00e9, bus");
+    ck_assert_str_eq(labels_in(table, "car"), "car: set/a.png 40x30 [10 6 20 12] crowd at 5; ");
+    ck_assert_str_eq(labels_in(table, "bus,caf\u00e9"),
+                     "bus,caf\u00e9: set/a.png 40x30 [1 2 3 4] [2 2 2 2]; ");
+    assert_says(labels_in(table, "bus,ca"), "no box has the category 'ca'");
+}
+END_TEST
+
+START_TEST(coco_may_give_an_outline_for_a_box)
+{
+#define OUTLINED MARK(7, 1, "[], \"segmentation\": [[10, 9, 15, 6, 12, 7], [30, 18, 20, 9, 11, 9]]")
+    ck_assert_str_eq(labels_in(COCO(A, OUTLINED), NULL), "car: " ONE_CAR);
+}
+END_TEST
+
+static const char *file_for(const char *labels, const char *name)
+{
+    write_text(labels, text_of(HEADER "%s,1,2,3,4", name));
+    return labels_for((vf_labels_request){ .path = labels });
+}
+
+START_TEST(a_name_finds_the_one_file_that_it_can_mean)
+{
+    make_tree("set/annotations/x set/images/day/x set/images/night/x");
+    make_image("set/images/cafe\u0301.png", 9, 9);
+    make_image("set/images/day/1.png", 9, 9);
+    make_image("set/images/night/1.png", 9, 9);
+    const char *const names[] = { "images/caf\u00e9.png", "CAF\u00c9.PNG", "cafe\u0301",
+                                  "../../media/upload/4/caf\u00e9.png",
+                                  "C:\\Users\\me\\caf\u00e9.png" };
+    for (int i = 0; i < COUNT(names); i++)
+        assert_says(file_for("set/l", names[i]), "set/images/cafe\u0301.png 9x9");
+    assert_says(file_for("set/annotations/l", "/srv/night/1.png"), "set/images/night/1.png 9x9");
+    assert_says(file_for("set/l", "1.png"),
+                "may be set/images/day/1.png or set/images/night/1.png");
+}
+END_TEST
+
+static const char *yolo_in(const char *folder, const char *category)
+{
+    return labels_for((vf_labels_request){ .path = folder, .category = category });
+}
+
+START_TEST(yolo_files_beside_the_images_are_their_labels)
+{
+    const char *const lines[] = { "1 0.5 0.4 0.5 0.4",
+                                  "\xef\xbb\xbf\r\n1.0\t0,5 0,4  0,5 0,4 0,9\r\n",
+                                  "1 .25 .3 .5 .2 .75 .6\n1 .5 .5 .001 .5\n" };
+    for (int i = 0; i < COUNT(lines); i++) {
+        write_text("set/a.txt", lines[i]);
+        ck_assert_str_eq(yolo_in("set", NULL), "1: " ONE_CAR "set/sub/b, c.png 20x50; ");
+    }
+    write_text("set/classes.txt", "bus\r\ncar \r\n");
+    write_text("set/sub/b, c.txt", "0 0.5 0.5 1 1");
+    assert_says(yolo_in("set", NULL),
+                "set: there are several categories; choose with --category: bus, car");
+    ck_assert_str_eq(yolo_in("set", "car"), "car: " ONE_CAR "set/sub/b, c.png 20x50; ");
+
+    write_text("set/a.txt", "\n1 20 12 20 12");
+    assert_says(yolo_in("set", NULL), "set/a.txt:2: a YOLO box is in fractions");
+    write_text("set/a.txt", "a red car");
+    assert_says(yolo_in("set", NULL), "set/a.txt:1: expected a number of a YOLO label, got 'a'");
+}
+END_TEST
+
+START_TEST(a_yolo_data_set_has_its_labels_in_a_parallel_folder)
+{
+    make_tree("y/images/train/x y/labels/train/x");
+    make_image("y/images/train/e\u0301.png", 40, 30);
+    write_text("y/labels/train/\u00e9.txt", "1 0.5 0.4 0.5 0.4 0.3 0.3");
+    write_text("y/data.yaml", _i ? "names: [bus, car]\nkpt_shape: [1, 2]"
+                                 : "kpt_shape: [1, 2]\nnames:\n  1: car\n  0: bus\n");
+    const char *const expected = "car: y/images/train/e\u0301.png 40x30 [10 6 20 12]; ";
+    const char *const folders[] = { "y", "y/images/train/", "y/labels/train", "y/labels" };
+    for (int i = 0; i < COUNT(folders); i++)
+        ck_assert_str_eq(yolo_in(folders[i], NULL), expected);
+    ck_assert_int_eq(rename("y/labels", "y/texts"), 0);
+    ck_assert_str_eq(labels_for((vf_labels_request){ .path = "y/texts", .images = "y/images" }),
+                     expected);
+}
+END_TEST
+
+START_TEST(scenes_with_other_labels_are_not_taken_for_crops)
+{
+    write_text("set/_annotations.csv", HEADER "a.png,1,2,3,4");
+    assert_says(yolo_in("set", NULL), "give set/_annotations.csv, or --box");
+    write_text("set/a.xml", "<annotation><object><bndbox></bndbox></object></annotation>");
+    assert_says(yolo_in("set", NULL), "set/a.xml: Pascal VOC labels are not read");
+    assert_says(labels_for((vf_labels_request){ .path = "set", .box = { 2, 2 } }), "[19 14 2 2]");
 }
 END_TEST
 
@@ -155,10 +279,18 @@ END_TEST
 static const struct {
     const char *text, *message;
 } FAULTS[] = {
-    { "", ":1: expected a header with the columns image, x, y, w and h" },
+    { "", ":1: expected a header such as image,x,y,w,h" },
     { "a.png,1,2,3,4\n" HEADER, ":1: expected a header" },
-    { "\nimage;x;y;w;height\n",
-      ":2: expected a header with the columns image, x, y, w and h, but h" },
+    { "\nimage;x;y;w;high\n",
+      ":2: expected a header such as image,x,y,w,h or filename,xmin,ymin,xmax,ymax, but h is" },
+    { "file,width,height,xmin,ymin,xmax,ymx\n",
+      ":1: expected a header such as image,x,y,w,h or filename,xmin,ymin,xmax,ymax, but ymax is" },
+    { "file,width,height,xmin,ymin,xmax,ymax\na.png,80,60,1,2,3,4",
+      ":2: set/a.png is 40x30, but was labelled at 80x60" },
+    { HEADER "other/b.png,1,2,3,4", ":2: set/other/b.png: cannot open" },
+    { HEADER "\"other/b, c.png\",1,2,3,4", ":2: set/other/b, c.png: cannot open" },
+    { HEADER "day/a.png,1,2,3,4\nnight/a.png",
+      ":3: day/a.png and night/a.png would both be set/a.png" },
     { "image,x,y,w,h,X\n", ":1: two columns are named x" },
     { HEADER "a.png\n", ": the file has no boxes" },
     { HEADER "\r\n\r\na.png,1,2,3", ":4: h: expected a number, got ''" },
@@ -194,7 +326,7 @@ static const struct {
     { COCO(A, MARK(7, 1, "[1, 2, -3, 4]")), ": annotations[0]: the box is -3x4" },
     { COCO(A, CARS "," MARK(7, 1, "[1, 99, 3, 4]")), ": annotations[2]: the box's centre" },
     { COCO(A "," B, CARS "," BUS),
-      ": annotations[2]: there are several categories; choose one with --category: unused, car" },
+      ": there are several categories; choose with --category: car, bus" },
     { COCO("{\"id\": 7, \"file_name\": \"a.png\", \"width\": 30, \"height\": 40}", CARS),
       ": images[0]: set/a.png is 40x30, but was labelled at 30x40" },
 };
@@ -367,7 +499,14 @@ TEST_CASE(labels)
     tcase_add_test(tests, coco_gives_one_category);
     tcase_add_test(tests, a_table_may_be_a_spreadsheets_unicode_text);
     tcase_add_test(tests, coco_may_have_numbers_as_strings);
-    tcase_add_test(tests, coco_leaves_out_crowds_and_slivers);
+    tcase_add_test(tests, coco_keeps_crowds_apart_and_leaves_out_slivers);
+    tcase_add_test(tests, the_usual_headers_give_the_same_box);
+    tcase_add_test(tests, a_table_keeps_its_classes_apart);
+    tcase_add_test(tests, coco_may_give_an_outline_for_a_box);
+    tcase_add_test(tests, a_name_finds_the_one_file_that_it_can_mean);
+    tcase_add_test(tests, yolo_files_beside_the_images_are_their_labels);
+    tcase_add_loop_test(tests, a_yolo_data_set_has_its_labels_in_a_parallel_folder, 0, 2);
+    tcase_add_test(tests, scenes_with_other_labels_are_not_taken_for_crops);
     tcase_add_test(tests, faults_are_named_with_their_places);
     tcase_add_test(tests, files_past_the_limits_are_refused);
     tcase_add_test(tests, images_may_lie_elsewhere);

@@ -104,10 +104,25 @@ START_TEST(a_false_positive_never_helps)
 }
 END_TEST
 
+START_TEST(a_crowd_excuses_what_lies_half_in_it)
+{
+    const vf_box crowd = { 0, 0, 215, 60 };
+    truth[0] = (vf_labelled){ .boxes = places, .box_count = 1, .crowds = &crowd, .crowd_count = 1 };
+    for (int i = 0; i < 3; i++)
+        detect(0, places[i], (float)i);
+    ASSERT_NEAR(evaluate().average_precision, 1);
+    ASSERT_NEAR(evaluate().precision, 1);
+    detect(0, (vf_box){ 201, 0, 30, 60 }, 3);
+    detect(1, places[0], 3);
+    ASSERT_NEAR(evaluate().precision, 1.0 / 3);
+}
+END_TEST
+
 TEST_CASE(evaluate)
 {
     tcase_add_checked_fixture(tests, clear, NULL);
     tcase_add_test(tests, a_worked_example_has_its_scores);
+    tcase_add_test(tests, a_crowd_excuses_what_lies_half_in_it);
     tcase_add_test(tests, finding_nothing_misses_everything);
     tcase_add_test(tests, equal_scores_stand_or_fall_together);
     tcase_add_test(tests, half_an_overlap_is_a_match_whatever_the_width);

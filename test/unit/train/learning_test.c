@@ -68,7 +68,7 @@ static vf_status draw(const vf_images *images, int index, vf_byte_planes frame, 
 static vf_images scenes_of(vf_labelled *scenes, int count, vf_size size, const vf_box *box)
 {
     for (int i = 0; i < count; i++)
-        scenes[i] = (vf_labelled){ size, box, box != NULL };
+        scenes[i] = (vf_labelled){ .size = size, .boxes = box, .box_count = box != NULL };
     return (vf_images){ scenes, count, draw };
 }
 
