@@ -457,7 +457,7 @@ START_TEST(images_are_turned_as_exif_says)
     enum { AFTER_HEADER = 33 };
     static const char transposing[] = "\0\0\0\x16"
                                       "eXIfMM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x05\0\0"
-                                      "CRC!";
+                                      "\x3b\x69\x1d\x0b";
     const bytes png = read_file("set/a.png");
     char *turned = keep(malloc(png.size + sizeof transposing));
     char *next = mempcpy(turned, png.data, AFTER_HEADER);
