@@ -3,6 +3,7 @@
 #include <libavutil/avstring.h>
 #include <math.h>
 
+#include "io/clip/transcoder.h"
 #include "io/ffmpeg/muxer.h"
 
 /* Sound that is further than this from the video around it belongs to another clock. */
@@ -14,6 +15,11 @@ typedef struct {
     AVFormatContext *muxer;
     int code; /* the muxer's first failure */
     vf_replay *replay;
+
+    vf_transcoder *transcoder; /* NULL if the video is copied */
+    int32_t palette;           /* the last that it was given */
+    vf_status transcoding;     /* its failure ... */
+    vf_error *err;             /* ... and the reason */
 
     /* The input is being read between video packets of these times. */
     double behind, ahead;
@@ -61,15 +67,34 @@ static int64_t decoding_time(cutter *c, int64_t pts, int64_t duration)
     return dts;
 }
 
-static void write_video(cutter *c, AVPacket *packet, const vf_entry *entry)
+static void write_video(void *context, AVPacket *packet, double time)
 {
-    const int64_t pts = ticks_of(c, 0, entry->time - c->plan->origin);
+    cutter *c = context;
+    const int64_t pts = ticks_of(c, 0, time);
     packet->duration = ticks_of(c, 0, 1 / c->layout->fps);
     const int64_t dts = decoding_time(c, pts, packet->duration);
     packet->dts = c->last_dts = FFMAX(dts, c->last_dts + 1);
     packet->pts = FFMAX(pts, packet->dts);
-    packet->flags = (int)entry->flags & AV_PKT_FLAG_KEY;
+    packet->flags &= AV_PKT_FLAG_KEY;
     write_packet(c, 0, packet);
+}
+
+static vf_status transcode(cutter *c, AVPacket *packet, const vf_entry *entry)
+{
+    if (entry->palette != c->palette &&
+        !vf_journal_attach_palette(c->plan->walk.journal, entry->palette, packet))
+        return vf_fail_memory(c->err);
+    c->palette = entry->palette;
+    return vf_transcode(c->transcoder, packet, entry->time - c->plan->origin, c->err);
+}
+
+static void use_video(cutter *c, AVPacket *packet, const vf_entry *entry)
+{
+    packet->flags = (int)entry->flags;
+    if (c->transcoder)
+        c->transcoding = transcode(c, packet, entry);
+    else if (entry->time >= c->plan->origin)
+        write_video(c, packet, entry->time - c->plan->origin);
 }
 
 /* NAN for sound that has no place near the video. */
@@ -143,9 +168,9 @@ static bool pass_video(cutter *c, const vf_entry *wanted)
     AVPacket *packet = vf_replay_take(c->replay);
     const bool taken = packet != NULL;
     if (packet && wanted)
-        write_video(c, packet, wanted);
+        use_video(c, packet, wanted);
     av_packet_free(&packet);
-    return taken && c->code >= 0;
+    return taken && c->code >= 0 && c->transcoding == VF_OK;
 }
 
 /* False if the packets ran out or could not be written. */
@@ -161,9 +186,11 @@ static bool copy_packets(cutter *c)
     for (vf_walk walk = plan->walk; walk.next < plan->end;) {
         const vf_entry entry = vf_walk_on(&walk);
         approach(c, &entry);
-        if (!pass_video(c, entry.time >= plan->origin ? &entry : NULL))
+        if (!pass_video(c, &entry))
             return false;
     }
+    if (c->transcoder)
+        c->transcoding = vf_transcode(c->transcoder, NULL, 0, c->err);
     for (int64_t i = vf_packets_in_spread(c->layout); i > 0 && pass_video(c, NULL);)
         i--;
     return true;
@@ -171,14 +198,18 @@ static bool copy_packets(cutter *c)
 
 static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error *err)
 {
-    c->code = vf_clip_layout_start(c->layout, file, &c->muxer);
+    c->code = vf_clip_layout_start(c->layout, c->plan->in_band, file, &c->muxer);
     VF_TRY(vf_muxer_status(file, name, c->code, "start the clip", err));
     /* So long are packets held for a stream that has fallen silent. */
     c->muxer->max_interleave_delta = llround(STRAY_SECONDS * AV_TIME_BASE);
+    if (c->layout->original.parameters)
+        VF_TRY(vf_transcoder_open(&c->transcoder, c->layout, (vf_packet_writer){ write_video, c },
+                                  err));
 
     VF_TRY(vf_replay_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
                           (vf_packet_tap){ hear, c }, err));
     const bool whole = copy_packets(c);
+    VF_TRY(c->transcoding);
     VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));
     VF_TRY(vf_replay_check(c->replay, err));
     if (!whole)
@@ -193,6 +224,7 @@ vf_status vf_cut(const vf_clip_plan *plan, vf_replay *replay, vf_file *file, con
         .plan = plan,
         .layout = plan->walk.layout,
         .replay = replay,
+        .err = err,
         .behind = plan->origin,
         .ahead = plan->origin,
         .clock = plan->walk.clock,
@@ -200,6 +232,7 @@ vf_status vf_cut(const vf_clip_plan *plan, vf_replay *replay, vf_file *file, con
         .last_dts = INT64_MIN,
     };
     const vf_status status = copy_clip(&c, file, name, err);
+    vf_transcoder_close(c.transcoder);
     vf_muxer_close(c.muxer);
     return status;
 }

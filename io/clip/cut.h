@@ -1,4 +1,4 @@
-/* Copies a clip's packets into its file, with new timestamps. */
+/* Copies a clip's packets into its file with new timestamps, through a transcoder if need be. */
 #ifndef VF_IO_CLIP_CUT_H
 #define VF_IO_CLIP_CUT_H
 

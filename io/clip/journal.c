@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libavutil/error.h>
+#include <libavutil/pixfmt.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -35,6 +36,7 @@ void vf_journal_open(vf_journal *journal, bool keeps_packets)
     *journal = (vf_journal){ .lock = PTHREAD_MUTEX_INITIALIZER,
                              .entries = open_unlinked(),
                              .packets = keeps_packets ? open_unlinked() : (vf_file){ .fd = -1 },
+                             .palettes.fd = -1,
                              .extent.reached = -INFINITY,
                              .last_position = -1 };
 }
@@ -43,6 +45,7 @@ void vf_journal_close(vf_journal *journal)
 {
     vf_file_close(&journal->entries);
     vf_file_close(&journal->packets);
+    vf_file_close(&journal->palettes);
     pthread_mutex_destroy(&journal->lock);
 }
 
@@ -87,8 +90,22 @@ static void keep(vf_journal *journal, const AVPacket *packet)
     vf_file_write(&journal->packets, packet->data, (size_t)packet->size);
 }
 
+static void keep_palette(vf_journal *journal, const AVPacket *packet)
+{
+    size_t size;
+    const uint8_t *palette = av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, &size);
+    if (!palette || size != AVPALETTE_SIZE)
+        return;
+    if (!journal->last_palette++)
+        journal->palettes = open_unlinked();
+    vf_file_write(&journal->palettes, palette, size);
+    if (journal->palettes.error)
+        vf_file_fail(&journal->entries, journal->palettes.error);
+}
+
 static void add_entry(vf_journal *journal, const AVPacket *packet)
 {
+    keep_palette(journal, packet);
     if (packet->flags & AV_PKT_FLAG_KEY)
         journal->last_key = journal->extent.count;
     const vf_entry entry = { .time = NAN,
@@ -101,7 +118,9 @@ static void add_entry(vf_journal *journal, const AVPacket *packet)
                              .flags = packet->flags,
                              .earlier_position = journal->last_position,
                              .key = journal->last_key,
-                             .kept_at = journal->packets.offset };
+                             .kept_at = journal->packets.offset,
+                             .palette = journal->last_palette,
+                             .in_band = journal->in_band };
     write_entry(journal, journal->extent.count++, &entry);
     if (packet->pos >= 0)
         journal->last_position = packet->pos;
@@ -115,6 +134,13 @@ void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet,
         add_entry(journal, packet);
     if (is_new && vf_journal_keeps_packets(journal))
         keep(journal, packet);
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void vf_journal_note_parameters(vf_journal *journal, int64_t number)
+{
+    pthread_mutex_lock(&journal->lock);
+    journal->in_band |= number == journal->extent.count;
     pthread_mutex_unlock(&journal->lock);
 }
 
@@ -175,6 +201,16 @@ int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet
     const off_t data = *place + (off_t)sizeof head;
     *place = data + head.size;
     return read_at(&journal->packets, data, packet->data, (size_t)head.size) ? 0 : AVERROR(EIO);
+}
+
+bool vf_journal_attach_palette(vf_journal *journal, int32_t palette, AVPacket *packet)
+{
+    uint8_t *colours = av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL);
+    if (colours)
+        return true;
+    colours = av_packet_new_side_data(packet, AV_PKT_DATA_PALETTE, AVPALETTE_SIZE);
+    return colours && read_at(&journal->palettes, (off_t)(palette - 1) * AVPALETTE_SIZE, colours,
+                              AVPALETTE_SIZE);
 }
 
 /* A file system that cannot do this only uses more space. */

@@ -17,6 +17,8 @@ typedef struct {
     int64_t earlier_position;                /* the last that was known before it, or -1 */
     int64_t key;                             /* the last key packet up to this one, or 0 */
     int64_t kept_at;                         /* its place among the kept packets */
+    int32_t palette; /* the last one that came, counted from 1; 0 if none has */
+    int32_t in_band; /* a packet up to this one had other parameter sets than the header */
 } vf_entry;
 
 typedef struct {
@@ -29,9 +31,11 @@ typedef struct {
 
 typedef struct {
     pthread_mutex_t lock;
-    vf_file entries, packets;
+    vf_file entries, packets, palettes;
     vf_journal_extent extent;
     int64_t last_position, last_key;
+    int32_t last_palette;
+    bool in_band;
 } vf_journal;
 
 /* A failure shows in the extent, as do all later ones. */
@@ -49,6 +53,8 @@ static inline bool vf_journal_keeps_packets(const vf_journal *journal)
 /* Adds video packet `number`, or sound that comes before it. What is read a second time is left
  * out. */
 void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet, bool is_video);
+/* Says that video packet `number`, not yet added, has other parameter sets than the header. */
+void vf_journal_note_parameters(vf_journal *journal, int64_t number);
 void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, double clock);
 void vf_journal_end(vf_journal *journal);
 
@@ -57,6 +63,9 @@ vf_entry vf_journal_entry(vf_journal *journal, int64_t number);
 
 /* Reads the kept packet at *place and moves that on. Returns an FFmpeg code. */
 int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet);
+
+/* Attaches the palette of that number to a packet. False if that fails. */
+bool vf_journal_attach_palette(vf_journal *journal, int32_t palette, AVPacket *packet);
 
 /* Frees the space of all that comes before a packet. */
 void vf_journal_forget(vf_journal *journal, int64_t number);

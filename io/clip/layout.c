@@ -4,37 +4,64 @@
 #include <libavutil/pixdesc.h>
 
 #include "io/ffmpeg/compat.h"
+#include "io/ffmpeg/encoder.h"
+#include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/muxer.h"
+#include "io/input/orientation.h"
 
 enum { VIDEO_TICKS = 120000 }; /* in a second: the usual rates divide it */
 
-/* MP4 can hold more, which ordinary players do not expect there. */
-static const char USUAL_IN_MP4[] = "h264,hevc,av1,mpeg4,aac,mp3,ac3,eac3";
+typedef struct {
+    const char *name, *extension;
+    const char *codecs; /* those that players expect there; NULL for any that it takes */
+} container;
 
-static bool is_usual_in_mp4(const vf_clip_stream *stream)
-{
-    return av_match_name(avcodec_get_name(stream->parameters->codec_id), USUAL_IN_MP4);
-}
+#define USUAL_IN_MP4 "h264,hevc,av1,mpeg4,aac,mp3,ac3,eac3"
 
-/* The input's tag belongs to its own container. */
-static uint32_t tag_for(const AVCodecParameters *coded, const char *container)
+/* Of two that hold as many streams, the first is taken. */
+enum { CANDIDATES = 2 };
+static const container for_upright[CANDIDATES] = { { "mp4", "mp4", USUAL_IN_MP4 },
+                                                   { "matroska", "mkv", NULL } };
+/* Most players ignore a rotation in Matroska, and FFmpeg 5.1 writes none. */
+static const container for_turned[CANDIDATES] = {
+    { "mp4", "mp4", USUAL_IN_MP4 ",vp9,opus" },
+    { "mov", "mov",
+      "h264,hevc,mpeg4,h263,mjpeg,prores,aac,mp3,ac3,eac3,alac,amr_nb,amr_wb,pcm_alaw,pcm_mulaw,"
+      "pcm_u8,pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f32be" },
+};
+
+/* The tag under which raw video means the same in any container, or 0. Palettes, rows from the
+ * bottom up, and the layouts of AVI's and QuickTime's RGB are known only to their own. */
+static uint32_t raw_tag(const AVCodecParameters *coded)
 {
-    if (coded->codec_id == AV_CODEC_ID_HEVC && strcmp(container, "mp4") == 0)
-        return MKTAG('h', 'v', 'c', '1'); /* Apple's players take no other */
-    if (coded->codec_id != AV_CODEC_ID_RAWVIDEO || coded->codec_tag)
-        return coded->codec_id == AV_CODEC_ID_RAWVIDEO ? coded->codec_tag : 0;
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(coded->format);
-    const bool is_plain = pixels && !(pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL));
-    return is_plain ? avcodec_pix_fmt_to_codec_tag(coded->format) : 0;
+    const uint32_t usual = avcodec_pix_fmt_to_codec_tag(coded->format);
+    if (!pixels || pixels->flags & AV_PIX_FMT_FLAG_PAL || coded->extradata_size ||
+        coded->codec_tag == MKTAG('r', 'a', 'w', ' '))
+        return 0;
+    if (pixels->flags & AV_PIX_FMT_FLAG_RGB)
+        return coded->codec_tag == usual ? usual : 0;
+    return coded->codec_tag ? coded->codec_tag : usual;
 }
 
-static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from,
+/* The input's tag belongs to its own container. Apple's players take HEVC only as hvc1, which
+ * promises that the header has all parameter sets. */
+static uint32_t tag_for(const AVCodecParameters *coded, const char *format, bool in_band)
+{
+    if (coded->codec_id == AV_CODEC_ID_HEVC && strcmp(format, "matroska") != 0)
+        return in_band ? MKTAG('h', 'e', 'v', '1') : MKTAG('h', 'v', 'c', '1');
+    if (coded->codec_id == AV_CODEC_ID_PRORES && strcmp(format, "mov") == 0)
+        return coded->codec_tag; /* its profile */
+    return coded->codec_id == AV_CODEC_ID_RAWVIDEO ? raw_tag(coded) : 0;
+}
+
+static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from, bool in_band,
                       AVFormatContext *muxer)
 {
     AVStream *stream = avformat_new_stream(muxer, NULL);
     if (!stream || avcodec_parameters_copy(stream->codecpar, from->parameters) < 0)
         return AVERROR(ENOMEM);
-    stream->codecpar->codec_tag = tag_for(from->parameters, layout->container);
+    stream->codecpar->codec_tag = tag_for(from->parameters, layout->container, in_band);
     if (from->parameters->codec_type == AVMEDIA_TYPE_AUDIO) {
         stream->time_base = (AVRational){ 1, from->parameters->sample_rate };
         return av_dict_set(&stream->metadata, "language", *from->language ? from->language : NULL,
@@ -46,51 +73,63 @@ static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from,
     return layout->turned ? vf_av_set_display_matrix(stream, layout->matrix) : 0;
 }
 
-int vf_clip_layout_start(const vf_clip_layout *layout, vf_file *file, AVFormatContext **muxer)
+int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *file,
+                         AVFormatContext **muxer)
 {
     int code = vf_muxer_open(muxer, layout->container, file);
     if (code >= 0) /* for the tags of raw video that AVI does not know */
         (*muxer)->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     for (int i = 0; i < layout->count && code >= 0; i++)
-        code = add_stream(layout, &layout->streams[i], *muxer);
+        code = add_stream(layout, &layout->streams[i], in_band, *muxer);
     return code < 0 ? code : avformat_write_header(*muxer, NULL);
 }
 
 /* Only trying tells: it depends on the codec's parameters, and on FFmpeg's version. */
-static bool holds(const char *container, const vf_clip_stream *stream, double fps)
+static bool holds(const container *candidate, const vf_clip_stream *stream, double fps)
 {
-    const vf_clip_layout alone = { container, .streams = { *stream }, .count = 1, .fps = fps };
+    if (candidate->codecs &&
+        !av_match_name(avcodec_get_name(stream->parameters->codec_id), candidate->codecs))
+        return false;
+    const vf_clip_layout alone = { candidate->name, .streams = { *stream }, .count = 1,
+                                   .fps = fps };
     AVFormatContext *muxer = NULL;
-    const bool started = vf_clip_layout_start(&alone, NULL, &muxer) >= 0;
+    const bool started = vf_clip_layout_start(&alone, false, NULL, &muxer) >= 0;
     vf_muxer_close(muxer);
-    return started && (strcmp(container, "mp4") != 0 || is_usual_in_mp4(stream));
+    return started;
 }
 
 /* A bit for each stream that the container holds; none without the video. */
-static uint64_t streams_held(const vf_clip_layout *layout, const char *container)
+static uint64_t streams_held(const vf_clip_layout *layout, const container *candidate)
 {
     uint64_t held = 0;
     for (int i = 0; i < layout->count; i++)
-        held |= (uint64_t)holds(container, &layout->streams[i], layout->fps) << i;
+        held |= (uint64_t)holds(candidate, &layout->streams[i], layout->fps) << i;
     return held & 1 ? held : 0;
 }
 
-static void choose_container(vf_clip_layout *layout)
+/* Drops the sound that it does not hold. False if none holds the video. */
+static bool choose_container(vf_clip_layout *layout)
 {
-    const uint64_t in_mp4 = streams_held(layout, "mp4"), in_mkv = streams_held(layout, "matroska");
-    const bool is_mp4 = av_popcount64(in_mp4) >= av_popcount64(in_mkv);
-    const uint64_t held = is_mp4 ? in_mp4 : in_mkv;
+    const container *candidates = layout->turned ? for_turned : for_upright;
+    uint64_t held = 0;
+    for (int i = 0; i < CANDIDATES; i++) {
+        const uint64_t streams = streams_held(layout, &candidates[i]);
+        if (av_popcount64(streams) > av_popcount64(held)) {
+            held = streams;
+            layout->container = candidates[i].name;
+            layout->extension = candidates[i].extension;
+        }
+    }
     if (!held)
-        return;
-    layout->container = is_mp4 ? "mp4" : "matroska";
-    layout->extension = is_mp4 ? "mp4" : "mkv";
-    const int candidates = layout->count;
+        return false;
+    const int offered = layout->count;
     layout->count = 0;
-    for (int i = 0; i < candidates; i++)
+    for (int i = 0; i < offered; i++)
         if (held >> i & 1)
             layout->streams[layout->count++] = layout->streams[i];
         else
             avcodec_parameters_free(&layout->streams[i].parameters);
+    return true;
 }
 
 static vf_status copy_stream(vf_clip_layout *layout, const AVStream *from, vf_error *err)
@@ -120,14 +159,43 @@ static void complete_video(AVCodecParameters *coded, const vf_clip_material *mat
 static bool is_bound_to_container(const AVCodecParameters *coded)
 {
     return coded->format == AV_PIX_FMT_PAL8 || coded->codec_id == AV_CODEC_ID_GIF ||
-           coded->codec_id == AV_CODEC_ID_APNG;
+           coded->codec_id == AV_CODEC_ID_APNG ||
+           (coded->codec_id == AV_CODEC_ID_RAWVIDEO && !raw_tag(coded));
+}
+
+/* Puts the encoder's stream in the place of the input's video. */
+static vf_status encode_video(vf_clip_layout *layout, const vf_clip_material *material,
+                              vf_error *err)
+{
+    AVCodecParameters *stored = layout->streams[0].parameters;
+    const vf_orientation orientation = vf_orientation_of_matrix(material->matrix);
+    const AVRational aspect = stored->sample_aspect_ratio;
+    const vf_video_format displayed = {
+        vf_turned_size((vf_size){ stored->width, stored->height }, orientation), layout->fps,
+        aspect.num ? av_q2d(orientation.transpose ? av_inv_q(aspect) : aspect) : 1
+    };
+    layout->original = (vf_clip_original){ stored, orientation, displayed, material->input_range };
+    layout->turned = false;
+    layout->streams[0].parameters = avcodec_parameters_alloc();
+    if (!layout->streams[0].parameters)
+        return vf_fail_memory(err);
+
+    AVCodecContext *encoder = NULL;
+    int code = vf_encoder_open(&encoder, vf_best_encoder(), displayed);
+    if (code >= 0)
+        code = avcodec_parameters_from_context(layout->streams[0].parameters, encoder);
+    avcodec_free_context(&encoder);
+    if (code >= 0 && !choose_container(layout))
+        code = AVERROR_MUXER_NOT_FOUND;
+    return code >= 0 ? VF_OK : vf_fail_av(err, code, "cannot be encoded for clips");
 }
 
 vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *material,
                                 vf_error *err)
 {
     layout->fps = material->fps;
-    layout->turned = material->matrix != NULL;
+    const vf_orientation turn = vf_orientation_of_matrix(material->matrix);
+    layout->turned = turn.flip_x || turn.flip_y || turn.transpose;
     if (material->matrix)
         memcpy(layout->matrix, material->matrix, sizeof layout->matrix);
     VF_TRY(copy_stream(layout, material->video, err));
@@ -139,13 +207,14 @@ vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)
             VF_TRY(copy_stream(layout, stream, err));
     }
-    if (!is_bound_to_container(layout->streams[0].parameters))
-        choose_container(layout);
-    return VF_OK;
+    if (!is_bound_to_container(layout->streams[0].parameters) && choose_container(layout))
+        return VF_OK;
+    return encode_video(layout, material, err);
 }
 
 void vf_clip_layout_free(vf_clip_layout *layout)
 {
+    avcodec_parameters_free(&layout->original.parameters);
     for (int i = 0; i < layout->count; i++)
         avcodec_parameters_free(&layout->streams[i].parameters);
 }

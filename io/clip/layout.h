@@ -4,7 +4,9 @@
 
 #include <libavformat/avformat.h>
 
-#include "io/file.h"
+#include "core/frame/picture.h"
+#include "core/settings.h"
+#include "io/formats/video.h"
 
 enum { VF_MAX_CLIP_STREAMS = 33 };
 
@@ -15,11 +17,20 @@ typedef struct {
     char language[8];
 } vf_clip_stream;
 
+/* The input's video, where clips have to encode it anew. */
 typedef struct {
-    const char *container, *extension;           /* NULL if neither container holds the video */
+    AVCodecParameters *parameters; /* NULL where they copy it */
+    vf_orientation orientation;
+    vf_video_format displayed;
+    vf_range input_range;
+} vf_clip_original;
+
+typedef struct {
+    const char *container, *extension;
     vf_clip_stream streams[VF_MAX_CLIP_STREAMS]; /* the video, then the sound */
     int count;
-    bool turned;
+    vf_clip_original original;
+    bool turned; /* the clip needs the matrix */
     int32_t matrix[9];
     double fps; /* nominal */
 } vf_clip_layout;
@@ -31,6 +42,7 @@ typedef struct {
     enum AVPixelFormat pixel_format; /* of that frame, as software decodes it */
     const int32_t *matrix;           /* or NULL */
     double fps;
+    vf_range input_range;
     bool with_sound;
 } vf_clip_material;
 
@@ -39,7 +51,9 @@ vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *
                                 vf_error *err);
 void vf_clip_layout_free(vf_clip_layout *layout);
 
-/* Like vf_muxer_open(), and writes the header for these streams. */
-int vf_clip_layout_start(const vf_clip_layout *layout, vf_file *file, AVFormatContext **muxer);
+/* Like vf_muxer_open(), and writes the header for these streams. `in_band` says that the packets
+ * have other parameter sets than the header. */
+int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *file,
+                         AVFormatContext **muxer);
 
 #endif

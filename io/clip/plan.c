@@ -116,6 +116,17 @@ static void find_end(vf_clip_plan *plan, double end)
     }
 }
 
+/* A clip that is encoded anew need not begin with the input's key frame. */
+static void begin_at_frame(vf_clip_plan *plan, double start)
+{
+    for (vf_walk walk = plan->walk; walk.next < plan->end;) {
+        const double time = vf_walk_on(&walk).time;
+        if (time <= start + SLACK)
+            plan->origin = fmax(plan->origin, time);
+    }
+    plan->reordering = 0;
+}
+
 vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout, double start,
                               double end)
 {
@@ -123,5 +134,8 @@ vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout,
     plan.lead = lead_of(journal, layout, plan.first);
     plan.walk = walk_from(journal, layout, plan.first);
     find_end(&plan, fmax(end, 0));
+    if (layout->original.parameters)
+        begin_at_frame(&plan, fmax(start, 0));
+    plan.in_band = vf_journal_entry(journal, plan.end - 1).in_band;
     return plan;
 }

@@ -23,9 +23,10 @@ vf_entry vf_walk_on(vf_walk *walk);
 typedef struct {
     int64_t lead;       /* the key packet from which to read, so as to miss no sound */
     int64_t first, end; /* a key packet, and the one after the clip's last */
-    double origin;      /* the first one's time; those shown before it are left out */
+    double origin;      /* the time of the first frame; those shown before it are left out */
     double latest;      /* the time of the one that is shown last */
     int reordering;     /* at most so many packets come before any one and are shown after it */
+    bool in_band;       /* as vf_clip_layout_start() takes it */
     vf_walk walk;       /* stands at first */
 } vf_clip_plan;
 

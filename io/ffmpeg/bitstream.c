@@ -186,6 +186,27 @@ static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
     facts->closed = facts->key && is_idr && has_sps == facts->has_parameters;
 }
 
+bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPacket *packet)
+{
+    enum { VPS = 32, PPS = 34 };
+    if (parameters->codec_id != AV_CODEC_ID_HEVC)
+        return false;
+    units walk = units_of(packet, length_bytes_of(parameters, 21));
+    /* Parameter sets come before the slices, whose types are lower. */
+    for (const uint8_t *unit; (unit = next_unit(&walk)) && (unit[0] >> 1 & 0x3f) >= VPS;) {
+        if ((unit[0] >> 1 & 0x3f) > PPS)
+            continue;
+        const uint8_t *end = end_of_unit(&walk);
+        while (end > unit && !end[-1])
+            end--;
+        if (!parameters->extradata ||
+            !memmem(parameters->extradata, (size_t)parameters->extradata_size, unit,
+                    (size_t)(end - unit)))
+            return true;
+    }
+    return false;
+}
+
 static void inspect_mpeg2(const AVPacket *packet, vf_packet_facts *facts)
 {
     enum { PICTURE = 0x00, SEQUENCE = 0xb3 };

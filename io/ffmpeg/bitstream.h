@@ -31,4 +31,7 @@ void vf_bitstream_close(vf_bitstream *bitstream);
 /* Takes every packet, in order. */
 vf_packet_facts vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet);
 
+/* Whether the packet is HEVC, and has a parameter set that the stream's header lacks. */
+bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPacket *packet);
+
 #endif

@@ -15,6 +15,12 @@ static inline AVRational vf_av_rate(double fps)
     return av_d2q(fps, 1001000);
 }
 
+/* A pixel aspect, or 0 for square pixels, as a fraction that MPEG-4 can state. */
+static inline AVRational vf_av_aspect(double pixel_aspect)
+{
+    return av_d2q(pixel_aspect > 0 ? av_clipd(pixel_aspect, 1.0 / 255, 255) : 1, 255);
+}
+
 /* The file is empty and can seek; with NULL, nothing is written. Returns an FFmpeg code. *muxer has
  * no streams yet, and is closed even after a failure. */
 int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file);

@@ -7,16 +7,10 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "io/ffmpeg/encoder.h"
 #include "io/ffmpeg/muxer.h"
 #include "io/ffmpeg/picture.h"
 #include "io/formats/yuv.h"
-
-enum {
-    TICKS = 60000,    /* in a second: the usual rates divide it, and MPEG-4 allows under 2^16 */
-    MAX_PAUSE = 3600, /* seconds; MPEG-4 allows no more */
-    THREADS = 4,      /* fixed, since the bytes depend on it */
-    DEFAULT_FPS = 25,
-};
 
 struct vf_video {
     vf_file *file;
@@ -77,42 +71,6 @@ static vf_status status_of(const vf_video *video, int code, const char *doing, v
     return vf_muxer_status(video->file, video->name, code, doing, err);
 }
 
-static int open_encoder(vf_video *video, const char *name, vf_size size, double fps)
-{
-    const AVCodec *codec = avcodec_find_encoder_by_name(name);
-    if (!codec)
-        return AVERROR_ENCODER_NOT_FOUND;
-    AVCodecContext *encoder = video->encoder = avcodec_alloc_context3(codec);
-    if (!encoder)
-        return AVERROR(ENOMEM);
-    encoder->width = even(size.width);
-    encoder->height = even(size.height);
-    encoder->sample_aspect_ratio = (AVRational){ 1, 1 };
-    encoder->pix_fmt = AV_PIX_FMT_YUV420P;
-    encoder->color_range = AVCOL_RANGE_MPEG;
-    encoder->colorspace = AVCOL_SPC_SMPTE170M;
-    encoder->color_primaries = AVCOL_PRI_BT709;
-    encoder->color_trc = AVCOL_TRC_BT709;
-    encoder->chroma_sample_location = AVCHROMA_LOC_CENTER;
-    encoder->time_base = (AVRational){ 1, TICKS };
-    encoder->framerate = vf_av_rate(fps);
-    encoder->max_b_frames = 0; /* so packets keep the frames' order and uneven times */
-    encoder->thread_count = THREADS;
-    encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER | AV_CODEC_FLAG_BITEXACT;
-
-    /* x264's macroblock tree rounds differently for each instruction set, and with AVX-512 depends
-     * on uninitialised memory. cpu-independent takes the C version. */
-    const char *quality = codec->id == AV_CODEC_ID_H264
-                              ? "preset=veryfast,crf=20,x264-params=cpu-independent=1"
-                              : "qmin=3,qmax=3";
-    AVDictionary *options = NULL;
-    int code = av_dict_parse_string(&options, quality, "=", ",", 0);
-    if (code >= 0)
-        code = avcodec_open2(encoder, codec, &options);
-    av_dict_free(&options);
-    return code;
-}
-
 static int open_muxer(vf_video *video)
 {
     int code = vf_muxer_open(&video->muxer, container_of(video->name), video->file);
@@ -130,24 +88,24 @@ static int open_muxer(vf_video *video)
     return code < 0 ? code : avformat_write_header(muxer, NULL);
 }
 
-static vf_status start(vf_video *video, const char *encoder, vf_size size, double fps,
-                       vf_error *err)
+static vf_status start(vf_video *video, const char *encoder, vf_video_format format, vf_error *err)
 {
+    const vf_size size = format.size;
     char doing[64];
     snprintf(doing, sizeof doing, "encode %dx%d frames with %s", size.width, size.height, encoder);
-    VF_TRY(status_of(video, open_encoder(video, encoder, size, fps), doing, err));
+    VF_TRY(status_of(video, vf_encoder_open(&video->encoder, encoder, format), doing, err));
+    video->duration = llround(VF_ENCODER_TICKS / av_q2d(video->encoder->framerate));
     return status_of(video, open_muxer(video), "start the video", err);
 }
 
 vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *file, const char *name,
-                             vf_size size, double fps, vf_error *err)
+                             vf_video_format format, vf_error *err)
 {
-    fps = fps > 0 ? av_clipd(fps, 1.0 / MAX_PAUSE, TICKS) : DEFAULT_FPS;
     *video = malloc(sizeof **video);
     if (!*video)
         return vf_fail_memory(err);
-    **video = (vf_video){ file, name, .last = -1, .duration = llround(TICKS / fps) };
-    const vf_status status = start(*video, encoder, size, fps, err);
+    **video = (vf_video){ file, name, .last = -1 };
+    const vf_status status = start(*video, encoder, format, err);
     if (status != VF_OK) {
         vf_video_close(*video);
         *video = NULL;
@@ -155,11 +113,10 @@ vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *fil
     return status;
 }
 
-vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_size size, double fps,
+vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_video_format format,
                         vf_error *err)
 {
-    const char *encoder = avcodec_find_encoder_by_name("libx264") ? "libx264" : "mpeg4";
-    return vf_video_open_with(encoder, video, file, name, size, fps, err);
+    return vf_video_open_with(vf_best_encoder(), video, file, name, format, err);
 }
 
 /* NULL drains the encoder. */
@@ -191,9 +148,10 @@ static int64_t next_tick(vf_video *video, double time)
     /* The container may count more coarsely. */
     const int64_t least_step = av_rescale_q_rnd(1, video->muxer->streams[0]->time_base,
                                                 video->encoder->time_base, AV_ROUND_UP);
-    const double last = (double)video->last / TICKS;
-    video->origin = fmax(video->origin, time - last - MAX_PAUSE);
-    return llround(fmax((time - video->origin) * TICKS, (double)(video->last + least_step)));
+    const double last = (double)video->last / VF_ENCODER_TICKS;
+    video->origin = fmax(video->origin, time - last - VF_ENCODER_MAX_PAUSE);
+    return llround(
+        fmax((time - video->origin) * VF_ENCODER_TICKS, (double)(video->last + least_step)));
 }
 
 vf_status vf_video_write(vf_video *video, vf_video_frame *frame, double time, vf_error *err)

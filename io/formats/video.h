@@ -10,6 +10,12 @@
 typedef struct vf_video vf_video;
 typedef struct AVFrame vf_video_frame;
 
+typedef struct {
+    vf_size size;
+    double fps;          /* the usual rate, or 0 if unknown */
+    double pixel_aspect; /* width over height; 0 means 1 */
+} vf_video_format;
+
 /* Whether the name ends in .mp4 or .mkv, in either case. */
 bool vf_is_video_name(const char *name);
 
@@ -20,14 +26,14 @@ vf_video_frame *vf_video_frame_from_rgb(const uint8_t *rgb, vf_size size);
 void vf_video_frame_free(vf_video_frame *frame);
 
 /* Starts a video in an empty file that can seek. The name, which vf_is_video_name() accepts,
- * chooses the container and begins every message. Both must outlive the video. fps is the usual
- * rate, or 0 if unknown. One thread at a time uses a video. */
-vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_size size, double fps,
+ * chooses the container and begins every message. Both must outlive the video. One thread at a time
+ * uses a video. */
+vf_status vf_video_open(vf_video **video, vf_file *file, const char *name, vf_video_format format,
                         vf_error *err);
 
 /* The same with one of FFmpeg's encoders, "libx264" or "mpeg4". */
 vf_status vf_video_open_with(const char *encoder, vf_video **video, vf_file *file, const char *name,
-                             vf_size size, double fps, vf_error *err);
+                             vf_video_format format, vf_error *err);
 
 /* Adds a frame of the video's size, and leaves it to the caller to free. The video starts at the
  * first frame's time, in seconds. A frame that is not later than the last comes just after it,

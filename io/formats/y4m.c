@@ -25,23 +25,24 @@ static void write_plane(vf_file *file, const uint8_t *rgb, vf_size size, int pla
     }
 }
 
-static void write_header(vf_file *file, vf_size size, double fps, const char *colour)
+static void write_header(vf_file *file, vf_video_format format, const char *colour)
 {
-    const AVRational rate = vf_av_rate(fps);
+    const AVRational rate = vf_av_rate(format.fps), aspect = vf_av_aspect(format.pixel_aspect);
     char header[128];
-    const int length = snprintf(header, sizeof header, "YUV4MPEG2 W%d H%d F%d:%d Ip A1:1 %s\n",
-                                size.width, size.height, rate.num, rate.den, colour);
+    const int length = snprintf(header, sizeof header, "YUV4MPEG2 W%d H%d F%d:%d Ip A%d:%d %s\n",
+                                format.size.width, format.size.height, rate.num, rate.den,
+                                aspect.num, aspect.den, colour);
     vf_file_write(file, header, (size_t)length);
 }
 
-void vf_y4m_write_header(vf_file *file, vf_size size, double fps)
+void vf_y4m_write_header(vf_file *file, vf_video_format format)
 {
-    write_header(file, size, fps, "C420jpeg");
+    write_header(file, format, "C420jpeg");
 }
 
-void vf_y4m_write_grey_header(vf_file *file, vf_size size, double fps)
+void vf_y4m_write_grey_header(vf_file *file, vf_video_format format)
 {
-    write_header(file, size, fps, "Cmono XCOLORRANGE=FULL");
+    write_header(file, format, "Cmono XCOLORRANGE=FULL");
 }
 
 void vf_y4m_write_grey_frame(vf_file *file, const uint8_t *grey, vf_size size)

@@ -2,16 +2,12 @@
 
 #include "io/clip/cut.h"
 #include "io/input/reader.h"
+#include "io/input/reread.h"
 
 const char *vf_clip_extension(const vf_source *source)
 {
     const vf_clip_store *store = vf_input_reader(source)->clips;
-    return store ? store->layout.extension : NULL;
-}
-
-bool vf_clip_has_video(const vf_source *source)
-{
-    return vf_input_reader(source)->clips != NULL;
+    return store ? store->layout.extension : vf_is_reread_for_clips(source) ? "mp4" : NULL;
 }
 
 double vf_clip_ready_time(double end)
@@ -29,6 +25,8 @@ vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file
                       vf_error *err)
 {
     vf_clip_store *store = vf_input_reader(source)->clips;
+    if (!store)
+        return vf_reread_clip(source, start, end, file, name, err);
     const vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
     VF_TRY(vf_clip_store_check(store, err));
     VF_TRY(vf_cut(&plan, &store->replay, file, name, err));

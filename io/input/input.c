@@ -213,6 +213,11 @@ const vf_reader *vf_input_reader(const vf_source *source)
     return ((const input *)source)->reader;
 }
 
+const vf_input_request *vf_input_request_of(const vf_source *source)
+{
+    return &((const input *)source)->reading.request;
+}
+
 const char *vf_input_damage(const vf_source *source)
 {
     const vf_notice *damage = ((const input *)source)->reading.notices.first_damage;

@@ -110,7 +110,7 @@ static vf_status write_row(vf_event_writer *self, const vf_filed_event *filed, v
 static void explain_no_clips(const vf_event_writer *self)
 {
     const vf_output_job *job = self->job;
-    if (job->output->formats[VF_TO_MOTION] & VF_MOTION_CLIPS && !vf_clip_has_video(job->source) &&
+    if (job->output->formats[VF_TO_MOTION] & VF_MOTION_CLIPS && !vf_clip_extension(job->source) &&
         !atomic_exchange(&self->target.records->told_of_no_clips, true))
         job->warn(job->context, job->listed->name, "images give no clips");
 }

@@ -61,6 +61,7 @@ static const vf_kind kinds[] = {
       .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mp4", VF_EVENTS, .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mkv", VF_EVENTS, .has_common_name = true },
+    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mov", VF_EVENTS, .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_MASKS, { "mask" }, "png", VF_ALL_FRAMES, .has_common_name = true,
       .write = vf_write_mask, .least = DEFLATED(1), .usual = 0.01 },
 

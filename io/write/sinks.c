@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/draw/annotate.h"
+#include "io/write/writers.h"
 
 /* As in vf_sink, but only for the frames that the kind covers. All but commit are optional. */
 typedef struct vf_way {
@@ -200,8 +201,8 @@ static vf_status open_video(vf_file_sink *self, vf_error *err)
                       ? vf_path_in(job->output->to[to], "")
                       : vf_files_path(self->file.files, self->file.number);
     VF_TRY(vf_job_file_open(&self->file, err));
-    return vf_video_open(&self->video, &self->file.temporary.file, self->path->text, job->size,
-                         job->source->selected_fps, err);
+    return vf_video_open(&self->video, &self->file.temporary.file, self->path->text,
+                         vf_video_format_of(job), err);
 }
 
 static vf_status commit_picture(vf_file_sink *self, const vf_subject *subject, void *work,

@@ -12,10 +12,26 @@ static vf_size size_of(const vf_subject *s)
     return s->result->geometry.size;
 }
 
+static vf_size size_before_resizing(const vf_output_job *job)
+{
+    const vf_rect crop = job->settings->framing.crop;
+    return crop.width ? (vf_size){ crop.width, crop.height } : job->source->size;
+}
+
+/* An anamorphic source keeps its displayed shape at any size. Square pixels stay square. */
+vf_video_format vf_video_format_of(const vf_output_job *job)
+{
+    const vf_size from = size_before_resizing(job), to = job->settings->framing.size;
+    double aspect = job->source->pixel_aspect;
+    if (aspect != 1 && to.width && to.height)
+        aspect *= (double)from.width * to.height / ((double)from.height * to.width);
+    return (vf_video_format){ job->size, job->source->selected_fps, aspect };
+}
+
 static void stream_picture(vf_file *file, const vf_subject *s, const uint8_t *rgb)
 {
     if (s->result->index == 0)
-        vf_y4m_write_header(file, size_of(s), s->job->source->selected_fps);
+        vf_y4m_write_header(file, vf_video_format_of(s->job));
     vf_y4m_write_frame(file, rgb, size_of(s));
 }
 
@@ -105,7 +121,7 @@ void vf_write_diff(vf_file *file, const vf_subject *s)
 void vf_stream_diff(vf_file *file, const vf_subject *s)
 {
     if (s->result->index == 0)
-        vf_y4m_write_grey_header(file, size_of(s), s->job->source->selected_fps);
+        vf_y4m_write_grey_header(file, vf_video_format_of(s->job));
     vf_y4m_write_grey_frame(file, s->result->diff.picture, size_of(s));
 }
 
@@ -151,15 +167,16 @@ json_t *vf_describe_tensor(const vf_output_job *job)
     static const char *const models[] = {
         [VF_MODEL_GREY] = "gray", [VF_MODEL_YUV] = "yuv", [VF_MODEL_RGB] = "rgb"
     };
+    static const char *const transfers[] = { [VF_TRANSFER_HLG] = "hlg", [VF_TRANSFER_PQ] = "pq" };
     const vf_source *source = job->source;
-    const vf_rect crop = job->settings->framing.crop;
-    const vf_size from = crop.width ? (vf_size){ crop.width, crop.height } : source->size;
+    const vf_size from = size_before_resizing(job);
     return json_pack(
-        "{ss ss ss s{ss s[ii] s[ii]} ss}", "source", models[source->model], "color_matrix",
+        "{ss ss ss ss* s{ss s[ii] s[ii]} ss}", "source", models[source->model], "color_matrix",
         source->model == VF_MODEL_YUV ? matrices[source->matrix] : "none", "color_range",
-        source->full_range ? "full" : "limited", "resize", "filter",
-        vf_same_size(from, job->size) ? "none" : "triangle", "from", from.width, from.height, "to",
-        job->size.width, job->size.height, "normalization", "map((value - offset) * scale)");
+        source->full_range ? "full" : "limited", "tone_mapped_from", transfers[source->transfer],
+        "resize", "filter", vf_same_size(from, job->size) ? "none" : "triangle", "from", from.width,
+        from.height, "to", job->size.width, job->size.height, "normalization",
+        "map((value - offset) * scale)");
 }
 
 static void mask_row(uint8_t *row, const void *mask, int width, int y)

@@ -44,7 +44,10 @@ static vf_status open_decoder(vf_track *track, vf_error *err)
 static void record(void *context, AVPacket *packet, bool is_video)
 {
     vf_track *track = context;
-    vf_journal_add(&(*track->options.clips)->journal, track->packets_read, packet, is_video);
+    vf_journal *journal = &(*track->options.clips)->journal;
+    if (is_video && vf_hevc_departs_from_header(track->demuxer.stream->codecpar, packet))
+        vf_journal_note_parameters(journal, track->packets_read);
+    vf_journal_add(journal, track->packets_read, packet, is_video);
     if (is_video)
         packet->opaque = (void *)(intptr_t)track->packets_read++; // NOLINT(*-no-int-to-ptr)
 }

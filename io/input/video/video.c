@@ -49,13 +49,9 @@ static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *ma
                                         .pixel_format = vf_software_format(frame),
                                         .matrix = matrix,
                                         .fps = v->timeline.fps,
+                                        .input_range = v->reading->request.range,
                                         .with_sound = !is_timed_by_number(v) };
-    VF_TRY(vf_clip_layout_choose(&v->reader.clips->layout, &material, err));
-    if (!v->reader.clips->layout.extension)
-        vf_notice_warning(&v->reading->notices, v->name,
-                          "gives no clips: neither MP4 nor Matroska holds its %s video",
-                          avcodec_get_name(demuxer->stream->codecpar->codec_id));
-    return VF_OK;
+    return vf_clip_layout_choose(&v->reader.clips->layout, &material, err);
 }
 
 /* Learns what only the first frame tells. */

@@ -246,7 +246,7 @@ START_TEST(y4m_is_limited_range_bt601)
     const vf_size size = sizes[_i];
     const uint8_t *rgb = random_bytes(vf_area(size) * 3, 255);
     vf_file file = create();
-    vf_y4m_write_header(&file, size, 30000.0 / 1001);
+    vf_y4m_write_header(&file, (vf_video_format){ size, 30000.0 / 1001, 1 });
     vf_y4m_write_frame(&file, rgb, size);
     const bytes written = read_back(&file);
     const uint8_t *got = (const uint8_t *)written.data;

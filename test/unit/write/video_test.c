@@ -40,9 +40,10 @@ static footage variant(int index)
 static vf_status record_to(vf_file *file, footage f, vf_error *err)
 {
     vf_video *video;
-    vf_status status = f.encoder
-                           ? vf_video_open_with(f.encoder, &video, file, f.name, f.size, 10, err)
-                           : vf_video_open(&video, file, f.name, f.size, 10, err);
+    vf_status status =
+        f.encoder ? vf_video_open_with(f.encoder, &video, file, f.name,
+                                       (vf_video_format){ f.size, 10, 1 }, err)
+                  : vf_video_open(&video, file, f.name, (vf_video_format){ f.size, 10, 1 }, err);
     uint8_t *rgb = keep(malloc(3 * vf_area(f.size)));
     test_random random = { 1 };
     for (int i = 0; i < f.count && status == VF_OK; i++) {
