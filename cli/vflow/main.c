@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/console.h"
 #include "cli/program.h"
 #include "cli/vflow/batch/run.h"
 #include "cli/vflow/destinations.h"
@@ -14,9 +15,28 @@ static int run(const vf_config *config, const vf_listing *listing)
     return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &kind);
 }
 
+static void warn_of_skipped(const vf_skipped *skipped)
+{
+    for (int i = 0; i < skipped->count; i++) {
+        const char *first = skipped->extensions[i].first;
+        const size_t more = skipped->extensions[i].files - 1;
+        if (more)
+            vf_say("%s: warning: skipped for its extension, with %zu more like it; name them "
+                   "directly if they are videos",
+                   first, more);
+        else
+            vf_say("%s: warning: skipped for its extension; name it directly if it is a video",
+                   first);
+    }
+    if (skipped->other_files)
+        vf_say("warning: skipped %zu more for other extensions", skipped->other_files);
+}
+
 static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err)
 {
-    VF_TRY(vf_listing_make(&config->inputs, listing, err));
+    const vf_status status = vf_listing_make(&config->inputs, listing, err);
+    warn_of_skipped(&listing->skipped);
+    VF_TRY(status);
     VF_TRY(vf_destinations_fit(config, listing, err));
     return config->dry_run ? vf_print_dry_run(stdout, config, listing, err) : VF_OK;
 }

@@ -25,6 +25,7 @@ typedef struct vf_listing_storage {
     int count;
     const char *outputs[VF_MAX_OUTPUTS]; /* the real paths of those of the request's that exist */
     int output_count;
+    vf_skipped skipped;
     void **kept;
     int kept_count;
     void *seen; /* a tsearch() tree */

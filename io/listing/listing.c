@@ -73,6 +73,7 @@ vf_status vf_listing_make(const vf_listing_request *request, vf_listing *listing
     find_outputs(found, request);
     bool only_direct;
     VF_TRY(vf_find_named(found, request, &only_direct, err));
+    listing->skipped = found->skipped;
     if (!found->count)
         return fail_for_nothing(request, err);
 

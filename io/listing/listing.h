@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "core/status.h"
+#include "io/listing/skipped.h"
 
 enum { VF_MAX_OUTPUTS = 8 };
 
@@ -38,7 +39,8 @@ typedef struct {
     size_t count;
     size_t others; /* the jobs of the other shards, which follow those, and have no folder */
     vf_shard shard;
-    bool is_batch; /* anything but one job that was named directly */
+    bool is_batch;      /* anything but one job that was named directly */
+    vf_skipped skipped; /* also where there is no job */
     struct vf_listing_storage *storage;
 } vf_listing;
 

@@ -18,11 +18,11 @@
 static bool has_video_extension(const char *path)
 {
     static const char known[] =
-        ".264 .265 .266 .3g2 .3gp .3gp2 .3gpp .amv .apng .asf .av1 .avc .avi .bik .cine .dav .dif "
-        ".divx .dv .dvr-ms .evo .f4v .flv .gifv .gxf .h261 .h263 .h264 .h265 .h266 .hevc .ismv "
-        ".ivf .m1v .m2p .m2t .m2ts .m2v .m4v .mj2 .mjpeg .mjpg .mk3d .mkv .mod .mov .mp4 .mp4v "
-        ".mpe .mpeg .mpg .mpv .mts .mxf .nsv .nut .obu .ogm .ogv .qt .rm .rmvb .ser .tod .trp .ts "
-        ".vc1 .vob .vro .vvc .webm .wmv .wtv .xvid .y4m ";
+        ".264 .265 .266 .360 .3g2 .3gp .3gp2 .3gpp .amv .apng .asf .av1 .avc .avi .bik .cine .dav "
+        ".dif .divx .dv .dvr-ms .evo .f4v .flv .gifv .gxf .h261 .h263 .h264 .h265 .h266 .hevc "
+        ".insv .ismv .ivf .m1v .m2p .m2t .m2ts .m2v .m4v .mj2 .mjpeg .mjpg .mk3d .mkv .mod .mov "
+        ".mp4 .mp4v .mpe .mpeg .mpg .mpv .mqv .mts .mxf .nsv .nut .obu .ogm .ogv .osv .qt .rm "
+        ".rmvb .ser .tod .trp .ts .vc1 .vob .vro .vvc .webm .wmv .wtv .xvid .y4m ";
     const char *extension = vf_path_extension(path);
     char word[16];
     return *extension && snprintf(word, sizeof word, "%s ", extension) < (int)sizeof word &&
@@ -57,6 +57,34 @@ vf_media vf_media_of_file(const char *path)
                               ? vf_image_identify(path).several
                               : av_strcasecmp(extension, ".webp") == 0 && is_animated_webp(path);
     return animated ? VF_MEDIA_VIDEO : vf_media_by_name(path);
+}
+
+bool vf_is_system_folder_name(const char *name)
+{
+    static const char *const names[] = {
+        "@eaDir",
+        "@tmp",
+        "@sharebin",
+        "#recycle",
+        "#snapshot", /* Synology */
+        "@Recycle",
+        "@Recently-Snapshot",
+        "@Transcode",
+        "@__thumb", /* QNAP */
+        "~snapshot",
+        "trashbox",
+        "Network Trash Folder", /* other servers */
+        "$RECYCLE.BIN",
+        "RECYCLER",
+        "System Volume Information", /* Windows */
+        "lost+found",
+        "__MACOSX", /* Linux and macOS */
+        "THMBNL",   /* Sony's cameras */
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (av_strcasecmp(name, names[i]) == 0)
+            return true;
+    return false;
 }
 
 static bool is_of_kind(const char *name, vf_choice choice)

@@ -10,6 +10,10 @@ vf_media vf_media_by_name(const char *path);
 /* The same, but an animated GIF or WebP is a video. Only files of those two kinds are opened. */
 vf_media vf_media_of_file(const char *path);
 
+/* Whether a NAS, an operating system or a camera keeps thumbnails, snapshots or deleted files in a
+ * folder of this name. */
+bool vf_is_system_folder_name(const char *name);
+
 /* Whether vflow, with some settings, writes a file of this name into a job's folder. */
 bool vf_is_output_name(const char *name);
 /* Whether it is that of a result, and unlike frame_000000.png not one that people also use. */

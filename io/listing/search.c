@@ -63,10 +63,15 @@ static bool is_result(const folder *f, const char *name)
 /* error is why the file cannot be reached, or 0. */
 static vf_status take_file(search *s, folder *f, const char *name, int error, vf_error *err)
 {
-    if (vf_media_by_name(name) == VF_MEDIA_NONE || is_result(f, name))
+    const bool is_media = vf_media_by_name(name) != VF_MEDIA_NONE;
+    if ((!is_media && (error || vf_has_harmless_extension(name))) || is_result(f, name))
         return VF_OK;
     node file;
     VF_TRY(step_to(s, f, name, &file, err));
+    if (!is_media) {
+        vf_skipped_add(&s->found->skipped, file.path);
+        return VF_OK;
+    }
     if (vf_media_of_file(file.path) == VF_MEDIA_IMAGE) {
         f->images[f->image_count++] = file.path;
         return VF_OK;
@@ -171,7 +176,7 @@ static vf_status take_entries(search *s, folder *f, struct dirent **entries, int
 
 static int is_visible(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.';
+    return entry->d_name[0] != '.' && !vf_is_system_folder_name(entry->d_name);
 }
 
 static int compare_entries(const struct dirent **a, const struct dirent **b)

@@ -1,0 +1,27 @@
+/* The files in searched directories that are no jobs, although they could be footage. */
+#ifndef VF_IO_LISTING_SKIPPED_H
+#define VF_IO_LISTING_SKIPPED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { VF_MAX_SKIPPED_EXTENSIONS = 8 };
+
+/* Starts as zero. */
+typedef struct {
+    struct {
+        const char *first; /* a path */
+        size_t files;
+    } extensions[VF_MAX_SKIPPED_EXTENSIONS];
+    int count;
+    size_t other_files; /* of yet more extensions */
+} vf_skipped;
+
+/* Whether the name ends like a document's, a sound's or another file's that is never footage. */
+bool vf_has_harmless_extension(const char *name);
+
+/* Counts a file unless it is empty or text, which only the first of an extension is opened to see.
+ * The path must last as long as `skipped`. */
+void vf_skipped_add(vf_skipped *skipped, const char *path);
+
+#endif
