@@ -46,4 +46,17 @@ static inline vf_size vf_displayed_size(const vf_picture *picture)
     return picture->orientation.transpose ? turned : picture->size;
 }
 
+/* Narrows a picture to a rectangle of its stored pixels. Chroma begins at the sample that covers
+ * the corner. */
+static inline void vf_crop_picture(vf_picture *picture, vf_rect crop)
+{
+    for (int c = 0; c < (picture->model == VF_MODEL_GREY ? 1 : 3); c++) {
+        vf_channel *channel = &picture->channels[c];
+        channel->data += (crop.y >> (c ? picture->chroma_shift_y : 0)) * channel->pitch +
+                         (ptrdiff_t)(crop.x >> (c ? picture->chroma_shift_x : 0)) * channel->step;
+    }
+    picture->size.width = crop.width;
+    picture->size.height = crop.height;
+}
+
 #endif

@@ -13,6 +13,13 @@
 #include "io/name.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 50 };
+enum { KEPT_BYTES = 8 << 20 };
+
+struct vf_kept_read {
+    vf_kept_read *earlier;
+    int64_t position, size;
+    uint8_t data[];
+};
 
 bool vf_is_url(const char *name)
 {
@@ -42,14 +49,32 @@ static int read_local(vf_bytes *bytes, uint8_t *buffer, int size)
     return AVERROR_EXIT;
 }
 
+/* Returns an FFmpeg code. */
+static int keep_read(vf_bytes *bytes, const uint8_t *data, int size)
+{
+    const size_t needed = sizeof(vf_kept_read) + (size_t)size;
+    if (needed > bytes->room_to_keep)
+        return size;
+    vf_kept_read *kept = av_malloc(needed);
+    if (!kept)
+        return AVERROR(ENOMEM);
+    *kept = (vf_kept_read){ bytes->kept, bytes->position, size };
+    memcpy(kept->data, data, (size_t)size);
+    bytes->kept = kept;
+    bytes->room_to_keep -= needed;
+    return size;
+}
+
 static int read_bytes(void *opaque, uint8_t *buffer, int size)
 {
     vf_bytes *bytes = opaque;
     if (bytes->error)
         return bytes->error;
     vf_wait_begin(&bytes->wait);
-    const int count = bytes->remote ? vf_remote_read(bytes->remote, bytes->position, buffer, size)
-                                    : read_local(bytes, buffer, size);
+    int count = bytes->remote ? vf_remote_read(bytes->remote, bytes->position, buffer, size)
+                              : read_local(bytes, buffer, size);
+    if (count > 0)
+        count = keep_read(bytes, buffer, count);
     if (count < 0 && count != AVERROR_EOF)
         bytes->error = count;
     if (count == AVERROR_EOF && bytes->size < 0)
@@ -131,6 +156,7 @@ vf_status vf_bytes_open(vf_bytes *bytes, const char *name, const vf_stop *stop, 
 {
     *bytes = unopened(stop);
     VF_TRY(vf_is_url(name) ? open_remote(bytes, name, err) : open_local(bytes, name, err));
+    bytes->room_to_keep = bytes->live ? KEPT_BYTES : 0;
 
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     if (buffer)
@@ -147,14 +173,40 @@ void vf_bytes_close(vf_bytes *bytes)
     if (bytes->io)
         av_freep(&bytes->io->buffer);
     avio_context_free(&bytes->io);
+    vf_bytes_forget(bytes);
     vf_remote_close(bytes->remote);
     if (bytes->wait.stop && bytes->fd >= 0)
         close(bytes->fd);
     *bytes = (vf_bytes){ 0 };
 }
 
+void vf_bytes_forget(vf_bytes *bytes)
+{
+    while (bytes->kept) {
+        vf_kept_read *earlier = bytes->kept->earlier;
+        av_free(bytes->kept);
+        bytes->kept = earlier;
+    }
+    bytes->room_to_keep = 0;
+}
+
+static bool read_kept(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size)
+{
+    for (; size; size--, offset++) {
+        const vf_kept_read *kept = bytes->kept;
+        while (kept && (offset < kept->position || offset - kept->position >= kept->size))
+            kept = kept->earlier;
+        if (!kept)
+            return false;
+        *buffer++ = kept->data[offset - kept->position];
+    }
+    return true;
+}
+
 bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size)
 {
-    return !bytes->live && offset >= 0 && offset <= bytes->size &&
+    if (bytes->live)
+        return read_kept(bytes, offset, buffer, size);
+    return offset >= 0 && offset <= bytes->size &&
            pread(bytes->fd, buffer, size, bytes->origin + offset) == (ssize_t)size;
 }

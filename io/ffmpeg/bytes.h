@@ -14,6 +14,8 @@ typedef struct {
     int64_t size; /* of a download; else 0 */
 } vf_sender;
 
+typedef struct vf_kept_read vf_kept_read;
+
 typedef struct {
     AVIOContext *io;
     bool seekable;
@@ -29,6 +31,8 @@ typedef struct {
     vf_remote *remote;
     int fd;
     int64_t origin, position; /* standard input may begin in the middle of a file */
+    vf_kept_read *kept;       /* the latest first */
+    size_t room_to_keep;
 } vf_bytes;
 
 /* Whether the name has a scheme, as in http://, and is no file's. */
@@ -41,7 +45,9 @@ vf_status vf_bytes_open(vf_bytes *bytes, const char *name, const vf_stop *stop, 
 void vf_bytes_leave_to_format(vf_bytes *bytes, const vf_stop *stop);
 void vf_bytes_close(vf_bytes *bytes);
 
-/* Reads from any place in a local file, leaving io as it is. False unless all could be read. */
+/* Reads from any place in a local file, leaving io as it is. Of other inputs it has the first few
+ * megabytes that io has read, until vf_bytes_forget(). False unless all could be read. */
 bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size);
+void vf_bytes_forget(vf_bytes *bytes);
 
 #endif

@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
+#include <math.h>
 #include <string.h>
 
+#include "core/clock.h"
+#include "io/ffmpeg/crop.h"
 #include "io/ffmpeg/decoder.h"
 #include "io/ffmpeg/extent.h"
 #include "io/ffmpeg/network.h"
@@ -152,15 +155,28 @@ static bool is_better(const AVStream *stream, const AVStream *best)
     return preference ? preference > 0 : vf_area(size_of(stream)) > vf_area(size_of(best));
 }
 
-static vf_status choose_stream(vf_demuxer *demuxer, vf_error *err)
+static bool is_video_stream(const AVStream *stream)
 {
     const int pictures = AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS;
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !(stream->disposition & pictures);
+}
+
+int vf_demuxer_other_videos(const vf_demuxer *demuxer)
+{
+    int count = 0;
+    for (unsigned i = 0; i < demuxer->format->nb_streams; i++) {
+        const AVStream *stream = demuxer->format->streams[i];
+        count += stream != demuxer->stream && is_video_stream(stream) && stream->nb_frames != 1;
+    }
+    return count;
+}
+
+static vf_status choose_stream(vf_demuxer *demuxer, vf_error *err)
+{
     demuxer->stream = NULL;
     for (unsigned i = 0; i < demuxer->format->nb_streams; i++) {
         AVStream *stream = demuxer->format->streams[i];
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            !(stream->disposition & pictures) &&
-            (!demuxer->stream || is_better(stream, demuxer->stream)))
+        if (is_video_stream(stream) && (!demuxer->stream || is_better(stream, demuxer->stream)))
             demuxer->stream = stream;
     }
     return demuxer->stream ? vf_check_frame_size(size_of(demuxer->stream), err) : VF_OK;
@@ -263,6 +279,49 @@ static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
     return VF_OK;
 }
 
+static void read_crop(vf_demuxer *demuxer)
+{
+    AVStream *stream = demuxer->stream;
+    int earlier_videos = 0;
+    for (int i = 0; i < stream->index; i++)
+        earlier_videos += is_video_stream(demuxer->format->streams[i]);
+    vf_container_crop crop = { 0 };
+    if (vf_demuxer_is(demuxer, "mov"))
+        crop = vf_mov_crop(&demuxer->bytes, stream->id);
+    else if (vf_demuxer_is(demuxer, "matroska"))
+        crop = vf_matroska_crop(&demuxer->bytes, earlier_videos);
+    demuxer->crop = crop.shown;
+    if (crop.pixel_aspect > 0)
+        stream->sample_aspect_ratio = av_d2q(crop.pixel_aspect, UINT16_MAX);
+}
+
+/* Bare JPEGs in a pipe are mostly a converter's, whose pace says nothing. */
+static bool is_live_motion_jpeg(const vf_demuxer *demuxer)
+{
+    return vf_demuxer_is_live(demuxer) &&
+           vf_demuxer_is(demuxer, demuxer->bytes.remote ? "mpjpeg,mjpeg,jpeg_pipe" : "mpjpeg");
+}
+
+static void stamp(const vf_arrivals *arrivals, AVPacket *packet, double time)
+{
+    packet->pts = packet->dts = llround((time - arrivals->first[0]) * AV_TIME_BASE);
+    packet->duration = 0;
+}
+
+static void time_by_arrival(vf_demuxer *demuxer)
+{
+    vf_arrivals *arrivals = &demuxer->arrivals;
+    for (bool enough = false; !enough && vf_demuxer_peek(demuxer, (size_t)arrivals->count);)
+        enough = vf_arrivals_add_first(arrivals, vf_now());
+    if (!vf_arrivals_learn(arrivals))
+        return;
+    for (int i = 0; i < arrivals->count; i++)
+        stamp(arrivals, vf_demuxer_peek(demuxer, (size_t)i), arrivals->first[i]);
+    AVStream *stream = demuxer->stream;
+    stream->time_base = AV_TIME_BASE_Q;
+    stream->avg_frame_rate = stream->r_frame_rate = av_d2q(1 / arrivals->interval, 1000);
+}
+
 vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *stop, vf_error *err)
 {
     demuxer->ahead = av_fifo_alloc2(16, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
@@ -274,6 +333,11 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     if (status == VF_OK)
         status = find_video(demuxer, err);
     vf_log_listen(NULL);
+    if (status == VF_OK)
+        read_crop(demuxer);
+    vf_bytes_forget(&demuxer->bytes);
+    if (status == VF_OK && is_live_motion_jpeg(demuxer))
+        time_by_arrival(demuxer);
     /* What a live input has sent so far is still worth having. */
     if (status == VF_OK && (!demuxer->bytes.error || vf_demuxer_is_live(demuxer)))
         return vf_check_stop(stop, err);
@@ -306,6 +370,7 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
 {
     for (int failures = 0;;) {
         errno = 0;
+        const double asked = vf_now();
         int code = av_read_frame(demuxer->format, packet);
         if (code < 0 && demuxer->bytes.error)
             return demuxer->bytes.error;
@@ -322,6 +387,9 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
             continue;
         if (code < 0)
             return code;
+        vf_arrivals *arrivals = &demuxer->arrivals;
+        if (arrivals->interval > 0)
+            stamp(arrivals, packet, vf_arrival_time(arrivals, asked, vf_now()));
         demuxer->last_was_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
         const AVStream *stream = demuxer->format->streams[packet->stream_index];
         const bool is_video = stream == demuxer->stream;

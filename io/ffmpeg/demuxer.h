@@ -5,6 +5,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/fifo.h>
 
+#include "io/ffmpeg/arrival.h"
 #include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/log.h"
 
@@ -19,7 +20,9 @@ typedef struct {
     vf_bytes bytes;
     AVFormatContext *format;
     AVStream *stream;
-    bool probed; /* FFmpeg has read and decoded a little to learn about the stream */
+    bool probed;          /* FFmpeg has read and decoded a little to learn about the stream */
+    vf_rect crop;         /* the part of each frame that the container shows; empty for all */
+    vf_arrivals arrivals; /* with an interval if they are the packets' timestamps */
 
     AVFifo *ahead; /* packets that have been read but not taken */
     vf_packet_tap tap;
@@ -47,6 +50,15 @@ void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap);
 
 /* Whether FFmpeg's short name for the container is in the comma-separated list. */
 bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names);
+
+/* Cover art, thumbnails and streams of a single picture do not count. */
+int vf_demuxer_other_videos(const vf_demuxer *demuxer);
+
+static inline bool vf_demuxer_has_timestamps(const vf_demuxer *demuxer)
+{
+    return demuxer->arrivals.interval > 0 ||
+           !(demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS);
+}
 
 /* Whether the video comes once, at the sender's pace. */
 static inline bool vf_demuxer_is_stream(const vf_demuxer *demuxer)

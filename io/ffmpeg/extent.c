@@ -23,7 +23,7 @@ double vf_nominal_fps(const vf_demuxer *demuxer, AVRational coded_rate)
     const AVStream *stream = demuxer->stream;
     const double base = rate_or(stream->r_frame_rate, DEFAULT_FPS);
     const double average = rate_or(stream->avg_frame_rate, rate_or(coded_rate, base));
-    if (demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS)
+    if (!vf_demuxer_has_timestamps(demuxer))
         return rate_or(coded_rate, average);
     /* An odd last frame turns an average of 30 into 29.994. */
     return stream->r_frame_rate.num && fabs(average - base) < 0.01 * base ? base : average;

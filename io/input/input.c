@@ -83,6 +83,8 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
         av_frame_free(&decoded.frame);
         return status;
     }
+    if (in->reader->crop.width)
+        vf_crop_picture(&frame->picture, in->reader->crop);
     frame->picture.orientation = decoded.orientation;
     frame->stamp = decoded.stamp;
     frame->bytes = bytes_held(decoded.frame);
@@ -170,7 +172,7 @@ static vf_status start(input *in, vf_error *err)
 
     const vf_reader *reader = in->reader;
     in->source = (vf_source){
-        .size = reader->size,
+        .size = reader->crop.width ? vf_displayed_size(&in->first.picture) : reader->size,
         .pixel_aspect = in->first.pixel_aspect,
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),

@@ -34,7 +34,8 @@ typedef struct vf_reader vf_reader;
 struct vf_reader {
     /* These are known once next has given a frame or the end. */
     vf_selector selector;
-    vf_size size;            /* of the first frame decoded, as displayed */
+    vf_size size; /* of the first frame decoded, as displayed */
+    vf_rect crop; /* before turning, the part of such a frame that is shown; empty for all */
     AVRational pixel_aspect; /* before turning, if a container states it; overrides the frames' */
     int64_t frames;          /* in the whole source, or 0 if unknown ... */
     double seconds;          /* ... and how long they last */

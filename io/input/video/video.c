@@ -21,7 +21,7 @@ typedef struct {
     vf_timeline timeline;
     vf_orientation orientation;
     int64_t first_timestamp;
-    bool told_of_software;
+    bool told_of_software, told_of_streams;
     double last_damage; /* a time */
     enum { FRESH, AFTER_FIRST, READING, PAST_SELECTION, DRAINED } state;
 } video;
@@ -36,7 +36,7 @@ static double seconds_of(const video *v, int64_t timestamp)
 static bool is_timed_by_number(const video *v)
 {
     return v->reading->request.selection.input_fps > 0 ||
-           v->track.demuxer.format->iformat->flags & AVFMT_NOTIMESTAMPS;
+           !vf_demuxer_has_timestamps(&v->track.demuxer);
 }
 
 /* Sound would not keep pace with frames that are given other times. */
@@ -54,6 +54,14 @@ static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *ma
     return vf_clip_layout_choose(&v->reader.clips->layout, &material, err);
 }
 
+/* A decoder may have cropped the frame already, by what its own stream says. */
+static vf_rect container_crop(const video *v, const AVFrame *frame)
+{
+    const vf_rect crop = v->track.demuxer.crop;
+    const bool fits = crop.x + crop.width <= frame->width && crop.y + crop.height <= frame->height;
+    return fits && !v->reading->request.as_opencv ? crop : (vf_rect){ 0 };
+}
+
 /* Learns what only the first frame tells. */
 static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
 {
@@ -63,6 +71,7 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
         matrix = (const int32_t *)side->data;
     v->orientation = vf_orientation_of_matrix(matrix);
     v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
+    v->reader.crop = container_crop(v, frame);
     v->reader.pixel_aspect = v->track.demuxer.stream->sample_aspect_ratio;
     v->first_timestamp = frame->best_effort_timestamp;
 
@@ -146,6 +155,20 @@ static void note_decoding(video *v, vf_track_step step)
         vf_notice_warning(notices, v->name,
                           "NVDEC cannot decode its %s video here; decoding in software",
                           avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
+}
+
+/* In MPEG-TS, a stream may appear at any time. */
+static void note_other_streams(video *v)
+{
+    const vf_demuxer *demuxer = &v->track.demuxer;
+    const int others = v->told_of_streams ? 0 : vf_demuxer_other_videos(demuxer);
+    if (!others)
+        return;
+    v->told_of_streams = true;
+    vf_notice_warning(&v->reading->notices, v->name,
+                      "has %d video streams, and only stream %d is analysed; ffmpeg -map can copy "
+                      "another into a file of its own",
+                      1 + others, demuxer->stream->index);
 }
 
 static vf_status explain_no_frames(const video *v, vf_error *err)
@@ -261,6 +284,7 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
     if (step.damaged && (!stamp.number || wants_more(v)))
         note_damage(v, stamp);
     note_decoding(v, step);
+    note_other_streams(v);
     v->reader.last = stamp;
 
     vf_selector *selector = &v->reader.selector;
