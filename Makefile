@@ -85,9 +85,10 @@ package_of = $(or $(PACKAGE_$(1)),lib$(1:lib%=%)-dev)
 PACKAGE_freetype2 := libfreetype-dev
 PACKAGE_yaml-0.1 := libyaml-dev
 PACKAGE_expat := libexpat1-dev
+PACKAGE_libtiff-4 := libtiff-dev
 
-LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg jansson freetype2 \
-             yaml-0.1 expat
+LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg libtiff-4 libheif \
+             jansson freetype2 yaml-0.1 expat
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
           $(call lacks_header,linear.h,liblinear-dev) $(call lacks_header,uninorm.h,libunistring-dev) \
@@ -163,7 +164,10 @@ $(call objects,core/draw/font.c): $(wildcard $(FONT))
 
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
-IO := $(call objects,$(filter-out io/denseflow/% $(LEARNING_SOURCES),$(call sources,io)))
+HEIF_PRESENT := $(call objects,io/input/image/heif.c)
+HEIF_ABSENT := $(call objects,io/input/image/heif_absent.c)
+IO := $(filter-out $(HEIF_ABSENT), \
+        $(call objects,$(filter-out io/denseflow/% $(LEARNING_SOURCES),$(call sources,io))))
 COMMON_CLI := $(call objects,$(sort $(wildcard cli/*.c)) $(call sources,cli/args))
 VFLOW_CLI := $(call objects,$(call sources,cli/vflow))
 TRAIN_CLI := $(call objects,$(call sources,cli/train))

@@ -18,10 +18,6 @@ typedef struct {
     int frames;       /* at most so many, unless 0 */
 } vf_selection;
 
-typedef struct {
-    int low, high;
-} vf_range;
-
 /* How a source picture becomes the analysed frame. A member that is all zero is not in use. */
 typedef struct {
     vf_range input_range; /* the sample values of black and white */

@@ -33,6 +33,18 @@ typedef struct {
     int count;
 } vf_polygon;
 
+/* The sample values of black and white, from -VF_MAX_SAMPLE to VF_MAX_SAMPLE. */
+typedef struct {
+    double low, high;
+} vf_range;
+
+#define VF_MAX_SAMPLE 1e38
+
+static inline bool vf_range_in_use(vf_range range)
+{
+    return range.low < range.high;
+}
+
 static inline size_t vf_area(vf_size size)
 {
     return (size_t)size.width * (size_t)size.height;

@@ -55,18 +55,18 @@ static vf_status parse_range(const vf_option *option, const char *text, void *va
 {
     const char *rest = text;
     vf_range *range = value;
-    if (vf_scan_integer(&rest, option->min, option->max, &range->low) && vf_scan_mark(&rest, ':') &&
-        vf_scan_integer(&rest, range->low + 1, option->max, &range->high) && !*rest)
+    if (vf_scan_number(&rest, option->min, option->max, &range->low) && vf_scan_mark(&rest, ':') &&
+        vf_scan_number(&rest, option->min, option->max, &range->high) && !*rest &&
+        (float)range->low < (float)range->high)
         return VF_OK;
-    return vf_expected(option, text, err, "LO:HI from %.0f to %.0f, with LO below HI", option->min,
-                       option->max);
+    return vf_expected(option, text, err, "two numbers LO:HI, with LO below HI");
 }
 
 static json_t *describe_range(const vf_option *option, const void *value)
 {
     (void)option;
     const vf_range *range = value;
-    return range->high ? json_sprintf("%d:%d", range->low, range->high) : NULL;
+    return vf_range_in_use(*range) ? json_sprintf("%.9g:%.9g", range->low, range->high) : NULL;
 }
 
 static bool scan_point(const char **text, vf_point *point)

@@ -389,7 +389,7 @@ const vf_option vf_options[] = {
       .min = 1, .max = VF_MAX_SIDE, .excludes = "--size", .group = PICTURE,
       .help = "resize so that the shorter side is N pixels" },
     { "--input-range", "LO:HI", SETTING(vf_range, settings.framing.input_range),
-      .max = UINT16_MAX, .group = PICTURE,
+      .min = -VF_MAX_SAMPLE, .max = VF_MAX_SAMPLE, .group = PICTURE,
       .help = "the sample values of black and white, such as 0:4095" },
 
     { "--from", "LIST", VALUE(vf_path, inputs.from), .group = BATCH,

@@ -21,12 +21,24 @@ static int weight_of(double of_white, int span)
     return (int)lround(255 * (of_white / span) * (1 << VF_WEIGHT_BITS));
 }
 
-/* The sample values of black and white. */
-static vf_range luma_range(const vf_picture *picture)
+/* Limits the values of black and white to what the weights can resolve. */
+static int whole_sample(double value)
+{
+    const double limit = 1 << 24;
+    return (int)lround(fmax(-limit, fmin(value, limit)));
+}
+
+/* From the sample value of black to that of white. */
+static vf_channel_scale luma_scale(const vf_picture *picture)
 {
     const int extra_bits = picture->depth - 8;
-    return picture->full_range ? (vf_range){ 0, (1 << picture->depth) - 1 }
-                               : (vf_range){ 16 << extra_bits, 235 << extra_bits };
+    int black = picture->full_range ? 0 : 16 << extra_bits;
+    int white = picture->full_range ? (1 << picture->depth) - 1 : 235 << extra_bits;
+    if (vf_range_in_use(picture->range)) {
+        black = whole_sample(picture->range.low);
+        white = vf_max(whole_sample(picture->range.high), black + 1);
+    }
+    return (vf_channel_scale){ black, white, black };
 }
 
 /* A chroma difference adds to its own colour, and takes from green what keeps Y the same. */
@@ -50,20 +62,20 @@ static void weigh_chroma(vf_convert *stage, int first_plane)
     }
 }
 
-static void weigh_channels(vf_convert *stage, vf_range input_range)
+static void weigh_channels(vf_convert *stage)
 {
     const vf_picture *picture = &stage->picture;
-    const vf_range range = input_range.high ? input_range : luma_range(picture);
+    const vf_channel_scale scale = luma_scale(picture);
     const bool rgb = picture->model == VF_MODEL_RGB;
     stage->channels = rgb ? 3 : 1;
     for (int c = 0; c < stage->channels; c++) {
-        stage->scales[c] = (vf_channel_scale){ range.low, range.high, range.low };
+        stage->scales[c] = scale;
         for (int plane = 0; plane < stage->planes; plane++)
             stage->weights[plane][c] =
-                weight_of(rgb ? share_in(plane, c) : 1, range.high - range.low);
+                weight_of(rgb ? share_in(plane, c) : 1, scale.high - scale.low);
     }
-    const bool grey_is_y =
-        picture->matrix == VF_MATRIX_BT601 || input_range.high || stage->tone.transfer;
+    const bool grey_is_y = picture->matrix == VF_MATRIX_BT601 || vf_range_in_use(picture->range) ||
+                           stage->tone.transfer;
     if (picture->model == VF_MODEL_YUV)
         weigh_chroma(stage, grey_is_y ? VF_RED : VF_GREY);
 }
@@ -142,7 +154,6 @@ void vf_ingest_plan(vf_ingest *ingest, const vf_geometry *geometry, const vf_fra
 {
     const vf_size from = { geometry->crop.width, geometry->crop.height }, to = geometry->size;
     *ingest = (vf_ingest){ .crop = geometry->crop,
-                           .input_range = framing->input_range,
                            .planes = planes,
                            .resizes = !vf_same_size(from, to),
                            .tone_tables = vf_arena_mirror(arena, sizeof(vf_tone_tables)) };
@@ -163,7 +174,7 @@ void vf_ingest_start(const vf_ingest *ingest, vf_backend *be)
 
 static vf_tone_map tone_map_for(vf_ingest *ingest, vf_backend *be, const vf_picture *picture)
 {
-    if (picture->transfer == VF_TRANSFER_SDR || ingest->input_range.high)
+    if (picture->transfer == VF_TRANSFER_SDR || vf_range_in_use(picture->range))
         return (vf_tone_map){ 0 };
     if (!ingest->has_tone_tables) {
         vf_tone_tables_fill(ingest->tone_tables.host);
@@ -182,7 +193,7 @@ void vf_ingest_picture(vf_ingest *ingest, vf_backend *be, const vf_picture *pict
                            .crop = ingest->crop,
                            .out = ingest->resizes ? ingest->cropped : out,
                            .tone = tone_map_for(ingest, be, picture) };
-    weigh_channels(&convert, ingest->input_range);
+    weigh_channels(&convert);
     be->frame->convert(be, &convert);
     if (!ingest->resizes)
         return;

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
     vf_rect crop;
-    vf_range input_range;
     int planes;
     bool resizes;
     vf_byte_planes cropped;
@@ -35,7 +34,7 @@ void vf_ingest_start(const vf_ingest *ingest, vf_backend *be);
 /* Enqueues making the planes of one frame, in a stack of frames, from the picture, which is free
  * again on return. All run from 0 to 255. Grey is the BT.601 luma of the picture's RGB, so it does
  * not depend on the colour matrix that the picture was coded with. Y, or each of R, G and B, is
- * first limited to black and white. With an input range, the grey of YUV is Y alone, and chroma
+ * first limited to black and white. With picture->range, the grey of YUV is Y alone, and chroma
  * keeps the picture's own scale. Without one, an HDR picture is tone-mapped. Its grey is then its
  * own luma on the tone curve, so that flow pays for one look-up and reads no chroma. */
 void vf_ingest_picture(vf_ingest *ingest, vf_backend *be, const vf_picture *picture,

@@ -34,6 +34,7 @@ typedef struct {
     int chroma_shift_x;     /* U and V have ceil(side / 2^shift) samples; 0 unless YUV */
     int chroma_shift_y;
     bool full_range;
+    vf_range range; /* if it is in use, it replaces the black and white of Y, or of R, G and B */
     vf_colour_matrix matrix; /* YUV only */
     vf_transfer transfer;
     vf_primaries primaries; /* HDR only */

@@ -73,12 +73,14 @@ static vf_status detect_format(vf_bytes *bytes, const AVInputFormat **format, vf
     const int code = av_probe_input_buffer2(bytes->io, format, "", NULL, 0, 0);
     if (code < 0 && code != AVERROR_INVALIDDATA)
         return vf_fail_av(err, code, "cannot read");
+    /* FFmpeg would give only a TIFF's first page, and does not know BigTIFF. */
+    if (code < 0 ? !memcmp(bytes->head, "II+", 4) || !memcmp(bytes->head, "MM\0+", 4)
+                 : is_among(*format, "tiff_pipe"))
+        return vf_fail(err, VF_ERR_INPUT, "a TIFF is read only from a file named .tif or .tiff");
     if (code < 0)
         return refuse_format(bytes, NULL, err);
     if (is_among(*format, PLAYLISTS) || is_among(*format, TEXTS))
         return refuse_format(bytes, *format, err);
-    if (is_among(*format, "tiff_pipe")) /* FFmpeg would give only its first page */
-        return vf_fail(err, VF_ERR_INPUT, "a TIFF is read only from a file named .tif or .tiff");
     return VF_OK;
 }
 
@@ -90,6 +92,9 @@ static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputForm
         return refuse_format(&demuxer->bytes, NULL, err);
     if (demuxer->complaints.awaits_goodbye && demuxer->bytes.io->eof_reached)
         return vf_fail(err, VF_ERR_INPUT, "the connection was lost before its first frame");
+    if (is_among(format, "mov") && memmem(demuxer->bytes.head, demuxer->bytes.head_size, "mif1", 4))
+        return vf_fail(err, VF_ERR_INPUT,
+                       "a HEIC or AVIF is read only from a file named .heic or .avif");
     if (is_among(format, "mov"))
         return vf_fail_damaged(err, "its index (the moov box) is missing or damaged, as when a "
                                     "recording or download stops early");

@@ -7,12 +7,14 @@
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
 #include "io/input/orientation.h"
+#include "io/input/range/range.h"
 #include "io/input/reader.h"
 
 typedef struct {
     vf_source source;
     vf_reading reading;
     vf_reader *reader;
+    vf_sample_range range;
     struct SwsContext *scaler;
     vf_frame first; /* decoded on opening, and here until it is read */
     bool resized, ended;
@@ -34,8 +36,7 @@ static void note_size(input *in, const vf_decoded *decoded)
         return;
     in->resized = true;
     vf_notice_warning(&in->reading.notices, decoded->stamp.input,
-                      "the size is %dx%d at frame %lld (%.3f s); frames are scaled to the first "
-                      "one's %dx%d",
+                      "the size is %dx%d at frame %lld (%.3f s); frames are scaled to %dx%d",
                       size.width, size.height, (long long)decoded->stamp.number,
                       decoded->stamp.time, first.width, first.height);
 }
@@ -70,8 +71,9 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
 {
     *frame = (vf_frame){ 0 };
     vf_decoded decoded = { 0 };
+    vf_range range = { 0 };
     if (!in->ended)
-        VF_TRY(in->reader->next(in->reader, &decoded, err));
+        VF_TRY(vf_sample_range_next(&in->range, &in->reading, in->reader, &decoded, &range, err));
     in->ended = !decoded.frame;
     if (in->ended)
         return VF_OK;
@@ -86,6 +88,7 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
     if (in->reader->crop.width)
         vf_crop_picture(&frame->picture, in->reader->crop);
     frame->picture.orientation = decoded.orientation;
+    frame->picture.range = range;
     frame->stamp = decoded.stamp;
     frame->bytes = bytes_held(decoded.frame);
     frame->owner = decoded.frame;
@@ -140,21 +143,28 @@ static vf_status open_reader(vf_reading *reading, vf_reader **reader, vf_error *
     const vf_still still = vf_image_identify(name);
     if (still.unread)
         return vf_sequence_reader_open(reading, reader, err); /* which tells why */
+    if (still.format == VF_STILL_TIFF)
+        return vf_stack_reader_open(reading, reader, err);
     if (still.several && still.codec == AV_CODEC_ID_WEBP)
         return vf_webp_reader_open(reading, reader, err);
-    if (still.codec == AV_CODEC_ID_NONE || (still.several && still.codec != AV_CODEC_ID_TIFF))
+    if (still.format == VF_STILL_UNKNOWN || still.several)
         return vf_video_reader_open(reading, reader, err);
     return vf_sequence_reader_open(reading, reader, err);
 }
 
-/* Every sample would be black, which would pass for stillness. */
-static vf_status check_range(vf_range range, const vf_picture *picture, vf_error *err)
+/* Every sample would be black or white, which would pass for stillness. */
+static vf_status check_range(const vf_picture *picture, vf_error *err)
 {
+    const vf_range range = picture->range;
     const int highest = (1 << picture->depth) - 1;
+    if (vf_range_in_use(range) && range.high <= 0)
+        return vf_fail(err, VF_ERR_INPUT,
+                       "its samples begin at 0, above the input range of %g to %g", range.low,
+                       range.high);
     if (range.low < highest)
         return VF_OK;
     return vf_fail(err, VF_ERR_INPUT,
-                   "its samples have %d bits and end at %d, below the input range of %d to %d",
+                   "its samples have %d bits and end at %d, below the input range of %g to %g",
                    picture->depth, highest, range.low, range.high);
 }
 
@@ -168,7 +178,7 @@ static vf_status start(input *in, vf_error *err)
     VF_TRY(produce(in, &in->first, err));
     if (!in->first.owner)
         return explain_empty_selection(in, err);
-    VF_TRY(check_range(request->range, &in->first.picture, err));
+    VF_TRY(check_range(&in->first.picture, err));
 
     const vf_reader *reader = in->reader;
     in->source = (vf_source){
@@ -183,8 +193,9 @@ static vf_status start(input *in, vf_error *err)
         .sizes_vary = reader->sizes_vary,
         .model = in->first.picture.model,
         .matrix = in->first.picture.matrix,
-        .transfer = request->range.high ? VF_TRANSFER_SDR : in->first.picture.transfer,
+        .transfer = vf_range_in_use(request->range) ? VF_TRANSFER_SDR : in->first.picture.transfer,
         .full_range = in->first.picture.full_range,
+        .measured_range = in->range.measured,
         .read = read_frame,
         .release = release_frame,
         .cancel = cancel,
@@ -237,6 +248,7 @@ void vf_input_close(vf_source *source)
     if (!in)
         return;
     release_frame(source, &in->first);
+    vf_sample_range_free(&in->range);
     if (in->reader)
         in->reader->close(in->reader);
     sws_freeContext(in->scaler);

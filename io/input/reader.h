@@ -1,4 +1,4 @@
-/* Videos, sequences of images and WebP animations behind one face. */
+/* Videos, sequences of images, TIFF stacks and WebP animations behind one face. */
 #ifndef VF_IO_INPUT_READER_H
 #define VF_IO_INPUT_READER_H
 
@@ -10,6 +10,7 @@
 #include "io/ffmpeg/picture.h"
 #include "io/input/notices.h"
 #include "io/input/orientation.h"
+#include "io/input/range/survey.h"
 #include "io/input/selection.h"
 
 /* What a reader shares with the input that owns it. */
@@ -34,7 +35,7 @@ typedef struct vf_reader vf_reader;
 struct vf_reader {
     /* These are known once next has given a frame or the end. */
     vf_selector selector;
-    vf_size size; /* of the first frame decoded, as displayed */
+    vf_size size; /* that frames are to have, as displayed */
     vf_rect crop; /* before turning, the part of such a frame that is shown; empty for all */
     AVRational pixel_aspect; /* before turning, if a container states it; overrides the frames' */
     int64_t frames;          /* in the whole source, or 0 if unknown ... */
@@ -47,6 +48,9 @@ struct vf_reader {
 
     /* Yields the next selected frame. Fails if the source has no frame at all. */
     vf_status (*next)(vf_reader *reader, vf_decoded *decoded, vf_error *err);
+    /* Optional. Adds frames from all over the source, whatever is selected, and leaves out those
+     * that are broken. It does not affect what next yields. */
+    vf_status (*survey)(vf_reader *reader, vf_range_survey *survey, vf_error *err);
     void (*close)(vf_reader *reader);
 };
 
@@ -56,6 +60,7 @@ const vf_input_request *vf_input_request_of(const vf_source *source);
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
 vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_stack_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 vf_status vf_webp_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include "core/frame/ingest.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/image.h"
+#include "io/input/range/range.h"
 
 static vf_status ingest_picture(const vf_picture *picture, vf_pool *pool, vf_byte_planes frame,
                                 vf_error *err)
@@ -28,6 +29,8 @@ static vf_status ingest_image(vf_image *image, vf_pool *pool, vf_byte_planes fra
 {
     if (image->damaged)
         return vf_fail(err, VF_ERR_INPUT, "is damaged");
+    vf_range range;
+    VF_TRY(vf_sample_range_of_image(&image->frame, &range, err));
     const vf_size stored = { image->frame->width, image->frame->height };
     struct SwsContext *scaler = NULL;
     vf_picture picture;
@@ -35,6 +38,7 @@ static vf_status ingest_image(vf_image *image, vf_pool *pool, vf_byte_planes fra
     sws_freeContext(scaler);
     VF_TRY(status);
     picture.orientation = image->orientation;
+    picture.range = range;
     return ingest_picture(&picture, pool, frame, err);
 }
 

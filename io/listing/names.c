@@ -1,11 +1,9 @@
 #include "io/listing/names.h"
 
-#include <fcntl.h>
 #include <libavutil/avstring.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "io/input/image/image.h"
 #include "io/input/input.h"
@@ -36,27 +34,9 @@ vf_media vf_media_by_name(const char *path)
     return vf_input_is_image(path) ? VF_MEDIA_IMAGE : VF_MEDIA_NONE;
 }
 
-/* Its header tells, so a folder of frames need not be read through. */
-static bool is_animated_webp(const char *path)
-{
-    enum { CHUNK_AT = 12, FLAGS_AT = 20, ANIMATION = 2 };
-    uint8_t header[FLAGS_AT + 1];
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const ssize_t size = pread(fd, header, sizeof header, 0);
-    close(fd);
-    return size > FLAGS_AT && memcmp(header + CHUNK_AT, "VP8X", 4) == 0 &&
-           header[FLAGS_AT] & ANIMATION;
-}
-
 vf_media vf_media_of_file(const char *path)
 {
-    const char *extension = vf_path_extension(path);
-    const bool animated = av_strcasecmp(extension, ".gif") == 0
-                              ? vf_image_identify(path).several
-                              : av_strcasecmp(extension, ".webp") == 0 && is_animated_webp(path);
-    return animated ? VF_MEDIA_VIDEO : vf_media_by_name(path);
+    return vf_image_is_video(path) ? VF_MEDIA_VIDEO : vf_media_by_name(path);
 }
 
 bool vf_is_system_folder_name(const char *name)

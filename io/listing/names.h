@@ -7,7 +7,7 @@
 typedef enum { VF_MEDIA_NONE, VF_MEDIA_VIDEO, VF_MEDIA_IMAGE } vf_media;
 
 vf_media vf_media_by_name(const char *path);
-/* The same, but an animated GIF or WebP is a video. Only files of those two kinds are opened. */
+/* The same, but an animation or a TIFF stack is a video, as vf_image_is_video() tells. */
 vf_media vf_media_of_file(const char *path);
 
 /* Whether a NAS, an operating system or a camera keeps thumbnails, snapshots or deleted files in a

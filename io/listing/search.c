@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "io/listing/names.h"
+#include "io/listing/time_order.h"
 #include "io/name.h"
 #include "io/path.h"
 #include "io/store/manifest.h"
@@ -140,6 +141,7 @@ static vf_status add_images(search *s, const folder *f, vf_error *err)
 {
     if (!f->image_count)
         return VF_OK;
+    VF_TRY(vf_sort_by_time(f->images, f->image_count, err));
     VF_TRY(vf_found_add(s->found, (vf_listed_job){ .name = f->at.path }, f->at.place, err));
     return vf_found_set_inputs(s->found, s->found->count - 1, f->images, f->image_count, err);
 }

@@ -125,9 +125,11 @@ const vf_directory *vf_folder_directory(const vf_folder *folder)
     return &folder->directory;
 }
 
+/* Also if neither has the member. */
 static bool agree(const json_t *a, const json_t *b, const char *key)
 {
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
+    const json_t *x = json_object_get(a, key), *y = json_object_get(b, key);
+    return x == y || json_equal(x, y);
 }
 
 static write_mode mode_for(const vf_folder *folder, const output *out, const vf_demand *demand)
@@ -142,7 +144,10 @@ static write_mode mode_for(const vf_folder *folder, const output *out, const vf_
         return REPLACE;
     if (vf_manifest_is_complete(&folder->manifest, &folder->directory, out->name))
         return LEAVE;
-    return match.same_defaults && agree(earlier, out->record, "device") ? CONTINUE : REPLACE;
+    return match.same_defaults && agree(earlier, out->record, "device") &&
+                   agree(earlier, out->record, "sample_range")
+               ? CONTINUE
+               : REPLACE;
 }
 
 vf_status vf_folder_serve(vf_folder *folder, const char *name, json_t *record,

@@ -209,8 +209,9 @@ static int add_summary(json_t *document, json_t *outputs)
     int failed = 0;
     json_object_foreach(outputs, name, record)
     {
-        failed |= copy_members(document, record,
-                               (const char *[]){ "device", "width", "height", "tensor", NULL });
+        failed |= copy_members(
+            document, record,
+            (const char *[]){ "device", "width", "height", "sample_range", "tensor", NULL });
         json_object_update(settings, json_object_get(record, "settings"));
         failed |= json_array_append_new(holds, json_string(name));
         if (!worst || vf_completion_state(record) >= vf_completion_state(worst))

@@ -182,13 +182,16 @@ vf_demand vf_records_demand(const vf_records *records, vf_destination to)
 json_t *vf_records_completion(const vf_records *records, const vf_output_job *job)
 {
     json_t *record = vf_identity_json(job->input);
-    return vf_json_unless(
-        json_object_update_new(record, json_pack("{si si ss so so ss*}", "width", job->size.width,
-                                                 "height", job->size.height, "device", job->device,
-                                                 "settings", json_deep_copy(job->described),
-                                                 "given", json_deep_copy(records->described->given),
-                                                 "streamed", records->demand.streamed)),
-        record);
+    int failed = json_object_update_new(
+        record,
+        json_pack("{si si ss so so ss*}", "width", job->size.width, "height", job->size.height,
+                  "device", job->device, "settings", json_deep_copy(job->described), "given",
+                  json_deep_copy(records->described->given), "streamed", records->demand.streamed));
+    const vf_range range = job->source->measured_range;
+    if (vf_range_in_use(range))
+        failed |=
+            json_object_set_new(record, "sample_range", json_pack("[ff]", range.low, range.high));
+    return vf_json_unless(failed, record);
 }
 
 bool vf_records_wanted(const vf_records *records)

@@ -5,14 +5,15 @@ KIT_PROGRAMS := $(KIT)/bin/vflow $(KIT)/bin/vflow-denseflow \
                 $(addprefix $(KIT)/test/,stages cli quality kernels)
 # Every host has these, and they must match its loader.
 HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+)
+without_heif = $(patsubst $(HEIF_PRESENT),$(HEIF_ABSENT),$(1))
 
 # An RPATH, unlike the newer RUNPATH, also serves the libraries' own libraries.
 $(KIT_PROGRAMS): VF_LDFLAGS := -Wl,--strip-all,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
-$(KIT)/bin/vflow: $(VFLOW_PARTS)
-$(KIT)/bin/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5_ABSENT)
+$(KIT)/bin/vflow: $(call without_heif,$(VFLOW_PARTS))
+$(KIT)/bin/vflow-denseflow: $(call without_heif,$(DENSEFLOW_PARTS)) $(H5_ABSENT)
 $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
-$(KIT)/test/quality: $(QUALITY_PARTS)
+$(KIT)/test/quality: $(call without_heif,$(QUALITY_PARTS))
 $(KIT)/test/kernels: $(KERNELS_PARTS)
 $(KIT_PROGRAMS):
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)

@@ -104,7 +104,7 @@ static double bt601_luma(double red, double green, double blue)
 /* From 0 for black to 1 for white, and no further. */
 static double brightness(const vf_picture *picture, double sample, vf_range range)
 {
-    if (range.high)
+    if (range.low < range.high)
         return oracle_limit((sample - range.low) / (range.high - range.low), 0, 1);
     if (picture->full_range)
         return sample / (ldexp(1, picture->depth) - 1);
@@ -145,7 +145,7 @@ static double plane_at(const vf_picture *picture, int plane, int x, int y, vf_ra
     const colour c = colour_at(picture, x, y, range);
     if (plane != VF_GREY)
         return plane == VF_RED ? c.red : plane == VF_GREEN ? c.green : c.blue;
-    if (picture->model == VF_MODEL_YUV && range.high)
+    if (picture->model == VF_MODEL_YUV && range.low < range.high)
         return brightness(picture, sample_at(picture, 0, x, y), range);
     return bt601_luma(c.red, c.green, c.blue);
 }

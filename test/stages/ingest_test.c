@@ -8,7 +8,7 @@ static const double rounding = 0.5 + 0.04;
 
 static vf_range random_range(int kind)
 {
-    const int top = (1 << test_depth_of(kind)) - 1, low = rig_between(0, top / 2);
+    const int top = (1 << test_depth_of(kind)) - 1, low = rig_between(-top / 4, top / 2);
     return (vf_range){ low, rig_between(0, 3) ? rig_between(low + 1, top) : low + 1 };
 }
 
@@ -17,10 +17,11 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
 {
     vf_ingest ingest;
     /* SDR pictures that are not resized use none of the planned memory. */
-    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .input_range = range }, planes,
-                   &(vf_arena){ 0 });
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ 0 }, planes, &(vf_arena){ 0 });
     vf_ingest_start(&ingest, be);
-    vf_ingest_picture(&ingest, be, picture, out, frame);
+    vf_picture with_range = *picture;
+    with_range.range = range;
+    vf_ingest_picture(&ingest, be, &with_range, out, frame);
 }
 
 /* Small pictures, since there are so many kinds. Each is made in colour, and in grey alone. */

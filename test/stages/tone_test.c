@@ -12,11 +12,10 @@ typedef struct {
     vf_byte_planes out;
 } hdr_job;
 
-static hdr_job plan_job(const vf_geometry *geometry, vf_range range, int planes, int frames)
+static hdr_job plan_job(const vf_geometry *geometry, int planes, int frames)
 {
     hdr_job job = { .out = rig_byte_planes(geometry->size, planes * frames) };
-    vf_ingest_plan(&job.ingest, geometry, &(vf_framing){ .input_range = range }, planes,
-                   rig_arena());
+    vf_ingest_plan(&job.ingest, geometry, &(vf_framing){ 0 }, planes, rig_arena());
     return job;
 }
 
@@ -50,8 +49,8 @@ EXACT_STAGE_TEST(hdr_follows_the_tone_curve)
     enum { PLANES = TEST_LAYOUTS * VF_COLOUR_PLANES };
     vf_geometry geometry = { .size = { vf_min(size.width, 37), vf_min(size.height, 3) } };
     const vf_size displayed = test_size_around(geometry.size, &geometry.crop);
-    hdr_job grey = plan_job(&geometry, (vf_range){ 0 }, 1, TEST_LAYOUTS);
-    hdr_job colour = plan_job(&geometry, (vf_range){ 0 }, VF_COLOUR_PLANES, TEST_LAYOUTS);
+    hdr_job grey = plan_job(&geometry, 1, TEST_LAYOUTS);
+    hdr_job colour = plan_job(&geometry, VF_COLOUR_PLANES, TEST_LAYOUTS);
     oracle_image bounds[PLANES][2];
     rig_begin();
     for (int i = 0; i < TEST_LAYOUTS; i++) {
@@ -78,8 +77,9 @@ EXACT_STAGE_TEST(an_input_range_takes_the_signal_as_it_is)
 {
     const vf_geometry geometry = { { 0, 0, size.width, size.height }, size };
     const vf_range range = { 64, 940 };
-    hdr_job job = plan_job(&geometry, range, VF_COLOUR_PLANES, 1);
+    hdr_job job = plan_job(&geometry, VF_COLOUR_PLANES, 1);
     test_picture source = random_hdr_picture(TEST_P010, size);
+    source.picture.range = range;
     RIG_RUN(vf_ingest_picture(&job.ingest, be, &source.picture, job.out, 0));
     for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
         expect_byte_plane(job.out, plane,
@@ -92,7 +92,7 @@ EXACT_STAGE_TEST(an_input_range_takes_the_signal_as_it_is)
 EXACT_STAGE_TEST(hdr_in_a_surface_gives_the_same_bytes)
 {
     const vf_geometry geometry = { { 0, 0, size.width, size.height }, size };
-    hdr_job job = plan_job(&geometry, (vf_range){ 0 }, VF_COLOUR_PLANES, 1);
+    hdr_job job = plan_job(&geometry, VF_COLOUR_PLANES, 1);
     test_picture source = random_hdr_picture(TEST_P010, size);
     vf_picture picture = source.picture;
     vf_surfaces *surfaces = be->ops->open_surfaces ? be->ops->open_surfaces(be) : NULL;

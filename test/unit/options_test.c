@@ -242,6 +242,8 @@ START_TEST(settings_are_resolved_and_leave_out_what_does_not_apply)
     assert_described("a --json - --end 1:00 --fps 5/2 --crop 4x3+2+1 --size 8x6 --input-range 0:9",
                      "{'end':60.0,'every':1,'fps':2.5,'crop':'4x3+2+1','size':'8x6',"
                      "'input_range':'0:9','measure':[]}");
+    assert_described("a --json - --input-range -0.5:2e3",
+                     "{'every':1,'input_range':'-0.5:2000','measure':[]}");
 }
 END_TEST
 

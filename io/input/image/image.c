@@ -1,15 +1,21 @@
 #include "io/input/image/image.h"
 
+#include <libavformat/avformat.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/decoder.h"
 #include "io/ffmpeg/picture.h"
+#include "io/input/image/heif.h"
 #include "io/input/image/libjpeg.h"
+#include "io/input/image/tiff/stack.h"
 #include "io/input/orientation.h"
 
-enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20 };
+enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20, HEAD_BYTES = 64 };
+
+static const vf_stop NEVER;
 
 /* Each picture gets a new decoder. A flushed one remembers: JPEG's keeps the last file's range and
  * tables, and GIF's its canvas. */
@@ -28,12 +34,14 @@ static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool si
 }
 
 /* As stored; 0x0 if the decoder does not tell before it has decoded. */
-static vf_size stated_size(enum AVCodecID codec, AVPacket *packet)
+static vf_size stated_size(vf_still still, AVPacket *packet)
 {
+    if (still.format == VF_STILL_HEIF)
+        return vf_heif_size(packet->data, (size_t)packet->size);
     vf_decoder decoder = { 0 };
     vf_error ignored;
     vf_size size = { 0 };
-    if (open_decoder(&decoder, codec, true, &ignored) == VF_OK) {
+    if (open_decoder(&decoder, still.codec, true, &ignored) == VF_OK) {
         vf_decoder_send(&decoder, packet, false);
         size = vf_refused_size(&decoder.errors[0].complaints);
     }
@@ -44,7 +52,7 @@ static vf_size stated_size(enum AVCodecID codec, AVPacket *packet)
 static vf_status check_stated_size(const char *name, AVPacket *packet, vf_error *err)
 {
     const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
-    return vf_check_frame_size(stated_size(still.codec, packet), err);
+    return vf_check_frame_size(stated_size(still, packet), err);
 }
 
 static void free_zeros(void *opaque, uint8_t *data)
@@ -136,23 +144,75 @@ vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *imag
     return status;
 }
 
+/* Tells the format, and of a WebP or AVIF also whether it is animated. */
+static vf_still inspect_head(const char *name, const vf_bytes *bytes)
+{
+    uint8_t head[HEAD_BYTES];
+    const size_t size = (size_t)av_clip64(bytes->size, 0, sizeof head);
+    return vf_still_inspect(name, head, vf_bytes_read_at(bytes, 0, head, size) ? size : 0);
+}
+
+/* A TIFF may be of any size, and is left for libtiff to read. */
+static vf_status read_and_inspect(const char *name, const vf_stop *stop, AVPacket *packet,
+                                  vf_still *still, vf_error *err)
+{
+    vf_bytes bytes;
+    vf_status status = vf_bytes_open(&bytes, name, stop, err);
+    if (status == VF_OK)
+        *still = inspect_head(name, &bytes);
+    if (status == VF_OK && still->format != VF_STILL_TIFF) {
+        status = read_all(name, &bytes, packet, err);
+        *still = vf_still_inspect(name, packet->data, status == VF_OK ? (size_t)packet->size : 0);
+    }
+    vf_bytes_close(&bytes);
+    return status;
+}
+
+static vf_status open_single_tiff(vf_tiff_stack *stack, const char *name, const vf_stop *stop,
+                                  vf_error *err)
+{
+    VF_TRY(vf_tiff_stack_open(stack, name, true, stop, err));
+    if (stack->frames == 1)
+        return VF_OK;
+    return vf_fail_damaged(err,
+                           "is a stack of several frames; name it alone to read it as a video");
+}
+
+static vf_status load_tiff(const char *name, const vf_stop *stop, vf_image *image, vf_error *err)
+{
+    vf_tiff_stack stack = { 0 };
+    vf_status status = open_single_tiff(&stack, name, stop, err);
+    image->damaged = !stack.frames && vf_size_allowed(stack.size);
+    if (status == VF_OK)
+        status = vf_tiff_stack_load(&stack, 0, image, err);
+    snprintf(image->warning, sizeof image->warning, "%s",
+             *stack.early_end.message ? "is damaged or cut short after its first page"
+                                      : stack.warning);
+    vf_tiff_stack_close(&stack);
+    return status;
+}
+
 static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVPacket *packet,
                       vf_image *image, vf_error *err)
 {
+    vf_still still;
     image->damaged = true;
-    VF_TRY(vf_image_read_file(name, stop, packet, err));
-    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
-    if (still.codec == AV_CODEC_ID_NONE)
+    VF_TRY(read_and_inspect(name, stop, packet, &still, err));
+    if (still.format == VF_STILL_UNKNOWN)
         return vf_fail_damaged(err, "is not an image of any known format");
 
     image->damaged = false;
     image->orientation = still.orientation;
-    if (still.several && still.codec == AV_CODEC_ID_TIFF)
-        return vf_fail_damaged(err,
-                               "is a TIFF of several pages; split it into a file for each page, as "
-                               "tiffsplit does");
     if (still.several)
         return vf_fail_damaged(err, "is an animation; name it alone to read it as a video");
+    if (still.format == VF_STILL_TIFF)
+        return load_tiff(name, stop, image, err);
+    if (still.format == VF_STILL_HEIF)
+        return vf_heif_decode(packet->data, (size_t)packet->size, image, err);
+    /* FFmpeg reports EXIF data that it cannot parse as damage, but skips a block of unknown name.
+     */
+    if (still.exif_mark)
+        packet->data[still.exif_mark] = '_';
     /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
     if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
         VF_TRY(vf_libjpeg_decode(packet->data, (size_t)packet->size, &image->frame, err));
@@ -172,18 +232,28 @@ vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, v
     return status;
 }
 
+static vf_status measure_tiff(const char *name, vf_size *size, vf_error *err)
+{
+    vf_tiff_stack stack = { 0 };
+    const vf_status status = open_single_tiff(&stack, name, &NEVER, err);
+    *size = stack.size;
+    vf_tiff_stack_close(&stack);
+    return status;
+}
+
 static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_error *err)
 {
-    const vf_stop never = { 0 };
-    VF_TRY(vf_image_read_file(name, &never, packet, err));
-    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
-    *size = vf_turned_size(stated_size(still.codec, packet), still.orientation);
+    vf_still still;
+    VF_TRY(read_and_inspect(name, &NEVER, packet, &still, err));
+    if (still.format == VF_STILL_TIFF)
+        return measure_tiff(name, size, err);
+    *size = vf_turned_size(stated_size(still, packet), still.orientation);
     if (vf_area(*size) && !still.several)
         return vf_check_frame_size(*size, err);
 
     /* Loading finds the size after all, or the words for what is wrong. */
     vf_image image;
-    const vf_status status = vf_image_load(name, false, &never, &image, err);
+    const vf_status status = vf_image_load(name, false, &NEVER, &image, err);
     if (image.frame)
         *size = vf_turned_size(vf_av_frame_size(image.frame), image.orientation);
     av_frame_free(&image.frame);
@@ -198,19 +268,42 @@ vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err)
     return status;
 }
 
+static bool is_regular_file(const char *name)
+{
+    struct stat file;
+    return stat(name, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 vf_still vf_image_identify(const char *name)
 {
-    vf_still still = { .codec = AV_CODEC_ID_NONE };
-    struct stat file;
-    if (stat(name, &file) || !S_ISREG(file.st_mode))
+    vf_still still = { 0 };
+    if (!is_regular_file(name))
         return still;
-    const vf_stop never = { 0 };
     vf_error ignored;
     AVPacket *packet = av_packet_alloc();
-    if (packet && vf_image_read_file(name, &never, packet, &ignored) == VF_OK)
-        still = vf_still_inspect(name, packet->data, (size_t)packet->size);
-    else
-        still.unread = true;
+    if (!packet || read_and_inspect(name, &NEVER, packet, &still, &ignored) != VF_OK)
+        still = (vf_still){ .unread = true };
     av_packet_free(&packet);
     return still;
+}
+
+bool vf_image_is_video(const char *name)
+{
+    if (av_match_ext(name, "gif"))
+        return vf_image_identify(name).several;
+    if (!av_match_ext(name, "tif,tiff,btf,tf8,webp,avif,heic,heif") || !is_regular_file(name))
+        return false;
+    vf_error ignored;
+    vf_bytes bytes;
+    vf_still still = { 0 };
+    if (vf_bytes_open(&bytes, name, &NEVER, &ignored) == VF_OK)
+        still = inspect_head(name, &bytes);
+    vf_bytes_close(&bytes);
+    if (still.format != VF_STILL_TIFF)
+        return still.several;
+    vf_tiff_stack stack = { 0 };
+    const bool several =
+        vf_tiff_stack_open(&stack, name, true, &NEVER, &ignored) == VF_OK && stack.frames > 1;
+    vf_tiff_stack_close(&stack);
+    return several;
 }

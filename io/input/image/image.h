@@ -8,19 +8,23 @@
 #include "io/ffmpeg/failure.h"
 #include "io/input/image/still.h"
 
+enum { VF_IMAGE_WARNING_SIZE = 120 };
+
 typedef struct {
     AVFrame *frame; /* the caller's to free; NULL after a failure */
     vf_orientation orientation;
     /* Part of the frame is wrong. With an error that is damage: the file is broken, not merely one
      * that vflow refuses. */
     bool damaged;
+    char warning[VF_IMAGE_WARNING_SIZE]; /* what the frame leaves out of the file, or empty */
 } vf_image;
 
 /* as_opencv is as in a vf_input_request. */
 vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
                         vf_error *err);
 
-/* The two halves of that. The caller frees image->frame, even after a failure. */
+/* The two halves of that, for the formats that FFmpeg decodes. The caller frees image->frame, even
+ * after a failure. */
 vf_status vf_image_read_file(const char *name, const vf_stop *stop, AVPacket *packet,
                              vf_error *err);
 vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *image, vf_error *err);
@@ -30,5 +34,9 @@ vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err);
 
 /* What a file holds. A pipe, or a file that cannot be read, holds no known kind of image. */
 vf_still vf_image_identify(const char *name);
+
+/* Whether the file is an animated GIF, WebP or AVIF, or a TIFF of several frames. Only files that
+ * are named as those are opened. */
+bool vf_image_is_video(const char *name);
 
 #endif

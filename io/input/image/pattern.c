@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <libavutil/macros.h>
 #include <libavutil/mem.h>
 #include <limits.h>
 #include <stdio.h>
@@ -104,8 +105,18 @@ static vf_status list_numbers(const parts *p, numbers *found, vf_error *err)
                  : VF_OK;
 }
 
-static vf_status name_first_run(const parts *p, numbers found, vf_numbered_files *files,
-                                vf_error *err)
+/* Numbers such as 0, 10, 20 have no gap. */
+static void find_gaps(numbers sorted, vf_numbered_files *files)
+{
+    long long step = LLONG_MAX;
+    for (int i = 1; i < sorted.count; i++)
+        step = FFMIN(step, sorted.items[i] - sorted.items[i - 1]);
+    for (int i = 1; i < sorted.count; i++)
+        if ((sorted.items[i] - sorted.items[i - 1]) / 2 >= step && !files->gaps++)
+            files->first_missing = sorted.items[i - 1] + step;
+}
+
+static vf_status name_files(const parts *p, numbers found, vf_numbered_files *files, vf_error *err)
 {
     if (!found.count)
         return vf_fail(err, VF_ERR_INPUT, "no file has this name or matches it as a pattern");
@@ -114,13 +125,11 @@ static vf_status name_first_run(const parts *p, numbers found, vf_numbered_files
     if (!files->names)
         return vf_fail_memory(err);
 
-    long long number = found.items[0];
-    for (; files->count < found.count && found.items[files->count] == number; files->count++)
+    for (; files->count < found.count; files->count++)
         if (asprintf(&files->names[files->count], "%s%s%0*lld%s", p->folder, p->before, p->digits,
-                     number++, p->after) < 0)
+                     found.items[files->count], p->after) < 0)
             return vf_fail_memory(err);
-    files->missing = number;
-    files->left_out = found.count - files->count;
+    find_gaps(found, files);
     return VF_OK;
 }
 
@@ -132,7 +141,7 @@ vf_status vf_pattern_expand(const char *pattern, vf_numbered_files *files, vf_er
     numbers found = { 0 };
     vf_status status = list_numbers(&p, &found, err);
     if (status == VF_OK)
-        status = name_first_run(&p, found, files, err);
+        status = name_files(&p, found, files, err);
     av_free(found.items);
     return status;
 }

@@ -6,10 +6,10 @@
 #include "core/status.h"
 
 typedef struct {
-    char **names; /* from the lowest number that exists up to the first that does not */
+    char **names; /* in the order of their numbers */
     int count;
-    long long missing; /* that number */
-    int left_out;      /* files after it */
+    long long first_missing; /* of numbers that would continue the smallest step between files */
+    int gaps;
 } vf_numbered_files;
 
 /* Whether the name's last part is a pattern for images, and no file has that very name. */

@@ -1,4 +1,6 @@
-/* Image files as the frames of one video. A frame's number is its file's place in the list. */
+/* Image files, or the frames of a TIFF stack, as one video. A frame's number is its place in the
+ * list. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +10,14 @@
 #include "core/pool.h"
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
+#include "io/input/image/sizes.h"
+#include "io/input/image/tiff/stack.h"
 #include "io/input/reader.h"
+#include "io/name.h"
 
 enum { DEFAULT_FPS = 25, MAX_LOADERS = 16, BATCH_PIXELS = 1 << 26 };
 
-/* Loads one selected file at a time. */
+/* Loads one selected frame at a time. */
 typedef struct {
     vf_stamp stamp;
     vf_image image;
@@ -25,7 +30,12 @@ typedef struct {
     vf_reading *reading;
     vf_numbered_files numbered;
     const char *const *names;
+    vf_tiff_stack stack; /* has no frames unless the one name is a TIFF's */
     int count, considered;
+
+    const char *usual_file; /* one of the size that most have, or NULL */
+    vf_size usual_size;
+    bool told_of_thumbnail, told_of_omission;
 
     vf_pool *pool; /* NULL while one loader is enough */
     loader loaders[MAX_LOADERS];
@@ -33,12 +43,25 @@ typedef struct {
     vf_error first_failure;
 } images;
 
-static bool select_file(images *s, vf_stamp *stamp)
+static const char *name_of(const images *s, int number)
+{
+    return s->names[s->stack.frames ? 0 : number];
+}
+
+static vf_status load_frame(const images *s, int number, vf_image *image, vf_error *err)
+{
+    if (s->stack.frames)
+        return vf_tiff_stack_load(&s->stack, number, image, err);
+    return vf_image_load(s->names[number], s->reading->request.as_opencv, &s->reading->stop, image,
+                         err);
+}
+
+static bool select_frame(images *s, vf_stamp *stamp)
 {
     vf_selector *selector = &s->reader.selector;
     for (; s->considered < s->count; s->considered++) {
         *stamp =
-            (vf_stamp){ s->names[s->considered], s->considered, s->considered / selector->fps };
+            (vf_stamp){ name_of(s, s->considered), s->considered, s->considered / selector->fps };
         s->reader.last = *stamp;
         if (vf_selector_takes(selector, stamp->time)) {
             s->considered++;
@@ -63,8 +86,7 @@ static void load_one(void *context, int index)
 {
     images *s = context;
     loader *l = &s->loaders[index];
-    l->status = vf_image_load(l->stamp.input, s->reading->request.as_opencv, &s->reading->stop,
-                              &l->image, &l->err);
+    l->status = load_frame(s, (int)l->stamp.number, &l->image, &l->err);
     if (l->status == VF_OK && s->reader.sizes_vary)
         l->status = check_framing(s->reading->request.frame_each, &l->image, &l->err);
 }
@@ -81,7 +103,7 @@ static int batch_size(const images *s)
 static vf_status load_batch(images *s, vf_error *err)
 {
     s->loaded = s->taken = 0;
-    while (s->loaded < batch_size(s) && select_file(s, &s->loaders[s->loaded].stamp))
+    while (s->loaded < batch_size(s) && select_frame(s, &s->loaders[s->loaded].stamp))
         s->loaded++;
     if (s->loaded > 1 && !s->pool)
         VF_TRY(vf_pool_open(s->loaded, &s->pool, err));
@@ -105,7 +127,42 @@ static vf_status fail_for_file(const images *s, const char *file, vf_status stat
                           : vf_fail(err, status, "%s: %s", file, cause->message);
 }
 
-/* A broken file leaves *decoded empty. One that vflow refuses or cannot read ends the input. */
+static bool differ_only_in_digits(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (isdigit((unsigned char)*a))
+            a++;
+        while (isdigit((unsigned char)*b))
+            b++;
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* A file that the user has named, or that is named like the frames, is a frame at any size. */
+static bool is_stray_thumbnail(const images *s, const vf_decoded *decoded)
+{
+    const char *title = s->reading->request.title;
+    const bool is_folder =
+        title && s->reading->request.count > 1 && strcmp(title, s->names[0]) != 0;
+    return is_folder && s->usual_file &&
+           vf_is_thumbnail_size(vf_decoded_size(decoded), s->usual_size) &&
+           !differ_only_in_digits(vf_path_last(decoded->stamp.input), vf_path_last(s->usual_file));
+}
+
+static void leave_out_thumbnail(images *s, vf_decoded *decoded)
+{
+    const vf_size size = vf_decoded_size(decoded);
+    if (!s->told_of_thumbnail)
+        vf_notice_warning(&s->reading->notices, decoded->stamp.input,
+                          "is a thumbnail of %dx%d among frames of %dx%d; thumbnails are left out",
+                          size.width, size.height, s->usual_size.width, s->usual_size.height);
+    s->told_of_thumbnail = true;
+    av_frame_free(&decoded->frame);
+}
+
+/* A broken file or a thumbnail leaves *decoded empty. One that vflow refuses or cannot read ends
+ * the input. */
 static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
 {
     const char *file = l->stamp.input;
@@ -123,11 +180,27 @@ static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
     if (l->image.damaged)
         vf_notice_damage(&s->reading->notices, file,
                          "damaged; part of frame %lld (%.3f s) is wrong", number, l->stamp.time);
+    if (*l->image.warning && !s->told_of_omission)
+        vf_notice_warning(&s->reading->notices, file, "%s", l->image.warning);
+    s->told_of_omission |= *l->image.warning != '\0';
     *decoded = (vf_decoded){ l->image.frame, l->stamp, l->image.orientation };
     l->image.frame = NULL;
-    if (!s->reader.size.width)
-        s->reader.size = vf_decoded_size(decoded);
+    if (is_stray_thumbnail(s, decoded))
+        leave_out_thumbnail(s, decoded);
+    else if (!s->reader.size.width)
+        s->reader.size = s->usual_file ? s->usual_size : vf_decoded_size(decoded);
     return VF_OK;
+}
+
+/* Damage past the end of the selection is none of this job's business. */
+static void note_early_end(images *s)
+{
+    const vf_reader *reader = &s->reader;
+    char *cause = s->stack.early_end.message;
+    if (*cause && !vf_selector_is_over(&reader->selector, s->count / reader->selector.fps))
+        vf_notice_damage(&s->reading->notices, s->names[0], "%s after frame %lld (%.3f s)", cause,
+                         (long long)reader->last.number, reader->last.time);
+    *cause = '\0';
 }
 
 static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
@@ -138,12 +211,34 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         VF_TRY(vf_check_stop(&s->reading->stop, err));
         if (s->taken == s->loaded)
             VF_TRY(load_batch(s, err));
-        if (!s->loaded)
+        if (!s->loaded) {
+            note_early_end(s);
             break;
+        }
         VF_TRY(take(s, &s->loaders[s->taken++], decoded, err));
     }
     if (!reader->size.width && *s->first_failure.message)
         return vf_fail_damaged(err, "%s", s->first_failure.message);
+    return VF_OK;
+}
+
+static vf_status survey_images(vf_reader *reader, vf_range_survey *survey, vf_error *err)
+{
+    const images *s = (images *)reader;
+    const size_t slices = (size_t)FFMAX(s->stack.axes.slices, 1);
+    const int count = FFMIN(s->count, vf_range_survey_frames(slices * vf_area(reader->size)));
+    for (int64_t i = 0; i < count && !vf_range_survey_is_full(survey); i++) {
+        VF_TRY(vf_check_stop(&s->reading->stop, err));
+        const int number = (int)(i * (s->count - 1) / FFMAX(count - 1, 1));
+        vf_image image;
+        vf_error cause;
+        const vf_status status = load_frame(s, number, &image, &cause);
+        if (status != VF_OK && !cause.damaged)
+            return fail_for_file(s, name_of(s, number), status, &cause, err);
+        if (image.frame && !image.damaged)
+            vf_range_survey_add(survey, image.frame);
+        av_frame_free(&image.frame);
+    }
     return VF_OK;
 }
 
@@ -154,6 +249,7 @@ static void close_images(vf_reader *reader)
         av_frame_free(&s->loaders[i].image.frame);
     vf_pool_close(s->pool);
     vf_numbered_files_free(&s->numbered);
+    vf_tiff_stack_close(&s->stack);
     free(s);
 }
 
@@ -162,11 +258,11 @@ static vf_status list_pattern(images *s, const char *pattern, vf_error *err)
     VF_TRY(vf_pattern_expand(pattern, &s->numbered, err));
     s->names = (const char *const *)s->numbered.names;
     s->count = s->numbered.count;
-    if (s->numbered.left_out)
+    if (s->numbered.gaps)
         vf_notice_warning(&s->reading->notices, pattern,
-                          "number %lld is missing, so the sequence ends there; later files left "
-                          "out: %d",
-                          s->numbered.missing, s->numbered.left_out);
+                          "number %lld is missing (gaps in all: %d); the files that exist are read "
+                          "as consecutive frames",
+                          s->numbered.first_missing, s->numbered.gaps);
     return VF_OK;
 }
 
@@ -184,37 +280,116 @@ static vf_status list_names(images *s, const vf_input_request *request, vf_error
     return VF_OK;
 }
 
-/* A first image that cannot be measured is left for loading to explain. The next image is loaded
- * while one is analysed. */
+/* Pairs of neighbours, since frames and their thumbnails may alternate. They are spread over the
+ * selection, and the first two pairs lie at its beginning and in its middle. */
+static int choose_probes(const images *s, int numbers[VF_SIZES_COMPARED])
+{
+    static const int eighths[VF_SIZES_COMPARED / 2] = { 0, 4, 2, 6, 1, 5, 3, 7 };
+    vf_selector selector = s->reader.selector;
+    for (int n = 0; n < s->count; n++)
+        vf_selector_takes(&selector, n / selector.fps);
+    const int64_t selected = selector.taken;
+    const int count = (int)FFMIN(selected, VF_SIZES_COMPARED);
+    selector = s->reader.selector;
+    for (int n = 0; n < s->count; n++) {
+        if (!vf_selector_takes(&selector, n / selector.fps))
+            continue;
+        for (int i = 0; i < count; i++)
+            if (selector.taken - 1 ==
+                (count < VF_SIZES_COMPARED ? i : selected * eighths[i / 2] / 8 + i % 2))
+                numbers[i] = n;
+    }
+    return count;
+}
+
+/* Images that cannot be measured are left for loading to explain. */
+static vf_status find_usual_size(images *s, vf_error *err)
+{
+    enum { ENOUGH_IF_ALIKE = 4 };
+    int numbers[VF_SIZES_COMPARED] = { 0 }, measured = 0;
+    vf_size sizes[VF_SIZES_COMPARED];
+    const int count = choose_probes(s, numbers);
+    bool alike = true;
+    for (int i = 0; i < count; i++) {
+        if (alike && measured == ENOUGH_IF_ALIKE && count == VF_SIZES_COMPARED)
+            break;
+        VF_TRY(vf_check_stop(&s->reading->stop, err));
+        const vf_status status = vf_image_measure(s->names[numbers[i]], &sizes[measured], err);
+        if (status == VF_ERR_MEMORY)
+            return status;
+        if (status != VF_OK)
+            continue;
+        alike &= vf_same_size(sizes[measured], sizes[0]);
+        numbers[measured++] = numbers[i];
+    }
+    if (measured) {
+        const int usual = vf_usual_size(sizes, measured);
+        s->usual_file = s->names[numbers[usual]];
+        s->usual_size = sizes[usual];
+    }
+    return VF_OK;
+}
+
+/* The next image is loaded while one is analysed. */
 static vf_status check_memory(const images *s, vf_error *err)
 {
     enum { BYTES_PER_PIXEL = 3 };
     const vf_input_request *request = &s->reading->request;
-    vf_size size;
-    if (!request->check_memory || vf_image_measure(s->names[0], &size, err) != VF_OK)
+    vf_size size = s->stack.frames ? s->stack.size : s->usual_size;
+    if (!request->check_memory ||
+        (!size.width && vf_image_measure(s->names[0], &size, err) != VF_OK))
         return VF_OK;
     const size_t bytes = BYTES_PER_PIXEL * vf_area(size) * (s->count > 1 ? 2 : 1);
     return request->check_memory(request->gate, size, bytes, err);
 }
 
-vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+static images *new_images(vf_reading *reading, vf_reader **reader)
 {
     images *s = calloc(1, sizeof *s);
     if (!s)
-        return vf_fail_memory(err);
-    s->reader = (vf_reader){ .next = next, .close = close_images };
+        return NULL;
+    s->reader = (vf_reader){ .next = next, .survey = survey_images, .close = close_images };
     s->reading = reading;
     *reader = &s->reader;
+    return s;
+}
 
+static void set_times(images *s, double own_fps)
+{
+    const vf_selection *selection = &s->reading->request.selection;
+    const double fps = selection->input_fps > 0 ? selection->input_fps
+                       : own_fps > 0            ? own_fps
+                                                : DEFAULT_FPS;
+    s->reader.selector = vf_selector_for(selection, fps);
+    s->reader.frames = s->count;
+    s->reader.seconds = s->count / fps;
+}
+
+vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+{
+    images *s = new_images(reading, reader);
+    if (!s)
+        return vf_fail_memory(err);
     const vf_input_request *request = &reading->request;
     const bool is_pattern = request->count == 1 && vf_is_pattern(request->names[0]);
     VF_TRY(is_pattern ? list_pattern(s, request->names[0], err) : list_names(s, request, err));
-    VF_TRY(check_memory(s, err));
-    const double fps =
-        request->selection.input_fps > 0 ? request->selection.input_fps : DEFAULT_FPS;
-    s->reader.selector = vf_selector_for(&request->selection, fps);
+    set_times(s, 0);
     s->reader.sizes_vary = request->frame_each && s->count > 1;
-    s->reader.frames = s->count;
-    s->reader.seconds = s->count / fps;
-    return VF_OK;
+    if (s->count > 1 && !s->reader.sizes_vary && !request->as_opencv)
+        VF_TRY(find_usual_size(s, err));
+    return check_memory(s, err);
+}
+
+vf_status vf_stack_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+{
+    images *s = new_images(reading, reader);
+    if (!s)
+        return vf_fail_memory(err);
+    s->names = reading->request.names;
+    VF_TRY(vf_tiff_stack_open(&s->stack, s->names[0], false, &reading->stop, err));
+    s->count = s->stack.frames;
+    set_times(s, s->stack.axes.fps);
+    if (*s->stack.warning)
+        vf_notice_warning(&reading->notices, s->names[0], "%s", s->stack.warning);
+    return check_memory(s, err);
 }

@@ -6,8 +6,6 @@
 #include "io/input/input.h"
 #include "io/input/orientation.h"
 
-enum { TAG_SUBFILE_TYPE = 254, TAG_ORIENTATION = 274, MAX_THUMBNAILS = 64 };
-
 /* Reads past the end give zeros. */
 typedef struct {
     const uint8_t *data;
@@ -28,48 +26,20 @@ static bool has_at(span bytes, size_t at, const char *text)
     return at + strlen(text) <= bytes.size && !memcmp(bytes.data + at, text, strlen(text));
 }
 
-static span tiff_at(span bytes, size_t at)
-{
-    at = FFMIN(at, bytes.size);
-    return (span){ bytes.data + at, bytes.size - at, has_at(bytes, at, "MM") };
-}
-
-/* Where entry i of a TIFF directory lies. After the last comes the link to the next directory. */
-static size_t tiff_entry(size_t directory, size_t i)
-{
-    return directory + 2 + 12 * i;
-}
-
-static uint32_t tiff_value(span tiff, size_t directory, uint32_t tag)
-{
-    enum { TYPE_SHORT = 3 };
-    for (size_t i = 0; i < number_at(tiff, directory, 2); i++) {
-        const size_t entry = tiff_entry(directory, i);
-        if (number_at(tiff, entry, 2) == tag)
-            return number_at(tiff, entry + 8, number_at(tiff, entry + 2, 2) == TYPE_SHORT ? 2 : 4);
-    }
-    return 0;
-}
-
 /* EXIF data is a TIFF with no picture. */
 static vf_orientation exif_at(span bytes, size_t at)
 {
-    const span tiff = tiff_at(bytes, has_at(bytes, at, "Exif") ? at + 6 : at);
-    return vf_orientation_of_exif(tiff_value(tiff, number_at(tiff, 4, 4), TAG_ORIENTATION));
-}
-
-static void inspect_tiff(span bytes, vf_still *still)
-{
-    const span tiff = tiff_at(bytes, 0);
-    still->orientation = exif_at(bytes, 0);
-    size_t directory = number_at(tiff, 4, 4);
-    for (int i = 0; i < MAX_THUMBNAILS && !still->several; i++) {
-        directory = number_at(tiff, tiff_entry(directory, number_at(tiff, directory, 2)), 4);
-        if (!directory)
-            break;
-        const bool is_thumbnail = tiff_value(tiff, directory, TAG_SUBFILE_TYPE) & 1;
-        still->several = !is_thumbnail;
+    enum { TAG_ORIENTATION = 274, TYPE_SHORT = 3, ENTRY_BYTES = 12 };
+    at = FFMIN(has_at(bytes, at, "Exif") ? at + 6 : at, bytes.size);
+    const span tiff = { bytes.data + at, bytes.size - at, has_at(bytes, at, "MM") };
+    const size_t directory = number_at(tiff, 4, 4);
+    for (size_t i = 0; i < number_at(tiff, directory, 2); i++) {
+        const size_t entry = directory + 2 + ENTRY_BYTES * i;
+        const size_t width = number_at(tiff, entry + 2, 2) == TYPE_SHORT ? 2 : 4;
+        if (number_at(tiff, entry, 2) == TAG_ORIENTATION)
+            return vf_orientation_of_exif(number_at(tiff, entry + 8, width));
     }
+    return (vf_orientation){ 0 };
 }
 
 static void inspect_jpeg(span bytes, vf_still *still)
@@ -80,6 +50,7 @@ static void inspect_jpeg(span bytes, vf_still *still)
          at += 2 + number_at(bytes, at + 2, 2))
         if (number_at(bytes, at, 2) == APP1 && has_at(bytes, at + 4, "Exif")) {
             still->orientation = exif_at(bytes, at + 4);
+            still->exif_mark = at + 4;
             return;
         }
 }
@@ -97,12 +68,29 @@ static void inspect_png(span bytes, vf_still *still)
 
 static void inspect_webp(span bytes, vf_still *still)
 {
-    for (size_t at = 12; at < bytes.size;
-         at += 8 + ((size_t)number_at(bytes, at + 4, 4) + 1) / 2 * 2) {
-        if (has_at(bytes, at, "EXIF"))
+    enum { FIRST_CHUNK = 12, FLAG_ANIMATION = 2 };
+    still->several =
+        has_at(bytes, FIRST_CHUNK, "VP8X") && number_at(bytes, FIRST_CHUNK + 8, 1) & FLAG_ANIMATION;
+    for (size_t at = FIRST_CHUNK; at < bytes.size;
+         at += 8 + ((size_t)number_at(bytes, at + 4, 4) + 1) / 2 * 2)
+        if (has_at(bytes, at, "EXIF")) {
             still->orientation = exif_at(bytes, at + 8);
-        still->several |= has_at(bytes, at, "ANIM");
-    }
+            still->exif_mark = at;
+            return;
+        }
+}
+
+/* MP4 begins with the same box, so its brands decide. The first is the file's main one. */
+static vf_still inspect_brands(span bytes)
+{
+    bytes.big_endian = true;
+    vf_still still = { .several = has_at(bytes, 8, "avis") || has_at(bytes, 8, "msf1") ||
+                                  has_at(bytes, 8, "hev") };
+    for (size_t at = 8; at < FFMIN(number_at(bytes, 0, 4), bytes.size); at += 4)
+        if (still.several || has_at(bytes, at, "mif") || has_at(bytes, at, "hei") ||
+            has_at(bytes, at, "avif"))
+            still.format = VF_STILL_HEIF;
+    return still;
 }
 
 static size_t gif_palette_bytes(uint32_t flags)
@@ -133,8 +121,6 @@ static const struct {
 } KINDS[] = {
     { "\x89PNG", 0, AV_CODEC_ID_PNG, inspect_png },
     { "\xff\xd8\xff", 0, AV_CODEC_ID_MJPEG, inspect_jpeg },
-    { "II*", 0, AV_CODEC_ID_TIFF, inspect_tiff },
-    { "MM", 0, AV_CODEC_ID_TIFF, inspect_tiff },
     { "WEBP", 8, AV_CODEC_ID_WEBP, inspect_webp },
     { "GIF8", 0, AV_CODEC_ID_GIF, inspect_gif },
     { "BM", 0, AV_CODEC_ID_BMP, NULL },
@@ -159,20 +145,26 @@ static const struct {
 
 bool vf_input_is_image(const char *name)
 {
-    return av_match_ext(name, "png,jpg,jpeg,jpe,jfif,tif,tiff,webp,gif,bmp,pbm,pgm,ppm,pnm,pam,pfm,"
-                              "jp2,j2k,jxl,exr,dpx,qoi,tga");
+    return av_match_ext(name, "png,jpg,jpeg,jpe,jfif,tif,tiff,btf,tf8,heic,heif,hif,avif,webp,gif,"
+                              "bmp,pbm,pgm,ppm,pnm,pam,pfm,jp2,j2k,jxl,exr,dpx,qoi,tga");
 }
 
 vf_still vf_still_inspect(const char *name, const uint8_t *data, size_t size)
 {
     const span bytes = { .data = data, .size = size };
+    if (has_at(bytes, 0, "II*") || has_at(bytes, 0, "II+") || has_at(bytes, 0, "MM"))
+        return (vf_still){ .format = VF_STILL_TIFF };
+    if (has_at(bytes, 4, "ftyp"))
+        return inspect_brands(bytes);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(KINDS); i++) {
         if (!has_at(bytes, KINDS[i].at, KINDS[i].signature))
             continue;
-        vf_still still = { .codec = KINDS[i].codec };
+        vf_still still = { .format = VF_STILL_FFMPEG, .codec = KINDS[i].codec };
         if (KINDS[i].inspect)
             KINDS[i].inspect(bytes, &still);
         return still;
     }
-    return (vf_still){ .codec = av_match_ext(name, "tga") ? AV_CODEC_ID_TARGA : AV_CODEC_ID_NONE };
+    if (av_match_ext(name, "tga"))
+        return (vf_still){ .format = VF_STILL_FFMPEG, .codec = AV_CODEC_ID_TARGA };
+    return (vf_still){ 0 };
 }

@@ -6,11 +6,15 @@
 
 #include "core/frame/picture.h"
 
+typedef enum { VF_STILL_UNKNOWN, VF_STILL_FFMPEG, VF_STILL_TIFF, VF_STILL_HEIF } vf_still_format;
+
 typedef struct {
-    enum AVCodecID codec; /* AV_CODEC_ID_NONE if this is no known kind of image */
+    vf_still_format format;
+    enum AVCodecID codec; /* of VF_STILL_FFMPEG, like the next two */
     vf_orientation orientation;
-    bool several; /* it is an animation, or a TIFF of more than one page */
-    bool unread;  /* the file is too large, or cannot be read */
+    size_t exif_mark; /* where the name of the EXIF block lies in a JPEG or WebP, or 0 */
+    bool several;     /* it is an animation */
+    bool unread;      /* the file is too large, or cannot be read */
 } vf_still;
 
 /* The bytes may be damaged or cut short. The name counts only for a kind that has no signature. */

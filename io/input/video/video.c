@@ -7,6 +7,7 @@
 #include "io/ffmpeg/extent.h"
 #include "io/input/orientation.h"
 #include "io/input/reader.h"
+#include "io/input/video/survey.h"
 #include "io/input/video/timeline.h"
 #include "io/input/video/track.h"
 
@@ -333,6 +334,12 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
     return status;
 }
 
+static vf_status survey_file(vf_reader *reader, vf_range_survey *survey, vf_error *err)
+{
+    const video *v = (video *)reader;
+    return vf_survey_video(v->name, &v->reading->stop, survey, err);
+}
+
 static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
@@ -359,5 +366,6 @@ vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error
                                        .will_skip = reading->request.selection.start > 0 };
     VF_TRY(vf_track_open(&v->track, options, err));
     v->reader.live = v->track.demuxer.bytes.live;
+    v->reader.survey = v->reader.live ? NULL : survey_file;
     return VF_OK;
 }

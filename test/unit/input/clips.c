@@ -40,6 +40,14 @@ int sample_at(const vf_picture *picture, int channel, int x, int y)
     return picture->depth == 8 ? *at : *(const uint16_t *)at >> picture->shift;
 }
 
+double level_of(const vf_picture *picture, int sample)
+{
+    const vf_range range = vf_range_in_use(picture->range)
+                               ? picture->range
+                               : (vf_range){ 0, (1 << picture->depth) - 1 };
+    return 255 * (sample - range.low) / (range.high - range.low);
+}
+
 static uint32_t checksum_of(const vf_picture *picture)
 {
     uint32_t sum = 0;

@@ -38,6 +38,8 @@ typedef struct {
 } reading;
 
 int sample_at(const vf_picture *picture, int channel, int x, int y);
+/* What a sample of full-range grey or RGB stands for, where black is 0 and white 255. */
+double level_of(const vf_picture *picture, int sample);
 
 /* Fills in the request's warn, and its count, threads and every if they are 0. */
 const reading *read_request(vf_input_request request);

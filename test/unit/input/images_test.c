@@ -111,7 +111,7 @@ START_TEST(a_file_that_the_crop_does_not_fit_is_left_out)
 }
 END_TEST
 
-START_TEST(a_pattern_runs_from_its_first_number_to_a_gap)
+START_TEST(a_gap_in_a_pattern_loses_no_frame)
 {
     for (int n = 98; n <= 104; n++)
         if (n != 102)
@@ -119,13 +119,40 @@ START_TEST(a_pattern_runs_from_its_first_number_to_a_gap)
     make_grey("5%_007.png", 0);
     make_grey("5%_7.png", 0);
     const reading *r = read_whole("5%%_%02d.png");
-    ck_assert_int_eq(r->count, 4);
-    ck_assert_int_eq(r->source.expected_frames, 4);
-    ck_assert_int_eq(r->frames[3].number, 3);
-    ck_assert_int_eq(r->frames[3].corner, 101);
+    ck_assert_int_eq(r->count, 6);
+    ck_assert_int_eq(r->source.expected_frames, 6);
+    ck_assert_int_eq(r->frames[4].number, 4);
+    ck_assert_int_eq(r->frames[4].corner, 103);
     ck_assert_str_eq(r->frames[0].input, "5%_98.png");
     assert_says(r->warning, "number 102 is missing");
     assert_refused(read_whole("other%d.png"), "no file");
+
+    for (int n = 0; n < 40; n += 10)
+        make_grey(text_of("tenth%d.png", n), n);
+    assert_sound(read_whole("tenth%d.png"), 4);
+}
+END_TEST
+
+/* A cover comes first, and in the second case each frame also has its own thumbnail. */
+START_TEST(thumbnails_in_a_folder_are_left_out)
+{
+    const int frames = _i % 2 ? 20 : 2;
+    const char *names[64] = { "cover.png" };
+    int count = 1;
+    make_png(names[0], 4, 2, PNG_FORMAT_GRAY, 0);
+    for (int n = 0; n < frames; n++) {
+        make_png(names[count++] = text_of("f%d.png", n), 12, 8, PNG_FORMAT_GRAY, n);
+        if (_i / 2)
+            make_png(names[count++] = text_of("f%d_small.png", n), 4, 2, PNG_FORMAT_GRAY, 0);
+    }
+    const reading *r =
+        read_request((vf_input_request){ .names = names, .count = count, .title = "folder" });
+    ck_assert(r->count == frames && r->warnings == 1 && !r->damage);
+    ck_assert(vf_same_size(r->source.size, (vf_size){ 12, 8 }) && r->frames[0].number == 1);
+    assert_says(r->warning, "cover.png: is a thumbnail");
+
+    const reading *named = read_files(names, count);
+    ck_assert(named->count == count && vf_same_size(named->source.size, r->source.size));
 }
 END_TEST
 
@@ -157,7 +184,7 @@ START_TEST(an_oversized_image_is_refused)
 END_TEST
 
 /* In grey, and in colour. A PFM's last row is the picture's first. */
-START_TEST(floats_count_as_16_bits_and_a_pfm_is_upright)
+START_TEST(floats_keep_their_range_of_0_to_1_and_a_pfm_is_upright)
 {
     static const float tops[] = { 0, 0.03125F, 0.25F, 0.96875F, 1 };
     const int row = _i ? 3 * 8 : 8;
@@ -166,7 +193,7 @@ START_TEST(floats_count_as_16_bits_and_a_pfm_is_upright)
         put(&d, _i ? "PF" : "Pf", 2);
         PUT_TEXT(&d, "\n8 2\n-1.0\n");
         for (int i = 0; i < 2 * row; i++)
-            put(&d, &(float){ i < row ? 0.5F : tops[n] }, sizeof(float));
+            put(&d, &(float){ i < row ? (float)i / (float)row : tops[n] }, sizeof(float));
         const reading *r = read_draft("a.pfm", &d);
         assert_sound(r, 1);
         ck_assert_int_eq(r->frames[0].picture.depth, 16);
@@ -200,15 +227,6 @@ static draft tiff_of(int pages, size_t later_page_type, size_t orientation)
     }
     return d;
 }
-
-START_TEST(a_tiff_is_never_taken_for_its_first_page)
-{
-    const draft pages = tiff_of(2, 0, 1), with_thumbnail = tiff_of(2, 1, 1);
-    assert_refused(read_draft("pages.tif", &pages), "several pages");
-    ck_assert_int_eq(read_draft("pages.dat", &pages)->status, VF_ERR_INPUT);
-    assert_sound(read_draft("one.tif", &with_thumbnail), 1);
-}
-END_TEST
 
 /* A JPEG that begins with one more segment. */
 static draft jpeg_with(uint8_t marker, const draft *segment)
@@ -326,6 +344,42 @@ START_TEST(an_animated_webp_is_painted_frame_by_frame)
 }
 END_TEST
 
+static void put_exif_chunk(draft *d, bool with_prefix)
+{
+    enum { QUARTER_CLOCKWISE = 6 };
+    const draft exif = tiff_of(1, 0, QUARTER_CLOCKWISE);
+    PUT_TEXT(d, "EXIF");
+    put_number(d, exif.size + (with_prefix ? 6 : 0), 4);
+    put(d, "Exif\0", with_prefix ? 6 : 0);
+    put(d, exif.data, exif.size);
+    AV_WL32(d->data + 4, (uint32_t)d->size - 8);
+}
+
+START_TEST(a_webp_is_turned_as_its_exif_says)
+{
+    enum { FRAME_HEADER = 24 };
+    draft moving = animated_webp(), frame = { 0 }, still = { 0 };
+    put_webp_frame(&frame, 0, 200, 255, 0);
+    PUT_TEXT(&still, "RIFF....WEBPVP8X\x0a\0\0\0\x08\0\0\0\1\0\0\0\0\0");
+    put(&still, frame.data + FRAME_HEADER, frame.size - FRAME_HEADER);
+    put_exif_chunk(&still, _i);
+    put_exif_chunk(&moving, _i);
+    const reading *one = read_draft("a.webp", &still), *four = read_draft("b.webp", &moving);
+    assert_sound(one, 1);
+    assert_sound(four, 4);
+    ck_assert(vf_same_size(one->source.size, (vf_size){ 1, 2 }));
+    ck_assert(vf_same_size(four->source.size, (vf_size){ 1, 4 }));
+}
+END_TEST
+
+START_TEST(broken_exif_is_no_damage_to_a_jpeg)
+{
+    enum { APP1 = 0xe1 };
+    const draft d = jpeg_with(APP1, &(draft){ "Exif\0\0no TIFF header", 20 });
+    assert_sound(read_draft("a.jpg", &d), 1);
+}
+END_TEST
+
 START_TEST(mangled_images_are_read_or_refused)
 {
     const draft originals[] = { tiff_of(2, 1, 6), gif_of(2), animated_webp() };
@@ -365,14 +419,16 @@ TEST_CASE(input_images)
     tcase_add_test(tests, mixed_files_come_in_the_order_given);
     tcase_add_test(tests, files_may_keep_their_own_sizes);
     tcase_add_test(tests, a_file_that_the_crop_does_not_fit_is_left_out);
-    tcase_add_test(tests, a_pattern_runs_from_its_first_number_to_a_gap);
+    tcase_add_test(tests, a_gap_in_a_pattern_loses_no_frame);
+    tcase_add_loop_test(tests, thumbnails_in_a_folder_are_left_out, 0, 4);
     tcase_add_test(tests, a_broken_file_is_damage_only_if_selected);
     tcase_add_test(tests, an_oversized_image_is_refused);
-    tcase_add_loop_test(tests, floats_count_as_16_bits_and_a_pfm_is_upright, 0, 2);
-    tcase_add_test(tests, a_tiff_is_never_taken_for_its_first_page);
+    tcase_add_loop_test(tests, floats_keep_their_range_of_0_to_1_and_a_pfm_is_upright, 0, 2);
     tcase_add_test(tests, a_file_leaves_no_mark_on_the_next);
     tcase_add_loop_test(tests, exif_orientation_is_applied, 0, 8);
     tcase_add_test(tests, an_animated_gif_is_a_video_only_when_alone);
     tcase_add_test(tests, an_animated_webp_is_painted_frame_by_frame);
+    tcase_add_loop_test(tests, a_webp_is_turned_as_its_exif_says, 0, 2);
+    tcase_add_test(tests, broken_exif_is_no_damage_to_a_jpeg);
     tcase_add_test(tests, mangled_images_are_read_or_refused);
 }

@@ -35,6 +35,31 @@ START_TEST(natural_order_is_a_strict_order)
 }
 END_TEST
 
+static const char *const timed_names[] = {
+    "0.0 0.05 0.1 0.15 0.2",
+    "t0s t0.25s t0.5s t0.75s t1s t1.25s t10.5s",
+    "1 1.5 2 2.5",
+    "17.5 17.533333 17.566667 17.6",
+    "v1.10_3.95_cam1 v1.10_4.0_cam1 v1.10_4.05_cam1 v1.10_4.1_cam1",
+    "12.30.01.05 12.30.01.1 12.30.01.15 12.30.02.0",
+    "17.9000000 17.42000000 17.108000000 18.8000000", /* nanoseconds */
+    "17.5 17.38 17.71 17.104 17.137",                 /* milliseconds */
+    "1.8 1.9 1.10 1.11 2.1",
+    "1.01 1.99 1.100 1.101",
+};
+
+START_TEST(times_as_names_sort_as_numbers)
+{
+    const char *expected = "";
+    char *rest = keep(strdup(timed_names[_i]));
+    for (const char *name; (name = strsep(&rest, " "));) {
+        make_tree(text_of("in/%s.png", name));
+        expected = text_of("%s,in/%s.png", expected, name);
+    }
+    assert_jobs("in", text_of("in[%s]=", expected + 1));
+}
+END_TEST
+
 #define WRITE(name, text) write_bytes(name, text, sizeof(text) - 1)
 #define GIF_START "GIF89a\1\0\1\0\0\0\0"
 #define GIF_IMAGE ",\0\0\0\0\1\0\1\0\0\2\1x\0"
@@ -128,6 +153,7 @@ TEST_CASE(search)
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_test(tests, videos_and_folders_of_images_are_jobs);
     tcase_add_test(tests, natural_order_is_a_strict_order);
+    tcase_add_loop_test(tests, times_as_names_sort_as_numbers, 0, COUNT(timed_names));
     tcase_add_test(tests, an_animation_is_a_video);
     tcase_add_test(tests, links_are_followed_until_they_loop);
     tcase_add_test(tests, what_is_reached_twice_is_one_job);
