@@ -126,8 +126,9 @@ static size_t convert(const bench *b, int batch)
         .chroma_shift_x = 1,
         .chroma_shift_y = 1
     };
+    vf_ingest ingest = b->ingest; /* only HDR pictures change it */
     for (int i = 0; i < PICTURES; i++)
-        vf_ingest_picture(&b->ingest, b->be, &picture, b->planes, batch * PICTURES + i);
+        vf_ingest_picture(&ingest, b->be, &picture, b->planes, batch * PICTURES + i);
     return PICTURES * vf_area(b->size) * (3 + 2 * VF_COLOUR_PLANES) / 2;
 }
 
