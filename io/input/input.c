@@ -143,6 +143,7 @@ static vf_status open_reader(vf_reading *reading, vf_reader **reader, vf_error *
     const vf_still still = vf_image_identify(name);
     if (still.unread)
         return vf_sequence_reader_open(reading, reader, err); /* which tells why */
+    reading->exif_orientation = still.orientation;
     if (still.format == VF_STILL_TIFF)
         return vf_stack_reader_open(reading, reader, err);
     if (still.several && still.codec == AV_CODEC_ID_WEBP)

@@ -18,6 +18,7 @@ typedef struct {
     vf_input_request request;
     vf_stop stop;
     vf_notices notices;
+    vf_orientation exif_orientation; /* of an animated image; FFmpeg does not report it */
 } vf_reading;
 
 typedef struct {

@@ -80,6 +80,16 @@ static void inspect_webp(span bytes, vf_still *still)
         }
 }
 
+static void inspect_dpx(span bytes, vf_still *still)
+{
+    enum { ORIENTATION_AT = 768 };
+    static const uint8_t AS_EXIF[] = { 1, 2, 4, 3, 5, 6, 8, 7 };
+    bytes.big_endian = has_at(bytes, 0, "SDPX");
+    const uint32_t value = number_at(bytes, ORIENTATION_AT, 2);
+    if (value < sizeof AS_EXIF)
+        still->orientation = vf_orientation_of_exif(AS_EXIF[value]);
+}
+
 /* MP4 begins with the same box, so its brands decide. The first is the file's main one. */
 static vf_still inspect_brands(span bytes)
 {
@@ -138,8 +148,8 @@ static const struct {
     { "\xff\x0a", 0, AV_CODEC_ID_JPEGXL, NULL },
     { "JXL ", 4, AV_CODEC_ID_JPEGXL, NULL },
     { "v/1\x01", 0, AV_CODEC_ID_EXR, NULL },
-    { "SDPX", 0, AV_CODEC_ID_DPX, NULL },
-    { "XPDS", 0, AV_CODEC_ID_DPX, NULL },
+    { "SDPX", 0, AV_CODEC_ID_DPX, inspect_dpx },
+    { "XPDS", 0, AV_CODEC_ID_DPX, inspect_dpx },
     { "qoif", 0, AV_CODEC_ID_QOI, NULL },
 };
 

@@ -26,7 +26,6 @@ typedef struct {
     size_t at; /* the next chunk */
     struct SwsContext *scaler;
     AVFrame *canvas; /* RGB */
-    vf_orientation orientation;
     patch previous;
     int64_t number, milliseconds;
 } animation;
@@ -150,7 +149,8 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         a->milliseconds += p.milliseconds;
         reader->last = (vf_stamp){ request->names[0], a->number++, time };
         if (vf_selector_takes(&reader->selector, time)) {
-            *decoded = (vf_decoded){ av_frame_clone(a->canvas), reader->last, a->orientation };
+            *decoded = (vf_decoded){ av_frame_clone(a->canvas), reader->last,
+                                     a->reading->exif_orientation };
             return decoded->frame ? VF_OK : vf_fail_memory(err);
         }
     }
@@ -182,7 +182,7 @@ static vf_status make_canvas(animation *a, vf_error *err)
 {
     const uint8_t *sides = a->file->data + FILE_HEADER + CHUNK_HEADER + 4; /* in the VP8X chunk */
     const vf_size size = { AV_RL24(sides) + 1, AV_RL24(sides + 3) + 1 };
-    a->reader.size = vf_turned_size(size, a->orientation);
+    a->reader.size = vf_turned_size(size, a->reading->exif_orientation);
     VF_TRY(vf_check_frame_size(size, err));
     a->canvas = vf_av_frame_new(AV_PIX_FMT_RGB24, size);
     if (!a->canvas)
@@ -203,9 +203,7 @@ vf_status vf_webp_reader_open(vf_reading *reading, vf_reader **reader, vf_error 
     *reader = &a->reader;
     if (!a->file)
         return vf_fail_memory(err);
-    const char *name = reading->request.names[0];
-    VF_TRY(vf_image_read_file(name, &reading->stop, a->file, err));
-    a->orientation = vf_still_inspect(name, a->file->data, (size_t)a->file->size).orientation;
+    VF_TRY(vf_image_read_file(reading->request.names[0], &reading->stop, a->file, err));
     measure(a);
     return make_canvas(a, err);
 }

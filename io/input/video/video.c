@@ -70,7 +70,7 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     if (!matrix && side)
         matrix = (const int32_t *)side->data;
-    v->orientation = vf_orientation_of_matrix(matrix);
+    v->orientation = matrix ? vf_orientation_of_matrix(matrix) : v->reading->exif_orientation;
     v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
     v->reader.crop = container_crop(v, frame);
     v->reader.pixel_aspect = v->track.demuxer.stream->sample_aspect_ratio;

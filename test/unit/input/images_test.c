@@ -1,3 +1,5 @@
+#include <libavutil/bswap.h>
+#include <libavutil/crc.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/macros.h>
 #include <png.h>
@@ -254,6 +256,50 @@ START_TEST(a_file_leaves_no_mark_on_the_next)
 }
 END_TEST
 
+/* Two grey pixels. */
+static draft dpx_of(int orientation)
+{
+    enum { PIXELS_AT = 1664 };
+    draft d = { "XPDS", PIXELS_AT + 4 };
+    AV_WL32(d.data + 4, PIXELS_AT);
+    AV_WL32(d.data + 660, UINT32_MAX); /* not encrypted */
+    AV_WL16(d.data + 768, (uint16_t)orientation);
+    AV_WL32(d.data + 772, 2);
+    AV_WL32(d.data + 776, 1);
+    d.data[800] = 6; /* luma */
+    d.data[803] = 8; /* bits */
+    return d;
+}
+
+static void put_png_chunk(draft *d, const char *type, const draft *body)
+{
+    uint8_t *chunk = d->data + d->size;
+    put_number(d, av_bswap32((uint32_t)body->size), 4);
+    put(d, type, 4);
+    put(d, body->data, body->size);
+    const AVCRC *table = av_crc_get_table(AV_CRC_32_IEEE_LE);
+    put_number(d, av_bswap32(~av_crc(table, UINT32_MAX, chunk + 4, 4 + body->size)), 4);
+}
+
+/* Two frames of two grey pixels. */
+static draft animated_png_with(const draft *exif)
+{
+    static const draft pixels = { "\x78\1\1\3\0\xfc\xff\0AB\0\xc7\0\x84", 14 };
+    draft d = { "\x89PNG\r\n\x1a\n", 8 }, second = { "\0\0\0\2", 4 };
+    draft control = { "\0\0\0\0\0\0\0\2\0\0\0\1\0\0\0\0\0\0\0\0\0\1\0\5", 26 };
+    put_png_chunk(&d, "IHDR", &(draft){ "\0\0\0\2\0\0\0\1\x08", 13 });
+    put_png_chunk(&d, "acTL", &(draft){ "\0\0\0\2", 8 });
+    put_png_chunk(&d, "eXIf", exif);
+    put_png_chunk(&d, "fcTL", &control);
+    put_png_chunk(&d, "IDAT", &pixels);
+    control.data[3] = 1;
+    put_png_chunk(&d, "fcTL", &control);
+    put(&second, pixels.data, pixels.size);
+    put_png_chunk(&d, "fdAT", &second);
+    put_png_chunk(&d, "IEND", &(draft){ 0 });
+    return d;
+}
+
 START_TEST(exif_orientation_is_applied)
 {
     /* The stored corner that EXIF's values 1 to 8 show at the top left. */
@@ -262,11 +308,14 @@ START_TEST(exif_orientation_is_applied)
     const draft exif = tiff_of(1, 0, (size_t)_i + 1);
     draft segment = { "Exif", 6 };
     put(&segment, exif.data, exif.size);
-    const draft d = jpeg_with(APP1, &segment);
+    static const int in_dpx[] = { 0, 1, 3, 2, 4, 5, 7, 6 };
+    const draft d = jpeg_with(APP1, &segment), dpx = dpx_of(in_dpx[_i]),
+                png = animated_png_with(&exif);
 
-    const reading *const readings[] = { read_draft("a.jpg", &d), read_draft("a.tif", &exif) };
-    for (int i = 0; i < 2; i++) {
-        assert_sound(readings[i], 1);
+    const reading *const readings[] = { read_draft("a.png", &png), read_draft("a.jpg", &d),
+                                        read_draft("a.tif", &exif), read_draft("a.dpx", &dpx) };
+    for (int i = 0; i < COUNT(readings); i++) {
+        assert_sound(readings[i], i ? 1 : 2);
         const vf_orientation o = readings[i]->frames[0].picture.orientation;
         ck_assert_int_eq(o.transpose, _i >= 4);
         ck_assert_int_eq(o.transpose ? o.flip_y : o.flip_x, right[_i]);

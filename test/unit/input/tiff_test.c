@@ -230,6 +230,9 @@ START_TEST(a_refusal_names_its_cause)
     assert_refused(read_whole("a.tif"), "cut short");
     write_tiff("a.tif", "w", &(page){ .bits = 32, .format = SAMPLEFORMAT_COMPLEXINT }, 1);
     assert_refused(read_whole("a.tif"), "complex samples");
+    write_tiff("a.tif", "w",
+               &(page){ .bits = 16, .samples = 4, .photometric = PHOTOMETRIC_SEPARATED }, 1);
+    assert_refused(read_whole("a.tif"), "16-bit CMYK samples");
     ck_assert_int_eq(rename("a.tif", "a.dat"), 0);
     assert_refused(read_whole("a.dat"), "named .tif");
 }

@@ -234,13 +234,32 @@ static bool fit_raw_buffer(TIFF *tiff, void **raw)
     return *raw && TIFFReadBufferSetup(tiff, *raw, TIFFTileSize(tiff));
 }
 
+static const char *colour_model_of(TIFF *tiff)
+{
+    switch (photometric_of(tiff)) {
+    case PHOTOMETRIC_PALETTE:
+        return "palette";
+    case PHOTOMETRIC_SEPARATED:
+        return "CMYK";
+    case PHOTOMETRIC_YCBCR:
+        return "YCbCr";
+    case PHOTOMETRIC_CFA:
+        return "raw sensor";
+    default:
+        return "colour";
+    }
+}
+
 /* libtiff converts palettes, YCbCr, CMYK and Lab to 8-bit RGB. */
 static vf_status decode_colours(vf_tiff_handle *handle, vf_image *image, vf_error *err)
 {
     TIFFRGBAImage converter;
     char cause[1024];
     if (!TIFFRGBAImageBegin(&converter, handle->tiff, true, cause))
-        return vf_fail_damaged(err, "has colours that libtiff cannot convert (%s)", cause);
+        return vf_fail_damaged(err,
+                               "has %d-bit %s samples, which libtiff does not convert to RGB (%s)",
+                               vf_tiff_short(handle->tiff, TIFFTAG_BITSPERSAMPLE),
+                               colour_model_of(handle->tiff), cause);
     converter.req_orientation = converter.orientation;
     AVFrame *frame = image->frame = av_frame_alloc();
     if (frame) {
