@@ -50,7 +50,7 @@ static uint32_t tag_for(const AVCodecParameters *coded, const char *format, bool
 {
     if (coded->codec_id == AV_CODEC_ID_HEVC && strcmp(format, "matroska") != 0)
         return in_band ? MKTAG('h', 'e', 'v', '1') : MKTAG('h', 'v', 'c', '1');
-    if (coded->codec_id == AV_CODEC_ID_PRORES && strcmp(format, "mov") == 0)
+    if (coded->codec_id == AV_CODEC_ID_PRORES)
         return coded->codec_tag; /* its profile */
     return coded->codec_id == AV_CODEC_ID_RAWVIDEO ? raw_tag(coded) : 0;
 }
@@ -155,12 +155,18 @@ static void complete_video(AVCodecParameters *coded, const vf_clip_material *mat
     coded->sample_aspect_ratio = stated.num ? stated : frame->sample_aspect_ratio;
 }
 
-/* Such packets lean on a palette or a canvas that only their own container hands on. */
-static bool is_bound_to_container(const AVCodecParameters *coded)
+/* Matroska takes almost any codec, but drops what some need of their own container: a palette, or
+ * the tag or depth that says how the pixels are laid out. */
+static bool can_be_copied(const AVCodecParameters *coded)
 {
-    return coded->format == AV_PIX_FMT_PAL8 || coded->codec_id == AV_CODEC_ID_GIF ||
-           coded->codec_id == AV_CODEC_ID_APNG ||
-           (coded->codec_id == AV_CODEC_ID_RAWVIDEO && !raw_tag(coded));
+    static const char self_contained[] =
+        "av1,cfhd,cinepak,dnxhd,dvvideo,ffv1,ffvhuff,flv1,h263,h264,hevc,huffyuv,jpeg2000,jpegls,"
+        "mjpeg,mpeg1video,mpeg2video,mpeg4,msmpeg4v2,msmpeg4v3,png,prores,theora,v210,vc1,vp8,vp9,"
+        "vvc,wmv1,wmv2,wmv3";
+    if (coded->codec_id == AV_CODEC_ID_RAWVIDEO)
+        return raw_tag(coded);
+    return coded->format != AV_PIX_FMT_PAL8 &&
+           av_match_name(avcodec_get_name(coded->codec_id), self_contained);
 }
 
 /* Puts the encoder's stream in the place of the input's video. */
@@ -207,7 +213,7 @@ vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)
             VF_TRY(copy_stream(layout, stream, err));
     }
-    if (!is_bound_to_container(layout->streams[0].parameters) && choose_container(layout))
+    if (can_be_copied(layout->streams[0].parameters) && choose_container(layout))
         return VF_OK;
     return encode_video(layout, material, err);
 }

@@ -106,7 +106,6 @@ static vf_status write_row(vf_event_writer *self, const vf_filed_event *filed, v
     return status;
 }
 
-/* A video that gives no clips has said why. */
 static void explain_no_clips(const vf_event_writer *self)
 {
     const vf_output_job *job = self->job;

@@ -71,6 +71,22 @@ START_TEST(a_stream_has_every_frame_at_one_size)
 }
 END_TEST
 
+START_TEST(written_video_plays_in_the_inputs_shape)
+{
+    static const struct {
+        const char *options, *header;
+    } cases[] = { { "--annotate a.mp4", "W64 H48 F25:1 Ip A16:11" },
+                  { "--annotate a.mkv --crop 32x32+0+0", "W32 H32 F25:1 Ip A16:11" },
+                  { "--annotate a.mp4 --size 32x48", "W32 H48 F25:1 Ip A32:11" } };
+    write_text(
+        "a.y4m",
+        text_of("YUV4MPEG2 W64 H48 F25:1 Ip A16:11 Cmono\nFRAME\n%3072sFRAME\n%3072s", "", ""));
+    vflow(text_of("a.y4m --measure diff %s", cases[_i].options));
+    assert_contains(vflow(_i == 1 ? "a.mkv --diff -" : "a.mp4 --diff -").out.data,
+                    cases[_i].header);
+}
+END_TEST
+
 START_TEST(a_video_replaces_only_one_of_vflows)
 {
     const char *video = _i ? "v/a.MKV" : "v/a.mp4";
@@ -192,6 +208,7 @@ PROGRAM_CASE(annotate)
     tcase_add_test(tests, alone_it_runs_every_analysis_and_otherwise_draws_those_that_run);
     tcase_add_test(tests, one_image_is_enough);
     tcase_add_test(tests, a_stream_has_every_frame_at_one_size);
+    tcase_add_loop_test(tests, written_video_plays_in_the_inputs_shape, 0, 3);
     tcase_add_loop_test(tests, a_video_replaces_only_one_of_vflows, 0, 2);
     tcase_add_test(tests, a_video_is_resumed_until_it_changes);
     tcase_add_test(tests, an_interrupted_job_leaves_a_video_and_whole_tables);

@@ -4,6 +4,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/display.h>
+#include <libavutil/pixdesc.h>
 #include <stdio.h>
 
 #include "io/ffmpeg/compat.h"
@@ -28,6 +29,8 @@ static AVCodecContext *open_encoder(clip c, bool global_header, AVDictionary **o
     codec->pix_fmt = kind->id == AV_CODEC_ID_MJPEG ? AV_PIX_FMT_YUVJ420P : AV_PIX_FMT_YUV420P;
     if (c.full_chroma)
         codec->pix_fmt = AV_PIX_FMT_YUV444P;
+    if (c.pixels)
+        codec->pix_fmt = av_get_pix_fmt(c.pixels);
     codec->framerate = (AVRational){ c.fps ? c.fps : 25, 1 };
     codec->time_base = av_inv_q(codec->framerate);
     codec->flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
@@ -44,7 +47,12 @@ static void encode_frame(AVCodecContext *codec, clip c, int n)
     frame->format = codec->pix_fmt;
     frame->pts = c.first + (c.slots ? c.slots[n] : n);
     ck_assert_int_ge(av_frame_get_buffer(frame, 0), 0);
-    for (int plane = 0; plane < 3; plane++)
+    /* A level that tells the frame's number. A palette's entry is as bright as its index. */
+    if (c.pixels)
+        memset(frame->data[0], 40 + 8 * n, (size_t)frame->height * (size_t)frame->linesize[0]);
+    for (uint32_t i = 0; frame->format == AV_PIX_FMT_PAL8 && i < AVPALETTE_COUNT; i++)
+        ((uint32_t *)frame->data[1])[i] = 0xff000000 | i * 0x010101;
+    for (int plane = 0; plane < 3 && !c.pixels; plane++)
         for (int y = 0; y < frame->height >> (plane && !c.full_chroma); y++)
             for (int x = 0; x < frame->width >> (plane && !c.full_chroma); x++)
                 frame->data[plane][y * frame->linesize[plane] + x] =

@@ -279,13 +279,77 @@ START_TEST(a_moment_in_an_open_gop_plays)
 }
 END_TEST
 
+static const struct {
+    clip made;
+    const char *extension;
+} TURNED[] = {
+    { { "a.mp4", "libx264", "", 5, .degrees = 90 }, "mp4" },
+    { { "a.mov", "libx264", "", 5, .degrees = -90, .sound = "pcm_s16le" }, "mov" },
+    { { "a.mov", "mjpeg", "", 5, .degrees = 90 }, "mov" },
+};
+
 START_TEST(rotation_is_kept)
 {
-    make_clip((clip){ "a.mp4", "libx264", "", 5, .degrees = 90 });
-    vf_source *source = open_input("a.mp4", (vf_selection){ 0 });
-    const vf_orientation kept = read_whole(cut(source, 0, 1))->frames[0].picture.orientation;
-    const vf_orientation given = read_whole("a.mp4")->frames[0].picture.orientation;
+    const clip made = TURNED[_i].made;
+    make_clip(made);
+    vf_source *source = open_input(made.name, (vf_selection){ 0 });
+    ck_assert_str_eq(vf_clip_extension(source), TURNED[_i].extension);
+    const char *name = cut(source, 0, 1);
+    const vf_orientation kept = read_whole(name)->frames[0].picture.orientation;
+    const vf_orientation given = read_whole(made.name)->frames[0].picture.orientation;
     ck_assert(kept.transpose && kept.flip_x == given.flip_x && kept.flip_y == given.flip_y);
+    ck_assert_int_eq(sound_of(name).count > 0, made.sound != NULL);
+    vf_input_close(source);
+}
+END_TEST
+
+static const clip BOUND_TO_CONTAINER[] = {
+    { "a.avi", "rawvideo", "", 20, .pixels = "bgr24" },
+    { "a.avi", "rawvideo", "", 20, .pixels = "pal8" },
+    { "a.gif", "gif", "", 20, .pixels = "pal8" },
+    { "a.mov", "qtrle", "g=7", 20, .pixels = "rgb24" },
+    { "a.mov", "png", "", 20, .pixels = "rgb24", .degrees = 90 },
+};
+
+START_TEST(video_that_cannot_be_copied_is_encoded)
+{
+    const clip made = BOUND_TO_CONTAINER[_i];
+    make_clip(made);
+    vf_source *source = open_input(made.name, (vf_selection){ 0 });
+    const char *name = cut(source, 0.41, 0.6);
+    const reading *part = read_whole(name);
+    assert_sound(part, part->count);
+    ck_assert_int_ge(part->count, 6);
+    ck_assert(vf_same_size(part->source.size, source->size));
+    for (int i = 0; i < part->count; i++) {
+        ck_assert_double_eq_tol(part->frames[i].time, i / 25.0, 1e-6);
+        ck_assert_double_eq_tol(part->frames[i].corner, 16 + (40 + 8 * (10 + i)) * 219 / 255.0, 3);
+    }
+    ck_assert(same_files(name, cut(source, 0.41, 0.6)));
+    vf_input_close(source);
+}
+END_TEST
+
+static bool is_tagged(const char *name, const char *tag)
+{
+    const bytes file = read_file(name);
+    return memmem(file.data, file.size, tag, 4);
+}
+
+START_TEST(hevc_is_hvc1_until_its_parameter_sets_change)
+{
+#define X265 "x265-params=log-level=none:pools=none:keyint=5:bframes=0:open-gop=0:"
+    make_clip((clip){ "a.ts", "libx265", X265 "ctu=32", .frames = 25 });
+    make_clip((clip){ "b.ts", "libx265", X265 "ctu=16", .frames = 25, .first = 25 });
+    const bytes a = read_file("a.ts"), b = read_file("b.ts");
+    char *both = keep(malloc(a.size + b.size));
+    memcpy(mempcpy(both, a.data, a.size), b.data, b.size);
+    write_bytes("c.ts", both, a.size + b.size);
+    vf_source *source = open_input("c.ts", (vf_selection){ 0 });
+    ck_assert(is_tagged(cut(source, 0.2, 0.5), "hvc1"));
+    const char *later = cut(source, 1.2, 1.5);
+    ck_assert(is_tagged(later, "hev1"));
+    assert_covers(later, read_whole("c.ts"), 1.2, 1.5);
     vf_input_close(source);
 }
 END_TEST
@@ -509,13 +573,13 @@ START_TEST(an_image_gives_no_clips)
 }
 END_TEST
 
-START_TEST(an_animated_gif_is_a_video_that_gives_none)
+START_TEST(an_animated_webp_is_read_again_for_its_clips)
 {
-#define PIXEL ",\0\0\0\0\1\0\1\0\0\2\2\x44\1\0"
-    static const char gif[] = "GIF89a\1\0\1\0\x80\0\0AAABBB" PIXEL PIXEL ";";
-    write_bytes("a.gif", gif, sizeof gif - 1);
-    vf_source *source = open_input("a.gif", (vf_selection){ 0 });
-    ck_assert(vf_clip_extension(source));
+    make_clip((clip){ "a.webp", "libwebp", "", .frames = 20 });
+    vf_source *source = open_input("a.webp", (vf_selection){ 0 });
+    const reading *part = read_whole(cut(source, 0.41, 0.59));
+    assert_sound(part, 6);
+    ck_assert(vf_same_size(part->source.size, source->size));
     vf_input_close(source);
 }
 END_TEST
@@ -530,7 +594,11 @@ TEST_CASE(cut)
     tcase_add_test(tests, frames_that_an_edit_list_hides_lead_in);
     tcase_add_test(tests, padding_reaches_beyond_the_selection);
     tcase_add_test(tests, a_moment_in_an_open_gop_plays);
-    tcase_add_test(tests, rotation_is_kept);
+    tcase_add_loop_test(tests, rotation_is_kept, 0, COUNT(TURNED));
+    tcase_add_loop_test(tests, video_that_cannot_be_copied_is_encoded, 0,
+                        COUNT(BOUND_TO_CONTAINER));
+    if (can_write_or_skip("a.ts", "libx265"))
+        tcase_add_test(tests, hevc_is_hvc1_until_its_parameter_sets_change);
     tcase_add_loop_test(tests, a_cut_seeks, 0, COUNT(SOUGHT));
     tcase_add_test(tests, a_recording_that_stopped_early_gives_clips);
     tcase_add_loop_test(tests, reading_grows_no_faster_than_the_recording, 0, COUNT(UNINDEXED));
@@ -541,5 +609,6 @@ TEST_CASE(cut)
     tcase_add_test(tests, what_is_forgotten_takes_no_space);
     tcase_add_test(tests, failures_name_their_cause);
     tcase_add_test(tests, an_image_gives_no_clips);
-    tcase_add_test(tests, an_animated_gif_is_a_video_that_gives_none);
+    if (can_write_or_skip("a.webp", "libwebp"))
+        tcase_add_test(tests, an_animated_webp_is_read_again_for_its_clips);
 }
