@@ -41,30 +41,15 @@ vf_media vf_media_of_file(const char *path)
 
 bool vf_is_system_folder_name(const char *name)
 {
-    static const char *const names[] = {
-        "@eaDir",
-        "@tmp",
-        "@sharebin",
-        "#recycle",
-        "#snapshot", /* Synology */
-        "@Recycle",
-        "@Recently-Snapshot",
-        "@Transcode",
-        "@__thumb", /* QNAP */
-        "~snapshot",
-        "trashbox",
-        "Network Trash Folder", /* other servers */
-        "$RECYCLE.BIN",
-        "RECYCLER",
-        "System Volume Information", /* Windows */
-        "lost+found",
-        "__MACOSX", /* Linux and macOS */
-        "THMBNL",   /* Sony's cameras */
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (av_strcasecmp(name, names[i]) == 0)
-            return true;
-    return false;
+    static const char synology[] = "@eaDir,@tmp,@sharebin,@SSRECMETA,#recycle,#snapshot";
+    static const char qnap[] = "@Recycle,@Recently-Snapshot,@Transcode,@__thumb";
+    static const char other_servers[] = "~snapshot,trashbox,Network Trash Folder";
+    static const char systems[] =
+        "$RECYCLE.BIN,RECYCLER,RECYCLED,System Volume Information,lost+found,__MACOSX";
+    static const char cameras[] = "THMBNL";
+    return av_match_name(name, synology) || av_match_name(name, qnap) ||
+           av_match_name(name, other_servers) || av_match_name(name, systems) ||
+           av_match_name(name, cameras);
 }
 
 static bool is_of_kind(const char *name, vf_choice choice)

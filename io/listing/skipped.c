@@ -18,7 +18,8 @@ bool vf_has_harmless_extension(const char *name)
     return *extension && av_match_name(extension + 1, harmless);
 }
 
-/* A file that cannot be read could be anything. */
+/* A file that cannot be read could be anything. Raw video may have no control characters, but then
+ * it has no lines either. */
 static bool is_text_or_empty(const char *path)
 {
     unsigned char head[512];
@@ -30,6 +31,8 @@ static bool is_text_or_empty(const char *path)
     for (ssize_t i = 0; i < size; i++)
         if (head[i] < ' ' && !av_isspace(head[i]) && head[i] != '\033')
             return false;
+    if (size == sizeof head && !memchr(head, '\n', sizeof head))
+        return false;
     return size >= 0 && (size < 9 || memcmp(head, "YUV4MPEG2", 9) != 0);
 }
 

@@ -31,6 +31,25 @@ START_TEST(a_directory_is_mirrored_in_the_output)
 }
 END_TEST
 
+START_TEST(what_could_be_footage_is_not_skipped_in_silence)
+{
+    make_inputs();
+    write_text("in/README", "text");
+    write_text("in/sound.wav", "\1\2");
+    vflow("in --flow out --dry-run");
+
+    write_text("in/1.r3d", "\1\2");
+    write_text("in/day/2.R3D", "\1\2");
+    write_text("in/flat.yuv", text_of("%1000s", ""));
+    write_clip("in/recording", scene);
+    const char *said = vflow_exits(0, "in --flow out --dry-run").err;
+    ck_assert_int_eq(count_lines(said), 3);
+    assert_contains(said, "in/1.r3d: warning: skipped for its extension, with 1 more like it");
+    assert_contains(said, "in/flat.yuv: warning: skipped");
+    assert_contains(said, "in/recording: warning: skipped");
+}
+END_TEST
+
 START_TEST(a_dry_run_names_the_folders_and_makes_none)
 {
     make_inputs();
@@ -98,6 +117,7 @@ END_TEST
 PROGRAM_CASE(listing)
 {
     tcase_add_test(tests, a_directory_is_mirrored_in_the_output);
+    tcase_add_test(tests, what_could_be_footage_is_not_skipped_in_silence);
     tcase_add_test(tests, a_dry_run_names_the_folders_and_makes_none);
     tcase_add_loop_test(tests, results_among_the_inputs_change_no_job, 0, 3);
     tcase_add_test(tests, a_list_comes_from_a_file_or_standard_input);

@@ -20,6 +20,15 @@ START_TEST(videos_and_folders_of_images_are_jobs)
 }
 END_TEST
 
+START_TEST(thumbnails_and_deleted_files_are_no_jobs)
+{
+    make_tree("in/a.insv in/b.360 in/@eaDir/a.insv/M.jpg in/#recycle/old.mp4 in/@Recycle/old.mp4 "
+              "in/$Recycle.Bin/S-1/old.mp4 in/recycle/c.mp4 in/@home/d.mp4");
+    assert_jobs("in", "in/@home/d.mp4=@home/d in/a.insv=a in/b.360=b in/recycle/c.mp4=recycle/c");
+    assert_jobs("in/#recycle", "in/#recycle/old.mp4=old");
+}
+END_TEST
+
 START_TEST(natural_order_is_a_strict_order)
 {
     const char *names[] = { "",      "0",   "00",  "1",       "09",
@@ -152,6 +161,7 @@ TEST_CASE(search)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_test(tests, videos_and_folders_of_images_are_jobs);
+    tcase_add_test(tests, thumbnails_and_deleted_files_are_no_jobs);
     tcase_add_test(tests, natural_order_is_a_strict_order);
     tcase_add_loop_test(tests, times_as_names_sort_as_numbers, 0, COUNT(timed_names));
     tcase_add_test(tests, an_animation_is_a_video);
