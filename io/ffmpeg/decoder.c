@@ -81,8 +81,11 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
 {
     const AVCodec *kind =
         options.nvdec ? vf_nvdec_decoder(parameters) : avcodec_find_decoder(parameters->codec_id);
-    if (parameters->codec_id == AV_CODEC_ID_NONE)
+    if (parameters->codec_id == AV_CODEC_ID_NONE && !parameters->codec_tag)
         return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec");
+    if (parameters->codec_id == AV_CODEC_ID_NONE)
+        return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec, tagged %s",
+                       av_fourcc2str(parameters->codec_tag));
     if (!kind)
         return vf_fail(err, VF_ERR_INPUT, "this build of FFmpeg has no decoder for %s",
                        avcodec_get_name(parameters->codec_id));

@@ -371,6 +371,13 @@ void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap)
 }
 
 /* Returns an FFmpeg code. Goes on past data that the demuxer rejects. */
+/* MP4 marks each packet, and WebM the stream. A decoder would make noise of them. */
+static bool is_encrypted(const AVStream *stream, const AVPacket *packet)
+{
+    return av_packet_get_side_data(packet, AV_PKT_DATA_ENCRYPTION_INFO, NULL) ||
+           av_dict_get(stream->metadata, "enc_key_id", NULL, AV_DICT_MATCH_CASE);
+}
+
 static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
 {
     for (int failures = 0;;) {
@@ -398,6 +405,10 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
         demuxer->last_was_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
         const AVStream *stream = demuxer->format->streams[packet->stream_index];
         const bool is_video = stream == demuxer->stream;
+        if (is_video && is_encrypted(stream, packet)) {
+            demuxer->encrypted = true;
+            return AVERROR_EOF;
+        }
         if (demuxer->tap.hear && packet->size && (is_video || is_sound(stream)))
             demuxer->tap.hear(demuxer->tap.context, packet, is_video);
         if (is_video && packet->size)

@@ -21,6 +21,7 @@ typedef struct {
     AVFormatContext *format;
     AVStream *stream;
     bool probed;          /* FFmpeg has read and decoded a little to learn about the stream */
+    bool encrypted;       /* the packets have ended at one that is */
     vf_rect crop;         /* the part of each frame that the container shows; empty for all */
     vf_arrivals arrivals; /* with an interval if they are the packets' timestamps */
 

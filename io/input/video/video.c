@@ -206,6 +206,8 @@ static int read_failure(const vf_demuxer *demuxer)
 static vf_status check_reading(const video *v, vf_error *err)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
+    if (demuxer->encrypted)
+        return vf_fail(err, VF_ERR_INPUT, "its video is encrypted");
     const int failure = vf_demuxer_is_live(demuxer) ? 0 : read_failure(demuxer);
     if (!failure)
         return VF_OK;

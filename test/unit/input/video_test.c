@@ -301,6 +301,42 @@ START_TEST(an_mp4_without_its_index_is_explained)
 }
 END_TEST
 
+START_TEST(encrypted_video_is_not_called_damaged)
+{
+#define KEY "00112233445566778899aabbccddeeff"
+    make_clip((clip){ "a.mp4", "libx264",
+                      "encryption_scheme=cenc-aes-ctr,encryption_key=" KEY ",encryption_kid=" KEY,
+                      .frames = 5 });
+    assert_refused(read_whole("a.mp4"), "its video is encrypted");
+}
+END_TEST
+
+START_TEST(an_unknown_codec_is_named_by_its_tag)
+{
+    make_clip((clip){ "a.mov", "mjpeg", .frames = 2 });
+    const bytes file = read_file("a.mov");
+    memcpy(memmem(file.data, file.size, "jpeg", 4), (char[]){ 'q', 'q', 'q', '7' }, 4);
+    write_bytes("a.mov", file.data, file.size);
+    assert_refused(read_whole("a.mov"), "unknown codec, tagged qqq7");
+}
+END_TEST
+
+START_TEST(a_second_video_stream_is_told_of)
+{
+    make_clip((clip){ "a.ts", "mpeg2video", "mpegts_start_pid=256", .frames = 5 });
+    make_clip((clip){ "b.ts", "mpeg2video", "mpegts_start_pid=300,mpegts_pmt_start_pid=301",
+                      .frames = 5 });
+    const bytes a = read_file("a.ts"), b = read_file("b.ts");
+    char *both = keep(malloc(a.size + b.size));
+    memcpy(mempcpy(both, a.data, a.size), b.data, b.size);
+    write_bytes("c.ts", both, a.size + b.size);
+    const reading *r = read_whole("c.ts");
+    ck_assert_int_eq(r->count, 5);
+    ck_assert_int_eq(r->warnings, 1);
+    assert_says(r->warning, "has 2 video streams");
+}
+END_TEST
+
 TEST_CASE(input_video)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
@@ -323,6 +359,9 @@ TEST_CASE(input_video)
     tcase_add_test(tests, a_new_size_is_scaled_with_one_warning);
     tcase_add_loop_test(tests, the_display_matrix_is_applied, 0, FF_ARRAY_ELEMS(TURNS));
     tcase_add_test(tests, names_are_only_names);
+    tcase_add_test(tests, encrypted_video_is_not_called_damaged);
+    tcase_add_test(tests, an_unknown_codec_is_named_by_its_tag);
+    tcase_add_test(tests, a_second_video_stream_is_told_of);
     tcase_add_loop_test(tests, what_is_not_video_is_refused_in_silence, 0,
                         FF_ARRAY_ELEMS(REFUSALS));
     tcase_add_test(tests, an_mp4_without_its_index_is_explained);
