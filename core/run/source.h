@@ -40,6 +40,7 @@ struct vf_source {
     /* Each frame has a size of its own, which the job's framing fits. Only for jobs in which
      * nothing relates one frame to another. */
     bool sizes_vary;
+    bool is_image_sequence; /* each frame is a file of its own */
     /* How the first frame's samples stand for colours, as in its picture. */
     vf_colour_model model;
     vf_colour_matrix matrix;

@@ -192,6 +192,7 @@ static vf_status start(input *in, vf_error *err)
         .download_size = sender ? sender->size : 0,
         .live = sender != NULL,
         .sizes_vary = reader->sizes_vary,
+        .is_image_sequence = reader->is_image_sequence,
         .model = in->first.picture.model,
         .matrix = in->first.picture.matrix,
         .transfer = vf_range_in_use(request->range) ? VF_TRANSFER_SDR : in->first.picture.transfer,

@@ -33,6 +33,7 @@ static ino_t inode_of(const char *path)
 
 typedef struct {
     const char *csv, *mot, *coco;
+    bool is_tracked;
 } tables;
 
 /* Adds the rows that a record's detection stands for. */
@@ -49,8 +50,9 @@ static void add_rows(tables *want, int frame, json_t *box)
     want->csv = text_of("%s\"a.y4m\",%d,%.6f,%.2f,%.2f,%s,%.4f,%d,\"%s\",%s\n", want->csv, frame,
                         frame / 10.0, x, y, sides, score, class, string_of(box, "label"),
                         track ? text_of("%d", track) : "");
-    want->mot = text_of("%s%d,%d,%.2f,%.2f,%s,%.4f,-1,-1,-1\n", want->mot, frame + 1,
-                        track ? track : -1, x + 1, y + 1, sides, score);
+    if (track || !want->is_tracked)
+        want->mot = text_of("%s%d,%d,%.2f,%.2f,%s,%.4f,-1,-1,-1\n", want->mot, frame + 1,
+                            track ? track : -1, x + 1, y + 1, sides, score);
     want->coco = text_of("%s%s\n{\"image_id\":%d,\"category_id\":%d,\"bbox\":[%.2f,%.2f,%s],"
                          "\"score\":%.4f}",
                          want->coco, *want->coco ? "," : "", frame, class + 1, x, y, sides, score);
@@ -65,7 +67,7 @@ START_TEST(every_format_has_the_records_detections)
                                     "--detect-format png,csv,mot,coco %s",
                                     _i ? "--track" : ""))
                           .out.data);
-    tables want = { HEADER, "", "" };
+    tables want = { HEADER, "", "", _i };
     for (int frame = 0; frame < 5; frame++) {
         json_t *boxes = value_of(records, text_of("%d.detections", frame + 1));
         ck_assert(json_is_array(boxes));
@@ -80,6 +82,38 @@ START_TEST(every_format_has_the_records_detections)
     ck_assert_str_eq(read_file("out/coco.json").data, text_of("[%s\n]\n", want.coco));
     ck_assert_str_eq(listing("out"), "coco.json detect_000001.png detect_000002.png "
                                      "detect_000004.png detections.csv mot.txt vflow.json");
+}
+END_TEST
+
+START_TEST(mot_has_no_box_that_is_not_yet_tracked)
+{
+    set_scene("xxxx");
+    vflow("a.y4m " FIND_SPOTS " --detect out --detect-format csv,mot --track");
+    int tracked = -1, untracked = 0;
+    for (const char *end = read_file("out/detections.csv").data; (end = strchr(end, '\n')); end++)
+        ++*(end[-1] == ',' ? &untracked : &tracked);
+    ck_assert(tracked > 0 && untracked > 0);
+    ck_assert_int_eq(count_lines(read_file("out/mot.txt").data), tracked);
+}
+END_TEST
+
+START_TEST(coco_results_name_their_images)
+{
+    static const char *const images[][2] = {
+        { "000000000139.pgm", "139,\"file_name\":\"000000000139.pgm\",\"frame\":0," },
+        { "12345678901234567890.pgm", "\"12345678901234567890\"," },
+        { "COCO_val2014_000000000285.pgm", "285," },
+        { "caf\u00e9_7.pgm", "\"caf\\u00E9_7\",\"file_name\":\"caf\\u00E9_7.pgm\",\"frame\":3," },
+    };
+    set_scene("x");
+    ck_assert_int_eq(mkdir("in", 0777), 0);
+    for (int i = 0; i < COUNT(images); i++)
+        write_spot_image(text_of("in/%s", images[i][0]), SCENE_WIDTH, SCENE_HEIGHT);
+    vflow("in " FIND_SPOTS " --detect all --detect-format coco --quiet");
+    for (int i = 0; i < COUNT(images); i++)
+        assert_contains(read_file("all/coco.json").data, text_of("{\"image_id\":%s", images[i][1]));
+    vflow("in/000000000139.pgm " FIND_SPOTS " --detect one --detect-format coco");
+    assert_contains(read_file("one/coco.json").data, "{\"image_id\":139,");
 }
 END_TEST
 
@@ -236,6 +270,8 @@ END_TEST
 PROGRAM_CASE(detect)
 {
     tcase_add_loop_test(tests, every_format_has_the_records_detections, 0, 2);
+    tcase_add_test(tests, mot_has_no_box_that_is_not_yet_tracked);
+    tcase_add_test(tests, coco_results_name_their_images);
     tcase_add_test(tests, regions_and_tables_count_detections);
     tcase_add_test(tests, finding_nothing_is_a_result);
     tcase_add_test(tests, a_batch_streams_one_table);

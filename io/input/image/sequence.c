@@ -374,6 +374,7 @@ vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_er
     const bool is_pattern = request->count == 1 && vf_is_pattern(request->names[0]);
     VF_TRY(is_pattern ? list_pattern(s, request->names[0], err) : list_names(s, request, err));
     set_times(s, 0);
+    s->reader.is_image_sequence = true;
     s->reader.sizes_vary = request->frame_each && s->count > 1;
     if (s->count > 1 && !s->reader.sizes_vary && !request->as_opencv)
         VF_TRY(find_usual_size(s, err));
