@@ -1,9 +1,10 @@
 #include "io/labels/yolo_names.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <yaml.h>
 
+#include "io/model/outline.h"
 #include "io/path.h"
 
 enum { MAX_MEBIBYTES = 4 };
@@ -33,61 +34,24 @@ static void read_list(const char *text, json_t *names)
     }
 }
 
-/* "" unless the node is a scalar. */
-static const char *text_of(yaml_document_t *yaml, int index)
+/* `names` is a list, or a mapping from numbers. */
+static void take_settings(const vf_node *root, vf_yolo_classes *classes)
 {
-    const yaml_node_t *node = yaml_document_get_node(yaml, index);
-    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
-}
-
-static const yaml_node_t *value_of(yaml_document_t *yaml, const char *key)
-{
-    const yaml_node_t *root = yaml_document_get_root_node(yaml);
-    if (!root || root->type != YAML_MAPPING_NODE)
-        return NULL;
-    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
-         pair < root->data.mapping.pairs.top; pair++)
-        if (strcmp(text_of(yaml, pair->key), key) == 0)
-            return yaml_document_get_node(yaml, pair->value);
-    return NULL;
-}
-
-/* A list, or a mapping from numbers. */
-static void take_names(yaml_document_t *yaml, const yaml_node_t *node, json_t *names)
-{
-    if (node->type == YAML_SEQUENCE_NODE) {
-        const yaml_node_item_t *items = node->data.sequence.items.start;
-        for (size_t i = 0; items + i < node->data.sequence.items.top; i++)
-            add(names, i, text_of(yaml, items[i]), strlen(text_of(yaml, items[i])));
-    } else if (node->type == YAML_MAPPING_NODE) {
-        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-             pair < node->data.mapping.pairs.top; pair++)
-            add(names, strtoul(text_of(yaml, pair->key), NULL, 10), text_of(yaml, pair->value),
-                strlen(text_of(yaml, pair->value)));
-    }
+    const vf_node *names = vf_node_child(root, "names");
+    size_t position = 0;
+    for (const vf_node *name = names ? names->first : NULL; name; name = name->next, position++)
+        add(classes->names, name->key ? strtoul(name->key, NULL, 10) : position, name->text,
+            name->length);
+    classes->has_keypoints = vf_node_child(root, "kpt_shape") != NULL;
 }
 
 static vf_status read_yaml(vf_document document, vf_yolo_classes *classes, vf_error *err)
 {
-    yaml_parser_t parser;
-    yaml_document_t yaml;
-    if (!yaml_parser_initialize(&parser))
-        return vf_fail_memory(err);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)document.text, document.size);
-    vf_status status = VF_OK;
-    if (yaml_parser_load(&parser, &yaml)) {
-        const yaml_node_t *names = value_of(&yaml, "names");
-        if (names)
-            take_names(&yaml, names, classes->names);
-        classes->has_keypoints = value_of(&yaml, "kpt_shape") != NULL;
-        yaml_document_delete(&yaml);
-    } else if (parser.error == YAML_MEMORY_ERROR) {
-        status = vf_fail_memory(err);
-    } else {
-        status = vf_refuse(err, document.name, (int)parser.problem_mark.line + 1,
-                           "invalid YAML: %s", parser.problem);
-    }
-    yaml_parser_delete(&parser);
+    vf_outline yaml;
+    const vf_status status = vf_outline_parse(document, &yaml, err);
+    if (status == VF_OK && yaml.count)
+        take_settings(yaml.nodes, classes);
+    vf_outline_free(&yaml);
     return status;
 }
 

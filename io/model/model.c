@@ -49,7 +49,8 @@ vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_mo
     vf_outline file;
     vf_status status = vf_outline_parse((vf_document){ name, bytes, size }, &file, err);
     if (status == VF_OK)
-        status = read_outline(&file, model, err);
+        status = file.count ? read_outline(&file, model, err)
+                            : vf_refuse(err, name, 1, "the file holds no model");
     vf_outline_free(&file);
     if (status != VF_OK)
         vf_model_free(model);

@@ -17,8 +17,7 @@ vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *
     if (!outline->nodes)
         return vf_fail_memory(err);
     const bool is_xml = vf_document_opening(document) == '<';
-    VF_TRY((is_xml ? vf_outline_xml : vf_outline_yaml)(document, outline, err));
-    return outline->count ? VF_OK : vf_refuse(err, document.name, 1, "the file holds no model");
+    return (is_xml ? vf_outline_xml : vf_outline_yaml)(document, outline, err);
 }
 
 void vf_outline_free(vf_outline *outline)
@@ -44,7 +43,7 @@ vf_status vf_outline_open(vf_outline *outline, const char *key, int line, vf_err
         return vf_refuse(err, outline->name, line, "values are nested more than %d deep",
                          MAX_DEPTH);
     if (outline->count == outline->capacity)
-        return vf_refuse(err, outline->name, line, "there are more values than any model has");
+        return vf_refuse(err, outline->name, line, "there are more than %d values", MAX_NODES);
     vf_node *parent = outline->open, *node = &outline->nodes[outline->count++];
     *node = (vf_node){ .key = key ? strdup(key) : NULL, .line = line, .parent = parent };
     if (parent) {

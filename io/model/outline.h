@@ -22,7 +22,7 @@ typedef struct {
     int depth;
 } vf_outline;
 
-/* Gives at least one node. The outline is to be freed even after a failure. */
+/* An empty document has no nodes. The outline is to be freed even after a failure. */
 vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *err);
 void vf_outline_free(vf_outline *outline);
 

@@ -23,7 +23,7 @@ static vf_status explain(const reader *in, vf_error *err)
         return vf_fail_memory(err);
     if (parser->error == YAML_READER_ERROR)
         return vf_refuse(err, document.name, vf_document_line(document, parser->problem_offset),
-                         "not a model, which is text in UTF-8: %s", parser->problem);
+                         "not text in UTF-8: %s", parser->problem);
     const int line = (int)parser->problem_mark.line + 1;
     const int last_line = vf_document_line(document, document.size - 1);
     if (line > last_line)
@@ -70,7 +70,7 @@ static vf_status read_value(reader *in, vf_error *err)
     case YAML_MAPPING_START_EVENT:
         return read_children(in, YAML_MAPPING_END_EVENT, err);
     default:
-        return vf_refuse(err, in->document.name, event_line(in), "a model may not use aliases");
+        return vf_refuse(err, in->document.name, event_line(in), "the file may not use aliases");
     }
 }
 
@@ -103,7 +103,7 @@ vf_status vf_outline_yaml(vf_document document, vf_outline *outline, vf_error *e
     if (directive)
         return vf_refuse(err, document.name,
                          vf_document_line(document, (size_t)(directive - document.text)),
-                         "a model may not use %%TAG");
+                         "the file may not use %%TAG");
 
     reader in = { .document = without_opencv_header(document), .outline = outline };
     if (!yaml_parser_initialize(&in.parser))

@@ -253,6 +253,9 @@ START_TEST(a_yolo_data_set_has_its_labels_in_a_parallel_folder)
     ck_assert_int_eq(rename("y/labels", "y/texts"), 0);
     ck_assert_str_eq(labels_for((vf_labels_request){ .path = "y/texts", .images = "y/images" }),
                      expected);
+    ck_assert_int_eq(rename("y/texts", "y/labels"), 0);
+    write_text("y/data.yaml", "names: [[[[[[[[[[[[[[[[[[[[");
+    assert_says(yolo_in("y", NULL), "data.yaml:1: values are nested more than 16 deep");
 }
 END_TEST
 
