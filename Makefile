@@ -86,12 +86,13 @@ PACKAGE_freetype2 := libfreetype-dev
 PACKAGE_yaml-0.1 := libyaml-dev
 PACKAGE_expat := libexpat1-dev
 PACKAGE_libtiff-4 := libtiff-dev
+PACKAGE_icu-uc := libicu-dev
 
 LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg libtiff-4 libheif \
-             jansson freetype2 yaml-0.1 expat
+             jansson freetype2 yaml-0.1 expat icu-uc
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
-          $(call lacks_header,linear.h,liblinear-dev) $(call lacks_header,uninorm.h,libunistring-dev) \
+          $(call lacks_header,linear.h,liblinear-dev) \
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
           $(if $(filter 1,$(HDF5)),$(call lacks_library,hdf5,libhdf5-dev)) \
           $(if $(wildcard $(FONT)),,fonts-dejavu-core)
@@ -155,10 +156,10 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags/compile
 	$(COMPILE)
 
-# Only vflow-train and the tests learn, so vflow itself runs without these libraries.
+# Only vflow-train and the tests learn, so vflow itself runs without liblinear.
 LEARNING_SOURCES := $(call sources,core/train io/labels)
 LEARNING := $(call objects,$(LEARNING_SOURCES))
-LEARNING_LIBS := -llinear -lunistring
+LEARNING_LIBS := -llinear
 
 $(call objects,core/draw/font.c): $(wildcard $(FONT))
 

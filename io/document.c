@@ -1,13 +1,14 @@
 #include "io/document.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <libavutil/avstring.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
+#include <unicode/ustring.h>
 
 /* Returns an errno, EFBIG past the limit. */
 static int read_all(FILE *file, size_t limit, vf_document *document)
@@ -32,32 +33,33 @@ static int read_all(FILE *file, size_t limit, vf_document *document)
     return EFBIG;
 }
 
-typedef struct {
-    const char *mark, *name;
-} encoding;
-
-static const encoding MARKED[] = {
-    { "\xef\xbb\xbf", "UTF-8" }, { "\xff\xfe", "UTF-16LE" }, { "\xfe\xff", "UTF-16BE" }, { 0 }
-};
-
-static vf_status decode(vf_document *document, const encoding *from, vf_error *err)
+/* Leaves a document without a byte order mark as it is. ICU's calls do nothing once `code` has
+ * failed, and the units that precede a fault tell its line. */
+static vf_status decode(vf_document *document, vf_error *err)
 {
-    iconv_t converter = iconv_open("UTF-8", from->name);
-    if ((intptr_t)converter == -1)
-        return vf_refuse(err, document->name, 0, "this system cannot read %s", from->name);
-    size_t left = document->size - strlen(from->mark), room = 2 * left;
-    char *in = (char *)document->text + strlen(from->mark), *text = calloc(room + 1, 1),
-         *out = text;
+    UErrorCode code = U_ZERO_ERROR;
+    int32_t mark, size = (int32_t)document->size;
+    const char *encoding = ucnv_detectUnicodeSignature(document->text, size, &mark, &code);
+    if (!encoding)
+        return VF_OK;
+    UChar *units = malloc((size_t)size * sizeof *units);
+    UConverter *converter = ucnv_open(encoding, &code);
+    ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &code);
+    const int32_t count =
+        ucnv_toUChars(converter, units, size, document->text + mark, size - mark, &code);
+    ucnv_close(converter);
+    char *text = units && code != U_MEMORY_ALLOCATION_ERROR ? malloc(3 * (size_t)count + 1) : NULL;
     if (text)
-        iconv(converter, &in, &left, &out, &room);
-    iconv_close(converter);
+        u_strToUTF8(text, 3 * count + 1, &size, units, count, &(UErrorCode){ U_ZERO_ERROR });
+    free(units);
     if (!text)
         return vf_fail_memory(err);
     vf_document_free(document);
-    *document = (vf_document){ document->name, text, (size_t)(out - text) };
-    return left ? vf_refuse(err, document->name, vf_document_line(*document, document->size),
-                            "this is not %s, as the file's byte order mark says", from->name)
-                : VF_OK;
+    *document = (vf_document){ document->name, text, (size_t)size };
+    if (U_FAILURE(code))
+        return vf_refuse(err, document->name, vf_document_line(*document, document->size),
+                         "this is not %s, as the file's byte order mark says", encoding);
+    return VF_OK;
 }
 
 vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
@@ -71,10 +73,7 @@ vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_docum
         return vf_refuse(err, name, 0, "the file is larger than the limit of %d MiB", mebibytes);
     if (error)
         return vf_refuse(err, name, 0, "%s", strerror(error));
-    for (const encoding *e = MARKED; e->mark; e++)
-        if (av_strstart(document->text, e->mark, NULL))
-            return decode(document, e, err);
-    return VF_OK;
+    return decode(document, err);
 }
 
 vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err)

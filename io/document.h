@@ -12,9 +12,9 @@ typedef struct {
     size_t size;
 } vf_document;
 
-/* These read a file or a pipe of at most `mebibytes`, and put a NUL after it. What has a byte order
- * mark becomes UTF-8 without one. No encoding is guessed: other bytes stay as they are, since names
- * of files need not be text. The document is to be freed even after a failure. */
+/* These read a file or a pipe of at most `mebibytes`, up to 512, and put a NUL after it. What has a
+ * byte order mark becomes UTF-8 without one. No encoding is guessed: other bytes stay as they are,
+ * since names of files need not be text. The document is to be freed even after a failure. */
 vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err);
 vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err);

@@ -95,8 +95,7 @@ static vf_status check_centre(const vf_sheet *sheet, const vf_sheet_image *image
                            image->name, size.width, size.height);
 }
 
-/* Copies the image's crowds, or else its objects, and returns how many. Fractions may make slivers.
- */
+/* Copies the image's crowds, or else its objects, less slivers, and returns how many. */
 static int copy_boxes(const vf_sheet_image *image, vf_size size, bool crowds, vf_box *out)
 {
     int count = 0;

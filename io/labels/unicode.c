@@ -1,31 +1,38 @@
 #include "io/labels/unicode.h"
 
+#include <limits.h>
 #include <string.h>
-#include <unicase.h>
-#include <uninorm.h>
-#include <unistr.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
 
-static char *normalised(const char *name, uninorm_t form, bool folds)
+/* ICU's calls do nothing once `code` has failed, as it does for bytes that are not UTF-8 and for
+ * text that is longer than any path. */
+static char *normalised(const char *name, UNormalization2Mode mode, bool folds)
 {
-    const uint8_t *bytes = (const uint8_t *)name;
-    size_t size = strlen(name) + 1;
-    if (u8_check(bytes, size))
-        return strdup(name);
-    return (char *)(folds ? u8_casefold(bytes, size, NULL, form, NULL, &size)
-                          : u8_normalize(form, bytes, size, NULL, &size));
+    UErrorCode code = U_ZERO_ERROR;
+    UChar given[PATH_MAX], folded[PATH_MAX], normal[PATH_MAX];
+    char result[PATH_MAX];
+    int32_t length = 0;
+    u_strFromUTF8(given, PATH_MAX, &length, name, -1, &code);
+    if (folds)
+        length = u_strFoldCase(folded, PATH_MAX, given, length, U_FOLD_CASE_DEFAULT, &code);
+    length = unorm2_normalize(unorm2_getInstance(NULL, "nfc", mode, &code), folds ? folded : given,
+                              length, normal, PATH_MAX, &code);
+    u_strToUTF8(result, PATH_MAX, &length, normal, length, &code);
+    return U_SUCCESS(code) ? strndup(result, (size_t)length) : strdup(name);
 }
 
 char *vf_composed(const char *name)
 {
-    return normalised(name, UNINORM_NFC, false);
+    return normalised(name, UNORM2_COMPOSE, false);
 }
 
 char *vf_decomposed(const char *name)
 {
-    return normalised(name, UNINORM_NFD, false);
+    return normalised(name, UNORM2_DECOMPOSE, false);
 }
 
 char *vf_case_folded(const char *name)
 {
-    return normalised(name, UNINORM_NFC, true);
+    return normalised(name, UNORM2_COMPOSE, true);
 }

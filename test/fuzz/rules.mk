@@ -16,7 +16,7 @@ fuzz_parts = $(call sources,$(1) $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p
 $(foreach name,$(FUZZ_TARGETS), \
     $(eval $(BUILD)/$(name).fuzzer: $(call objects,$(call fuzz_parts,test/fuzz/$(name).c))))
 $(BUILD)/%.fuzzer: $(BUILD)/flags/link
-	$(LINK) $(LEARNING_LIBS) -fsanitize=fuzzer
+	$(LINK) -fsanitize=fuzzer
 
 # What a run finds is kept in NAME.corpus/ for the next one.
 $(BUILD)/%.fuzzed: $(BUILD)/%.fuzzer FORCE

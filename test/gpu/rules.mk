@@ -15,7 +15,8 @@ $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
 $(KIT)/test/quality: $(call without_heif,$(QUALITY_PARTS))
 $(KIT)/test/kernels: $(KERNELS_PARTS)
-$(KIT_PROGRAMS):
+$(KIT_PROGRAMS): private VF_LIBS := $(patsubst -licuuc,-l:libicuuc.a -lstdc++,$(VF_LIBS:-licudata=))
+$(KIT_PROGRAMS): $(call objects,test/gpu/icu_data.c)
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
 
 .PHONY: gpu-kit gpu-check
