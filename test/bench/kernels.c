@@ -34,7 +34,7 @@ typedef struct {
 } bench;
 
 /* Enqueues one of a round's batches, and returns the bytes that it moves. */
-typedef size_t workload(const bench *b, int batch);
+typedef size_t workload(bench *b, int batch);
 
 static void require(vf_status status, const vf_error *err)
 {
@@ -52,14 +52,14 @@ static size_t copy_part(const bench *b, size_t offset, size_t bytes)
     return 2 * bytes;
 }
 
-static size_t copy(const bench *b, int batch)
+static size_t copy(bench *b, int batch)
 {
     (void)batch;
     return copy_part(b, 0, COPY_BYTES);
 }
 
 /* Shows what starting and ending cost work as small as a batch of grey frames. */
-static size_t copy_batch(const bench *b, int batch)
+static size_t copy_batch(bench *b, int batch)
 {
     const size_t bytes = BATCH * b->planes.stride;
     return copy_part(b, (size_t)batch * bytes, bytes);
@@ -71,7 +71,7 @@ static vf_pairs pairs_of(const bench *b, int batch)
     return (vf_pairs){ first, first + BATCH, BATCH };
 }
 
-static size_t subtract(const bench *b, int batch)
+static size_t subtract(bench *b, int batch)
 {
     const size_t pixels = BATCH * vf_area(b->size);
     b->be->diff->subtract(b->be, &(vf_subtract){ b->planes, pairs_of(b, batch), b->lookup,
@@ -79,14 +79,14 @@ static size_t subtract(const bench *b, int batch)
     return 3 * pixels;
 }
 
-static size_t tally(const bench *b, int batch)
+static size_t tally(bench *b, int batch)
 {
     b->be->diff->tally(b->be, &(vf_tally){ b->planes, pairs_of(b, batch), VF_DEFAULT_DIFF_THRESHOLD,
                                            NULL, 1, b->out });
     return BATCH * (2 * vf_area(b->size) + (size_t)b->size.height * sizeof(vf_diff_sums));
 }
 
-static size_t translate(const bench *b, int batch)
+static size_t translate(bench *b, int batch)
 {
     vf_translate stage = { .in = b->planes,
                            .first = batch * BATCH,
@@ -101,7 +101,7 @@ static size_t translate(const bench *b, int batch)
     return 3 * BATCH * vf_area(b->size) * (size_t)(1 + b->lookup.element_bytes);
 }
 
-static size_t interleave(const bench *b, int batch)
+static size_t interleave(bench *b, int batch)
 {
     const size_t bytes = 3 * vf_area(b->size);
     for (int frame = batch * BATCH; frame < (batch + 1) * BATCH; frame++) {
@@ -113,7 +113,7 @@ static size_t interleave(const bench *b, int batch)
 }
 
 /* A round has no more pictures than can wait on the card, or it would time their upload. */
-static size_t convert(const bench *b, int batch)
+static size_t convert(bench *b, int batch)
 {
     enum { PITCH = 1920, PICTURES = BATCH / BATCHES };
     const uint8_t *y = b->blocks.host, *u = y + PITCH * b->size.height,
@@ -133,7 +133,7 @@ static size_t convert(const bench *b, int batch)
 }
 
 /* Counts pictures, not bytes. */
-static size_t deflate(const bench *b, int batch)
+static size_t deflate(bench *b, int batch)
 {
     vf_deflate stage = b->deflate;
     stage.in += (size_t)batch * BATCH * 3 * vf_area(stage.size);
@@ -151,7 +151,7 @@ static int by_size(const void *a, const void *b)
 }
 
 /* The median of the rounds, in GB/s. */
-static double rate_of(const bench *b, workload *work)
+static double rate_of(bench *b, workload *work)
 {
     enum { COPIES_FIRST = 40 };
     double rates[ROUNDS];
