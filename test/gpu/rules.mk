@@ -4,7 +4,7 @@ KIT := $(BUILD)/gpu-kit
 KIT_PROGRAMS := $(KIT)/bin/vflow $(KIT)/bin/vflow-denseflow \
                 $(addprefix $(KIT)/test/,stages cli quality kernels)
 # Every host has these, and they must match its loader.
-HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\+\+)
+HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv)
 without_heif = $(patsubst $(HEIF_PRESENT),$(HEIF_ABSENT),$(1))
 
 # An RPATH, unlike the newer RUNPATH, also serves the libraries' own libraries.
