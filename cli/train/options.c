@@ -118,6 +118,8 @@ const vf_option vf_train_options[] = {
       .help = "the SVM's penalty for a mistake" },
     { "--no-mirror", VALUE(vf_flag, no_mirror), .needs = &training, .group = LEARNING,
       .help = "do not also learn each object's mirror image" },
+    { "--augment", VALUE(vf_flag, recipe.augment), .needs = &training, .group = LEARNING,
+      .help = "vary colours, light, viewpoint and picture quality" },
     { "--seed", "N", VALUE(vf_integer, seed), .max = INT_MAX, .default_text = "1",
       .needs = &training, .group = LEARNING,
       .help = "decides every random choice" },

@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
+#include "core/train/augment.h"
 #include "core/train/random.h"
 
 /* More views than this of one object teach nothing more. */
-enum { MOST_VIEWS = 16 };
+enum { MOST_VIEWS = 16, MOST_AUGMENTED_VIEWS = 32 };
 /* Samples along the side of a view's pixel. The limit keeps huge objects from taking long. */
 enum { MOST_FINE = 4 };
 /* The features of a window depend on this many pixels around it. */
@@ -31,9 +32,9 @@ static vf_taps taps_at(double position, int length)
                       (float)(position - low) };
 }
 
-static void add_sample(float *sums, vf_byte_planes frame, double x, double y)
+static void add_sample(float *sums, vf_byte_planes frame, vf_point at)
 {
-    const vf_taps across = taps_at(x, frame.width), down = taps_at(y, frame.height);
+    const vf_taps across = taps_at(at.x, frame.width), down = taps_at(at.y, frame.height);
     for (int plane = 0; plane < VF_COLOUR_PLANES; plane++) {
         const uint8_t *upper = vf_byte_row(frame, plane, down.low);
         const uint8_t *lower = vf_byte_row(frame, plane, down.high);
@@ -43,20 +44,33 @@ static void add_sample(float *sums, vf_byte_planes frame, double x, double y)
     }
 }
 
-/* Fills out from the part of the frame with this centre; a pixel of out spans `pitch` of the
- * frame's, and a negative one turns it over. */
-static void resample(vf_byte_planes out, vf_byte_planes frame, vf_point centre, vf_point pitch)
+/* How a view shows its object. The view's points count from the object's centre, in its heights. */
+typedef struct {
+    vf_point centre, height; /* of the object in the frame; a negative height.x turns it over */
+    vf_point middle;         /* of the view */
+    double pitch;            /* of the view's pixels */
+    vf_warp warp;
+} projection;
+
+static vf_point in_frame(const projection *p, double x, double y)
 {
-    const int fine = vf_clamp((int)ceil(pitch.y - 0.25), 1, MOST_FINE);
-    const vf_point step = { pitch.x / fine, pitch.y / fine };
-    const vf_point first = { centre.x - 0.5 + (step.x - pitch.x * out.width) / 2,
-                             centre.y - 0.5 + (step.y - pitch.y * out.height) / 2 };
+    const vf_point at = vf_unwarp(&p->warp, (vf_point){ x, y });
+    return (vf_point){ p->centre.x - 0.5 + at.x * p->height.x,
+                       p->centre.y - 0.5 + at.y * p->height.y };
+}
+
+static void resample(vf_byte_planes out, vf_byte_planes frame, const projection *p)
+{
+    const int fine = vf_clamp((int)ceil(p->pitch * p->height.y - 0.25), 1, MOST_FINE);
+    const double step = p->pitch / fine;
+    const vf_point first = { p->middle.x + (step - p->pitch * out.width) / 2,
+                             p->middle.y + (step - p->pitch * out.height) / 2 };
     for (int y = 0; y < out.height; y++) {
         for (int x = 0; x < out.width; x++) {
             float sums[VF_COLOUR_PLANES] = { 0 };
             for (int j = y * fine; j < (y + 1) * fine; j++)
                 for (int i = x * fine; i < (x + 1) * fine; i++)
-                    add_sample(sums, frame, first.x + step.x * i, first.y + step.y * j);
+                    add_sample(sums, frame, in_frame(p, first.x + step * i, first.y + step * j));
             for (int plane = 0; plane < VF_COLOUR_PLANES; plane++)
                 vf_byte_row(out, plane, y)[x] = (uint8_t)lrintf(sums[plane] / (float)(fine * fine));
         }
@@ -111,14 +125,19 @@ static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes
     if (!picture.data)
         return vf_fail_memory(err);
 
-    const double zoom =
-        box.height / model->object.height * exp(vf_random(&seed, -1, 1) * size_jitter);
-    const double pitch = zoom * area.height / size.height;
-    vf_point centre = { box.x + box.width / 2, box.y + box.height / 2 };
-    centre.x += zoom * hog->stride.width * vf_random(&seed, -1, 1) * place_jitter;
-    centre.y += zoom * hog->stride.height * vf_random(&seed, -1, 1) * place_jitter;
-    resample(picture, frame, centre,
-             (vf_point){ g->cutting.mirror && view % 2 ? -pitch : pitch, pitch });
+    const double unit = exp(vf_random(&seed, -1, 1) * size_jitter) / model->object.height;
+    projection p = { .centre = { box.x + box.width / 2, box.y + box.height / 2 },
+                     .height = { g->cutting.mirror && view % 2 ? -box.height : box.height,
+                                 box.height },
+                     .pitch = unit * area.height / size.height,
+                     .warp = VF_NO_WARP };
+    p.middle.x = unit * hog->stride.width * vf_random(&seed, -1, 1) * place_jitter;
+    p.middle.y = unit * hog->stride.height * vf_random(&seed, -1, 1) * place_jitter;
+    if (g->cutting.augment)
+        p.warp = vf_random_warp(model->object.width / model->object.height, &seed);
+    resample(picture, frame, &p);
+    if (g->cutting.augment)
+        vf_augment(picture, &seed);
     vf_maybe_drop_colour(picture, &seed);
     const vf_status status =
         take_middle(model, viewer, picture, area.height, vf_sample_at(g->samples, sample), err);
@@ -147,7 +166,8 @@ vf_status vf_cut_out(const vf_model *model, const vf_images *images, vf_cutting 
     for (int i = 0; i < images->count; i++)
         first_box[i + 1] = first_box[i] + images->items[i].box_count;
     const int boxes = vf_max(first_box[images->count], 1), sides = cutting.mirror ? 2 : 1;
-    const int views = sides * vf_clamp(cutting.wanted / boxes / sides, 1, MOST_VIEWS / sides);
+    const int most = cutting.augment ? MOST_AUGMENTED_VIEWS : MOST_VIEWS;
+    const int views = sides * vf_clamp(cutting.wanted / boxes / sides, 1, most / sides);
 
     gathering g = { model, images, cutting, views, first_box, samples };
     vf_status status = vf_samples_reserve(samples, boxes * views, err);

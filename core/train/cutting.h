@@ -8,6 +8,7 @@ typedef struct {
     bool mirror;
     bool parts; /* take only a part of each object, as an example of what is none */
     uint64_t seed;
+    bool augment;
 } vf_cutting;
 
 /* Fills samples, which has none yet, with equally many views of each labelled object: about as many

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/train/augment.h"
 #include "core/train/random.h"
 
 typedef struct {
@@ -92,10 +93,16 @@ static vf_status mine_image(void *context, vf_viewer *viewer, int index, vf_byte
     uint64_t seed = vf_seed_for(m->mining.seed, (uint64_t)index);
     if (vf_random_below(&seed, 2))
         turn_over(frame);
+    if (m->mining.augment)
+        vf_augment(frame, &seed);
     vf_maybe_drop_colour(frame, &seed);
     /* A coarse step covers as much ground for less; random windows need hardly any. */
     const double step = 1 + vf_random(&seed, 1, 1.5) * (m->mining.at_random ? 0.4 : 0.1);
-    VF_TRY(vf_viewer_begin(viewer, m->model, frame, (vf_search_range){ .step = step }, err));
+    /* Enlarged scales cost the most and show the least, so each image gets only some of them. */
+    const double enlargement = fmax(m->model->object.height / (double)m->model->min_height, 1);
+    const double least =
+        m->model->min_height * pow(enlargement, m->mining.at_random ? 0 : vf_random(&seed, 0, 1));
+    VF_TRY(vf_viewer_begin(viewer, m->model, frame, (vf_search_range){ least, .step = step }, err));
     for (int i = 0; i < viewer->search.scale_count; i++)
         mine_scale(m, viewer,
                    vf_search_pass(&viewer->search, viewer->be, i, viewer->scores).on_host, seed);

@@ -7,6 +7,7 @@ typedef struct {
     int wanted;
     bool at_random; /* among the windows that have a score, rather than the hardest */
     uint64_t seed;  /* also varies the scales, and which images are turned over */
+    bool augment;
 } vf_mining;
 
 /* Searches images without objects, and adds at most the wanted number of windows to the samples.

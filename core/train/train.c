@@ -33,15 +33,17 @@ static uint64_t next_seed(training *t)
 
 static vf_status mine(training *t, int wanted, bool at_random, vf_error *err)
 {
-    return vf_mine(t->model, t->negative_images, (vf_mining){ wanted, at_random, next_seed(t) },
-                   t->workshop, &t->negatives, err);
+    return vf_mine(t->model, t->negative_images,
+                   (vf_mining){ wanted, at_random, next_seed(t), t->recipe->augment }, t->workshop,
+                   &t->negatives, err);
 }
 
 static vf_status cut_out(training *t, int wanted, bool parts, vf_error *err)
 {
-    return vf_cut_out(t->model, t->positive_images,
-                      (vf_cutting){ wanted, t->recipe->mirror, parts, next_seed(t) }, t->workshop,
-                      parts ? &t->negatives : &t->positives, err);
+    return vf_cut_out(
+        t->model, t->positive_images,
+        (vf_cutting){ wanted, t->recipe->mirror, parts, next_seed(t), t->recipe->augment },
+        t->workshop, parts ? &t->negatives : &t->positives, err);
 }
 
 /* For the part of the model that comes next. */
@@ -110,10 +112,11 @@ static vf_status learn_trees(training *t, vf_error *err)
     if (!forest->trees || !forest->floors)
         return vf_fail_memory(err);
     start_samples(t);
-    VF_TRY(cut_out(t, TREE_VIEWS, false, err));
+    const int views = recipe->augment ? 2 * TREE_VIEWS : TREE_VIEWS;
+    VF_TRY(cut_out(t, views, false, err));
     VF_TRY(cut_out(t, t->positives.count / 4, true, err));
     for (int round = 0; round <= recipe->rounds; round++) {
-        VF_TRY(mine(t, round_size(t, TREE_VIEWS / 2), false, err));
+        VF_TRY(mine(t, round_size(t, views / 2), false, err));
         /* Early rounds only serve to find better negatives. */
         forest->count = vf_max((int)ldexp(groups, round - recipe->rounds), 1) * VF_TREE_GROUP;
         int typical_sum = 0;

@@ -13,6 +13,7 @@ typedef struct {
     double cost; /* the SVM's C */
     bool mirror;
     uint64_t seed;
+    bool augment; /* see core/train/augment.h */
 } vf_recipe;
 
 /* Gives a model without a label, or leaves it clear. `positives` has at least one box, and

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Dalal and Triggs's person is 40x96 pixels, in a window of 64x128. */
-static const double fullest_area = 40 * 96, least_area = 24 * 24;
+static const double fullest_area = 40 * 96, least_area = 24 * 24, least_found_area = 20 * 20;
 static const double least_margin = 12, margin_share = 1.0 / 6;
 
 typedef double measure(vf_box box, vf_size image);
@@ -98,8 +98,9 @@ vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_t
     model->object =
         (vf_box){ (float)(hog->window.width - object.x) / 2,
                   (float)(hog->window.height - object.y) / 2, (float)object.x, (float)object.y };
-    /* Half the size is found well enough, as long as it has this many pixels. */
-    const double least = fmax(object.y / 2, fmin(object.y, sqrt(least_area / aspect)));
+    /* An SVM finds half the size and trees a third, as long as that has enough pixels. */
+    const double least =
+        fmax(object.y / (with_trees ? 3 : 2), fmin(object.y, sqrt(least_found_area / aspect)));
     /* Objects like the labelled ones are looked for, however small they are. */
     model->min_height = vf_max((int)lround(fmin(least, small)), 8);
     return VF_OK;

@@ -96,7 +96,8 @@ END_TEST
 
 START_TEST(each_learning_option_changes_the_model)
 {
-    const char *const options[] = { "--seed 2", "--cost 1", "--no-mirror", "--rounds 1" };
+    const char *const options[] = { "--seed 2", "--cost 1", "--no-mirror", "--rounds 1",
+                                    "--augment" };
     train(FROM_CSV "--rounds 0 --output a");
     for (int i = 0; i < COUNT(options); i++) {
         train(text_of(FROM_CSV "--rounds 0 --output b %s", options[i]));

@@ -89,7 +89,7 @@ START_TEST(a_person_gets_the_classic_window)
     ck_assert_int_eq(model.hog.window.width, 64);
     ck_assert_int_eq(model.hog.window.height, 128);
     ck_assert_mem_eq(&model.object, (&(vf_box){ 12, 16, 40, 96 }), sizeof model.object);
-    ck_assert_int_eq(model.min_height, 48);
+    ck_assert_int_eq(model.min_height, 32);
 }
 END_TEST
 
@@ -179,8 +179,8 @@ START_TEST(mining_keeps_the_first_of_all_finds_on_any_cpus)
     vf_model model = random_model();
     if (tied)
         memset(model.weights, 0, (size_t)vf_hog_features(&model.hog) * sizeof *model.weights);
-    const vf_samples all = mined(&model, (vf_mining){ PLENTY, at_random, 5 }, &alone);
-    const vf_samples few = mined(&model, (vf_mining){ FEW, at_random, 5 }, &together);
+    const vf_samples all = mined(&model, (vf_mining){ PLENTY, at_random, .seed = 5 }, &alone);
+    const vf_samples few = mined(&model, (vf_mining){ FEW, at_random, .seed = 5 }, &together);
     ck_assert(all.count > 2 * FEW && all.count < PLENTY);
     ck_assert_int_eq(few.count, FEW);
     ck_assert_mem_eq(few.rows, all.rows, FEW * few.row_bytes);
@@ -266,13 +266,13 @@ START_TEST(samples_score_as_their_windows_did)
     vf_model model = random_model();
     if (_i) {
         plant_trees(&model);
-        const vf_samples some = mined(&model, (vf_mining){ 100, true, 1 }, &alone);
-        const vf_samples more = mined(&model, (vf_mining){ 100, true, 2 }, &alone);
+        const vf_samples some = mined(&model, (vf_mining){ 100, true, .seed = 1 }, &alone);
+        const vf_samples more = mined(&model, (vf_mining){ 100, true, .seed = 2 }, &alone);
         boost(&model, &some, &more);
         free(some.rows);
         free(more.rows);
     }
-    const vf_samples finds = mined(&model, (vf_mining){ 40, false, 3 }, &alone);
+    const vf_samples finds = mined(&model, (vf_mining){ 40, false, .seed = 3 }, &alone);
     ck_assert_int_eq(finds.count, 40);
     ck_assert_float_gt(score_of(&model, finds.rows), score_of(&model, vf_sample_at(&finds, 39)));
     for (int i = 1; i < finds.count; i++)
@@ -331,7 +331,7 @@ START_TEST(negatives_that_are_too_narrow_are_refused_with_the_size_they_need)
                               &model, &err),
                      VF_ERR_INPUT);
     ck_assert_str_eq(err.message,
-                     "no negative image is large enough for an object of 42x14 pixels");
+                     "no negative image is large enough for an object of 36x12 pixels");
 }
 END_TEST
 
