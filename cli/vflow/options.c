@@ -288,7 +288,7 @@ const vf_option vf_options[] = {
       .needs = &detect, .group = DETECTOR,
       .help = "from one size of object to the next" },
     { "--min-height", "PX", SETTING(vf_integer, settings.detect.min_height),
-      .default_rule = "the model's, at least 1/24 of the short side", .min = 8, .max = VF_MAX_SIDE,
+      .default_rule = "the model's", .min = 8, .max = VF_MAX_SIDE,
       .needs = &detect, .group = DETECTOR,
       .help = "the smallest object, in source pixels" },
     { "--max-height", "PX", SETTING(vf_integer, settings.detect.max_height),

@@ -42,14 +42,25 @@ static size_t state_size(const vf_settings *settings)
     return sizeof(detect_state);
 }
 
+/* Of the analysed frame, whose resizing may have changed it. */
+static double pixel_aspect_of(const vf_layout *layout)
+{
+    const vf_rect crop = layout->geometry->crop;
+    const double source = layout->source_aspect > 0 ? layout->source_aspect : 1;
+    return source * crop.width / layout->size.width * layout->size.height / crop.height;
+}
+
 static void plan(void *state, const vf_layout *layout, vf_arena *arena)
 {
     detect_state *detect = state;
     const vf_detect_settings *settings = &layout->settings->detect;
     const double shrinking = (double)layout->size.height / layout->geometry->crop.height;
     const vf_search_range range = { settings->min_height * shrinking,
-                                    settings->max_height * shrinking, settings->scale_step,
-                                    settings->window_stride, layout->batch_pixels };
+                                    settings->max_height * shrinking,
+                                    settings->scale_step,
+                                    settings->window_stride,
+                                    layout->batch_pixels,
+                                    pixel_aspect_of(layout) };
     detect->layout = layout;
     detect->settings = settings;
     detect->windows = 0;

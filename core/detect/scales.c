@@ -1,8 +1,7 @@
 #include "core/detect/scales.h"
 
-/* By default objects fill at least this part of the frame's short side, which bounds the work on
- * large frames. */
-static const double least_share = 1.0 / 24;
+/* Pixels this near to square, as the rounding of a resized side leaves them, count as square. */
+static const double aspect_tolerance = 0.02;
 /* Keeps a height that is meant to be on the grid of scales from being rounded off it. */
 static const double slack = 1e-6;
 
@@ -15,7 +14,7 @@ static double zoom_of(const vf_search *search, int index)
 static vf_size size_of(const vf_search *search, int index)
 {
     const double zoom = zoom_of(search, index), most = 1 << 20;
-    return (vf_size){ (int)lrint(fmin(search->frame.width / zoom, most)),
+    return (vf_size){ (int)lrint(fmin(search->frame.width * search->pixel_aspect / zoom, most)),
                       (int)lrint(fmin(search->frame.height / zoom, most)) };
 }
 
@@ -50,10 +49,12 @@ void vf_scales_choose(vf_search *search, vf_search_range range)
         (vf_size){ padding_for(window.width, model->object.width, search->stride.width),
                    padding_for(window.height, model->object.height, search->stride.height) };
 
+    const bool is_square =
+        range.pixel_aspect <= 0 || fabs(range.pixel_aspect - 1) < aspect_tolerance;
+    search->pixel_aspect = is_square ? 1 : range.pixel_aspect;
+
     const double most = range.max_height > 0 ? range.max_height : INFINITY;
-    const double usual =
-        fmax(model->min_height, least_share * vf_min(search->frame.width, search->frame.height));
-    const double least = range.min_height > 0 ? range.min_height : fmin(usual, most);
+    const double least = range.min_height > 0 ? range.min_height : fmin(model->min_height, most);
     const double least_zoom = least / model->object.height;
     const double most_zoom = most / model->object.height * (1 + slack);
     search->step = range.step;
@@ -115,8 +116,10 @@ static vf_view lay_out_view(const vf_search *search, int index, int spacing, int
     const axis y = { search->frame.height, scaled.height, first - search->padding.height, spacing };
 
     vf_view view = { .first = colour ? VF_RED : VF_GREY, .count = colour ? 3 : 1 };
+    /* Where the axes shrink unequally, their mean shares out the blur and the aliasing. */
+    const double shrinking = zoom_of(search, index) * spacing / sqrt(search->pixel_aspect);
     if (search->model->antialias)
-        view.octave = vf_clamp(ilogb(zoom_of(search, index) * spacing), 0, VF_MAX_OCTAVES - 1);
+        view.octave = vf_clamp(ilogb(shrinking), 0, VF_MAX_OCTAVES - 1);
     view.x = lay_out_taps(x, size.width, view.octave, tables);
     view.y = lay_out_taps(y, size.height, view.octave, tables);
     view.out = vf_arena_byte_planes(scratch, size, view.count);
@@ -154,13 +157,13 @@ vf_box vf_search_box(const vf_search *search, int scale, int x, int y)
     const vf_box object = search->model->object;
     const vf_size scaled = size_of(search, scale);
     const double zoom = zoom_of(search, scale);
+    const double width = zoom * object.width / search->pixel_aspect;
     const double centre_x =
         x * search->stride.width - search->padding.width + (double)object.x + object.width / 2;
     const double centre_y =
         y * search->stride.height - search->padding.height + (double)object.y + object.height / 2;
-    return (vf_box){
-        (float)(centre_x * search->frame.width / scaled.width - zoom * object.width / 2),
-        (float)(centre_y * search->frame.height / scaled.height - zoom * object.height / 2),
-        (float)(zoom * object.width), (float)(zoom * object.height)
-    };
+    return (vf_box){ (float)(centre_x * search->frame.width / scaled.width - width / 2),
+                     (float)(centre_y * search->frame.height / scaled.height -
+                             zoom * object.height / 2),
+                     (float)width, (float)(zoom * object.height) };
 }

@@ -13,13 +13,15 @@ typedef struct {
     int window_stride; /* 0 for the block stride */
     /* Scales share a pass, and the next pass their memory, up to so many pixels. */
     size_t pass_pixels;
+    double pixel_aspect; /* width over height of the frame's pixels; 0 means 1 */
 } vf_search_range;
 
 typedef struct {
     const vf_model *model;
     vf_size frame;
-    /* Scale i shrinks the frame by first_zoom * step^(first_power + i). */
-    double first_zoom, step;
+    /* Scale i shrinks the frame by first_zoom * step^(first_power + i), after its width is
+     * multiplied by pixel_aspect. */
+    double first_zoom, step, pixel_aspect;
     int first_power;
     int scale_count;
     size_t window_count, pass_pixels;

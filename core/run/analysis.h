@@ -22,6 +22,7 @@ typedef struct {
     /* The same ring as VF_COLOUR_PLANES planes for each frame, if an analysis needs colour. */
     vf_byte_planes colour;
     vf_areas areas;
+    double source_aspect; /* width over height of the source's pixels; 0 means 1 */
 } vf_layout;
 
 /* The tables are at the same addresses in every batch. */

@@ -10,6 +10,7 @@ struct vf_lane {
     vf_backend *be;
     size_t available;    /* of the device's memory */
     vf_size source_size; /* that the lane is planned for */
+    double source_aspect;
     vf_geometry geometry;
     vf_plan plan;
 
@@ -32,7 +33,8 @@ static vf_status plan_for(vf_lane *lane, int largest_batch, int slots, vf_arena 
                          .geometry = &lane->geometry,
                          .size = lane->geometry.size,
                          .batch_pixels = be->batch_pixels,
-                         .pool = be->pool };
+                         .pool = be->pool,
+                         .source_aspect = lane->source_aspect };
     for (int i = 0; i < job->sink_count; i++)
         layout.products |= job->sinks[i]->products;
 
@@ -62,6 +64,7 @@ vf_status vf_lane_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_lane
     if (be->host_is_device && job->share.most > 0)
         lane->available = (size_t)fmin((double)lane->available, job->share.most);
     lane->source_size = job->source->size;
+    lane->source_aspect = job->source->pixel_aspect;
     lane->geometry = job->geometry;
 
     vf_arena arena = { 0 };
@@ -96,7 +99,8 @@ const vf_layout *vf_lane_layout(const vf_lane *lane)
 bool vf_lane_suits(const vf_lane *lane, const vf_frame *frame)
 {
     return !lane->job->source->sizes_vary ||
-           vf_same_size(vf_displayed_size(&frame->picture), lane->source_size);
+           (vf_same_size(vf_displayed_size(&frame->picture), lane->source_size) &&
+            frame->pixel_aspect == lane->source_aspect);
 }
 
 vf_status vf_lane_refit(vf_lane *lane, const vf_frame *frame, vf_error *err)
@@ -104,6 +108,7 @@ vf_status vf_lane_refit(vf_lane *lane, const vf_frame *frame, vf_error *err)
     const int slots = lane->plan.layout.slots;
     vf_plan_release(&lane->plan);
     lane->source_size = vf_displayed_size(&frame->picture);
+    lane->source_aspect = frame->pixel_aspect;
     VF_TRY(vf_geometry_of(&lane->job->settings->framing, lane->source_size, &lane->geometry, err));
     /* A size that has changed once will change again before a larger batch fills. */
     return plan_for(lane, 1, slots, &(vf_arena){ 0 }, err);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/detect/search.h"
 #include "core/run/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/detect.h"
@@ -152,6 +153,7 @@ typedef struct {
     scene *shows;
     int frames;
     size_t batch_pixels; /* which also bounds a pass */
+    double pixel_aspect;
 } trial;
 
 /* Every window of one frame, at few scales. */
@@ -164,7 +166,7 @@ static trial trial_of(int backend, const vf_model *model, vf_size size)
                                         .scale_step = 1.5,
                                         .nms = 1 };
     return (trial){
-        test_backend(backend), { .step = 1, .detect = detect }, size, tinted_film, 1, 1 << 20
+        test_backend(backend), { .step = 1, .detect = detect }, size, tinted_film, 1, 1 << 20, 1
     };
 }
 
@@ -173,6 +175,7 @@ static void run(const trial *t, findings *found)
     *found = (findings){ .sink.commit = keep };
     camera c = { .shows = t->shows };
     test_film_init(&c.film, t->size, t->frames);
+    c.film.source.pixel_aspect = t->pixel_aspect;
     c.read_film = c.film.source.read;
     c.film.source.read = read_scene;
     vf_error err;
@@ -310,6 +313,54 @@ START_TEST(covers_the_heights_between_the_limits)
 }
 END_TEST
 
+START_TEST(default_heights_do_not_depend_on_the_size_of_the_frame)
+{
+    const vf_model *model = &fresh_models()[BADGE];
+    for (int side = 30; side < 10000; side *= 3) {
+        vf_search search;
+        vf_search_plan(&search, model, (vf_size){ side, side }, (vf_search_range){ .step = 1.5 },
+                       &(vf_arena){ 0 });
+        ck_assert_float_eq(vf_search_box(&search, 0, 0, 0).height, (float)model->min_height);
+    }
+}
+END_TEST
+
+static int film_with_columns_twice(vf_size size, int frame, int plane, int x, int y)
+{
+    return tinted_film((vf_size){ size.width / 2, size.height }, frame, plane, x / 2, y);
+}
+
+START_TEST(searches_narrow_pixels_as_square_ones_and_reports_stored_ones)
+{
+    trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 50, 44 });
+    t.settings.detect.max_height = 20;
+    run(&t, &want);
+    for (int i = 0; i < want.frames->count; i++) {
+        want.frames->items[i].box.x *= 2;
+        want.frames->items[i].box.width *= 2;
+    }
+    t.size.width *= 2;
+    t.pixel_aspect = 0.5;
+    t.shows = film_with_columns_twice;
+    run(&t, &got);
+    expect_same(got.frames, want.frames);
+}
+END_TEST
+
+START_TEST(resizing_that_makes_pixels_square_is_not_corrected_again)
+{
+    trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 30, 44 });
+    t.settings.framing.size = (vf_size){ 60, 44 };
+    t.settings.detect.max_height = 20;
+    for (int aspect = 1; aspect <= 2; aspect++) {
+        t.pixel_aspect = aspect;
+        run(&t, &got);
+        ck_assert_int_gt(got.frames->count, 0);
+        ck_assert_float_eq_tol(got.frames->items->box.width, 19 * 2.0f / (float)aspect, 1e-3f);
+    }
+}
+END_TEST
+
 START_TEST(finds_nothing_in_frames_smaller_than_the_object)
 {
     static const vf_size sizes[] = { { 1, 1 }, { 12, 200 }, { 200, 19 } };
@@ -438,8 +489,11 @@ TEST_CASE(detect_job)
     ON_EVERY_BACKEND(tests, describes_the_check_image_as_opencv_does,
                      reports_every_window_of_every_scale_as_the_oracle_scores_it,
                      covers_the_heights_between_the_limits,
+                     searches_narrow_pixels_as_square_ones_and_reports_stored_ones,
+                     resizing_that_makes_pixels_square_is_not_corrected_again,
                      finds_nothing_in_frames_smaller_than_the_object,
                      has_the_same_bits_whatever_the_batch_and_the_pass,
                      searches_more_scales_than_a_pass_holds, each_model_finds_what_it_would_alone,
                      a_score_on_the_threshold_is_a_hit, a_detection_lies_where_its_centre_does);
+    tcase_add_test(tests, default_heights_do_not_depend_on_the_size_of_the_frame);
 }
