@@ -2,7 +2,7 @@
 /* Links: io/input/image/tiff io/input/image/heif.c io/input/image/sizes.c io/input/image/still.c */
 /* Links: io/input/range/samples.c io/input/range/survey.c io/ffmpeg/picture.c io/ffmpeg/bytes.c */
 /* Links: io/ffmpeg/failure.c io/ffmpeg/remote.c io/ffmpeg/network.c io/ffmpeg/wait.c */
-/* Links: io/ffmpeg/trust.c core/status.c */
+/* Links: io/ffmpeg/trust.c io/document.c io/ffmpeg/log.c core/status.c */
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
