@@ -203,8 +203,8 @@ static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error 
     /* So long are packets held for a stream that has fallen silent. */
     c->muxer->max_interleave_delta = llround(STRAY_SECONDS * AV_TIME_BASE);
     if (c->layout->original.parameters)
-        VF_TRY(vf_transcoder_open(&c->transcoder, c->layout, (vf_packet_writer){ write_video, c },
-                                  err));
+        VF_TRY(vf_transcoder_open(&c->transcoder, c->layout, c->plan->range,
+                                  (vf_packet_writer){ write_video, c }, err));
 
     VF_TRY(vf_replay_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
                           (vf_packet_tap){ hear, c }, err));

@@ -180,7 +180,7 @@ static vf_status encode_video(vf_clip_layout *layout, const vf_clip_material *ma
         vf_turned_size((vf_size){ stored->width, stored->height }, orientation), layout->fps,
         aspect.num ? av_q2d(orientation.transpose ? av_inv_q(aspect) : aspect) : 1
     };
-    layout->original = (vf_clip_original){ stored, orientation, displayed, material->input_range };
+    layout->original = (vf_clip_original){ stored, orientation, displayed };
     layout->turned = false;
     layout->streams[0].parameters = avcodec_parameters_alloc();
     if (!layout->streams[0].parameters)

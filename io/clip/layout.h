@@ -5,7 +5,6 @@
 #include <libavformat/avformat.h>
 
 #include "core/frame/picture.h"
-#include "core/settings.h"
 #include "io/formats/video.h"
 
 enum { VF_MAX_CLIP_STREAMS = 33 };
@@ -22,7 +21,6 @@ typedef struct {
     AVCodecParameters *parameters; /* NULL where they copy it */
     vf_orientation orientation;
     vf_video_format displayed;
-    vf_range input_range;
 } vf_clip_original;
 
 typedef struct {
@@ -42,7 +40,6 @@ typedef struct {
     enum AVPixelFormat pixel_format; /* of that frame, as software decodes it */
     const int32_t *matrix;           /* or NULL */
     double fps;
-    vf_range input_range;
     bool with_sound;
 } vf_clip_material;
 

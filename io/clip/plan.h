@@ -27,6 +27,7 @@ typedef struct {
     double latest;      /* the time of the one that is shown last */
     int reordering;     /* at most so many packets come before any one and are shown after it */
     bool in_band;       /* as vf_clip_layout_start() takes it */
+    vf_range range;     /* as vf_transcoder_open() takes it; the caller sets it */
     vf_walk walk;       /* stands at first */
 } vf_clip_plan;
 

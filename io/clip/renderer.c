@@ -5,25 +5,24 @@
 #include "core/cpu/cpu.h"
 
 /* Returns the bytes that it takes. */
-static size_t lay_out(vf_renderer *renderer, vf_size size, vf_range input_range)
+static size_t lay_out(vf_renderer *renderer, vf_size size)
 {
     const vf_geometry whole = { { 0, 0, size.width, size.height }, size };
     vf_arena arena = { { renderer->memory, renderer->memory }, .host_is_device = true };
-    vf_ingest_plan(&renderer->ingest, &whole, &(vf_framing){ .input_range = input_range },
-                   VF_COLOUR_PLANES, &arena);
+    vf_ingest_plan(&renderer->ingest, &whole, &(vf_framing){ 0 }, VF_COLOUR_PLANES, &arena);
     renderer->planes = vf_arena_byte_planes(&arena, size, VF_COLOUR_PLANES);
     renderer->rgb = vf_arena_device(&arena, 3 * vf_area(size));
     return arena.device_bytes;
 }
 
-vf_status vf_renderer_open(vf_renderer *renderer, vf_size size, vf_range input_range, vf_error *err)
+vf_status vf_renderer_open(vf_renderer *renderer, vf_size size, vf_error *err)
 {
     VF_TRY(vf_pool_open(1, &renderer->pool, err));
     VF_TRY(vf_cpu_open(renderer->pool, vf_cpu_best_isa(), &renderer->be, err));
-    renderer->memory = malloc(lay_out(renderer, size, input_range));
+    renderer->memory = malloc(lay_out(renderer, size));
     if (!renderer->memory)
         return vf_fail_memory(err);
-    lay_out(renderer, size, input_range);
+    lay_out(renderer, size);
     vf_ingest_start(&renderer->ingest, renderer->be);
     return VF_OK;
 }

@@ -17,8 +17,7 @@ typedef struct {
 
 /* For pictures that are displayed at this size. renderer starts as zero, and is closed even after a
  * failure. */
-vf_status vf_renderer_open(vf_renderer *renderer, vf_size size, vf_range input_range,
-                           vf_error *err);
+vf_status vf_renderer_open(vf_renderer *renderer, vf_size size, vf_error *err);
 void vf_renderer_close(vf_renderer *renderer);
 
 /* The caller frees the frame. NULL without memory. */

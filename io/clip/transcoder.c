@@ -6,9 +6,11 @@
 #include "io/ffmpeg/decoder.h"
 #include "io/ffmpeg/encoder.h"
 #include "io/ffmpeg/picture.h"
+#include "io/input/range/samples.h"
 
 struct vf_transcoder {
     const vf_clip_original *original;
+    vf_range range;
     vf_packet_writer writer;
     vf_decoder decoder;
     struct SwsContext *scaler;
@@ -20,19 +22,20 @@ struct vf_transcoder {
 };
 
 vf_status vf_transcoder_open(vf_transcoder **transcoder, const vf_clip_layout *layout,
-                             vf_packet_writer writer, vf_error *err)
+                             vf_range range, vf_packet_writer writer, vf_error *err)
 {
     vf_transcoder *t = *transcoder = calloc(1, sizeof *t);
     if (!t)
         return vf_fail_memory(err);
     const vf_clip_original *original = t->original = &layout->original;
+    t->range = range;
     t->writer = writer;
     t->last_tick = -1;
     t->frame = av_frame_alloc();
     t->packet = av_packet_alloc();
     if (!t->frame || !t->packet)
         return vf_fail_memory(err);
-    VF_TRY(vf_renderer_open(&t->renderer, original->displayed.size, original->input_range, err));
+    VF_TRY(vf_renderer_open(&t->renderer, original->displayed.size, err));
     const int code = vf_encoder_open(&t->encoder, vf_best_encoder(), original->displayed);
     if (code < 0)
         return vf_fail_av(err, code, "cannot be encoded for a clip");
@@ -74,10 +77,15 @@ static vf_status encode_decoded(vf_transcoder *t, vf_error *err)
     const int64_t tick = t->frame->best_effort_timestamp;
     if (tick < 0)
         return VF_OK;
+    const bool is_float = vf_has_float_samples(t->frame);
+    if (is_float)
+        VF_TRY(vf_quantise_floats(&t->frame,
+                                  vf_range_in_use(t->range) ? t->range : (vf_range){ 0, 1 }, err));
     const AVCodecParameters *stored = t->original->parameters;
     vf_picture picture;
     VF_TRY(vf_picture_of_frame(&t->frame, (vf_size){ stored->width, stored->height }, &t->scaler,
                                &picture, err));
+    picture.range = is_float ? (vf_range){ 0 } : t->range;
     picture.orientation = t->original->orientation;
     AVFrame *rendered = vf_render(&t->renderer, &picture);
     if (!rendered)

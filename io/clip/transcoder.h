@@ -12,9 +12,10 @@ typedef struct {
     void *context;
 } vf_packet_writer;
 
-/* For a layout that has an original. *transcoder is closed even after a failure. */
+/* For a layout that has an original. A range that is in use gives the samples' black and white.
+ * *transcoder is closed even after a failure. */
 vf_status vf_transcoder_open(vf_transcoder **transcoder, const vf_clip_layout *layout,
-                             vf_packet_writer writer, vf_error *err);
+                             vf_range range, vf_packet_writer writer, vf_error *err);
 /* Takes NULL. */
 void vf_transcoder_close(vf_transcoder *transcoder);
 

@@ -27,7 +27,8 @@ vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file
     vf_clip_store *store = vf_input_reader(source)->clips;
     if (!store)
         return vf_reread_clip(source, start, end, file, name, err);
-    const vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
+    vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
+    plan.range = vf_input_range(source);
     VF_TRY(vf_clip_store_check(store, err));
     VF_TRY(vf_cut(&plan, &store->replay, file, name, err));
     return vf_clip_store_check(store, err);

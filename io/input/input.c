@@ -233,6 +233,14 @@ const vf_input_request *vf_input_request_of(const vf_source *source)
     return &((const input *)source)->reading.request;
 }
 
+vf_range vf_input_range(const vf_source *source)
+{
+    const input *in = (const input *)source;
+    if (!vf_range_in_use(in->reading.request.range))
+        return source->measured_range;
+    return in->range.is_settled ? in->range.of_floats : in->reading.request.range;
+}
+
 const char *vf_input_damage(const vf_source *source)
 {
     const vf_notice *damage = ((const input *)source)->reading.notices.first_damage;

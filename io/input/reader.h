@@ -58,6 +58,8 @@ struct vf_reader {
 
 const vf_reader *vf_input_reader(const vf_source *source);
 const vf_input_request *vf_input_request_of(const vf_source *source);
+/* The job's black and white in the file's units, given or measured; not in use for the format's. */
+vf_range vf_input_range(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
 vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);

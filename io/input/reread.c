@@ -39,7 +39,7 @@ static vf_status open_again(const vf_source *source, double start, double end, v
                                                       .input_fps = first->selection.input_fps },
                                        .threads = 1,
                                        .warn = ignore_warning,
-                                       .range = first->range };
+                                       .range = vf_input_range(source) };
     vf_error cause;
     const vf_status status = vf_input_open(&request, again, &cause);
     if (status != VF_OK)
@@ -70,7 +70,7 @@ static vf_status encode_frames(rereading *r, vf_error *err)
 static vf_status write_clip(rereading *r, vf_file *file, const char *name, vf_error *err)
 {
     const vf_source *source = r->source;
-    VF_TRY(vf_renderer_open(&r->renderer, source->size, vf_input_request_of(source)->range, err));
+    VF_TRY(vf_renderer_open(&r->renderer, source->size, err));
     VF_TRY(vf_video_open(&r->video, file, name,
                          (vf_video_format){ source->size, source->fps, source->pixel_aspect },
                          err));

@@ -50,7 +50,6 @@ static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *ma
                                         .pixel_format = vf_software_format(frame),
                                         .matrix = matrix,
                                         .fps = v->timeline.fps,
-                                        .input_range = v->reading->request.range,
                                         .with_sound = !is_timed_by_number(v) };
     return vf_clip_layout_choose(&v->reader.clips->layout, &material, err);
 }

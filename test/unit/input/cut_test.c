@@ -330,6 +330,21 @@ START_TEST(video_that_cannot_be_copied_is_encoded)
 }
 END_TEST
 
+START_TEST(an_encoded_clip_has_the_jobs_black_and_white)
+{
+    const char *name = "a.mov";
+    make_clip((clip){ name, "tiff", "", 10, .pixels = "gray16le" });
+    const vf_range given = { 40 * 257, 112 * 257 };
+    vf_source *source =
+        open_request((vf_input_request){ &name, .range = _i ? given : (vf_range){ 0 } });
+    const reading *part = read_whole(cut(source, 0, 1));
+    assert_sound(part, 10);
+    ck_assert_double_eq_tol(part->frames[0].corner, 16, 3);
+    ck_assert_double_eq_tol(part->frames[9].corner, 235, 3);
+    vf_input_close(source);
+}
+END_TEST
+
 static bool is_tagged(const char *name, const char *tag)
 {
     const bytes file = read_file(name);
@@ -597,6 +612,7 @@ TEST_CASE(cut)
     tcase_add_loop_test(tests, rotation_is_kept, 0, COUNT(TURNED));
     tcase_add_loop_test(tests, video_that_cannot_be_copied_is_encoded, 0,
                         COUNT(BOUND_TO_CONTAINER));
+    tcase_add_loop_test(tests, an_encoded_clip_has_the_jobs_black_and_white, 0, 2);
     if (can_write_or_skip("a.ts", "libx265"))
         tcase_add_test(tests, hevc_is_hvc1_until_its_parameter_sets_change);
     tcase_add_loop_test(tests, a_cut_seeks, 0, COUNT(SOUGHT));
