@@ -1,7 +1,9 @@
 #include "io/secrets.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/crc.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,4 +182,27 @@ char *vf_hide_secrets(const char *text)
     }
     memcpy(c.out, c.next, strlen(c.next) + 1);
     return copy;
+}
+
+unsigned vf_url_tag(const char *url)
+{
+    static const char *const signs[] = {
+        "pas", "pw", "psw", "key", "token", "auth", "sig", "secret"
+    };
+    uint32_t tag = 0;
+    bool hides = false;
+    for (const char *mark = strstr(url, "://") ? strchr(url, '?') : NULL; mark;
+         mark = strchr(mark + 1, '&')) {
+        char name[LONGEST_NAME];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(mark + 1, "=&"), mark + 1);
+        bool is_secret = false;
+        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+            is_secret |= av_stristr(name, signs[i]) != NULL;
+        if (is_secret)
+            continue;
+        hides |= !is_harmless(mark + 1);
+        tag = av_crc(av_crc_get_table(AV_CRC_16_CCITT), tag, (const uint8_t *)mark + 1,
+                     strcspn(mark + 1, "&"));
+    }
+    return hides ? tag : 0;
 }

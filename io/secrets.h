@@ -7,4 +7,8 @@
  * changes nothing. To be freed; NULL without memory. */
 char *vf_hide_secrets(const char *text);
 
+/* Sixteen bits that tell a URL from others whose queries look the same once hidden; 0 if it hides
+ * nothing but what is named like a password or a token, which is left out. */
+unsigned vf_url_tag(const char *url);
+
 #endif

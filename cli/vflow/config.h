@@ -25,6 +25,7 @@ typedef struct {
     vf_region_files region_files;
     vf_output_settings output;
     vf_path video_directory; /* for the folders of jobs that cannot share one video file */
+    vf_path numbered_video;  /* for a live source whose video file is taken */
     unsigned measure;        /* bit i stands for vf_measure_names[i] */
     vf_device_list device;
     vf_decoder_choice decoder;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/file.h"
@@ -67,9 +68,13 @@ static vf_status check_claims(const vf_output_settings *output, const char *json
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         claims[to] = (claim){ vf_destinations[to].name, output->to[to],
                               vf_route_of(output, to) == VF_ROUTE_FOLDERS };
-    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++)
+    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++) {
+        if (claims[i].name && strstr(claims[i].name, "://"))
+            return vf_fail(err, VF_ERR_USAGE, "--%s %s: that is a URL; name where to write first",
+                           claims[i].option, claims[i].name);
         for (size_t j = 0; j < i; j++)
             VF_TRY(check_apart(claims[j], claims[i], err));
+    }
     return VF_OK;
 }
 
@@ -127,12 +132,33 @@ vf_status vf_destinations_check(const vf_output_settings *output, const char *js
     return check_annotate_name(output, err);
 }
 
+/* A video file cannot be added to, so what cannot be read again gets the next free name. */
+static const char *number_video(const char *video, vf_path *numbered)
+{
+    const char *extension = vf_path_extension(video), *name = video;
+    for (int run = 2; access(name, F_OK) == 0; run++, name = numbered->text)
+        snprintf(numbered->text, sizeof numbered->text, "%.*s-%03d%s", (int)(extension - video),
+                 video, run, extension);
+    return name;
+}
+
+static bool may_be_live(const char *input)
+{
+    struct stat about;
+    if (vf_is_standard_stream(input) || stat(input, &about) != 0)
+        return vf_is_standard_stream(input) || strstr(input, "://");
+    return !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode);
+}
+
 vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_error *err)
 {
     vf_output_settings *output = &config->output;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
         if (vf_route_of(output, to) == VF_ROUTE_VIDEO && (listing->is_batch || config->inputs.root))
             output->to[to] = config->inputs.outputs[to];
+        if (vf_route_of(output, to) == VF_ROUTE_VIDEO && listing->count == 1 &&
+            may_be_live(listing->jobs->inputs[0]) && (output->resume || !output->overwrite))
+            output->to[to] = number_video(output->to[to], &config->numbered_video);
         /* Rows name their input, but a reader could not tell where one job's frames end. */
         const vf_kind *streamed = vf_streamed_kind(output, to);
         if (streamed && !streamed->table && listing->count > 1)

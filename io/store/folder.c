@@ -73,7 +73,9 @@ static vf_status refuse(const vf_folder *folder, const char *name, const char *r
 {
     const vf_path path = vf_directory_path(&folder->directory, name);
     const bool is_here = folder->at.is_file && strcmp(folder->directory.path, ".") == 0;
-    return vf_fail(err, VF_ERR_OUTPUT, "%s: %s; choose another %s, or replace it with --overwrite",
+    /* --overwrite alone would also start the command's tables and live sources afresh. */
+    return vf_fail(err, VF_ERR_OUTPUT,
+                   "%s: %s: choose another %s, or replace it with --resume --overwrite",
                    is_here ? name : path.text, reason, folder->at.is_file ? "name" : "folder");
 }
 
@@ -92,7 +94,7 @@ static vf_status check_input(vf_folder *folder, vf_error *err)
     if (!folder->of_other_input)
         return VF_OK;
     char reason[512];
-    snprintf(reason, sizeof reason, "holds the results of another input (%s)",
+    snprintf(reason, sizeof reason, "holds the results of another input, %s",
              vf_input_label(vf_json_string(json_array_get(manifest->inputs, 0), "path")));
     return refuse(folder, folder->at.file.text, reason, err);
 }
@@ -138,7 +140,7 @@ static write_mode mode_for(const vf_folder *folder, const output *out, const vf_
     if (!earlier || folder->of_other_input)
         return REPLACE;
     if (is_live(folder))
-        return demand->overwrite && (!demand->resume || folder->at.is_file) ? REPLACE : ADD;
+        return folder->at.is_file || (demand->overwrite && !demand->resume) ? REPLACE : ADD;
     const vf_match match = vf_completion_match(earlier, folder->input, demand, &(vf_change){ 0 });
     if (!demand->resume || !match.current)
         return REPLACE;
@@ -160,8 +162,6 @@ vf_status vf_folder_serve(vf_folder *folder, const char *name, json_t *record,
     out->mode = mode_for(folder, out, demand);
     if (out->mode != ADD)
         return VF_OK;
-    if (folder->at.is_file)
-        return refuse(folder, folder->at.file.text, "holds a recording of a live source", err);
     const vf_manifest *manifest = &folder->manifest;
     const vf_counts earlier = vf_completion_counts(json_object_get(manifest->outputs, name));
     folder->counts = folder->recorded = vf_counts_max(folder->counts, earlier);

@@ -116,6 +116,7 @@ static json_t *identity_in(const json_t *inputs)
     json_t *record = NULL;
     if (whole && (identity.name = vf_hide_secrets(identity.files->name))) {
         const bool is_plain = identity.files->is_plain;
+        identity.tag = vf_url_tag(identity.files->name);
         identity.type = is_plain ? VF_INPUT_FILES : VF_INPUT_URL;
         if (is_plain)
             identity.fingerprint = vf_fingerprint(identity.files, identity.count, false);

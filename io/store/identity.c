@@ -62,7 +62,7 @@ static vf_input_type look_at(const char *name, vf_input_file *file)
 vf_status vf_identity_take(vf_identity *identity, const char *name, const char *const *inputs,
                            int count, vf_error *err)
 {
-    *identity = (vf_identity){ .name = vf_hide_secrets(name) };
+    *identity = (vf_identity){ .name = vf_hide_secrets(name), .tag = vf_url_tag(name) };
     if (count == 1 && vf_is_pattern(inputs[0]) &&
         vf_pattern_expand(inputs[0], &identity->numbered, &(vf_error){ 0 }) == VF_OK) {
         inputs = (const char *const *)identity->numbered.names;
@@ -102,12 +102,13 @@ void vf_identity_free(vf_identity *identity)
     *identity = (vf_identity){ 0 };
 }
 
-/* A value that is hidden in a URL may be what tells one video of a server from the next. Its digest
- * could betray a password, so the size has to do. */
+/* Even a key that is hidden in a URL may be what tells one video of a server from the next. Its
+ * digest could betray it, so the size has to do. */
 static vf_digest digest_at(const vf_identity *identity, int64_t index)
 {
     const vf_input_file *file = &identity->files[index];
-    if (identity->type != VF_INPUT_URL || !strstr(file->path + strcspn(file->path, "?;&="), "***"))
+    if (identity->type != VF_INPUT_URL || identity->tag ||
+        !strstr(file->path + strcspn(file->path, "?;&="), "***"))
         return vf_digest_of(file->path);
     vf_digest digest = vf_digest_of(file->path);
     snprintf(digest.text + 8, sizeof digest.text - 8, "%08llx", (long long)file->size);
@@ -139,6 +140,8 @@ json_t *vf_identity_json(const vf_identity *identity)
         failed |= json_object_set_new(record, "live", json_true());
     else
         failed |= json_object_set_new(record, "sample", sample_of(identity));
+    if (identity->tag)
+        failed |= json_object_set_new(record, "tag", json_integer(identity->tag));
     if (*identity->fingerprint.text)
         failed |=
             json_object_set_new(record, "fingerprint", json_string(identity->fingerprint.text));
@@ -178,6 +181,8 @@ bool vf_identity_matches(const vf_identity *identity, const json_t *record)
     const bool same_name =
         name && (strcmp(name, identity->name) == 0 || strcmp(name, identity->files[0].name) == 0);
     free(name);
+    if (json_object_get(record, "tag") && vf_json_integer(record, "tag") != identity->tag)
+        return false;
     if (identity->type == VF_INPUT_LIVE)
         return same_name && json_is_true(json_object_get(record, "live"));
     return (same_name && vf_is_unchanged(identity, record)) ||

@@ -28,7 +28,8 @@ typedef enum {
 } vf_input_type;
 
 typedef struct {
-    char *name; /* the job's, without secrets */
+    char *name;   /* the job's, without secrets */
+    unsigned tag; /* see vf_url_tag() */
     vf_input_type type;
     vf_input_file *files;
     int count;

@@ -115,7 +115,8 @@ vf_status vf_log_rewrite(vf_log *log, vf_rewriter *write, void *context, vf_erro
     vf_temporary_discard(&copy);
     vf_directory_close(&directory);
     if (status == VF_OK) {
-        vf_file_close(&log->file);
+        log->is_rewritten = true;
+        log->replaced = log->file;
         log->file = copy.file;
     }
     err->lasting = status != VF_OK;
@@ -136,6 +137,8 @@ vf_status vf_log_close(vf_log *log, vf_error *err)
             vf_file_fail(&log->file, ENOENT);
     }
     free(log->plain);
+    if (log->is_rewritten)
+        vf_file_close(&log->replaced);
     const int error = vf_file_close(&log->file);
     return status_of(log, reported ? 0 : error, err);
 }

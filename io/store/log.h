@@ -11,6 +11,8 @@ typedef struct {
     char *plain; /* the real path of a plain file, which is locked; NULL for a stream */
     bool terminal;
     bool made; /* by opening it, so closing removes it if it is still empty */
+    bool is_rewritten;
+    vf_file replaced; /* what the file held before that, which can be read until the log closes */
 } vf_log;
 
 /* path is "-" for standard output. Refuses a file that another log has open, in any process. A

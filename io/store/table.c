@@ -73,7 +73,7 @@ vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identit
 
 typedef struct {
     const vf_table_index *index;
-    const vf_log *log;
+    vf_log *log;
     const char *header;
     FILE *out;
 } copying;
@@ -98,16 +98,32 @@ static vf_status copy_rows(void *context, FILE *out, vf_error *err)
 static vf_status drop_earlier(vf_table *table, vf_error *err)
 {
     const vf_share_kept kept = table->index ? vf_index_share_kept(table->index) : VF_KEEPS_NONE;
-    vf_rewriter *write = kept == VF_KEEPS_SOME ? copy_rows : NULL;
     if (kept == VF_KEEPS_ALL)
         return VF_OK;
-    table->has_header = write;
+    table->has_header = kept == VF_KEEPS_SOME || vf_index_awaits_results(table->index);
+    vf_rewriter *write = table->has_header ? copy_rows : NULL;
     VF_TRY(vf_log_rewrite(&table->rows, write,
                           &(copying){ table->index, &table->rows, table->header, NULL }, err));
     return table->records.plain
                ? vf_log_rewrite(&table->records, write,
                                 &(copying){ table->index, &table->records, NULL, NULL }, err)
                : VF_OK;
+}
+
+static vf_status restore_row(void *context, const vf_table_row *row, vf_error *err)
+{
+    const copying *c = context;
+    return vf_index_restores(c->index, row) ? vf_log_write(c->log, row->text, err) : VF_OK;
+}
+
+/* One rewrite drops the rows of all expected jobs, so those that then had no result get theirs
+ * back from the file that it replaced. */
+static vf_status restore(const vf_table *table, vf_log *log, const char *header, vf_error *err)
+{
+    if (!log->is_rewritten || log->file.error || !vf_index_awaits_results(table->index))
+        return VF_OK;
+    return vf_rows_read(log->replaced.fd, log->path, header, restore_row,
+                        &(copying){ table->index, log, header, NULL }, err);
 }
 
 static vf_status append(vf_table *table, vf_row_type type, const char *text, vf_error *err)
@@ -141,8 +157,12 @@ vf_status vf_table_add(vf_table *table, vf_row_type type, const char *text, bool
 /* Losing the hidden records costs only a resume, so that is no failure. */
 vf_status vf_table_close(vf_table *table, vf_error *err)
 {
+    vf_error later;
+    const vf_status status = restore(table, &table->rows, table->header, err);
+    restore(table, &table->records, NULL, &later);
     free(table->start);
     vf_index_close(table->index);
-    vf_log_close(&table->records, &(vf_error){ 0 });
-    return vf_log_close(&table->rows, err);
+    vf_log_close(&table->records, &later);
+    const vf_status closed = vf_log_close(&table->rows, status == VF_OK ? err : &later);
+    return status == VF_OK ? closed : status;
 }

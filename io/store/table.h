@@ -37,6 +37,7 @@ vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identit
 vf_status vf_table_add(vf_table *table, vf_row_type type, const char *text, bool is_result,
                        vf_error *err);
 
+/* Puts back the earlier rows of the jobs that had no result. */
 vf_status vf_table_close(vf_table *table, vf_error *err);
 
 #endif

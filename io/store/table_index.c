@@ -19,7 +19,8 @@ typedef struct {
     int named_job; /* that has this name today, or NONE */
     int64_t lines, frames;
     uint32_t crc32; /* of the frames' lines */
-    bool has_record, is_live, is_adopting, is_dropped;
+    bool has_record, is_live, is_adopting;
+    int replaced_by; /* the job that is expected to write them again, or NONE */
     vf_counts counts;
 
     /* By its last start and end record. */
@@ -40,9 +41,11 @@ struct vf_table_index {
     int group_count;
     struct {
         int named, own; /* the group under its name, and one that is of its input or else NONE */
+        bool has_result;
     } * jobs;
     /* These objects serve as hash tables. The rows of images bear the images' own names. */
     json_t *group_of_name, *group_of_directory, *group_of_image;
+    json_t *images;      /* of the jobs, by image_key() */
     json_t *job_of_path; /* by digest; filled at the first need */
 
     int64_t unowned; /* lines that stay for want of a group */
@@ -76,7 +79,7 @@ static int put_once(const vf_table_index *index, json_t *map, const char *name, 
 static int group_called(vf_table_index *index, const char *name)
 {
     const int found = put_once(index, index->group_of_name, name, index->group_count);
-    const group empty = { .named_job = NONE, .job = NONE, .recorded = NONE };
+    const group empty = { .named_job = NONE, .replaced_by = NONE, .job = NONE, .recorded = NONE };
     if (found != NONE)
         return found;
     return av_dynarray2_add((void **)&index->groups, &index->group_count, sizeof empty,
@@ -95,8 +98,27 @@ vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_demand *de
                                    .group_of_name = json_object(),
                                    .group_of_directory = json_object(),
                                    .group_of_image = json_object(),
+                                   .images = json_object(),
                                    .job_of_path = json_object() };
     return index;
+}
+
+/* Rows may name an image by another path than the command does, and CSV only in UTF-8. */
+static vf_path image_key(int job, const char *image)
+{
+    vf_path key;
+    json_t *name = vf_json_text(vf_path_last(image));
+    const char *text = name ? json_string_value(name) : "";
+    snprintf(key.text, sizeof key.text, "%d/%s", job, text + (*text == '\''));
+    json_decref(name);
+    return key;
+}
+
+static bool list_image(vf_table_index *index, int job, const char *image)
+{
+    const vf_path key = image_key(job, image);
+    return put_once(index, index->group_of_image, image, index->jobs[job].named) != SEVERAL &&
+           json_object_set(index->images, key.text, json_true()) == 0;
 }
 
 vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, size_t count,
@@ -115,23 +137,28 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
         index->groups[named].named_job = job;
         for (int i = 0; i < inputs[job].count; i++)
             if (vf_input_is_image(inputs[job].files[i].name) &&
-                put_once(index, index->group_of_image, inputs[job].files[i].name, named) == SEVERAL)
+                !list_image(index, job, inputs[job].files[i].name))
                 return vf_fail_memory(err);
     }
     return VF_OK;
 }
 
-/* NULL if the row is nobody's. An image that has gone is known by its directory. */
+/* NULL if the row is nobody's, as is that of an image which its job no longer has. */
 static group *group_of(const vf_table_index *index, const vf_table_row *row)
 {
     int found = look_up(index, index->group_of_name, row->input);
-    if (found < 0 && row->type == VF_ROW_FRAME && vf_input_is_image(row->input)) {
-        const vf_path directory = vf_path_parent(row->input);
+    if (row->type != VF_ROW_FRAME || !vf_input_is_image(row->input))
+        return found < 0 ? NULL : &index->groups[found];
+    const vf_path directory = vf_path_parent(row->input);
+    if (found < 0)
         found = look_up(index, index->group_of_directory, directory.text);
-        if (found < 0)
-            found = look_up(index, index->group_of_image, row->input);
-    }
-    return found < 0 ? NULL : &index->groups[found];
+    if (found < 0)
+        found = look_up(index, index->group_of_image, row->input);
+    if (found < 0)
+        return NULL;
+    group *g = &index->groups[found];
+    const vf_path key = image_key(g->job, row->input);
+    return g->job == NONE || json_object_get(index->images, key.text) ? g : NULL;
 }
 
 /* Records. */
@@ -321,7 +348,7 @@ vf_status vf_index_add_row(void *context, const vf_table_row *row, vf_error *err
         g->frames += row->type == VF_ROW_FRAME;
         if (index->is_csv)
             g->crc32 = vf_rows_crc32(g->crc32, row->text, row->bytes);
-        if (g->is_live)
+        if (g->is_live || !g->has_record)
             g->counts = vf_counts_max(g->counts, counts_in(index, row));
     }
     return VF_OK;
@@ -351,32 +378,62 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
     const vf_identity *input = &index->inputs[job];
     group *named = &index->groups[index->jobs[job].named];
     *counts = vf_counts_max(*counts, named->counts);
+    /* Only opening a URL tells whether rows without a record are a camera's. */
     if (input->type == VF_INPUT_MISSING || input->type == VF_INPUT_LIVE ||
-        (input->type == VF_INPUT_URL && named->is_live))
+        (input->type == VF_INPUT_URL && (named->is_live || !named->has_record)))
         return VF_OK;
     if (named->has_record && named->job == NONE && named->frames > 0 && !index->demand->overwrite)
         return vf_fail(err, VF_ERR_OUTPUT,
-                       "%s: holds the rows of another input called %s; choose another file, or "
+                       "%s: holds the rows of another input called %s: choose another file, or "
                        "replace them with --resume --overwrite",
                        index->path, vf_input_label(input->name));
-    named->is_dropped = true;
+    named->replaced_by = (int)job;
     if (index->jobs[job].own != NONE && index->groups[index->jobs[job].own].job == (int)job)
-        index->groups[index->jobs[job].own].is_dropped = true;
+        index->groups[index->jobs[job].own].replaced_by = (int)job;
     return VF_OK;
+}
+
+void vf_index_note_result(vf_table_index *index, size_t job)
+{
+    group *named = index ? &index->groups[index->jobs[job].named] : NULL;
+    if (!named)
+        return;
+    index->jobs[job].has_result = true;
+    if (!named->has_record)
+        named->replaced_by = (int)job;
 }
 
 vf_share_kept vf_index_share_kept(const vf_table_index *index)
 {
     bool keeps = index->unowned > 0, drops = index->has_waste;
     for (const group *g = index->groups; g < index->groups + index->group_count; g++)
-        *(g->is_dropped ? &drops : &keeps) |= g->lines > 0;
+        *(g->replaced_by != NONE ? &drops : &keeps) |= g->lines > 0;
     return !keeps ? VF_KEEPS_NONE : drops ? VF_KEEPS_SOME : VF_KEEPS_ALL;
 }
 
 bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row)
 {
     const group *g = group_of(index, row);
-    return !is_waste(g, row) && (!g || (!g->is_dropped && g->lines > 0));
+    return !is_waste(g, row) && (!g || (g->replaced_by == NONE && g->lines > 0));
+}
+
+static bool awaits_result(const vf_table_index *index, const group *g)
+{
+    return g && g->frames > 0 && g->replaced_by != NONE && !index->jobs[g->replaced_by].has_result;
+}
+
+bool vf_index_awaits_results(const vf_table_index *index)
+{
+    for (int i = 0; index && i < index->group_count; i++)
+        if (awaits_result(index, &index->groups[i]))
+            return true;
+    return false;
+}
+
+bool vf_index_restores(const vf_table_index *index, const vf_table_row *row)
+{
+    const group *g = group_of(index, row);
+    return awaits_result(index, g) && !is_waste(g, row);
 }
 
 void vf_index_close(vf_table_index *index)
@@ -392,6 +449,7 @@ void vf_index_close(vf_table_index *index)
     json_decref(index->group_of_name);
     json_decref(index->group_of_directory);
     json_decref(index->group_of_image);
+    json_decref(index->images);
     json_decref(index->job_of_path);
     free(index);
 }

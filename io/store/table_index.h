@@ -33,10 +33,18 @@ vf_status vf_index_survey(const vf_table_index *index, size_t job, vf_findings *
  * rows. Takes NULL. */
 vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, vf_error *err);
 
+/* Says that a job whose input is not live has a result. Takes NULL. */
+void vf_index_note_result(vf_table_index *index, size_t job);
+
 typedef enum { VF_KEEPS_NONE, VF_KEEPS_SOME, VF_KEEPS_ALL } vf_share_kept;
 
 vf_share_kept vf_index_share_kept(const vf_table_index *index);
 bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row);
+
+/* Whether any rows, and this one, go for a job that has no result to put in their place. The first
+ * takes NULL. */
+bool vf_index_awaits_results(const vf_table_index *index);
+bool vf_index_restores(const vf_table_index *index, const vf_table_row *row);
 
 /* Takes NULL. */
 void vf_index_close(vf_table_index *index);

@@ -230,6 +230,12 @@ vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const 
 {
     /* A job that needs a pair, and whose first frame has none, is about to fail. */
     const bool is_result = result->has_pair || !job->output->needs_pair;
+    if (is_result && job->input->type != VF_INPUT_LIVE) {
+        pthread_mutex_lock(&records->lock);
+        vf_index_note_result(records->csv.index, (size_t)(job->listed - records->listing->jobs));
+        vf_index_note_result(records->json.index, (size_t)(job->listed - records->listing->jobs));
+        pthread_mutex_unlock(&records->lock);
+    }
     if (records->csv.rows.path) {
         char *rows = vf_csv_frame(job->settings, result);
         if (rows)

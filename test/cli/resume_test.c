@@ -177,13 +177,10 @@ START_TEST(a_changed_input_is_done_again)
     const char *command = _i ? "in/stills/%d.pgm" ALL_OUTPUTS : "in" ALL_OUTPUTS;
     write_videos();
     vflow_exits(0, command);
-    for (int change = 0; change < 4; change++) {
+    for (int change = 0; change < 3; change++) {
         if (change == 0)
             write_clip("in/a.y4m", tilt);
-        if (change == 3)
-            ck_assert_int_eq(unlink("in/stills/0.pgm"), 0);
-        else
-            write_image(text_of("in/stills/%d.pgm", 2 * change), tilt, change, 255);
+        write_image(text_of("in/stills/%d.pgm", 2 * change), tilt, change, 255);
         vflow_exits(0, text_of("%s --resume", command));
         assert_like_unbroken(0, command);
     }

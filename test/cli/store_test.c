@@ -67,6 +67,47 @@ START_TEST(another_analysis_in_the_folder_stays)
 }
 END_TEST
 
+START_TEST(a_url_is_no_place_to_write)
+{
+    write_clip("a.y4m", pan);
+    vflow_refuses(2, "me:***@host", "--motion rtsp://me:secret@host/live a.y4m");
+    ck_assert(!exists("rtsp:"));
+}
+END_TEST
+
+START_TEST(jobs_that_fail_keep_their_earlier_rows)
+{
+    const char *command = "a.y4m b.y4m --measure diff --csv t.csv --json t.jsonl --jobs 1";
+    write_clip("a.y4m", pan);
+    write_clip("b.y4m", tilt);
+    vflow_exits(0, command);
+    const bytes whole = read_file("t.csv");
+    vflow_exits(1, text_of("%s --start 100", command));
+    ck_assert(same_bytes(read_file("t.csv"), whole));
+    assert_contains(vflow_exits(0, text_of("%s --resume --verbose", command)).err, "2 skipped");
+
+    write_text("a.y4m", "no longer a video");
+    finish_vflow(start_vflow(command));
+    ck_assert_str_eq(column_of("t.csv", 1), "0 1 2 3 0 1 2 ");
+}
+END_TEST
+
+START_TEST(rows_of_archived_images_stay)
+{
+    const char *command = "photos --measure diff --csv t.csv --resume";
+    ck_assert_int_eq(mkdir("photos", 0777), 0);
+    for (int i = 0; i < 4; i++)
+        write_image(text_of("photos/%d.pgm", i), tilt, i, 255);
+    vflow_exits(0, command);
+    unlink("photos/0.pgm");
+    vflow_exits(0, command);
+    ck_assert_str_eq(column_of("t.csv", 1), "0 0 1 2 ");
+    const outcome again = vflow_exits(0, command);
+    assert_contains(again.err, "already done");
+    assert_contains(read_file("t.csv").data, "photos/0.pgm");
+}
+END_TEST
+
 START_TEST(rows_of_archived_inputs_stay)
 {
     ck_assert_int_eq(mkdir("in", 0777), 0);
@@ -139,6 +180,20 @@ START_TEST(a_live_sources_frames_and_tracks_are_numbered_on)
 }
 END_TEST
 
+START_TEST(a_live_sources_video_and_bare_table_are_kept)
+{
+    const char *command = "- --measure diff --csv t.csv --annotate v.mp4 <a.y4m";
+    write_clip("a.y4m", pan);
+    vflow(command);
+    unlink(".t.csv.vflow");
+    assert_contains(vflow_exits(0, text_of("--verbose %s", command)).err, "v-002.mp4");
+    ck_assert(exists("v.mp4") && exists("v-002.mp4"));
+    ck_assert_str_eq(column_of("t.csv", 1), "0 1 2 3 4 5 ");
+    vflow(text_of("--overwrite %s", command));
+    ck_assert(!exists("v-003.mp4"));
+}
+END_TEST
+
 START_TEST(a_killed_live_job_keeps_its_events)
 {
     const char *output = "--motion out --motion-format events,stills";
@@ -202,11 +257,15 @@ PROGRAM_CASE(store)
     tcase_add_loop_test(tests, an_option_that_swallows_a_name_destroys_nothing, 0, 4);
     tcase_add_loop_test(tests, a_foreign_table_takes_overwrite, 0, 2);
     tcase_add_test(tests, another_analysis_in_the_folder_stays);
+    tcase_add_test(tests, a_url_is_no_place_to_write);
+    tcase_add_test(tests, jobs_that_fail_keep_their_earlier_rows);
+    tcase_add_test(tests, rows_of_archived_images_stay);
     tcase_add_loop_test(tests, rows_of_archived_inputs_stay, 0, 2);
     tcase_add_test(tests, a_table_of_another_analysis_is_not_resumed);
     tcase_add_test(tests, a_batchs_events_stay_beside_the_next_batchs);
     tcase_add_loop_test(tests, a_live_sources_events_are_numbered_on, 0, 2);
     tcase_add_loop_test(tests, a_live_sources_frames_and_tracks_are_numbered_on, 0, 2);
+    tcase_add_test(tests, a_live_sources_video_and_bare_table_are_kept);
     tcase_add_test(tests, a_killed_live_job_keeps_its_events);
     tcase_add_loop_test(tests, a_skipped_job_repeats_its_damage, 0, 3);
     tcase_add_loop_test(tests, what_a_power_cut_spoilt_is_made_again, 0, 18);

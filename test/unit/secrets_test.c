@@ -106,8 +106,20 @@ START_TEST(any_text_keeps_what_precedes_its_first_url)
     }
 }
 
+START_TEST(a_tag_tells_queries_apart_and_ignores_passwords)
+{
+    const unsigned tag = vf_url_tag("http://h/live?id=m&token=1");
+    ck_assert_uint_ne(tag, 0);
+    ck_assert_uint_ne(tag, vf_url_tag("http://h/live?id=n&token=1"));
+    ck_assert_uint_eq(tag, vf_url_tag("http://me:other@h/live?id=m&token=2"));
+    ck_assert_uint_eq(vf_url_tag("http://h/live?channel=1&Password=2"), 0);
+    ck_assert_uint_eq(vf_url_tag("what?.mp4"), 0);
+}
+END_TEST
+
 TEST_CASE(secrets)
 {
+    tcase_add_test(tests, a_tag_tells_queries_apart_and_ignores_passwords);
     tcase_add_loop_test(tests, secrets_are_hidden_once, 0, sizeof hidings / sizeof *hidings);
     tcase_add_loop_test(tests, other_text_is_kept, 0, sizeof innocent / sizeof *innocent);
     tcase_add_test(tests, no_value_of_any_query_is_shown);
