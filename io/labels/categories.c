@@ -2,6 +2,7 @@
 #include <libavutil/avstring.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 #include "io/labels/sheet.h"
 #include "io/labels/unicode.h"
@@ -44,6 +45,39 @@ vf_status vf_sheet_select(vf_sheet *sheet, const char *category, bool *wanted, v
     *wanted = status == VF_OK && (!sheet->category || is_listed(sheet->category, name));
     free(name);
     return status;
+}
+
+/* The first spelling of a name that has been met, or NULL without memory. A single letter keeps its
+ * case, since letters may be the objects. */
+static const char *first_spelling(json_t *spellings, const char *name, size_t length)
+{
+    char *copy = strndup(name, length), *key = copy ? vf_case_folded(copy) : NULL;
+    const json_t *spelling = NULL;
+    if (key) {
+        size_t end = strlen(key);
+        while (end && strchr(". ", key[end - 1]))
+            key[--end] = '\0';
+        const char *plain = end > 1 + (size_t)U8_COUNT_TRAIL_BYTES(*key) ? key : copy;
+        if (!json_object_get(spellings, plain))
+            json_object_set_new_nocheck(spellings, plain, json_string_nocheck(copy));
+        spelling = json_object_get(spellings, plain);
+    }
+    free(copy);
+    free(key);
+    return json_string_value(spelling);
+}
+
+vf_status vf_sheet_select_typed(vf_sheet *sheet, const char *category, bool *wanted, vf_error *err)
+{
+    if (!sheet->spellings) {
+        sheet->spellings = json_object();
+        for (const char *list = sheet->category; list;
+             list = strchr(list, ','), list += list != NULL)
+            if (!first_spelling(sheet->spellings, list, strcspn(list, ",")))
+                return vf_fail_memory(err);
+    }
+    const char *spelling = first_spelling(sheet->spellings, category, strlen(category));
+    return spelling ? vf_sheet_select(sheet, spelling, wanted, err) : vf_fail_memory(err);
 }
 
 /* Returns how many are in use, and gives the last of those. */

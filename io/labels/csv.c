@@ -103,7 +103,7 @@ static void note_image_size(const table *t, const double box[4], vf_sheet_image 
 {
     const double width = strtod(t->values[VF_COLUMN_IMAGE_WIDTH], NULL);
     const double height = strtod(t->values[VF_COLUMN_IMAGE_HEIGHT], NULL);
-    if (fmin(width, height) >= 2 && fmax(width, height) <= VF_MAX_SIDE &&
+    if (width >= 2 && height >= 2 && fmax(width, height) <= VF_MAX_SIDE &&
         fmax(fabs(width - box[2]), fabs(height - box[3])) >= 2)
         image->stated = (vf_size){ (int)width, (int)height };
 }
@@ -124,7 +124,7 @@ static vf_status take_labels(table *t)
     const char *class = t->values[VF_COLUMN_CLASS];
     bool wanted = true;
     if (t->columns.positions[VF_COLUMN_CLASS])
-        VF_TRY(vf_sheet_select(t->sheet, *class ? class : "object", &wanted, t->err));
+        VF_TRY(vf_sheet_select_typed(t->sheet, *class ? class : "object", &wanted, t->err));
     return wanted ? vf_sheet_add_box(t->sheet, index, box, flags_of(t, box), spot, t->err) : VF_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "io/labels/sheet.h"
 
+#include <libavutil/avstring.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 #include "io/labels/unicode.h"
+#include "io/path.h"
 #include "io/room.h"
 
 vf_status vf_sheet_begin(vf_sheet *sheet, const char *name, const char *category, vf_error *err)
@@ -24,8 +26,15 @@ vf_status vf_sheet_parse(vf_document document, const char *category, vf_sheet *s
                          vf_document_line(document, (size_t)(nul - document.text)),
                          "not text in UTF-8; save the labels as CSV UTF-8 or as COCO JSON");
     const char opening = vf_document_opening(document);
-    VF_TRY(opening == '{' || opening == '[' ? vf_sheet_coco(document, sheet, err)
-                                            : vf_sheet_csv(document, sheet, err));
+    const char *extension = vf_path_extension(document.name);
+    if (av_match_name(extension, ".yaml,.yml"))
+        return vf_refuse(err, document.name, 0,
+                         "for YOLO labels, give the folder of the images, such as images/train");
+    if (opening == '<')
+        return vf_refuse(err, document.name, 0,
+                         "XML labels are not read; export them as YOLO, COCO or CSV");
+    const bool is_json = opening == '{' || opening == '[' || av_match_name(extension, ".json");
+    VF_TRY((is_json ? vf_sheet_coco : vf_sheet_csv)(document, sheet, err));
     VF_TRY(vf_sheet_settle_category(sheet, document.name, err));
     return sheet->box_count ? VF_OK : vf_refuse(err, document.name, 0, "the file has no boxes");
 }
@@ -39,6 +48,7 @@ void vf_sheet_free(vf_sheet *sheet)
     free(sheet->images);
     free(sheet->category);
     json_decref(sheet->categories);
+    json_decref(sheet->spellings);
     json_decref(sheet->indices);
 }
 

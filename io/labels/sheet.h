@@ -41,6 +41,7 @@ typedef struct {
     int count, box_count;   /* crowds included */
     char *category; /* those that are taken, with commas between; NULL if the labels have none */
     json_t *categories; /* all that the labels know */
+    json_t *spellings;  /* of typed categories, by their plain form */
     json_t *indices;    /* of the images, by composed name */
 } vf_sheet;
 
@@ -72,6 +73,8 @@ bool vf_are_fractions(const double numbers[4]);
 vf_status vf_sheet_declare(vf_sheet *sheet, const char *category, vf_error *err);
 /* Notes the category of a box, and says whether the box is to be added. */
 vf_status vf_sheet_select(vf_sheet *sheet, const char *category, bool *wanted, vf_error *err);
+/* The same for a category that was typed anew for each box, so that Car and "car." are car. */
+vf_status vf_sheet_select_typed(vf_sheet *sheet, const char *category, bool *wanted, vf_error *err);
 /* After the last box. Fails, with the labels' name, if none was asked for and there are several, or
  * if one that was asked for is unknown. */
 vf_status vf_sheet_settle_category(vf_sheet *sheet, const char *name, vf_error *err);

@@ -7,7 +7,7 @@
 
 char *vf_composed(const char *name);   /* NFC */
 char *vf_decomposed(const char *name); /* NFD */
-/* Composed, and the same for upper and lower case. */
+/* Composed, and the same for either case, for full-width letters and for no-break spaces. */
 char *vf_case_folded(const char *name);
 
 #endif

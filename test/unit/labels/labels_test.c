@@ -152,6 +152,7 @@ static const char *const HEADERS[] = {
     "image,x,y,width,height,class\na.png,10,6,20,12,car",
     "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,40,30,car,10,6,30,18",
     "filename,width,height,name,x_min,y_min,x_max,y_max\na.png,21,13,car,10,6,30,18",
+    "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,NaN,30,car,10,6,30,18",
     "Image Path;X1;Y1;X2;Y2;Label\na.png;10;6;30;18;car",
     "file,x0,y0,x1,y1,category\na.png,10,6,30,18,car",
     "path,Left (px),Top (px),Right (px),Bottom (px),class_id,class_name\na.png,10,6,30,18,3,car",
@@ -179,6 +180,33 @@ START_TEST(a_table_keeps_its_classes_apart)
     ck_assert_str_eq(labels_in(table, "bus,caf\u00e9"),
                      "bus,caf\u00e9: set/a.png 40x30 [1 2 3 4] [2 2 2 2]; ");
     assert_says(labels_in(table, "bus,ca"), "no box has the category 'ca'");
+}
+END_TEST
+
+START_TEST(a_class_may_be_typed_in_several_ways)
+{
+#define CLASSED "image,x,y,w,h,class\n"
+#define ROW "a.png,1,2,3,4,"
+    const char *table = CLASSED ROW "Car\n" ROW "car.\n" ROW "\uff43\uff41\uff52";
+    ck_assert_str_eq(labels_in(table, NULL),
+                     "Car: set/a.png 40x30 [1 2 3 4] [1 2 3 4] [1 2 3 4]; ");
+    ck_assert_str_eq(labels_in(table, "car"),
+                     "car: set/a.png 40x30 [1 2 3 4] [1 2 3 4] [1 2 3 4]; ");
+    ck_assert_str_eq(labels_in(CLASSED ROW "A\n" ROW "a", "a"), "a: set/a.png 40x30 [1 2 3 4]; ");
+}
+END_TEST
+
+START_TEST(a_file_of_another_format_is_told_so)
+{
+    static const char *const files[][3] = {
+        { "data.yaml", "names: [car]", "give the folder of the images" },
+        { "a.xml", "<annotations/>", "XML labels are not read" },
+        { "a.json", "// \"a\"\n{}", "a.json:1: invalid JSON" },
+    };
+    for (int i = 0; i < COUNT(files); i++) {
+        write_text(files[i][0], files[i][1]);
+        assert_says(labels_for((vf_labels_request){ .path = files[i][0] }), files[i][2]);
+    }
 }
 END_TEST
 
@@ -505,6 +533,8 @@ TEST_CASE(labels)
     tcase_add_test(tests, coco_keeps_crowds_apart_and_leaves_out_slivers);
     tcase_add_test(tests, the_usual_headers_give_the_same_box);
     tcase_add_test(tests, a_table_keeps_its_classes_apart);
+    tcase_add_test(tests, a_class_may_be_typed_in_several_ways);
+    tcase_add_test(tests, a_file_of_another_format_is_told_so);
     tcase_add_test(tests, coco_may_give_an_outline_for_a_box);
     tcase_add_test(tests, a_name_finds_the_one_file_that_it_can_mean);
     tcase_add_test(tests, yolo_files_beside_the_images_are_their_labels);
