@@ -34,7 +34,7 @@ double oracle_colour(double u, double v, double scale, int channel)
     const int entry = (int)position;
     const double hue = (entry + 1 - position) * wheel_entry(entry, channel) +
                        (position - entry) * wheel_entry(entry + 1, channel);
-    return radius <= 1 ? 255 - radius * (255 - hue) : 0.75 * hue;
+    return radius <= 1 ? 255 - radius * (255 - hue) : (0.15 + 0.6 * 3 / (2 + radius)) * hue;
 }
 
 static double squared_length(double u, double v)

@@ -102,7 +102,8 @@ STAGE_TEST(paint_landmarks)
         uint8_t colour[3];
     } marks[] = { { { 0, 0 }, { 255, 255, 255 } }, { { 8, 0 }, { 255, 0, 0 } },
                   { { 0, 8 }, { 255, 229, 0 } },   { { -8, 0 }, { 0, 209, 255 } },
-                  { { 0, -8 }, { 88, 0, 255 } },   { { 1e6f, 0 }, { 191, 0, 0 } } };
+                  { { 0, -8 }, { 88, 0, 255 } },   { { 24, 0 }, { 130, 0, 0 } },
+                  { { 64, 0 }, { 84, 0, 0 } },     { { 1e6f, 0 }, { 38, 0, 0 } } };
     const int count = size.width * size.height;
     const vf_vector *in = rig_memory(vf_area(size) * sizeof *in);
     for (int i = 0; i < count; i++)

@@ -30,7 +30,8 @@ typedef struct {
     vf_vector *out;
 } vf_expand;
 
-/* Three bytes for each vector, by the Middlebury colour wheel with `scale` pixels at its rim. */
+/* Three bytes for each vector, by the Middlebury colour wheel with `scale` pixels at its rim. A
+ * vector r times as long, for r > 1, has the rim's colour times 0.15 + 1.8 / (2 + r). */
 typedef struct {
     const vf_vector *in;
     vf_size size;

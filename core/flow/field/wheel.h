@@ -20,9 +20,12 @@ VF_PIXEL float vf_turn_of(vf_vector w)
     return w.v < 0 ? 1 - half : half;
 }
 
+/* Middlebury paints all beyond the rim at 3/4 of its brightness. Here that is only the start, so
+ * that speeds stay distinguishable. Black is left for unknown flow. */
 VF_PIXEL uint32_t vf_wheel_channel(float rim, float radius)
 {
-    return (uint32_t)(int)(radius <= 1 ? 255 - radius * (255 - rim) : 0.75f * rim);
+    const float brightness = 0.15f + 1.8f / (2 + radius);
+    return (uint32_t)(int)(radius <= 1 ? 255 - radius * (255 - rim) : brightness * rim);
 }
 
 /* Red in the lowest byte, then green and blue. */
