@@ -8,6 +8,10 @@ enum { CUT_PIXELS = 1 << 14 };
  * of the detail, and the fastest motion about half. */
 static const double cut_brightness = 8, cut_detail = 0.6;
 
+/* A fade begins or ends with a blank frame, which explains none of its neighbour's detail. That
+ * neighbour is faint, though, while a picture that is cut to has pixels that differ starkly. */
+static const double blank_ratio = 3, stark_share = 0.005;
+
 int vf_cut_level(vf_size size)
 {
     int level = 0;
@@ -67,13 +71,21 @@ static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height, size_t p
 
 static bool is_cut(const vf_match_sums *rows, vf_size size)
 {
-    double brightness = 0, detail = 0, contrast = 0;
+    double brightness = 0, detail = 0, first = 0, second = 0, lit = 0, stark = 0;
     for (int y = 0; y < size.height; y++) {
         brightness += rows[y].brightness;
         detail += rows[y].detail;
-        contrast += rows[y].contrast;
+        first += rows[y].first;
+        second += rows[y].second;
+        lit += rows[y].lit;
+        stark += rows[y].stark;
     }
-    return brightness > cut_brightness * (double)vf_area(size) && detail > cut_detail * contrast;
+    /* Black bars are no part of the picture, but the dark around a small bright thing is. */
+    const double area = (double)vf_area(size), picture = lit >= area / 16 ? lit : area;
+    const bool one_is_blank = first > blank_ratio * second || second > blank_ratio * first;
+    if (one_is_blank && stark < stark_share * picture)
+        return false;
+    return brightness > cut_brightness * picture && detail > cut_detail * (first + second);
 }
 
 void vf_flow_tally_read(vf_flow_tally tally, const vf_layout *layout, int pair,

@@ -88,7 +88,8 @@ static __global__ void match_rows(const vf_match s)
     for (int x = (int)threadIdx.x; x < s.images.width; x += WARP)
         vf_match_pixel(&s, field, x, y, &sums);
     sums = { lane_sum<WARP>(sums.brightness), lane_sum<WARP>(sums.detail),
-             lane_sum<WARP>(sums.contrast) };
+             lane_sum<WARP>(sums.first),      lane_sum<WARP>(sums.second),
+             lane_sum<WARP>(sums.lit),        lane_sum<WARP>(sums.stark) };
     if (threadIdx.x == 0)
         s.out[field * s.images.height + y] = sums;
 }

@@ -107,6 +107,47 @@ START_TEST(only_a_change_of_scene_is_a_cut)
 }
 END_TEST
 
+/* A frame of the clip at a strength from 0 to 1, fading to the given grey, inside black borders. */
+static void write_framed(const char *path, int frame, double strength, int grey, int border)
+{
+    const clip scene = { .u = 2, .cut_at = 3 };
+    FILE *out = fopen(path, "w");
+    fprintf(out, "P5 %d %d 255\n", WIDTH + 2 * border, HEIGHT + 2 * border);
+    for (int y = -border; y < HEIGHT + border; y++)
+        for (int x = -border; x < WIDTH + border; x++) {
+            const bool inside = x >= 0 && x < WIDTH && y >= 0 && y < HEIGHT;
+            fputc(inside ? grey + (int)(strength * (clip_sample(scene, frame, x, y) - grey)) : 0,
+                  out);
+        }
+    ck_assert_int_eq(fclose(out), 0);
+}
+
+static void assert_cuts(const char *input, const char *want)
+{
+    json_t *records = parse_records(vflow(text_of("%s --measure flow", input)).out.data);
+    for (int pair = 0; want[pair]; pair++)
+        ck_assert_msg(value_of(records, text_of("%d.flow.cut", 1 + pair)) ==
+                          json_boolean(want[pair] == '1'),
+                      "pair %d is not as in %s", pair, want);
+}
+
+START_TEST(a_cut_inside_black_borders_is_one)
+{
+    for (int frame = 0; frame < 5; frame++)
+        write_framed(text_of("%d.pgm", frame), frame, 0.6, 128, 21 * _i);
+    assert_cuts("%d.pgm", "0010");
+}
+END_TEST
+
+START_TEST(a_fade_is_no_cut_but_a_step_from_blank_is)
+{
+    static const double strengths[] = { 0, 0.25, 0.5, 1, 0.6, 0.3, 0.05, 0, 1, 0 };
+    for (int i = 0; i < COUNT(strengths); i++)
+        write_framed(text_of("%d.pgm", i), 0, strengths[i], _i == 1 ? 255 : 0, _i == 2 ? 30 : 0);
+    assert_cuts("%d.pgm", "000000011");
+}
+END_TEST
+
 START_TEST(an_area_without_pixels_gets_a_warning)
 {
     write_clip("a.y4m", half_moving);
@@ -126,5 +167,7 @@ PROGRAM_CASE(records)
     tcase_add_test(tests, ignored_pixels_leave_the_numbers_but_not_the_files);
     tcase_add_test(tests, the_table_has_the_same_numbers);
     tcase_add_test(tests, only_a_change_of_scene_is_a_cut);
+    tcase_add_loop_test(tests, a_cut_inside_black_borders_is_one, 1, 6);
+    tcase_add_loop_test(tests, a_fade_is_no_cut_but_a_step_from_blank_is, 0, 3);
     tcase_add_test(tests, an_area_without_pixels_gets_a_warning);
 }

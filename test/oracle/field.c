@@ -90,15 +90,27 @@ static neighbourhood around(oracle_image image, double x, double y)
                             oracle_bilinear(image, x, y + 1, oracle_repeat) - value };
 }
 
+static bool is_lit(oracle_image first, oracle_image second, int x, int y)
+{
+    return around(first, x, y).value > 24 || around(second, x, y).value > 24;
+}
+
 oracle_match_sums oracle_match(oracle_flow flow, oracle_image first, oracle_image second, int y)
 {
     oracle_match_sums sums = { 0 };
     for (int x = 0; x < first.size.width; x++) {
         const neighbourhood a = around(first, x, y);
         const neighbourhood b = around(second, x + AT(flow.u, x, y), y + AT(flow.v, x, y));
+        static const int near[5][2] = { { 0, 0 }, { -1, 0 }, { 2, 0 }, { 0, -1 }, { 0, 2 } };
+        double k = 1;
+        for (int i = 0; i < 5; i++)
+            k = is_lit(first, second, x + near[i][0], y + near[i][1]) ? k : 0.1;
         sums.brightness += fabs(a.value - b.value);
-        sums.detail += fabs(a.across - b.across) + fabs(a.down - b.down);
-        sums.contrast += fabs(a.across) + fabs(a.down) + fabs(b.across) + fabs(b.down);
+        sums.detail += k * (fabs(a.across - b.across) + fabs(a.down - b.down));
+        sums.first += k * (fabs(a.across) + fabs(a.down));
+        sums.second += k * (fabs(b.across) + fabs(b.down));
+        sums.lit += is_lit(first, second, x, y);
+        sums.stark += (float)fabs(AT(first, x, y) - AT(second, x, y)) > 90;
     }
     return sums;
 }

@@ -184,7 +184,7 @@ STAGE_TEST(match)
     const vf_size own = rig_size_within((vf_size){ 2 * size.width, 2 * size.height });
     const vf_zoomed in = zoomed_flow(own, size);
     const vf_pairs pairs = rig_random_pairs(FIELDS, PLANES);
-    const vf_planes images = rig_random_planes(size, PLANES, 0, 255);
+    const vf_planes images = rig_random_planes(size, PLANES, 0, 120);
     vf_match_sums *out = rig_memory(bytes);
     RIG_RUN(be->field->match(be, &(vf_match){ in, pairs, images, out }));
     const vf_match_sums *got = rig_result(out, bytes);
@@ -200,7 +200,10 @@ STAGE_TEST(match)
             expect_near("brightness of field", i, 0, y, got->brightness, want.brightness,
                         tolerance);
             expect_near("detail of field", i, 0, y, got->detail, want.detail, tolerance);
-            expect_near("contrast of field", i, 0, y, got->contrast, want.contrast, tolerance);
+            expect_near("first of field", i, 0, y, got->first, want.first, tolerance);
+            expect_near("second of field", i, 0, y, got->second, want.second, tolerance);
+            expect_near("lit of field", i, 0, y, got->lit, want.lit, 0);
+            expect_near("stark of field", i, 0, y, got->stark, want.stark, 0);
         }
     }
 }

@@ -69,14 +69,21 @@ typedef struct {
 
 typedef struct {
     float brightness, detail; /* what the flow leaves unexplained */
-    float contrast;           /* how much detail there is to explain */
+    float first, second;      /* how much detail each image has */
+    float lit, stark;         /* counts of pixels */
 } vf_match_sums;
 
 /* How well each field explains its pair. The field is enlarged to the images' size, by spans
  * that may be under 1. With w its vector at x, let A(d) be the first image at x + d and B(d) the
  * second at x + w + d, bilinear and with the edge repeated; a and b are their differences from
- * d = 0 to d = (1, 0) and to d = (0, 1). Then out[field * images.height + y] sums along row y:
- * brightness |A(0) - B(0)|, detail |a - b| and contrast |a| + |b|, in the 1-norm. */
+ * d = 0 to d = (1, 0) and to d = (0, 1). A pixel is *lit* if either image exceeds 24 there.
+ *
+ * The outline of black bars is the same in every shot, so it is to count for little: k is 1 if x is
+ * lit, and so are x + (-1, 0), (2, 0), (0, -1) and (0, 2), and otherwise 0.1.
+ *
+ * out[field * images.height + y] sums along row y, in the 1-norm: brightness |A(0) - B(0)|, detail
+ * k |a - b|, first k |a| and second k |b|. It counts the lit pixels, and as stark those at which
+ * the two images differ by more than 90, without the flow. */
 typedef struct {
     vf_zoomed in;
     vf_pairs pairs;
