@@ -152,6 +152,7 @@ static vf_batch form_batch(vf_lane *lane, int slot, bool ended)
                                                     .has_pair = has_pair };
         if (has_pair) {
             const int i = batch.pairs.count++;
+            batch.results[i].pair_seconds = lane->stamps[second].time - lane->stamps[first].time;
             host->first[i] = host->both_first[2 * i] = host->both_second[2 * i + 1] = first;
             host->second[i] = host->both_second[2 * i] = host->both_first[2 * i + 1] = second;
         }

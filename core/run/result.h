@@ -85,6 +85,7 @@ typedef struct {
     const uint8_t *picture; /* the analysed frame: r, g, b for each pixel */
     int64_t index;          /* among the selected frames, from 0 */
     bool has_pair; /* it is the first frame of a pair; otherwise `flow` and `diff` are all zero */
+    double pair_seconds; /* from this frame to the second of its pair */
     vf_flow_result flow;
     vf_detect_result detect;
     vf_diff_result diff;

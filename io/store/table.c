@@ -7,6 +7,15 @@
 #include "io/name.h"
 #include "io/store/intact.h"
 
+/* The one that the file has, or else the newest. */
+static const char *header_of(const vf_log *log, const char *const *headers)
+{
+    for (const char *const *header = headers; header && *header; header++)
+        if (vf_rows_recognise(log->file.fd, *header))
+            return *header;
+    return headers ? *headers : NULL;
+}
+
 static vf_status refuse_foreign(const vf_log *log, const char *header, const vf_demand *demand,
                                 bool *is_usable, vf_error *err)
 {
@@ -31,13 +40,15 @@ static vf_status open_records(vf_table *table, const vf_demand *demand, vf_error
     return vf_log_open(&table->records, table->records_path.text, err);
 }
 
-vf_status vf_table_open(vf_table *table, const char *path, const char *header,
+vf_status vf_table_open(vf_table *table, const char *path, const char *const *headers,
                         const vf_demand *demand, vf_error *err)
 {
-    *table = (vf_table){ .header = header };
+    *table = (vf_table){ 0 };
+    table->header = table->newest_header = headers ? *headers : NULL;
     VF_TRY(vf_log_open(&table->rows, path, err));
     if (!table->rows.plain)
         return VF_OK;
+    const char *header = header_of(&table->rows, headers);
     bool is_usable;
     VF_TRY(refuse_foreign(&table->rows, header, demand, &is_usable, err));
     if (header)
@@ -46,6 +57,7 @@ vf_status vf_table_open(vf_table *table, const char *path, const char *header,
                          (table->records.plain && lseek(table->records.file.fd, 0, SEEK_END) > 0);
     if (!is_usable || (demand->overwrite && !demand->resume))
         return VF_OK;
+    table->header = header;
     table->has_header = true;
     table->index = vf_index_open(path, header, demand);
     return table->index ? VF_OK : vf_fail_memory(err);
@@ -69,6 +81,12 @@ vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identit
     if (other->index && vf_index_lacks_records(index))
         VF_TRY(read_log(&other->rows, NULL, vf_index_add_missing_record, index, err));
     return VF_OK;
+}
+
+void vf_table_choose_header(vf_table *table)
+{
+    if (table->index && vf_index_share_kept(table->index) == VF_KEEPS_NONE)
+        table->header = table->newest_header;
 }
 
 typedef struct {

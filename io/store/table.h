@@ -12,7 +12,8 @@
 
 /* One that is all zero takes no rows, and can be closed. One thread uses it at a time. */
 typedef struct {
-    const char *header; /* of CSV; NULL for JSON Lines */
+    const char *header; /* of CSV, which new rows must suit; NULL for JSON Lines */
+    const char *newest_header;
     vf_log rows, records;
     vf_path records_path;
     vf_table_index *index; /* of the earlier rows, unless they are all to go */
@@ -23,14 +24,19 @@ typedef struct {
 
 /* Refuses a file that another process is writing and, without overwrite, one that is no such table.
  * With overwrite and without resume, the table starts afresh. It needs closing even if this fails.
+ * `headers` lists those that CSV may have, from the newest up to a NULL. JSON Lines have no list.
  */
-vf_status vf_table_open(vf_table *table, const char *path, const char *header,
+vf_status vf_table_open(vf_table *table, const char *path, const char *const *headers,
                         const vf_demand *demand, vf_error *err);
 
 /* Makes the table's index if it has one, for jobs with these inputs. A table that lacks records
  * takes them from the other, which may be all zero. */
 vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identity *inputs,
                         size_t count, vf_error *err);
+
+/* Once the index knows which earlier rows stay: the table keeps their header, so that they and
+ * their checksums stay as they are. If none stay, it takes the newest. */
+void vf_table_choose_header(vf_table *table);
 
 /* Adds rows, or a start or end record. The earlier rows stay as they are until the first result,
  * and of what comes before that only a start record is kept. */

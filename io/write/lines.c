@@ -102,8 +102,9 @@ static int add_whole_frame(json_t *record, const vf_settings *settings, const vf
     const area a = whole_frame(settings, result);
     int failed = add_numbers(record, a);
     if (a.flow)
-        failed |= json_object_set_new(json_object_get(record, "flow"), "cut",
-                                      json_boolean(result->flow.cut));
+        failed |= json_object_update_new(json_object_get(record, "flow"),
+                                         json_pack("{sb sf}", "cut", result->flow.cut, "seconds",
+                                                   rounded(result->pair_seconds)));
     if (a.motion)
         failed |= add_boxes(json_object_get(record, "motion"), &result->motion);
     if (a.detections)
@@ -187,12 +188,16 @@ bool vf_csv_stamp(FILE *out, const vf_stamp *stamp)
            fprintf(out, ",%" PRId64 ",%.6f,", stamp->number, rounded(stamp->time)) > 0;
 }
 
-const char vf_csv_header[] = "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
-                             "diff_mean,diff_changed,motion_share,detections\n";
+#define FIRST_COLUMNS                                                                              \
+    "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"                          \
+    "diff_mean,diff_changed,motion_share,detections"
 
-static bool put_row(FILE *out, const vf_stamp *stamp, area a)
+static const char header_with_cut[] = FIRST_COLUMNS ",cut\n";
+const char *const vf_csv_headers[] = { header_with_cut, FIRST_COLUMNS "\n", NULL };
+
+static bool put_row(FILE *out, const char *header, const vf_result *result, area a)
 {
-    bool whole = vf_csv_stamp(out, stamp);
+    bool whole = vf_csv_stamp(out, &result->stamp);
     if (a.name)
         whole &= vf_csv_text(out, a.name);
     if (a.flow)
@@ -209,6 +214,8 @@ static bool put_row(FILE *out, const vf_stamp *stamp, area a)
     fputc(',', out);
     if (a.detections)
         fprintf(out, "%zu", *a.detections);
+    if (header == header_with_cut)
+        fputs(!a.flow ? "," : result->flow.cut ? ",1" : ",0", out);
     fputc('\n', out);
     return whole && !ferror(out);
 }
@@ -222,16 +229,16 @@ static char *text_of(FILE *out, char **text, bool whole)
     return NULL;
 }
 
-char *vf_csv_frame(const vf_settings *settings, const vf_result *result)
+char *vf_csv_frame(const char *header, const vf_settings *settings, const vf_result *result)
 {
     char *text = NULL;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
-    bool whole = put_row(out, &result->stamp, whole_frame(settings, result));
+    bool whole = put_row(out, header, result, whole_frame(settings, result));
     for (int i = 0; i < settings->regions.count; i++)
-        whole &= put_row(out, &result->stamp, region(i, settings, result));
+        whole &= put_row(out, header, result, region(i, settings, result));
     return text_of(out, &text, whole);
 }
 

@@ -14,9 +14,11 @@ char *vf_json_end(const char *input, const vf_job_outcome *outcome);
 /* The cells input, frame and time, each with its comma. Returns false if it fails. */
 bool vf_csv_stamp(FILE *out, const vf_stamp *stamp);
 
-extern const char vf_csv_header[];
-/* One row for the whole frame, and one for each region. */
-char *vf_csv_frame(const vf_settings *settings, const vf_result *result);
+/* The newest first, then that of version 1's tables, and NULL. */
+extern const char *const vf_csv_headers[];
+/* One row for the whole frame, and one for each region, with the columns of one of those headers.
+ */
+char *vf_csv_frame(const char *header, const vf_settings *settings, const vf_result *result);
 
 /* An event with the names of its files, which are NULL where it has none. */
 typedef struct {

@@ -48,7 +48,7 @@ static bool is_reserved(const char *path, const vf_output_settings *settings)
 
 /* The path may go through a directory that is missing, and that one of the destinations makes. */
 static vf_status open_table(vf_records *records, vf_table *table, const char *path,
-                            const char *header, vf_error *err)
+                            const char *const *headers, vf_error *err)
 {
     if (!path)
         return VF_OK;
@@ -65,7 +65,7 @@ static vf_status open_table(vf_records *records, vf_table *table, const char *pa
     if (status == VF_OK && is_reserved(path, settings))
         status = vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
     if (status == VF_OK)
-        status = vf_table_open(table, path, header, &records->demand, err);
+        status = vf_table_open(table, path, headers, &records->demand, err);
     while (count > 0)
         vf_directory_close(&made[--count]);
     return status;
@@ -120,7 +120,7 @@ static vf_status open_all(vf_records *records, vf_error *err)
     VF_TRY(open_table(records, &records->json, settings->json, NULL, err));
     /* Two spellings of one new file can be told only now that it exists. */
     VF_TRY(check_apart(settings, err));
-    VF_TRY(open_table(records, &records->csv, settings->csv, vf_csv_header, err));
+    VF_TRY(open_table(records, &records->csv, settings->csv, vf_csv_headers, err));
     VF_TRY(open_stream(records, err));
     VF_TRY(describe_streams(records, err));
     return vf_merged_events_open(&records->events, settings, records->listing, err);
@@ -237,7 +237,7 @@ vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const 
         pthread_mutex_unlock(&records->lock);
     }
     if (records->csv.rows.path) {
-        char *rows = vf_csv_frame(job->settings, result);
+        char *rows = vf_csv_frame(records->csv.header, job->settings, result);
         if (rows)
             *csv_crc32 = vf_rows_crc32(*csv_crc32, rows, strlen(rows));
         VF_TRY(add(records, &records->csv, VF_ROW_FRAME, rows, is_result, err));

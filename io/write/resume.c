@@ -64,6 +64,7 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
     VF_TRY(vf_table_read(&records->csv, &records->json, inputs, listing->count, err));
     for (size_t i = 0; i < listing->count; i++)
         VF_TRY(plan(records, i, &inputs[i], err));
+    vf_table_choose_header(&records->csv);
     return VF_OK;
 }
 

@@ -70,6 +70,26 @@ START_TEST(a_killed_job_is_finished)
 }
 END_TEST
 
+START_TEST(a_table_keeps_its_columns_while_any_of_its_rows_stay)
+{
+    const bytes earlier = read_file("table.csv");
+    ck_assert_int_eq(link("clip.mp4", "more.mp4"), 0);
+    vflow("more.mp4 --measure diff --csv table.csv --resume");
+    const char *table = read_file("table.csv").data;
+    ck_assert_mem_eq(table, earlier.data, earlier.size);
+    const char *row = table + earlier.size, *same = strstr(table, "\"clip.mp4\"");
+    ck_assert_mem_eq(strchr(row, ','), strchr(same, ','), strcspn(strchr(same, ','), "\n") + 1);
+    for (int i = 0; i < 2; i++) {
+        const char *again = text_of("%s.mp4 --measure diff --csv table.csv --resume --verbose",
+                                    i ? "more" : "clip");
+        assert_contains(vflow_exits(0, again).err, "already done");
+    }
+
+    vflow("clip.mp4 more.mp4 --measure diff --csv table.csv");
+    assert_contains(read_file("table.csv").data, ",detections,cut\n");
+}
+END_TEST
+
 START_TEST(running_again_replaces_the_outputs_listed_files_and_no_others)
 {
     write_text("mixed/mask_000001.png", "in a gap of the list");
@@ -104,6 +124,7 @@ PROGRAM_CASE(fixtures)
     tcase_add_checked_fixture(tests, copy_fixtures, NULL);
     tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(finished));
     tcase_add_test(tests, a_killed_job_is_finished);
+    tcase_add_test(tests, a_table_keeps_its_columns_while_any_of_its_rows_stay);
     tcase_add_test(tests, running_again_replaces_the_outputs_listed_files_and_no_others);
     tcase_add_test(tests, models_give_their_recorded_scores);
 }

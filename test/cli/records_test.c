@@ -82,7 +82,7 @@ START_TEST(the_table_has_the_same_numbers)
     const char *table =
         vflow("a.y4m --measure flow --region r=0,0,40,0,0,40 --json a.json --csv -").out.data;
     assert_contains(table, "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
-                           "diff_mean,diff_changed,motion_share,detections");
+                           "diff_mean,diff_changed,motion_share,detections,cut\n");
     ck_assert_int_eq(count_lines(table), 1 + 3 * 2);
 
     const char *row = strstr(table, "\"a.y4m\",1,0.100000,\"r\",");
@@ -104,6 +104,26 @@ START_TEST(only_a_change_of_scene_is_a_cut)
     for (int pair = 0; pair < 4; pair++)
         ck_assert_ptr_eq(value_of(records, text_of("%d.flow.cut", 1 + pair)),
                          json_boolean(pair == 2));
+}
+END_TEST
+
+START_TEST(the_table_marks_cuts)
+{
+    write_clip("a.y4m", (clip){ .frames = 5, .u = 4, .v = 2, .cut_at = 3 });
+    const char *end = strchr(vflow("a.y4m --measure flow --csv -").out.data, '\n');
+    for (const char *want = "0010,"; *want; want++) {
+        end = strchr(end + 1, '\n');
+        ck_assert_int_eq(end[-1], *want);
+    }
+}
+END_TEST
+
+START_TEST(a_pair_has_its_seconds)
+{
+    write_clip("a.y4m", (clip){ .frames = 11, .u = 1 });
+    json_t *records = parse_records(vflow("a.y4m --measure flow --every 2 --step 3").out.data);
+    for (int pair = 0; pair < 3; pair++)
+        ck_assert_double_eq(number_of(records, text_of("%d.flow.seconds", 1 + pair)), 6.0 / FPS);
 }
 END_TEST
 
@@ -167,6 +187,8 @@ PROGRAM_CASE(records)
     tcase_add_test(tests, ignored_pixels_leave_the_numbers_but_not_the_files);
     tcase_add_test(tests, the_table_has_the_same_numbers);
     tcase_add_test(tests, only_a_change_of_scene_is_a_cut);
+    tcase_add_test(tests, the_table_marks_cuts);
+    tcase_add_test(tests, a_pair_has_its_seconds);
     tcase_add_loop_test(tests, a_cut_inside_black_borders_is_one, 1, 6);
     tcase_add_loop_test(tests, a_fade_is_no_cut_but_a_step_from_blank_is, 0, 3);
     tcase_add_test(tests, an_area_without_pixels_gets_a_warning);
