@@ -19,6 +19,7 @@ typedef struct {
     const vf_listed_job *listed;
     vf_frame_files frames;
     vf_file_tree *tree;
+    vf_clipping clipping;
 } job_state;
 
 static const vf_denseflow_config *config_of(const vf_command *command)
@@ -88,13 +89,16 @@ static vf_status attempt(job_state *job, vf_error *err)
     VF_TRY(open_input(job, err));
     VF_TRY(vf_job_take_lane(base, err));
     VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size, &base->result->written[VF_TO_FLOW],
-                             &job->tree, err));
+                             &job->clipping, &job->tree, err));
     if (marks)
         VF_TRY(vf_marker_remove(tree->root, folder, err));
 
     vf_sink *sinks[2] = { vf_file_tree_sink(job->tree) };
     VF_TRY(vf_job_judge(base, vf_job_run_pipeline(base, base->source, sinks, 1, err), err));
     VF_TRY(vf_file_tree_finish(job->tree, err));
+    vf_error warning;
+    if (vf_clipping_warning(&job->clipping, tree->bound, &warning))
+        vf_job_warn(base->order->notices, job->listed->name, warning.message);
     return marks && !base->result->damaged ? vf_marker_write(tree->root, folder, err) : VF_OK;
 }
 

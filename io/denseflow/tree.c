@@ -22,6 +22,7 @@ struct vf_file_tree {
     const series *series;
     char infix[16]; /* the step, as names have it */
     vf_written *written;
+    vf_clipping *clipping;
 
     vf_path path, parent_path;
     vf_directory folder, parent;
@@ -43,8 +44,10 @@ static void write_frame(vf_file *file, const vf_file_tree *tree, const vf_result
 
 static void write_jpg(vf_file *file, const vf_file_tree *tree, const vf_result *result, int part)
 {
-    vf_jpeg_write_flow(file, field_of(tree, result), result->geometry.size, part,
-                       tree->settings->bound);
+    const vf_size size = result->geometry.size;
+    const int64_t clipped =
+        vf_jpeg_write_flow(file, field_of(tree, result), size, part, tree->settings->bound);
+    vf_clipping_add(tree->clipping, clipped, vf_area(size));
 }
 
 static void write_png(vf_file *file, const vf_file_tree *tree, const vf_result *result, int part)
@@ -179,7 +182,8 @@ static vf_sink sink_for(const series *written, int step)
 }
 
 vf_status vf_file_tree_open(const vf_file_tree_settings *settings, const char *folder, vf_size size,
-                            vf_written *written, vf_file_tree **opened, vf_error *err)
+                            vf_written *written, vf_clipping *clipping, vf_file_tree **opened,
+                            vf_error *err)
 {
     vf_file_tree *tree = *opened = malloc(sizeof *tree);
     if (!tree)
@@ -188,6 +192,7 @@ vf_status vf_file_tree_open(const vf_file_tree_settings *settings, const char *f
     *tree = (vf_file_tree){ .settings = settings,
                             .series = step ? &flows[settings->type] : &frames,
                             .written = written,
+                            .clipping = clipping,
                             .path = vf_file_tree_folder(settings, folder),
                             .parent.fd = -1 };
     tree->sink = sink_for(tree->series, step);

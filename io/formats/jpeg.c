@@ -17,6 +17,7 @@ typedef struct {
     jmp_buf escape;
     vf_file *file;
     JOCTET buffer[BUFFER_BYTES];
+    int64_t clipped;
 } encoder;
 
 /* Either rgb, or every second of the values. */
@@ -52,11 +53,15 @@ static void on_error(j_common_ptr jpeg)
     longjmp(((encoder *)jpeg)->escape, 1);
 }
 
-VF_VECTORISED static void quantise_row(uint8_t *row, const float *values, int width, double bound)
+VF_VECTORISED static int quantise_row(uint8_t *row, const float *values, int width, double bound)
 {
-#pragma omp simd
-    for (int x = 0; x < width; x++)
+    int clipped = 0;
+#pragma omp simd reduction(+ : clipped)
+    for (int x = 0; x < width; x++) {
         row[x] = vf_quantise(values[2 * x], bound);
+        clipped += vf_is_clipped(values[2 * x], bound);
+    }
+    return clipped;
 }
 
 /* With a valid picture, the library can only run out of memory. */
@@ -79,14 +84,14 @@ static bool compress(encoder *e, const subject *s)
         const size_t pixel = y * jpeg->image_width;
         JSAMPROW row = s->values ? quantised : (JSAMPROW)s->rgb + 3 * pixel;
         if (s->values)
-            quantise_row(row, s->values + 2 * pixel, s->size.width, s->bound);
+            e->clipped += quantise_row(row, s->values + 2 * pixel, s->size.width, s->bound);
         jpeg_write_scanlines(jpeg, &row, 1);
     }
     jpeg_finish_compress(jpeg);
     return true;
 }
 
-static void write_subject(vf_file *file, subject s)
+static int64_t write_subject(vf_file *file, subject s)
 {
     encoder e = {
         .destination = { .init_destination = on_start,
@@ -99,12 +104,14 @@ static void write_subject(vf_file *file, subject s)
     if (!compress(&e, &s))
         vf_file_fail(file, ENOMEM);
     jpeg_destroy_compress(&e.jpeg);
+    return e.clipped;
 }
 
-void vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int component,
-                        double bound)
+int64_t vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int component,
+                           double bound)
 {
-    write_subject(file, (subject){ .size = size, .values = field + component, .bound = bound });
+    return write_subject(file,
+                         (subject){ .size = size, .values = field + component, .bound = bound });
 }
 
 void vf_jpeg_write_picture(vf_file *file, const uint8_t *rgb, vf_size size)

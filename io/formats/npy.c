@@ -47,28 +47,33 @@ VF_VECTORISED static void write_halves(vf_file *file, const float *values, size_
     vf_file_write(file, strip, count * sizeof *strip);
 }
 
-VF_VECTORISED static void write_bytes(vf_file *file, const float *values, size_t count,
-                                      double bound)
+VF_VECTORISED static int write_bytes(vf_file *file, const float *values, size_t count, double bound)
 {
     uint8_t strip[STRIP_VALUES];
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
+    int clipped = 0;
+#pragma omp simd reduction(+ : clipped)
+    for (size_t i = 0; i < count; i++) {
         strip[i] = vf_quantise(values[i], bound);
+        clipped += vf_is_clipped(values[i], bound);
+    }
     vf_file_write(file, strip, count);
+    return clipped;
 }
 
-void vf_npy_write_values(vf_file *file, vf_dtype dtype, double bound, const float *values,
-                         size_t count)
+int64_t vf_npy_write_values(vf_file *file, vf_dtype dtype, double bound, const float *values,
+                            size_t count)
 {
     if (dtype == VF_DTYPE_F32) {
         vf_file_write(file, values, count * sizeof *values);
-        return;
+        return 0;
     }
+    int64_t clipped = 0;
     for (size_t done = 0; done < count; done += STRIP_VALUES) {
         const size_t part = count - done < STRIP_VALUES ? count - done : STRIP_VALUES;
         if (dtype == VF_DTYPE_F16)
             write_halves(file, values + done, part);
         else
-            write_bytes(file, values + done, part, bound);
+            clipped += write_bytes(file, values + done, part, bound);
     }
+    return clipped;
 }

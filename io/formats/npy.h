@@ -19,9 +19,10 @@ size_t vf_dtype_bytes(vf_dtype dtype);
 /* Takes two to four dimensions, of which only the first may exceed VF_MAX_SIDE. */
 void vf_npy_write_header(vf_file *file, vf_dtype dtype, const int64_t *shape, int dimensions);
 
-/* f16 is rounded to nearest, ties to even. u8 maps -bound..bound to 0..255. */
-void vf_npy_write_values(vf_file *file, vf_dtype dtype, double bound, const float *values,
-                         size_t count);
+/* f16 is rounded to nearest, ties to even. u8 maps -bound..bound to 0..255. Gives the number of
+ * values that u8 clips. */
+int64_t vf_npy_write_values(vf_file *file, vf_dtype dtype, double bound, const float *values,
+                            size_t count);
 
 /* Takes floats in any version and order, of shape (H, W, 2) or failing that (2, H, W), and stacks
  * of either. */

@@ -2,6 +2,7 @@
 #ifndef VF_IO_FORMATS_SAMPLES_H
 #define VF_IO_FORMATS_SAMPLES_H
 
+#include <math.h>
 #include <stdint.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are written as they lie");
@@ -28,6 +29,12 @@ static inline uint8_t vf_nearest_byte(double level)
 static inline uint8_t vf_quantise(float value, double bound)
 {
     return vf_nearest_byte(255 * (value + bound) / (2 * bound));
+}
+
+/* 1 if vf_quantise() clips the value: it lies over half a level beyond the bound. Otherwise 0. */
+static inline int vf_is_clipped(float value, double bound)
+{
+    return fabsf(value) > (float)(bound * (256.0 / 255));
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define VF_IO_WRITE_JOB_H
 
 #include "core/run/sink.h"
+#include "io/formats/clipping.h"
 #include "io/listing/listing.h"
 #include "io/store/completion.h"
 #include "io/write/destination.h"
@@ -23,14 +24,15 @@ typedef struct {
     const vf_settings *settings;
     const vf_output_settings *output;
     json_t *described; /* the values of the vf_described, for frames of this size */
-    /* With motion: where events are counted, and who hears that there are no clips. */
-    int64_t *events;
+    int64_t *events;   /* where they are counted, with motion */
+    /* Who hears that there are no clips, or that flow was clipped. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;
 
     /* The caller leaves these zero. */
     vf_counts earlier; /* what a live source is numbered on from */
-    bool is_futile;    /* see vf_output_source_ends() */
+    vf_clipping *clipping;
+    bool is_futile; /* see vf_output_source_ends() */
 } vf_output_job;
 
 #endif

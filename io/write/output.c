@@ -15,6 +15,7 @@ struct vf_output {
     vf_output_job job;
     vf_records *records;
     uint32_t csv_crc32;
+    vf_clipping clipping;
     /* Of each destination. Those that name one directory have the same folder. */
     vf_folder *folders[VF_DESTINATIONS];
     vf_file_sink files[VF_MAX_SINKS];
@@ -128,6 +129,7 @@ static vf_status prepare(vf_output *output, vf_error *err)
 {
     vf_output_job *job = &output->job;
     vf_records *records = output->records;
+    job->clipping = &output->clipping;
     if (job->input->type == VF_INPUT_LIVE)
         job->earlier = records->plans[job->listed - records->listing->jobs].counts;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
@@ -234,10 +236,18 @@ static void note(closing *c, vf_status status)
         c->outcome = (vf_job_outcome){ VF_JOB_FAILED, c->outcome.frames, c->first.message, NULL };
 }
 
+static void warn_of_clipping(const vf_output_job *job)
+{
+    vf_error warning;
+    if (job->warn && vf_clipping_warning(job->clipping, job->output->bound, &warning))
+        job->warn(job->context, job->listed->name, warning.message);
+}
+
 vf_status vf_output_close(vf_output *output, const vf_job_outcome *outcome,
                           vf_written written[VF_DESTINATIONS], vf_error *err)
 {
     closing c = { .outcome = *outcome };
+    warn_of_clipping(&output->job);
     if (output->job.output->csv && vf_job_is_finished(outcome->status))
         c.outcome.csv_crc32 = &output->csv_crc32;
     for (int i = 0; i < output->file_count; i++)

@@ -84,8 +84,11 @@ static void write_flow_stack_header(vf_file *file, const vf_output_job *job, int
 static void write_flow_piece(vf_file *file, const vf_subject *s)
 {
     const vf_output_settings *settings = s->job->output;
-    vf_npy_write_values(file, settings->flow_dtype, settings->bound, field_of(s),
-                        vf_area(size_of(s)) * 2);
+    const size_t count = vf_area(size_of(s)) * 2;
+    const int64_t clipped =
+        vf_npy_write_values(file, settings->flow_dtype, settings->bound, field_of(s), count);
+    if (settings->flow_dtype == VF_DTYPE_U8)
+        vf_clipping_add(s->job->clipping, clipped, count);
 }
 
 void vf_write_flow_npy(vf_file *file, const vf_subject *s)
@@ -98,14 +101,21 @@ void vf_write_flow_npy(vf_file *file, const vf_subject *s)
 const vf_stacking vf_flow_stacking = { VF_NPY_HEADER_BYTES, flow_piece_bytes,
                                        write_flow_stack_header, write_flow_piece };
 
+static void write_component(vf_file *file, const vf_subject *s, int component)
+{
+    const int64_t clipped =
+        vf_jpeg_write_flow(file, field_of(s), size_of(s), component, s->job->output->bound);
+    vf_clipping_add(s->job->clipping, clipped, vf_area(size_of(s)));
+}
+
 void vf_write_flow_x(vf_file *file, const vf_subject *s)
 {
-    vf_jpeg_write_flow(file, field_of(s), size_of(s), 0, s->job->output->bound);
+    write_component(file, s, 0);
 }
 
 void vf_write_flow_y(vf_file *file, const vf_subject *s)
 {
-    vf_jpeg_write_flow(file, field_of(s), size_of(s), 1, s->job->output->bound);
+    write_component(file, s, 1);
 }
 
 void vf_write_occlusion(vf_file *file, const vf_subject *s)

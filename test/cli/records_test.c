@@ -168,6 +168,19 @@ START_TEST(a_fade_is_no_cut_but_a_step_from_blank_is)
 }
 END_TEST
 
+START_TEST(values_that_the_bound_clips_are_counted)
+{
+    write_clip("a.y4m", (clip){ .frames = 3, .u = 4 });
+    const char *half = text_of("a.y4m: warning: --bound 2 clipped %d of %d flow values (50.0 %%)",
+                               2 * WIDTH * HEIGHT, 4 * WIDTH * HEIGHT);
+    vflow_refuses(0, half, "a.y4m --flow xy --flow-format xy,npy --bound 2");
+    vflow_refuses(0, half, "a.y4m --flow stack --stack --flow-dtype u8 --bound 2");
+    vflow_refuses(0, half, "a.y4m --flow - --flow-format npy --flow-dtype u8 --bound 2");
+    assert_contains(denseflow_exits(0, "a.y4m -s=1 -b=2").err, "a.y4m: warning: --bound 2 clipped");
+    vflow("a.y4m --flow fits --flow-format xy --bound 6");
+}
+END_TEST
+
 START_TEST(an_area_without_pixels_gets_a_warning)
 {
     write_clip("a.y4m", half_moving);
@@ -189,6 +202,7 @@ PROGRAM_CASE(records)
     tcase_add_test(tests, only_a_change_of_scene_is_a_cut);
     tcase_add_test(tests, the_table_marks_cuts);
     tcase_add_test(tests, a_pair_has_its_seconds);
+    tcase_add_test(tests, values_that_the_bound_clips_are_counted);
     tcase_add_loop_test(tests, a_cut_inside_black_borders_is_one, 1, 6);
     tcase_add_loop_test(tests, a_fade_is_no_cut_but_a_step_from_blank_is, 0, 3);
     tcase_add_test(tests, an_area_without_pixels_gets_a_warning);
