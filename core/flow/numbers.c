@@ -8,9 +8,10 @@ enum { CUT_PIXELS = 1 << 14 };
  * of the detail, and the fastest motion about half. */
 static const double cut_brightness = 8, cut_detail = 0.6;
 
-/* A fade begins or ends with a blank frame, which explains none of its neighbour's detail. That
- * neighbour is faint, though, while a picture that is cut to has pixels that differ starkly. */
-static const double blank_ratio = 3, stark_share = 0.005;
+/* A fade begins or ends with a plain or black frame, which explains none of its neighbour's detail.
+ * That neighbour is faint, though, while a picture that is cut to has pixels that differ starkly.
+ */
+static const double blank_ratio = 3, blank_share = 0.02, stark_share = 0.005;
 
 int vf_cut_level(vf_size size)
 {
@@ -71,18 +72,20 @@ static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height, size_t p
 
 static bool is_cut(const vf_match_sums *rows, vf_size size)
 {
-    double brightness = 0, detail = 0, first = 0, second = 0, lit = 0, stark = 0;
+    double brightness = 0, detail = 0, first = 0, second = 0, lit = 0, shared = 0, stark = 0;
     for (int y = 0; y < size.height; y++) {
         brightness += rows[y].brightness;
         detail += rows[y].detail;
         first += rows[y].first;
         second += rows[y].second;
         lit += rows[y].lit;
+        shared += rows[y].shared;
         stark += rows[y].stark;
     }
     /* Black bars are no part of the picture, but the dark around a small bright thing is. */
     const double area = (double)vf_area(size), picture = lit >= area / 16 ? lit : area;
-    const bool one_is_blank = first > blank_ratio * second || second > blank_ratio * first;
+    const bool one_is_blank = first > blank_ratio * second || second > blank_ratio * first ||
+                              shared < blank_share * picture;
     if (one_is_blank && stark < stark_share * picture)
         return false;
     return brightness > cut_brightness * picture && detail > cut_detail * (first + second);

@@ -89,7 +89,8 @@ static __global__ void match_rows(const vf_match s)
         vf_match_pixel(&s, field, x, y, &sums);
     sums = { lane_sum<WARP>(sums.brightness), lane_sum<WARP>(sums.detail),
              lane_sum<WARP>(sums.first),      lane_sum<WARP>(sums.second),
-             lane_sum<WARP>(sums.lit),        lane_sum<WARP>(sums.stark) };
+             lane_sum<WARP>(sums.lit),        lane_sum<WARP>(sums.shared),
+             lane_sum<WARP>(sums.stark) };
     if (threadIdx.x == 0)
         s.out[field * s.images.height + y] = sums;
 }

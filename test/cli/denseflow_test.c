@@ -185,7 +185,7 @@ START_TEST(frames_are_read_as_libjpeg_reads_them_and_flow_may_join_them)
     denseflow_exits(0, "a.y4m");
     write_as_pgm("0.pgm", read_jpeg("a/img_00000.jpg"));
     write_as_pgm("1.pgm", read_jpeg("a/img_00001.jpg"));
-    vflow("0.pgm 1.pgm --flow want --algo tvl1 --flow-format xy --bound 3");
+    vflow_exits(0, "0.pgm 1.pgm --flow want --algo tvl1 --flow-format xy --bound 3");
     for (int run = 0; run < 2; run++) {
         denseflow_exits(0, "a/ -s=1 -b=3 --if");
         ck_assert_str_eq(listing("a"), ONE_PAIR " img_00000.jpg img_00001.jpg");

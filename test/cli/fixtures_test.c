@@ -85,7 +85,7 @@ START_TEST(a_table_keeps_its_columns_while_any_of_its_rows_stay)
         assert_contains(vflow_exits(0, again).err, "already done");
     }
 
-    vflow("clip.mp4 more.mp4 --measure diff --csv table.csv");
+    vflow("clip.mp4 more.mp4 --measure diff --csv table.csv --quiet");
     assert_contains(read_file("table.csv").data, ",detections,cut\n");
 }
 END_TEST

@@ -53,7 +53,7 @@ START_TEST(colour_shows_direction_and_length)
     } cases[] = {
         { 0, 2, "", { 255, 242, 127 } }, /* half of the default, which is 4 at this size */
         { -2, 0, "--max-flow 8", { 191, 243, 255 } },
-        { 0, -2, "--max-flow 1", { 66, 0, 191 } },
+        { 0, -2, "--max-flow 1", { 52, 0, 153 } },
     };
     write_clip("pan.y4m", (clip){ .frames = 2, .u = cases[_i].u, .v = cases[_i].v });
     vflow(text_of("pan.y4m --flow out --flow-format color %s", cases[_i].scale));
@@ -112,7 +112,7 @@ START_TEST(npy_holds_the_field_in_each_type)
     const picture field = reference();
     vflow("pan.y4m --flow f32 --flow-format npy");
     vflow("pan.y4m --flow f16 --flow-format npy --flow-dtype f16");
-    vflow("pan.y4m --flow u8 --flow-format npy --flow-dtype u8 --bound 2");
+    vflow_refuses(0, "clipped", "pan.y4m --flow u8 --flow-format npy --flow-dtype u8 --bound 2");
     const char *shape = "(96, 128, 2)";
     const float *singles = read_npy("f32/flow_000000.npy", "<f4", shape, 4 * VALUES);
     const uint16_t *halves = read_npy("f16/flow_000000.npy", "<f2", shape, 2 * VALUES);

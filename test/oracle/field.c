@@ -104,12 +104,13 @@ oracle_match_sums oracle_match(oracle_flow flow, oracle_image first, oracle_imag
         static const int near[5][2] = { { 0, 0 }, { -1, 0 }, { 2, 0 }, { 0, -1 }, { 0, 2 } };
         double k = 1;
         for (int i = 0; i < 5; i++)
-            k = is_lit(first, second, x + near[i][0], y + near[i][1]) ? k : 0.1;
+            k = is_lit(first, second, x + near[i][0], y + near[i][1]) ? k : 0.03;
         sums.brightness += fabs(a.value - b.value);
         sums.detail += k * (fabs(a.across - b.across) + fabs(a.down - b.down));
         sums.first += k * (fabs(a.across) + fabs(a.down));
         sums.second += k * (fabs(b.across) + fabs(b.down));
         sums.lit += is_lit(first, second, x, y);
+        sums.shared += AT(first, x, y) > 24 && AT(second, x, y) > 24;
         sums.stark += (float)fabs(AT(first, x, y) - AT(second, x, y)) > 90;
     }
     return sums;

@@ -22,7 +22,7 @@ typedef struct {
 oracle_flow_sums oracle_measure(oracle_flow flow, const uint8_t *mask, int y);
 
 typedef struct {
-    double brightness, detail, first, second, lit, stark;
+    double brightness, detail, first, second, lit, shared, stark;
 } oracle_match_sums;
 
 /* Of row y. The field has the images' size. */

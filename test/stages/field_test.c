@@ -203,6 +203,7 @@ STAGE_TEST(match)
             expect_near("first of field", i, 0, y, got->first, want.first, tolerance);
             expect_near("second of field", i, 0, y, got->second, want.second, tolerance);
             expect_near("lit of field", i, 0, y, got->lit, want.lit, 0);
+            expect_near("shared of field", i, 0, y, got->shared, want.shared, 0);
             expect_near("stark of field", i, 0, y, got->stark, want.stark, 0);
         }
     }

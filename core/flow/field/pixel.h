@@ -85,30 +85,33 @@ VF_PIXEL float vf_repeated_at(vf_planes images, int plane, int x, int y)
                   vf_clamp(y, 0, images.height - 1))[vf_clamp(x, 0, images.width - 1)];
 }
 
+enum { VF_BLACK_LEVEL = 24 };
+
 VF_PIXEL bool vf_is_lit(const vf_match *s, int field, int x, int y)
 {
     return vf_maxf(vf_repeated_at(s->images, s->pairs.first[field], x, y),
-                   vf_repeated_at(s->images, s->pairs.second[field], x, y)) > 24;
+                   vf_repeated_at(s->images, s->pairs.second[field], x, y)) > VF_BLACK_LEVEL;
 }
 
 VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_match_sums *sums)
 {
     const int first = s->pairs.first[field], second = s->pairs.second[field];
     const vf_vector w = vf_enlarged(s->in, field, x, y);
-    const float own = vf_row(s->images, first, y)[x];
+    const float own = vf_row(s->images, first, y)[x], other = vf_row(s->images, second, y)[x];
     const vf_slope a = { own, vf_repeated_at(s->images, first, x + 1, y) - own,
                          vf_repeated_at(s->images, first, x, y + 1) - own };
     const vf_slope b = vf_slope_at(s->images, second, (float)x + w.u, (float)y + w.v);
     const bool lit = vf_is_lit(s, field, x, y);
     const bool inside = lit && vf_is_lit(s, field, x - 1, y) && vf_is_lit(s, field, x + 2, y) &&
                         vf_is_lit(s, field, x, y - 1) && vf_is_lit(s, field, x, y + 2);
-    const float weight = inside ? 1 : 0.1f;
+    const float weight = inside ? 1 : 0.03f;
     sums->brightness += fabsf(a.value - b.value);
     sums->detail += weight * (fabsf(a.dx - b.dx) + fabsf(a.dy - b.dy));
     sums->first += weight * (fabsf(a.dx) + fabsf(a.dy));
     sums->second += weight * (fabsf(b.dx) + fabsf(b.dy));
     sums->lit += lit ? 1.0f : 0.0f;
-    sums->stark += fabsf(vf_row(s->images, second, y)[x] - own) > 90 ? 1.0f : 0.0f;
+    sums->shared += vf_minf(own, other) > VF_BLACK_LEVEL ? 1.0f : 0.0f;
+    sums->stark += fabsf(other - own) > 90 ? 1.0f : 0.0f;
 }
 
 #endif

@@ -70,7 +70,7 @@ typedef struct {
 typedef struct {
     float brightness, detail; /* what the flow leaves unexplained */
     float first, second;      /* how much detail each image has */
-    float lit, stark;         /* counts of pixels */
+    float lit, shared, stark; /* counts of pixels */
 } vf_match_sums;
 
 /* How well each field explains its pair. The field is enlarged to the images' size, by spans
@@ -79,11 +79,11 @@ typedef struct {
  * d = 0 to d = (1, 0) and to d = (0, 1). A pixel is *lit* if either image exceeds 24 there.
  *
  * The outline of black bars is the same in every shot, so it is to count for little: k is 1 if x is
- * lit, and so are x + (-1, 0), (2, 0), (0, -1) and (0, 2), and otherwise 0.1.
+ * lit, and so are x + (-1, 0), (2, 0), (0, -1) and (0, 2), and otherwise 0.03.
  *
  * out[field * images.height + y] sums along row y, in the 1-norm: brightness |A(0) - B(0)|, detail
- * k |a - b|, first k |a| and second k |b|. It counts the lit pixels, and as stark those at which
- * the two images differ by more than 90, without the flow. */
+ * k |a - b|, first k |a| and second k |b|. Without the flow, it counts the lit pixels, as shared
+ * those at which both images exceed 24, and as stark those at which they differ by more than 90. */
 typedef struct {
     vf_zoomed in;
     vf_pairs pairs;

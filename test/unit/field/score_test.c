@@ -57,7 +57,7 @@ START_TEST(the_longest_known_vector_sets_the_colour_scale)
     vf_paint_vectors(ROW(field), 0, rgb);
     ck_assert_mem_eq(rgb, want, sizeof want);
     vf_paint_vectors(ROW(field), 4, rgb);
-    ck_assert_mem_eq(rgb, "\xbf\0\0", 3);
+    ck_assert_mem_eq(rgb, "\x99\0\0", 3);
     ck_assert_mem_eq(rgb + 15, "\xff\0\0", 3);
 }
 END_TEST

@@ -116,7 +116,7 @@ START_TEST(a_fifo_gets_each_record_at_once)
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 1, 1), VF_OK);
     ck_assert_int_gt(read(reader, text, sizeof text - 1), 0);
-    ck_assert(strstr(text, "\"cut\":false}}\n"));
+    ck_assert(strstr(text, "\"seconds\":0.0}}\n"));
 
     signal(SIGPIPE, SIG_IGN);
     close(reader);
