@@ -87,7 +87,7 @@ static bool take_any(vf_columns *columns, vf_column column, const json_t *header
 static bool take_number(vf_columns *columns, int number, const json_t *header, const char *name)
 {
     const char *const *prefix = BOX_PREFIXES;
-    while (*prefix && !take(columns, VF_COLUMN_BOX + number, header, *prefix, name))
+    while (*prefix && !take(columns, (vf_column)(VF_COLUMN_BOX + number), header, *prefix, name))
         prefix++;
     return *prefix;
 }

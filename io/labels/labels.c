@@ -179,7 +179,7 @@ vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, v
     bool are_crops = false;
     const vf_status status = vf_labels_read(request, &sheet, &are_crops, err);
     VF_TRY(open_set(&sheet, status, are_crops ? &request->box : NULL, images, err));
-    if (has_objects(*images))
+    if (*images && has_objects(*images))
         return VF_OK;
     vf_labels_close(*images);
     *images = NULL;

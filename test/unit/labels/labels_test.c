@@ -156,8 +156,7 @@ static const char *const HEADERS[] = {
     "Image Path;X1;Y1;X2;Y2;Label\na.png;10;6;30;18;car",
     "file,x0,y0,x1,y1,category\na.png,10,6,30,18,car",
     "path,Left (px),Top (px),Right (px),Bottom (px),class_id,class_name\na.png,10,6,30,18,3,car",
-    "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,width,height\ncar,10,6,20,12,a.png,"
-    "40,30",
+    "label_name,bbox_x,bbox_y,bbox_w,bbox_h,image_name,width,height\ncar,10,6,20,12,a.png,40,30",
     "image,class,x_center,y_center,w,h\na.png,car,20,12,20,12",
     "image,class,cx,cy,width,height\na.png,car,0.5,0.4,0.5,0.4",
     "ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,car,0.25,0.75,0.2,0.6,0",
