@@ -314,7 +314,7 @@ START_TEST(exif_orientation_is_applied)
 
     const reading *const readings[] = { read_draft("a.png", &png), read_draft("a.jpg", &d),
                                         read_draft("a.tif", &exif), read_draft("a.dpx", &dpx) };
-    for (int i = 0; i < COUNT(readings); i++) {
+    for (int i = 0; i < 4; i++) {
         assert_sound(readings[i], i ? 1 : 2);
         const vf_orientation o = readings[i]->frames[0].picture.orientation;
         ck_assert_int_eq(o.transpose, _i >= 4);

@@ -15,7 +15,7 @@ typedef struct {
     bool floats;
     double low, high; /* of smooth waves */
     double noise;
-    int side;             /* of a square at (40, 40) ... */
+    double side;          /* of a square at (40, 40) ... */
     double spot;          /* ... with this value, and the same noise unless it is 0 or less */
     vf_range least, most; /* that the range may be; zeros for the format's own */
 } scene;

@@ -251,7 +251,7 @@ vf_status vf_tiff_stack_load(const vf_tiff_stack *stack, int frame, vf_image *im
         vf_image slice = { 0 };
         status = load_page(stack, frame * axes->frame_step + z * axes->slice_step, &slice, err);
         image->damaged |= slice.damaged;
-        if (status == VF_OK)
+        if (status == VF_OK && image->frame && slice.frame)
             status = keep_brighter(image->frame, slice.frame, err);
         av_frame_free(&slice.frame);
     }
