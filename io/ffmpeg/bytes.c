@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/clock.h"
 #include "io/name.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 50 };
@@ -18,6 +19,7 @@ enum { KEPT_BYTES = 8 << 20 };
 struct vf_kept_read {
     vf_kept_read *earlier;
     int64_t position, size;
+    double time;
     uint8_t data[];
 };
 
@@ -58,7 +60,7 @@ static int keep_read(vf_bytes *bytes, const uint8_t *data, int size)
     vf_kept_read *kept = av_malloc(needed);
     if (!kept)
         return AVERROR(ENOMEM);
-    *kept = (vf_kept_read){ bytes->kept, bytes->position, size };
+    *kept = (vf_kept_read){ bytes->kept, bytes->position, size, vf_now() };
     memcpy(kept->data, data, (size_t)size);
     bytes->kept = kept;
     bytes->room_to_keep -= needed;
@@ -190,12 +192,24 @@ void vf_bytes_forget(vf_bytes *bytes)
     bytes->room_to_keep = 0;
 }
 
+static const vf_kept_read *kept_at(const vf_bytes *bytes, int64_t offset)
+{
+    const vf_kept_read *kept = bytes->kept;
+    while (kept && (offset < kept->position || offset - kept->position >= kept->size))
+        kept = kept->earlier;
+    return kept;
+}
+
+double vf_bytes_arrival(const vf_bytes *bytes, int64_t offset)
+{
+    const vf_kept_read *kept = kept_at(bytes, offset);
+    return kept ? kept->time : vf_now();
+}
+
 static bool read_kept(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size)
 {
     for (; size; size--, offset++) {
-        const vf_kept_read *kept = bytes->kept;
-        while (kept && (offset < kept->position || offset - kept->position >= kept->size))
-            kept = kept->earlier;
+        const vf_kept_read *kept = kept_at(bytes, offset);
         if (!kept)
             return false;
         *buffer++ = kept->data[offset - kept->position];

@@ -48,6 +48,8 @@ void vf_bytes_close(vf_bytes *bytes);
 /* Reads from any place in a local file, leaving io as it is. Of other inputs it has the first few
  * megabytes that io has read, until vf_bytes_forget(). False unless all could be read. */
 bool vf_bytes_read_at(const vf_bytes *bytes, int64_t offset, uint8_t *buffer, size_t size);
+/* When one of those first bytes was read, by vf_now(). For any other it is now. */
+double vf_bytes_arrival(const vf_bytes *bytes, int64_t offset);
 void vf_bytes_forget(vf_bytes *bytes);
 
 #endif

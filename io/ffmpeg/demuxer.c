@@ -313,11 +313,25 @@ static void stamp(const vf_arrivals *arrivals, AVPacket *packet, double time)
     packet->duration = 0;
 }
 
+/* Probing has read some frames already. Their bytes tell when they came, and all of them are noted,
+ * since later they would seem to have come at once. */
+static void note_first_arrivals(vf_demuxer *demuxer)
+{
+    vf_arrivals *arrivals = &demuxer->arrivals;
+    const double probed = vf_now();
+    for (const AVPacket *packet; arrivals->count < VF_MAX_FIRST_ARRIVALS &&
+                                 (packet = vf_demuxer_peek(demuxer, (size_t)arrivals->count));) {
+        const int64_t last_byte = packet->pos < 0 ? -1 : packet->pos + packet->size - 1;
+        const double time = vf_bytes_arrival(&demuxer->bytes, last_byte);
+        if (vf_arrivals_add_first(arrivals, time) && time >= probed)
+            return;
+    }
+}
+
 static void time_by_arrival(vf_demuxer *demuxer)
 {
     vf_arrivals *arrivals = &demuxer->arrivals;
-    for (bool enough = false; !enough && vf_demuxer_peek(demuxer, (size_t)arrivals->count);)
-        enough = vf_arrivals_add_first(arrivals, vf_now());
+    note_first_arrivals(demuxer);
     if (!vf_arrivals_learn(arrivals))
         return;
     for (int i = 0; i < arrivals->count; i++)
@@ -340,9 +354,9 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     vf_log_listen(NULL);
     if (status == VF_OK)
         read_crop(demuxer);
-    vf_bytes_forget(&demuxer->bytes);
     if (status == VF_OK && is_live_motion_jpeg(demuxer))
         time_by_arrival(demuxer);
+    vf_bytes_forget(&demuxer->bytes);
     /* What a live input has sent so far is still worth having. */
     if (status == VF_OK && (!demuxer->bytes.error || vf_demuxer_is_live(demuxer)))
         return vf_check_stop(stop, err);

@@ -212,6 +212,32 @@ START_TEST(a_camera_must_close_its_last_part_and_half_a_picture_is_no_frame)
 }
 END_TEST
 
+static void serve_slow_camera(int client, const void *context)
+{
+    const bytes *jpeg = context;
+    read_client_request(client);
+    dprintf(client, "HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=b\r\n");
+    for (int i = 0; i < 4; i++) {
+        usleep(i ? 400000 : 0);
+        dprintf(client, "\r\n--b\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",
+                jpeg->size);
+        send_bytes(client, jpeg->data, jpeg->size);
+    }
+    dprintf(client, "\r\n--b--\r\n");
+}
+
+/* At 25 frames a second, the last would be at 0.12 s. */
+START_TEST(a_cameras_frames_have_the_times_of_their_arrival)
+{
+    make_clip((clip){ "a.mjpeg", "mjpeg", .frames = 1 });
+    const bytes jpeg = read_file("a.mjpeg");
+    const reading *r =
+        read_whole(text_of("http://127.0.0.1:%d/a", start_server(serve_slow_camera, &jpeg)));
+    assert_sound(r, 4);
+    ck_assert_double_gt(r->frames[3].time, 0.2);
+}
+END_TEST
+
 TEST_CASE(input_downloads)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
@@ -224,6 +250,7 @@ TEST_CASE(input_downloads)
                         COUNT(clips));
     tcase_add_loop_test(tests, without_a_length_only_the_container_can_show_that_all_has_come, 0,
                         2 * COUNT(clips));
+    tcase_add_test(tests, a_cameras_frames_have_the_times_of_their_arrival);
     tcase_add_loop_test(tests, a_camera_must_close_its_last_part_and_half_a_picture_is_no_frame, 0,
                         3);
 }
