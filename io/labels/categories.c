@@ -28,11 +28,17 @@ vf_status vf_sheet_declare(vf_sheet *sheet, const char *category, vf_error *err)
     return status;
 }
 
+static const char *after_comma(const char *list)
+{
+    const char *comma = strchr(list, ',');
+    return comma ? comma + 1 : NULL;
+}
+
 /* A name may itself hold commas. */
 static bool is_listed(const char *list, const char *name)
 {
     const size_t length = strlen(name);
-    for (; list; list = strchr(list, ','), list += list != NULL)
+    for (; list; list = after_comma(list))
         if (strncmp(list, name, length) == 0 && (list[length] == ',' || !list[length]))
             return true;
     return false;
@@ -71,8 +77,7 @@ vf_status vf_sheet_select_typed(vf_sheet *sheet, const char *category, bool *wan
 {
     if (!sheet->spellings) {
         sheet->spellings = json_object();
-        for (const char *list = sheet->category; list;
-             list = strchr(list, ','), list += list != NULL)
+        for (const char *list = sheet->category; list; list = after_comma(list))
             if (!first_spelling(sheet->spellings, list, strcspn(list, ",")))
                 return vf_fail_memory(err);
     }
@@ -102,7 +107,7 @@ static const char *first_unknown(const vf_sheet *sheet, const char *list)
 {
     if (json_object_get(sheet->categories, list))
         return NULL;
-    for (; list; list = strchr(list, ','), list += list != NULL)
+    for (; list; list = after_comma(list))
         if (!json_object_getn(sheet->categories, list, strcspn(list, ",")))
             return list;
     return NULL;
