@@ -35,7 +35,7 @@ vf_status vf_pfm_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
     const long long height = strtoll(end, &end, 10);
     const double order = strtod(end, &end);
     if (!(order < 0 || order > 0) || !strspn(end, SPACES))
-        return end + strspn(end, " \t\r\n+-.") >= text + length
+        return (size_t)(end - text) + strspn(end, " \t\r\n+-.") >= length
                    ? vf_fail_cut_header(err)
                    : vf_fail(err, VF_ERR_INPUT, "a damaged PFM file: its header makes no sense");
     VF_TRY(vf_flow_layout_resize(layout, width, height, err));

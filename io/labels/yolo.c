@@ -29,7 +29,7 @@ static bool read_number(const char *text, size_t length, double *number)
     if (comma)
         *comma = '.';
     *number = strtod(plain, &end);
-    return end == plain + length && isfinite(*number);
+    return (size_t)(end - plain) == length && isfinite(*number);
 }
 
 static vf_status read_numbers(const char *text, const char *name, int line, numbers *n,
