@@ -28,6 +28,8 @@ vf_status vf_annotate(const vf_result *result, const vf_settings *settings, unsi
     memcpy(rgb, result->picture, 3 * vf_area(canvas.size));
     if (layers & VF_LAYER_MOTION)
         vf_draw_motion(canvas, result, layers & VF_LAYER_DETECTIONS);
+    if (layers & VF_LAYER_MOTION_BOXES)
+        vf_draw_motion_boxes(canvas, result, layers & VF_LAYER_DETECTIONS);
     if (layers & VF_LAYER_REGIONS)
         VF_TRY(vf_draw_regions(canvas, result, settings, err));
     if (layers & VF_LAYER_FLOW)
@@ -52,7 +54,9 @@ static vf_status draw_caption(vf_canvas canvas, const char *text, vf_error *err)
 vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings,
                             const vf_event *event, uint8_t *rgb, vf_error *err)
 {
-    const unsigned layers = vf_layers_running(settings) & ~(unsigned)VF_LAYER_FLOW;
+    const unsigned layers =
+        (vf_layers_running(settings) & (VF_LAYER_DETECTIONS | VF_LAYER_REGIONS)) |
+        VF_LAYER_MOTION_BOXES;
     VF_TRY(vf_annotate(result, settings, layers, rgb, err));
     const char *region = vf_event_region(event, settings);
     /* A region without a name has only its number. */

@@ -9,6 +9,7 @@ enum {
     VF_LAYER_DETECTIONS = 1 << 1,
     VF_LAYER_MOTION = 1 << 2,
     VF_LAYER_REGIONS = 1 << 3, /* and the ignored polygons */
+    VF_LAYER_MOTION_BOXES = 1 << 4,
 };
 
 /* The layers of the analyses that are running, and of the regions if there are any. */
@@ -22,7 +23,8 @@ vf_status vf_annotate(const vf_result *result, const vf_settings *settings, unsi
                       uint8_t *rgb, vf_error *err);
 
 /* The same for an event's still, with a caption: its time, the event's start and region. It has
- * the running layers but flow, so it reads only VF_PRODUCT_PICTURE. */
+ * the running layers but flow, and of motion only the boxes, so it reads only VF_PRODUCT_PICTURE.
+ */
 vf_status vf_annotate_still(const vf_result *result, const vf_settings *settings,
                             const vf_event *event, uint8_t *rgb, vf_error *err);
 

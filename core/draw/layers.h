@@ -18,6 +18,8 @@ vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf
 /* The mask as a tint with an outline, and thin boxes. `beside_detections` leaves out the boxes of
  * what a detection's box already shows. */
 void vf_draw_motion(vf_canvas canvas, const vf_result *result, bool beside_detections);
+/* Only the boxes, with a margin, so that what moves keeps its own colours. */
+void vf_draw_motion_boxes(vf_canvas canvas, const vf_result *result, bool beside_detections);
 
 /* Hatches the ignored polygons, and outlines and names the regions, lit if they stir. It reads only
  * the result's geometry and motion numbers. Fails only without memory. */

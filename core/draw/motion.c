@@ -102,12 +102,38 @@ static bool is_detected(vf_rect rect, const vf_detect_result *detect)
     return 2 * covered >= box.width * box.height;
 }
 
+static bool needs_box(vf_rect rect, const vf_result *result, bool beside_detections)
+{
+    return !beside_detections || !is_detected(rect, &result->detect);
+}
+
 void vf_draw_motion(vf_canvas canvas, const vf_result *result, bool beside_detections)
 {
-    const vf_motion_result *motion = &result->motion;
     const int thin = vf_max(1, vf_style_for(canvas.size).stroke / 2);
+    const vf_motion_result *motion = &result->motion;
     draw_mask(&(sheet){ canvas, &motion->mask, thin });
     for (size_t i = 0; i < motion->box_count; i++)
-        if (!beside_detections || !is_detected(motion->boxes[i], &result->detect))
+        if (needs_box(motion->boxes[i], result, beside_detections))
             vf_canvas_border(canvas, vf_grown(motion->boxes[i], thin), thin, box_colour);
+}
+
+/* Its middle lies in a larger box. */
+static bool is_part(vf_rect rect, const vf_motion_result *motion)
+{
+    const int x = rect.x + rect.width / 2, y = rect.y + rect.height / 2;
+    for (const vf_rect *r = motion->boxes; r < motion->boxes + motion->box_count; r++)
+        if (r->width * r->height > rect.width * rect.height && x >= r->x && x < r->x + r->width &&
+            y >= r->y && y < r->y + r->height)
+            return true;
+    return false;
+}
+
+void vf_draw_motion_boxes(vf_canvas canvas, const vf_result *result, bool beside_detections)
+{
+    const int stroke = vf_style_for(canvas.size).stroke, thin = vf_max(1, stroke / 2);
+    const vf_motion_result *motion = &result->motion;
+    for (size_t i = 0; i < motion->box_count; i++)
+        if (needs_box(motion->boxes[i], result, beside_detections) &&
+            !is_part(motion->boxes[i], motion))
+            vf_canvas_border(canvas, vf_grown(motion->boxes[i], 2 * stroke + thin), thin, outline);
 }

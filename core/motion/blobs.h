@@ -15,9 +15,10 @@ void vf_blobs_close(vf_blobs *blobs);
 /* The most boxes that a frame can have. */
 size_t vf_blobs_most(const vf_blobs *blobs);
 
-/* Keeps the connected parts of the mask that are large enough, for how restless their place is, and
- * have changed lately. The result points to `mask`, a byte for each cell, and to `boxes`. */
-vf_motion_result vf_blobs_find(vf_blobs *blobs, const uint8_t *cells, vf_camera camera,
-                               uint8_t *mask, vf_rect *boxes);
+/* Takes every frame in order. Keeps the connected parts of the mask that are large enough, for how
+ * restless their place is, have changed lately, and are not static by the rules of movers.h. The
+ * result points to `mask`, a byte for each cell, and to `boxes`. */
+vf_motion_result vf_blobs_find(vf_blobs *blobs, vf_stamp stamp, const uint8_t *cells,
+                               vf_camera camera, uint8_t *mask, vf_rect *boxes);
 
 #endif

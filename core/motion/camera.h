@@ -90,17 +90,6 @@ VF_PIXEL float vf_gain_of(int median)
     return (float)vf_max(median, VF_RATIO_ONE / 4) / VF_RATIO_ONE;
 }
 
-/* From the median bin, how many points are alike, and the sum of their levels. */
-VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, int median, int alike, int levels)
-{
-    const float most = 128, gain = vf_gain_of(median);
-    const float swing = s->camera->swing * s->fading + (gain - 1) * (float)levels / VF_POINTS;
-    const bool is_new_scene = 3 * alike < VF_POINTS;
-    const vf_camera camera = { shift.x, shift.y, gain,
-                               is_new_scene ? most : vf_clampf(swing, -most, most) };
-    *s->camera = *s->copy = camera;
-}
-
 /* A component of a colour, in the new light. */
 VF_PIXEL float vf_relit(float value, int component, float gain)
 {
@@ -108,17 +97,56 @@ VF_PIXEL float vf_relit(float value, int component, float gain)
                              : vf_clampf(value * gain, -128, 128);
 }
 
-/* Whether a point is roughly as usual, in the new light. */
-VF_PIXEL bool vf_is_alike(const vf_steady *s, int index, vf_cell shift, int median)
+/* Sums over the sample points, which are compared with their usual colours. */
+enum {
+    VF_ALIKE,         /* points that are roughly as usual, in the new light */
+    VF_COLOURED,      /* points that have or had a colour; of those, */
+    VF_PALER,         /* the ones that have lost more of it than the light explains, */
+    VF_RICHER,        /* the ones that have gained more, */
+    VF_CHROMA_CHANGE, /* and by how much it has changed */
+    VF_POINT_SUMS,
+};
+
+VF_PIXEL void vf_add_point(const vf_steady *s, int index, vf_cell shift, float gain, int *sums)
 {
     const vf_cell at = vf_sample_point(index, vf_size_of(s->seen));
-    float misfit = 0;
-    for (int c = 0; c < VF_COMPONENTS; c++)
-        misfit +=
-            (c == VF_Y ? 1.0F : 2.0F) *
-            fabsf(vf_row(s->seen, c, at.y + shift.y)[at.x + shift.x] -
-                  vf_relit(vf_row(s->model, VF_USUAL + c, at.y)[at.x], c, vf_gain_of(median)));
-    return misfit < 32;
+    float misfit = 0, chroma = 0, old_chroma = 0;
+    VF_UNROLL
+    for (int c = 0; c < VF_COMPONENTS; c++) {
+        const float seen = vf_row(s->seen, c, at.y + shift.y)[at.x + shift.x];
+        const float usual = vf_row(s->model, VF_USUAL + c, at.y)[at.x];
+        misfit += (c == VF_Y ? 1.0F : 2.0F) * fabsf(seen - vf_relit(usual, c, gain));
+        chroma += c == VF_Y ? 0 : fabsf(seen);
+        old_chroma += c == VF_Y ? 0 : fabsf(usual);
+    }
+    const bool is_coloured = vf_maxf(chroma, old_chroma) > 4;
+    sums[VF_ALIKE] += misfit < 32;
+    sums[VF_COLOURED] += is_coloured;
+    sums[VF_PALER] += is_coloured && chroma < 0.8F * vf_minf(gain, 1) * old_chroma;
+    sums[VF_RICHER] += is_coloured && 0.8F * chroma > vf_maxf(gain, 1) * old_chroma;
+    sums[VF_CHROMA_CHANGE] += is_coloured ? (int)fabsf(chroma - old_chroma) : 0;
+}
+
+/* A switch to or from night vision changes every colour alike. So does a red car on a grey road,
+ * so new colour must also fill half of the picture. */
+VF_PIXEL bool vf_is_new_scene(const int *sums)
+{
+    const int gained = 2 * sums[VF_RICHER] > VF_POINTS ? sums[VF_RICHER] : 0;
+    return 3 * sums[VF_ALIKE] < VF_POINTS ||
+           (10 * vf_max(sums[VF_PALER], gained) > 9 * sums[VF_COLOURED] &&
+            sums[VF_CHROMA_CHANGE] > VF_POINTS);
+}
+
+/* From the sum of the points' levels, and their other sums. */
+VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, float gain, int levels,
+                               const int *sums)
+{
+    const float swing = s->camera->swing * s->fading + (gain - 1) * (float)levels / VF_POINTS;
+    const vf_camera camera = { shift.x, shift.y, gain,
+                               vf_is_new_scene(sums)
+                                   ? VF_NEW_SCENE
+                                   : vf_clampf(swing, -VF_NEW_SCENE, VF_NEW_SCENE) };
+    *s->camera = *s->copy = camera;
 }
 
 VF_PIXEL float vf_steadied(const vf_steady *s, vf_camera camera, int component, int x, int y)

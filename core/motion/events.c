@@ -11,7 +11,9 @@ enum {
     HOLE_SPACINGS = 4,
     SURE_STEPS = 3, /* so many prove that something creeps */
 };
-static const double better = 1.1, longest_step = 1;
+static const double better = 1.05, longest_step = 1;
+/* At this spacing of frames, in seconds, something may well pass in a single one. */
+static const double time_lapse = 0.25;
 /* Times are rounded ratios, so their sums and differences are a little off. */
 static const double rounding = 1e-6;
 
@@ -37,6 +39,7 @@ struct vf_events {
     double now;     /* the latest frame's time */
     double spacing; /* of recent frames; 0 until it is known */
     watch watches[VF_MAX_REGIONS];
+    vf_stamp free_from[VF_MAX_REGIONS]; /* the earliest start of an area's next event */
 };
 
 vf_events *vf_events_open(const vf_settings *settings)
@@ -62,11 +65,12 @@ static bool satisfies(const vf_events *events, uint32_t labels)
 
 static void end_run(watch *w, double time)
 {
-    if (w->run > 1)
+    const bool counts = w->run > 1 || time - w->run_start + rounding >= time_lapse;
+    if (w->run && counts)
         w->stirred += time - w->run_start;
     if (w->run) {
         w->quiet_start = time;
-        w->uncounted = w->run > 1 ? time : w->run_start;
+        w->uncounted = counts ? time : w->run_start;
     }
     w->run = 0;
 }
@@ -93,7 +97,7 @@ void vf_events_flush(vf_events *events, vf_event_news *news)
 
 double vf_events_earliest_start(const vf_events *events)
 {
-    double earliest = INFINITY;
+    double earliest = events->now - VF_MOTION_LOOKBACK;
     for (int i = 0; i < vf_event_areas(events->settings); i++)
         if (events->watches[i].frames)
             earliest = fmin(earliest, events->watches[i].event.start);
@@ -124,10 +128,26 @@ static void count_sightings(watch *w, uint32_t seen)
     }
 }
 
+/* The frames since a mover set out count as a run. */
+static void begin_event(vf_events *events, int region, const vf_result *result)
+{
+    watch *w = &events->watches[region];
+    const vf_stamp since = vf_event_numbers(result, events->settings, region).since,
+                   earliest = events->free_from[region];
+    const vf_stamp first = since.number > earliest.number ? since : earliest;
+    const bool is_late = first.number < result->stamp.number && first.time < events->now;
+    w->event = (vf_event){ .region = region,
+                           .start = is_late ? first.time : events->now,
+                           .first_frame = is_late ? first.number : result->stamp.number };
+    w->run_start = w->event.start;
+    w->run += is_late;
+    w->to_beat = -1;
+}
+
 static void stir(vf_events *events, int region, const vf_result *result, vf_event_news *news)
 {
     watch *w = &events->watches[region];
-    const double share = vf_event_numbers(result, events->settings, region).share;
+    const vf_motion_numbers numbers = vf_event_numbers(result, events->settings, region);
     const uint32_t seen =
         events->settings->detect.enabled ? vf_labels_moving(result, events->settings, region) : 0;
     if (w->frames && !w->run && !w->vanished && events->now - w->quiet_start <= longest_step) {
@@ -135,20 +155,16 @@ static void stir(vf_events *events, int region, const vf_result *result, vf_even
         w->steps++;
     }
     w->vanished = false;
-    if (w->frames++ == 0) {
-        w->event = (vf_event){ .region = region,
-                               .start = events->now,
-                               .first_frame = result->stamp.number };
-        w->to_beat = -1;
-    }
     if (w->run++ == 0)
         w->run_start = events->now;
+    if (w->frames++ == 0)
+        begin_event(events, region, result);
     w->event.end = events->now;
     w->event.last_frame = result->stamp.number;
-    w->event.peak = fmax(w->event.peak, share);
+    w->event.peak = fmax(w->event.peak, numbers.share);
     count_sightings(w, seen);
-    if (share > w->to_beat && satisfies(events, seen)) {
-        w->to_beat = better * share;
+    if (numbers.view > w->to_beat && satisfies(events, seen)) {
+        w->to_beat = better * numbers.view;
         news->pictured[news->pictured_count++] = w->event;
     }
 }
@@ -157,6 +173,9 @@ void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *ne
 {
     const vf_settings *settings = events->settings;
     news->ended_count = news->pictured_count = 0;
+    bool was_open[VF_MAX_REGIONS];
+    for (int i = 0; i < vf_event_areas(settings); i++)
+        was_open[i] = events->watches[i].frames;
     advance(events, result->stamp.time, news);
     for (int i = 0; i < vf_event_areas(settings); i++) {
         watch *w = &events->watches[i];
@@ -167,6 +186,8 @@ void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *ne
         if (w->frames && !w->run &&
             events->now - w->quiet_start + rounding >= settings->motion.event_gap)
             end_event(events, w, news);
+        if (was_open[i] && !w->frames)
+            events->free_from[i] = result->stamp;
         if (numbers.stirs)
             stir(events, i, result, news);
     }

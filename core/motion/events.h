@@ -2,9 +2,10 @@
  * regions the whole frame has.
  *
  * An event runs from the first frame in which its area stirs to the last, and ends after event_gap
- * seconds of quiet. A frame lasts until the next. It is kept if it stirs for min_event seconds in
- * all: its pauses count for nothing, and nor does a frame that stirs alone. So one flickering frame
- * is no event at any frame rate, unless min_event is 0.
+ * seconds of quiet. If what stirs took some frames to prove that it moves, the event starts when it
+ * set out, though never before the area's last event was closed. A frame lasts until the next. An
+ * event is kept if it stirs for min_event seconds in all: its pauses count for nothing, and nor
+ * does a frame that stirs alone, unless it lasts a quarter of a second, as in a time-lapse.
  *
  * Slow things stir in steps, as does a video that repeats its frames. So pauses of up to a second
  * in which the mask stays do count, with a lone frame before them, in an event that has three.
@@ -34,7 +35,7 @@ typedef struct {
     int ended_count;
     /* Open events, as they stand, whose best picture so far is this frame. It replaces any picture
      * kept for the region, and every event that is given out has had one. With `require`, it shows
-     * that label. To spare the drawing, a frame is better only if its share is a tenth higher. */
+     * that label. To spare the drawing, a frame is better only if its view is 5 % higher. */
     vf_event pictured[VF_MAX_REGIONS];
     int pictured_count;
 } vf_event_news;
@@ -49,7 +50,7 @@ void vf_events_close(vf_events *events);
 void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *news);
 /* Ends the events that are open after the last frame. */
 void vf_events_flush(vf_events *events, vf_event_news *news);
-/* Of the open events; infinity if there is none. */
+/* Of the events that are open or yet to begin. */
 double vf_events_earliest_start(const vf_events *events);
 
 /* How many areas have events, and the numbers of one of them. */

@@ -68,9 +68,9 @@ static void find_blobs(const motion_state *motion, const vf_batch *batch)
     vf_rect *boxes = slot->boxes;
     for (int i = 0; i < batch->count; boxes += batch->results[i++].motion.box_count) {
         const size_t first = (size_t)i * vf_area(motion->background.grid);
-        batch->results[i].motion =
-            vf_blobs_find(motion->blobs, (const uint8_t *)slot->cells.host + first, cameras[i],
-                          slot->masks + first, boxes);
+        batch->results[i].motion = vf_blobs_find(motion->blobs, batch->results[i].stamp,
+                                                 (const uint8_t *)slot->cells.host + first,
+                                                 cameras[i], slot->masks + first, boxes);
     }
 }
 

@@ -1,5 +1,5 @@
-/* The maths of one cell, valid as C11 and as CUDA C++. It has no branches, so that CPUs vectorise
- * it. Variances are of squared distances between colours, in grey levels. */
+/* The maths of stages.h for one cell, valid as C11 and as CUDA C++. It has no branches, so that
+ * CPUs vectorise it. */
 #ifndef VF_CORE_MOTION_PIXEL_H
 #define VF_CORE_MOTION_PIXEL_H
 
@@ -201,9 +201,9 @@ VF_PIXEL void vf_outline_cell(const vf_outline *s, int x, int y)
 /* The heaviest mode that the colour is near moves towards it and gains weight. If there is none,
  * the colour replaces the lightest. Returns the usual variance. */
 VF_PIXEL float vf_learn_modes(vf_planes model, int x, int y, vf_tint now, vf_camera camera,
-                              float rate, float least_rate)
+                              float rate, float least_rate, float reach)
 {
-    const float leniency = vf_leniency(now, camera);
+    const float leniency = vf_leniency(now, camera) + reach;
     float near_weight = 0, lightest_weight = 2;
     int near = -1, lightest = 0;
     VF_UNROLL
@@ -254,6 +254,7 @@ VF_PIXEL float vf_learn_modes(vf_planes model, int x, int y, vf_tint now, vf_cam
 typedef struct {
     float outside, anywhere, anchor; /* the least rates of colours */
     float habit;                     /* it learns flicker up to so many times the restlessness */
+    float reach; /* a variance that puts any colour near every mode in a new scene, and else 0 */
 } vf_paces;
 
 /* After a large swing, the mask can no longer be trusted. */
@@ -262,7 +263,8 @@ VF_PIXEL vf_paces vf_paces_of(const vf_learn *s, vf_camera camera)
     const float upset = vf_minf(fabsf(camera.swing) * (1 / 30.0F), 1),
                 lost = vf_maxf(2 * upset - 1, 0);
     const vf_paces paces = { vf_maxf(upset / 2, s->drift_rate), lost, vf_maxf(lost, s->drift_rate),
-                             vf_maxf(0.2F / s->seconds, 1) };
+                             vf_maxf(0.2F / s->seconds, 1),
+                             fabsf(camera.swing) < VF_NEW_SCENE ? 0 : 1e6F };
     return paces;
 }
 
@@ -280,7 +282,7 @@ VF_PIXEL int vf_learn_from(const vf_learn *s, vf_camera camera, vf_paces paces, 
                            ? vf_lerp(s->masked_rate, s->rate, outside)
                            : s->rate;
     const float drift_rate = vf_maxf(outside * paces.outside, paces.anywhere);
-    const float variance = vf_learn_modes(model, x, y, now, camera, rate, drift_rate);
+    const float variance = vf_learn_modes(model, x, y, now, camera, rate, drift_rate, paces.reach);
 
     float *noise = vf_row(model, VF_TEXTURE_NOISE, y) + x;
     *noise = vf_maxf(vf_lerp(*noise, vf_minf(vf_row(s->misfit, 0, y)[x], 9 * (*noise + 4)),

@@ -1,6 +1,16 @@
 /* The stages that keep a model of the background, and find what differs from it. They work on one
- * frame, as a grid of cells; pixel.h has their formulas. Their results are the same bits on every
- * back end. */
+ * frame, as a grid of cells whose edge repeats. Their results are the same bits on every back end.
+ *
+ * A colour is (Y, Cb, Cr). Video has less noise in its chroma, so distances count that double:
+ *
+ *   d(a, b) = (aY - bY)^2 + 4 (aCb - bCb)^2 + 4 (aCr - bCr)^2
+ *
+ * Variances are means of d. Below, c is a cell's colour now and u its usual one, sat(a) is a
+ * limited to 0-1, a+ is max(a, 0), and to move a towards b by r is to add r (b - a) to it.
+ *
+ * The camera has a gain g and a swing s. Each colour that is read from the model is first *relit*:
+ * Y becomes g (Y + 8) - 8, within 0 to 255, and Cb and Cr g times as much, within -128 to 128.
+ * A variance of L = 9 + (0.03 cY)^2 + (s / 2)^2 is allowed on top of any that was learnt. */
 #ifndef VF_CORE_MOTION_STAGES_H
 #define VF_CORE_MOTION_STAGES_H
 
@@ -24,7 +34,8 @@ enum {
     VF_MODEL_PLANES,
 };
 
-/* Makes a colour from the means of R, G and B over each cell of a frame. */
+/* From the means of R, G and B over each cell of a frame, makes BT.601's
+ * Y = 0.299 R + 0.587 G + 0.114 B, Cb = 0.564 (B - Y) and Cr = 0.713 (R - Y). */
 typedef struct {
     vf_byte_planes frame; /* VF_COLOUR_PLANES */
     int span;             /* at most 255 */
@@ -40,6 +51,9 @@ typedef struct {
     float swing;
 } vf_camera;
 
+/* The swing of a picture that has nothing in common with the model, and the widest of all. */
+#define VF_NEW_SCENE 128.0F
+
 enum {
     VF_SHAKE = 16, /* shifts run from -VF_SHAKE to VF_SHAKE - 1 cells */
     VF_ZONE_SIDE = 3,
@@ -48,9 +62,24 @@ enum {
 };
 typedef int vf_shift_costs[2 * VF_SHAKE][2 * VF_SHAKE][VF_ZONES];
 
-/* Updates the camera from a sample of points, and makes `now`: what is seen, moved to where the
- * model has it. What is out of sight gets the usual colour. The shift is the one at which the fine
- * detail fits best, if most zones agree that it beats none. The gain is the median ratio. */
+/* Updates the camera, and makes `now`: what is seen, moved to where the model has it. What is out
+ * of sight gets u. The camera is measured at points spread evenly over each zone, VF_SHAKE cells or
+ * more from the edge. A grid with a side under 4 VF_SHAKE has no such margin, and never shifts.
+ *
+ * Shift: a cell's *detail* is its Y less the mean of the four that lie 3 cells from it, rounded and
+ * limited to -12 to 12. A shift costs the sum of |seen detail at point + shift - usual detail at
+ * point|. The first of the cheapest, by rows, is taken if in most zones it costs under 0.9 of what
+ * no shift does.
+ *
+ * Gain: g is the median of (cY + 8) / (uY + 8) before relighting, in 256ths, from 1/4 to under 4.
+ *
+ * Swing: s becomes fading s + (g - 1) mean(uY + 8), again before relighting, and at most
+ * VF_NEW_SCENE in size. It is VF_NEW_SCENE if either holds:
+ *   - Under a third of the points have |cY - uY| + 2 |cCb - uCb| + 2 |cCr - uCr| < 32.
+ *   - Colour has gone or come, as with night vision. Let k and k' be |Cb| + |Cr| now and before,
+ *     not relit. Among the points where either exceeds 4, the |k - k'|, rounded down, add up to
+ *     more than the number of all points, and over 9 in 10 have k < 0.8 min(g, 1) k', or have
+ *     0.8 k > max(g, 1) k' and are over half of all points. */
 typedef struct {
     vf_planes seen, model;
     float fading;             /* of the swing */
@@ -71,6 +100,26 @@ typedef struct {
 enum { VF_EVIDENCE, VF_FLICKER, VF_DIFFERS, VF_VERDICT_PLANES };
 enum { VF_NO_EVIDENCE = 128, VF_EVIDENCE_ONE = 40 };
 
+/* Evidence comes from an unusual colour, unless a shadow or a light explains it, and from a texture
+ * that is not the usual one in that light. Let G and H be the gradients of cY and of uY before
+ * relighting, by the stencil (-1, 0, 1) / 2. Mode i has colour m_i, variance v_i and weight w_i,
+ * the heaviest weighs W, and v is the usual variance.
+ *
+ *   light   = (cY + 4) / (uY + 4)
+ *   misfit  = |G - min(light, 1.5) g H|^2
+ *   slip    = 0.09 |H|^2, or 0.5 |H|^2 if the camera has shifted
+ *   noise   = 4 + (0.02 uY)^2 + youth + (s / 2)^2 + the texture's noise
+ *   kept    = sat(|H|^2 / (|H|^2 + noise) - misfit / (|H|^2 + 0.001))
+ *   z^2     = the least of d(c, m_i) / (v_i + L + slip) + 40 ((1 - w_i / 0.7 W)+)^2
+ *   colour  = max((z - deviations) / 1.5, -1)
+ *   hue^2   = d(c, (cY, light uCb, light uCr)) / (9 + (s / 2)^2 + 0.3 v)
+ *   unlit   = -0.3 - 1.5 kept sat(colour) + (0.8 hue - 1)+
+ *             + 10 (0.5 - light)+ + 10 (light - 1.15 - kept / 2)+
+ *   texture = (sqrt(misfit / (noise + slip)) - 2 deviations / 3)+
+ *
+ * The evidence is min(colour, unlit) + texture, limited to -3 to 1.4, in units of VF_EVIDENCE_ONE
+ * from VF_NO_EVIDENCE and rounded. A cell flickers if its evidence has become or ceased to be
+ * positive, and differs if colour > 0. */
 typedef struct {
     vf_scene scene;
     float deviations; /* a colour this far from every mode is no evidence either way */
@@ -90,7 +139,8 @@ typedef struct {
 } vf_gather;
 
 /* out is 255 where the evidence exceeds the bias, and else 0. The more restless a cell, the more it
- * goes by the wide mean instead of the near one. */
+ * goes by the wide mean: the evidence is `near`, moved towards `wide` less 0.2 units by
+ * unrest(restlessness), where unrest(a) = sat(50 a - 0.3). */
 typedef struct {
     vf_planes model;
     vf_byte_planes near, wide, out;
@@ -107,7 +157,26 @@ enum {
     VF_MOST_RESTLESS = 15,
 };
 
-/* Updates the model. The rates are shares of the way to go, from 0 to 1. */
+/* Updates the model, which is left relit. Rates run from 0 to 1. A cell's rate r is masked_rate if
+ * it is in the mask and has changed in the last 4 seconds, and else `rate`. After a wide swing the
+ * mask is no longer trusted: with upset = sat(|s| / 30) and lost = (2 upset - 1)+, colours move by
+ * at least `lost`, and outside the mask also by at least upset / 2 and drift_rate.
+ *
+ * Modes: the *match* is the heaviest mode in use with d(c, m_i) < 9 (v_i + L), or in a new scene
+ * with any d. All weights move towards 0 by r, but the match's towards 1. By r over its new weight,
+ * its colour moves towards c and its variance towards d, up to 200. Without a match, the lightest
+ * mode is replaced by c, with variance 100 and weight r. The heaviest mode becomes the usual one.
+ *
+ * The texture's noise n moves towards min(misfit, 9 (n + 4)) by r, and outside the mask by at least
+ * drift_rate.
+ *
+ * With f = flicker / 255, and rise = flicker_rate, or a tenth of that in the mask, restlessness
+ * moves up towards f by rise, and down by 0.2. The habit then moves by rise / 10 towards
+ * min(f, max(0.2 / seconds, 1) restlessness). The host learns unrest(max(restlessness, 3 habit)).
+ *
+ * A cell is *changing* if d(c, anchor) > 16 (min(v, 50) + L). Then, or outside the mask, its anchor
+ * becomes c, and otherwise moves towards c by max(lost, drift_rate). So the slowest creep adds up.
+ * It has changed lately if it was changing less than 4 seconds ago. */
 typedef struct {
     vf_scene scene;
     vf_byte_planes mask, flicker, differs; /* the flicker is a mean */

@@ -78,16 +78,18 @@ static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady 
 {
     enum { BINS_EACH = VF_RATIO_BINS / THREADS, GROUPS = THREADS / WARP };
     __shared__ int counts[VF_RATIO_BINS], of_thread[THREADS], of_group[GROUPS], least, levels,
-        median, alike;
+        median, sums[VF_POINT_SUMS];
     const int thread = (int)threadIdx.x, first_bin = thread * BINS_EACH;
     for (int i = 0; i < BINS_EACH; i++)
         counts[first_bin + i] = 0;
     of_thread[thread] = 0;
     if (thread < GROUPS)
         of_group[thread] = 0;
+    if (thread < VF_POINT_SUMS)
+        sums[thread] = 0;
     if (thread == 0) {
         least = INT_MAX;
-        levels = alike = 0;
+        levels = 0;
     }
     __syncthreads();
     const vf_cell shift = find_shift(&s, &least, thread);
@@ -111,13 +113,16 @@ static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady 
         if (2 * below < VF_POINTS && 2 * (below + counts[bin]) >= VF_POINTS)
             median = bin;
     __syncthreads();
-    int own_alike = 0;
+    const float gain = vf_gain_of(median);
+    int own_sums[VF_POINT_SUMS] = { 0 };
     for (int i = thread; i < VF_POINTS; i += THREADS)
-        own_alike += vf_is_alike(&s, i, shift, median);
-    atomicAdd(&alike, own_alike);
+        vf_add_point(&s, i, shift, gain, own_sums);
+#pragma unroll
+    for (int i = 0; i < VF_POINT_SUMS; i++)
+        atomicAdd(&sums[i], own_sums[i]);
     __syncthreads();
     if (thread == 0)
-        vf_update_camera(&s, shift, median, alike, levels);
+        vf_update_camera(&s, shift, gain, levels, sums);
 }
 
 static __device__ void steady_cell(const vf_steady *s, int component, int x, int y)

@@ -88,10 +88,47 @@ END_TEST
 
 START_TEST(a_change_of_light_is_no_event)
 {
-    write_yard("a.y4m", _i ? "20. 30f 10." : "20. 30d");
+    static const char *const scripts[] = { "20. 30d", "20. 30f 10.", "20. 40n" };
+    write_yard("a.y4m", scripts[_i]);
     ck_assert_str_eq(vflow("a.y4m --motion -").out.data, HEADER);
     vflow("a.y4m --motion out --motion-format events");
     ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
+}
+END_TEST
+
+START_TEST(a_clock_makes_no_event_and_joins_none)
+{
+    write_yard("a.y4m", "20c 10l 30. 10r 40.");
+    json_t *events = events_of("a.y4m --measure motion");
+    ck_assert_uint_eq(json_array_size(events), 2);
+    assert_times(events, 0, 2.0, 2.9);
+    assert_times(events, 1, 6.0, 6.9);
+}
+END_TEST
+
+START_TEST(one_frame_is_an_event_only_in_a_time_lapse)
+{
+    write_yard_images("frames", "20. 1l 5.");
+    ck_assert_uint_eq(json_array_size(events_of("frames --measure motion --input-fps 25 --quiet")),
+                      0);
+    json_t *events = events_of("frames --measure motion --input-fps 1 --quiet");
+    ck_assert_uint_eq(json_array_size(events), 1);
+    assert_times(events, 0, 20, 20);
+}
+END_TEST
+
+/* The ground is at most half as bright as the square, which is 20 pixels wide and high. */
+START_TEST(a_still_shows_its_subject_whole_and_in_its_own_colours)
+{
+    write_yard("a.y4m", ONE_VISIT);
+    vflow("a.y4m --motion out --motion-format stills --crop 108x96+20+0");
+    const picture still = read_png("out/event_0001.png");
+    int of_square = 0;
+    for (int i = 36 * still.width; i < 56 * still.width; i++) {
+        const double red = still.values[3 * (ptrdiff_t)i], green = still.values[3 * i + 1];
+        of_square += green >= 190 && red == green;
+    }
+    ck_assert_int_eq(of_square, 400);
 }
 END_TEST
 
@@ -315,7 +352,10 @@ PROGRAM_CASE(motion)
 {
     tcase_add_test(tests, each_event_has_a_row_a_record_a_still_and_a_clip);
     tcase_add_test(tests, times_are_true_where_the_rate_varies);
-    tcase_add_loop_test(tests, a_change_of_light_is_no_event, 0, 2);
+    tcase_add_loop_test(tests, a_change_of_light_is_no_event, 0, 3);
+    tcase_add_test(tests, a_clock_makes_no_event_and_joins_none);
+    tcase_add_test(tests, one_frame_is_an_event_only_in_a_time_lapse);
+    tcase_add_test(tests, a_still_shows_its_subject_whole_and_in_its_own_colours);
     tcase_add_test(tests, masks_agree_with_the_records);
     tcase_add_test(tests, regions_have_their_own_events);
     tcase_add_test(tests, a_bad_region_is_refused_before_any_work);

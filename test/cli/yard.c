@@ -2,6 +2,7 @@
 
 #include <check.h>
 #include <libavformat/avformat.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -20,6 +21,27 @@ static void draw_square(uint8_t *pixels, int half, int tick)
             pixels[(TOP + y) * WIDTH + left + x] = (x / 5 + y / 5) % 2 ? 255 : 200;
 }
 
+/* Two digits, as blocks that are black or white. */
+static void draw_clock(uint8_t *pixels, int seconds)
+{
+    for (int y = 0; y < 10; y++)
+        for (int x = 0; x < 16; x++) {
+            const unsigned digit = (unsigned)(x < 8 ? seconds / 10 : seconds % 10);
+            const int block = y / 2 * 4 + x % 8 / 2;
+            pixels[(3 + y) * WIDTH + 4 + x] = (digit + 1) * 2654435761U >> block & 1 ? 255 : 0;
+        }
+}
+
+static void draw_night(uint8_t *pixels, int ticks)
+{
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            const double lamp = 2.4 - hypot(x - WIDTH / 2.0, y - HEIGHT / 2.0) / 60;
+            uint8_t *pixel = &pixels[y * WIDTH + x];
+            *pixel = (uint8_t)fmin(*pixel * lamp * (1 + exp(-ticks / 6.0)), 255);
+        }
+}
+
 static void play(const char *script, frame_taker *take, void *context)
 {
     uint8_t ground[PIXELS], pixels[PIXELS];
@@ -27,12 +49,18 @@ static void play(const char *script, frame_taker *take, void *context)
         ground[i] = clip_sample((clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
     double light = 1;
     int tick = 0;
+    bool has_clock = false;
     for (char *letter; *script; script = letter + 1) {
         const int count = (int)strtol(script, &letter, 10);
         for (const int end = tick + count; tick < end; tick++) {
             light = *letter == 'd' ? 0.7 : *letter == 'f' ? light - 0.3 / count : light;
             for (int i = 0; i < PIXELS; i++)
                 pixels[i] = (uint8_t)(ground[i] * light + 0.5);
+            if (*letter == 'n')
+                draw_night(pixels, tick - (end - count));
+            has_clock |= *letter == 'c';
+            if (has_clock)
+                draw_clock(pixels, 5 + tick / FPS);
             for (int half = 0; half < 2; half++)
                 if (*letter == "lr"[half])
                     draw_square(pixels, half, tick);

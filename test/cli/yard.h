@@ -6,7 +6,9 @@
 
 /* A script is counts of tenths of a second, each with a letter: "10. 8l 30-" is a second of
  * nothing, the square on the left for 0.8 s, and 3 s without frames. r is the right half.
- * In d the light dims by 30 % at once, and in f it fades by as much. */
+ * In d the light dims by 30 % at once, and in f it fades by as much. In n it turns to night vision,
+ * which is burnt out at first and brighter in the middle. From a c on, a clock ticks in a corner.
+ */
 
 #define LEFT_HALF "0,0,64,0,64,96,0,96"
 #define RIGHT_HALF "64,0,128,0,128,96,64,96"

@@ -55,8 +55,9 @@ static findings find(const scene *s)
     findings f = { 0 };
     uint8_t earlier[CELLS]; /* a frame that must leave no trace */
     memset(earlier, MOVING, sizeof earlier);
-    vf_blobs_find(blobs, earlier, (vf_camera){ 0 }, f.mask, f.boxes);
-    const vf_motion_result result = vf_blobs_find(blobs, s->cells, s->camera, f.mask, f.boxes);
+    vf_blobs_find(blobs, (vf_stamp){ 0 }, earlier, (vf_camera){ 0 }, f.mask, f.boxes);
+    const vf_motion_result result =
+        vf_blobs_find(blobs, (vf_stamp){ 0 }, s->cells, s->camera, f.mask, f.boxes);
     ck_assert_uint_le(result.box_count, vf_blobs_most(blobs));
     vf_blobs_close(blobs);
     f.box_count = result.box_count;
@@ -114,6 +115,26 @@ START_TEST(a_gap_is_filled_if_all_of_it_differs_and_one_blob_is_on_both_sides)
     const findings f = find_in(12, "#--#-.#-####"
                                    "#######.....");
     ck_assert_mem_eq(f.mask, "\xff\xff\xff\xff\0\0\xff\0\xff", 9);
+}
+END_TEST
+
+static double view_of(vf_rect box)
+{
+    scene s = { { SIDE, SIDE }, { SIDE, SIDE }, .span = 1 };
+    EACH_PIXEL (s.grid, x, y)
+        s.cells[y * SIDE + x] = holds(box, x, y) ? MOVING : 0;
+    return find(&s).numbers->view;
+}
+
+START_TEST(a_whole_thing_is_seen_better_than_a_smaller_one_or_a_larger_one_that_is_cut_off)
+{
+    const double whole = view_of((vf_rect){ 15, 15, 10, 10 });
+    ck_assert_double_gt(whole, view_of((vf_rect){ 15, 15, 8, 8 }));
+    static const vf_rect cut[] = {
+        { 0, 9, 16, 16 }, { 9, 0, 16, 16 }, { 24, 9, 16, 16 }, { 9, 24, 16, 16 }, { 1, 9, 16, 16 }
+    };
+    for (int i = 0; i < COUNT(cut); i++)
+        ck_assert_double_gt(whole, view_of(cut[i]));
 }
 END_TEST
 
@@ -215,7 +236,8 @@ static findings find_by_flood(const scene *s)
             changing += f.pixels[area][y][x] && f.cells[y][x] & VF_CELL_CHANGING &&
                         b->changing >= 3 && 9 * b->changing * b->changing >= b->cells;
         }
-        found.numbers[area] = (vf_motion_numbers){ all ? (double)moving / all : 0, changing >= 3 };
+        found.numbers[area] =
+            (vf_motion_numbers){ .share = all ? (double)moving / all : 0, .stirs = changing >= 3 };
     }
     return found;
 }
@@ -279,5 +301,7 @@ TEST_CASE(blobs)
     tcase_add_test(tests, what_pauses_stays_in_the_mask_without_stirring);
     tcase_add_test(tests, small_blobs_do_not_count_least_of_all_in_restless_places);
     tcase_add_test(tests, a_gap_is_filled_if_all_of_it_differs_and_one_blob_is_on_both_sides);
+    tcase_add_test(tests,
+                   a_whole_thing_is_seen_better_than_a_smaller_one_or_a_larger_one_that_is_cut_off);
     tcase_add_test(tests, blobs_are_those_of_a_flood_fill);
 }

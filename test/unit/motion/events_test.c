@@ -33,14 +33,17 @@ typedef struct {
 static vf_result result_of(const moment *m, int index, vf_detection *items)
 {
     static uint8_t cells[CELLS * CELLS];
-    vf_result result = {
-        .stamp = { .number = 2 * (int64_t)index, .time = m->time },
-        .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } },
-        .detect.items = items,
-        .motion.mask = { memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL },
-        .motion.whole = m->areas[0]
-    };
-    memcpy(result.motion.regions, m->areas, sizeof m->areas);
+    vf_result result = { .stamp = { .number = 2 * (int64_t)index, .time = m->time },
+                         .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } },
+                         .detect.items = items,
+                         .motion.mask = {
+                             memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL } };
+    for (int i = 0; i < AREAS; i++) {
+        result.motion.regions[i] = m->areas[i];
+        result.motion.regions[i].view = m->areas[i].share;
+        result.motion.regions[i].since = result.stamp;
+    }
+    result.motion.whole = result.motion.regions[0];
     for (int i = 0; i < COUNT(models); i++)
         if (m->models >> i & 1)
             items[result.detect.count++] = (vf_detection){ { 10, 10, 20, 50 }, .model = i };
@@ -81,10 +84,10 @@ static const outcome *play(const vf_settings *settings, double fps, const char *
     int count = 0;
     for (int i = 0; script[i]; i++)
         if (script[i] != '_')
-            moments[count++] =
-                (moment){ i / fps,
-                          { { script[i] == '.' ? 0 : 0.5, !strchr(".-", script[i]) } },
-                          script[i] == 'p' ? PERSON : 0 };
+            moments[count++] = (moment){ i / fps,
+                                         { { .share = script[i] == '.' ? 0 : 0.5,
+                                             .stirs = !strchr(".-", script[i]) } },
+                                         script[i] == 'p' ? PERSON : 0 };
     return run(settings, moments, count);
 }
 
@@ -97,7 +100,10 @@ static const struct {
     { 30, 0.1, 2, NULL, "..##..", 0 },
     { 30, 0.1, 2, NULL, "..###..", 1 },
     { 30, 0.1, 2, NULL, "....###", 1 },
-    { 0.1, 0.1, 2, NULL, "..#..#", 0 },
+    { 0.1, 0.1, 2, NULL, "..#..#", 2 },
+    { 4, 0.1, 2, NULL, "..#..", 1 },
+    { 5, 0.1, 2, NULL, "..#..", 0 },
+    { 1, 2, 2, NULL, "..#..", 0 },
     { 0.1, 0.1, 2, NULL, "####.##", 2 },
     { 10, 0, 2, NULL, "#", 1 },
     { 10, 0.1, 2, NULL, "#.#.#.#.#.#", 0 },
@@ -105,7 +111,7 @@ static const struct {
     { 25, 0.1, 2, NULL, "#--#--#----", 0 },
     { 10, 1.5, 2, NULL, "#----#----#----#", 1 },
     { 10, 1.6, 2, NULL, "#----#----#----#", 0 },
-    { 2, 0.1, 2, NULL, "#---#---#---#", 0 },
+    { 5, 0.1, 2, NULL, "#------#------#------#", 0 },
     { 10, 0.5, 2, NULL, "##...............##", 0 },
     { 10, 0.5, 2, NULL, "##...............###", 1 },
     { 10, 0.1, 0.3, NULL, ".##..##.", 1 },
@@ -113,7 +119,7 @@ static const struct {
     { 10, 0.1, 0, NULL, "####.##", 2 },
     { 10, 0.1, 0.5, NULL, "##___##", 1 },
     { 10, 0.1, 0.5, NULL, "##__________##", 2 },
-    { 10, 0.1, 0.5, NULL, "..#__________#__________#", 0 },
+    { 10, 0.1, 0.5, NULL, "..#__________#", 0 },
     { 10, 0.1, 2, "person", "######", 0 },
     { 10, 0.1, 2, "person", "#p##", 1 },
     { 10, 0.1, 2, "person", "p#######p###########", 0 },
@@ -138,9 +144,35 @@ START_TEST(an_event_is_given_out_once_its_gap_has_passed)
     for (int i = 0; i < 50; i++) {
         vf_event_news news;
         const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
-                                   .motion.whole = { 0.5, i < 10 } };
+                                   .motion.whole = { .share = 0.5, .stirs = i < 10 } };
         vf_events_add(events, &result, &news);
         ck_assert_int_eq(news.ended_count, i == 30);
+    }
+    vf_events_close(events);
+}
+END_TEST
+
+/* The second mover set out before the first event was closed, in frame 30. */
+START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
+{
+    vf_events *events = vf_events_open(&usual);
+    for (int i = 0; i < 60; i++) {
+        vf_event_news news;
+        const int since = i < 10 ? 4 : 8;
+        const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
+                                   .motion.whole = {
+                                       .share = 0.5,
+                                       .stirs = i == 9 || i == 35,
+                                       .since = { .number = since, .time = since / 10.0 } } };
+        const double earliest = vf_events_earliest_start(events);
+        vf_events_add(events, &result, &news);
+        ck_assert_int_eq(news.ended_count, i == 30 || i == 56);
+        if (i == 35)
+            ck_assert_double_le(earliest, 3);
+        if (!news.ended_count)
+            continue;
+        ck_assert_int_eq(news.ended->first_frame, i == 30 ? 4 : 30);
+        ck_assert_double_eq(news.ended->start, i == 30 ? 0.4 : 3);
     }
     vf_events_close(events);
 }
@@ -150,10 +182,10 @@ START_TEST(a_growing_event_is_seldom_drawn)
 {
     moment moments[MOST];
     for (int i = 0; i < MOST; i++)
-        moments[i] = (moment){ i / 25.0, { { 0.1 + i / 1000.0, true } }, 0 };
+        moments[i] = (moment){ i / 25.0, { { .share = 0.1 + i / 1000.0, .stirs = true } }, 0 };
     const outcome *out = run(&usual, moments, MOST);
     ck_assert_int_eq(out->count, 1);
-    ck_assert_int_le(out->drawings, 17); /* 1.1^17 > 5 */
+    ck_assert_int_le(out->drawings, 33); /* 1.05^33 > 5 */
 }
 END_TEST
 
@@ -185,6 +217,11 @@ static bool stirs(const video *v, int area, int i)
     return v->moments[i].areas[area].stirs;
 }
 
+static bool is_time_lapse(const video *v, int i)
+{
+    return v->until[i] - v->moments[i].time >= 0.25;
+}
+
 static unsigned labels_in(const moment *m)
 {
     return (m->models & (CAR | PERSON)) | (m->models >> 2 ? CAR : 0);
@@ -214,7 +251,8 @@ static double time_crept(const video *v, int area, int first, int last)
         bool is_step = i > before + 1 && v->moments[i].time - v->until[before] <= 1;
         for (int j = before + 1; j <= i; j++)
             is_step &= v->moments[j].areas[area].share > 0;
-        const bool is_lone = before == first || !stirs(v, area, before - 1);
+        const bool is_lone =
+            (before == first || !stirs(v, area, before - 1)) && !is_time_lapse(v, before);
         if (is_step)
             total += v->moments[i].time - (is_lone ? v->moments[before].time : v->until[before]);
         steps += is_step;
@@ -235,7 +273,8 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
     for (int i = first; i <= last; i++) {
         if (!stirs(v, area, i))
             continue;
-        if ((i > first && stirs(v, area, i - 1)) || (i < last && stirs(v, area, i + 1)))
+        if ((i > first && stirs(v, area, i - 1)) || (i < last && stirs(v, area, i + 1)) ||
+            is_time_lapse(v, i))
             length += v->until[i] - v->moments[i].time;
         event->peak = fmax(event->peak, v->moments[i].areas[area].share);
         frames++;
@@ -258,7 +297,7 @@ static bool is_best_picture(const video *v, int area, int first, int last, int p
     bool best = picture >= first && picture <= last && may_be_pictured(v, area, picture);
     for (int i = first; best && i <= last; i++)
         best = !may_be_pictured(v, area, i) ||
-               v->moments[i].areas[area].share <= 1.1 * v->moments[picture].areas[area].share;
+               v->moments[i].areas[area].share <= 1.05 * v->moments[picture].areas[area].share;
     return best;
 }
 
@@ -350,6 +389,7 @@ TEST_CASE(events)
 {
     tcase_add_loop_test(tests, scripts_give_their_events, 0, COUNT(scripts));
     tcase_add_test(tests, an_event_is_given_out_once_its_gap_has_passed);
+    tcase_add_test(tests, an_event_starts_when_its_mover_set_out_but_overlaps_no_other);
     tcase_add_test(tests, a_growing_event_is_seldom_drawn);
     tcase_add_test(tests, events_match_the_reference);
 }

@@ -59,7 +59,7 @@ static vf_cell find_shift(vf_backend *be, const vf_steady *s)
 
 static void find_gain(const vf_steady *s, vf_cell shift)
 {
-    int counts[VF_RATIO_BINS] = { 0 }, levels = 0, median = 0, alike = 0;
+    int counts[VF_RATIO_BINS] = { 0 }, levels = 0, median = 0, sums[VF_POINT_SUMS] = { 0 };
     for (int i = 0; i < VF_POINTS; i++) {
         const vf_ratio ratio = vf_ratio_at(s, i, shift);
         counts[ratio.bin]++;
@@ -67,9 +67,10 @@ static void find_gain(const vf_steady *s, vf_cell shift)
     }
     for (int below = counts[0]; 2 * below < VF_POINTS; below += counts[median])
         median++;
+    const float gain = vf_gain_of(median);
     for (int i = 0; i < VF_POINTS; i++)
-        alike += vf_is_alike(s, i, shift, median);
-    vf_update_camera(s, shift, median, alike, levels);
+        vf_add_point(s, i, shift, gain, sums);
+    vf_update_camera(s, shift, gain, levels, sums);
 }
 
 static void shift_band(const void *stage, vf_band band)
