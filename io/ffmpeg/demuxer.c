@@ -352,7 +352,7 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     if (status == VF_OK)
         status = find_video(demuxer, err);
     vf_log_listen(NULL);
-    if (status == VF_OK)
+    if (status == VF_OK && demuxer->stream)
         read_crop(demuxer);
     if (status == VF_OK && is_live_motion_jpeg(demuxer))
         time_by_arrival(demuxer);

@@ -16,7 +16,7 @@ enum {
 /* "libx264" where FFmpeg has it, and else "mpeg4". */
 const char *vf_best_encoder(void);
 
-/* Odd sides are rounded up. Returns an FFmpeg code; *encoder is freed even after a failure. */
-int vf_encoder_open(AVCodecContext **encoder, const char *name, vf_video_format format);
+/* Odd sides are rounded up. Returns an FFmpeg code; *opened is freed even after a failure. */
+int vf_encoder_open(AVCodecContext **opened, const char *name, vf_video_format format);
 
 #endif

@@ -306,12 +306,14 @@ static vf_status read_past_selection(video *v, AVFrame *frame, vf_error *err)
     const double end = v->reader.last.time + v->reading->request.clips_after;
     v->state = DRAINED;
     vf_track_step step;
-    for (double time = v->reader.last.time; time < end; time = meet(v, frame, step)) {
+    double time = v->reader.last.time;
+    while (time < end) {
         const vf_status status = decode(v, frame, &step, err);
         if (status != VF_OK)
             return err->damaged ? VF_OK : status;
         if (step.number < 0)
             break;
+        time = meet(v, frame, step);
     }
     return VF_OK;
 }
