@@ -63,5 +63,6 @@ void vf_choose_analyses(unsigned measure, vf_output_settings *output, vf_setting
     if (settings->motion.enabled && settings->motion.require) {
         settings->detect.only_in_motion = !settings->detect.enabled && !settings->detect.track;
         settings->detect.enabled = true;
+        output->rejected = true;
     }
 }

@@ -29,7 +29,9 @@ vf_status vf_command_open(vf_command *command, vf_error *err)
 
 vf_status vf_command_close(vf_command *command, vf_error *err)
 {
-    const vf_status merged = vf_merged_events_write(&command->records->events, err);
+    vf_status merged = vf_merged_events_write(&command->records->events, err);
+    if (merged == VF_OK)
+        merged = vf_merged_events_write(&command->records->rejected, err);
     const vf_status closed =
         vf_records_close(command->records, merged == VF_OK ? err : &(vf_error){ 0 });
     vf_described_free(&command->described);

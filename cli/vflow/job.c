@@ -86,6 +86,7 @@ static vf_status open_output(job_state *job, vf_error *err)
         .output = &job->config->output,
         .described = job->described,
         .events = &job->base.result->finds.events,
+        .rejected = &job->base.result->finds.rejected,
         .warn = vf_job_warn,
         .context = job->base.order->notices,
     };

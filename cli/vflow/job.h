@@ -17,7 +17,7 @@ typedef struct {
 } vf_job_order;
 
 typedef struct {
-    int64_t detections, tracks, events;
+    int64_t detections, tracks, events, rejected;
 } vf_finds;
 
 typedef struct {

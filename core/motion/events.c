@@ -34,7 +34,7 @@ typedef struct {
 struct vf_events {
     const vf_settings *settings;
     uint32_t required; /* a label's bit */
-    int64_t given;
+    int64_t given, rejected;
     bool started;
     double now;     /* the latest frame's time */
     double spacing; /* of recent frames; 0 until it is known */
@@ -78,17 +78,20 @@ static void end_run(watch *w, double time)
 static void end_event(vf_events *events, watch *w, vf_event_news *news)
 {
     const double length = w->stirred + (w->steps >= SURE_STEPS ? w->crept : 0);
-    if (w->frames && length + rounding >= events->settings->motion.min_event &&
-        satisfies(events, w->event.labels)) {
+    const bool is_event = w->frames && length + rounding >= events->settings->motion.min_event;
+    if (is_event && satisfies(events, w->event.labels)) {
         w->event.id = ++events->given;
         news->ended[news->ended_count++] = w->event;
+    } else if (is_event) {
+        w->event.id = ++events->rejected;
+        news->rejected[news->rejected_count++] = w->event;
     }
     *w = (watch){ 0 };
 }
 
 void vf_events_flush(vf_events *events, vf_event_news *news)
 {
-    news->ended_count = news->pictured_count = 0;
+    news->ended_count = news->rejected_count = news->pictured_count = 0;
     for (int i = 0; i < vf_event_areas(events->settings); i++) {
         end_run(&events->watches[i], events->now + events->spacing);
         end_event(events, &events->watches[i], news);
@@ -172,7 +175,7 @@ static void stir(vf_events *events, int region, const vf_result *result, vf_even
 void vf_events_add(vf_events *events, const vf_result *result, vf_event_news *news)
 {
     const vf_settings *settings = events->settings;
-    news->ended_count = news->pictured_count = 0;
+    news->ended_count = news->rejected_count = news->pictured_count = 0;
     bool was_open[VF_MAX_REGIONS];
     for (int i = 0; i < vf_event_areas(settings); i++)
         was_open[i] = events->watches[i].frames;

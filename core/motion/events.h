@@ -33,6 +33,9 @@ typedef struct {
 typedef struct {
     vf_event ended[VF_MAX_REGIONS]; /* before this frame, and kept; in the order of the regions */
     int ended_count;
+    /* The same for those that lack the label of `require`. They have ids of their own. */
+    vf_event rejected[VF_MAX_REGIONS];
+    int rejected_count;
     /* Open events, as they stand, whose best picture so far is this frame. It replaces any picture
      * kept for the region, and every event that is given out has had one. With `require`, it shows
      * that label. To spare the drawing, a frame is better only if its view is 5 % higher. */

@@ -45,9 +45,9 @@ vf_job_status vf_completion_state(const json_t *record);
 int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *outcome);
 
 /* What the numbers of a live source have come to, as counts: the next frame has the number
- * `frames`, and the next event, track and run are one more than theirs. */
+ * `frames`, and the next event, track, run and rejected event are one more than theirs. */
 typedef struct {
-    int64_t frames, events, tracks, runs;
+    int64_t frames, events, tracks, runs, rejected;
 } vf_counts;
 
 #define VF_MOST_COUNTED (1LL << 40)

@@ -567,11 +567,13 @@ vf_status vf_folder_count(vf_folder *folder, vf_counts counts, vf_error *err)
     counts = folder->counts = vf_counts_max(folder->counts, counts);
     const vf_counts *was = &folder->recorded;
     if (folder->at.is_file || (counts.frames <= was->frames && counts.events <= was->events &&
-                               counts.tracks <= was->tracks && counts.runs <= was->runs))
+                               counts.tracks <= was->tracks && counts.runs <= was->runs &&
+                               counts.rejected <= was->rejected))
         return VF_OK;
     VF_TRY(begin(folder, err));
     folder->recorded = (vf_counts){ counts.frames + FRAMES_AHEAD, counts.events,
-                                    counts.tracks ? counts.tracks + TRACKS_AHEAD : 0, counts.runs };
+                                    counts.tracks ? counts.tracks + TRACKS_AHEAD : 0, counts.runs,
+                                    counts.rejected };
     return record(folder, NULL, err);
 }
 

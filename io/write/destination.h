@@ -67,6 +67,7 @@ typedef struct {
     vf_dtype flow_dtype, tensor_dtype;
     double bound;
     bool stack, backward, occlusion;
+    bool rejected; /* the table of the events that --require turns down */
     const char *json, *csv;
     bool needs_pair; /* nothing comes of a job that has none */
     bool overwrite, resume;

@@ -24,7 +24,7 @@ struct vf_event_writer {
     const vf_output_job *job;
     vf_target target;
     vf_settings settings; /* as if motion ran alone */
-    vf_job_file table, plot, heatmap;
+    vf_job_file table, rejected, plot, heatmap;
     vf_files *stills, *clips; /* NULL if they are not wanted */
     bool streams;
 
@@ -93,15 +93,17 @@ static vf_status write_picture(vf_event_writer *self, vf_job_file *file, vf_size
     return status == VF_OK ? vf_job_file_publish(file, err) : status;
 }
 
-static vf_status write_row(vf_event_writer *self, const vf_filed_event *filed, vf_error *err)
+static vf_status write_row(vf_event_writer *self, vf_job_file *table, const vf_filed_event *filed,
+                           vf_error *err)
 {
-    if (!self->streams && !vf_job_file_is_due(&self->table))
+    const bool streams = self->streams && table == &self->table;
+    if (!streams && !vf_job_file_is_due(table))
         return VF_OK;
     char *row = vf_csv_event(self->job, filed);
     if (!row)
         return vf_fail_memory(err);
-    const vf_status status = self->streams ? vf_records_stream(self->target.records, row, err)
-                                           : vf_job_file_add_rows(&self->table, row, err);
+    const vf_status status = streams ? vf_records_stream(self->target.records, row, err)
+                                     : vf_job_file_add_rows(table, row, err);
     free(row);
     return status;
 }
@@ -154,7 +156,7 @@ static void give_out(vf_event_writer *self, const ended_event *ended, failures *
     const vf_filed_event filed = { *event, ended->has_still ? still.text : NULL,
                                    has_clip ? clip.text : NULL };
     ++*self->job->events;
-    note(f, write_row(self, &filed, next_error(f)));
+    note(f, write_row(self, &self->table, &filed, next_error(f)));
     note(f, vf_records_event(self->target.records, self->job, &filed, next_error(f)));
 }
 
@@ -176,11 +178,17 @@ static void give_out_waiting(vf_event_writer *self, double now, failures *f)
     }
 }
 
+static vf_status reserve_ids(const vf_event_writer *self, vf_counts counts, vf_error *err)
+{
+    return self->target.folder && self->job->input->type == VF_INPUT_LIVE
+               ? vf_folder_count(self->target.folder, counts, err)
+               : VF_OK;
+}
+
 static vf_status end_event(vf_event_writer *self, vf_event *event, vf_error *err)
 {
     event->id += self->job->earlier.events;
-    if (self->target.folder && self->job->input->type == VF_INPUT_LIVE)
-        VF_TRY(vf_folder_count(self->target.folder, (vf_counts){ .events = event->id }, err));
+    VF_TRY(reserve_ids(self, (vf_counts){ .events = event->id }, err));
     const uint8_t *picture = self->pictures[event->region];
     const vf_status status = picture ? write_still(self, event->id, picture, err) : VF_OK;
     if (self->history)
@@ -190,6 +198,22 @@ static vf_status end_event(vf_event_writer *self, vf_event *event, vf_error *err
                           (const uint8_t *)&ended))
         return vf_fail_memory(err);
     return status;
+}
+
+static vf_status reject_event(vf_event_writer *self, vf_event *event, vf_error *err)
+{
+    event->id += self->job->earlier.rejected;
+    VF_TRY(reserve_ids(self, (vf_counts){ .rejected = event->id }, err));
+    ++*self->job->rejected;
+    return write_row(self, &self->rejected, &(vf_filed_event){ .event = *event }, err);
+}
+
+static void end_events(vf_event_writer *self, vf_event_news *news, failures *f)
+{
+    for (int i = 0; i < news->ended_count; i++)
+        note(f, end_event(self, &news->ended[i], next_error(f)));
+    for (int i = 0; i < news->rejected_count; i++)
+        note(f, reject_event(self, &news->rejected[i], next_error(f)));
 }
 
 static vf_status picture_event(vf_event_writer *self, const vf_event *event,
@@ -227,8 +251,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     vf_event_news news;
     vf_events_add(self->events, result, &news);
     failures f = { .first = err };
-    for (int i = 0; i < news.ended_count; i++)
-        note(&f, end_event(self, &news.ended[i], next_error(&f)));
+    end_events(self, &news, &f);
     for (int i = 0; self->stills && i < news.pictured_count; i++)
         note(&f, picture_event(self, &news.pictured[i], result, next_error(&f)));
     give_out_waiting(self, result->stamp.time, &f);
@@ -244,13 +267,15 @@ vf_status vf_event_writer_finish(vf_event_writer *self, vf_error *err)
     vf_event_news news;
     vf_events_flush(self->events, &news);
     failures f = { .first = err };
-    for (int i = 0; i < news.ended_count; i++)
-        note(&f, end_event(self, &news.ended[i], next_error(&f)));
+    end_events(self, &news, &f);
     give_out_waiting(self, INFINITY, &f);
 
     if (vf_job_file_is_due(&self->table))
         note(&f, vf_job_file_publish(&self->table, next_error(&f)));
+    if (vf_job_file_is_due(&self->rejected))
+        note(&f, vf_job_file_publish(&self->rejected, next_error(&f)));
     vf_merged_events_add(&self->target.records->events, self->job->listed);
+    vf_merged_events_add(&self->target.records->rejected, self->job->listed);
     const vf_size plot = { VF_PLOT_WIDTH, VF_PLOT_HEIGHT };
     note(&f, write_picture(self, &self->plot, plot, draw_plot, next_error(&f)));
     note(&f, write_picture(self, &self->heatmap, self->job->size, draw_heatmap, next_error(&f)));
@@ -266,9 +291,13 @@ static vf_status announce(vf_event_writer *self, vf_choice choice, vf_error *err
     if (kind->format == VF_MOTION_CLIPS && (!container || strcmp(container, kind->extension) != 0))
         return VF_OK;
     self->sink.products |= vf_choice_products(choice, job->output, job->settings);
-    if (kind->format == VF_MOTION_EVENTS) {
-        const vf_name name = vf_merged_events_source(&self->target.records->events, job->listed);
-        return vf_job_file_init(&self->table, folder, job, choice, &name, err);
+    if (kind->table) {
+        const bool is_kept = kind->format == VF_MOTION_EVENTS;
+        const vf_records *records = self->target.records;
+        const vf_name name =
+            vf_merged_events_source(is_kept ? &records->events : &records->rejected, job->listed);
+        return vf_job_file_init(is_kept ? &self->table : &self->rejected, folder, job, choice,
+                                &name, err);
     }
     if (kind->covers == VF_WHOLE_JOB)
         return vf_job_file_init(kind->format == VF_MOTION_PLOT ? &self->plot : &self->heatmap,
@@ -312,6 +341,7 @@ void vf_event_writer_close(vf_event_writer *self)
     for (int i = 0; i < VF_MAX_REGIONS; i++)
         free(self->pictures[i]);
     vf_job_file_close(&self->table);
+    vf_job_file_close(&self->rejected);
     vf_job_file_close(&self->plot);
     vf_job_file_close(&self->heatmap);
     av_free(self->waiting);

@@ -23,8 +23,8 @@ typedef struct {
     const char *device; /* its kind */
     const vf_settings *settings;
     const vf_output_settings *output;
-    json_t *described; /* the values of the vf_described, for frames of this size */
-    int64_t *events;   /* where they are counted, with motion */
+    json_t *described;          /* the values of the vf_described, for frames of this size */
+    int64_t *events, *rejected; /* where they are counted, with motion */
     /* Who hears that there are no clips, or that flow was clipped. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;

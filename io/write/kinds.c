@@ -54,6 +54,8 @@ static const vf_kind kinds[] = {
       .write = vf_write_diff, .stream = vf_stream_diff, .least = DEFLATED(1), .usual = 0.4 },
 
     { VF_TO_MOTION, VF_MOTION_EVENTS, { "events" }, "csv", VF_WHOLE_JOB, .table = &events_csv },
+    { VF_TO_MOTION, 0, { "rejected" }, "csv", VF_WHOLE_JOB, .table = &events_csv,
+      .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_PLOT, { "motion" }, "png", VF_WHOLE_JOB, .has_common_name = true },
     { VF_TO_MOTION, VF_MOTION_HEATMAP, { "heatmap" }, "png", VF_WHOLE_JOB, { VF_PRODUCT_PICTURE },
       .has_common_name = true },
@@ -87,12 +89,18 @@ static void choose(vf_choices *choices, const vf_kind *kind, bool backward)
         choices->items[choices->count++] = (vf_choice){ kind, VF_BACKWARD };
 }
 
+static bool is_asked_for(const vf_kind *kind, const vf_output_settings *settings)
+{
+    if (kind->format)
+        return settings->formats[kind->to] & kind->format;
+    return kind->to == VF_TO_FLOW ? settings->occlusion : settings->rejected;
+}
+
 vf_choices vf_choose_kinds(const vf_output_settings *settings)
 {
     vf_choices choices = { .count = 0 };
     for (const vf_kind *kind = kinds; kind < kinds + KINDS; kind++)
-        if (settings->to[kind->to] &&
-            (kind->format ? settings->formats[kind->to] & kind->format : settings->occlusion))
+        if (settings->to[kind->to] && is_asked_for(kind, settings))
             choose(&choices, kind, settings->backward);
     return choices;
 }

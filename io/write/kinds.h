@@ -45,7 +45,7 @@ typedef enum {
 
 typedef struct {
     vf_destination to;
-    unsigned format;                 /* the bit that asks for it; 0 for --occlusion */
+    unsigned format; /* the bit that asks for it; 0 for --occlusion and rejected.csv */
     const char *stem[VF_DIRECTIONS]; /* NULL where the direction has no such file */
     const char *extension;
     vf_coverage covers;

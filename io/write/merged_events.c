@@ -14,8 +14,6 @@
 #include "io/text.h"
 #include "io/write/lines.h"
 
-#define TABLE "events.csv"
-
 enum { STILL_CELL = 9, CLIP_CELL = 10 };
 
 /* What has the table's name. One that a vflow.json lists is a single job's. */
@@ -59,19 +57,20 @@ static vf_status check_place(const vf_merged_events *merged, vf_error *err)
                                       : "is in the way, and is not a table of vflow's");
 }
 
-vf_status vf_merged_events_open(vf_merged_events *merged, const vf_output_settings *settings,
-                                const vf_listing *listing, vf_error *err)
+vf_status vf_merged_events_open(vf_merged_events *merged, const char *stem, bool is_wanted,
+                                const vf_output_settings *settings, const vf_listing *listing,
+                                vf_error *err)
 {
-    *merged = (vf_merged_events){ .listing = listing, .name = { TABLE } };
+    *merged = (vf_merged_events){ .is_wanted = is_wanted, .listing = listing, .stem = stem };
+    snprintf(merged->name.text, sizeof merged->name.text, "%s.csv", stem);
     if (vf_route_of(settings, VF_TO_MOTION) != VF_ROUTE_FOLDERS || !listing->is_batch)
         return VF_OK;
     merged->is_current = calloc(listing->count + 1, sizeof(bool));
     if (!merged->is_current)
         return vf_fail_memory(err);
     merged->directory = settings->to[VF_TO_MOTION];
-    merged->is_wanted = settings->formats[VF_TO_MOTION] & VF_MOTION_EVENTS;
     if (listing->shard.count > 1)
-        snprintf(merged->name.text, sizeof merged->name.text, "events-%d-of-%d.csv",
+        snprintf(merged->name.text, sizeof merged->name.text, "%s-%d-of-%d.csv", stem,
                  listing->shard.index, listing->shard.count);
     return merged->is_wanted && !settings->overwrite ? check_place(merged, err) : VF_OK;
 }
@@ -83,7 +82,10 @@ void vf_merged_events_free(vf_merged_events *merged)
 
 vf_name vf_merged_events_source(const vf_merged_events *merged, const vf_listed_job *job)
 {
-    return vf_name_of(merged->directory && !*job->folder ? "." TABLE : TABLE);
+    vf_name name;
+    snprintf(name.text, sizeof name.text, "%s%s.csv", merged->directory && !*job->folder ? "." : "",
+             merged->stem);
+    return name;
 }
 
 void vf_merged_events_add(vf_merged_events *merged, const vf_listed_job *job)
@@ -118,7 +120,8 @@ static bool list_current(const vf_merged_events *merged, merging *m)
     char path[PATH_MAX];
     for (size_t i = 0; i < merged->listing->count; i++) {
         const vf_listed_job *job = &merged->listing->jobs[i];
-        const vf_path file = vf_path_in(job->folder, TABLE), folder = vf_path_parent(file.text);
+        const vf_path file = vf_path_in(job->folder, merged->name.text),
+                      folder = vf_path_parent(file.text);
         if (merged->is_current[i] &&
             !(add_key(m->folders, folder.text) && add_key(m->inputs, job->name) &&
               (!realpath(job->name, path) || add_key(m->inputs, path))))

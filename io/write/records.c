@@ -123,7 +123,11 @@ static vf_status open_all(vf_records *records, vf_error *err)
     VF_TRY(open_table(records, &records->csv, settings->csv, vf_csv_headers, err));
     VF_TRY(open_stream(records, err));
     VF_TRY(describe_streams(records, err));
-    return vf_merged_events_open(&records->events, settings, records->listing, err);
+    VF_TRY(vf_merged_events_open(&records->events, "events",
+                                 settings->formats[VF_TO_MOTION] & VF_MOTION_EVENTS, settings,
+                                 records->listing, err));
+    return vf_merged_events_open(&records->rejected, "rejected", settings->rejected, settings,
+                                 records->listing, err);
 }
 
 vf_status vf_records_open(const vf_output_settings *settings, const vf_described *described,
@@ -161,6 +165,7 @@ vf_status vf_records_close(vf_records *records, vf_error *err)
         free(records->plans[i].damage);
     free(records->plans);
     vf_merged_events_free(&records->events);
+    vf_merged_events_free(&records->rejected);
     vf_input_files_free(&records->inputs);
     pthread_mutex_destroy(&records->lock);
     free(records);

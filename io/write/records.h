@@ -25,7 +25,7 @@ typedef struct {
     vf_demand demand;   /* of the tables */
     vf_job_plan *plans; /* for each job */
     vf_input_files inputs;
-    vf_merged_events events;
+    vf_merged_events events, rejected;
     atomic_bool told_of_no_clips;
 
     pthread_mutex_t lock; /* over the rest */

@@ -47,6 +47,7 @@ static vf_status plan(vf_records *records, size_t job, const vf_identity *input,
     }
     if (plan->is_finished) {
         vf_merged_events_add(&records->events, &records->listing->jobs[job]);
+        vf_merged_events_add(&records->rejected, &records->listing->jobs[job]);
         return VF_OK;
     }
     VF_TRY(vf_index_expect(records->json.index, job, &plan->counts, err));

@@ -202,6 +202,49 @@ START_TEST(require_searches_only_what_moves)
 }
 END_TEST
 
+#define REQUIRE_NEVER " --require never --model never.yml --motion-format events"
+
+START_TEST(require_lists_and_counts_what_it_turns_down)
+{
+    write_yard("a.y4m", TWO_VISITS);
+    write_spot_model("never.yml", "never", -100);
+    const char *all = vflow("a.y4m --motion -").out.data;
+    assert_contains(vflow_on_terminal("a.y4m --motion out" REQUIRE_NEVER).err,
+                    "; 0 events, 2 rejected;");
+    ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
+    ck_assert_str_eq(read_file("out/rejected.csv").data, all);
+
+    ck_assert_int_eq(unlink("out/rejected.csv"), 0);
+    vflow("a.y4m --motion out --resume" REQUIRE_NEVER);
+    ck_assert_str_eq(read_file("out/rejected.csv").data, all);
+    vflow("a.y4m --motion out --motion-format events");
+    ck_assert_str_eq(listing("out"), "events.csv vflow.json");
+    write_text("out/rejected.csv", "mine\n");
+    vflow_refuses(1, "out/rejected.csv: is in the way", "a.y4m --motion out" REQUIRE_NEVER);
+
+    for (int run = 0; run < 2; run++)
+        vflow("- --motion live" REQUIRE_NEVER " <a.y4m");
+    ck_assert_int_eq(count_lines(read_file("live/rejected.csv").data), 5);
+    assert_contains(read_file("live/rejected.csv").data, "\n\"-\",4,");
+}
+END_TEST
+
+START_TEST(a_batch_gathers_what_require_turns_down)
+{
+    ck_assert_int_eq(mkdir("in", 0700), 0);
+    write_yard("in/a.y4m", ONE_VISIT);
+    write_spot_model("never.yml", "never", -100);
+    vflow("in --motion out --quiet" REQUIRE_NEVER);
+    write_yard("in/b.y4m", ONE_VISIT);
+    vflow("in --motion out --quiet --resume" REQUIRE_NEVER);
+    ck_assert_str_eq(read_file("out/rejected.csv").data,
+                     vflow("in --motion - --quiet --jobs 1").out.data);
+    ck_assert_int_eq(count_lines(read_file("out/rejected.csv").data), 3);
+    vflow("in --motion out --quiet --motion-format events");
+    ck_assert_str_eq(listing("out"), "a b events.csv");
+}
+END_TEST
+
 START_TEST(damage_or_a_signal_ends_the_open_event)
 {
     write_yard("a.y4m", "20. 10l");
@@ -360,6 +403,8 @@ PROGRAM_CASE(motion)
     tcase_add_test(tests, regions_have_their_own_events);
     tcase_add_test(tests, a_bad_region_is_refused_before_any_work);
     tcase_add_test(tests, require_searches_only_what_moves);
+    tcase_add_test(tests, require_lists_and_counts_what_it_turns_down);
+    tcase_add_test(tests, a_batch_gathers_what_require_turns_down);
     tcase_add_test(tests, damage_or_a_signal_ends_the_open_event);
     tcase_add_test(tests, an_event_outlives_its_clip);
     tcase_add_test(tests, a_clip_that_does_not_fit_leaves_the_job_to_resume);

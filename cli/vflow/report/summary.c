@@ -1,5 +1,6 @@
 #include "cli/vflow/report/summary.h"
 
+#include <inttypes.h>
 #include <sys/resource.h>
 
 #include "cli/console.h"
@@ -33,6 +34,8 @@ static void print_finds(FILE *out, const vf_settings *settings, vf_finds finds)
     const vf_detect_settings *detect = &settings->detect;
     if (settings->motion.enabled)
         fprintf(out, "; %s", vf_count_text(finds.events, "event").text);
+    if (settings->motion.enabled && settings->motion.require)
+        fprintf(out, ", %" PRId64 " rejected", finds.rejected);
     if (detect->enabled)
         fprintf(out, "; %s", vf_count_text(finds.detections, "detection").text);
     if (detect->track)

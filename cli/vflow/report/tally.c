@@ -44,6 +44,7 @@ void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
     tally->finds.detections += result->finds.detections;
     tally->finds.tracks += result->finds.tracks;
     tally->finds.events += result->finds.events;
+    tally->finds.rejected += result->finds.rejected;
     if (result->backend) {
         tally->device_kind = result->backend->kind;
         memcpy(tally->device_name, result->backend->name, sizeof tally->device_name);

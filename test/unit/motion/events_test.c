@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     vf_event events[AREAS * MOST];
     int pictures[AREAS * MOST]; /* the index of each one's last picture */
-    int count, drawings;
+    int count, rejected, drawings;
 } outcome;
 
 /* Frames are numbered as by --every 2. */
@@ -53,7 +53,7 @@ static vf_result result_of(const moment *m, int index, vf_detection *items)
 static const outcome *run(const vf_settings *settings, const moment *moments, int count)
 {
     static outcome out;
-    out.count = out.drawings = 0;
+    out.count = out.rejected = out.drawings = 0;
     int pictures[AREAS] = { -1, -1, -1 };
     vf_events *events = vf_events_open(settings);
     for (int i = 0; i <= count; i++) {
@@ -69,6 +69,8 @@ static const outcome *run(const vf_settings *settings, const moment *moments, in
             out.pictures[out.count] = pictures[news.ended[j].region];
             out.events[out.count++] = news.ended[j];
         }
+        for (int j = 0; j < news.rejected_count; j++)
+            ck_assert_int_eq(news.rejected[j].id, ++out.rejected);
         for (int j = 0; j < news.pictured_count; j++, out.drawings++)
             pictures[news.pictured[j].region] = i;
     }
@@ -380,6 +382,10 @@ START_TEST(events_match_the_reference)
             count += check_area(&v, area, out);
         ck_assert_int_eq(out->count, count);
         total += count;
+
+        const int judged = out->count + out->rejected;
+        settings.motion.require = NULL;
+        ck_assert_int_eq(run(&settings, v.moments, v.count)->count, judged);
     }
     ck_assert_int_gt(total, 1000);
 }
