@@ -17,8 +17,8 @@ make bench        time whole commands on the clips in BENCH=DIR, on DEVICE=auto|
 make soak         run huge batches, kills and full disks: all or PARTS=..., at SCALE=PERCENT
 make fuzz         fuzz the readers of files with clang: all or FUZZ_TARGETS=..., for FUZZ_SECONDS each
 make slurm-check  run the Slurm sample on a one-node Slurm of its own (takes root)
-make sample       render the sample clip again
-make picture      make the picture in the README again
+make sample       render the sample clips again
+make pictures     draw the pictures of the manual again
 make clean        remove $(BUILD)/
 
 CUDA=0|1          leave out or require the CUDA back end (default: 1 where there is nvcc)

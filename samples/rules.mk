@@ -1,8 +1,8 @@
-# The sample clip, and the demonstration that runs on it.
+# The sample clips, the demonstration, and the manual's pictures.
 
 SAMPLE := samples/scene.mp4
 
-.PHONY: demo sample picture
+.PHONY: demo sample sample/scene sample/street pictures
 demo: $(BUILD)/vflow
 	@echo "$< $(SAMPLE) --flow $(BUILD)/demo/"
 	$< $(SAMPLE) --flow $(BUILD)/demo/ --overwrite
@@ -11,17 +11,20 @@ demo: $(BUILD)/vflow
 	@echo "every hue, each ball has its own, and near hills are stronger than far ones."
 	@echo "The .flo file beside each picture holds the vectors."
 
-$(BUILD)/samples/scene: $(call objects,samples/scene.c) $(BUILD)/flags/link
+$(BUILD)/samples/scene $(BUILD)/samples/street: $(BUILD)/samples/%: $(call objects,samples/%.c) \
+                                                $(BUILD)/flags/link
 	$(LINK)
 
-# The clip is committed, because making it takes the ffmpeg program.
-sample: $(BUILD)/samples/scene
+# The clips are committed, because making them takes the ffmpeg program.
+sample: sample/scene sample/street
+sample/scene: RATE := 24
+sample/street: RATE := 10
+sample/street: QUALITY := -crf 23 -g 50
+sample/scene sample/street: sample/%: $(BUILD)/samples/%
 	$< >$<.ppm
-	ffmpeg -v error -y -f ppm_pipe -framerate 24 -i $<.ppm -pix_fmt yuv420p -colorspace smpte170m \
-	    -c:v libx264 -preset veryslow -crf 18 -threads 1 -movflags faststart $(SAMPLE)
+	ffmpeg -v error -y -f ppm_pipe -framerate $(RATE) -i $<.ppm -pix_fmt yuv420p -colorspace smpte170m \
+	    -c:v libx264 -preset veryslow $(or $(QUALITY),-crf 18) -threads 1 -movflags faststart samples/$*.mp4
 	rm $<.ppm
 
-picture: demo
-	ffmpeg -v error -y -i $(SAMPLE) -i $(BUILD)/demo/flow_000024.png -frames:v 1 -pred mixed \
-	    -filter_complex '[0]select=eq(n\,24),setpts=0,format=rgb24[a];[a][1]hstack,scale=960:-1:flags=lanczos' \
-	    -compression_level 9 docs/images/scene.png
+pictures: $(BUILD)/vflow $(BUILD)/vflow-field
+	PATH="$(abspath $(BUILD)):$$PATH" samples/draw-pictures $(BUILD)/pictures docs/images

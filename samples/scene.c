@@ -1,16 +1,11 @@
 /* Renders the sample clip as a stream of PPM pictures on standard output: a camera pans along
  * hills, past a turning wheel and balls that fly in every direction. Everything has a grain, since
  * motion cannot be seen on a plain surface. */
-#include <math.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 640, HEIGHT = 360, FRAMES = 48, SAMPLES_A_SIDE = 2 };
+#include "samples/paint.h"
 
-typedef struct {
-    double r, g, b;
-} colour;
+enum { WIDTH = 640, HEIGHT = 360, FRAMES = 48 };
 
 /* Lengths are in pixels, angles in radians, and speeds are for one frame. */
 typedef struct {
@@ -43,56 +38,6 @@ static const ball balls[] = {
 
 static const colour zenith = { 0.25, 0.47, 0.78 }, horizon = { 0.98, 0.82, 0.66 },
                     cream = { 0.98, 0.95, 0.88 };
-
-static double between(double a, double b, double share)
-{
-    return a + (b - a) * share;
-}
-
-static double ease(double t)
-{
-    t = fmin(fmax(t, 0), 1);
-    return t * t * (3 - 2 * t);
-}
-
-static colour mix(colour a, colour b, double share)
-{
-    return (colour){ between(a.r, b.r, share), between(a.g, b.g, share), between(a.b, b.b, share) };
-}
-
-static colour lit(colour c, double light)
-{
-    return (colour){ c.r * light, c.g * light, c.b * light };
-}
-
-/* A fixed number from -0.5 to 0.5 for each point of the integer grid. */
-static double lattice(int x, int y)
-{
-    uint32_t bits = (uint32_t)x * 2654435761U + (uint32_t)y * 40503U;
-    for (int round = 0; round < 2; round++)
-        bits = (bits ^ bits >> 15) * 2654435761U;
-    return (double)bits / UINT32_MAX - 0.5;
-}
-
-static double noise(double x, double y)
-{
-    const int left = (int)floor(x), top = (int)floor(y);
-    const double across = ease(x - left);
-    return between(between(lattice(left, top), lattice(left + 1, top), across),
-                   between(lattice(left, top + 1), lattice(left + 1, top + 1), across),
-                   ease(y - top));
-}
-
-/* Noise with features from `size` pixels down to two; `roughness` weighs each finer octave. */
-static double grain(double x, double y, int size, double roughness)
-{
-    double sum = 0, weight = 1;
-    for (; size >= 2; size /= 2) {
-        sum += weight * noise(x / size + size, y / size);
-        weight *= roughness;
-    }
-    return sum;
-}
 
 static colour sky(double x, double y, double time)
 {
@@ -135,32 +80,13 @@ static colour scene(double x, double y, double time)
     return seen;
 }
 
-static void put_level(double level)
-{
-    putchar((int)lround(255 * fmin(fmax(level, 0), 1)));
-}
-
-static void put_pixel(int x, int y, double time)
-{
-    colour mean = { 0 };
-    for (int i = 0; i < SAMPLES_A_SIDE * SAMPLES_A_SIDE; i++) {
-        const div_t at = div(i, SAMPLES_A_SIDE);
-        const colour sample =
-            scene(x + (at.rem + 0.5) / SAMPLES_A_SIDE, y + (at.quot + 0.5) / SAMPLES_A_SIDE, time);
-        mean = mix(mean, sample, 1.0 / (i + 1));
-    }
-    put_level(mean.r);
-    put_level(mean.g);
-    put_level(mean.b);
-}
-
 int main(void)
 {
     for (int frame = 0; frame < FRAMES; frame++) {
         printf("P6 %d %d 255\n", WIDTH, HEIGHT);
         for (int y = 0; y < HEIGHT; y++)
             for (int x = 0; x < WIDTH; x++)
-                put_pixel(x, y, frame - FRAMES / 2.0);
+                put_pixel(antialiased(scene, x, y, frame - FRAMES / 2.0));
     }
     return fflush(stdout) || ferror(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
