@@ -47,6 +47,7 @@ struct vf_source {
     vf_transfer transfer; /* SDR unless it is tone-mapped */
     bool full_range;
     vf_range measured_range; /* in the input's own units; in use if it was found from the data */
+    bool may_miss_damage;    /* its decoder finds less damage inside pictures than software does */
 
     /* One thread reads at a time. Damage that can be passed over is no failure. */
     vf_status (*read)(vf_source *source, vf_frame *frame, vf_error *err);

@@ -33,12 +33,13 @@ const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters)
     return NULL;
 }
 
-/* In a picture of several slices NVDEC overlooks about a quarter of what software finds. */
+/* In a picture of several slices NVDEC overlooks about a quarter of what software finds, and in
+ * JPEG a fifth. In one slice of H.264 it overlooks a twentieth: it accepts intra prediction from
+ * outside the picture. */
 bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts)
 {
-    if (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC)
-        return facts.one_slice && facts.hash.kind == VF_HASH_NONE;
-    return codec == AV_CODEC_ID_MJPEG;
+    return (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) && facts.one_slice &&
+           facts.hash.kind == VF_HASH_NONE;
 }
 
 static bool has_size(vf_card *card, vf_size size)

@@ -18,7 +18,7 @@ typedef struct {
 /* The decoder through which NVDEC takes such a stream, or NULL. The card may still refuse it. */
 const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters);
 
-/* Whether NVDEC finds the damage in such a packet that software would. */
+/* Whether NVDEC finds most of the damage in such a packet that software would. */
 bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts);
 
 /* Has a decoder of that kind, not yet open, use NVDEC for the pictures that it can. False if

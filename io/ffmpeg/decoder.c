@@ -252,8 +252,8 @@ static void note_nvdec_status(vf_decoder *decoder, AVFrame *frame)
     const vf_decode_status status = vf_kept_of(frame)->status;
     vf_sent_packet *packet = packet_of(decoder, frame);
     packet->by_nvdec = true;
-    packet->unchecked = !packet->checkable || status == VF_DECODE_UNKNOWN;
-    if (status == VF_DECODE_DAMAGED || (packet->unchecked && decoder->checked_only))
+    const bool unchecked = !packet->checkable || status == VF_DECODE_UNKNOWN;
+    if (status == VF_DECODE_DAMAGED || (unchecked && decoder->checked_only))
         frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
 }
 
@@ -344,7 +344,6 @@ static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_
     vf_av_set_upright(decoder->codec, frame);
     output->label = packet_of(decoder, frame)->label;
     output->by_nvdec = packet_of(decoder, frame)->by_nvdec;
-    output->unchecked = packet_of(decoder, frame)->unchecked;
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));
     return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);

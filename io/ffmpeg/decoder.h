@@ -35,8 +35,8 @@ typedef struct {
     bool hidden; /* by an edit list */
     vf_picture_hash hash;
     bool excused;
-    bool checkable;           /* by NVDEC */
-    bool by_nvdec, unchecked; /* its frame */
+    bool checkable; /* by NVDEC */
+    bool by_nvdec;  /* its frame */
 } vf_sent_packet;
 
 /* What went wrong with a packet. Decoding threads write it. */
@@ -75,7 +75,6 @@ typedef struct {
     vf_decoder_state state;
     bool damaged; /* the frame is, or what came between the one before and this frame or end */
     bool by_nvdec;
-    bool unchecked; /* NVDEC may have overlooked damage in the frame that software would find */
     intptr_t label; /* the `opaque` of the frame's packet */
 } vf_decoder_output;
 

@@ -198,6 +198,7 @@ static vf_status start(input *in, vf_error *err)
         .transfer = vf_range_in_use(request->range) ? VF_TRANSFER_SDR : in->first.picture.transfer,
         .full_range = in->first.picture.full_range,
         .measured_range = in->range.measured,
+        .may_miss_damage = reader->may_miss_damage,
         .read = read_frame,
         .release = release_frame,
         .cancel = cancel,

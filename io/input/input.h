@@ -82,7 +82,6 @@ const char *vf_input_damage(const vf_source *source);
 /* How the frames so far were decoded. */
 typedef struct {
     int64_t by_nvdec, in_parallel; /* frames */
-    int64_t unchecked;             /* frames in which --decoder nvdec may have overlooked damage */
 } vf_decoding;
 
 /* Not to be called during a read. */

@@ -44,6 +44,7 @@ struct vf_reader {
     const vf_sender *live;   /* NULL for local files; known on opening */
     bool sizes_vary;         /* frames are to keep their own sizes */
     bool is_image_sequence;  /* each frame is a file of its own */
+    bool may_miss_damage;    /* as in a vf_source; known on opening */
     vf_stamp last;           /* of the last frame met, selected or not */
     vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */

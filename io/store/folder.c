@@ -147,7 +147,8 @@ static write_mode mode_for(const vf_folder *folder, const output *out, const vf_
     if (vf_manifest_is_complete(&folder->manifest, &folder->directory, out->name))
         return LEAVE;
     return match.same_defaults && agree(earlier, out->record, "device") &&
-                   agree(earlier, out->record, "sample_range")
+                   agree(earlier, out->record, "sample_range") &&
+                   agree(earlier, out->record, "damage_check")
                ? CONTINUE
                : REPLACE;
 }

@@ -196,6 +196,8 @@ json_t *vf_records_completion(const vf_records *records, const vf_output_job *jo
     if (vf_range_in_use(range))
         failed |=
             json_object_set_new(record, "sample_range", json_pack("[ff]", range.low, range.high));
+    if (job->source->may_miss_damage)
+        failed |= json_object_set_new(record, "damage_check", json_string("incomplete"));
     return vf_json_unless(failed, record);
 }
 

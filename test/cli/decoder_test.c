@@ -59,8 +59,10 @@ START_TEST(every_decoder_gives_the_same_records)
         const outcome run = decode(0, input, text_of("--decoder %s --threads 8", decoders[i]));
         ck_assert_msg(same_bytes(records_of(run), records_of(alone)), "%s differs", decoders[i]);
         if (on_gpu() && strcmp(decoders[i], "nvdec") == 0) {
+            assert_contains(run.out.data, "\"damage_check\":\"incomplete\"");
             ck_assert_int_ge(count_after(BY_NVDEC, run), 230);
         } else {
+            ck_assert_ptr_null(strstr(run.out.data, "damage_check"));
             ck_assert_int_eq(count_after(BY_NVDEC, run), 0);
             ck_assert_int_ge(count_after(IN_PARALLEL, run), 150);
         }

@@ -230,7 +230,6 @@ static vf_status next(vf_track *track, AVFrame *frame, vf_track_step *step, vf_e
     *step = (vf_track_step){ .number = has_frame ? track->next_number++ : -1,
                              .damaged = output.damaged,
                              .by_nvdec = output.by_nvdec,
-                             .unchecked = output.unchecked,
                              .in_parallel = has_frame && is_relayed(track),
                              .packet = output.label };
     return VF_OK;

@@ -51,7 +51,6 @@ typedef struct {
     int64_t number; /* -1 at the end */
     bool damaged;   /* the frame is, or what came before it */
     bool by_nvdec, in_parallel;
-    bool unchecked; /* as in a vf_decoder_output */
     int64_t packet; /* the number of the one that it came from */
 } vf_track_step;
 

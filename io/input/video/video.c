@@ -142,7 +142,6 @@ static void note_decoding(video *v, vf_track_step step)
 {
     v->reader.decoding.by_nvdec += step.by_nvdec;
     v->reader.decoding.in_parallel += step.in_parallel;
-    v->reader.decoding.unchecked += step.unchecked;
     if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
         return;
     v->told_of_software = true;
@@ -368,6 +367,8 @@ vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error
                                        .clips = reading->request.clips ? &v->reader.clips : NULL,
                                        .will_skip = reading->request.selection.start > 0 };
     VF_TRY(vf_track_open(&v->track, options, err));
+    /* Which frames NVDEC then gets depends on --threads, and a record must not. */
+    v->reader.may_miss_damage = v->track.means.engines > 0;
     v->reader.live = v->track.demuxer.bytes.live;
     v->reader.survey = v->reader.live ? NULL : survey_file;
     return VF_OK;
