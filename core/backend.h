@@ -44,8 +44,8 @@ typedef struct {
 
     /* Host to device and device to host. The host side is off limits, and after fetch the device
      * side is not written again, until the batch has been waited for. */
-    void (*push)(vf_backend *be, vf_mirror mirror, size_t bytes);
-    void (*fetch)(vf_backend *be, vf_mirror mirror, size_t bytes);
+    void (*upload)(vf_backend *be, vf_mirror mirror, size_t bytes);
+    void (*download)(vf_backend *be, vf_mirror mirror, size_t bytes);
     void (*clear)(vf_backend *be, void *device, size_t bytes);
 
     /* Has the effect of calling schedule, which may only call stages and clear(). The back end may
@@ -78,14 +78,14 @@ struct vf_backend {
 
     const vf_device_ops *ops;
     const struct vf_frame_stages *frame;   /* core/frame/stages.h */
-    const struct vf_field_stages *field;   /* core/flow/field/stages.h */
-    const struct vf_dis_stages *dis;       /* core/flow/dis/stages.h */
-    const struct vf_detect_stages *detect; /* core/detect/stages.h */
-    const struct vf_diff_stages *diff;     /* core/diff/stages.h */
-    const struct vf_tensor_stages *tensor; /* core/tensor/stages.h */
-    const struct vf_motion_stages *motion; /* core/motion/stages.h */
-    const struct vf_hs_stages *hs;         /* core/flow/hs/stages.h */
-    const struct vf_tvl1_stages *tvl1;     /* core/flow/tvl1/stages.h */
+    const struct vf_field_stages *field;   /* core/analyses/flow/field/stages.h */
+    const struct vf_dis_stages *dis;       /* core/analyses/flow/dis/stages.h */
+    const struct vf_detect_stages *detect; /* core/analyses/detect/stages.h */
+    const struct vf_diff_stages *diff;     /* core/analyses/diff/stages.h */
+    const struct vf_tensor_stages *tensor; /* core/analyses/tensor/stages.h */
+    const struct vf_motion_stages *motion; /* core/analyses/motion/stages.h */
+    const struct vf_hs_stages *hs;         /* core/analyses/flow/hs/stages.h */
+    const struct vf_tvl1_stages *tvl1;     /* core/analyses/flow/tvl1/stages.h */
 
     /* core/deflate/stages.h; NULL where the host is the device */
     const struct vf_deflate_stages *deflate;

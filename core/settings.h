@@ -2,9 +2,9 @@
 #ifndef VF_CORE_SETTINGS_H
 #define VF_CORE_SETTINGS_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
+#include "core/analyses/tensor/chain.h"
 #include "core/shapes.h"
-#include "core/tensor/chain.h"
 
 enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_MODELS = 16 };
 

@@ -33,7 +33,7 @@ static vf_status status_of(vf_gpu *gpu, vf_error *err)
                    cudaGetErrorString(failure));
 }
 
-static void push(vf_backend *be, vf_mirror mirror, size_t bytes)
+static void upload_mirror(vf_backend *be, vf_mirror mirror, size_t bytes)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     vf_gpu_check(
@@ -52,7 +52,7 @@ void vf_gpu_begin_fetch(vf_gpu *gpu)
     follow_work(gpu, gpu->ready_to_fetch);
 }
 
-static void fetch(vf_backend *be, vf_mirror mirror, size_t bytes)
+static void download_mirror(vf_backend *be, vf_mirror mirror, size_t bytes)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     vf_gpu_begin_fetch(gpu);
@@ -143,8 +143,8 @@ static void close_gpu(vf_backend *be)
 static const vf_device_ops ops = { .close = close_gpu,
                                    .available = vf_gpu_available,
                                    .reserve = vf_gpu_reserve,
-                                   .push = push,
-                                   .fetch = fetch,
+                                   .upload = upload_mirror,
+                                   .download = download_mirror,
                                    .clear = clear,
                                    .replay = vf_gpu_replay,
                                    .drain = drain,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/args/types.h"
+#include "core/options/types.h"
 
 enum { HELP_COLUMN = 23, WIDTH = 79 };
 

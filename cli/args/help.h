@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 
 /* The common options alone. */
 void vf_help_common(FILE *out, const vf_option *options);

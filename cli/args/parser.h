@@ -3,7 +3,7 @@
 #ifndef VF_CLI_ARGS_PARSER_H
 #define VF_CLI_ARGS_PARSER_H
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 
 enum { VF_MAX_OPTIONS = 128 };
 

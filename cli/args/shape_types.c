@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/args/scan.h"
+#include "core/options/scan.h"
 #include "core/settings.h"
 #include "io/regions.h"
 #include "io/text.h"

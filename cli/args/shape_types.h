@@ -2,7 +2,7 @@
 #ifndef VF_CLI_ARGS_SHAPE_TYPES_H
 #define VF_CLI_ARGS_SHAPE_TYPES_H
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 
 extern const vf_option_type vf_size_type;  /* vf_size, from WxH */
 extern const vf_option_type vf_rect_type;  /* vf_rect, from WxH+X+Y */

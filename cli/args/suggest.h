@@ -2,7 +2,7 @@
 #ifndef VF_CLI_ARGS_SUGGEST_H
 #define VF_CLI_ARGS_SUGGEST_H
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 
 /* The option that the first length bytes of typed misspell or abbreviate, or NULL if none is near
  * enough. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/args/types.h"
+#include "core/options/types.h"
 
 vf_offer vf_offer_for(const vf_option *option)
 {

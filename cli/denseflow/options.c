@@ -6,9 +6,9 @@
 
 #include "cli/args/help.h"
 #include "cli/args/parser.h"
-#include "cli/args/scan.h"
-#include "cli/args/types.h"
 #include "cli/cpus.h"
+#include "core/options/scan.h"
+#include "core/options/types.h"
 #include "io/denseflow/h5.h"
 #include "io/name.h"
 

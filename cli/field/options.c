@@ -3,7 +3,7 @@
 
 #include "cli/args/help.h"
 #include "cli/args/parser.h"
-#include "cli/args/types.h"
+#include "core/options/types.h"
 #include "core/shapes.h"
 #include "io/file.h"
 #include "io/name.h"

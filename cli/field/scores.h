@@ -2,7 +2,7 @@
 #ifndef VF_CLI_FIELD_SCORES_H
 #define VF_CLI_FIELD_SCORES_H
 
-#include "core/flow/score.h"
+#include "core/analyses/flow/score.h"
 #include "core/status.h"
 
 typedef struct {

@@ -5,10 +5,10 @@
 
 #include "cli/args/help.h"
 #include "cli/args/parser.h"
-#include "cli/args/scan.h"
 #include "cli/args/shape_types.h"
-#include "cli/args/types.h"
 #include "cli/cpus.h"
+#include "core/options/scan.h"
+#include "core/options/types.h"
 #include "io/name.h"
 
 static bool trains(const void *config)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 #include "core/train/train.h"
 
 typedef struct {

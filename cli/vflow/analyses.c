@@ -48,7 +48,7 @@ unsigned vf_measured(const vf_settings *settings)
     return measured;
 }
 
-void vf_choose_analyses(unsigned measure, vf_output_settings *output, vf_settings *settings)
+void vf_choose_analyses(unsigned measure, vf_write_settings *output, vf_settings *settings)
 {
     unsigned named = 0;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)

@@ -3,7 +3,7 @@
 #define VF_CLI_VFLOW_ANALYSES_H
 
 #include "core/settings.h"
-#include "io/write/destination.h"
+#include "io/write/settings.h"
 
 /* What may be true of an analysis. */
 enum {
@@ -19,7 +19,7 @@ extern const char *const vf_measure_names[];
 
 /* Enables each analysis that its destination or a bit of `measure` asks for, or if there is none,
  * those that --annotate draws. Also sets the output's needs_pair. */
-void vf_choose_analyses(unsigned measure, vf_output_settings *output, vf_settings *settings);
+void vf_choose_analyses(unsigned measure, vf_write_settings *output, vf_settings *settings);
 
 /* Whether an analysis is enabled that has all of these traits. */
 bool vf_runs_analysis(const vf_settings *settings, unsigned traits);

@@ -6,7 +6,7 @@
 
 #include "cli/vflow/config.h"
 #include "core/pool.h"
-#include "io/write/output.h"
+#include "io/write/job_writer.h"
 
 typedef struct {
     const vf_config *config;

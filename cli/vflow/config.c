@@ -5,7 +5,7 @@
 
 #include "cli/cpus.h"
 #include "cli/vflow/destinations.h"
-#include "core/motion/sightings.h"
+#include "core/analyses/events/labels.h"
 #include "io/regions.h"
 
 enum { URL_TIMEOUT = 30 };
@@ -24,7 +24,7 @@ static void fill_in_solver(vf_flow_settings *flow)
 
 static void fill_in_defaults(vf_config *config)
 {
-    vf_output_settings *output = &config->output;
+    vf_write_settings *output = &config->output;
     vf_choose_analyses(config->measure, output, &config->settings);
     fill_in_solver(&config->settings.flow);
     vf_destinations_fill_in(config);
@@ -48,7 +48,7 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
 }
 
 /* Files that the options name are read before any output is opened. */
-static vf_status spare(const char *const *paths, int count, const vf_output_settings *output,
+static vf_status spare(const char *const *paths, int count, const vf_write_settings *output,
                        vf_error *err)
 {
     const char *const records[] = { output->json, output->csv };

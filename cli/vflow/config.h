@@ -13,7 +13,7 @@
 #include "io/ffmpeg/trust.h"
 #include "io/input/input.h"
 #include "io/listing/listing.h"
-#include "io/write/output.h"
+#include "io/write/job_writer.h"
 
 typedef struct {
     vf_args args;
@@ -23,7 +23,7 @@ typedef struct {
     vf_settings settings;
     vf_models models;
     vf_region_files region_files;
-    vf_output_settings output;
+    vf_write_settings output;
     vf_path video_directory; /* for the folders of jobs that cannot share one video file */
     vf_path numbered_video;  /* for a live source whose video file is taken */
     unsigned measure;        /* bit i stands for vf_measure_names[i] */

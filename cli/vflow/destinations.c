@@ -10,11 +10,11 @@
 #include "io/listing/names.h"
 #include "io/name.h"
 #include "io/path.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
 _Static_assert((int)VF_DESTINATIONS <= (int)VF_MAX_OUTPUTS, "the listing knows every directory");
 
-static unsigned default_formats(const vf_output_settings *output, vf_destination to)
+static unsigned default_formats(const vf_write_settings *output, vf_destination to)
 {
     const vf_route route = vf_route_of(output, to);
     if (route == VF_ROUTE_VIDEO)
@@ -35,7 +35,7 @@ static const char *directory_for(const char *video, vf_path *directory)
 
 void vf_destinations_fill_in(vf_config *config)
 {
-    vf_output_settings *output = &config->output;
+    vf_write_settings *output = &config->output;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
         const vf_route route = vf_route_of(output, to);
         if (route != VF_ROUTE_NONE && !output->formats[to])
@@ -60,7 +60,7 @@ static vf_status check_apart(claim a, claim b, vf_error *err)
                    vf_output_label(a.name));
 }
 
-static vf_status check_claims(const vf_output_settings *output, const char *json_option,
+static vf_status check_claims(const vf_write_settings *output, const char *json_option,
                               vf_error *err)
 {
     claim claims[VF_DESTINATIONS + 2] = { [VF_DESTINATIONS] = { json_option, output->json, false },
@@ -78,7 +78,7 @@ static vf_status check_claims(const vf_output_settings *output, const char *json
     return VF_OK;
 }
 
-static vf_status check_stream(const vf_output_settings *output, vf_destination to, bool to_terminal,
+static vf_status check_stream(const vf_write_settings *output, vf_destination to, bool to_terminal,
                               vf_error *err)
 {
     const char *name = vf_destinations[to].name;
@@ -95,7 +95,7 @@ static vf_status check_stream(const vf_output_settings *output, vf_destination t
 }
 
 /* Whoever names out.avi or out.png does not expect a directory of that name. */
-static vf_status check_annotate_name(const vf_output_settings *output, vf_error *err)
+static vf_status check_annotate_name(const vf_write_settings *output, vf_error *err)
 {
     const char *name = output->to[VF_TO_ANNOTATE];
     if (vf_route_of(output, VF_TO_ANNOTATE) != VF_ROUTE_FOLDERS ||
@@ -116,7 +116,7 @@ static vf_status check_table_name(const char *option, const char *name, vf_error
                    name);
 }
 
-vf_status vf_destinations_check(const vf_output_settings *output, const char *json_option,
+vf_status vf_destinations_check(const vf_write_settings *output, const char *json_option,
                                 bool stdout_is_terminal, vf_error *err)
 {
     if (vf_count_routes(output, VF_ROUTE_NONE) == VF_DESTINATIONS && !output->json && !output->csv)
@@ -152,7 +152,7 @@ static bool may_be_live(const char *input)
 
 vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_error *err)
 {
-    vf_output_settings *output = &config->output;
+    vf_write_settings *output = &config->output;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
         if (vf_route_of(output, to) == VF_ROUTE_VIDEO && (listing->is_batch || config->inputs.root))
             output->to[to] = config->inputs.outputs[to];

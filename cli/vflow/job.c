@@ -18,7 +18,7 @@ typedef struct {
 
     vf_identity input;
     json_t *described;
-    vf_output *output;
+    vf_job_writer *output;
     vf_resumed_source resumed;
 } job_state;
 
@@ -76,7 +76,7 @@ static vf_status open_output(job_state *job, vf_error *err)
     job->described = vf_describe_job(job->config, job->base.geometry.size);
     if (!job->described)
         return vf_fail_memory(err);
-    const vf_output_job output_job = {
+    const vf_write_job output_job = {
         .listed = job->listed,
         .input = &job->input,
         .source = job->base.source,
@@ -90,14 +90,14 @@ static vf_status open_output(job_state *job, vf_error *err)
         .warn = vf_job_warn,
         .context = job->base.order->notices,
     };
-    return vf_output_open(&output_job, job->base.command->records, &job->output, err);
+    return vf_job_writer_open(&output_job, job->base.command->records, &job->output, err);
 }
 
 static vf_status run_pipeline(job_state *job, vf_error *err)
 {
     vf_sink *sinks[VF_MAX_SINKS];
-    const int sink_count = vf_output_sinks(job->output, sinks);
-    job->base.earlier_tracks = (int)MIN(vf_output_earlier(job->output).tracks, INT_MAX);
+    const int sink_count = vf_job_writer_sinks(job->output, sinks);
+    job->base.earlier_tracks = (int)MIN(vf_job_writer_earlier(job->output).tracks, INT_MAX);
     job->resumed = vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
                                         &job->base.order->progress->passed);
     return vf_job_run_pipeline(&job->base, &job->resumed.source, sinks, sink_count, err);
@@ -143,7 +143,7 @@ static vf_status record_outcome(job_state *job, vf_error *err)
         .error = status == VF_JOB_OK ? NULL : job->base.result->err.message,
     };
     if (job->output)
-        return vf_output_close(job->output, &outcome, job->base.result->written, err);
+        return vf_job_writer_close(job->output, &outcome, job->base.result->written, err);
     return vf_records_end(job->base.command->records, job->listed->name, &outcome, err);
 }
 

@@ -7,7 +7,7 @@
 #include "cli/vflow/batch/lanes.h"
 #include "cli/vflow/command.h"
 #include "cli/vflow/report/notices.h"
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 
 typedef struct {
     const vf_listed_job *listed;

@@ -2,7 +2,7 @@
 
 #include <isa-l/crc.h>
 
-#include "cli/args/types.h"
+#include "core/options/types.h"
 #include "io/model/model.h"
 #include "io/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_MODELS_H
 #define VF_CLI_VFLOW_MODELS_H
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 #include "core/settings.h"
 
 typedef struct {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/args/scan.h"
-#include "cli/args/types.h"
 #include "cli/vflow/device.h"
-#include "core/tensor/activations.h"
+#include "core/analyses/tensor/activations.h"
+#include "core/options/scan.h"
+#include "core/options/types.h"
 #include "io/listing/listing.h"
 #include "io/text.h"
 

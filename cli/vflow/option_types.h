@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_OPTION_TYPES_H
 #define VF_CLI_VFLOW_OPTION_TYPES_H
 
-#include "cli/args/option.h"
+#include "core/options/option.h"
 #include "core/settings.h"
 
 typedef struct {

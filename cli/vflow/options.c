@@ -3,9 +3,9 @@
 
 #include "cli/args/parser.h"
 #include "cli/args/shape_types.h"
-#include "cli/args/types.h"
 #include "cli/cpus.h"
 #include "cli/vflow/config.h"
+#include "core/options/types.h"
 #include "io/name.h"
 
 static const vf_settings *settings_of(const void *config)
@@ -13,7 +13,7 @@ static const vf_settings *settings_of(const void *config)
     return &((const vf_config *)config)->settings;
 }
 
-static const vf_output_settings *output_of(const void *config)
+static const vf_write_settings *output_of(const void *config)
 {
     return &((const vf_config *)config)->output;
 }
@@ -85,7 +85,7 @@ static bool writes_colour(const void *config)
 
 static bool writes_bytes(const void *config)
 {
-    const vf_output_settings *output = output_of(config);
+    const vf_write_settings *output = output_of(config);
     return output->formats[VF_TO_FLOW] & VF_FLOW_XY || output->flow_dtype == VF_DTYPE_U8;
 }
 

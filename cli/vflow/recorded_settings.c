@@ -1,6 +1,6 @@
 #include "cli/vflow/recorded_settings.h"
 
-#include "core/flow/colour_scale.h"
+#include "core/analyses/flow/colour_scale.h"
 #include "io/store/json.h"
 
 static json_t *measured_by(const vf_settings *settings)

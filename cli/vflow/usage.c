@@ -3,7 +3,7 @@
 #include "cli/args/help.h"
 #include "cli/program.h"
 #include "cli/vflow/config.h"
-#include "core/tensor/activations.h"
+#include "core/analyses/tensor/activations.h"
 #include "cuda/cuda.h"
 #include "io/ffmpeg/version.h"
 

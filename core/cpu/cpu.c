@@ -5,17 +5,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/analyses/detect/stages.h"
+#include "core/analyses/diff/stages.h"
+#include "core/analyses/flow/dis/stages.h"
+#include "core/analyses/flow/field/stages.h"
+#include "core/analyses/flow/hs/stages.h"
+#include "core/analyses/flow/tvl1/stages.h"
+#include "core/analyses/motion/stages.h"
+#include "core/analyses/tensor/stages.h"
 #include "core/clock.h"
 #include "core/cpu/stage.h"
-#include "core/detect/stages.h"
-#include "core/diff/stages.h"
-#include "core/flow/dis/stages.h"
-#include "core/flow/field/stages.h"
-#include "core/flow/hs/stages.h"
-#include "core/flow/tvl1/stages.h"
 #include "core/frame/stages.h"
-#include "core/motion/stages.h"
-#include "core/tensor/stages.h"
 
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
  * balance the load no better. */
@@ -104,8 +104,8 @@ static vf_status wait_for(vf_backend *be, int slot, double *seconds, vf_error *e
 static const vf_device_ops ops = { .close = close_cpu,
                                    .available = available,
                                    .reserve = reserve,
-                                   .push = transfer,
-                                   .fetch = transfer,
+                                   .upload = transfer,
+                                   .download = transfer,
                                    .clear = clear,
                                    .replay = replay,
                                    .drain = drain,

@@ -3,7 +3,7 @@
 #define VF_CORE_DRAW_LAYERS_H
 
 #include "core/draw/canvas.h"
-#include "core/run/result.h"
+#include "core/graph/result.h"
 
 /* An arrow from each point of a grid at which something moves. Its length grows with the square
  * root of the speed, and fills the grid's step at the flow's colour scale. */

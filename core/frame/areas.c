@@ -76,7 +76,7 @@ void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geome
         for (int y = 0; y < geometry->size.height; y++, row += geometry->size.width)
             areas->pixels[area] += vf_area_row(row, y, area, settings, geometry);
     }
-    be->ops->push(be, areas->masks, pixels * (size_t)areas->count);
+    be->ops->upload(be, areas->masks, pixels * (size_t)areas->count);
 }
 
 bool vf_area_holds(const vf_areas *areas, int area, vf_size size, vf_point point)

@@ -140,8 +140,8 @@ static void start_filter(const vf_axis_filter *filter, vf_backend *be)
     for (int i = 0; i < filter->to; i++)
         first[i] = (filter->bilinear ? weigh_neighbours : weigh_inputs)(filter, i,
                                                                         weights + i * filter->taps);
-    be->ops->push(be, filter->first, first_bytes(filter));
-    be->ops->push(be, filter->weights, weight_bytes(filter));
+    be->ops->upload(be, filter->first, first_bytes(filter));
+    be->ops->upload(be, filter->weights, weight_bytes(filter));
 }
 
 static vf_filter on_device(const vf_axis_filter *filter)
@@ -178,7 +178,7 @@ static vf_tone_map tone_map_for(vf_ingest *ingest, vf_backend *be, const vf_pict
         return (vf_tone_map){ 0 };
     if (!ingest->has_tone_tables) {
         vf_tone_tables_fill(ingest->tone_tables.host);
-        be->ops->push(be, ingest->tone_tables, sizeof(vf_tone_tables));
+        be->ops->upload(be, ingest->tone_tables, sizeof(vf_tone_tables));
         ingest->has_tone_tables = true;
     }
     return vf_tone_map_for(picture, ingest->tone_tables.device);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/detect/overlap.h"
+#include "core/analyses/detect/overlap.h"
 
 enum { MISS_RATE_POINTS = 9 };
 /* Stands in for a miss rate of 0, which has no logarithm. */

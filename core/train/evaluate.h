@@ -3,7 +3,7 @@
 #ifndef VF_CORE_TRAIN_EVALUATE_H
 #define VF_CORE_TRAIN_EVALUATE_H
 
-#include "core/detect/detection.h"
+#include "core/analyses/detect/detection.h"
 #include "core/train/images.h"
 
 /* The intersection over union at which a detection has found an object. */

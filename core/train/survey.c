@@ -1,6 +1,6 @@
 #include "core/train/survey.h"
 
-#include "core/detect/pick.h"
+#include "core/analyses/detect/pick.h"
 #include "core/settings.h"
 #include "core/train/viewer.h"
 

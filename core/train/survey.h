@@ -2,8 +2,8 @@
 #ifndef VF_CORE_TRAIN_SURVEY_H
 #define VF_CORE_TRAIN_SURVEY_H
 
-#include "core/detect/detection.h"
-#include "core/detect/model.h"
+#include "core/analyses/detect/detection.h"
+#include "core/analyses/detect/model.h"
 #include "core/train/images.h"
 #include "core/train/workshop.h"
 

@@ -2,7 +2,7 @@
 #ifndef VF_CORE_TRAIN_TRAIN_H
 #define VF_CORE_TRAIN_TRAIN_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
 #include "core/train/images.h"
 #include "core/train/workshop.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/detect/pixel.h"
+#include "core/analyses/detect/pixel.h"
 #include "core/train/random.h"
 
 enum { TRIALS = 640, LEVELS = 256, WIDEST = VF_LEAVES / 2 };

@@ -2,7 +2,7 @@
 #ifndef VF_CORE_TRAIN_TREE_H
 #define VF_CORE_TRAIN_TREE_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
 #include "core/pool.h"
 
 enum { VF_MAX_DRAWN = 4096 };

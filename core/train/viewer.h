@@ -2,7 +2,7 @@
 #ifndef VF_CORE_TRAIN_VIEWER_H
 #define VF_CORE_TRAIN_VIEWER_H
 
-#include "core/detect/search.h"
+#include "core/analyses/detect/search.h"
 #include "core/train/images.h"
 #include "core/train/workshop.h"
 

@@ -1,7 +1,7 @@
 #ifndef VF_CORE_TRAIN_WINDOW_H
 #define VF_CORE_TRAIN_WINDOW_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
 #include "core/train/images.h"
 
 /* Sets the model's object and least height to suit the labelled boxes, and its window unless that

@@ -1,4 +1,4 @@
-#include "core/diff/stages.h"
+#include "core/analyses/diff/stages.h"
 #include "cuda/kernels/rows.cuh"
 
 static const unsigned EACH_BYTE = 0x01010101;

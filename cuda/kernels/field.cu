@@ -1,5 +1,5 @@
-#include "core/flow/field/pixel.h"
-#include "core/flow/field/wheel.h"
+#include "core/analyses/flow/field/pixel.h"
+#include "core/analyses/flow/field/wheel.h"
 #include "cuda/kernels/launch.cuh"
 
 static __device__ void enlarge_pixel(const vf_enlarge *s, int field, int x, int y)

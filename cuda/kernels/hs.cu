@@ -1,7 +1,7 @@
 #include <climits>
 #include <cuda_pipeline_primitives.h>
 
-#include "core/flow/hs/pixel.h"
+#include "core/analyses/flow/hs/pixel.h"
 #include "cuda/kernels/launch.cuh"
 
 static void warp(vf_backend *be, const vf_hs_warp *s)

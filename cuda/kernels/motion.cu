@@ -2,7 +2,7 @@
  * number counts for more than their bandwidth. */
 #include <limits.h>
 
-#include "core/motion/pixel.h"
+#include "core/analyses/motion/pixel.h"
 #include "cuda/kernels/launch.cuh"
 
 static __device__ void condense_cell(const vf_condense *s, int, int x, int y)

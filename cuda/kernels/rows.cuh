@@ -3,7 +3,7 @@
 #ifndef VF_CUDA_KERNELS_ROWS_CUH
 #define VF_CUDA_KERNELS_ROWS_CUH
 
-#include "core/tensor/lookup.h"
+#include "core/analyses/tensor/lookup.h"
 #include "cuda/kernels/launch.cuh"
 
 enum { PIECE = 16, SECTOR = 32, ROW_WARPS = 4 };

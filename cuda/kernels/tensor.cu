@@ -1,4 +1,4 @@
-#include "core/tensor/stages.h"
+#include "core/analyses/tensor/stages.h"
 #include "cuda/kernels/rows.cuh"
 
 struct channel_row {

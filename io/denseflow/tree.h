@@ -3,7 +3,7 @@
 #ifndef VF_IO_DENSEFLOW_TREE_H
 #define VF_IO_DENSEFLOW_TREE_H
 
-#include "core/run/sink.h"
+#include "core/graph/sink.h"
 #include "io/formats/clipping.h"
 #include "io/store/folder.h"
 

@@ -5,7 +5,7 @@
 
 #include <libavformat/avio.h>
 
-#include "core/run/source.h"
+#include "core/graph/source.h"
 #include "io/ffmpeg/remote.h"
 
 /* What is known of an input that is no local file. */

@@ -5,7 +5,7 @@
 #ifndef VF_IO_FORMATS_FLOW_FILE_H
 #define VF_IO_FORMATS_FLOW_FILE_H
 
-#include "core/flow/vectors.h"
+#include "core/analyses/flow/vectors.h"
 #include "io/formats/flow_layout.h"
 
 typedef struct {

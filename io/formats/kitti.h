@@ -2,7 +2,7 @@
 #ifndef VF_IO_FORMATS_KITTI_H
 #define VF_IO_FORMATS_KITTI_H
 
-#include "core/flow/vectors.h"
+#include "core/analyses/flow/vectors.h"
 #include "io/file.h"
 #include "io/formats/flow_layout.h"
 

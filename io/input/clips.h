@@ -4,7 +4,7 @@
 #ifndef VF_IO_INPUT_CLIPS_H
 #define VF_IO_INPUT_CLIPS_H
 
-#include "core/run/source.h"
+#include "core/graph/source.h"
 #include "io/file.h"
 
 /* "mp4", "mkv" or "mov". NULL if clips were not requested, or the input consists of images. */

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "core/backend.h"
-#include "core/run/source.h"
+#include "core/graph/source.h"
 #include "core/settings.h"
 
 typedef enum { VF_DECODER_AUTO, VF_DECODER_SOFTWARE, VF_DECODER_NVDEC } vf_decoder_choice;

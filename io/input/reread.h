@@ -3,7 +3,7 @@
 #ifndef VF_IO_INPUT_REREAD_H
 #define VF_IO_INPUT_REREAD_H
 
-#include "core/run/source.h"
+#include "core/graph/source.h"
 #include "io/file.h"
 
 /* Whether clips were requested of such a file. */

@@ -11,7 +11,7 @@
 #include "io/store/manifest.h"
 #include "io/store/temporary.h"
 #include "io/text.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
 static bool has_video_extension(const char *path)
 {

@@ -2,7 +2,7 @@
 #ifndef VF_IO_MODEL_KEYS_H
 #define VF_IO_MODEL_KEYS_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
 #include "io/model/outline.h"
 
 /* An int, a float that is too small to make any score overflow, a bool, a vf_norm and a label. */

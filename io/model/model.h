@@ -2,7 +2,7 @@
 #ifndef VF_IO_MODEL_MODEL_H
 #define VF_IO_MODEL_MODEL_H
 
-#include "core/detect/model.h"
+#include "core/analyses/detect/model.h"
 
 /* These give a model that is safe to search with, to be freed by vf_model_free(), or else leave it
  * clear. They fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <time.h>
 
-#include "core/run/source.h"
+#include "core/graph/source.h"
 #include "io/input/image/pattern.h"
 
 typedef struct {

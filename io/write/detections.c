@@ -44,7 +44,7 @@ static size_t count_detections(const vf_result *result)
     return result->detect.count;
 }
 
-static bool write_csv_row(FILE *out, const vf_subject *subject, size_t row)
+static bool write_csv_row(FILE *out, const vf_write_context *subject, size_t row)
 {
     const vf_detection *d = &subject->result->detect.items[row];
     const figures f = figures_of(d);
@@ -60,7 +60,7 @@ static bool write_csv_row(FILE *out, const vf_subject *subject, size_t row)
 
 /* Frames and coordinates count from 1. MOTChallenge has the id -1 only in files of detections:
  * among tracks, scorers take it for one more object, or refuse it. */
-static bool write_mot_row(FILE *out, const vf_subject *subject, size_t row)
+static bool write_mot_row(FILE *out, const vf_write_context *subject, size_t row)
 {
     const vf_detection *d = &subject->result->detect.items[row];
     if (subject->job->settings->detect.track && !d->track)
@@ -86,7 +86,7 @@ static json_t *image_id_of(const char *name)
                : vf_json_text(stem.text);
 }
 
-static bool write_coco_image(FILE *out, const vf_subject *subject)
+static bool write_coco_image(FILE *out, const vf_write_context *subject)
 {
     const vf_stamp *stamp = &subject->result->stamp;
     if (!subject->job->source->is_image_sequence)
@@ -99,7 +99,7 @@ static bool write_coco_image(FILE *out, const vf_subject *subject)
     return whole;
 }
 
-static bool write_coco_row(FILE *out, const vf_subject *subject, size_t row)
+static bool write_coco_row(FILE *out, const vf_write_context *subject, size_t row)
 {
     const vf_detection *d = &subject->result->detect.items[row];
     const figures f = figures_of(d);

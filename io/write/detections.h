@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
 /* A new array for a frame's record; NULL without memory. */
 json_t *vf_detections_json(const vf_detect_settings *settings, const vf_detect_result *found);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/draw/annotate.h"
-#include "core/draw/heatmap.h"
-#include "core/draw/plot.h"
+#include "core/analyses/annotate/annotate.h"
+#include "core/analyses/events/plot.h"
+#include "core/analyses/heatmap/drawing.h"
 #include "io/formats/png.h"
 #include "io/input/clips.h"
 #include "io/name.h"
@@ -21,14 +21,14 @@ typedef struct {
 
 struct vf_event_writer {
     vf_sink sink; /* first, since its commit is given its address */
-    const vf_output_job *job;
+    const vf_write_job *job;
     vf_target target;
     vf_settings settings; /* as if motion ran alone */
     vf_job_file table, rejected, plot, heatmap;
     vf_files *stills, *clips; /* NULL if they are not wanted */
     bool streams;
 
-    vf_events *events;
+    vf_segmenter *events;
     vf_history *history;
     vf_heat heat;
     uint8_t *pictures[VF_MAX_REGIONS]; /* of each area's open event */
@@ -110,7 +110,7 @@ static vf_status write_row(vf_event_writer *self, vf_job_file *table, const vf_f
 
 static void explain_no_clips(const vf_event_writer *self)
 {
-    const vf_output_job *job = self->job;
+    const vf_write_job *job = self->job;
     if (job->output->formats[VF_TO_MOTION] & VF_MOTION_CLIPS && !vf_clip_extension(job->source) &&
         !atomic_exchange(&self->target.records->told_of_no_clips, true))
         job->warn(job->context, job->listed->name, "images give no clips");
@@ -228,7 +228,7 @@ static vf_status picture_event(vf_event_writer *self, const vf_event *event,
 
 static void forget_the_past(const vf_event_writer *self, double now)
 {
-    double earliest = fmin(now, vf_events_earliest_start(self->events));
+    double earliest = fmin(now, vf_segmenter_earliest_start(self->events));
     for (int i = 0; i < self->waiting_count; i++)
         earliest = fmin(earliest, self->waiting[i].event.start);
     vf_clip_forget(self->job->source, earliest - self->settings.motion.before);
@@ -249,7 +249,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     self->frames++;
 
     vf_event_news news;
-    vf_events_add(self->events, result, &news);
+    vf_segmenter_add(self->events, result, &news);
     failures f = { .first = err };
     end_events(self, &news, &f);
     for (int i = 0; self->stills && i < news.pictured_count; i++)
@@ -265,7 +265,7 @@ vf_status vf_event_writer_finish(vf_event_writer *self, vf_error *err)
     if (self->frames == 0)
         return VF_OK;
     vf_event_news news;
-    vf_events_flush(self->events, &news);
+    vf_segmenter_flush(self->events, &news);
     failures f = { .first = err };
     end_events(self, &news, &f);
     give_out_waiting(self, INFINITY, &f);
@@ -284,7 +284,7 @@ vf_status vf_event_writer_finish(vf_event_writer *self, vf_error *err)
 
 static vf_status announce(vf_event_writer *self, vf_choice choice, vf_error *err)
 {
-    const vf_output_job *job = self->job;
+    const vf_write_job *job = self->job;
     vf_folder *folder = self->target.folder;
     const vf_kind *kind = choice.kind;
     const char *container = vf_clip_extension(job->source);
@@ -307,7 +307,7 @@ static vf_status announce(vf_event_writer *self, vf_choice choice, vf_error *err
                          kind->format == VF_MOTION_STILLS ? &self->stills : &self->clips, err);
 }
 
-vf_status vf_event_writer_open(const vf_output_job *job, vf_target target, vf_event_writer **writer,
+vf_status vf_event_writer_open(const vf_write_job *job, vf_target target, vf_event_writer **writer,
                                vf_error *err)
 {
     vf_event_writer *self = *writer = calloc(1, sizeof *self);
@@ -324,7 +324,7 @@ vf_status vf_event_writer_open(const vf_output_job *job, vf_target target, vf_ev
     for (int i = 0; target.folder && i < choices.count; i++)
         if (!vf_kind_shows_frames(choices.items[i].kind))
             VF_TRY(announce(self, choices.items[i], err));
-    self->events = vf_events_open(&self->settings);
+    self->events = vf_segmenter_open(&self->settings);
     self->history = self->plot.files ? vf_history_open(&self->settings) : NULL;
     return self->events && (self->history || !self->plot.files) ? VF_OK : vf_fail_memory(err);
 }
@@ -347,6 +347,6 @@ void vf_event_writer_close(vf_event_writer *self)
     av_free(self->waiting);
     vf_heat_free(&self->heat);
     vf_history_close(self->history);
-    vf_events_close(self->events);
+    vf_segmenter_close(self->events);
     free(self);
 }

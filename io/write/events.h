@@ -9,7 +9,7 @@ typedef struct vf_event_writer vf_event_writer;
 
 /* Announces its files to the target's folder, if there is one. It needs closing even if this fails.
  */
-vf_status vf_event_writer_open(const vf_output_job *job, vf_target target, vf_event_writer **writer,
+vf_status vf_event_writer_open(const vf_write_job *job, vf_target target, vf_event_writer **writer,
                                vf_error *err);
 vf_sink *vf_event_writer_sink(vf_event_writer *self);
 

@@ -2,11 +2,11 @@
 #ifndef VF_IO_WRITE_JOB_H
 #define VF_IO_WRITE_JOB_H
 
-#include "core/run/sink.h"
+#include "core/graph/sink.h"
 #include "io/formats/clipping.h"
 #include "io/listing/listing.h"
 #include "io/store/completion.h"
-#include "io/write/destination.h"
+#include "io/write/settings.h"
 
 /* The options that affect results, as in a vf_wanted_settings. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     vf_size size;       /* of the first analysed frame */
     const char *device; /* its kind */
     const vf_settings *settings;
-    const vf_output_settings *output;
+    const vf_write_settings *output;
     json_t *described;          /* the values of the vf_described, for frames of this size */
     int64_t *events, *rejected; /* where they are counted, with motion */
     /* Who hears that there are no clips, or that flow was clipped. */
@@ -32,7 +32,7 @@ typedef struct {
     /* The caller leaves these zero. */
     vf_counts earlier; /* what a live source is numbered on from */
     vf_clipping *clipping;
-    bool is_futile; /* see vf_output_source_ends() */
-} vf_output_job;
+    bool is_futile; /* see vf_job_writer_source_ends() */
+} vf_write_job;
 
 #endif

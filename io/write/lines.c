@@ -153,7 +153,7 @@ static json_t *labels_of(const vf_event *event, const vf_detect_settings *detect
     return vf_json_unless(failed, labels);
 }
 
-char *vf_json_event(const vf_output_job *job, const vf_filed_event *filed)
+char *vf_json_event(const vf_write_job *job, const vf_filed_event *filed)
 {
     const vf_event *e = &filed->event;
     const char *name = vf_event_region(e, job->settings);
@@ -274,7 +274,7 @@ bool vf_csv_event_files(FILE *out, const char *still, const char *clip)
     return put_text(out, still) && put_text(out, clip) && fputc('\n', out) != EOF;
 }
 
-char *vf_csv_event(const vf_output_job *job, const vf_filed_event *filed)
+char *vf_csv_event(const vf_write_job *job, const vf_filed_event *filed)
 {
     char *text = NULL;
     size_t bytes;

@@ -2,7 +2,7 @@
 #ifndef VF_IO_WRITE_LINES_H
 #define VF_IO_WRITE_LINES_H
 
-#include "core/motion/events.h"
+#include "core/analyses/events/segmenter.h"
 #include "io/store/json.h"
 #include "io/write/job.h"
 
@@ -26,9 +26,9 @@ typedef struct {
     const char *still, *clip;
 } vf_filed_event;
 
-char *vf_json_event(const vf_output_job *job, const vf_filed_event *filed);
+char *vf_json_event(const vf_write_job *job, const vf_filed_event *filed);
 extern const char vf_events_header[];
-char *vf_csv_event(const vf_output_job *job, const vf_filed_event *filed);
+char *vf_csv_event(const vf_write_job *job, const vf_filed_event *filed);
 /* The cells still and clip, each after its comma, and the line break. Returns false if it fails. */
 bool vf_csv_event_files(FILE *out, const char *still, const char *clip);
 

@@ -58,7 +58,7 @@ static vf_status check_place(const vf_merged_events *merged, vf_error *err)
 }
 
 vf_status vf_merged_events_open(vf_merged_events *merged, const char *stem, bool is_wanted,
-                                const vf_output_settings *settings, const vf_listing *listing,
+                                const vf_write_settings *settings, const vf_listing *listing,
                                 vf_error *err)
 {
     *merged = (vf_merged_events){ .is_wanted = is_wanted, .listing = listing, .stem = stem };

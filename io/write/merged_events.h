@@ -19,7 +19,7 @@ typedef struct {
 
 /* Without overwrite, refuses a file that is in the way or is a single job's table. */
 vf_status vf_merged_events_open(vf_merged_events *merged, const char *stem, bool is_wanted,
-                                const vf_output_settings *settings, const vf_listing *listing,
+                                const vf_write_settings *settings, const vf_listing *listing,
                                 vf_error *err);
 
 /* The name of a job's own table, which is hidden if the batch's lies in the same folder. */

@@ -7,7 +7,7 @@
 
 #include "io/name.h"
 #include "io/store/manifest.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
 static bool is_discarded(const char *path)
 {
@@ -20,7 +20,7 @@ static bool claims_stdout(const char *path)
 }
 
 /* Names such as /dev/stdout, and links, get past the command line's own check. */
-static vf_status check_apart(const vf_output_settings *settings, vf_error *err)
+static vf_status check_apart(const vf_write_settings *settings, vf_error *err)
 {
     const char *json = settings->json, *csv = settings->csv;
     if (vf_count_routes(settings, VF_ROUTE_STREAM) + claims_stdout(json) + claims_stdout(csv) > 1)
@@ -31,7 +31,7 @@ static vf_status check_apart(const vf_output_settings *settings, vf_error *err)
 }
 
 /* Whether a job would take a file of this name for one of its own, and replace it. */
-static bool is_reserved(const char *path, const vf_output_settings *settings)
+static bool is_reserved(const char *path, const vf_write_settings *settings)
 {
     const char *name = vf_path_last(path);
     const vf_path parent = vf_path_parent(path);
@@ -54,7 +54,7 @@ static vf_status open_table(vf_records *records, vf_table *table, const char *pa
         return VF_OK;
     if (!vf_is_standard_stream(path) && vf_input_files_hold(&records->inputs, path))
         return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten", path);
-    const vf_output_settings *settings = records->settings;
+    const vf_write_settings *settings = records->settings;
     const vf_path parent = vf_path_parent(path);
     vf_directory made[VF_DESTINATIONS];
     int count = 0;
@@ -112,7 +112,7 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
 
 static vf_status open_all(vf_records *records, vf_error *err)
 {
-    const vf_output_settings *settings = records->settings;
+    const vf_write_settings *settings = records->settings;
     records->plans = calloc(records->listing->count + 1, sizeof *records->plans);
     if (!records->plans)
         return vf_fail_memory(err);
@@ -130,7 +130,7 @@ static vf_status open_all(vf_records *records, vf_error *err)
                                  records->listing, err);
 }
 
-vf_status vf_records_open(const vf_output_settings *settings, const vf_described *described,
+vf_status vf_records_open(const vf_write_settings *settings, const vf_described *described,
                           const vf_listing *listing, const char *list, vf_records **records,
                           vf_error *err)
 {
@@ -184,7 +184,7 @@ vf_demand vf_records_demand(const vf_records *records, vf_destination to)
     return demand;
 }
 
-json_t *vf_records_completion(const vf_records *records, const vf_output_job *job)
+json_t *vf_records_completion(const vf_records *records, const vf_write_job *job)
 {
     json_t *record = vf_identity_json(job->input);
     int failed = json_object_update_new(
@@ -221,7 +221,7 @@ static vf_status add(vf_records *records, vf_table *table, vf_row_type type, cha
     return status;
 }
 
-vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err)
+vf_status vf_records_start(vf_records *records, const vf_write_job *job, vf_error *err)
 {
     vf_table *const tables[] = { &records->csv, &records->json };
     for (int i = 0; i < 2; i++)
@@ -232,7 +232,7 @@ vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_err
     return VF_OK;
 }
 
-vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const vf_result *result,
                            uint32_t *csv_crc32, vf_error *err)
 {
     /* A job that needs a pair, and whose first frame has none, is about to fail. */
@@ -254,7 +254,7 @@ vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const 
                                    : VF_OK;
 }
 
-vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+vf_status vf_records_event(vf_records *records, const vf_write_job *job,
                            const vf_filed_event *filed, vf_error *err)
 {
     return records->json.rows.path

@@ -18,7 +18,7 @@ typedef struct {
 } vf_job_plan;
 
 typedef struct {
-    const vf_output_settings *settings;
+    const vf_write_settings *settings;
     const vf_listing *listing;
     const vf_described *described;
     vf_digest streamed; /* as in a vf_demand, but empty for NULL */
@@ -37,7 +37,7 @@ typedef struct {
 /* Refuses a file that is one of the inputs or their list, which may be NULL, and all that
  * vf_table_open() refuses. Takes settings that ask for neither file. The arguments must outlast the
  * records. */
-vf_status vf_records_open(const vf_output_settings *settings, const vf_described *described,
+vf_status vf_records_open(const vf_write_settings *settings, const vf_described *described,
                           const vf_listing *listing, const char *list, vf_records **records,
                           vf_error *err);
 /* Frees the records even if it fails. */
@@ -47,16 +47,16 @@ vf_status vf_records_close(vf_records *records, vf_error *err);
 vf_demand vf_records_demand(const vf_records *records, vf_destination to);
 /* A new record of completion for one of a job's outputs, as yet without a state; NULL without
  * memory. */
-json_t *vf_records_completion(const vf_records *records, const vf_output_job *job);
+json_t *vf_records_completion(const vf_records *records, const vf_write_job *job);
 
 /* Whether there is any file to write to. */
 bool vf_records_wanted(const vf_records *records);
 
-vf_status vf_records_start(vf_records *records, const vf_output_job *job, vf_error *err);
+vf_status vf_records_start(vf_records *records, const vf_write_job *job, vf_error *err);
 /* Adds the frame's rows to the job's checksum. */
-vf_status vf_records_frame(vf_records *records, const vf_output_job *job, const vf_result *result,
+vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const vf_result *result,
                            uint32_t *csv_crc32, vf_error *err);
-vf_status vf_records_event(vf_records *records, const vf_output_job *job,
+vf_status vf_records_event(vf_records *records, const vf_write_job *job,
                            const vf_filed_event *filed, vf_error *err);
 /* Also serves a job that failed before it had an output. One that was skipped is left out of a
  * file, which has its records. */

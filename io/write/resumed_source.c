@@ -6,12 +6,12 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     for (;; *self->shown = ++self->passed) {
         const vf_status status = self->whole->read(self->whole, frame, err);
         if (status != VF_OK || !frame->owner) {
-            vf_output_source_ends(self->output, self->passed + self->given);
+            vf_job_writer_source_ends(self->output, self->passed + self->given);
             return status;
         }
-        frame->stamp.number += vf_output_earlier(self->output).frames;
+        frame->stamp.number += vf_job_writer_earlier(self->output).frames;
         if (self->given > 0 || *self->interrupt ||
-            !vf_output_has_frame(self->output, frame->stamp.number)) {
+            !vf_job_writer_has_frame(self->output, frame->stamp.number)) {
             self->given++;
             return VF_OK;
         }
@@ -31,7 +31,7 @@ static void cancel(vf_source *source)
     whole->cancel(whole);
 }
 
-vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_output *output,
+vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_job_writer *output,
                                        const atomic_int *interrupt, _Atomic int64_t *shown)
 {
     vf_resumed_source self = { *whole, .whole = whole, .output = output, .interrupt = interrupt,

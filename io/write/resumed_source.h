@@ -6,18 +6,18 @@
 
 #include <stdatomic.h>
 
-#include "io/write/output.h"
+#include "io/write/job_writer.h"
 
 typedef struct {
     vf_source source;
     vf_source *whole;
-    vf_output *output;
+    vf_job_writer *output;
     const atomic_int *interrupt;
     int64_t given, passed;  /* frames */
     _Atomic int64_t *shown; /* follows that, for other threads */
 } vf_resumed_source;
 
-vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_output *output,
+vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_job_writer *output,
                                        const atomic_int *interrupt, _Atomic int64_t *shown);
 
 #endif

@@ -5,13 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/draw/annotate.h"
+#include "core/analyses/annotate/annotate.h"
 #include "io/write/writers.h"
 
 /* As in vf_sink, but only for the frames that the kind covers. All but commit are optional. */
 typedef struct vf_way {
-    vf_status (*encode)(vf_file_sink *self, const vf_subject *subject, void **work, vf_error *err);
-    vf_status (*commit)(vf_file_sink *self, const vf_subject *subject, void *work, vf_error *err);
+    vf_status (*encode)(vf_file_sink *self, const vf_write_context *subject, void **work,
+                        vf_error *err);
+    vf_status (*commit)(vf_file_sink *self, const vf_write_context *subject, void *work,
+                        vf_error *err);
     void (*discard)(vf_file_sink *self, void *work);
     /* Completes and publishes a file that spans frames, of which there is at least one. */
     vf_status (*seal)(vf_file_sink *self, vf_error *err);
@@ -45,8 +47,8 @@ static void discard_file(vf_file_sink *self, void *work)
     free(work);
 }
 
-static vf_status write_file(const vf_file_sink *self, vf_temporary *temporary, vf_subject subject,
-                            vf_error *err)
+static vf_status write_file(const vf_file_sink *self, vf_temporary *temporary,
+                            vf_write_context subject, vf_error *err)
 {
     void *drawing;
     VF_TRY(draw(self, subject.result, &drawing, err));
@@ -59,7 +61,7 @@ static vf_status write_file(const vf_file_sink *self, vf_temporary *temporary, v
     return status == VF_OK ? vf_temporary_close(temporary, err) : status;
 }
 
-static vf_status encode_file(vf_file_sink *self, const vf_subject *subject, void **work,
+static vf_status encode_file(vf_file_sink *self, const vf_write_context *subject, void **work,
                              vf_error *err)
 {
     if (vf_files_keep(self->files, subject->result->stamp.number))
@@ -75,7 +77,7 @@ static vf_status encode_file(vf_file_sink *self, const vf_subject *subject, void
     return status;
 }
 
-static vf_status commit_file(vf_file_sink *self, const vf_subject *subject, void *work,
+static vf_status commit_file(vf_file_sink *self, const vf_write_context *subject, void *work,
                              vf_error *err)
 {
     const vf_status status =
@@ -94,7 +96,7 @@ static off_t piece_offset(const vf_file_sink *self, int64_t index)
     return (off_t)stacking->header_bytes + index * (off_t)stacking->piece_bytes(self->job);
 }
 
-static vf_status encode_piece(vf_file_sink *self, const vf_subject *subject, void **work,
+static vf_status encode_piece(vf_file_sink *self, const vf_write_context *subject, void **work,
                               vf_error *err)
 {
     (void)work;
@@ -108,7 +110,7 @@ static vf_status encode_piece(vf_file_sink *self, const vf_subject *subject, voi
     return vf_directory_status(piece.directory, piece.name.text, piece.file.error, err);
 }
 
-static vf_status commit_piece(vf_file_sink *self, const vf_subject *subject, void *work,
+static vf_status commit_piece(vf_file_sink *self, const vf_write_context *subject, void *work,
                               vf_error *err)
 {
     (void)self, (void)subject, (void)work, (void)err;
@@ -129,7 +131,7 @@ static const way as_stack = { encode_piece, commit_piece, NULL, seal_stack };
 /* A table. */
 
 /* To be freed; NULL without memory. */
-static char *rows_of(vf_file_sink *self, const vf_subject *subject)
+static char *rows_of(vf_file_sink *self, const vf_write_context *subject)
 {
     const vf_table_format *table = self->choice.kind->table;
     char *text = NULL;
@@ -148,7 +150,7 @@ static char *rows_of(vf_file_sink *self, const vf_subject *subject)
     return NULL;
 }
 
-static vf_status commit_rows(vf_file_sink *self, const vf_subject *subject, void *work,
+static vf_status commit_rows(vf_file_sink *self, const vf_write_context *subject, void *work,
                              vf_error *err)
 {
     (void)work;
@@ -174,7 +176,7 @@ static const way as_streamed_table = { NULL, commit_rows, NULL, NULL };
 
 /* A video. The work is a frame as the encoder takes it. */
 
-static vf_status encode_picture(vf_file_sink *self, const vf_subject *subject, void **work,
+static vf_status encode_picture(vf_file_sink *self, const vf_write_context *subject, void **work,
                                 vf_error *err)
 {
     void *drawing;
@@ -192,7 +194,7 @@ static void discard_picture(vf_file_sink *self, void *work)
 
 static vf_status open_video(vf_file_sink *self, vf_error *err)
 {
-    const vf_output_job *job = self->job;
+    const vf_write_job *job = self->job;
     const vf_destination to = self->choice.kind->to;
     self->path = malloc(sizeof *self->path);
     if (!self->path)
@@ -205,7 +207,7 @@ static vf_status open_video(vf_file_sink *self, vf_error *err)
                          vf_video_format_of(job), err);
 }
 
-static vf_status commit_picture(vf_file_sink *self, const vf_subject *subject, void *work,
+static vf_status commit_picture(vf_file_sink *self, const vf_write_context *subject, void *work,
                                 vf_error *err)
 {
     vf_status status = self->video ? VF_OK : open_video(self, err);
@@ -225,16 +227,16 @@ static const way as_video = { encode_picture, commit_picture, discard_picture, s
 
 /* Frames on standard output. The work is the drawing, if there is one. */
 
-static vf_status encode_streamed(vf_file_sink *self, const vf_subject *subject, void **work,
+static vf_status encode_streamed(vf_file_sink *self, const vf_write_context *subject, void **work,
                                  vf_error *err)
 {
     return draw(self, subject->result, work, err);
 }
 
-static vf_status commit_streamed(vf_file_sink *self, const vf_subject *subject, void *work,
+static vf_status commit_streamed(vf_file_sink *self, const vf_write_context *subject, void *work,
                                  vf_error *err)
 {
-    vf_subject drawn = *subject;
+    vf_write_context drawn = *subject;
     drawn.drawing = work;
     vf_file file = { .fd = STDOUT_FILENO };
     self->choice.kind->stream(&file, &drawn);
@@ -260,14 +262,14 @@ static bool takes(const vf_file_sink *self, const vf_result *result)
 static vf_status encode(vf_sink *sink, const vf_result *result, void **work, vf_error *err)
 {
     vf_file_sink *self = (vf_file_sink *)sink;
-    const vf_subject subject = { self->job, result, self->choice.direction, NULL };
+    const vf_write_context subject = { self->job, result, self->choice.direction, NULL };
     return takes(self, result) ? self->way->encode(self, &subject, work, err) : VF_OK;
 }
 
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
     vf_file_sink *self = (vf_file_sink *)sink;
-    const vf_subject subject = { self->job, result, self->choice.direction, NULL };
+    const vf_write_context subject = { self->job, result, self->choice.direction, NULL };
     if (!takes(self, result))
         return VF_OK;
     VF_TRY(self->way->commit(self, &subject, work, err));
@@ -293,7 +295,7 @@ static const way *way_of(const vf_kind *kind, bool stack, vf_target target)
 }
 
 /* The numbers of the files, as far as they can be told before reading. */
-static vf_numbers foresee(const vf_kind *kind, const vf_output_job *job)
+static vf_numbers foresee(const vf_kind *kind, const vf_write_job *job)
 {
     const vf_selection *selection = &job->settings->selection;
     const int64_t frames = vf_kind_expects(kind, job);
@@ -305,7 +307,7 @@ static vf_numbers foresee(const vf_kind *kind, const vf_output_job *job)
     return (vf_numbers){ 0, (frames - 1) * selection->every, selection->every };
 }
 
-vf_status vf_file_sink_init(vf_file_sink *sink, const vf_output_job *job, vf_choice choice,
+vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, vf_choice choice,
                             vf_target target, vf_error *err)
 {
     const way *chosen = way_of(choice.kind, job->output->stack, target);

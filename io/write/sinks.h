@@ -12,7 +12,7 @@ typedef struct vf_file_sink vf_file_sink;
 struct vf_file_sink {
     vf_sink sink;
     const struct vf_way *way;
-    const vf_output_job *job;
+    const vf_write_job *job;
     vf_choice choice;
     vf_target target;
     vf_files *files; /* if it has one for each frame */
@@ -26,7 +26,7 @@ struct vf_file_sink {
 };
 
 /* Announces the sink's files to the folder, if it has one. It stays at its address. */
-vf_status vf_file_sink_init(vf_file_sink *sink, const vf_output_job *job, vf_choice choice,
+vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, vf_choice choice,
                             vf_target target, vf_error *err);
 
 /* Whether its one file spans the frames and is kept, so that it must be given no results. */

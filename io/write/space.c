@@ -5,7 +5,7 @@
 #include <sys/statvfs.h>
 
 #include "io/units.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
 typedef struct {
     double least, usual;
@@ -22,7 +22,7 @@ static const struct {
     { "--flow-format xy", VF_FLOW_XY, VF_DTYPE_F32 },
 };
 
-static estimate estimate_of(const vf_output_job *job)
+static estimate estimate_of(const vf_write_job *job)
 {
     const double pixels = (double)vf_area(job->size);
     const vf_choices choices = vf_choose_kinds(job->output);
@@ -37,10 +37,10 @@ static estimate estimate_of(const vf_output_job *job)
     return total;
 }
 
-static void list_if_smaller(const vf_output_job *job, const vf_output_settings *settings,
+static void list_if_smaller(const vf_write_job *job, const vf_write_settings *settings,
                             const char *options, char *text, size_t capacity)
 {
-    vf_output_job other = *job;
+    vf_write_job other = *job;
     other.output = settings;
     const estimate size = estimate_of(&other);
     const vf_text usual = vf_bytes_text(size.usual);
@@ -49,9 +49,9 @@ static void list_if_smaller(const vf_output_job *job, const vf_output_settings *
                     usual.text);
 }
 
-static void list_smaller(const vf_output_job *job, char *text, size_t capacity)
+static void list_smaller(const vf_write_job *job, char *text, size_t capacity)
 {
-    vf_output_settings settings = *job->output;
+    vf_write_settings settings = *job->output;
     for (size_t i = 0; i < sizeof alternatives / sizeof *alternatives; i++) {
         settings.formats[VF_TO_FLOW] = alternatives[i].formats;
         settings.flow_dtype = alternatives[i].dtype;
@@ -62,7 +62,7 @@ static void list_smaller(const vf_output_job *job, char *text, size_t capacity)
     list_if_smaller(job, &settings, "--dtype f16", text, capacity);
 }
 
-static vf_status check_disk(const vf_output_job *job, const vf_directory *directory, int64_t freed,
+static vf_status check_disk(const vf_write_job *job, const vf_directory *directory, int64_t freed,
                             vf_error *err)
 {
     struct statvfs disk;
@@ -90,14 +90,14 @@ static bool share_disk(const vf_directory *a, const vf_directory *b)
            first.st_dev == second.st_dev;
 }
 
-vf_status vf_space_check(const vf_output_job *job, const vf_site sites[VF_DESTINATIONS],
+vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_DESTINATIONS],
                          vf_error *err)
 {
     for (const vf_site *site = sites; site < sites + VF_DESTINATIONS; site++) {
         if (!site->directory)
             continue;
-        vf_output_settings settings = *job->output;
-        vf_output_job on_disk = *job;
+        vf_write_settings settings = *job->output;
+        vf_write_job on_disk = *job;
         on_disk.output = &settings;
         int64_t freed = 0;
         for (vf_destination to = 0; to < VF_DESTINATIONS; to++)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_output_job *job,
+vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
                            vf_choice choice, const vf_name *name, vf_error *err)
 {
     const vf_kind *kind = choice.kind;

@@ -3,7 +3,7 @@
 #define VF_IO_WRITE_TARGET_H
 
 #include "io/store/folder.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 #include "io/write/records.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } vf_job_file;
 
 /* Announces it to the folder. `name` may be NULL for the kind's own. */
-vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_output_job *job,
+vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
                            vf_choice choice, const vf_name *name, vf_error *err);
 /* Whether it is wanted, and --resume has not kept it. */
 bool vf_job_file_is_due(const vf_job_file *file);

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/analyses/diff/stages.h"
+#include "core/analyses/diff/tables.h"
+#include "core/analyses/flow/field/wheel.h"
+#include "core/analyses/tensor/stages.h"
+#include "core/analyses/tensor/tables.h"
 #include "core/deflate/stages.h"
-#include "core/diff/stages.h"
-#include "core/diff/tables.h"
-#include "core/flow/field/wheel.h"
 #include "core/frame/ingest.h"
-#include "core/tensor/stages.h"
-#include "core/tensor/tables.h"
 #include "cuda/cuda.h"
 #include "cuda/device.h"
 #include "test/support/random.h"
@@ -203,8 +203,8 @@ static void fill_with_noise(const bench *b)
     for (uint8_t *at = b->blocks.host; at < (uint8_t *)b->blocks.host + HOST_BYTES; at++)
         *at = (uint8_t)test_between(&random, 0, 255);
     for (size_t at = 0; at < COPY_BYTES; at += HOST_BYTES)
-        b->be->ops->push(b->be, (vf_mirror){ (char *)b->blocks.device + at, b->blocks.host },
-                         HOST_BYTES);
+        b->be->ops->upload(b->be, (vf_mirror){ (char *)b->blocks.device + at, b->blocks.host },
+                           HOST_BYTES);
 }
 
 static void prepare(bench *b, const row *r, vf_size size)
@@ -218,7 +218,7 @@ static void prepare(bench *b, const row *r, vf_size size)
     const vf_mirror indices = vf_arena_mirror(&arena, 2 * FRAMES * sizeof(int));
     for (int i = 0; i < 2 * FRAMES; i++)
         ((int *)indices.host)[i] = i;
-    b->be->ops->push(b->be, indices, 2 * FRAMES * sizeof(int));
+    b->be->ops->upload(b->be, indices, 2 * FRAMES * sizeof(int));
     b->indices = indices.device;
 
     vf_error err;
@@ -260,8 +260,8 @@ static void time_deflating(bench *b, const char *name, float reach, bool rough)
     const size_t bytes = 3 * vf_area(size);
     paint_swirls(b->blocks.host, size, reach, rough);
     for (size_t i = 0; i < FRAMES; i++)
-        b->be->ops->push(b->be, (vf_mirror){ (char *)b->blocks.device + i * bytes, b->blocks.host },
-                         bytes);
+        b->be->ops->upload(
+            b->be, (vf_mirror){ (char *)b->blocks.device + i * bytes, b->blocks.host }, bytes);
     vf_arena arena = { .blocks = { b->out, b->blocks.host }, .host_bytes = bytes };
     b->deflate =
         (vf_deflate){ b->blocks.device, size, BATCH, vf_deflate_plan_scratch(size, BATCH, &arena),

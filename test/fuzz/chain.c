@@ -1,9 +1,10 @@
 /* Whatever is accepted as a chain must be safe to apply, and read back from its own text. */
-/* Links: core/tensor/activations.c core/tensor/chain.c core/tensor/chain_text.c */
+/* Links: core/analyses/tensor/activations.c core/analyses/tensor/chain.c
+ * core/analyses/tensor/chain_text.c */
 /* Links: core/spelling.c core/status.c */
 #include <stdlib.h>
 
-#include "core/tensor/chain.h"
+#include "core/analyses/tensor/chain.h"
 #include "test/fuzz/fuzz.h"
 
 static void assert_sound(const vf_chain *chain)

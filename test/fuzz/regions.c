@@ -1,6 +1,6 @@
 /* The text of a region file, and the values of --region and --ignore. */
 /* Links: io/regions.c io/document.c io/text.c io/secrets.c core/status.c */
-/* Links: cli/args/shape_types.c cli/args/scan.c */
+/* Links: cli/args/shape_types.c core/options/scan.c */
 #include "io/regions.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
-/* The stages of core/detect/stages.h, and the search of a scale as a whole. */
+/* The stages of core/analyses/detect/stages.h, and the search of a scale as a whole. */
 #ifndef VF_TEST_ORACLE_DETECT_H
 #define VF_TEST_ORACLE_DETECT_H
 
-#include "core/detect/detection.h"
-#include "core/detect/stages.h"
+#include "core/analyses/detect/detection.h"
+#include "core/analyses/detect/stages.h"
 #include "test/oracle/image.h"
 
 /* Planes whose rows alternate in one image. */

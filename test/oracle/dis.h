@@ -1,4 +1,4 @@
-/* The stages of core/flow/dis/stages.h. Images come without margins. */
+/* The stages of core/analyses/flow/dis/stages.h. Images come without margins. */
 #ifndef VF_TEST_ORACLE_DIS_H
 #define VF_TEST_ORACLE_DIS_H
 

@@ -1,4 +1,4 @@
-/* The stages of core/flow/field/stages.h. */
+/* The stages of core/analyses/flow/field/stages.h. */
 #ifndef VF_TEST_ORACLE_FIELD_H
 #define VF_TEST_ORACLE_FIELD_H
 

@@ -1,4 +1,4 @@
-/* The stages of core/flow/hs/stages.h, and Horn-Schunck flow as a whole. */
+/* The stages of core/analyses/flow/hs/stages.h, and Horn-Schunck flow as a whole. */
 #ifndef VF_TEST_ORACLE_HS_H
 #define VF_TEST_ORACLE_HS_H
 

@@ -1,9 +1,9 @@
-/* The stages of core/motion/stages.h that have one right answer. The others are a model with tuned
- * constants, and are tested by their properties. */
+/* The stages of core/analyses/motion/stages.h that have one right answer. The others are a model
+ * with tuned constants, and are tested by their properties. */
 #ifndef VF_TEST_ORACLE_MOTION_H
 #define VF_TEST_ORACLE_MOTION_H
 
-#include "core/motion/stages.h"
+#include "core/analyses/motion/stages.h"
 #include "test/oracle/image.h"
 
 /* One component, from the red, green and blue planes. */

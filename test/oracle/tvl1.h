@@ -1,4 +1,4 @@
-/* The stages of core/flow/tvl1/stages.h, and TV-L1 flow as a whole. */
+/* The stages of core/analyses/flow/tvl1/stages.h, and TV-L1 flow as a whole. */
 #ifndef VF_TEST_ORACLE_TVL1_H
 #define VF_TEST_ORACLE_TVL1_H
 

@@ -2,7 +2,7 @@
 #ifndef VF_TEST_QUALITY_FOOTAGE_H
 #define VF_TEST_QUALITY_FOOTAGE_H
 
-#include "core/detect/detection.h"
+#include "core/analyses/detect/detection.h"
 
 enum { MAX_SHOTS = 1024, MAX_PEOPLE = 32 };
 

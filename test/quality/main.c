@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/flow/score.h"
+#include "core/analyses/flow/score.h"
 #include "io/formats/flow_file.h"
 #include "test/quality/matches.h"
 #include "test/quality/motion.h"

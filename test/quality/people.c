@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/detect/tracker.h"
+#include "core/analyses/track/tracker.h"
 #include "core/train/evaluate.h"
 #include "test/quality/tracks.h"
 

@@ -3,7 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "core/detect/overlap.h"
+#include "core/analyses/detect/overlap.h"
 #include "core/train/evaluate.h"
 
 enum { MAX_TRACKS = 1024, NOBODY = -1 };

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "core/deflate/stages.h"
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 #include "test/oracle/film.h"
 #include "test/stages/backends.h"
 #include "test/support/random.h"
@@ -174,7 +174,7 @@ static vf_deflate_streams round_trip(vf_backend *be, vf_size size, content *cons
         make_picture((uint8_t *)pictures.host + i * each, size, contents[i], each);
 
     be->ops->begin(be, 0);
-    be->ops->push(be, pictures, each * (size_t)count);
+    be->ops->upload(be, pictures, each * (size_t)count);
     be->deflate->deflate(be, &stage);
     be->ops->end(be, 0);
     if (be->ops->wait(be, 0, &(double){ 0 }, &err) != VF_OK)

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/detect/search.h"
-#include "core/run/pipeline.h"
+#include "core/analyses/detect/search.h"
+#include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/detect.h"
 #include "test/stages/backends.h"

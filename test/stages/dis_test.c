@@ -1,7 +1,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/flow/dis/stages.h"
+#include "core/analyses/flow/dis/stages.h"
 #include "test/oracle/dis.h"
 #include "test/oracle/film.h"
 #include "test/stages/rig.h"

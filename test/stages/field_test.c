@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "core/flow/field/stages.h"
+#include "core/analyses/flow/field/stages.h"
 #include "test/oracle/field.h"
 #include "test/stages/rig.h"
 

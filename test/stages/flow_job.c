@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 #include "test/support/film.h"
 
 typedef struct {

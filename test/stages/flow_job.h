@@ -2,7 +2,7 @@
 #ifndef VF_TEST_STAGES_FLOW_JOB_H
 #define VF_TEST_STAGES_FLOW_JOB_H
 
-#include "core/run/result.h"
+#include "core/graph/result.h"
 #include "test/oracle/image.h"
 #include "test/stages/backends.h"
 

@@ -1,6 +1,6 @@
 #include <float.h>
 
-#include "core/flow/hs/stages.h"
+#include "core/analyses/flow/hs/stages.h"
 #include "test/oracle/hs.h"
 #include "test/stages/rig.h"
 

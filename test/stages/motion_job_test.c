@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/image.h"
 #include "test/stages/backends.h"

@@ -1,9 +1,9 @@
 /* Properties that any right model of a background has, on the stages judge, outline and learn of
- * core/motion/stages.h. A model is made by showing it pictures. Every value that a stage writes
- * also counts among those that back ends must agree on to the bit. */
+ * core/analyses/motion/stages.h. A model is made by showing it pictures. Every value that a stage
+ * writes also counts among those that back ends must agree on to the bit. */
 #include <math.h>
 
-#include "core/motion/stages.h"
+#include "core/analyses/motion/stages.h"
 #include "test/stages/rig.h"
 
 static double uniform(double low, double high)

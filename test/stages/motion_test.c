@@ -1,4 +1,5 @@
-/* The stages of core/motion/stages.h that prepare the grid: condense, steady and gather. */
+/* The stages of core/analyses/motion/stages.h that prepare the grid: condense, steady and gather.
+ */
 #include <math.h>
 
 #include "test/oracle/motion.h"

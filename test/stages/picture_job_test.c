@@ -2,8 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/graph/pipeline.h"
 #include "core/maths.h"
-#include "core/run/pipeline.h"
 #include "test/stages/backends.h"
 #include "test/support/film.h"
 #include "test/support/random.h"

@@ -29,9 +29,9 @@ static int calls_in_four_replays(vf_backend *be, int clears)
     e.launch.in = vf_arena_byte_planes(&arena, (vf_size){ 1, 1 }, VF_COLOUR_PLANES);
     for (int i = 0; i < 4; i++) {
         *(char *)e.byte.host = 1;
-        be->ops->push(be, e.byte, 1);
+        be->ops->upload(be, e.byte, 1);
         be->ops->replay(be, schedule, &e);
-        be->ops->fetch(be, e.byte, 1);
+        be->ops->download(be, e.byte, 1);
         ck_assert(be->ops->drain(be));
         ck_assert_int_eq(*(char *)e.byte.host, 0);
     }

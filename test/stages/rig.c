@@ -109,12 +109,12 @@ void rig_begin(void)
     poison();
     memcpy(rig.expected, rig.arena.blocks.host, rig.poisoned);
     rig.be->ops->begin(rig.be, 0);
-    rig.be->ops->push(rig.be, rig.arena.blocks, rig.poisoned);
+    rig.be->ops->upload(rig.be, rig.arena.blocks, rig.poisoned);
 }
 
 void rig_finish(void)
 {
-    rig.be->ops->fetch(rig.be, rig.arena.blocks, rig.poisoned);
+    rig.be->ops->download(rig.be, rig.arena.blocks, rig.poisoned);
     rig.be->ops->end(rig.be, 0);
     double seconds;
     vf_error err;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/flow/tvl1/stages.h"
+#include "core/analyses/flow/tvl1/stages.h"
 #include "test/oracle/film.h"
 #include "test/oracle/tvl1.h"
 #include "test/stages/rig.h"

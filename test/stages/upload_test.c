@@ -29,11 +29,11 @@ static void send_pictures(vf_backend *be, vf_size size)
                                  .full_range = true };
     for (int i = 0; i < PICTURES; i++) {
         memset(pixels, i, vf_area(size));
-        be->ops->push(be, ballast, BALLAST);
+        be->ops->upload(be, ballast, BALLAST);
         vf_ingest_picture(&ingest, be, &picture, out, i);
     }
     free(pixels);
-    be->ops->fetch(be, blocks, BALLAST);
+    be->ops->download(be, blocks, BALLAST);
     ck_assert(be->ops->drain(be));
     for (int i = 0; i < PICTURES; i++)
         ck_assert_int_eq(

@@ -1,5 +1,5 @@
 /* Whole jobs whose sink asks for differences and tensors. */
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/values.h"
 #include "test/stages/backends.h"

@@ -1,10 +1,10 @@
 /* The stages of differences and tensors, with the tables that they look up. */
 #include <stdio.h>
 
-#include "core/diff/stages.h"
-#include "core/diff/tables.h"
-#include "core/tensor/stages.h"
-#include "core/tensor/tables.h"
+#include "core/analyses/diff/stages.h"
+#include "core/analyses/diff/tables.h"
+#include "core/analyses/tensor/stages.h"
+#include "core/analyses/tensor/tables.h"
 #include "test/oracle/values.h"
 #include "test/stages/rig.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "core/run/source.h"
+#include "core/graph/source.h"
 
 typedef struct {
     vf_source source;

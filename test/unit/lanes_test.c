@@ -4,7 +4,7 @@
 #include "cli/vflow/batch/appetite.h"
 #include "cli/vflow/batch/batch.h"
 #include "cli/vflow/batch/lanes.h"
-#include "core/run/budget.h"
+#include "core/graph/budget.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <math.h>
 
+#include "core/analyses/events/segmenter.h"
+#include "core/graph/budget.h"
 #include "core/maths.h"
-#include "core/motion/events.h"
-#include "core/run/budget.h"
 
 /* Frames of this many pixels keep one CPU busy with the rest of their job. */
 static const double PIXELS_PER_CPU = 1 << 19;
@@ -47,7 +47,7 @@ bool vf_memory_is_short(const vf_config *config)
     return bytes_for_jobs(config, 0) < wanted;
 }
 
-static double encoder_bytes(const vf_output_settings *output, vf_size analysed)
+static double encoder_bytes(const vf_write_settings *output, vf_size analysed)
 {
     const bool encodes = output->formats[VF_TO_ANNOTATE] & (VF_ANNOTATE_MP4 | VF_ANNOTATE_MKV);
     return encodes ? (double)vf_area(analysed) * ENCODER_BYTES : 0;

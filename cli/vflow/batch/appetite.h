@@ -1,11 +1,11 @@
 /* How much of the machine a job should have, so that it runs well and all jobs together stay within
- * sensible memory and the cgroup's limit. core/run/budget.h has the budgets. The machine is divided
- * into equal seats, one for each job that may run. */
+ * sensible memory and the cgroup's limit. core/graph/budget.h has the budgets. The machine is
+ * divided into equal seats, one for each job that may run. */
 #ifndef VF_CLI_VFLOW_BATCH_APPETITE_H
 #define VF_CLI_VFLOW_BATCH_APPETITE_H
 
 #include "cli/vflow/config.h"
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 
 typedef struct {
     const vf_config *config;

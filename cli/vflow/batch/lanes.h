@@ -6,7 +6,7 @@
 #define VF_CLI_VFLOW_BATCH_LANES_H
 
 #include "cli/vflow/config.h"
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 
 typedef struct vf_lanes vf_lanes;
 

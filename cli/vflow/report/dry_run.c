@@ -5,7 +5,7 @@
 
 #include "cli/console.h"
 
-static vf_status print_place(FILE *out, const vf_output_settings *output, vf_destination to,
+static vf_status print_place(FILE *out, const vf_write_settings *output, vf_destination to,
                              const vf_listed_job *job, bool terminal, vf_error *err)
 {
     const vf_route route = vf_route_of(output, to);

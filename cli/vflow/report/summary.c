@@ -42,7 +42,7 @@ static void print_finds(FILE *out, const vf_settings *settings, vf_finds finds)
         fprintf(out, " in %s", vf_count_text(finds.tracks, "track").text);
 }
 
-static bool repeats_directory(const vf_output_settings *output, vf_destination to)
+static bool repeats_directory(const vf_write_settings *output, vf_destination to)
 {
     for (vf_destination earlier = 0; earlier < to; earlier++)
         if (vf_route_of(output, earlier) == VF_ROUTE_FOLDERS &&
@@ -51,7 +51,7 @@ static bool repeats_directory(const vf_output_settings *output, vf_destination t
     return false;
 }
 
-static void print_written(FILE *out, const char **joint, const vf_output_settings *output,
+static void print_written(FILE *out, const char **joint, const vf_write_settings *output,
                           vf_destination to, vf_written written)
 {
     const vf_route route = vf_route_of(output, to);
@@ -75,7 +75,7 @@ void vf_say_summary(const vf_config *config, const vf_tally *tally)
             vf_say("already done; nothing to resume");
         return;
     }
-    const vf_output_settings *output = &config->output;
+    const vf_write_settings *output = &config->output;
     char line[4096] = "";
     FILE *out = fmemopen(line, sizeof line, "w");
     if (!out)

@@ -6,9 +6,9 @@
 
 #include "cli/console.h"
 #include "io/name.h"
-#include "io/write/kinds.h"
+#include "io/write/files.h"
 
-static bool streams_text(const vf_output_settings *output)
+static bool streams_text(const vf_write_settings *output)
 {
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
         const vf_kind *kind = vf_streamed_kind(output, to);
@@ -19,7 +19,7 @@ static bool streams_text(const vf_output_settings *output)
 }
 
 /* Records that reach the terminal, directly or through a filter such as jq, would tear the bar. */
-static bool records_may_reach_terminal(const vf_output_settings *output)
+static bool records_may_reach_terminal(const vf_write_settings *output)
 {
     struct stat about;
     if (!streams_text(output))

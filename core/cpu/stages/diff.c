@@ -1,6 +1,6 @@
+#include "core/analyses/diff/stages.h"
 #include "core/cpu/stage.h"
 #include "core/cpu/stages/lookup.h"
-#include "core/diff/stages.h"
 
 _Static_assert(VF_MAX_SIDE <= UINT16_MAX, "a row's changes are counted in 16 bits");
 

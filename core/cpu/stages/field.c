@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "core/analyses/flow/field/pixel.h"
+#include "core/analyses/flow/field/wheel.h"
 #include "core/cpu/stage.h"
-#include "core/flow/field/pixel.h"
-#include "core/flow/field/wheel.h"
 
 /* Sums are kept in this many lanes whatever the width of a register, to give the same bits. */
 enum { LANES = 16 };

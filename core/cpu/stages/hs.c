@@ -1,8 +1,8 @@
 #include <stdalign.h>
 #include <string.h>
 
+#include "core/analyses/flow/hs/pixel.h"
 #include "core/cpu/stage.h"
-#include "core/flow/hs/pixel.h"
 
 static void warp_band(const void *stage, vf_band band)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "core/tensor/lookup.h"
+#include "core/analyses/tensor/lookup.h"
 
 /* Looks up a row whose first byte is the given element. Inlined, to make element_bytes constant. */
 VF_PIXEL void vf_look_up_row(char *restrict out, const uint8_t *in, int width,

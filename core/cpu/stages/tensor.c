@@ -1,6 +1,6 @@
+#include "core/analyses/tensor/stages.h"
 #include "core/cpu/stage.h"
 #include "core/cpu/stages/lookup.h"
-#include "core/tensor/stages.h"
 
 static void translate_band(const void *stage, vf_band band)
 {

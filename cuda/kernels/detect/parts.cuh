@@ -1,9 +1,9 @@
-/* The stages of core/detect/stages.h, which table.cu gathers, and how one launch covers all the
- * scales of a pass. */
+/* The stages of core/analyses/detect/stages.h, which table.cu gathers, and how one launch covers
+ * all the scales of a pass. */
 #ifndef VF_CUDA_KERNELS_DETECT_PARTS_CUH
 #define VF_CUDA_KERNELS_DETECT_PARTS_CUH
 
-#include "core/detect/pixel.h"
+#include "core/analyses/detect/pixel.h"
 #include "cuda/kernels/launch.cuh"
 
 void vf_cuda_detect_octave(vf_backend *be, const vf_octave *s);

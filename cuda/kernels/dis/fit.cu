@@ -1,5 +1,5 @@
 /* A thread walks a row or a column of a grid, there and back. */
-#include "core/flow/dis/fit.h"
+#include "core/analyses/flow/dis/fit.h"
 #include "cuda/kernels/dis/parts.cuh"
 
 /* Each row of a warp is in a cache line of its own, so full warps would only queue for the cache.

@@ -1,8 +1,8 @@
-/* The stages of core/flow/dis/stages.h that have a file of their own. */
+/* The stages of core/analyses/flow/dis/stages.h that have a file of their own. */
 #ifndef VF_CUDA_KERNELS_DIS_PARTS_CUH
 #define VF_CUDA_KERNELS_DIS_PARTS_CUH
 
-#include "core/flow/dis/stages.h"
+#include "core/analyses/flow/dis/stages.h"
 #include "cuda/kernels/launch.cuh"
 
 void vf_cuda_dis_seed(vf_backend *be, const vf_dis_seed *s);

@@ -3,7 +3,7 @@
  *
  * A tile is treated as an image of its own. That spoils one more pixel at its edges with each half
  * of a sweep, so it has a halo that it does not write. */
-#include "core/flow/dis/refine.h"
+#include "core/analyses/flow/dis/refine.h"
 #include "cuda/kernels/dis/parts.cuh"
 
 /* A thread has two neighbouring pixels, one of each colour, in every THREAD_ROWS-th row. */

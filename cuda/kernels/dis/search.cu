@@ -21,10 +21,10 @@ static __device__ __forceinline__ float vf_lanes_sum(const vf_lanes *lanes)
 }
 
 /* With those, the functions of search.h are for the device alone. */
-#include "core/flow/dis/pixel.h"
+#include "core/analyses/flow/dis/pixel.h"
 #undef VF_PIXEL
 #define VF_PIXEL static __device__ __forceinline__
-#include "core/flow/dis/search.h"
+#include "core/analyses/flow/dis/search.h"
 
 template <typename Stage, void (*cell)(const Stage *, int field, int i, int j)>
 static __global__ void __launch_bounds__(WARP *CELLS_DOWN) each_patch(const Stage s)

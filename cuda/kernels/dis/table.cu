@@ -1,5 +1,5 @@
 /* The table of stages, and those in which a thread makes one pixel or cell by itself. */
-#include "core/flow/dis/pixel.h"
+#include "core/analyses/flow/dis/pixel.h"
 #include "cuda/kernels/dis/parts.cuh"
 
 static __device__ float halved_column(vf_planes in, int plane, int x, int y)

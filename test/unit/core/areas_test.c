@@ -25,7 +25,7 @@ static vf_areas areas_of(const vf_settings *settings, const vf_geometry *geometr
     vf_areas_plan(&areas, settings, geometry->size, &arena);
     ck_assert_uint_le(arena.device_bytes, sizeof device);
     vf_areas_start(&areas, settings, geometry,
-                   &(vf_backend){ .ops = &(vf_device_ops){ .push = copy } });
+                   &(vf_backend){ .ops = &(vf_device_ops){ .upload = copy } });
     return areas;
 }
 

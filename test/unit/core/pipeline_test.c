@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "core/frame/tone.h"
-#include "core/run/queue.h"
+#include "core/graph/queue.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/core/trial.h"

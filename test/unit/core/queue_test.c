@@ -1,7 +1,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "core/run/queue.h"
+#include "core/graph/queue.h"
 #include "test/support/suite.h"
 
 enum { BUDGET = 100, ITEMS = 5 * VF_QUEUE_CAPACITY };

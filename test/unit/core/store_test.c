@@ -1,4 +1,4 @@
-#include "core/run/store.h"
+#include "core/graph/store.h"
 
 #include <stdlib.h>
 #include <string.h>

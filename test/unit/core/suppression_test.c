@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/detect/box_grid.h"
-#include "core/detect/overlap.h"
+#include "core/analyses/detect/box_grid.h"
+#include "core/analyses/detect/overlap.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

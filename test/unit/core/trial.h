@@ -4,7 +4,7 @@
 #ifndef VF_TEST_UNIT_CORE_TRIAL_H
 #define VF_TEST_UNIT_CORE_TRIAL_H
 
-#include "core/run/pipeline.h"
+#include "core/graph/pipeline.h"
 
 /* The first and last sinks encode. Faults strike the last, so the others are ahead of it. */
 enum { TRIAL_SINKS = 3 };

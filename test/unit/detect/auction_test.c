@@ -1,4 +1,4 @@
-#include "core/detect/auction.h"
+#include "core/analyses/track/auction.h"
 
 #include <math.h>
 

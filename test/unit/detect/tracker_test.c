@@ -1,4 +1,4 @@
-#include "core/detect/tracker.h"
+#include "core/analyses/track/tracker.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "core/draw/annotate.h"
+#include "core/analyses/annotate/annotate.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/draw/heatmap.h"
+#include "core/analyses/heatmap/drawing.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
-#include "core/draw/plot.h"
+#include "core/analyses/events/plot.h"
 
 #include <stdlib.h>
 
-#include "core/draw/axis.h"
+#include "core/analyses/events/axis.h"
 #include "test/support/files.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

@@ -1,5 +1,5 @@
 /* Scores and pictures of fields with unknown vectors. */
-#include "core/flow/score.h"
+#include "core/analyses/flow/score.h"
 
 #include "test/support/random.h"
 #include "test/support/suite.h"

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "core/motion/blobs.h"
+#include "core/analyses/motion/blobs.h"
 #include "test/oracle/image.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

@@ -1,4 +1,4 @@
-#include "core/motion/events.h"
+#include "core/analyses/events/segmenter.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,15 +55,15 @@ static const outcome *run(const vf_settings *settings, const moment *moments, in
     static outcome out;
     out.count = out.rejected = out.drawings = 0;
     int pictures[AREAS] = { -1, -1, -1 };
-    vf_events *events = vf_events_open(settings);
+    vf_segmenter *events = vf_segmenter_open(settings);
     for (int i = 0; i <= count; i++) {
         vf_event_news news;
         vf_detection items[COUNT(models)];
         if (i < count) {
             const vf_result result = result_of(&moments[i], i, items);
-            vf_events_add(events, &result, &news);
+            vf_segmenter_add(events, &result, &news);
         } else {
-            vf_events_flush(events, &news);
+            vf_segmenter_flush(events, &news);
         }
         for (int j = 0; j < news.ended_count; j++) {
             out.pictures[out.count] = pictures[news.ended[j].region];
@@ -74,7 +74,7 @@ static const outcome *run(const vf_settings *settings, const moment *moments, in
         for (int j = 0; j < news.pictured_count; j++, out.drawings++)
             pictures[news.pictured[j].region] = i;
     }
-    vf_events_close(events);
+    vf_segmenter_close(events);
     return &out;
 }
 
@@ -142,22 +142,22 @@ END_TEST
 
 START_TEST(an_event_is_given_out_once_its_gap_has_passed)
 {
-    vf_events *events = vf_events_open(&usual);
+    vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 50; i++) {
         vf_event_news news;
         const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
                                    .motion.whole = { .share = 0.5, .stirs = i < 10 } };
-        vf_events_add(events, &result, &news);
+        vf_segmenter_add(events, &result, &news);
         ck_assert_int_eq(news.ended_count, i == 30);
     }
-    vf_events_close(events);
+    vf_segmenter_close(events);
 }
 END_TEST
 
 /* The second mover set out before the first event was closed, in frame 30. */
 START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
 {
-    vf_events *events = vf_events_open(&usual);
+    vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 60; i++) {
         vf_event_news news;
         const int since = i < 10 ? 4 : 8;
@@ -166,8 +166,8 @@ START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
                                        .share = 0.5,
                                        .stirs = i == 9 || i == 35,
                                        .since = { .number = since, .time = since / 10.0 } } };
-        const double earliest = vf_events_earliest_start(events);
-        vf_events_add(events, &result, &news);
+        const double earliest = vf_segmenter_earliest_start(events);
+        vf_segmenter_add(events, &result, &news);
         ck_assert_int_eq(news.ended_count, i == 30 || i == 56);
         if (i == 35)
             ck_assert_double_le(earliest, 3);
@@ -176,7 +176,7 @@ START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
         ck_assert_int_eq(news.ended->first_frame, i == 30 ? 4 : 30);
         ck_assert_double_eq(news.ended->start, i == 30 ? 0.4 : 3);
     }
-    vf_events_close(events);
+    vf_segmenter_close(events);
 }
 END_TEST
 

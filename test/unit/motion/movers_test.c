@@ -1,6 +1,6 @@
-#include "core/motion/movers.h"
+#include "core/analyses/motion/movers.h"
 
-#include "core/motion/stages.h"
+#include "core/analyses/motion/stages.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 

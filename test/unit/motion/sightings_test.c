@@ -1,4 +1,4 @@
-#include "core/motion/sightings.h"
+#include "core/analyses/events/labels.h"
 
 #include "test/support/suite.h"
 

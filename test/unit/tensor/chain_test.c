@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/tensor/activations.h"
+#include "core/analyses/tensor/chain.h"
 #include "core/half.h"
-#include "core/tensor/activations.h"
-#include "core/tensor/chain.h"
 #include "test/oracle/values.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

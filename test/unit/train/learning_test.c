@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/detect/pixel.h"
+#include "core/analyses/detect/pixel.h"
 #include "core/train/boost.h"
 #include "core/train/cutting.h"
 #include "core/train/evaluate.h"

@@ -315,7 +315,7 @@ START_TEST(freed_space_counts_and_compression_is_trusted)
     const int64_t room = (int64_t)(disk.f_bavail * disk.f_frsize);
     rig r = rig_job();
     r.source.expected_frames = 2 * room / 8000000 + 1;
-    const vf_output_job job = {
+    const vf_write_job job = {
         .source = &r.source, .size = { 1000, 1000 }, .settings = &r.settings, .output = &r.wanted
     };
     vf_directory here;

@@ -15,7 +15,7 @@
 static rig records_job(const char *json, const char *csv)
 {
     rig r = rig_job();
-    r.wanted = (vf_output_settings){ .json = json, .csv = csv, .needs_pair = true };
+    r.wanted = (vf_write_settings){ .json = json, .csv = csv, .needs_pair = true };
     return r;
 }
 

@@ -119,18 +119,18 @@ vf_status rig_open(rig *r)
         release(r);
         return status;
     }
-    const vf_output_job job = { .listed = &r->listed,
-                                .input = &r->identity,
-                                .source = &r->source,
-                                .size = { RIG_WIDTH, RIG_HEIGHT },
-                                .device = r->device,
-                                .settings = &r->settings,
-                                .output = &r->wanted,
-                                .described = r->described.values };
+    const vf_write_job job = { .listed = &r->listed,
+                               .input = &r->identity,
+                               .source = &r->source,
+                               .size = { RIG_WIDTH, RIG_HEIGHT },
+                               .device = r->device,
+                               .settings = &r->settings,
+                               .output = &r->wanted,
+                               .described = r->described.values };
     ck_assert_int_eq(vf_plan_jobs(r->records, &r->err), VF_OK);
-    status = vf_output_open(&job, r->records, &r->output, &r->err);
+    status = vf_job_writer_open(&job, r->records, &r->output, &r->err);
     if (status == VF_OK) {
-        r->sink_count = vf_output_sinks(r->output, r->sinks);
+        r->sink_count = vf_job_writer_sinks(r->output, r->sinks);
         return VF_OK;
     }
     vf_error err;
@@ -176,7 +176,7 @@ vf_status rig_feed(rig *r, int encoded, int committed)
 vf_status rig_close(rig *r, vf_job_status status)
 {
     const vf_job_outcome outcome = { status, r->frames, status == VF_JOB_OK ? NULL : "why", NULL };
-    const vf_status closed = vf_output_close(r->output, &outcome, r->written, &r->err);
+    const vf_status closed = vf_job_writer_close(r->output, &outcome, r->written, &r->err);
     ck_assert_int_eq(vf_records_close(r->records, &r->err), VF_OK);
     release(r);
     return closed;

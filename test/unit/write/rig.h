@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "io/write/output.h"
+#include "io/write/job_writer.h"
 #include "io/write/resume.h"
 #include "test/support/files.h"
 
@@ -22,7 +22,7 @@ typedef struct {
     const char *input, *device;
     vf_settings settings;
     vf_source source;
-    vf_output_settings wanted;
+    vf_write_settings wanted;
     int64_t first_number;
 
     vf_listed_job listed;
@@ -30,7 +30,7 @@ typedef struct {
     vf_described described;
     vf_identity identity;
     vf_records *records;
-    vf_output *output;
+    vf_job_writer *output;
     vf_sink *sinks[VF_MAX_SINKS];
     int sink_count;
     int64_t frames; /* committed */

@@ -38,7 +38,7 @@ static void *fail_jobs(void *argument)
 
 START_TEST(jobs_share_parents_and_records)
 {
-    const vf_output_settings settings = { .json = "json", .csv = "csv" };
+    const vf_write_settings settings = { .json = "json", .csv = "csv" };
     const vf_listing batch = { .is_batch = true };
     const vf_described described = { 0 };
     vf_records *records;

@@ -1,9 +1,9 @@
-/* The CPU's stages of core/detect/stages.h, which table.c gathers. */
+/* The CPU's stages of core/analyses/detect/stages.h, which table.c gathers. */
 #ifndef VF_CORE_CPU_STAGES_DETECT_PARTS_H
 #define VF_CORE_CPU_STAGES_DETECT_PARTS_H
 
+#include "core/analyses/detect/pixel.h"
 #include "core/cpu/stage.h"
-#include "core/detect/pixel.h"
 
 void VF_FOR_ISA(vf_cpu_detect_octave)(vf_backend *be, const vf_octave *s);
 void VF_FOR_ISA(vf_cpu_detect_zoom)(vf_backend *be, const vf_zoom *s);

@@ -1,7 +1,7 @@
 #include <stdalign.h>
 
+#include "core/analyses/flow/dis/pixel.h"
 #include "core/cpu/stages/dis/parts.h"
-#include "core/flow/dis/pixel.h"
 
 /* A tier is the rows where two rows of patches overlap. It is done in runs of so many cells. */
 enum { TIER = VF_DIS_STRIDE, RUN = 32, LINE = RUN * VF_DIS_STRIDE + VF_DIS_PATCH };

@@ -1,6 +1,6 @@
 /* The stages that judge a grid's vectors and fill in the doubtful ones. */
+#include "core/analyses/flow/dis/fit.h"
 #include "core/cpu/stages/dis/parts.h"
-#include "core/flow/dis/fit.h"
 
 static void check_band(const void *stage, vf_band band)
 {

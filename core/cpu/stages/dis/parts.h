@@ -1,9 +1,9 @@
-/* The CPU's stages of core/flow/dis/stages.h, which table.c gathers. */
+/* The CPU's stages of core/analyses/flow/dis/stages.h, which table.c gathers. */
 #ifndef VF_CORE_CPU_STAGES_DIS_PARTS_H
 #define VF_CORE_CPU_STAGES_DIS_PARTS_H
 
+#include "core/analyses/flow/dis/stages.h"
 #include "core/cpu/stage.h"
-#include "core/flow/dis/stages.h"
 
 void VF_FOR_ISA(vf_cpu_dis_reduce)(vf_backend *be, const vf_dis_reduce *s);
 void VF_FOR_ISA(vf_cpu_dis_seed)(vf_backend *be, const vf_dis_seed *s);

@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "core/analyses/flow/dis/pixel.h"
 #include "core/cpu/stages/dis/parts.h"
-#include "core/flow/dis/pixel.h"
 
 /* Inlined, clang would see that the rows can overlap, reuse their loads and fail to vectorise. */
 static __attribute__((noinline)) void soften(float *restrict out, const float *a, const float *b,

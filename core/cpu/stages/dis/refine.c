@@ -6,8 +6,8 @@
 #include <stdalign.h>
 #include <string.h>
 
+#include "core/analyses/flow/dis/refine.h"
 #include "core/cpu/stages/dis/parts.h"
-#include "core/flow/dis/refine.h"
 
 enum {
     LINE = 512, /* the widest strip, with its halo */

@@ -24,7 +24,7 @@ VF_PIXEL float vf_lanes_sum(const vf_lanes *of)
     return pairs[0] + pairs[1];
 }
 
-#include "core/flow/dis/search.h"
+#include "core/analyses/flow/dis/search.h"
 
 static void seed_band(const void *stage, vf_band band)
 {

@@ -2,8 +2,8 @@
 #ifndef VF_CORE_CPU_STAGES_TVL1_PARTS_H
 #define VF_CORE_CPU_STAGES_TVL1_PARTS_H
 
+#include "core/analyses/flow/tvl1/course.h"
 #include "core/cpu/stage.h"
-#include "core/flow/tvl1/course.h"
 
 /* The most iterations in one pass. */
 enum { VF_TVL1_FUSED = 16 };

@@ -1,0 +1,69 @@
+#include "core/analyses/events/labels.h"
+
+#include <string.h>
+
+#include "core/maths.h"
+
+/* A box is judged at a grid of points, whatever its size. */
+enum {
+    SIDE = 20,
+    LEAST_MOVING = SIDE * SIDE / 5,
+    LEAST_IN_REGION = SIDE * SIDE / 20,
+};
+
+uint32_t vf_label_bit(const vf_detect_settings *detect, const char *label)
+{
+    for (int i = 0; i < detect->model_count; i++)
+        if (strcmp(detect->models[i].label, label) == 0)
+            return 1U << i;
+    return 0;
+}
+
+static bool moves_at(const vf_result *result, vf_point point)
+{
+    const vf_size size = result->geometry.size;
+    const int x = vf_clamp((int)point.x, 0, size.width - 1);
+    const int y = vf_clamp((int)point.y, 0, size.height - 1);
+    return vf_motion_mask_at(&result->motion.mask, size.width, x, y);
+}
+
+static bool holds(const vf_polygon *polygon, vf_point p)
+{
+    bool inside = false;
+    for (int i = 0; i < polygon->count; i++) {
+        const vf_point a = polygon->points[i], b = polygon->points[(i + 1) % polygon->count];
+        if ((a.y <= p.y) != (b.y <= p.y))
+            inside ^= a.x + (p.y - a.y) * (b.x - a.x) / (b.y - a.y) <= p.x;
+    }
+    return inside;
+}
+
+static bool box_moves(const vf_result *result, vf_box box, const vf_polygon *region)
+{
+    int moving = 0, in_region = 0;
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++) {
+            const vf_point point = { box.x + box.width * (column + 0.5) / SIDE,
+                                     box.y + box.height * (row + 0.5) / SIDE };
+            if (!moves_at(result, point))
+                continue;
+            moving++;
+            if (in_region < LEAST_IN_REGION)
+                in_region += !region || holds(region, vf_to_source(&result->geometry, point));
+        }
+    return moving >= LEAST_MOVING && in_region >= LEAST_IN_REGION;
+}
+
+uint32_t vf_labels_moving(const vf_result *result, const vf_settings *settings, int region)
+{
+    const vf_polygon *polygon = settings->regions.count ? &settings->regions.items[region] : NULL;
+    uint32_t labels = 0;
+    for (size_t i = 0; i < result->detect.count; i++) {
+        const vf_detection *detection = &result->detect.items[i];
+        const uint32_t bit =
+            vf_label_bit(&settings->detect, settings->detect.models[detection->model].label);
+        if (!(labels & bit) && box_moves(result, detection->box, polygon))
+            labels |= bit;
+    }
+    return labels;
+}

@@ -1,0 +1,160 @@
+/* The maths of vf_dis_fit. The sums of its least squares are carried from cell to cell: right and
+ * then left along each row, and after that down and then up each column. Each of those four passes
+ * is a step function that a back end calls for the cells in order, starting from zero moments. */
+#ifndef VF_CORE_ANALYSES_FLOW_DIS_FIT_H
+#define VF_CORE_ANALYSES_FLOW_DIS_FIT_H
+
+#include "core/analyses/flow/dis/pixel.h"
+
+/* Weighted sums of 1, x, x x and so on. Positions count from the cell that holds the sums, which
+ * keeps them precise. Within a row those with y are zero, so it needs only the first few. */
+enum {
+    VF_DIS_1,
+    VF_DIS_X,
+    VF_DIS_XX,
+    VF_DIS_U,
+    VF_DIS_XU,
+    VF_DIS_V,
+    VF_DIS_XV,
+    VF_DIS_ROW_MOMENTS,
+    VF_DIS_Y = VF_DIS_ROW_MOMENTS,
+    VF_DIS_XY,
+    VF_DIS_YY,
+    VF_DIS_YU,
+    VF_DIS_YV,
+    VF_DIS_MOMENTS
+};
+
+typedef struct {
+    float of[VF_DIS_MOMENTS];
+} vf_dis_moments;
+
+/* A grid's scratch planes hold the sums over each cell's row, and then those over all above it. */
+enum { VF_DIS_OF_ROW = 0, VF_DIS_OF_ABOVE = VF_DIS_ROW_MOMENTS };
+
+VF_PIXEL float *vf_dis_kept(const vf_dis_fit *s, int field, int plane, int i, int j)
+{
+    return vf_row(s->scratch, field * VF_DIS_FIT_PLANES + plane, j) + i;
+}
+
+/* Here and below, loops have a fixed length so that every compiler unrolls them. */
+VF_PIXEL void vf_dis_keep(const vf_dis_fit *s, int field, int first, int count, int i, int j,
+                          const vf_dis_moments *m)
+{
+    VF_UNROLL
+    for (int k = 0; k < VF_DIS_MOMENTS; k++)
+        if (k < count)
+            *vf_dis_kept(s, field, first + k, i, j) = m->of[k];
+}
+
+VF_PIXEL void vf_dis_add_kept(const vf_dis_fit *s, int field, int first, int count, int i, int j,
+                              vf_dis_moments *m)
+{
+    VF_UNROLL
+    for (int k = 0; k < VF_DIS_MOMENTS; k++)
+        if (k < count)
+            m->of[k] += *vf_dis_kept(s, field, first + k, i, j);
+}
+
+VF_PIXEL void vf_dis_add_cell(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+{
+    const float weight = vf_row(s->weight, field, j)[i];
+    const vf_vector w = vf_dis_vector_at(s->in, field, i, j);
+    m->of[VF_DIS_1] += weight;
+    m->of[VF_DIS_U] += weight * w.u;
+    m->of[VF_DIS_V] += weight * w.v;
+}
+
+VF_PIXEL void vf_dis_weaken(vf_dis_moments *m, int count, float from, float to)
+{
+    const float link = 20 / (25 + (to - from) * (to - from));
+    VF_UNROLL
+    for (int k = 0; k < VF_DIS_MOMENTS; k++)
+        if (k < count)
+            m->of[k] *= link;
+}
+
+/* Hands the sums on to the next cell of the row in the direction `way`, 1 or -1. */
+VF_PIXEL void vf_dis_carry_across(const vf_dis_fit *s, int field, int i, int j, int way,
+                                  vf_dis_moments *m)
+{
+    float *of = m->of;
+    const float shift = (float)-way;
+    of[VF_DIS_XX] += 2 * shift * of[VF_DIS_X] + of[VF_DIS_1];
+    of[VF_DIS_X] += shift * of[VF_DIS_1];
+    of[VF_DIS_XU] += shift * of[VF_DIS_U];
+    of[VF_DIS_XV] += shift * of[VF_DIS_V];
+    const float *brightness = vf_row(s->brightness, field, j);
+    vf_dis_weaken(m, VF_DIS_ROW_MOMENTS, brightness[i],
+                  brightness[vf_clamp(i + way, 0, s->brightness.width - 1)]);
+}
+
+/* The same along the column. */
+VF_PIXEL void vf_dis_carry_along(const vf_dis_fit *s, int field, int i, int j, int way,
+                                 vf_dis_moments *m)
+{
+    float *of = m->of;
+    const float shift = (float)-way;
+    of[VF_DIS_YY] += 2 * shift * of[VF_DIS_Y] + of[VF_DIS_1];
+    of[VF_DIS_Y] += shift * of[VF_DIS_1];
+    of[VF_DIS_XY] += shift * of[VF_DIS_X];
+    of[VF_DIS_YU] += shift * of[VF_DIS_U];
+    of[VF_DIS_YV] += shift * of[VF_DIS_V];
+    const int next = vf_clamp(j + way, 0, s->brightness.height - 1);
+    vf_dis_weaken(m, VF_DIS_MOMENTS, vf_row(s->brightness, field, j)[i],
+                  vf_row(s->brightness, field, next)[i]);
+}
+
+/* The fitted vector at the cell that holds the sums. */
+VF_PIXEL vf_vector vf_dis_fitted(const vf_dis_moments *m)
+{
+    const float *of = m->of;
+    const float share = 1 / of[VF_DIS_1], x = of[VF_DIS_X] * share, y = of[VF_DIS_Y] * share;
+    const float xx = of[VF_DIS_XX] * share - x * x + 0.05f, xy = of[VF_DIS_XY] * share - x * y;
+    const float yy = of[VF_DIS_YY] * share - y * y + 0.05f, inverse = 1 / (xx * yy - xy * xy);
+    const float by_x = (yy * x - xy * y) * inverse, by_y = (xx * y - xy * x) * inverse;
+    const float u = of[VF_DIS_U], v = of[VF_DIS_V];
+    const vf_vector w = {
+        share * (u - by_x * (of[VF_DIS_XU] - x * u) - by_y * (of[VF_DIS_YU] - y * u)),
+        share * (v - by_x * (of[VF_DIS_XV] - x * v) - by_y * (of[VF_DIS_YV] - y * v)),
+    };
+    return w;
+}
+
+VF_PIXEL void vf_dis_step_right(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+{
+    vf_dis_keep(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
+    vf_dis_add_cell(s, field, i, j, m);
+    vf_dis_carry_across(s, field, i, j, 1, m);
+}
+
+VF_PIXEL void vf_dis_step_left(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+{
+    vf_dis_add_cell(s, field, i, j, m);
+    vf_dis_moments row = *m;
+    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, &row);
+    vf_dis_keep(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, &row);
+    vf_dis_carry_across(s, field, i, j, -1, m);
+}
+
+VF_PIXEL void vf_dis_step_down(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+{
+    vf_dis_keep(s, field, VF_DIS_OF_ABOVE, VF_DIS_MOMENTS, i, j, m);
+    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
+    vf_dis_carry_along(s, field, i, j, 1, m);
+}
+
+VF_PIXEL void vf_dis_step_up(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+{
+    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
+    vf_dis_moments all = *m;
+    vf_dis_add_kept(s, field, VF_DIS_OF_ABOVE, VF_DIS_MOMENTS, i, j, &all);
+    vf_dis_carry_along(s, field, i, j, -1, m);
+
+    const vf_vector fitted = vf_dis_fitted(&all), own = vf_dis_vector_at(s->in, field, i, j);
+    const float kept = vf_dis_saturate(4 * vf_row(s->weight, field, j)[i]);
+    const vf_vector out = { vf_lerp(fitted.u, own.u, kept), vf_lerp(fitted.v, own.v, kept) };
+    vf_dis_set_vector(s->out, field, i, j, out);
+}
+
+#endif

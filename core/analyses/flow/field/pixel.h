@@ -1,0 +1,117 @@
+/* Per-pixel maths of core/analyses/flow/field/stages.h, but for the colours. */
+#ifndef VF_CORE_ANALYSES_FLOW_FIELD_PIXEL_H
+#define VF_CORE_ANALYSES_FLOW_FIELD_PIXEL_H
+
+#include "core/analyses/flow/field/stages.h"
+
+/* Where an output pixel lies among count samples that each span so many. */
+VF_PIXEL vf_taps vf_zoomed_taps(int position, float span, int count)
+{
+    return vf_taps_at(((float)position + 0.5f) * (1 / span) - 0.5f, count);
+}
+
+/* The first half of enlarging: along one of the field's own rows. */
+VF_PIXEL vf_vector vf_widen(vf_zoomed in, int field, int row, vf_taps x)
+{
+    const vf_vector w = { in.x * vf_sample_row(vf_row(in.flow.u, field, row), x),
+                          in.y * vf_sample_row(vf_row(in.flow.v, field, row), x) };
+    return w;
+}
+
+VF_PIXEL vf_vector vf_blend(vf_vector a, vf_vector b, float weight)
+{
+    const vf_vector w = { vf_lerp(a.u, b.u, weight), vf_lerp(a.v, b.v, weight) };
+    return w;
+}
+
+VF_PIXEL vf_vector vf_enlarged(vf_zoomed in, int field, int x, int y)
+{
+    const vf_taps across = vf_zoomed_taps(x, in.x, in.flow.u.width);
+    const vf_taps down = vf_zoomed_taps(y, in.y, in.flow.u.height);
+    return vf_blend(vf_widen(in, field, down.low, across), vf_widen(in, field, down.high, across),
+                    down.weight);
+}
+
+VF_PIXEL float vf_squared_length(vf_vector w)
+{
+    return w.u * w.u + w.v * w.v;
+}
+
+/* Where pixel (x, y) of a field lies in a stack with no padding. */
+VF_PIXEL size_t vf_packed_index(vf_size size, int field, int x, int y)
+{
+    return ((size_t)field * (size_t)size.height + (size_t)y) * (size_t)size.width + (size_t)x;
+}
+
+VF_PIXEL uint8_t vf_occlusion_pixel(const vf_occlude *s, int field, int x, int y)
+{
+    const vf_size size = s->size;
+    const vf_vector f = s->forward[vf_packed_index(size, field, x, y)];
+    const float to_x = (float)x + f.u, to_y = (float)y + f.v;
+    if (to_x < -0.5f || to_x > (float)size.width - 0.5f || to_y < -0.5f ||
+        to_y > (float)size.height - 0.5f)
+        return 255;
+
+    const vf_taps across = vf_taps_at(to_x, size.width), down = vf_taps_at(to_y, size.height);
+    const vf_vector *upper = s->backward + vf_packed_index(size, field, 0, down.low);
+    const vf_vector *lower = s->backward + vf_packed_index(size, field, 0, down.high);
+    const vf_vector b =
+        vf_blend(vf_blend(upper[across.low], upper[across.high], across.weight),
+                 vf_blend(lower[across.low], lower[across.high], across.weight), down.weight);
+    const vf_vector round_trip = { f.u + b.u, f.v + b.v };
+    const float allowed = 0.01f * (vf_squared_length(f) + vf_squared_length(b)) + 0.5f;
+    return vf_squared_length(round_trip) > allowed ? 255 : 0;
+}
+
+typedef struct {
+    float value, dx, dy;
+} vf_slope;
+
+VF_PIXEL vf_slope vf_slope_at(vf_planes images, int plane, float x, float y)
+{
+    const vf_taps across = vf_taps_at(x, images.width), down = vf_taps_at(y, images.height);
+    const float value = vf_sample(images, plane, across, down);
+    const vf_slope slope = {
+        value, vf_sample(images, plane, vf_taps_at(x + 1, images.width), down) - value,
+        vf_sample(images, plane, across, vf_taps_at(y + 1, images.height)) - value
+    };
+    return slope;
+}
+
+/* Takes any pixel. */
+VF_PIXEL float vf_repeated_at(vf_planes images, int plane, int x, int y)
+{
+    return vf_row(images, plane,
+                  vf_clamp(y, 0, images.height - 1))[vf_clamp(x, 0, images.width - 1)];
+}
+
+enum { VF_BLACK_LEVEL = 24 };
+
+VF_PIXEL bool vf_is_lit(const vf_match *s, int field, int x, int y)
+{
+    return vf_maxf(vf_repeated_at(s->images, s->pairs.first[field], x, y),
+                   vf_repeated_at(s->images, s->pairs.second[field], x, y)) > VF_BLACK_LEVEL;
+}
+
+VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_match_sums *sums)
+{
+    const int first = s->pairs.first[field], second = s->pairs.second[field];
+    const vf_vector w = vf_enlarged(s->in, field, x, y);
+    const float own = vf_row(s->images, first, y)[x], other = vf_row(s->images, second, y)[x];
+    const vf_slope a = { own, vf_repeated_at(s->images, first, x + 1, y) - own,
+                         vf_repeated_at(s->images, first, x, y + 1) - own };
+    const vf_slope b = vf_slope_at(s->images, second, (float)x + w.u, (float)y + w.v);
+    const bool lit = vf_is_lit(s, field, x, y);
+    const bool inside = lit && vf_is_lit(s, field, x - 1, y) && vf_is_lit(s, field, x + 2, y) &&
+                        vf_is_lit(s, field, x, y - 1) && vf_is_lit(s, field, x, y + 2);
+    const float weight = inside ? 1 : 0.03f;
+    sums->brightness += fabsf(a.value - b.value);
+    sums->detail += weight * (fabsf(a.dx - b.dx) + fabsf(a.dy - b.dy));
+    sums->first += weight * (fabsf(a.dx) + fabsf(a.dy));
+    sums->second += weight * (fabsf(b.dx) + fabsf(b.dy));
+    sums->lit += lit ? 1.0f : 0.0f;
+    sums->shared += vf_minf(own, other) > VF_BLACK_LEVEL ? 1.0f : 0.0f;
+    sums->stark += fabsf(other - own) > 90 ? 1.0f : 0.0f;
+}
+
+#endif

@@ -1,0 +1,352 @@
+/* Four threads hand work on through queues, and the pool encodes:
+ *
+ *     read --frames--> analyse --analysed--> decide --decided--> commit
+ *                         ^-----------------free-------------------'
+ *
+ * A batch occupies a slot from analyse until commit. There are few slots, so a slow step holds back
+ * all that come before it. A job that stops lets the slots under way drain, uncommitted.
+ *
+ * Where sizes vary, analyse waits for decide at each change of size, and plans the lane anew. The
+ * other steps carry on meanwhile. */
+#include "core/graph/pipeline.h"
+
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/graph/batcher.h"
+#include "core/graph/budget.h"
+#include "core/graph/queue.h"
+#include "core/thread.h"
+
+typedef struct pipeline pipeline;
+
+/* One result on its way to one sink. */
+typedef struct {
+    vf_task task;
+    pipeline *p;
+    vf_sink *sink;
+    const vf_result *result;
+    sem_t *done;
+    void *work;
+    double seconds;
+} delivery;
+
+typedef struct {
+    delivery *deliveries; /* by result, then by sink */
+    const vf_result *results;
+    int result_count, task_count;
+    sem_t task_done;
+} slot_work;
+
+struct pipeline {
+    const vf_job *job;
+    vf_backend *be;
+    vf_pool *pool;
+    vf_batcher *lane;
+    vf_job_report *report; /* each member is written by one thread */
+    vf_queue frames, free, analysed, decided;
+    slot_work slots[VF_MAX_SLOTS];
+    /* Where sizes vary: a post for each batch that is decided, and how many are yet to be taken. */
+    sem_t batch_decided;
+    int unawaited;
+    bool lane_failed;
+
+    atomic_bool stopped;
+    vf_status status, source_status;
+    vf_error *err, source_err;
+};
+
+/* The first failure is the job's. */
+static void stop(pipeline *p, vf_status status, const vf_error *err)
+{
+    if (status == VF_OK || atomic_exchange(&p->stopped, true))
+        return;
+    p->status = status;
+    *p->err = *err;
+    vf_queue_close(&p->frames);
+    p->job->source->cancel(p->job->source);
+}
+
+static bool running(pipeline *p)
+{
+    if (p->job->interrupt && *p->job->interrupt)
+        stop(p, VF_ERR_INTERRUPTED, &(vf_error){ .message = "interrupted" });
+    return !p->stopped;
+}
+
+static void wait_for_posts(sem_t *semaphore, int *count)
+{
+    while (*count)
+        *count -= sem_wait(semaphore) == 0; /* a signal may end the wait */
+}
+
+static bool read_frame(pipeline *p, vf_frame *frame)
+{
+    vf_source *source = p->job->source;
+    /* Waiting for a sender must not keep a CPU from the frames that have come. */
+    if (!source->live)
+        vf_pool_enter(p->pool);
+    const double start = vf_now();
+    p->source_status = source->read(source, frame, &p->source_err);
+    p->report->busy[VF_STEP_READ] += vf_now() - start;
+    if (!source->live)
+        vf_pool_leave(p->pool);
+    return p->source_status == VF_OK && frame->owner;
+}
+
+static void *read_frames(void *argument)
+{
+    pipeline *p = argument;
+    for (vf_item item; running(p) && read_frame(p, &item.frame);)
+        if (!vf_queue_push(&p->frames, item, item.frame.bytes))
+            p->job->source->release(p->job->source, &item.frame);
+    vf_queue_close(&p->frames);
+    return NULL;
+}
+
+/* Feeding a GPU takes little time, and it would idle while its feeder queued for a CPU. */
+static void enter_lane(pipeline *p)
+{
+    if (p->be->host_is_device)
+        vf_pool_enter(p->pool);
+}
+
+static void leave_lane(pipeline *p)
+{
+    if (p->be->host_is_device)
+        vf_pool_leave(p->pool);
+}
+
+static void submit_batch(pipeline *p, bool ended)
+{
+    vf_item item;
+    vf_queue_pop(&p->free, &item);
+    enter_lane(p);
+    vf_batcher_submit(p->lane, item.slot, ended);
+    leave_lane(p);
+    p->unawaited += p->job->source->sizes_vary;
+    vf_queue_push(&p->analysed, item, 0);
+}
+
+/* A frame that cannot be planned for stops the job, once those before it are committed. */
+static bool refit_lane(pipeline *p, const vf_frame *frame)
+{
+    const int slots = vf_batcher_layout(p->lane)->slots;
+    /* Only the wait for a batch leaves the back end idle. */
+    if (vf_batcher_has_frames(p->lane) || !p->unawaited)
+        submit_batch(p, false);
+    wait_for_posts(&p->batch_decided, &p->unawaited);
+
+    vf_error cause, err;
+    enter_lane(p);
+    const vf_status status = vf_batcher_refit(p->lane, frame, &cause);
+    leave_lane(p);
+    if (status == VF_OK)
+        return true;
+    p->lane_failed = true;
+    for (int slot = 0; slot < slots; slot++)
+        vf_queue_pop(&p->free, &(vf_item){ 0 });
+    stop(p, vf_fail(&err, status, "%s: %s", frame->stamp.input, cause.message), &err);
+    return false;
+}
+
+/* Returns false if the frames have ended. Live input does not wait for a batch to fill. */
+static bool ingest_batch(pipeline *p)
+{
+    vf_source *source = p->job->source;
+    for (vf_item item; running(p) && vf_queue_pop(&p->frames, &item);) {
+        if (!vf_batcher_suits(p->lane, &item.frame) && !refit_lane(p, &item.frame)) {
+            source->release(source, &item.frame);
+            break;
+        }
+        enter_lane(p);
+        /* The thread's own clock leaves out any wait for a busy GPU to take the picture. */
+        const double start = vf_seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        const bool has_room = vf_batcher_ingest(p->lane, &item.frame);
+        source->release(source, &item.frame);
+        p->report->busy[VF_STEP_INGEST] += vf_seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+        leave_lane(p);
+        if (!has_room || (source->live && vf_queue_is_empty(&p->frames)))
+            return true;
+    }
+    return false;
+}
+
+/* Ends with a batch, empty or not, so that waiting for it leaves the back end idle. */
+static void *analyse_frames(void *argument)
+{
+    pipeline *p = argument;
+    for (bool more = true; more;) {
+        const bool ended = !ingest_batch(p);
+        if (p->lane_failed)
+            break;
+        submit_batch(p, ended);
+        more = !ended || (running(p) && vf_batcher_has_frames(p->lane));
+    }
+    vf_queue_close(&p->analysed);
+    return NULL;
+}
+
+static void encode(vf_task *task)
+{
+    delivery *d = (delivery *)task;
+    const double start = vf_now();
+    vf_error err;
+    if (running(d->p))
+        stop(d->p, d->sink->encode(d->sink, d->result, &d->work, &err), &err);
+    d->seconds = vf_now() - start;
+    sem_post(d->done);
+}
+
+static void start_encoding(pipeline *p, slot_work *slot, const vf_batch *batch)
+{
+    slot->results = batch->results;
+    slot->result_count = batch->count;
+    delivery *d = slot->deliveries;
+    for (int i = 0; i < batch->count; i++) {
+        for (int s = 0; s < p->job->sink_count; s++, d++) {
+            *d = (delivery){ .task.run = encode,
+                             .p = p,
+                             .sink = p->job->sinks[s],
+                             .result = &batch->results[i],
+                             .done = &slot->task_done };
+            if (d->sink->encode) {
+                slot->task_count++;
+                vf_pool_submit(p->pool, &d->task);
+            }
+        }
+    }
+}
+
+static void *decide_batches(void *argument)
+{
+    pipeline *p = argument;
+    for (vf_item item; vf_queue_pop(&p->analysed, &item);) {
+        vf_error err;
+        double seconds = 0;
+        stop(p, p->be->ops->wait(p->be, item.slot, &seconds, &err), &err);
+        p->report->busy[VF_STEP_ANALYSE] += seconds;
+
+        const double start = vf_now();
+        const vf_batch *batch = NULL;
+        if (running(p))
+            stop(p, vf_batcher_collect(p->lane, item.slot, &batch, &err), &err);
+        if (batch && running(p))
+            start_encoding(p, &p->slots[item.slot], batch);
+        p->report->busy[VF_STEP_DECIDE] += vf_now() - start;
+        if (p->job->source->sizes_vary)
+            sem_post(&p->batch_decided);
+        vf_queue_push(&p->decided, item, 0);
+    }
+    vf_queue_close(&p->decided);
+    return NULL;
+}
+
+/* Only a failure of its own divides a frame's files and records. */
+static void commit_result(pipeline *p, const vf_result *result, delivery *deliveries)
+{
+    bool committing = running(p);
+    for (delivery *d = deliveries; d < deliveries + p->job->sink_count; d++) {
+        p->report->busy[VF_STEP_ENCODE] += d->seconds;
+        if (committing) {
+            vf_error err;
+            const vf_status status = d->sink->commit(d->sink, result, d->work, &err);
+            stop(p, status, &err);
+            committing = status == VF_OK;
+        } else if (d->work) {
+            d->sink->discard(d->sink, d->work);
+        }
+    }
+    p->report->frames += committing;
+    p->report->pairs += committing && result->has_pair;
+}
+
+static void commit_batches(pipeline *p)
+{
+    for (vf_item item; vf_queue_pop(&p->decided, &item);) {
+        slot_work *slot = &p->slots[item.slot];
+        wait_for_posts(&slot->task_done, &slot->task_count);
+
+        const double start = vf_now();
+        for (int i = 0; i < slot->result_count; i++)
+            commit_result(p, &slot->results[i], slot->deliveries + i * p->job->sink_count);
+        slot->result_count = 0;
+        p->report->busy[VF_STEP_COMMIT] += vf_now() - start;
+        vf_queue_push(&p->free, item, 0);
+    }
+}
+
+static void run_threads(pipeline *p)
+{
+    /* From the last step to the first, so that whatever starts has someone to hand its work to. */
+    const struct {
+        void *(*run)(void *);
+        vf_queue *output;
+    } steps[] = { { decide_batches, &p->decided },
+                  { analyse_frames, &p->analysed },
+                  { read_frames, &p->frames } };
+    enum { STEPS = sizeof steps / sizeof steps[0] };
+    pthread_t threads[STEPS];
+    int started = 0;
+    for (; started < STEPS; started++) {
+        const int code = vf_thread_start(&threads[started], steps[started].run, p);
+        if (code) {
+            vf_error err;
+            stop(p, vf_fail(&err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code)),
+                 &err);
+            vf_queue_close(steps[started].output);
+            break;
+        }
+    }
+    commit_batches(p);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    for (vf_item item; vf_queue_pop(&p->frames, &item);)
+        p->job->source->release(p->job->source, &item.frame);
+}
+
+static vf_status run_in_lane(pipeline *p)
+{
+    const vf_layout *layout = vf_batcher_layout(p->lane);
+    const int slots = layout->slots, per_slot = layout->batch * p->job->sink_count;
+    delivery *deliveries = calloc((size_t)(slots * per_slot) + 1, sizeof *deliveries);
+    if (!deliveries)
+        return vf_fail_memory(p->err);
+
+    vf_queue *const queues[] = { &p->frames, &p->free, &p->analysed, &p->decided, NULL };
+    for (int i = 0; queues[i]; i++)
+        vf_queue_init(queues[i],
+                      vf_limited_budget(VF_BUDGET_QUEUE, p->job->share, vf_pool_cpus(p->pool)));
+    for (int slot = 0; slot < slots; slot++) {
+        p->slots[slot].deliveries = deliveries + slot * per_slot;
+        sem_init(&p->slots[slot].task_done, 0, 0);
+        vf_queue_push(&p->free, (vf_item){ .slot = slot }, 0);
+    }
+    sem_init(&p->batch_decided, 0, 0);
+    run_threads(p);
+    stop(p, p->source_status, &p->source_err);
+
+    sem_destroy(&p->batch_decided);
+    for (int slot = 0; slot < slots; slot++)
+        sem_destroy(&p->slots[slot].task_done);
+    for (int i = 0; queues[i]; i++)
+        vf_queue_destroy(queues[i]);
+    free(deliveries);
+    return p->status;
+}
+
+vf_status vf_run(const vf_job *job, vf_backend *be, vf_pool *pool, vf_job_report *report,
+                 vf_error *err)
+{
+    const double start = vf_now();
+    *report = (vf_job_report){ 0 };
+    pipeline p = { .job = job, .be = be, .pool = pool, .report = report, .err = err };
+    vf_status status = vf_batcher_open(job, be, pool, &p.lane, report, err);
+    if (status == VF_OK)
+        status = run_in_lane(&p);
+    vf_batcher_close(p.lane);
+    report->seconds = vf_now() - start;
+    return status;
+}
