@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "core/array.h"
 #include "io/file.h"
 #include "io/name.h"
 #include "io/path.h"
-#include "io/room.h"
 
 /* Ends a path before its last part, and returns that. */
 static char *take_last(char *path, size_t *length)
@@ -50,12 +50,10 @@ static char *folder_of(const char *name, bool class_folders)
 
 static vf_status add_job(vf_listing *listing, const char *name, bool class_folders, vf_error *err)
 {
-    vf_listed_job *jobs = vf_with_room(listing->jobs, listing->count, sizeof *jobs);
-    if (!jobs)
+    if (!VF_APPEND(listing->jobs, listing->count, (vf_listed_job){ .name = name }))
         return vf_fail_memory(err);
-    listing->jobs = jobs;
-    vf_listed_job *job = &jobs[listing->count++];
-    *job = (vf_listed_job){ .name = name, .folder = folder_of(name, class_folders) };
+    vf_listed_job *job = &listing->jobs[listing->count - 1];
+    job->folder = folder_of(name, class_folders);
     if (job->folder && !*job->folder)
         job->error = strdup("has no name that its output folder could take; give its full path");
     return job->folder && (*job->folder || job->error) ? VF_OK : vf_fail_memory(err);

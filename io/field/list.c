@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "core/array.h"
 #include "io/document.h"
 #include "io/file.h"
 #include "io/formats/flow_file.h"
 #include "io/name.h"
 #include "io/path.h"
-#include "io/room.h"
 
 const char *vf_field_number(const char *name, const char *prefix)
 {
@@ -48,16 +48,13 @@ static char *name_of(const char *stem)
 static vf_status add_field(vf_field_list *list, const char *path, const char *trail, size_t index,
                            bool stacked, vf_error *err)
 {
-    vf_listed_field *fields = vf_with_room(list->fields, list->count, sizeof *fields);
-    if (!fields)
-        return vf_fail_memory(err);
-    list->fields = fields;
-
     const char *last = vf_path_last(trail);
     char stem[2 * NAME_MAX];
     snprintf(stem, sizeof stem, stacked ? "%.*s_%06zu" : "%.*s",
              (int)(vf_path_extension(last) - last), last, index);
-    vf_listed_field *field = &fields[list->count++];
+    if (!VF_APPEND(list->fields, list->count, (vf_listed_field){ 0 }))
+        return vf_fail_memory(err);
+    vf_listed_field *field = &list->fields[list->count - 1];
     *field = (vf_listed_field){
         .path = strdup(path),
         .index = index,

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
 #include "io/labels/unicode.h"
 #include "io/path.h"
-#include "io/room.h"
 
 vf_status vf_sheet_begin(vf_sheet *sheet, const char *name, const char *category, vf_error *err)
 {
@@ -82,15 +82,14 @@ static vf_status add_image(vf_sheet *sheet, const char *name, const char *key, v
     if (sheet->count == VF_MAX_LABELLED_IMAGES)
         return vf_sheet_refuse(sheet, spot, err, "%s: is past the limit of %d images", name,
                                VF_MAX_LABELLED_IMAGES);
-    vf_sheet_image *images = vf_with_room(sheet->images, (size_t)sheet->count, sizeof *images);
-    if (!images)
+    const int index = sheet->count;
+    if (!VF_APPEND(sheet->images, sheet->count,
+                   (vf_sheet_image){ .name = strdup(name), .spot = spot }))
         return vf_fail_memory(err);
-    sheet->images = images;
-    images[sheet->count] = (vf_sheet_image){ .name = strdup(name), .spot = spot };
     if (!sheet->indices)
         sheet->indices = json_object();
-    const int failed = json_object_set_new_nocheck(sheet->indices, key, json_integer(sheet->count));
-    return images[sheet->count++].name && !failed ? VF_OK : vf_fail_memory(err);
+    const int failed = json_object_set_new_nocheck(sheet->indices, key, json_integer(index));
+    return sheet->images[index].name && !failed ? VF_OK : vf_fail_memory(err);
 }
 
 vf_status vf_sheet_mention(vf_sheet *sheet, const char *name, vf_spot spot, int *index,
@@ -150,12 +149,9 @@ vf_status vf_sheet_add_box(vf_sheet *sheet, int index, const double numbers[4], 
         return vf_sheet_refuse(sheet, spot, err, "this is past the limit of %d boxes",
                                VF_MAX_LABELLED_BOXES);
     vf_sheet_image *image = &sheet->images[index];
-    vf_sheet_box *boxes = vf_with_room(image->boxes, (size_t)image->box_count, sizeof *boxes);
-    if (!boxes)
+    const vf_sheet_box box = { { numbers[0], numbers[1], numbers[2], numbers[3] }, flags, spot };
+    if (!VF_APPEND(image->boxes, image->box_count, box))
         return vf_fail_memory(err);
-    image->boxes = boxes;
-    boxes[image->box_count++] =
-        (vf_sheet_box){ { numbers[0], numbers[1], numbers[2], numbers[3] }, flags, spot };
     sheet->box_count++;
     return VF_OK;
 }

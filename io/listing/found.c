@@ -1,9 +1,10 @@
 #include "io/listing/found.h"
 
-#include <libavutil/mem.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/array.h"
 
 /* A file is known by its directory and name, not by its own inode: two links to one video are two
  * inputs, each of which the user expects results for. */
@@ -15,7 +16,7 @@ typedef struct {
 
 void *vf_found_keep(vf_found *found, void *memory)
 {
-    if (memory && av_dynarray_add_nofree(&found->kept, &found->kept_count, memory) >= 0)
+    if (memory && VF_APPEND(found->kept, found->kept_count, memory))
         return memory;
     free(memory);
     return NULL;
@@ -49,10 +50,7 @@ vf_status vf_found_meet(vf_found *found, const struct stat *directory, const cha
 vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_place place, vf_error *err)
 {
     const vf_found_job added = { .job = job, .place = place };
-    if (!av_dynarray2_add((void **)&found->jobs, &found->count, sizeof added,
-                          (const uint8_t *)&added))
-        return vf_fail_memory(err);
-    return VF_OK;
+    return VF_APPEND(found->jobs, found->count, added) ? VF_OK : vf_fail_memory(err);
 }
 
 vf_status vf_found_set_inputs(vf_found *found, int index, const char *const *inputs, int count,
@@ -73,7 +71,7 @@ void vf_found_free(vf_found *found)
         free(found->jobs[i].folder);
     for (int i = 0; i < found->kept_count; i++)
         free(found->kept[i]);
-    av_free(found->jobs);
-    av_free(found->kept);
+    free(found->jobs);
+    free(found->kept);
     tdestroy(found->seen, free);
 }

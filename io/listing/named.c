@@ -1,12 +1,12 @@
 #include "io/listing/named.h"
 
 #include <errno.h>
-#include <libavutil/mem.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/array.h"
 #include "io/ffmpeg/bytes.h"
 #include "io/file.h"
 #include "io/input/image/pattern.h"
@@ -95,7 +95,7 @@ static vf_status add_pattern(finder *f, const char *name, vf_place place, vf_err
 /* The job is named after its first image. An image may well be given twice. */
 static vf_status add_image(finder *f, const char *name, vf_place place, vf_error *err)
 {
-    if (av_dynarray_add_nofree(&f->images, &f->image_count, (void *)name) < 0)
+    if (!VF_APPEND(f->images, f->image_count, name))
         return vf_fail_memory(err);
     if (f->image_count > 1)
         return VF_OK;
@@ -194,7 +194,7 @@ vf_status vf_find_named(vf_found *found, const vf_listing_request *request, bool
 {
     finder f = { .found = found, .request = request };
     const vf_status status = add_all(&f, err);
-    av_free(f.images);
+    free(f.images);
     *only_direct = !f.searched && !request->from;
     return status;
 }

@@ -2,12 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <libavutil/mem.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
 #include "io/listing/names.h"
 #include "io/listing/time_order.h"
 #include "io/name.h"
@@ -105,9 +105,7 @@ static vf_status take_directory_link(search *s, const folder *f, node link, vf_e
     if (realpath(link.path, target) &&
         (vf_path_below(target, f->real_path) || vf_path_below(target, s->top)))
         return VF_OK;
-    if (!av_dynarray2_add((void **)&s->links, &s->link_count, sizeof link, (const uint8_t *)&link))
-        return vf_fail_memory(err);
-    return VF_OK;
+    return VF_APPEND(s->links, s->link_count, link) ? VF_OK : vf_fail_memory(err);
 }
 
 /* For a link, and on file systems whose directories do not tell an entry's type. */
@@ -226,6 +224,6 @@ vf_status vf_search(vf_found *found, const char *path, vf_place place, vf_error 
     char target[PATH_MAX];
     for (int i = 0; status == VF_OK && i < s.link_count; i++)
         status = search_directory(&s, s.links[i], realpath(s.links[i].path, target), err);
-    av_free(s.links);
+    free(s.links);
     return status;
 }

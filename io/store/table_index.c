@@ -1,10 +1,10 @@
 #include "io/store/table_index.h"
 
 #include <libavutil/common.h>
-#include <libavutil/mem.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
 #include "io/input/input.h"
 #include "io/name.h"
 #include "io/path.h"
@@ -82,10 +82,7 @@ static int group_called(vf_table_index *index, const char *name)
     const group empty = { .named_job = NONE, .replaced_by = NONE, .job = NONE, .recorded = NONE };
     if (found != NONE)
         return found;
-    return av_dynarray2_add((void **)&index->groups, &index->group_count, sizeof empty,
-                            (const uint8_t *)&empty)
-               ? index->group_count - 1
-               : NONE;
+    return VF_APPEND(index->groups, index->group_count, empty) ? index->group_count - 1 : NONE;
 }
 
 vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_demand *demand)
@@ -444,7 +441,7 @@ void vf_index_close(vf_table_index *index)
         free(index->groups[i].change);
         free(index->groups[i].damage);
     }
-    av_free(index->groups);
+    free(index->groups);
     free(index->jobs);
     json_decref(index->group_of_name);
     json_decref(index->group_of_directory);

@@ -18,7 +18,7 @@ static vf_detections read_detections(json_t *list)
         items[i].box = (vf_box){ (float)x, (float)y, (float)width, (float)height };
         items[i].score = (float)score;
     }
-    return (vf_detections){ items, count, count };
+    return (vf_detections){ items, count };
 }
 
 static void add_shot(footage *film, json_t *record, bool is_video)

@@ -5,19 +5,11 @@
 #include "core/analyses/detect/box_grid.h"
 #include "core/analyses/detect/model.h"
 #include "core/analyses/detect/overlap.h"
+#include "core/array.h"
 
 vf_status vf_detections_add(vf_detections *list, vf_detection detection, vf_error *err)
 {
-    if (list->count == list->room) {
-        const size_t room = 2 * list->room + 64;
-        vf_detection *items = reallocarray(list->items, room, sizeof *items);
-        if (!items)
-            return vf_fail_memory(err);
-        list->items = items;
-        list->room = room;
-    }
-    list->items[list->count++] = detection;
-    return VF_OK;
+    return VF_APPEND(list->items, list->count, detection) ? VF_OK : vf_fail_memory(err);
 }
 
 /* No two detections tie, so the order does not depend on the C library's sort. */

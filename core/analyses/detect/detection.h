@@ -14,7 +14,7 @@ typedef struct {
 /* A list that grows. It starts all zero, and its owner frees the items. */
 typedef struct {
     vf_detection *items;
-    size_t count, room;
+    size_t count;
 } vf_detections;
 
 /* Fails only without memory. */

@@ -4,13 +4,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <libavutil/macros.h>
-#include <libavutil/mem.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "core/array.h"
 #include "io/ffmpeg/failure.h"
 #include "io/input/input.h"
 #include "io/name.h"
@@ -94,8 +94,7 @@ static vf_status list_numbers(const parts *p, numbers *found, vf_error *err)
     for (const struct dirent *entry; fits && (errno = 0, entry = readdir(folder));) {
         const long long number = number_in(p, entry->d_name);
         if (number >= 0)
-            fits = av_dynarray2_add((void **)&found->items, &found->count, sizeof number,
-                                    (const uint8_t *)&number);
+            fits = VF_APPEND(found->items, found->count, number);
     }
     const int error = errno;
     closedir(folder);
@@ -142,7 +141,7 @@ vf_status vf_pattern_expand(const char *pattern, vf_numbered_files *files, vf_er
     vf_status status = list_numbers(&p, &found, err);
     if (status == VF_OK)
         status = name_files(&p, found, files, err);
-    av_free(found.items);
+    free(found.items);
     return status;
 }
 

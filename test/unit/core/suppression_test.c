@@ -155,7 +155,7 @@ START_TEST(a_box_moves_towards_its_near_misses_alone)
         { { 100, 100, 20, 50 }, 0.9f, 0, 0 },  /* only a part */
         { { 92, 50, 40, 100 }, 0.9f, 1, 0 },   /* of another class */
     };
-    vf_detections list = { items, COUNT(items), COUNT(items) };
+    vf_detections list = { items, COUNT(items) };
     merge(&list, -1, 0.5f);
     ck_assert_uint_eq(list.count, 2);
     ck_assert_float_eq_tol(items[0].box.x, 101, 1e-3f);
@@ -169,8 +169,7 @@ END_TEST
 static vf_detections scatter(int seed, int count, double extent, double octaves)
 {
     test_random random = { (uint64_t)seed };
-    vf_detections list = { calloc((size_t)count, sizeof *list.items), (size_t)count,
-                           (size_t)count };
+    vf_detections list = { calloc((size_t)count, sizeof *list.items), (size_t)count };
     ck_assert_ptr_nonnull(list.items);
     vf_box box = { 0 };
     for (int i = 0; i < count; i++) {

@@ -29,8 +29,7 @@ static vf_detection person(double x, double y, float score)
 static void update(double time, vf_detection *items, size_t count)
 {
     vf_error err;
-    ck_assert(vf_tracker_update(tracker, time, (vf_detections){ items, count, count }, &err) ==
-              VF_OK);
+    ck_assert(vf_tracker_update(tracker, time, (vf_detections){ items, count }, &err) == VF_OK);
 }
 
 static int track_of(double time, vf_detection detection)

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "core/array.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/sizes.h"
 #include "io/input/image/tiff/page.h"
@@ -23,8 +24,7 @@ static vf_status list_page(vf_tiff_stack *stack, TIFF *tiff, vf_error *err)
     const uint32_t type = vf_tiff_long(tiff, TIFFTAG_SUBFILETYPE);
     const vf_tiff_page page = { TIFFCurrentDirOffset(tiff), vf_tiff_page_size(tiff),
                                 type & FILETYPE_REDUCEDIMAGE };
-    if (type & FILETYPE_MASK || av_dynarray2_add((void **)&stack->pages, &stack->page_count,
-                                                 sizeof page, (const uint8_t *)&page))
+    if (type & FILETYPE_MASK || VF_APPEND(stack->pages, stack->page_count, page))
         return VF_OK;
     return vf_fail_memory(err);
 }
@@ -201,7 +201,8 @@ vf_status vf_tiff_stack_open(vf_tiff_stack *stack, const char *name, bool first_
 void vf_tiff_stack_close(vf_tiff_stack *stack)
 {
     vf_bytes_close(&stack->bytes);
-    av_freep(&stack->pages);
+    free(stack->pages);
+    stack->pages = NULL;
 }
 
 /* Each page gets a handle of its own, so that threads share nothing and no state piles up. */
