@@ -17,7 +17,7 @@ vf_status vf_cuda_count(int *count, vf_error *err)
     return refuse(err);
 }
 
-vf_status vf_cuda_describe(int index, vf_cuda_card *card, vf_error *err)
+vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err)
 {
     (void)index, (void)card;
     return refuse(err);

@@ -18,13 +18,13 @@ typedef struct {
     size_t bytes;
     int multiprocessors;
     int major, minor; /* its compute capability */
-} vf_cuda_card;
+} vf_cuda_info;
 
 vf_cuda_versions vf_cuda_get_versions(void);
 
 /* Fails if there are no cards. Their indices run from 0. */
 vf_status vf_cuda_count(int *count, vf_error *err);
-vf_status vf_cuda_describe(int index, vf_cuda_card *card, vf_error *err);
+vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err);
 
 /* Opens a lane on a card; it is closed with its ops->close. Fails if there is no such usable card,
  * or the build has no CUDA. */

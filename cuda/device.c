@@ -47,7 +47,7 @@ static void follow_work(vf_gpu *gpu, cudaEvent_t event)
     vf_gpu_check(gpu, cudaStreamWaitEvent(gpu->down, event, 0));
 }
 
-void vf_gpu_begin_fetch(vf_gpu *gpu)
+void vf_gpu_begin_download(vf_gpu *gpu)
 {
     follow_work(gpu, gpu->ready_to_fetch);
 }
@@ -55,7 +55,7 @@ void vf_gpu_begin_fetch(vf_gpu *gpu)
 static void download_mirror(vf_backend *be, vf_mirror mirror, size_t bytes)
 {
     vf_gpu *gpu = vf_gpu_of(be);
-    vf_gpu_begin_fetch(gpu);
+    vf_gpu_begin_download(gpu);
     vf_gpu_check(
         gpu, cudaMemcpyAsync(mirror.host, mirror.device, bytes, cudaMemcpyDeviceToHost, gpu->down));
 }
@@ -153,7 +153,7 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .wait = wait_for,
                                    .open_surfaces = vf_gpu_open_surfaces };
 
-static vf_status check_kernels(int index, const vf_cuda_card *card, vf_error *err)
+static vf_status check_kernels(int index, const vf_cuda_info *card, vf_error *err)
 {
     cudaError_t result = cudaSetDevice(index);
     if (result == cudaSuccess)
@@ -169,7 +169,7 @@ static vf_status check_kernels(int index, const vf_cuda_card *card, vf_error *er
 
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
 {
-    vf_cuda_card card;
+    vf_cuda_info card;
     VF_TRY(vf_cuda_describe(index, &card, err));
     VF_TRY(check_kernels(index, &card, err));
     vf_gpu *gpu = calloc(1, sizeof *gpu);

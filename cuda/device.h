@@ -56,11 +56,11 @@ vf_gpu *vf_gpu_of(vf_backend *be);
 /* Keeps the first failure for wait() to report. True if all is still well. */
 bool vf_gpu_check(vf_gpu *gpu, cudaError_t result);
 /* Makes what is next enqueued on the way down wait for the work so far. */
-void vf_gpu_begin_fetch(vf_gpu *gpu);
+void vf_gpu_begin_download(vf_gpu *gpu);
 
 /* memory.c */
 /* What the calling thread's card can spare. False, with 0 bytes, if it has failed. */
-bool vf_card_room(size_t *bytes);
+bool vf_gpu_free_memory(size_t *bytes);
 size_t vf_gpu_available(vf_backend *be);
 vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);

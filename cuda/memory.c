@@ -4,7 +4,7 @@
 /* Left free for uploads, graphs, and kernels, which the driver loads at their first launch. */
 static const size_t headroom = 192 << 20;
 
-bool vf_card_room(size_t *bytes)
+bool vf_gpu_free_memory(size_t *bytes)
 {
     size_t free_bytes, total;
     const bool known = cudaMemGetInfo(&free_bytes, &total) == cudaSuccess;
@@ -16,7 +16,7 @@ size_t vf_gpu_available(vf_backend *be)
 {
     const vf_gpu *gpu = vf_gpu_of(be);
     size_t room;
-    return vf_card_room(&room) ? gpu->device_bytes + room : SIZE_MAX;
+    return vf_gpu_free_memory(&room) ? gpu->device_bytes + room : SIZE_MAX;
 }
 
 /* cudaFree() waits for the card, which may still be using either block. */

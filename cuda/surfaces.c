@@ -46,7 +46,7 @@ static size_t room(vf_surfaces *surfaces)
 {
     store_of(surfaces);
     size_t bytes;
-    vf_card_room(&bytes);
+    vf_gpu_free_memory(&bytes);
     return bytes;
 }
 

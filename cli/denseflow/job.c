@@ -87,7 +87,7 @@ static vf_status attempt(job_state *job, vf_error *err)
         return vf_fail(err, VF_ERR_INPUT, "%s", job->listed->error);
 
     VF_TRY(open_input(job, err));
-    VF_TRY(vf_job_take_lane(base, err));
+    VF_TRY(vf_job_take_context(base, err));
     VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size, &base->result->written[VF_TO_FLOW],
                              &job->clipping, &job->tree, err));
     if (marks)
@@ -120,6 +120,6 @@ static void run_job(const vf_command *command, const vf_job_order *order, vf_job
     vf_frame_files_free(&job.frames);
 }
 
-const vf_job_kind vf_denseflow_jobs = { .open = look_for_work,
+const vf_job_type vf_denseflow_jobs = { .open = look_for_work,
                                         .run = run_job,
-                                        .most_on_card = JOBS_ON_CARD };
+                                        .max_per_gpu = JOBS_ON_CARD };

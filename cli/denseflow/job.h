@@ -5,6 +5,6 @@
 #include "cli/vflow/batch/run.h"
 
 /* The command's config must be that within a vf_denseflow_config. */
-extern const vf_job_kind vf_denseflow_jobs;
+extern const vf_job_type vf_denseflow_jobs;
 
 #endif

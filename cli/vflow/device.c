@@ -9,7 +9,7 @@
 static void *open_cuda(void *context)
 {
     vf_device *device = context;
-    if (vf_cuda_open(device->choice.card, &device->backend, &device->cuda_failure) != VF_OK)
+    if (vf_cuda_open(device->choice.gpu, &device->backend, &device->cuda_failure) != VF_OK)
         device->backend = NULL;
     return NULL;
 }
@@ -52,17 +52,17 @@ bool vf_device_close(vf_device *device)
     return true;
 }
 
-static void print_card(FILE *out, int index)
+static void print_gpu(FILE *out, int index)
 {
-    vf_cuda_card card;
+    vf_cuda_info gpu;
     vf_error err;
     fprintf(out, "cuda:%-3d ", index);
-    if (vf_cuda_describe(index, &card, &err) != VF_OK) {
+    if (vf_cuda_describe(index, &gpu, &err) != VF_OK) {
         fprintf(out, "unusable: %s\n", err.message);
         return;
     }
-    fprintf(out, "%s, %s, compute capability %d.%d", card.name,
-            vf_bytes_text((double)card.bytes).text, card.major, card.minor);
+    fprintf(out, "%s, %s, compute capability %d.%d", gpu.name,
+            vf_bytes_text((double)gpu.bytes).text, gpu.major, gpu.minor);
     vf_backend *be;
     if (vf_cuda_open(index, &be, &err) == VF_OK)
         be->ops->close(be);
@@ -82,5 +82,5 @@ void vf_print_devices(FILE *out)
         return;
     }
     for (int index = 0; index < count; index++)
-        print_card(out, index);
+        print_gpu(out, index);
 }

@@ -13,15 +13,15 @@ typedef enum { VF_DEVICE_AUTO, VF_DEVICE_CPU, VF_DEVICE_CUDA } vf_device_kind;
 
 typedef struct {
     vf_device_kind kind;
-    int card;
+    int gpu;
 } vf_device_choice;
 
-enum { VF_MAX_CARDS = 64 };
+enum { VF_MAX_GPUS = 64 };
 
 typedef struct {
     vf_device_kind kind;
-    int cards[VF_MAX_CARDS]; /* one may be listed twice */
-    int count;               /* at least 1 */
+    int gpus[VF_MAX_GPUS]; /* one may be listed twice */
+    int count;             /* at least 1 */
 } vf_device_list;
 
 /* One job uses a device at a time. It stays at one address from start to close. */

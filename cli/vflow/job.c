@@ -116,7 +116,7 @@ static vf_status attempt(job_state *job, vf_error *err)
     VF_TRY(open_input(job, err));
     VF_TRY(check_regions(job, err));
     warn_of_empty_areas(job);
-    VF_TRY(vf_job_take_lane(&job->base, err));
+    VF_TRY(vf_job_take_context(&job->base, err));
     VF_TRY(open_output(job, err));
     const vf_status status = run_pipeline(job, err);
     job->base.passed = job->resumed.passed;

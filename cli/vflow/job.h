@@ -4,14 +4,14 @@
 #define VF_CLI_VFLOW_JOB_H
 
 #include "cli/progress.h"
-#include "cli/vflow/batch/lanes.h"
 #include "cli/vflow/command.h"
-#include "cli/vflow/report/notices.h"
+#include "cli/vflow/context_pool.h"
+#include "cli/vflow/notices.h"
 #include "core/graph/pipeline.h"
 
 typedef struct {
     const vf_listed_job *listed;
-    vf_claim *claim;       /* the job fills it, and whoever gave the order releases it */
+    vf_reservation *reservation; /* the job fills it, and whoever gave the order releases it */
     vf_notices *notices;   /* receives the warnings; they may still be held when the job ends */
     vf_progress *progress; /* counts its frames */
 } vf_job_order;

@@ -4,8 +4,8 @@
 
 #include "cli/console.h"
 #include "cli/signals.h"
-#include "cli/vflow/batch/appetite.h"
-#include "cli/vflow/report/watcher.h"
+#include "cli/vflow/estimate.h"
+#include "cli/vflow/progress_sink.h"
 #include "io/name.h"
 #include "io/units.h"
 
@@ -27,9 +27,9 @@ vf_input_request vf_job_request(const vf_job_base *job)
         .timeout = vf_config_timeout(config, listed->inputs[0]),
         .interrupt = job->command->interrupt,
         .clip_interrupt = vf_signal_deadline(),
-        .admit = vf_claim_seats,
-        .check_memory = isfinite(config->memory.limit) ? vf_claim_check_memory : NULL,
-        .gate = job->order->claim,
+        .admit = vf_reserve_quota,
+        .check_memory = isfinite(config->memory.limit) ? vf_reservation_check_memory : NULL,
+        .gate = job->order->reservation,
         .warn = vf_job_warn,
         .context = job->order->notices,
     };
@@ -42,30 +42,30 @@ vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, v
                           &job->geometry, err);
 }
 
-static vf_status take_lane(vf_job_base *job, vf_size source, vf_error *err)
+static vf_status take_context(vf_job_base *job, vf_size source, vf_error *err)
 {
     if (job->result->backend)
         return VF_OK;
-    vf_claim *claim = job->order->claim;
+    vf_reservation *reservation = job->order->reservation;
     const char *fallback;
-    VF_TRY(vf_lanes_settle(claim->lanes, &fallback, err));
-    VF_TRY(vf_claim_lane(claim, source, &job->backend, &job->share, err));
+    VF_TRY(vf_context_pool_wait(reservation->contexts, &fallback, err));
+    VF_TRY(vf_reserve_context(reservation, source, &job->backend, &job->share, err));
     job->result->backend = job->backend;
     if (fallback && !job->command->config->quiet)
         vf_notices_add(job->order->notices, VF_FALLBACK_FORMAT, fallback);
     return VF_OK;
 }
 
-vf_status vf_job_take_lane(vf_job_base *job, vf_error *err)
+vf_status vf_job_take_context(vf_job_base *job, vf_error *err)
 {
-    return take_lane(job, job->source->size, err);
+    return take_context(job, job->source->size, err);
 }
 
 /* A failure comes again when the job takes its lane. */
 vf_loan vf_job_lend(void *lender, vf_size source)
 {
     vf_job_base *job = lender;
-    if (take_lane(job, source, &(vf_error){ 0 }) != VF_OK)
+    if (take_context(job, source, &(vf_error){ 0 }) != VF_OK)
         return (vf_loan){ 0 };
     const bool on_gpu = !job->backend->host_is_device;
     return (vf_loan){ on_gpu ? job->backend : NULL,
@@ -88,10 +88,11 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     const vf_config *config = job->command->config;
     if (config->verbose)
         announce(job);
-    vf_watcher watcher = vf_watcher_begin(config, job->source, job->order, &job->result->finds);
-    sinks[count++] = &watcher.sink;
+    vf_progress_sink progress_sink =
+        vf_progress_sink_begin(config, job->source, job->order, &job->result->finds);
+    sinks[count++] = &progress_sink.sink;
     vf_settings settings = config->settings;
-    settings.detect.earlier_tracks = watcher.earlier_tracks = job->earlier_tracks;
+    settings.detect.earlier_tracks = progress_sink.earlier_tracks = job->earlier_tracks;
     const vf_job work = {
         .settings = &settings,
         .geometry = job->geometry,

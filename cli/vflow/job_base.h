@@ -26,7 +26,7 @@ void vf_job_warn(void *notices, const char *file, const char *message);
 /* Asks for the listed inputs, with the command's selection and limits. */
 vf_input_request vf_job_request(const vf_job_base *job);
 vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err);
-vf_status vf_job_take_lane(vf_job_base *job, vf_error *err);
+vf_status vf_job_take_context(vf_job_base *job, vf_error *err);
 /* Takes the lane early. It serves as vf_input_request's borrow, with the job for its lender. */
 vf_loan vf_job_lend(void *lender, vf_size source);
 

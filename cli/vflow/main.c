@@ -9,7 +9,7 @@
 
 static int run(const vf_config *config, const vf_listing *listing)
 {
-    static const vf_job_kind kind = { .open = vf_command_open,
+    static const vf_job_type kind = { .open = vf_command_open,
                                       .run = vf_job_run,
                                       .close = vf_command_close };
     return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &kind);

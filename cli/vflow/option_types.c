@@ -106,8 +106,8 @@ static json_t *describe_label(const vf_option *option, const void *value)
 static bool scan_cards(const char *text, vf_device_list *list)
 {
     list->count = 0;
-    for (char mark = ':'; list->count < VF_MAX_CARDS && vf_scan_mark(&text, mark); mark = ',')
-        if (!vf_scan_integer(&text, 0, INT_MAX, &list->cards[list->count++]))
+    for (char mark = ':'; list->count < VF_MAX_GPUS && vf_scan_mark(&text, mark); mark = ',')
+        if (!vf_scan_integer(&text, 0, INT_MAX, &list->gpus[list->count++]))
             return false;
     return !*text;
 }

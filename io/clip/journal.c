@@ -59,10 +59,10 @@ vf_status vf_journal_check(vf_journal *journal, vf_error *err)
 
 static off_t place_of(int64_t number)
 {
-    return number * (off_t)sizeof(vf_entry);
+    return number * (off_t)sizeof(vf_journal_record);
 }
 
-static void write_entry(vf_journal *journal, int64_t number, const vf_entry *entry)
+static void write_entry(vf_journal *journal, int64_t number, const vf_journal_record *entry)
 {
     journal->entries.offset = place_of(number);
     vf_file_write(&journal->entries, entry, sizeof *entry);
@@ -73,13 +73,13 @@ static bool read_at(const vf_file *file, off_t place, void *data, size_t size)
     return pread(file->fd, data, size, place) == (ssize_t)size;
 }
 
-static vf_entry read_entry(vf_journal *journal, int64_t number)
+static vf_journal_record read_entry(vf_journal *journal, int64_t number)
 {
-    vf_entry entry;
+    vf_journal_record entry;
     if (read_at(&journal->entries, place_of(number), &entry, sizeof entry))
         return entry;
     vf_file_fail(&journal->entries, EIO);
-    return (vf_entry){ 0 };
+    return (vf_journal_record){ 0 };
 }
 
 static void keep(vf_journal *journal, const AVPacket *packet)
@@ -108,19 +108,19 @@ static void add_entry(vf_journal *journal, const AVPacket *packet)
     keep_palette(journal, packet);
     if (packet->flags & AV_PKT_FLAG_KEY)
         journal->last_key = journal->extent.count;
-    const vf_entry entry = { .time = NAN,
-                             .clock = NAN,
-                             .reached = journal->extent.reached,
-                             .position = packet->pos,
-                             .size = packet->size,
-                             .pts = packet->pts,
-                             .dts = packet->dts,
-                             .flags = packet->flags,
-                             .earlier_position = journal->last_position,
-                             .key = journal->last_key,
-                             .kept_at = journal->packets.offset,
-                             .palette = journal->last_palette,
-                             .in_band = journal->in_band };
+    const vf_journal_record entry = { .time = NAN,
+                                      .clock = NAN,
+                                      .reached = journal->extent.reached,
+                                      .position = packet->pos,
+                                      .size = packet->size,
+                                      .pts = packet->pts,
+                                      .dts = packet->dts,
+                                      .flags = packet->flags,
+                                      .earlier_position = journal->last_position,
+                                      .key = journal->last_key,
+                                      .kept_at = journal->packets.offset,
+                                      .palette = journal->last_palette,
+                                      .in_band = journal->in_band };
     write_entry(journal, journal->extent.count++, &entry);
     if (packet->pos >= 0)
         journal->last_position = packet->pos;
@@ -150,7 +150,7 @@ void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, doub
     pthread_mutex_lock(&journal->lock);
     extent->reached = time;
     if (number >= extent->first && number < extent->count) {
-        vf_entry entry = read_entry(journal, number);
+        vf_journal_record entry = read_entry(journal, number);
         entry.time = fmin(entry.time, time); /* a packet may hold several frames */
         entry.clock = clock;
         write_entry(journal, number, &entry);
@@ -176,10 +176,10 @@ vf_journal_extent vf_journal_extent_of(vf_journal *journal)
     return extent;
 }
 
-vf_entry vf_journal_entry(vf_journal *journal, int64_t number)
+vf_journal_record vf_journal_lookup(vf_journal *journal, int64_t number)
 {
     pthread_mutex_lock(&journal->lock);
-    const vf_entry entry = read_entry(journal, number);
+    const vf_journal_record entry = read_entry(journal, number);
     pthread_mutex_unlock(&journal->lock);
     return entry;
 }

@@ -19,7 +19,7 @@ typedef struct {
     int64_t kept_at;                         /* its place among the kept packets */
     int32_t palette; /* the last one that came, counted from 1; 0 if none has */
     int32_t in_band; /* a packet up to this one had other parameter sets than the header */
-} vf_entry;
+} vf_journal_record;
 
 typedef struct {
     int64_t first, count; /* the entries that are there */
@@ -59,7 +59,7 @@ void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, doub
 void vf_journal_end(vf_journal *journal);
 
 vf_journal_extent vf_journal_extent_of(vf_journal *journal);
-vf_entry vf_journal_entry(vf_journal *journal, int64_t number);
+vf_journal_record vf_journal_lookup(vf_journal *journal, int64_t number);
 
 /* Reads the kept packet at *place and moves that on. Returns an FFmpeg code. */
 int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet);

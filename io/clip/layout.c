@@ -7,7 +7,7 @@
 #include "io/ffmpeg/encoder.h"
 #include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/muxer.h"
-#include "io/input/orientation.h"
+#include "io/ffmpeg/orientation.h"
 
 enum { VIDEO_TICKS = 120000 }; /* in a second: the usual rates divide it */
 
@@ -145,7 +145,7 @@ static vf_status copy_stream(vf_clip_layout *layout, const AVStream *from, vf_er
 }
 
 /* A header that was not probed leaves these open. */
-static void complete_video(AVCodecParameters *coded, const vf_clip_material *material)
+static void complete_video(AVCodecParameters *coded, const vf_clip_input *material)
 {
     const AVFrame *frame = material->first_frame;
     const AVRational stated = material->video->sample_aspect_ratio;
@@ -170,8 +170,7 @@ static bool can_be_copied(const AVCodecParameters *coded)
 }
 
 /* Puts the encoder's stream in the place of the input's video. */
-static vf_status encode_video(vf_clip_layout *layout, const vf_clip_material *material,
-                              vf_error *err)
+static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *material, vf_error *err)
 {
     AVCodecParameters *stored = layout->streams[0].parameters;
     const vf_orientation orientation = vf_orientation_of_matrix(material->matrix);
@@ -196,7 +195,7 @@ static vf_status encode_video(vf_clip_layout *layout, const vf_clip_material *ma
     return code >= 0 ? VF_OK : vf_fail_av(err, code, "cannot be encoded for clips");
 }
 
-vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *material,
+vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *material,
                                 vf_error *err)
 {
     layout->fps = material->fps;
@@ -207,7 +206,7 @@ vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *
     VF_TRY(copy_stream(layout, material->video, err));
     complete_video(layout->streams[0].parameters, material);
 
-    for (unsigned i = 0; material->with_sound && i < material->format->nb_streams; i++) {
+    for (unsigned i = 0; material->with_audio && i < material->format->nb_streams; i++) {
         const AVStream *stream = material->format->streams[i];
         if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)

@@ -40,11 +40,11 @@ typedef struct {
     enum AVPixelFormat pixel_format; /* of that frame, as software decodes it */
     const int32_t *matrix;           /* or NULL */
     double fps;
-    bool with_sound;
-} vf_clip_material;
+    bool with_audio;
+} vf_clip_input;
 
 /* layout starts as zero, and is freed even after a failure. */
-vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_material *material,
+vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *material,
                                 vf_error *err);
 void vf_clip_layout_free(vf_clip_layout *layout);
 

@@ -8,10 +8,10 @@ enum { RECOVERY_PACKETS = 8 };
 /* Times that differ by less are the same. */
 static const double SLACK = 1e-6;
 
-vf_entry vf_walk_on(vf_walk *walk)
+vf_journal_record vf_journal_cursor_next(vf_journal_cursor *walk)
 {
     const int64_t number = walk->next++;
-    vf_entry entry = vf_journal_entry(walk->journal, number);
+    vf_journal_record entry = vf_journal_lookup(walk->journal, number);
     if (isnan(entry.clock))
         entry.clock = walk->clock;
     if (isnan(entry.time) && entry.pts != AV_NOPTS_VALUE)
@@ -26,17 +26,18 @@ vf_entry vf_walk_on(vf_walk *walk)
 static int64_t first_shown_from(vf_journal *journal, int64_t number)
 {
     const int64_t end = vf_journal_extent_of(journal).decoded;
-    while (number + 1 < end && isnan(vf_journal_entry(journal, number).time))
+    while (number + 1 < end && isnan(vf_journal_lookup(journal, number).time))
         number++;
     return number;
 }
 
-static vf_walk walk_from(vf_journal *journal, const vf_clip_layout *layout, int64_t number)
+static vf_journal_cursor walk_from(vf_journal *journal, const vf_clip_layout *layout,
+                                   int64_t number)
 {
     const int64_t shown = first_shown_from(journal, number);
-    const vf_entry entry = vf_journal_entry(journal, shown);
+    const vf_journal_record entry = vf_journal_lookup(journal, shown);
     const double before = entry.time - (double)(shown - number + 1) / layout->fps;
-    return (vf_walk){ journal, layout, number, shown, before, entry.clock };
+    return (vf_journal_cursor){ journal, layout, number, shown, before, entry.clock };
 }
 
 /* The first packet that was read only after a frame later than this time. */
@@ -45,7 +46,7 @@ static int64_t first_read_after(vf_journal *journal, vf_journal_extent extent, d
     int64_t low = extent.first, high = extent.count;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        if (vf_journal_entry(journal, middle).reached > time)
+        if (vf_journal_lookup(journal, middle).reached > time)
             high = middle;
         else
             low = middle + 1;
@@ -56,7 +57,7 @@ static int64_t first_read_after(vf_journal *journal, vf_journal_extent extent, d
 static int64_t key_at_or_before(vf_journal *journal, int64_t number)
 {
     const int64_t first = vf_journal_extent_of(journal).first;
-    return number > first ? FFMAX(vf_journal_entry(journal, number).key, first) : first;
+    return number > first ? FFMAX(vf_journal_lookup(journal, number).key, first) : first;
 }
 
 static int64_t key_for(vf_journal *journal, double start)
@@ -64,24 +65,24 @@ static int64_t key_for(vf_journal *journal, double start)
     const vf_journal_extent extent = vf_journal_extent_of(journal);
     for (int64_t key = first_read_after(journal, extent, start + SLACK); key > extent.first;) {
         key = key_at_or_before(journal, key - 1);
-        if (vf_journal_entry(journal, key).time <= start + SLACK)
+        if (vf_journal_lookup(journal, key).time <= start + SLACK)
             return key;
     }
     /* An edit list may hide the key frame that the first frames need. */
     return key_at_or_before(journal, first_shown_from(journal, extent.first));
 }
 
-int64_t vf_packets_in_spread(const vf_clip_layout *layout)
+int64_t vf_interleave_packets(const vf_clip_layout *layout)
 {
-    return layout->count > 1 ? 1 + llround(fmin(layout->fps, 1000) * VF_SOUND_SPREAD_SECONDS) : 0;
+    return layout->count > 1 ? 1 + llround(fmin(layout->fps, 1000) * VF_INTERLEAVE_SECONDS) : 0;
 }
 
 static int64_t lead_of(vf_journal *journal, const vf_clip_layout *layout, int64_t key)
 {
-    return key_at_or_before(journal, key - vf_packets_in_spread(layout));
+    return key_at_or_before(journal, key - vf_interleave_packets(layout));
 }
 
-int64_t vf_clip_lead(vf_journal *journal, const vf_clip_layout *layout, double start)
+int64_t vf_clip_preroll(vf_journal *journal, const vf_clip_layout *layout, double start)
 {
     return lead_of(journal, layout, key_for(journal, start));
 }
@@ -98,12 +99,12 @@ static int count_later(const double *times, double time)
 static void find_end(vf_clip_plan *plan, double end)
 {
     const int64_t decoded = vf_journal_extent_of(plan->walk.journal).decoded;
-    vf_walk walk = plan->walk;
-    plan->origin = plan->latest = vf_walk_on(&walk).time;
+    vf_journal_cursor walk = plan->walk;
+    plan->origin = plan->latest = vf_journal_cursor_next(&walk).time;
     double recent[VF_MAX_REORDERING] = { 0 }; /* from the origin */
     int64_t shortest = 0;
     for (plan->end = walk.next; plan->end < decoded; plan->end++) {
-        const double time = vf_walk_on(&walk).time;
+        const double time = vf_journal_cursor_next(&walk).time;
         if (time > plan->latest && plan->latest >= end - SLACK && plan->end >= shortest)
             break;
         if (time < plan->origin) {
@@ -119,8 +120,8 @@ static void find_end(vf_clip_plan *plan, double end)
 /* A clip that is encoded anew need not begin with the input's key frame. */
 static void begin_at_frame(vf_clip_plan *plan, double start)
 {
-    for (vf_walk walk = plan->walk; walk.next < plan->end;) {
-        const double time = vf_walk_on(&walk).time;
+    for (vf_journal_cursor walk = plan->walk; walk.next < plan->end;) {
+        const double time = vf_journal_cursor_next(&walk).time;
         if (time <= start + SLACK)
             plan->origin = fmax(plan->origin, time);
     }
@@ -136,6 +137,6 @@ vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout,
     find_end(&plan, fmax(end, 0));
     if (layout->original.parameters)
         begin_at_frame(&plan, fmax(start, 0));
-    plan.in_band = vf_journal_entry(journal, plan.end - 1).in_band;
+    plan.in_band = vf_journal_lookup(journal, plan.end - 1).in_band;
     return plan;
 }

@@ -8,7 +8,7 @@
 enum { VF_MAX_REORDERING = 16 };
 
 /* How far from its picture a container may store sound. */
-#define VF_SOUND_SPREAD_SECONDS 1.0
+#define VF_INTERLEAVE_SECONDS 1.0
 
 /* Goes through the entries, and gives a time also to packets that became no frame. */
 typedef struct {
@@ -16,28 +16,28 @@ typedef struct {
     const vf_clip_layout *layout;
     int64_t next, first_shown;
     double time, clock; /* the last that were known */
-} vf_walk;
+} vf_journal_cursor;
 
-vf_entry vf_walk_on(vf_walk *walk);
+vf_journal_record vf_journal_cursor_next(vf_journal_cursor *walk);
 
 typedef struct {
-    int64_t lead;       /* the key packet from which to read, so as to miss no sound */
-    int64_t first, end; /* a key packet, and the one after the clip's last */
-    double origin;      /* the time of the first frame; those shown before it are left out */
-    double latest;      /* the time of the one that is shown last */
-    int reordering;     /* at most so many packets come before any one and are shown after it */
-    bool in_band;       /* as vf_clip_layout_start() takes it */
-    vf_range range;     /* as vf_transcoder_open() takes it; the caller sets it */
-    vf_walk walk;       /* stands at first */
+    int64_t lead;           /* the key packet from which to read, so as to miss no sound */
+    int64_t first, end;     /* a key packet, and the one after the clip's last */
+    double origin;          /* the time of the first frame; those shown before it are left out */
+    double latest;          /* the time of the one that is shown last */
+    int reordering;         /* at most so many packets come before any one and are shown after it */
+    bool in_band;           /* as vf_clip_layout_start() takes it */
+    vf_range range;         /* as vf_transcoder_open() takes it; the caller sets it */
+    vf_journal_cursor walk; /* stands at first */
 } vf_clip_plan;
 
 vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout, double start,
                               double end);
 
 /* The lead of a clip that starts at this time. */
-int64_t vf_clip_lead(vf_journal *journal, const vf_clip_layout *layout, double start);
+int64_t vf_clip_preroll(vf_journal *journal, const vf_clip_layout *layout, double start);
 
-/* The video packets that lie within VF_SOUND_SPREAD_SECONDS. */
-int64_t vf_packets_in_spread(const vf_clip_layout *layout);
+/* The video packets that lie within VF_INTERLEAVE_SECONDS. */
+int64_t vf_interleave_packets(const vf_clip_layout *layout);
 
 #endif

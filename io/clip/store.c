@@ -10,7 +10,7 @@ vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets, const at
     if (!store)
         return NULL;
     vf_journal_open(&store->journal, keeps_packets);
-    vf_replay_open(&store->replay, input, &store->journal);
+    vf_packet_source_open(&store->replay, input, &store->journal);
     store->replay.stop.interrupt = interrupt;
     return store;
 }
@@ -19,7 +19,7 @@ void vf_clip_store_free(vf_clip_store *store)
 {
     if (!store)
         return;
-    vf_replay_close(&store->replay);
+    vf_packet_source_close(&store->replay);
     vf_journal_close(&store->journal);
     vf_clip_layout_free(&store->layout);
     free(store);
@@ -35,5 +35,5 @@ void vf_clip_store_forget(vf_clip_store *store, double time)
     if (time < store->forgotten + FORGETTING_STEP_SECONDS)
         return;
     store->forgotten = time;
-    vf_journal_forget(&store->journal, vf_clip_lead(&store->journal, &store->layout, time));
+    vf_journal_forget(&store->journal, vf_clip_preroll(&store->journal, &store->layout, time));
 }

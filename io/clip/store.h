@@ -2,15 +2,15 @@
 #ifndef VF_IO_CLIP_STORE_H
 #define VF_IO_CLIP_STORE_H
 
+#include "io/clip/packet_source.h"
 #include "io/clip/plan.h"
-#include "io/clip/replay.h"
 
 /* So far must reading be past a clip's end, for all its sound to have come. */
-#define VF_CLIP_WAIT_SECONDS (1.5 * VF_SOUND_SPREAD_SECONDS)
+#define VF_CLIP_WAIT_SECONDS (1.5 * VF_INTERLEAVE_SECONDS)
 
 typedef struct {
     vf_journal journal;
-    vf_replay replay;
+    vf_packet_source replay;
     vf_clip_layout layout; /* known from the first frame on */
     double forgotten;      /* a time */
 } vf_clip_store;

@@ -369,7 +369,7 @@ static bool is_sound(const AVStream *stream)
     return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
 }
 
-void vf_demuxer_read_sound(vf_demuxer *demuxer)
+void vf_demuxer_read_audio(vf_demuxer *demuxer)
 {
     for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
         if (is_sound(demuxer->format->streams[i]))

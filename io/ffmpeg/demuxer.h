@@ -44,7 +44,7 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
 void vf_demuxer_close(vf_demuxer *demuxer);
 
 /* Otherwise sound is passed over where the format allows. */
-void vf_demuxer_read_sound(vf_demuxer *demuxer);
+void vf_demuxer_read_audio(vf_demuxer *demuxer);
 
 /* The tap first hears the video packets that have been read but not taken. */
 void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "io/ffmpeg/card.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
-#include "io/input/orientation.h"
 #include "io/input/range/range.h"
 #include "io/input/reader.h"
 

@@ -7,9 +7,9 @@
 #include "io/clip/store.h"
 #include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/failure.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/notices.h"
-#include "io/input/orientation.h"
 #include "io/input/range/survey.h"
 #include "io/input/selection.h"
 

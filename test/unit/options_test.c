@@ -58,7 +58,7 @@ START_TEST(defaults_follow_the_other_options)
     ck_assert(config.settings.detect.enabled && config.settings.detect.model_count == 1);
     ck_assert_double_eq(config.settings.detect.threshold, -1);
     accept("a --json - --device cuda:3");
-    ck_assert(!config.settings.flow.enabled && config.device.cards[0] == 3);
+    ck_assert(!config.settings.flow.enabled && config.device.gpus[0] == 3);
 }
 END_TEST
 

@@ -9,8 +9,8 @@
 
 #include "cli/console.h"
 #include "cli/signals.h"
-#include "cli/vflow/batch/appetite.h"
-#include "cli/vflow/report/watcher.h"
+#include "cli/vflow/estimate.h"
+#include "cli/vflow/progress_sink.h"
 #include "core/clock.h"
 #include "core/thread.h"
 #include "io/name.h"
@@ -41,17 +41,17 @@ struct batch {
     const vf_command *command;
     vf_job_runner *run;
     const vf_listing *listing;
-    vf_lanes *lanes;
+    vf_context_pool *contexts;
     double began;
     sem_t worker_ended;
-    vf_width width;
+    vf_concurrency width;
     worker *workers; /* width.most of them */
     int running;
     bool warned;
 
     pthread_mutex_t lock; /* of the rest */
-    vf_backlog *backlog;
-    vf_tally *tally;
+    vf_job_queues *backlog;
+    vf_run_totals *tally;
 };
 
 static double most_open_files(void)
@@ -63,18 +63,18 @@ static double most_open_files(void)
     return (double)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur);
 }
 
-vf_width vf_batch_width(const vf_config *config, const vf_backlog *backlog)
+vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues *backlog)
 {
     const double files = most_open_files() - OTHER_FILES - FILES_PER_CPU * config->threads;
     const int per_job =
         FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
-    const size_t jobs = vf_backlog_size(backlog);
+    const size_t jobs = vf_job_queues_size(backlog);
     const int seats = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
     const size_t wanted = (size_t)seats + (config->jobs ? 0 : jobs - backlog->local_files);
     const int most = (int)fmax(fmin((double)MIN(MIN(wanted, jobs), MOST_JOBS), files / per_job), 1);
     const size_t maybe_live = jobs - backlog->guessed[VF_LIKELY_FILE];
-    return (vf_width){
-        .seated = MIN(MIN(seats, most), vf_most_seats(config)),
+    return (vf_concurrency){
+        .seated = MIN(MIN(seats, most), vf_max_opening_jobs(config)),
         .live = (int)MIN(maybe_live, (size_t)most),
         .most = most,
         .is_mixed = most > 1 && maybe_live > 0 && backlog->guessed[VF_SURELY_LIVE] < jobs,
@@ -86,14 +86,14 @@ static bool ends_the_run(const batch *b, const vf_job_result *result)
     return !b->listing->is_batch || result->err.lasting || result->status == VF_ERR_DEVICE;
 }
 
-static vf_fate fate_of(const batch *b, const vf_job_result *result)
+static vf_job_end fate_of(const batch *b, const vf_job_result *result)
 {
     if (result->status == VF_OK && !result->damaged)
-        return result->skipped ? VF_FATE_SKIPPED : VF_FATE_DONE;
+        return result->skipped ? VF_ENDED_SKIPPED : VF_ENDED_DONE;
     /* Ctrl-C also ends our neighbours in a pipeline, which can be the first that we hear of it. */
     if (*b->command->interrupt)
-        return VF_FATE_INTERRUPTED;
-    return result->status == VF_OK ? VF_FATE_PARTIAL : VF_FATE_FAILED;
+        return VF_ENDED_INTERRUPTED;
+    return result->status == VF_OK ? VF_ENDED_PARTIAL : VF_ENDED_FAILED;
 }
 
 /* A job that fails says one line, and any other says its warnings. */
@@ -102,19 +102,19 @@ static void settle(worker *w, const vf_job_order *order, const vf_job_result *re
     batch *b = w->b;
     const char *input = vf_input_label(order->listed->name);
     pthread_mutex_lock(&b->lock);
-    const vf_fate fate = fate_of(b, result);
-    vf_tally_add(b->tally, order->listed, fate, result);
+    const vf_job_end fate = fate_of(b, result);
+    vf_run_totals_add(b->tally, order->listed, fate, result);
     vf_progress_begin(&w->progress, 0);
-    const bool fatal = fate == VF_FATE_FAILED && ends_the_run(b, result);
+    const bool fatal = fate == VF_ENDED_FAILED && ends_the_run(b, result);
     if (fatal) {
-        vf_tally_abort(b->tally, input, result->status, &result->err);
+        vf_run_totals_abort(b->tally, input, result->status, &result->err);
         vf_give_up();
     }
     pthread_mutex_unlock(&b->lock);
 
-    if (fate == VF_FATE_FAILED && !fatal)
+    if (fate == VF_ENDED_FAILED && !fatal)
         vf_say("%s: %s", input, result->err.message);
-    else if (fate != VF_FATE_FAILED && *b->command->interrupt != VF_GIVING_UP)
+    else if (fate != VF_ENDED_FAILED && *b->command->interrupt != VF_GIVING_UP)
         vf_notices_release(order->notices);
 }
 
@@ -123,18 +123,18 @@ static void run_job(worker *w, size_t index, size_t later)
     const batch *b = w->b;
     vf_notices notices;
     vf_notices_init(&notices);
-    vf_claim claim = { .lanes = b->lanes,
-                       .later = later,
-                       .seatless = w->queue != VF_LIKELY_FILE,
-                       .is_live = &w->live };
+    vf_reservation reservation = { .contexts = b->contexts,
+                                   .later = later,
+                                   .seatless = w->queue != VF_LIKELY_FILE,
+                                   .is_live = &w->live };
     const vf_job_order order = { .listed = &b->listing->jobs[index],
-                                 .claim = &claim,
+                                 .reservation = &reservation,
                                  .notices = &notices,
                                  .progress = &w->progress };
     vf_job_result result;
     b->run(b->command, &order, &result);
     settle(w, &order, &result);
-    vf_claim_release(&claim);
+    vf_reservation_release(&reservation);
     vf_notices_free(&notices);
 }
 
@@ -143,8 +143,8 @@ static bool run_next_job(worker *w)
     batch *b = w->b;
     size_t index;
     pthread_mutex_lock(&b->lock);
-    const bool taken = vf_backlog_take(b->backlog, w->queue, &index);
-    const size_t later = vf_backlog_size(b->backlog);
+    const bool taken = vf_job_queues_take(b->backlog, w->queue, &index);
+    const size_t later = vf_job_queues_size(b->backlog);
     pthread_mutex_unlock(&b->lock);
     if (taken)
         run_job(w, index, later);
@@ -164,11 +164,11 @@ static void *work(void *argument)
 static vf_batch_progress progress_of(batch *b)
 {
     pthread_mutex_lock(&b->lock);
-    const vf_tally *tally = b->tally;
+    const vf_run_totals *tally = b->tally;
     vf_batch_progress progress = { .total = tally->jobs,
-                                   .ended = vf_tally_ended(tally),
-                                   .skipped = tally->fates[VF_FATE_SKIPPED],
-                                   .failed = tally->fates[VF_FATE_FAILED],
+                                   .ended = vf_run_totals_ended(tally),
+                                   .skipped = tally->fates[VF_ENDED_SKIPPED],
+                                   .failed = tally->fates[VF_ENDED_FAILED],
                                    .frames = tally->report.frames,
                                    .began = b->began };
     for (int i = 0; i < b->width.most; i++)
@@ -260,7 +260,7 @@ static void warn_if_all_are_live(batch *b)
     for (const worker *w = b->workers; w < b->workers + b->width.most; w++)
         live += w->running && w->live;
     pthread_mutex_lock(&b->lock);
-    const size_t waiting = vf_backlog_size(b->backlog);
+    const size_t waiting = vf_job_queues_size(b->backlog);
     pthread_mutex_unlock(&b->lock);
     if (b->warned || live < b->width.most || !waiting)
         return;
@@ -291,14 +291,14 @@ static vf_status supervise(batch *b, vf_error *err)
     return code ? vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code)) : VF_OK;
 }
 
-void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_backlog *backlog,
-                  vf_lanes *lanes, vf_width width, vf_tally *tally)
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_job_queues *backlog,
+                  vf_context_pool *contexts, vf_concurrency width, vf_run_totals *tally)
 {
     const vf_listing *listing = command->listing;
     batch b = { .command = command,
                 .run = run,
                 .listing = listing,
-                .lanes = lanes,
+                .contexts = contexts,
                 .began = vf_now(),
                 .width = width,
                 .workers = calloc((size_t)width.most, sizeof(worker)),
@@ -309,9 +309,9 @@ void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_backlog *bac
     vf_error err;
     const vf_status status = b.workers ? supervise(&b, &err) : vf_fail_memory(&err);
     if (status != VF_OK)
-        vf_tally_abort(tally, NULL, status, &err);
+        vf_run_totals_abort(tally, NULL, status, &err);
     tally->seconds = listing->is_batch ? vf_now() - b.began : tally->report.seconds;
-    tally->most_at_once = vf_lanes_peak(lanes);
+    tally->most_at_once = vf_context_pool_peak(contexts);
     sem_destroy(&b.worker_ended);
     free(b.workers);
 }

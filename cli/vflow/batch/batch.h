@@ -3,17 +3,17 @@
 #ifndef VF_CLI_VFLOW_BATCH_BATCH_H
 #define VF_CLI_VFLOW_BATCH_BATCH_H
 
-#include "cli/vflow/batch/backlog.h"
-#include "cli/vflow/report/tally.h"
+#include "cli/vflow/batch/job_queues.h"
+#include "cli/vflow/report/totals.h"
 
 /* How many of the jobs may run at once. It raises the limit on open files as far as it may, and
  * stays within that. */
-vf_width vf_batch_width(const vf_config *config, const vf_backlog *backlog);
+vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues *backlog);
 
 /* Runs the backlog's jobs until none is left, a signal comes, or one meets a failure that the rest
  * would meet too. That one is left in the tally unsaid. The lanes must have been opened for at
  * least this width, and signals must be caught. */
-void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_backlog *backlog,
-                  vf_lanes *lanes, vf_width width, vf_tally *tally);
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_job_queues *backlog,
+                  vf_context_pool *contexts, vf_concurrency width, vf_run_totals *tally);
 
 #endif

@@ -11,7 +11,7 @@
 #include "io/directory.h"
 #include "io/name.h"
 
-static void report(const vf_config *config, const vf_listing *listing, const vf_tally *tally,
+static void report(const vf_config *config, const vf_listing *listing, const vf_run_totals *tally,
                    bool interrupted)
 {
     if (interrupted && !config->quiet && !listing->is_batch)
@@ -26,9 +26,11 @@ static void report(const vf_config *config, const vf_listing *listing, const vf_
         vf_say_summary(config, tally);
 }
 
-static int conclude(const vf_command *command, const vf_listing *listing, const vf_tally *tally)
+static int conclude(const vf_command *command, const vf_listing *listing,
+                    const vf_run_totals *tally)
 {
-    const bool complete = tally->fates[VF_FATE_DONE] + tally->fates[VF_FATE_SKIPPED] == tally->jobs;
+    const bool complete =
+        tally->fates[VF_ENDED_DONE] + tally->fates[VF_ENDED_SKIPPED] == tally->jobs;
     const int signal_number = complete ? 0 : *command->interrupt;
     const bool interrupted = signal_number > 0;
     if (tally->status != VF_OK && !interrupted)
@@ -39,44 +41,45 @@ static int conclude(const vf_command *command, const vf_listing *listing, const 
         return VF_EXIT_SIGNAL + signal_number;
     if (complete)
         return VF_EXIT_DONE;
-    return tally->fates[VF_FATE_FAILED] == tally->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
+    return tally->fates[VF_ENDED_FAILED] == tally->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
 }
 
 /* A batch finds out at once what would fail every job. */
-static vf_status prepare_batch(const vf_config *config, vf_lanes *lanes, vf_directory *directories,
-                               vf_error *err)
+static vf_status prepare_batch(const vf_config *config, vf_context_pool *contexts,
+                               vf_directory *directories, vf_error *err)
 {
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         if (vf_route_of(&config->output, to) == VF_ROUTE_FOLDERS)
             VF_TRY(vf_directory_open(&directories[to], config->output.to[to], err));
     const char *fallback;
-    VF_TRY(vf_lanes_settle(lanes, &fallback, err));
+    VF_TRY(vf_context_pool_wait(contexts, &fallback, err));
     if (fallback && !config->quiet)
         vf_say(VF_FALLBACK_FORMAT, fallback);
     return VF_OK;
 }
 
-static vf_status run_in(const vf_command *command, const vf_job_kind *kind, vf_backlog *backlog,
-                        vf_lanes *lanes, vf_width width, vf_tally *tally, vf_error *err)
+static vf_status run_in(const vf_command *command, const vf_job_type *kind, vf_job_queues *backlog,
+                        vf_context_pool *contexts, vf_concurrency width, vf_run_totals *tally,
+                        vf_error *err)
 {
     vf_directory directories[VF_DESTINATIONS];
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         directories[to] = (vf_directory){ .fd = -1 };
     const vf_status status = command->listing->is_batch && command->has_work
-                                 ? prepare_batch(command->config, lanes, directories, err)
+                                 ? prepare_batch(command->config, contexts, directories, err)
                                  : VF_OK;
-    if (kind->most_on_card && !command->config->jobs && vf_lanes_cards(lanes))
-        width.seated = vf_min(width.seated, kind->most_on_card * vf_lanes_cards(lanes));
+    if (kind->max_per_gpu && !command->config->jobs && vf_context_pool_gpus(contexts))
+        width.seated = vf_min(width.seated, kind->max_per_gpu * vf_context_pool_gpus(contexts));
     if (status == VF_OK)
-        vf_batch_run(command, kind->run, backlog, lanes, width, tally);
+        vf_batch_run(command, kind->run, backlog, contexts, width, tally);
     for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
         vf_directory_close(&directories[to]);
     return status;
 }
 
 /* Leaves the pool and the lanes, if it gets them, for the caller to close. */
-static vf_status run_jobs(vf_command *command, const vf_job_kind *kind, vf_lanes **lanes,
-                          vf_tally *tally, vf_error *err)
+static vf_status run_jobs(vf_command *command, const vf_job_type *kind, vf_context_pool **contexts,
+                          vf_run_totals *tally, vf_error *err)
 {
     const vf_config *config = command->config;
     const bool needs_device =
@@ -84,32 +87,33 @@ static vf_status run_jobs(vf_command *command, const vf_job_kind *kind, vf_lanes
                               config->decoder == VF_DECODER_NVDEC);
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
     /* --jobs counts live inputs like any others. */
-    vf_backlog backlog;
-    VF_TRY(vf_backlog_make(command->listing, config->jobs || !command->has_work, &backlog, err));
-    const vf_width width = vf_batch_width(config, &backlog);
-    vf_status status = vf_lanes_open(config, needs_device, command->pool, width, lanes, err);
+    vf_job_queues backlog;
+    VF_TRY(vf_job_queues_make(command->listing, config->jobs || !command->has_work, &backlog, err));
+    const vf_concurrency width = vf_batch_concurrency(config, &backlog);
+    vf_status status =
+        vf_context_pool_open(config, needs_device, command->pool, width, contexts, err);
     if (status == VF_OK)
-        status = run_in(command, kind, &backlog, *lanes, width, tally, err);
-    vf_backlog_free(&backlog);
+        status = run_in(command, kind, &backlog, *contexts, width, tally, err);
+    vf_job_queues_free(&backlog);
     return status;
 }
 
-int vf_run_command(vf_command *command, const vf_job_kind *kind)
+int vf_run_command(vf_command *command, const vf_job_type *kind)
 {
     const vf_listing *listing = command->listing;
     command->interrupt = vf_catch_signals();
-    vf_tally tally = { .jobs = listing->count };
-    vf_lanes *lanes = NULL;
+    vf_run_totals tally = { .jobs = listing->count };
+    vf_context_pool *contexts = NULL;
     vf_error err;
-    vf_tally_abort(&tally, NULL, kind->open(command, &err), &err);
+    vf_run_totals_abort(&tally, NULL, kind->open(command, &err), &err);
     if (tally.status == VF_OK) {
-        vf_tally_abort(&tally, NULL, run_jobs(command, kind, &lanes, &tally, &err), &err);
+        vf_run_totals_abort(&tally, NULL, run_jobs(command, kind, &contexts, &tally, &err), &err);
         if (kind->close)
-            vf_tally_abort(&tally, NULL, kind->close(command, &err), &err);
+            vf_run_totals_abort(&tally, NULL, kind->close(command, &err), &err);
     }
 
     const int exit_status = conclude(command, listing, &tally);
-    if (lanes && !vf_lanes_close(lanes))
+    if (contexts && !vf_context_pool_close(contexts))
         _exit(exit_status);
     vf_pool_close(command->pool);
     return exit_status;

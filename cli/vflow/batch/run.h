@@ -10,10 +10,10 @@ typedef struct {
     vf_status (*open)(vf_command *command, vf_error *err);
     vf_job_runner *run;
     vf_status (*close)(vf_command *command, vf_error *err); /* may be NULL */
-    int most_on_card; /* jobs at once on each GPU, unless this is 0 or the user has chosen */
-} vf_job_kind;
+    int max_per_gpu; /* jobs at once on each GPU, unless this is 0 or the user has chosen */
+} vf_job_type;
 
 /* The command starts with its config and its listing. Gives the exit status. */
-int vf_run_command(vf_command *command, const vf_job_kind *kind);
+int vf_run_command(vf_command *command, const vf_job_type *kind);
 
 #endif

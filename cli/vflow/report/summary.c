@@ -12,7 +12,7 @@ static const char *const step_names[VF_STEPS] = {
     [VF_STEP_DECIDE] = "decide", [VF_STEP_ENCODE] = "encode", [VF_STEP_COMMIT] = "commit",
 };
 
-static void print_pace(FILE *out, const vf_config *config, const vf_tally *tally)
+static void print_pace(FILE *out, const vf_config *config, const vf_run_totals *tally)
 {
     const bool pairs = config->output.needs_pair;
     const int64_t count = pairs ? tally->report.pairs : tally->report.frames;
@@ -68,10 +68,10 @@ static void print_written(FILE *out, const char **joint, const vf_write_settings
         fputc('/', out);
 }
 
-void vf_say_summary(const vf_config *config, const vf_tally *tally)
+void vf_say_summary(const vf_config *config, const vf_run_totals *tally)
 {
     if (!tally->report.frames) {
-        if (tally->jobs == 1 && tally->fates[VF_FATE_SKIPPED] + tally->fates[VF_FATE_PARTIAL] > 0)
+        if (tally->jobs == 1 && tally->fates[VF_ENDED_SKIPPED] + tally->fates[VF_ENDED_PARTIAL] > 0)
             vf_say("already done; nothing to resume");
         return;
     }
@@ -91,37 +91,37 @@ void vf_say_summary(const vf_config *config, const vf_tally *tally)
     vf_say("%s", line);
 }
 
-static void name_failures(const vf_tally *tally)
+static void name_failures(const vf_run_totals *tally)
 {
     for (int i = 0; i < VF_NAMED_FAILURES && tally->failures[i]; i++)
         vf_say("failed: %s", vf_input_label(tally->failures[i]->name));
-    if (tally->fates[VF_FATE_FAILED] > VF_NAMED_FAILURES)
-        vf_say("failed: and %zu more", tally->fates[VF_FATE_FAILED] - VF_NAMED_FAILURES);
+    if (tally->fates[VF_ENDED_FAILED] > VF_NAMED_FAILURES)
+        vf_say("failed: and %zu more", tally->fates[VF_ENDED_FAILED] - VF_NAMED_FAILURES);
 }
 
-void vf_say_batch_summary(const vf_config *config, const vf_tally *tally)
+void vf_say_batch_summary(const vf_config *config, const vf_run_totals *tally)
 {
-    const size_t *fates = tally->fates, waiting = tally->jobs - vf_tally_ended(tally);
+    const size_t *fates = tally->fates, waiting = tally->jobs - vf_run_totals_ended(tally);
     char rest[128] = "";
-    if (fates[VF_FATE_INTERRUPTED] || waiting)
+    if (fates[VF_ENDED_INTERRUPTED] || waiting)
         snprintf(rest, sizeof rest, ", %zu interrupted, %zu not started",
-                 fates[VF_FATE_INTERRUPTED], waiting);
+                 fates[VF_ENDED_INTERRUPTED], waiting);
     name_failures(tally);
     vf_say_summary(config, tally);
     vf_say("%s: %zu done, %zu partial, %zu failed, %zu skipped%s",
-           vf_count_text((int64_t)tally->jobs, "job").text, fates[VF_FATE_DONE],
-           fates[VF_FATE_PARTIAL], fates[VF_FATE_FAILED], fates[VF_FATE_SKIPPED], rest);
+           vf_count_text((int64_t)tally->jobs, "job").text, fates[VF_ENDED_DONE],
+           fates[VF_ENDED_PARTIAL], fates[VF_ENDED_FAILED], fates[VF_ENDED_SKIPPED], rest);
 }
 
 /* The share of its threads' time that a step was at work. Each job has a thread for each step,
  * except that all encode on the pool. */
-static double load_of(const vf_tally *tally, vf_step step, int cpus)
+static double load_of(const vf_run_totals *tally, vf_step step, int cpus)
 {
     const double seconds = step == VF_STEP_ENCODE ? cpus * tally->seconds : tally->report.seconds;
     return seconds > 0 ? tally->report.busy[step] / seconds : 0;
 }
 
-static void print_steps(FILE *out, const vf_tally *tally, int cpus)
+static void print_steps(FILE *out, const vf_run_totals *tally, int cpus)
 {
     vf_step bottleneck = VF_STEP_READ;
     fprintf(out, "%-10s %9s %6s\n", "step", "seconds", "busy");
@@ -137,7 +137,7 @@ static void print_steps(FILE *out, const vf_tally *tally, int cpus)
     fprintf(out, "bottleneck: %s\n", step_names[bottleneck]);
 }
 
-void vf_print_stats(FILE *out, const vf_config *config, const vf_tally *tally)
+void vf_print_stats(FILE *out, const vf_config *config, const vf_run_totals *tally)
 {
     const vf_job_report *report = &tally->report;
     struct rusage usage;

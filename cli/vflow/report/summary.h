@@ -4,15 +4,15 @@
 
 #include <stdio.h>
 
-#include "cli/vflow/report/tally.h"
+#include "cli/vflow/report/totals.h"
 
 /* One line, unless nothing was done: how much was analysed, and what was written where. */
-void vf_say_summary(const vf_config *config, const vf_tally *tally);
+void vf_say_summary(const vf_config *config, const vf_run_totals *tally);
 
 /* The names of the failures, that line, and last a count of the jobs by their fate. */
-void vf_say_batch_summary(const vf_config *config, const vf_tally *tally);
+void vf_say_batch_summary(const vf_config *config, const vf_run_totals *tally);
 
 /* The table of --stats. A job must have got as far as its back end. */
-void vf_print_stats(FILE *out, const vf_config *config, const vf_tally *tally);
+void vf_print_stats(FILE *out, const vf_config *config, const vf_run_totals *tally);
 
 #endif

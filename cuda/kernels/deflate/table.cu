@@ -5,7 +5,7 @@ static void deflate(vf_backend *be, const vf_deflate *s)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     const size_t count = (size_t)s->count;
-    vf_gpu_begin_fetch(gpu);
+    vf_gpu_begin_download(gpu);
     vf_gpu_check(gpu,
                  cudaMemsetAsync(s->scratch.books, 0, count * sizeof *s->scratch.books, gpu->down));
     vf_gpu_check(

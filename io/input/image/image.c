@@ -7,11 +7,11 @@
 
 #include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/decoder.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/heif.h"
 #include "io/input/image/libjpeg.h"
 #include "io/input/image/tiff/stack.h"
-#include "io/input/orientation.h"
 
 enum { LARGE_FILE_BYTES = 32 << 20, END_BYTES = 1 << 20, HEAD_BYTES = 64 };
 

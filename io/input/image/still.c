@@ -3,8 +3,8 @@
 #include <libavformat/avformat.h>
 #include <string.h>
 
+#include "io/ffmpeg/orientation.h"
 #include "io/input/input.h"
-#include "io/input/orientation.h"
 
 /* Reads past the end give zeros. */
 typedef struct {

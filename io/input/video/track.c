@@ -62,7 +62,7 @@ static vf_status start_recording(vf_track *track, vf_error *err)
     if (!*store)
         return vf_fail_memory(err);
     if (comes_once)
-        vf_demuxer_read_sound(&track->demuxer);
+        vf_demuxer_read_audio(&track->demuxer);
     vf_demuxer_tap(&track->demuxer, (vf_packet_tap){ record, track });
     return vf_clip_store_check(*store, err);
 }

@@ -5,7 +5,7 @@
 
 #include "io/ffmpeg/compat.h"
 #include "io/ffmpeg/extent.h"
-#include "io/input/orientation.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/input/reader.h"
 #include "io/input/video/survey.h"
 #include "io/input/video/timeline.h"
@@ -44,13 +44,13 @@ static bool is_timed_by_number(const video *v)
 static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
-    const vf_clip_material material = { .format = demuxer->format,
-                                        .video = demuxer->stream,
-                                        .first_frame = frame,
-                                        .pixel_format = vf_software_format(frame),
-                                        .matrix = matrix,
-                                        .fps = v->timeline.fps,
-                                        .with_sound = !is_timed_by_number(v) };
+    const vf_clip_input material = { .format = demuxer->format,
+                                     .video = demuxer->stream,
+                                     .first_frame = frame,
+                                     .pixel_format = vf_software_format(frame),
+                                     .matrix = matrix,
+                                     .fps = v->timeline.fps,
+                                     .with_audio = !is_timed_by_number(v) };
     return vf_clip_layout_choose(&v->reader.clips->layout, &material, err);
 }
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "core/half.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
-#include "io/input/orientation.h"
 
 typedef enum { PACKED, U8, U16, U32, U64, I8, I16, I32, I64, F16, F32, F64, UNKNOWN } sample_type;
 

@@ -6,10 +6,10 @@
 #include <stdio.h>
 
 #include "core/array.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/sizes.h"
 #include "io/input/image/tiff/page.h"
-#include "io/input/orientation.h"
 
 /* More directories than one picture has, with its channels and all their smaller levels. */
 enum { FEW_PAGES = 64 };

@@ -1,4 +1,4 @@
-#include "cli/vflow/batch/appetite.h"
+#include "cli/vflow/estimate.h"
 
 #include <limits.h>
 #include <math.h>
@@ -28,13 +28,13 @@ static const double PROGRAM_BYTES = 36 << 20, STACK_BYTES = 1 << 19, CUDA_BYTES 
 static const double PROBING_BYTES = 96 << 20;
 
 /* The memory that all jobs have between them. */
-static double bytes_for_jobs(const vf_config *config, int cards)
+static double bytes_for_jobs(const vf_config *config, int gpus)
 {
     return config->memory.available - PROGRAM_BYTES - STACK_BYTES * config->threads -
-           CUDA_BYTES * cards;
+           CUDA_BYTES * gpus;
 }
 
-int vf_most_seats(const vf_config *config)
+int vf_max_opening_jobs(const vf_config *config)
 {
     return (int)fmax(fmin(bytes_for_jobs(config, 0) / PROBING_BYTES, INT_MAX), 1);
 }
@@ -73,8 +73,8 @@ static vf_footprint least_footprint(const vf_machine *machine, vf_size source, i
         vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
         least = vf_least_footprint(&config->settings, &geometry,
                                    vf_output_products(&config->output, &config->settings), slots,
-                                   !machine->cards);
-    const double ring = machine->cards ? RING_BYTES : 0;
+                                   !machine->gpus);
+    const double ring = machine->gpus ? RING_BYTES : 0;
     const double sinks =
         encoder_bytes(&config->output, geometry.size) + motion_bytes(config, geometry.size);
     return (vf_footprint){ least.host + (size_t)(ring + sinks), least.device + (size_t)ring };
@@ -84,9 +84,8 @@ static vf_share fractions_of(const vf_machine *machine, int seats)
 {
     const double share = (double)seats / machine->seats;
     /* All budgets shrink together on a small or busy card, so that fewer jobs run at once. */
-    const double room =
-        machine->cards ? fmin((double)machine->card_bytes / ROOMY_CARD_BYTES, 1) : 1;
-    return (vf_share){ .host = share, .device = room * fmin(share * vf_max(machine->cards, 1), 1) };
+    const double room = machine->gpus ? fmin((double)machine->card_bytes / ROOMY_CARD_BYTES, 1) : 1;
+    return (vf_share){ .host = share, .device = room * fmin(share * vf_max(machine->gpus, 1), 1) };
 }
 
 /* What the host must have for a job with one decoder thread and one slot. */
@@ -99,7 +98,7 @@ static double minimum_bytes(const vf_machine *machine, vf_size source)
 /* Files and live inputs each divide all of the seats, so each group gets half of the memory. */
 static double bytes_for_seats(const vf_machine *machine)
 {
-    return bytes_for_jobs(machine->config, machine->cards) / (machine->is_mixed ? 2 : 1);
+    return bytes_for_jobs(machine->config, machine->gpus) / (machine->is_mixed ? 2 : 1);
 }
 
 vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source)
@@ -134,8 +133,8 @@ static bool fits(const vf_machine *machine, int seats, vf_size source)
     const vf_footprint least = least_footprint(machine, source, vf_slots_for(1, cpus));
     const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
     return (double)least.host + decoder <= vf_host_budget(VF_BUDGET_MINIMUM, share, all) &&
-           (!machine->cards || fmax((double)least.device, USEFUL_CARD_BYTES) <=
-                                   vf_device_budget(VF_BUDGET_MINIMUM, share));
+           (!machine->gpus || fmax((double)least.device, USEFUL_CARD_BYTES) <=
+                                  vf_device_budget(VF_BUDGET_MINIMUM, share));
 }
 
 /* The seats whose part of the host's memory holds the job's minimum, or else all of them. */
@@ -145,7 +144,7 @@ static int seats_within_limit(const vf_machine *machine, vf_size source)
     return (int)fmax(ceil(fmin(part, 1) * machine->seats), 1);
 }
 
-int vf_seats_for(const vf_machine *machine, vf_size source)
+int vf_quota_for(const vf_machine *machine, vf_size source)
 {
     const vf_config *config = machine->config;
     if (!vf_area(source) || !vf_size_allowed(source))

@@ -1,9 +1,9 @@
 /* How jobs share the machine. */
 #include <stdatomic.h>
 
-#include "cli/vflow/batch/appetite.h"
 #include "cli/vflow/batch/batch.h"
-#include "cli/vflow/batch/lanes.h"
+#include "cli/vflow/context_pool.h"
+#include "cli/vflow/estimate.h"
 #include "core/graph/budget.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
@@ -24,15 +24,15 @@ static void configure(const char *threads)
 START_TEST(larger_frames_take_more_seats)
 {
     configure("16");
-    const vf_machine machine = { &config, 16, .cards = _i, .card_bytes = SIZE_MAX };
-    ck_assert_int_eq(vf_seats_for(&machine, tiny), 1);
-    ck_assert_int_eq(vf_seats_for(&machine, hd), 4);
-    ck_assert_int_eq(vf_seats_for(&machine, vast), 16);
+    const vf_machine machine = { &config, 16, .gpus = _i, .card_bytes = SIZE_MAX };
+    ck_assert_int_eq(vf_quota_for(&machine, tiny), 1);
+    ck_assert_int_eq(vf_quota_for(&machine, hd), 4);
+    ck_assert_int_eq(vf_quota_for(&machine, vast), 16);
     /* It is the analysed frame that needs the memory. */
     config.settings.framing.size = vast;
-    ck_assert_int_eq(vf_seats_for(&machine, tiny), 16);
+    ck_assert_int_eq(vf_quota_for(&machine, tiny), 16);
     config.jobs = 16;
-    ck_assert_int_eq(vf_seats_for(&machine, vast), 1);
+    ck_assert_int_eq(vf_quota_for(&machine, vast), 1);
 }
 END_TEST
 
@@ -40,22 +40,22 @@ START_TEST(a_busy_card_runs_fewer_jobs_at_once)
 {
     configure("16");
     const size_t free_bytes = 500 << 20;
-    const vf_machine machine = { &config, 16, .cards = 1, .card_bytes = free_bytes };
+    const vf_machine machine = { &config, 16, .gpus = 1, .card_bytes = free_bytes };
     /* A 1080p job and its ring take over 150 MB, so four would not fit. */
-    ck_assert_int_le(16 / vf_seats_for(&machine, hd), 2);
-    ck_assert_int_le(16 / vf_seats_for(&machine, tiny), 4);
+    ck_assert_int_le(16 / vf_quota_for(&machine, hd), 2);
+    ck_assert_int_le(16 / vf_quota_for(&machine, tiny), 4);
 }
 END_TEST
 
 START_TEST(the_last_jobs_get_more_decoder_threads)
 {
     configure("16");
-    const vf_machine machine = { &config, 16, .cards = 1, .card_bytes = SIZE_MAX };
+    const vf_machine machine = { &config, 16, .gpus = 1, .card_bytes = SIZE_MAX };
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, tiny, 100), 1);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 4, hd, 100), 4);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, tiny, 1), 8);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, vast, 0), 1);
-    const vf_machine alone = { &config, 1, .cards = 1, .card_bytes = SIZE_MAX };
+    const vf_machine alone = { &config, 1, .gpus = 1, .card_bytes = SIZE_MAX };
     ck_assert_int_eq(vf_decoder_cpus(&alone, 1, vast, 0), 16);
 }
 END_TEST
@@ -70,7 +70,7 @@ START_TEST(a_memory_limit_shrinks_every_use)
     for (int megabytes = 16384; megabytes >= 256; megabytes /= 2) {
         const double limit = megabytes * 1e6;
         config.memory = (vf_memory){ limit, limit };
-        const int seats = vf_seats_for(&machine, hd), jobs = 16 / seats;
+        const int seats = vf_quota_for(&machine, hd), jobs = 16 / seats;
         const int cpus = vf_decoder_cpus(&machine, 16, hd, 0);
         ck_assert(jobs <= most_jobs && cpus <= most_cpus && cpus >= 1);
         most_jobs = jobs;
@@ -84,7 +84,7 @@ START_TEST(a_memory_limit_shrinks_every_use)
                             vf_spare_for(VF_BUDGET_BATCHES, share);
         ck_assert_double_lt(jobs * each, limit);
     }
-    ck_assert(most_jobs == 1 && most_cpus == 1 && vf_most_seats(&config) <= 2);
+    ck_assert(most_jobs == 1 && most_cpus == 1 && vf_max_opening_jobs(&config) <= 2);
 }
 END_TEST
 
@@ -98,32 +98,32 @@ START_TEST(live_inputs_and_files_share_one_limit)
     vf_listed_job jobs[8];
     for (int i = 0; i < 8; i++)
         jobs[i] = (vf_listed_job){ .inputs = &names[(_i & 2) + i % 2] };
-    vf_backlog backlog;
+    vf_job_queues backlog;
     vf_pool *pool;
-    vf_lanes *mixed;
+    vf_context_pool *mixed;
     vf_error err;
     const vf_listing listing = { .jobs = jobs, .count = 8 };
-    ck_assert_int_eq(vf_backlog_make(&listing, config.jobs, &backlog, &err), VF_OK);
-    const vf_width width = vf_batch_width(&config, &backlog);
+    ck_assert_int_eq(vf_job_queues_make(&listing, config.jobs, &backlog, &err), VF_OK);
+    const vf_concurrency width = vf_batch_concurrency(&config, &backlog);
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
-    ck_assert_int_eq(vf_lanes_open(&config, false, pool, width, &mixed, &err), VF_OK);
+    ck_assert_int_eq(vf_context_pool_open(&config, false, pool, width, &mixed, &err), VF_OK);
 
-    vf_claim claims[8];
+    vf_reservation reservations[8];
     double spare = 0;
     for (int i = 0; i < 8; i++) {
-        claims[i] = (vf_claim){ .lanes = mixed, .seatless = i % 2 };
+        reservations[i] = (vf_reservation){ .contexts = mixed, .seatless = i % 2 };
         vf_backend *be;
         vf_share share;
-        ck_assert_int_eq(vf_claim_lane(&claims[i], (vf_size){ 320, 240 }, &be, &share, &err),
-                         VF_OK);
+        ck_assert_int_eq(
+            vf_reserve_context(&reservations[i], (vf_size){ 320, 240 }, &be, &share, &err), VF_OK);
         spare += share.spare;
     }
     ck_assert(spare > 0.5e9 && spare < 2e9);
     for (int i = 0; i < 8; i++)
-        vf_claim_release(&claims[i]);
-    ck_assert(vf_lanes_close(mixed));
+        vf_reservation_release(&reservations[i]);
+    ck_assert(vf_context_pool_close(mixed));
     vf_pool_close(pool);
-    vf_backlog_free(&backlog);
+    vf_job_queues_free(&backlog);
 }
 END_TEST
 
@@ -140,7 +140,7 @@ START_TEST(only_a_job_that_cannot_fit_the_limit_is_refused)
 }
 END_TEST
 
-static vf_lanes *lanes;
+static vf_context_pool *contexts;
 static atomic_int seats_taken;
 static atomic_bool overfull, shared;
 
@@ -148,22 +148,23 @@ static void *run_jobs(void *random)
 {
     for (int i = 0; i < JOBS_EACH; i++) {
         const vf_size sizes[] = { tiny, tiny, hd, vast };
-        vf_claim claim = { .lanes = lanes };
-        vf_claim_seats(&claim, sizes[test_between(random, 0, 3)], VF_SOURCE_FILE);
+        vf_reservation reservation = { .contexts = contexts };
+        vf_reserve_quota(&reservation, sizes[test_between(random, 0, 3)], VF_SOURCE_FILE);
         vf_backend *be;
         vf_share share;
         vf_error err;
-        if (vf_claim_lane(&claim, sizes[test_between(random, 0, 3)], &be, &share, &err) != VF_OK)
+        if (vf_reserve_context(&reservation, sizes[test_between(random, 0, 3)], &be, &share,
+                               &err) != VF_OK)
             ck_abort_msg("%s", err.message);
 
-        if (atomic_fetch_add(&seats_taken, claim.seats) + claim.seats > SEATS)
+        if (atomic_fetch_add(&seats_taken, reservation.seats) + reservation.seats > SEATS)
             overfull = true;
         be->batch_pixels = (size_t)random;
         sched_yield();
         if (be->batch_pixels != (size_t)random)
             shared = true;
-        atomic_fetch_sub(&seats_taken, claim.seats);
-        vf_claim_release(&claim);
+        atomic_fetch_sub(&seats_taken, reservation.seats);
+        vf_reservation_release(&reservation);
     }
     return NULL;
 }
@@ -175,10 +176,11 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     vf_error err;
     const char *fallback;
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
-    ck_assert_int_eq(
-        vf_lanes_open(&config, true, pool, (vf_width){ SEATS, 0, SEATS, false }, &lanes, &err),
-        VF_OK);
-    ck_assert_int_eq(vf_lanes_settle(lanes, &fallback, &err), VF_OK);
+    ck_assert_int_eq(vf_context_pool_open(&config, true, pool,
+                                          (vf_concurrency){ SEATS, 0, SEATS, false }, &contexts,
+                                          &err),
+                     VF_OK);
+    ck_assert_int_eq(vf_context_pool_wait(contexts, &fallback, &err), VF_OK);
 
     pthread_t threads[SEATS];
     test_random randoms[SEATS];
@@ -189,12 +191,12 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     for (int i = 0; i < SEATS; i++)
         pthread_join(threads[i], NULL);
     ck_assert(!overfull && !shared);
-    ck_assert(vf_lanes_close(lanes));
+    ck_assert(vf_context_pool_close(contexts));
     vf_pool_close(pool);
 }
 END_TEST
 
-TEST_CASE(lanes)
+TEST_CASE(contexts)
 {
     tcase_add_loop_test(tests, larger_frames_take_more_seats, 0, 2);
     tcase_add_test(tests, a_busy_card_runs_fewer_jobs_at_once);

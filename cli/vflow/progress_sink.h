@@ -1,7 +1,7 @@
 /* The sink that keeps the user informed while a job runs. It goes after the job's other sinks, so
  * that it counts only what has been written. */
-#ifndef VF_CLI_VFLOW_REPORT_WATCHER_H
-#define VF_CLI_VFLOW_REPORT_WATCHER_H
+#ifndef VF_CLI_VFLOW_PROGRESS_SINK_H
+#define VF_CLI_VFLOW_PROGRESS_SINK_H
 
 #include "cli/vflow/job.h"
 
@@ -12,10 +12,10 @@ typedef struct {
     vf_progress *progress;
     vf_finds *finds;
     int earlier_tracks; /* of a live source; not counted */
-} vf_watcher;
+} vf_progress_sink;
 
-vf_watcher vf_watcher_begin(const vf_config *config, const vf_source *source,
-                            const vf_job_order *order, vf_finds *finds);
+vf_progress_sink vf_progress_sink_begin(const vf_config *config, const vf_source *source,
+                                        const vf_job_order *order, vf_finds *finds);
 
 /* Whether the console is to have a progress bar. */
 bool vf_shows_progress(const vf_config *config);

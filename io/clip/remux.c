@@ -1,4 +1,4 @@
-#include "io/clip/cut.h"
+#include "io/clip/remux.h"
 
 #include <libavutil/avstring.h>
 #include <math.h>
@@ -7,14 +7,14 @@
 #include "io/ffmpeg/muxer.h"
 
 /* Sound that is further than this from the video around it belongs to another clock. */
-static const double STRAY_SECONDS = 3 * VF_SOUND_SPREAD_SECONDS;
+static const double STRAY_SECONDS = 3 * VF_INTERLEAVE_SECONDS;
 
 typedef struct {
     const vf_clip_plan *plan;
     const vf_clip_layout *layout;
     AVFormatContext *muxer;
     int code; /* the muxer's first failure */
-    vf_replay *replay;
+    vf_packet_source *replay;
 
     vf_transcoder *transcoder; /* NULL if the video is copied */
     int32_t palette;           /* the last that it was given */
@@ -79,7 +79,7 @@ static void write_video(void *context, AVPacket *packet, double time)
     write_packet(c, 0, packet);
 }
 
-static vf_status transcode(cutter *c, AVPacket *packet, const vf_entry *entry)
+static vf_status transcode(cutter *c, AVPacket *packet, const vf_journal_record *entry)
 {
     if (entry->palette != c->palette &&
         !vf_journal_attach_palette(c->plan->walk.journal, entry->palette, packet))
@@ -88,7 +88,7 @@ static vf_status transcode(cutter *c, AVPacket *packet, const vf_entry *entry)
     return vf_transcode(c->transcoder, packet, entry->time - c->plan->origin, c->err);
 }
 
-static void use_video(cutter *c, AVPacket *packet, const vf_entry *entry)
+static void use_video(cutter *c, AVPacket *packet, const vf_journal_record *entry)
 {
     packet->flags = (int)entry->flags;
     if (c->transcoder)
@@ -151,7 +151,7 @@ static void hear(void *context, AVPacket *packet, bool is_video)
             write_sound(c, i, packet);
 }
 
-static void approach(cutter *c, const vf_entry *entry)
+static void approach(cutter *c, const vf_journal_record *entry)
 {
     if (fabs(entry->clock - c->clock) > 1 / c->layout->fps)
         c->former_clock = c->clock;
@@ -163,9 +163,9 @@ static void approach(cutter *c, const vf_entry *entry)
     }
 }
 
-static bool pass_video(cutter *c, const vf_entry *wanted)
+static bool pass_video(cutter *c, const vf_journal_record *wanted)
 {
-    AVPacket *packet = vf_replay_take(c->replay);
+    AVPacket *packet = vf_packet_source_take(c->replay);
     const bool taken = packet != NULL;
     if (packet && wanted)
         use_video(c, packet, wanted);
@@ -178,20 +178,20 @@ static bool copy_packets(cutter *c)
 {
     const vf_clip_plan *plan = c->plan;
     for (int64_t number = plan->lead; number < plan->first; number++) {
-        const vf_entry entry = vf_journal_entry(plan->walk.journal, number);
+        const vf_journal_record entry = vf_journal_lookup(plan->walk.journal, number);
         approach(c, &entry);
         if (!pass_video(c, NULL))
             return false;
     }
-    for (vf_walk walk = plan->walk; walk.next < plan->end;) {
-        const vf_entry entry = vf_walk_on(&walk);
+    for (vf_journal_cursor walk = plan->walk; walk.next < plan->end;) {
+        const vf_journal_record entry = vf_journal_cursor_next(&walk);
         approach(c, &entry);
         if (!pass_video(c, &entry))
             return false;
     }
     if (c->transcoder)
         c->transcoding = vf_transcode(c->transcoder, NULL, 0, c->err);
-    for (int64_t i = vf_packets_in_spread(c->layout); i > 0 && pass_video(c, NULL);)
+    for (int64_t i = vf_interleave_packets(c->layout); i > 0 && pass_video(c, NULL);)
         i--;
     return true;
 }
@@ -206,19 +206,19 @@ static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error 
         VF_TRY(vf_transcoder_open(&c->transcoder, c->layout, c->plan->range,
                                   (vf_packet_writer){ write_video, c }, err));
 
-    VF_TRY(vf_replay_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
-                          (vf_packet_tap){ hear, c }, err));
+    VF_TRY(vf_packet_source_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
+                                 (vf_packet_tap){ hear, c }, err));
     const bool whole = copy_packets(c);
     VF_TRY(c->transcoding);
     VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));
-    VF_TRY(vf_replay_check(c->replay, err));
+    VF_TRY(vf_packet_source_check(c->replay, err));
     if (!whole)
         return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: it ends sooner now");
     return vf_muxer_status(file, name, av_write_trailer(c->muxer), "end the clip", err);
 }
 
-vf_status vf_cut(const vf_clip_plan *plan, vf_replay *replay, vf_file *file, const char *name,
-                 vf_error *err)
+vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *replay, vf_file *file,
+                        const char *name, vf_error *err)
 {
     cutter c = {
         .plan = plan,

@@ -1,7 +1,7 @@
 /* A job's warnings and remarks. They are held back at first, so that a job that fails says one
  * line and no more. Any thread may add or release. */
-#ifndef VF_CLI_VFLOW_REPORT_NOTICES_H
-#define VF_CLI_VFLOW_REPORT_NOTICES_H
+#ifndef VF_CLI_VFLOW_NOTICES_H
+#define VF_CLI_VFLOW_NOTICES_H
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "cli/vflow/report/watcher.h"
+#include "cli/vflow/progress_sink.h"
 
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -38,7 +38,7 @@ static void count_finds(vf_finds *finds, const vf_detect_result *found, int earl
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
     (void)work, (void)err;
-    vf_watcher *watcher = (vf_watcher *)sink;
+    vf_progress_sink *watcher = (vf_progress_sink *)sink;
     if (watcher->notices && (result->has_pair || !watcher->needs_pair)) {
         vf_notices_release(watcher->notices);
         watcher->notices = NULL;
@@ -48,11 +48,11 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     return VF_OK;
 }
 
-vf_watcher vf_watcher_begin(const vf_config *config, const vf_source *source,
-                            const vf_job_order *order, vf_finds *finds)
+vf_progress_sink vf_progress_sink_begin(const vf_config *config, const vf_source *source,
+                                        const vf_job_order *order, vf_finds *finds)
 {
     vf_progress_begin(order->progress, source->expected_frames);
-    return (vf_watcher){
+    return (vf_progress_sink){
         .sink = { .commit = commit },
         /* A script can wait for the job's end, unless the input may never have one. */
         .notices = vf_console_is_terminal() || source->live ? order->notices : NULL,

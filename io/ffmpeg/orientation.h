@@ -1,6 +1,6 @@
 /* The two ways in which files say how a picture is to be turned. */
-#ifndef VF_IO_INPUT_ORIENTATION_H
-#define VF_IO_INPUT_ORIENTATION_H
+#ifndef VF_IO_FFMPEG_ORIENTATION_H
+#define VF_IO_FFMPEG_ORIENTATION_H
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The jobs that have yet to start. A live input may never end and cannot wait, so jobs queue apart
  * by how likely they are to be live, each queue in the listing's order. Not thread-safe. */
-#ifndef VF_CLI_VFLOW_BATCH_BACKLOG_H
-#define VF_CLI_VFLOW_BATCH_BACKLOG_H
+#ifndef VF_CLI_VFLOW_BATCH_JOB_QUEUES_H
+#define VF_CLI_VFLOW_BATCH_JOB_QUEUES_H
 
 #include <stdint.h>
 
@@ -13,17 +13,17 @@ typedef struct {
     size_t waiting[VF_LIVENESSES], next[VF_LIVENESSES];
     size_t guessed[VF_LIVENESSES]; /* all jobs, whichever queue they are in */
     size_t local_files;            /* jobs that cannot turn out to be live, as any URL can */
-} vf_backlog;
+} vf_job_queues;
 
 /* With one_queue, all jobs queue as VF_LIKELY_FILE. */
-vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
-                          vf_error *err);
-void vf_backlog_free(vf_backlog *backlog);
+vf_status vf_job_queues_make(const vf_listing *listing, bool one_queue, vf_job_queues *backlog,
+                             vf_error *err);
+void vf_job_queues_free(vf_job_queues *backlog);
 
 /* Gives a job's index in the listing, or returns false if the queue is empty. */
-bool vf_backlog_take(vf_backlog *backlog, vf_liveness queue, size_t *index);
+bool vf_job_queues_take(vf_job_queues *backlog, vf_liveness queue, size_t *index);
 
 /* In all the queues. */
-size_t vf_backlog_size(const vf_backlog *backlog);
+size_t vf_job_queues_size(const vf_job_queues *backlog);
 
 #endif

@@ -1,23 +1,23 @@
 /* What has come of a run's jobs. */
-#ifndef VF_CLI_VFLOW_REPORT_TALLY_H
-#define VF_CLI_VFLOW_REPORT_TALLY_H
+#ifndef VF_CLI_VFLOW_REPORT_TOTALS_H
+#define VF_CLI_VFLOW_REPORT_TOTALS_H
 
 #include "cli/vflow/job.h"
 
 typedef enum {
-    VF_FATE_DONE,
-    VF_FATE_PARTIAL,
-    VF_FATE_FAILED,
-    VF_FATE_SKIPPED,
-    VF_FATE_INTERRUPTED,
-    VF_FATES
-} vf_fate;
+    VF_ENDED_DONE,
+    VF_ENDED_PARTIAL,
+    VF_ENDED_FAILED,
+    VF_ENDED_SKIPPED,
+    VF_ENDED_INTERRUPTED,
+    VF_JOB_ENDS
+} vf_job_end;
 
 enum { VF_NAMED_FAILURES = 20 };
 
 /* Starts with only `jobs` set. */
 typedef struct {
-    size_t jobs, fates[VF_FATES];
+    size_t jobs, fates[VF_JOB_ENDS];
     /* The earliest in the listing, in its order. */
     const vf_listed_job *failures[VF_NAMED_FAILURES];
 
@@ -34,13 +34,14 @@ typedef struct {
     vf_status status;
     vf_error err;
     const char *input;
-} vf_tally;
+} vf_run_totals;
 
-void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
-                  const vf_job_result *result);
+void vf_run_totals_add(vf_run_totals *tally, const vf_listed_job *job, vf_job_end fate,
+                       const vf_job_result *result);
 /* Keeps the first failure. Takes VF_OK. */
-void vf_tally_abort(vf_tally *tally, const char *input, vf_status status, const vf_error *err);
+void vf_run_totals_abort(vf_run_totals *tally, const char *input, vf_status status,
+                         const vf_error *err);
 
-size_t vf_tally_ended(const vf_tally *tally);
+size_t vf_run_totals_ended(const vf_run_totals *tally);
 
 #endif

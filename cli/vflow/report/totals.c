@@ -1,9 +1,9 @@
-#include "cli/vflow/report/tally.h"
+#include "cli/vflow/report/totals.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-static void note_failure(vf_tally *tally, const vf_listed_job *job)
+static void note_failure(vf_run_totals *tally, const vf_listed_job *job)
 {
     for (int i = 0; job && i < VF_NAMED_FAILURES; i++) {
         const vf_listed_job *other = tally->failures[i];
@@ -26,13 +26,13 @@ static void add_report(vf_job_report *sum, const vf_job_report *report)
     sum->host_bytes = MAX(sum->host_bytes, report->host_bytes);
 }
 
-void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
-                  const vf_job_result *result)
+void vf_run_totals_add(vf_run_totals *tally, const vf_listed_job *job, vf_job_end fate,
+                       const vf_job_result *result)
 {
     tally->fates[fate]++;
-    if (fate == VF_FATE_FAILED)
+    if (fate == VF_ENDED_FAILED)
         note_failure(tally, job);
-    if (fate == VF_FATE_SKIPPED)
+    if (fate == VF_ENDED_SKIPPED)
         return;
     add_report(&tally->report, &result->report);
     tally->decoding.by_nvdec += result->decoding.by_nvdec;
@@ -51,7 +51,8 @@ void vf_tally_add(vf_tally *tally, const vf_listed_job *job, vf_fate fate,
     }
 }
 
-void vf_tally_abort(vf_tally *tally, const char *input, vf_status status, const vf_error *err)
+void vf_run_totals_abort(vf_run_totals *tally, const char *input, vf_status status,
+                         const vf_error *err)
 {
     if (status == VF_OK || tally->status != VF_OK)
         return;
@@ -60,10 +61,10 @@ void vf_tally_abort(vf_tally *tally, const char *input, vf_status status, const 
     tally->input = input;
 }
 
-size_t vf_tally_ended(const vf_tally *tally)
+size_t vf_run_totals_ended(const vf_run_totals *tally)
 {
     size_t ended = 0;
-    for (vf_fate fate = VF_FATE_DONE; fate < VF_FATES; fate++)
+    for (vf_job_end fate = VF_ENDED_DONE; fate < VF_JOB_ENDS; fate++)
         ended += tally->fates[fate];
     return ended;
 }

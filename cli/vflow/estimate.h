@@ -1,8 +1,8 @@
 /* How much of the machine a job should have, so that it runs well and all jobs together stay within
  * sensible memory and the cgroup's limit. core/graph/budget.h has the budgets. The machine is
  * divided into equal seats, one for each job that may run. */
-#ifndef VF_CLI_VFLOW_BATCH_APPETITE_H
-#define VF_CLI_VFLOW_BATCH_APPETITE_H
+#ifndef VF_CLI_VFLOW_ESTIMATE_H
+#define VF_CLI_VFLOW_ESTIMATE_H
 
 #include "cli/vflow/config.h"
 #include "core/graph/pipeline.h"
@@ -10,13 +10,13 @@
 typedef struct {
     const vf_config *config;
     int seats;
-    int cards;         /* different GPUs in use; 0 on the CPU */
+    int gpus;          /* different GPUs in use; 0 on the CPU */
     size_t card_bytes; /* free on the fullest of them, before any job */
     bool is_mixed;     /* live inputs run beside files */
 } vf_machine;
 
 /* How many jobs may be opening their inputs at once. */
-int vf_most_seats(const vf_config *config);
+int vf_max_opening_jobs(const vf_config *config);
 
 /* Whether the process has less memory than its budgets add up to. */
 bool vf_memory_is_short(const vf_config *config);
@@ -26,7 +26,7 @@ vf_status vf_check_memory(const vf_machine *machine, vf_size source, size_t deco
                           vf_error *err);
 
 /* From 1 to all of them, for a source of the given size. */
-int vf_seats_for(const vf_machine *machine, vf_size source);
+int vf_quota_for(const vf_machine *machine, vf_size source);
 
 vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source);
 

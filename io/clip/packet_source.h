@@ -2,8 +2,8 @@
  * else those of the file. A second demuxer reads that. It stays open between clips, because in a
  * file without an index it builds one as it goes. If it cannot seek, it reads the file once from
  * start to end, and spools what later clips may need. */
-#ifndef VF_IO_CLIP_REPLAY_H
-#define VF_IO_CLIP_REPLAY_H
+#ifndef VF_IO_CLIP_PACKET_SOURCE_H
+#define VF_IO_CLIP_PACKET_SOURCE_H
 
 #include "io/clip/journal.h"
 #include "io/ffmpeg/demuxer.h"
@@ -27,22 +27,22 @@ typedef struct {
     vf_packet_tap tap;
     int64_t next, place; /* a packet's number, and where it is kept */
     int error;           /* an FFmpeg code other than the end */
-} vf_replay;
+} vf_packet_source;
 
-/* `name` is the input that the journal is of. A failure shows in vf_replay_seek(). */
-void vf_replay_open(vf_replay *replay, const char *name, vf_journal *journal);
-void vf_replay_close(vf_replay *replay);
+/* `name` is the input that the journal is of. A failure shows in vf_packet_source_seek(). */
+void vf_packet_source_open(vf_packet_source *replay, const char *name, vf_journal *journal);
+void vf_packet_source_close(vf_packet_source *replay);
 
 /* Goes to a key packet that the journal has not forgotten. The tap hears the sound on the way to
  * each video packet that is taken from there on. */
-vf_status vf_replay_seek(vf_replay *replay, int64_t number, int video_index, vf_packet_tap tap,
-                         vf_error *err);
+vf_status vf_packet_source_seek(vf_packet_source *replay, int64_t number, int video_index,
+                                vf_packet_tap tap, vf_error *err);
 
 /* The next video packet, for the caller to free; NULL at the end or after an error. */
-AVPacket *vf_replay_take(vf_replay *replay);
+AVPacket *vf_packet_source_take(vf_packet_source *replay);
 
 /* Fails if packets were lost to an interrupt, a read error, or a lack of memory or of temporary
  * space. */
-vf_status vf_replay_check(vf_replay *replay, vf_error *err);
+vf_status vf_packet_source_check(vf_packet_source *replay, vf_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/vflow/report/notices.h"
+#include "cli/vflow/notices.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

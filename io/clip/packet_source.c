@@ -1,4 +1,4 @@
-#include "io/clip/replay.h"
+#include "io/clip/packet_source.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 
 #include "io/name.h"
 
-void vf_replay_open(vf_replay *replay, const char *name, vf_journal *journal)
+void vf_packet_source_open(vf_packet_source *replay, const char *name, vf_journal *journal)
 {
-    *replay = (vf_replay){ .journal = journal, .fd = -1, .path = "-" };
+    *replay = (vf_packet_source){ .journal = journal, .fd = -1, .path = "-" };
     if (vf_journal_keeps_packets(journal) || vf_is_standard_stream(name))
         return;
     replay->fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -17,7 +17,7 @@ void vf_replay_open(vf_replay *replay, const char *name, vf_journal *journal)
     snprintf(replay->path, sizeof replay->path, "/proc/self/fd/%d", replay->fd);
 }
 
-void vf_replay_close(vf_replay *replay)
+void vf_packet_source_close(vf_packet_source *replay)
 {
     vf_demuxer_close(&replay->demuxer);
     if (replay->spools)
@@ -26,7 +26,7 @@ void vf_replay_close(vf_replay *replay)
         close(replay->fd);
 }
 
-static bool is_packet_of(const vf_entry *entry, const AVPacket *packet)
+static bool is_packet_of(const vf_journal_record *entry, const AVPacket *packet)
 {
     return packet->size == entry->size && packet->pos == entry->position &&
            (packet->pos >= 0 || packet->pts == entry->pts);
@@ -40,20 +40,20 @@ static void drop_packet(vf_demuxer *demuxer)
 
 /* Suits formats that can be entered anywhere, whose timestamps may jump or be missing. A parser
  * divides packets as it did before only if it starts a little earlier. */
-static bool seek_by_position(vf_demuxer *demuxer, const vf_entry *entry)
+static bool seek_by_position(vf_demuxer *demuxer, const vf_journal_record *entry)
 {
     const int stream = demuxer->stream->index;
     return av_seek_frame(demuxer->format, stream, entry->earlier_position, AVSEEK_FLAG_BYTE) >= 0;
 }
 
-static bool seek_by_timestamp(vf_demuxer *demuxer, const vf_entry *entry)
+static bool seek_by_timestamp(vf_demuxer *demuxer, const vf_journal_record *entry)
 {
     const int64_t timestamp = entry->pts != AV_NOPTS_VALUE ? entry->pts : entry->dts;
     return av_seek_frame(demuxer->format, demuxer->stream->index, timestamp,
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
-static bool seek_near(vf_demuxer *demuxer, const vf_entry *entry)
+static bool seek_near(vf_demuxer *demuxer, const vf_journal_record *entry)
 {
     const int unindexed = AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS | AVFMT_GENERIC_INDEX;
     if (demuxer->format->iformat->flags & unindexed && entry->earlier_position >= 0 &&
@@ -64,7 +64,7 @@ static bool seek_near(vf_demuxer *demuxer, const vf_entry *entry)
 
 /* Whether the entry's packet is the next afterwards. Seeks that keep landing far too early count as
  * failed, once they have cost more than reading the file would. */
-static bool seek_to(vf_replay *replay, const vf_entry *entry)
+static bool seek_to(vf_packet_source *replay, const vf_journal_record *entry)
 {
     vf_demuxer *demuxer = &replay->demuxer;
     while (av_fifo_can_read(demuxer->ahead))
@@ -90,33 +90,33 @@ static vf_status fail_reading(vf_status status, vf_error *err)
                : status;
 }
 
-static vf_status open_demuxer(vf_replay *replay, vf_error *err)
+static vf_status open_demuxer(vf_packet_source *replay, vf_error *err)
 {
     vf_demuxer_close(&replay->demuxer);
     const vf_status status =
         replay->open_error ? vf_fail_av(err, AVERROR(replay->open_error), "cannot open")
                            : vf_demuxer_open(&replay->demuxer, replay->path, &replay->stop, err);
     if (status == VF_OK)
-        vf_demuxer_read_sound(&replay->demuxer);
+        vf_demuxer_read_audio(&replay->demuxer);
     else
         vf_demuxer_close(&replay->demuxer);
     return fail_reading(status, err);
 }
 
-static vf_status fail_changed(vf_replay *replay, vf_error *err)
+static vf_status fail_changed(vf_packet_source *replay, vf_error *err)
 {
-    VF_TRY(vf_replay_check(replay, err));
+    VF_TRY(vf_packet_source_check(replay, err));
     return fail_reading(vf_fail(err, VF_ERR_INPUT, "has changed since it was read"), err);
 }
 
 static void spool_packet(void *context, AVPacket *packet, bool is_video)
 {
-    vf_replay *replay = context;
+    vf_packet_source *replay = context;
     vf_journal_add(&replay->spool, replay->demuxed - replay->spool_start, packet, is_video);
     replay->demuxed += is_video;
 }
 
-static vf_status start_spooling(vf_replay *replay, vf_error *err)
+static vf_status start_spooling(vf_packet_source *replay, vf_error *err)
 {
     VF_TRY(open_demuxer(replay, err));
     replay->spools = true;
@@ -126,7 +126,7 @@ static vf_status start_spooling(vf_replay *replay, vf_error *err)
 }
 
 /* Whether the next packet is in the spool afterwards. */
-static bool fill_spool(vf_replay *replay)
+static bool fill_spool(vf_packet_source *replay)
 {
     while (replay->demuxed <= replay->next && vf_demuxer_peek(&replay->demuxer, 0))
         drop_packet(&replay->demuxer);
@@ -134,7 +134,7 @@ static bool fill_spool(vf_replay *replay)
 }
 
 /* What the journal has forgotten is freed, or never spooled. */
-static void trim_spool(vf_replay *replay)
+static void trim_spool(vf_packet_source *replay)
 {
     const int64_t first = vf_journal_extent_of(replay->journal).first;
     if (first < replay->demuxed) {
@@ -146,19 +146,22 @@ static void trim_spool(vf_replay *replay)
     }
 }
 
-static vf_status seek_in_spool(vf_replay *replay, const vf_entry *entry, vf_error *err)
+static vf_status seek_in_spool(vf_packet_source *replay, const vf_journal_record *entry,
+                               vf_error *err)
 {
     trim_spool(replay);
     if (!fill_spool(replay))
         return fail_changed(replay, err);
-    const vf_entry spooled = vf_journal_entry(&replay->spool, replay->next - replay->spool_start);
+    const vf_journal_record spooled =
+        vf_journal_lookup(&replay->spool, replay->next - replay->spool_start);
     replay->place = replay->next ? spooled.kept_at : 0;
     return spooled.size == entry->size && spooled.position == entry->position
                ? VF_OK
                : fail_changed(replay, err);
 }
 
-static vf_status seek_in_file(vf_replay *replay, const vf_entry *entry, vf_error *err)
+static vf_status seek_in_file(vf_packet_source *replay, const vf_journal_record *entry,
+                              vf_error *err)
 {
     vf_demuxer *demuxer = &replay->demuxer;
     if (!demuxer->format || replay->next == 0)
@@ -173,10 +176,10 @@ static vf_status seek_in_file(vf_replay *replay, const vf_entry *entry, vf_error
     return packet && is_packet_of(entry, packet) ? VF_OK : fail_changed(replay, err);
 }
 
-vf_status vf_replay_seek(vf_replay *replay, int64_t number, int video_index, vf_packet_tap tap,
-                         vf_error *err)
+vf_status vf_packet_source_seek(vf_packet_source *replay, int64_t number, int video_index,
+                                vf_packet_tap tap, vf_error *err)
 {
-    const vf_entry entry = vf_journal_entry(replay->journal, number);
+    const vf_journal_record entry = vf_journal_lookup(replay->journal, number);
     replay->video_index = video_index;
     replay->tap = tap;
     replay->next = number;
@@ -187,7 +190,7 @@ vf_status vf_replay_seek(vf_replay *replay, int64_t number, int video_index, vf_
     return replay->spools ? seek_in_spool(replay, &entry, err) : seek_in_file(replay, &entry, err);
 }
 
-static AVPacket *take_kept(vf_replay *replay, vf_journal *journal)
+static AVPacket *take_kept(vf_packet_source *replay, vf_journal *journal)
 {
     AVPacket *packet = av_packet_alloc();
     int code = AVERROR(ENOMEM);
@@ -202,7 +205,7 @@ static AVPacket *take_kept(vf_replay *replay, vf_journal *journal)
     return NULL;
 }
 
-AVPacket *vf_replay_take(vf_replay *replay)
+AVPacket *vf_packet_source_take(vf_packet_source *replay)
 {
     if (vf_stop_wanted(&replay->stop))
         return NULL;
@@ -223,7 +226,7 @@ static int read_error(const vf_demuxer *demuxer)
     return demuxer->bytes.io ? demuxer->bytes.io->error : 0;
 }
 
-vf_status vf_replay_check(vf_replay *replay, vf_error *err)
+vf_status vf_packet_source_check(vf_packet_source *replay, vf_error *err)
 {
     VF_TRY(vf_check_stop(&replay->stop, err));
     if (replay->spools)

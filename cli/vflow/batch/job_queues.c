@@ -1,12 +1,12 @@
-#include "cli/vflow/batch/backlog.h"
+#include "cli/vflow/batch/job_queues.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog *backlog,
-                          vf_error *err)
+vf_status vf_job_queues_make(const vf_listing *listing, bool one_queue, vf_job_queues *backlog,
+                             vf_error *err)
 {
-    *backlog = (vf_backlog){ .queue_of = malloc(listing->count + 1) };
+    *backlog = (vf_job_queues){ .queue_of = malloc(listing->count + 1) };
     if (!backlog->queue_of)
         return vf_fail_memory(err);
     for (size_t i = 0; i < listing->count; i++) {
@@ -21,12 +21,12 @@ vf_status vf_backlog_make(const vf_listing *listing, bool one_queue, vf_backlog 
     return VF_OK;
 }
 
-void vf_backlog_free(vf_backlog *backlog)
+void vf_job_queues_free(vf_job_queues *backlog)
 {
     free(backlog->queue_of);
 }
 
-bool vf_backlog_take(vf_backlog *backlog, vf_liveness queue, size_t *index)
+bool vf_job_queues_take(vf_job_queues *backlog, vf_liveness queue, size_t *index)
 {
     if (!backlog->waiting[queue])
         return false;
@@ -37,7 +37,7 @@ bool vf_backlog_take(vf_backlog *backlog, vf_liveness queue, size_t *index)
     return true;
 }
 
-size_t vf_backlog_size(const vf_backlog *backlog)
+size_t vf_job_queues_size(const vf_job_queues *backlog)
 {
     size_t size = 0;
     for (vf_liveness queue = 0; queue < VF_LIVENESSES; queue++)
