@@ -68,7 +68,7 @@ typedef struct {
 
 struct vf_backend {
     const char *kind;    /* "cpu" or "cuda" */
-    char name[128];      /* for people: the card or the instruction set */
+    char name[128];      /* for people: the GPU or the instruction set */
     bool host_is_device; /* both sides of a mirror are the same memory */
     size_t batch_pixels; /* a batch of about this many pixels keeps the device busy */
     vf_pool *pool;       /* for its work on the host; a GPU has none until a job lends its own */

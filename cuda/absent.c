@@ -17,9 +17,9 @@ vf_status vf_cuda_count(int *count, vf_error *err)
     return refuse(err);
 }
 
-vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err)
+vf_status vf_cuda_describe(int index, vf_cuda_info *info, vf_error *err)
 {
-    (void)index, (void)card;
+    (void)index, (void)info;
     return refuse(err);
 }
 

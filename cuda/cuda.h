@@ -22,12 +22,12 @@ typedef struct {
 
 vf_cuda_versions vf_cuda_get_versions(void);
 
-/* Fails if there are no cards. Their indices run from 0. */
+/* Fails if there are no GPUs. Their indices run from 0. */
 vf_status vf_cuda_count(int *count, vf_error *err);
-vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err);
+vf_status vf_cuda_describe(int index, vf_cuda_info *info, vf_error *err);
 
-/* Opens a lane on a card; it is closed with its ops->close. Fails if there is no such usable card,
- * or the build has no CUDA. */
+/* Opens a back end on a GPU; it is closed with its ops->close. Fails if there is no such usable
+ * GPU, or the build has no CUDA. */
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Opens a card, and orders the work on it. */
+/* Opens a GPU, and orders the work on it. */
 #include "cuda/device.h"
 
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include "cuda/cuda.h"
 
-/* A batch of sixteen 1080p frames fills the largest cards, even on the pyramid's small levels. */
+/* A batch of sixteen 1080p frames fills the largest GPUs, even on the pyramid's small levels. */
 enum { BATCH_PIXELS = 1 << 25 };
 
 vf_gpu *vf_gpu_of(vf_backend *be)
@@ -49,7 +49,7 @@ static void follow_work(vf_gpu *gpu, cudaEvent_t event)
 
 void vf_gpu_begin_download(vf_gpu *gpu)
 {
-    follow_work(gpu, gpu->ready_to_fetch);
+    follow_work(gpu, gpu->ready_to_download);
 }
 
 static void download_mirror(vf_backend *be, vf_mirror mirror, size_t bytes)
@@ -84,14 +84,14 @@ static void end(vf_backend *be, int slot)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     follow_work(gpu, gpu->slots[slot].computed);
-    vf_gpu_check(gpu, cudaEventRecord(gpu->slots[slot].fetched, gpu->down));
+    vf_gpu_check(gpu, cudaEventRecord(gpu->slots[slot].downloaded, gpu->down));
 }
 
 static vf_status wait_for(vf_backend *be, int slot, double *seconds, vf_error *err)
 {
     vf_gpu *gpu = vf_gpu_of(be);
     float milliseconds = 0;
-    vf_gpu_check(gpu, cudaEventSynchronize(gpu->slots[slot].fetched));
+    vf_gpu_check(gpu, cudaEventSynchronize(gpu->slots[slot].downloaded));
     vf_gpu_check(gpu, cudaEventElapsedTime(&milliseconds, gpu->slots[slot].begun,
                                            gpu->slots[slot].computed));
     *seconds = milliseconds * 1e-3;
@@ -114,7 +114,7 @@ static void destroy_event(vf_gpu *gpu, cudaEvent_t *event, bool timed)
 
 static void for_each_event(vf_gpu *gpu, void (*visit)(vf_gpu *gpu, cudaEvent_t *event, bool timed))
 {
-    visit(gpu, &gpu->ready_to_fetch, false);
+    visit(gpu, &gpu->ready_to_download, false);
     visit(gpu, &gpu->drained, false);
     visit(gpu, &gpu->uploads.arrived, false);
     for (int i = 0; i < VF_MAX_UPLOAD_GROUPS; i++)
@@ -122,7 +122,7 @@ static void for_each_event(vf_gpu *gpu, void (*visit)(vf_gpu *gpu, cudaEvent_t *
     for (int slot = 0; slot < VF_MAX_SLOTS; slot++) {
         visit(gpu, &gpu->slots[slot].begun, true);
         visit(gpu, &gpu->slots[slot].computed, true);
-        visit(gpu, &gpu->slots[slot].fetched, false);
+        visit(gpu, &gpu->slots[slot].downloaded, false);
     }
 }
 
@@ -153,7 +153,7 @@ static const vf_device_ops ops = { .close = close_gpu,
                                    .wait = wait_for,
                                    .open_surfaces = vf_gpu_open_surfaces };
 
-static vf_status check_kernels(int index, const vf_cuda_info *card, vf_error *err)
+static vf_status check_kernels(int index, const vf_cuda_info *info, vf_error *err)
 {
     cudaError_t result = cudaSetDevice(index);
     if (result == cudaSuccess)
@@ -162,16 +162,16 @@ static vf_status check_kernels(int index, const vf_cuda_info *card, vf_error *er
         return VF_OK;
     if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction)
         return vf_fail(err, VF_ERR_DEVICE,
-                       "this build has no kernels for %s, of compute capability %d.%d", card->name,
-                       card->major, card->minor);
+                       "this build has no kernels for %s, of compute capability %d.%d", info->name,
+                       info->major, info->minor);
     return vf_fail(err, VF_ERR_DEVICE, "GPU %d failed: %s", index, cudaGetErrorString(result));
 }
 
 vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
 {
-    vf_cuda_info card;
-    VF_TRY(vf_cuda_describe(index, &card, err));
-    VF_TRY(check_kernels(index, &card, err));
+    vf_cuda_info info;
+    VF_TRY(vf_cuda_describe(index, &info, err));
+    VF_TRY(check_kernels(index, &info, err));
     vf_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return vf_fail_memory(err);
@@ -188,10 +188,10 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
                                  .tvl1 = &vf_cuda_tvl1,
                                  .deflate = &vf_cuda_deflate,
                                  .detect = &vf_cuda_detect };
-    snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", card.name);
+    snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", info.name);
     gpu->index = index;
-    gpu->multiprocessors = card.multiprocessors;
-    gpu->capability = 10 * card.major + card.minor;
+    gpu->multiprocessors = info.multiprocessors;
+    gpu->capability = 10 * info.major + info.minor;
 
     vf_gpu_of(&gpu->backend);
     cudaStream_t *const streams[] = { &gpu->up, &gpu->work, &gpu->down };

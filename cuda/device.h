@@ -1,4 +1,5 @@
-/* One lane on one card, as the files of this folder see it. Valid as C11 and as CUDA C++.
+/* A device context: the streams, events and memory of one back end on one GPU. Valid as C11 and as
+ * CUDA C++.
  *
  * Pictures go up on one stream, stages run on a second, and products are deflated and come down
  * on a third, so that the copies of one batch overlap the work on another. */
@@ -18,7 +19,7 @@ enum { VF_MAX_UPLOAD_GROUPS = 32, VF_MAX_GRAPHS = 8 };
 /* A kernel may read so many bytes past the end of an uploaded plane. */
 enum { VF_UPLOAD_SLACK = 32 };
 
-/* A ring of equal buffers through which pictures reach the card. They come free in groups. */
+/* A ring of equal buffers through which pictures reach the GPU. They come free in groups. */
 typedef struct {
     vf_mirror blocks;
     uint8_t *mapped; /* the host's block, for kernels */
@@ -39,9 +40,9 @@ typedef struct {
     int capability; /* 90 for 9.0 */
     int failure;    /* the first cudaError_t; shared with the thread that waits */
     cudaStream_t up, work, down;
-    cudaEvent_t ready_to_fetch, drained;
+    cudaEvent_t ready_to_download, drained;
     struct {
-        cudaEvent_t begun, computed, fetched;
+        cudaEvent_t begun, computed, downloaded;
     } slots[VF_MAX_SLOTS];
     vf_mirror blocks;
     size_t device_bytes, host_bytes;
@@ -51,15 +52,15 @@ typedef struct {
     int recording_count;
 } vf_gpu;
 
-/* Makes the back end's card the calling thread's. */
+/* Makes the back end's GPU the calling thread's. */
 vf_gpu *vf_gpu_of(vf_backend *be);
 /* Keeps the first failure for wait() to report. True if all is still well. */
 bool vf_gpu_check(vf_gpu *gpu, cudaError_t result);
-/* Makes what is next enqueued on the way down wait for the work so far. */
+/* Makes the download stream wait for the work that is enqueued so far. */
 void vf_gpu_begin_download(vf_gpu *gpu);
 
 /* memory.c */
-/* What the calling thread's card can spare. False, with 0 bytes, if it has failed. */
+/* What the calling thread's GPU can spare. False, with 0 bytes, if it has failed. */
 bool vf_gpu_free_memory(size_t *bytes);
 size_t vf_gpu_available(vf_backend *be);
 vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
@@ -69,23 +70,25 @@ cudaError_t vf_gpu_reallocate(vf_gpu *gpu, vf_mirror *blocks, size_t device_byte
                               size_t host_bytes);
 void vf_gpu_free(vf_mirror *blocks);
 
-/* pinned.c. The pool may be NULL. The third gives a kernel's address for a place in a block. */
+/* pinned.c. The pool may be NULL. */
 cudaError_t vf_pinned_allocate(vf_pool *pool, size_t bytes, void **block);
 void vf_pinned_free(void *block);
+/* The address at which kernels see a place in a pinned block. */
 void *vf_pinned_for_kernels(vf_gpu *gpu, void *host);
 
 /* graphs.c */
 void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *context);
 void vf_gpu_forget_graphs(vf_gpu *gpu);
 
-/* upload.c. The first copies so many channels to where the card can read them, and points the
- * picture at the copy, which the work that is enqueued before the second may read. False if the
- * lane has failed. */
+/* upload.c. Copies so many channels to where the GPU can read them, and points the picture at the
+ * copy. False if the context has failed. */
 bool vf_gpu_upload(vf_gpu *gpu, vf_picture *picture, int channels);
+/* Call after enqueuing all work that reads that copy. */
 void vf_gpu_upload_used(vf_gpu *gpu);
 
-/* surfaces.c. The second follows the work that reads a surface. */
+/* surfaces.c */
 struct vf_surfaces *vf_gpu_open_surfaces(vf_backend *be);
+/* Call after enqueuing the work that reads the surface. */
 void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface);
 
 /* kernels/probe.cu. Whether the calling thread's GPU can load a kernel of this build. */

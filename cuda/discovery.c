@@ -33,7 +33,7 @@ vf_status vf_cuda_count(int *count, vf_error *err)
     return status_of(result, err);
 }
 
-vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err)
+vf_status vf_cuda_describe(int index, vf_cuda_info *info, vf_error *err)
 {
     int count;
     VF_TRY(vf_cuda_count(&count, err));
@@ -41,10 +41,10 @@ vf_status vf_cuda_describe(int index, vf_cuda_info *card, vf_error *err)
         return vf_fail(err, VF_ERR_DEVICE, "there is no GPU %d; this machine has %d", index, count);
     struct cudaDeviceProp found;
     VF_TRY(status_of(cudaGetDeviceProperties(&found, index), err));
-    *card = (vf_cuda_info){ .bytes = found.totalGlobalMem,
+    *info = (vf_cuda_info){ .bytes = found.totalGlobalMem,
                             .multiprocessors = found.multiProcessorCount,
                             .major = found.major,
                             .minor = found.minor };
-    snprintf(card->name, sizeof card->name, "%s", found.name);
+    snprintf(info->name, sizeof info->name, "%s", found.name);
     return VF_OK;
 }

@@ -1,23 +1,24 @@
 /* Records a schedule's hundreds of launches once, and plays them back as one.
  *
  * Meanwhile other threads may allocate, and wait for events and for their own streams. But one that
- * waits for the whole card, as cudaDeviceSynchronize() does, voids the recording. */
+ * waits for the whole GPU, as cudaDeviceSynchronize() does, voids the recording. */
 #include "cuda/device.h"
 
-/* A graph takes memory for each, on the host and on the card, and options can ask for millions. */
-enum { MOST_OPERATIONS = 10000 };
+/* A graph takes memory for each operation, on the host and on the GPU, and options can ask for
+ * millions. */
+enum { MAX_OPERATIONS = 10000 };
 
 static cudaGraphExec_t record(vf_gpu *gpu, void (*schedule)(void *context), void *context)
 {
     cudaGraph_t graph = NULL;
-    cudaGraphExec_t playable = NULL;
+    cudaGraphExec_t executable = NULL;
     vf_gpu_check(gpu, cudaStreamBeginCapture(gpu->work, cudaStreamCaptureModeThreadLocal));
     schedule(context);
     if (vf_gpu_check(gpu, cudaStreamEndCapture(gpu->work, &graph)))
-        vf_gpu_check(gpu, cudaGraphInstantiateWithFlags(&playable, graph, 0));
+        vf_gpu_check(gpu, cudaGraphInstantiateWithFlags(&executable, graph, 0));
     if (graph)
         cudaGraphDestroy(graph);
-    return playable;
+    return executable;
 }
 
 void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *context)
@@ -26,9 +27,8 @@ void vf_gpu_replay(vf_backend *be, void (*schedule)(void *context), void *contex
     int i = 0;
     while (i < gpu->recording_count && gpu->recordings[i].context != context)
         i++;
-    /* Recording pays only for what comes again, which the work on an image of its own size does
-     * not. */
-    if (i == gpu->recording_count || gpu->recordings[i].operations > MOST_OPERATIONS) {
+    /* A schedule is recorded only on its second use: images of varying size use each just once. */
+    if (i == gpu->recording_count || gpu->recordings[i].operations > MAX_OPERATIONS) {
         const size_t before = gpu->operations;
         schedule(context);
         if (i == gpu->recording_count && i < VF_MAX_GRAPHS)

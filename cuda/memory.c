@@ -1,4 +1,4 @@
-/* A lane's two blocks: one on the card, and one of pinned host memory. */
+/* A device context's two blocks: one on the GPU, and one of pinned host memory. */
 #include "cuda/device.h"
 
 /* Left free for uploads, graphs, and kernels, which the driver loads at their first launch. */
@@ -19,7 +19,7 @@ size_t vf_gpu_available(vf_backend *be)
     return vf_gpu_free_memory(&room) ? gpu->device_bytes + room : SIZE_MAX;
 }
 
-/* cudaFree() waits for the card, which may still be using either block. */
+/* cudaFree() waits for the GPU, which may still be using either block. */
 void vf_gpu_free(vf_mirror *blocks)
 {
     cudaFree(blocks->device);
@@ -43,7 +43,7 @@ vf_status vf_gpu_reserve(vf_backend *be, size_t device_bytes, size_t host_bytes,
                          vf_error *err)
 {
     vf_gpu *gpu = vf_gpu_of(be);
-    /* One job's failure is not the next one's. If the card is lost, every call fails again. */
+    /* One job's failure is not the next one's. If the GPU is lost, every call fails again. */
     __atomic_store_n(&gpu->failure, cudaSuccess, __ATOMIC_SEQ_CST);
     vf_gpu_forget_graphs(gpu);
     if (device_bytes > gpu->device_bytes || host_bytes > gpu->host_bytes) {

@@ -1,4 +1,4 @@
-/* How the samples of a picture are laid out in one buffer on the card. */
+/* How the samples of a picture are laid out in one buffer on the GPU. */
 #ifndef VF_CUDA_PACKING_H
 #define VF_CUDA_PACKING_H
 

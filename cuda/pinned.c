@@ -1,4 +1,4 @@
-/* Host memory that the card can reach. cudaMallocHost() clears and pins small pages on one thread,
+/* Host memory that the GPU can reach. cudaMallocHost() clears and pins small pages on one thread,
  * which takes half a second for each GB; these are huge pages, cleared on all CPUs. */
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -10,12 +10,12 @@
 #include "cuda/device.h"
 #include "cuda/packing.h"
 
-enum { SLAB_BYTES = 48 << 20, MOST_IN_SLAB = 32 };
+enum { SLAB_BYTES = 48 << 20, MAX_IN_SLAB = 32 };
 
 struct vf_surface {
     uint8_t *memory;
     size_t bytes;
-    cudaEvent_t read; /* by the lane */
+    cudaEvent_t read; /* by the back end */
     TAILQ_ENTRY(vf_surface) link;
 };
 
@@ -23,22 +23,22 @@ typedef struct slab {
     struct slab *next;
     void *memory;
     int count;
-    vf_surface surfaces[MOST_IN_SLAB];
+    vf_surface surfaces[MAX_IN_SLAB];
 } slab;
 
 typedef struct {
-    vf_surfaces face;
-    int card;
+    vf_surfaces base;
+    int device;
     pthread_mutex_t lock;
     slab *slabs;
     TAILQ_HEAD(, vf_surface) idle;
 } store;
 
-/* Makes the card the calling thread's. */
+/* Makes the GPU the calling thread's. */
 static store *store_of(vf_surfaces *surfaces)
 {
     store *s = (store *)surfaces;
-    cudaSetDevice(s->card);
+    cudaSetDevice(s->device);
     return s;
 }
 
@@ -50,13 +50,14 @@ static size_t room(vf_surfaces *surfaces)
     return bytes;
 }
 
-/* A decoder waits for each picture's small kernels, which must not queue behind the lane's. */
+/* A decoder waits for each picture's small kernels, which must not queue behind the analyses'. */
 static void *open_stream(vf_surfaces *surfaces)
 {
-    enum { FOREMOST = -100 }; /* CUDA takes the nearest priority that the card has */
+    enum { HIGHEST_PRIORITY = -100 }; /* CUDA takes the nearest priority that the GPU has */
     store_of(surfaces);
     cudaStream_t stream;
-    return cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, FOREMOST) == cudaSuccess
+    return cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, HIGHEST_PRIORITY) ==
+                   cudaSuccess
                ? stream
                : NULL;
 }
@@ -78,7 +79,7 @@ static void release(vf_surfaces *surfaces, vf_surface *surface)
 /* With the lock held. */
 static void add_slab(store *s, size_t bytes)
 {
-    const int count = vf_clamp((int)(SLAB_BYTES / bytes), 1, MOST_IN_SLAB);
+    const int count = vf_clamp((int)(SLAB_BYTES / bytes), 1, MAX_IN_SLAB);
     slab *added = calloc(1, sizeof *added);
     if (!added || cudaMalloc(&added->memory, bytes * (size_t)count) != cudaSuccess) {
         free(added);
@@ -186,7 +187,7 @@ static void close_store(vf_surfaces *surfaces)
     free(s);
 }
 
-/* The runtime has loaded the driver, with which the program must not be linked. */
+/* The program must start without a driver, so it looks into the one that the runtime has loaded. */
 static void *current_context(void)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), *context = NULL;
@@ -199,7 +200,7 @@ static void *current_context(void)
     return context;
 }
 
-/* CUDA does not tell. The cards for data centres have most. */
+/* CUDA does not report the number of NVDEC's engines. Data-centre GPUs have most. */
 static int engines_of(int capability)
 {
     return capability == 90 || capability / 10 == 10 ? 7 : capability == 80 ? 5 : 1;
@@ -212,7 +213,7 @@ vf_surfaces *vf_gpu_open_surfaces(vf_backend *be)
     if (!s)
         return NULL;
     void *context = current_context();
-    s->face = (vf_surfaces){ .context = context,
+    s->base = (vf_surfaces){ .context = context,
                              .engines = context ? engines_of(gpu->capability) : 0,
                              .room = room,
                              .open_stream = open_stream,
@@ -221,10 +222,10 @@ vf_surfaces *vf_gpu_open_surfaces(vf_backend *be)
                              .decode_status = decode_status,
                              .release = release,
                              .close = close_store };
-    s->card = gpu->index;
+    s->device = gpu->index;
     pthread_mutex_init(&s->lock, NULL);
     TAILQ_INIT(&s->idle);
-    return &s->face;
+    return &s->base;
 }
 
 void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface)

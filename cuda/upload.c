@@ -1,4 +1,4 @@
-/* Takes decoded pictures to the card: only the planes that are needed, through pinned memory. */
+/* Takes decoded pictures to the GPU: only the planes that are needed, through pinned memory. */
 #include <string.h>
 #include <sys/param.h>
 #ifdef __SSE2__
@@ -9,20 +9,20 @@
 #include "cuda/device.h"
 #include "cuda/packing.h"
 
-/* With this much in the ring, the host copies some pictures while the card works on others. It
- * holds a whole batch of 4:2:0 pictures, so that the card need not wait for a batch's last ones. */
+/* With this much in the ring, the host copies some pictures while the GPU works on others. It
+ * holds a whole batch of 4:2:0 pictures, so that the GPU need not wait for a batch's last ones. */
 enum { RING_BYTES = 56 << 20 };
 
-/* Calls into the driver take turns, so with many lanes of small pictures they are what costs time.
- * Several of those share an event, and the kernel reads them where they are staged, unless it has
- * to go down their columns. */
-enum { SMALL_BYTES = 512 << 10, MOST_PICTURES = 128 };
+/* Driver calls are serialised, so they dominate when many jobs upload small pictures. So several
+ * small pictures share an event, and the kernel reads them where they are staged, unless it has to
+ * go down their columns. */
+enum { SMALL_BYTES = 512 << 10, MAX_PICTURES = 128 };
 
-enum { PIECE_BYTES = 512 << 10, MOST_PIECES = 2 };
+enum { PIECE_BYTES = 512 << 10, MAX_PIECES = 2 };
 
-/* Only the card reads the copy, so fetching its lines into the cache first would be a waste. `to`
+/* Only the GPU reads the copy, so fetching its lines into the cache first would be a waste. `to`
  * is aligned. */
-static void copy_past_cache(uint8_t *to, const uint8_t *from, size_t bytes)
+static void copy_non_temporal(uint8_t *to, const uint8_t *from, size_t bytes)
 {
     size_t done = 0;
 #ifdef __SSE2__
@@ -56,15 +56,15 @@ static void copy_piece(void *context, int piece)
                             (length / s->pieces / VF_PACKING_ALIGNMENT + 1) * VF_PACKING_ALIGNMENT,
                         from = each * piece;
         if (from < length)
-            copy_past_cache(s->buffer + at->offset + from, at->start + from,
-                            (size_t)MIN(each, length - from));
+            copy_non_temporal(s->buffer + at->offset + from, at->start + from,
+                              (size_t)MIN(each, length - from));
     }
 }
 
 /* One thread barely copies as fast as many decode, and waking more than a second costs time. */
 static void stage(vf_pool *pool, const vf_packing *p, uint8_t *buffer)
 {
-    staging s = { p, buffer, pool ? vf_clamp((int)(p->bytes / PIECE_BYTES), 1, MOST_PIECES) : 1 };
+    staging s = { p, buffer, pool ? vf_clamp((int)(p->bytes / PIECE_BYTES), 1, MAX_PIECES) : 1 };
     if (pool)
         vf_pool_for(pool, s.pieces, copy_piece, &s);
     else
@@ -79,14 +79,15 @@ static bool fit_ring(vf_gpu *gpu, size_t bytes)
         return true;
     if (!vf_gpu_check(gpu, cudaStreamSynchronize(gpu->work)))
         return false;
-    const int room = vf_clamp((int)(RING_BYTES / (bytes + 1)), 2, MOST_PICTURES);
+    const int room = vf_clamp((int)(RING_BYTES / (bytes + 1)), 2, MAX_PICTURES);
     ring->in_group = vf_max(2 * room / VF_MAX_UPLOAD_GROUPS, 1);
     ring->count = room / ring->in_group * ring->in_group;
     ring->next = 0;
     size_t total = bytes * (size_t)ring->count;
     cudaError_t result = cudaSuccess;
     if (total > ring->bytes) {
-        /* A ring that has to grow will meet yet other sizes. */
+        /* A ring that grows once is likely to meet more sizes, so it takes its full size at once.
+         */
         if (ring->bytes && total < RING_BYTES)
             total = RING_BYTES;
         result = vf_gpu_reallocate(gpu, &ring->blocks, total, total);

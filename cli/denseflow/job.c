@@ -9,7 +9,7 @@
 #include "io/file.h"
 #include "io/units.h"
 
-/* A few small videos at once keep a card busy, and each pins host memory for its uploads and
+/* A few small videos at once keep a GPU busy, and each pins host memory for its uploads and
  * results. These limits hold a process under 1 GB at 340x256, CUDA's own 0.3 GB included. */
 enum { JOBS_ON_CARD = 6, LARGEST_BATCH = 16 };
 

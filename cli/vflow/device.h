@@ -46,7 +46,7 @@ vf_status vf_device_get(vf_device *device, vf_backend **be, const char **fallbac
  * then end with _exit(), since exit() would unload CUDA under the thread that starts it. */
 bool vf_device_close(vf_device *device);
 
-/* A line for the CPU and for each card, led by its name for --device, or why there is no card. */
+/* A line for the CPU and for each GPU, led by its name for --device, or why there is no GPU. */
 void vf_print_devices(FILE *out);
 
 #endif

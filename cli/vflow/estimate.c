@@ -10,10 +10,8 @@
 /* Frames of this many pixels keep one CPU busy with the rest of their job. */
 static const double PIXELS_PER_CPU = 1 << 19;
 
-/* Enough for every job's full batch and ring. */
-static const double ROOMY_CARD_BYTES = 3200.0 * (1 << 20);
-/* A GPU's lane has a ring for uploads on both sides, and needs room for a batch to be of use. */
-static const double RING_BYTES = 40 << 20, USEFUL_CARD_BYTES = 128 << 20;
+/* A GPU's context has an upload ring on the host and on the device, and needs room for a batch. */
+static const double RING_BYTES = 40 << 20, MIN_GPU_BYTES = 128 << 20;
 
 /* For each pixel of the source: a decoder's reference frames, and those of one CPU's threads. */
 static const double DECODER_BYTES = 24, DECODER_BYTES_PER_CPU = 8;
@@ -80,11 +78,13 @@ static vf_footprint least_footprint(const vf_machine *machine, vf_size source, i
     return (vf_footprint){ least.host + (size_t)(ring + sinks), least.device + (size_t)ring };
 }
 
-static vf_share fractions_of(const vf_machine *machine, int seats)
+static vf_share fractions_of(const vf_machine *machine, int quota)
 {
-    const double share = (double)seats / machine->seats;
-    /* All budgets shrink together on a small or busy card, so that fewer jobs run at once. */
-    const double room = machine->gpus ? fmin((double)machine->card_bytes / ROOMY_CARD_BYTES, 1) : 1;
+    const double share = (double)quota / machine->units;
+    /* All budgets shrink together on a GPU that cannot hold every job's full batch and a quarter
+     * more for the rings, so that fewer jobs run at once. */
+    const double ample = 1.25 * vf_device_budget(VF_BUDGET_BATCHES, (vf_share){ .device = 1 });
+    const double room = machine->gpus ? fmin((double)machine->gpu_bytes / ample, 1) : 1;
     return (vf_share){ .host = share, .device = room * fmin(share * vf_max(machine->gpus, 1), 1) };
 }
 
@@ -95,16 +95,16 @@ static double minimum_bytes(const vf_machine *machine, vf_size source)
            (double)vf_area(source) * DECODER_BYTES * DEEP_SAMPLES;
 }
 
-/* Files and live inputs each divide all of the seats, so each group gets half of the memory. */
-static double bytes_for_seats(const vf_machine *machine)
+/* Files and live inputs each divide all of the units, so each group gets half of the memory. */
+static double bytes_for_units(const vf_machine *machine)
 {
     return bytes_for_jobs(machine->config, machine->gpus) / (machine->is_mixed ? 2 : 1);
 }
 
-vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source)
+vf_share vf_share_of(const vf_machine *machine, int quota, vf_size source)
 {
-    vf_share share = fractions_of(machine, seats);
-    share.spare = fmax(share.host * bytes_for_seats(machine) - minimum_bytes(machine, source), 1);
+    vf_share share = fractions_of(machine, quota);
+    share.spare = fmax(share.host * bytes_for_units(machine) - minimum_bytes(machine, source), 1);
     share.most = fmax(machine->config->memory.limit - PROGRAM_BYTES, 1);
     return share;
 }
@@ -125,23 +125,23 @@ vf_status vf_check_memory(const vf_machine *machine, vf_size source, size_t deco
                    PROGRAM_BYTES + (double)decoder_bytes < limit ? ", or try --short-side" : "");
 }
 
-static bool fits(const vf_machine *machine, int seats, vf_size source)
+static bool fits(const vf_machine *machine, int quota, vf_size source)
 {
     const int all = machine->config->threads;
-    const vf_share share = fractions_of(machine, seats);
+    const vf_share share = fractions_of(machine, quota);
     const int cpus = vf_share_cpus(share, all);
     const vf_footprint least = least_footprint(machine, source, vf_slots_for(1, cpus));
     const double decoder = (double)vf_area(source) * (DECODER_BYTES + DECODER_BYTES_PER_CPU * cpus);
     return (double)least.host + decoder <= vf_host_budget(VF_BUDGET_MINIMUM, share, all) &&
-           (!machine->gpus || fmax((double)least.device, USEFUL_CARD_BYTES) <=
+           (!machine->gpus || fmax((double)least.device, MIN_GPU_BYTES) <=
                                   vf_device_budget(VF_BUDGET_MINIMUM, share));
 }
 
-/* The seats whose part of the host's memory holds the job's minimum, or else all of them. */
-static int seats_within_limit(const vf_machine *machine, vf_size source)
+/* The least quota whose part of the host's memory holds the job's minimum, or else all units. */
+static int quota_within_limit(const vf_machine *machine, vf_size source)
 {
-    const double part = minimum_bytes(machine, source) / fmax(bytes_for_seats(machine), 1);
-    return (int)fmax(ceil(fmin(part, 1) * machine->seats), 1);
+    const double part = minimum_bytes(machine, source) / fmax(bytes_for_units(machine), 1);
+    return (int)fmax(ceil(fmin(part, 1) * machine->units), 1);
 }
 
 int vf_quota_for(const vf_machine *machine, vf_size source)
@@ -149,16 +149,16 @@ int vf_quota_for(const vf_machine *machine, vf_size source)
     const vf_config *config = machine->config;
     if (!vf_area(source) || !vf_size_allowed(source))
         return 1;
-    const int fewest = seats_within_limit(machine, source);
+    const int fewest = quota_within_limit(machine, source);
     if (config->jobs)
         return fewest;
-    /* With two jobs, one runs while the other starts or ends. Each listed card wants one too. */
-    const int most = vf_max(machine->seats / vf_max(config->device.count, 2), 1);
+    /* With two jobs, one runs while the other starts or ends. Each listed GPU wants one too. */
+    const int most = vf_max(machine->units / vf_max(config->device.count, 2), 1);
     const double busy = (double)vf_area(source) / PIXELS_PER_CPU / config->threads;
-    int seats = (int)fmax(fmin(round(busy * machine->seats), most), fewest);
-    while (seats < machine->seats && !fits(machine, seats, source))
-        seats++;
-    return seats;
+    int quota = (int)fmax(fmin(round(busy * machine->units), most), fewest);
+    while (quota < machine->units && !fits(machine, quota, source))
+        quota++;
+    return quota;
 }
 
 int vf_affordable_decoder_cpus(vf_share share, vf_size source)
@@ -167,10 +167,10 @@ int vf_affordable_decoder_cpus(vf_share share, vf_size source)
     return (int)fmin(1 + vf_spare_for(VF_BUDGET_DECODER_THREADS, share) / each, INT_MAX);
 }
 
-int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t later)
+int vf_decoder_cpus(const vf_machine *machine, int quota, vf_size source, size_t later)
 {
     const int all = machine->config->threads;
-    const vf_share share = vf_share_of(machine, seats, source);
+    const vf_share share = vf_share_of(machine, quota, source);
     const double bytes_per_cpu = DECODER_BYTES_PER_CPU * fmax((double)vf_area(source), 1);
     const double idle = all / ((double)later + 1);
     const double affordable = vf_host_budget(VF_BUDGET_DECODER_THREADS, share, all) / bytes_per_cpu;
@@ -182,7 +182,8 @@ size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gp
 {
     if (on_gpu)
         return (size_t)vf_device_budget(VF_BUDGET_DECODING_AHEAD, share);
-    /* On the CPU these take far longer than decoding, unless most frames are passed over. */
+    /* On the CPU, flow and detection take far longer than decoding, unless most frames are skipped.
+     */
     const vf_settings *settings = &config->settings;
     const bool takes_all = settings->selection.every == 1 && settings->selection.fps <= 0;
     if (takes_all &&

@@ -1,6 +1,6 @@
-/* How much of the machine a job should have, so that it runs well and all jobs together stay within
- * sensible memory and the cgroup's limit. core/graph/budget.h has the budgets. The machine is
- * divided into equal seats, one for each job that may run. */
+/* Estimates the CPUs and memory that a job needs, so that it runs well and all jobs together stay
+ * within the budgets of core/graph/budget.h and the cgroup's limit. The machine is divided into
+ * equal units, by default one for each CPU. A job's quota is its number of units. */
 #ifndef VF_CLI_VFLOW_ESTIMATE_H
 #define VF_CLI_VFLOW_ESTIMATE_H
 
@@ -9,10 +9,10 @@
 
 typedef struct {
     const vf_config *config;
-    int seats;
-    int gpus;          /* different GPUs in use; 0 on the CPU */
-    size_t card_bytes; /* free on the fullest of them, before any job */
-    bool is_mixed;     /* live inputs run beside files */
+    int units;
+    int gpus;         /* different GPUs in use; 0 on the CPU */
+    size_t gpu_bytes; /* free on the fullest of them, before any job */
+    bool is_mixed;    /* live inputs run beside files */
 } vf_machine;
 
 /* How many jobs may be opening their inputs at once. */
@@ -25,17 +25,17 @@ bool vf_memory_is_short(const vf_config *config);
 vf_status vf_check_memory(const vf_machine *machine, vf_size source, size_t decoder_bytes,
                           vf_error *err);
 
-/* From 1 to all of them, for a source of the given size. */
+/* From 1 to all of the units, for a source of the given size. */
 int vf_quota_for(const vf_machine *machine, vf_size source);
 
-vf_share vf_share_of(const vf_machine *machine, int seats, vf_size source);
+vf_share vf_share_of(const vf_machine *machine, int quota, vf_size source);
 
 /* The most CPUs whose decoder threads fit the share's spare memory: at least 1. */
 int vf_affordable_decoder_cpus(vf_share share, vf_size source);
 
 /* The CPUs that such a job's decoder may use, when `later` jobs have yet to start. The last jobs
- * get more than their seats are worth, since they will have the machine to themselves. */
-int vf_decoder_cpus(const vf_machine *machine, int seats, vf_size source, size_t later);
+ * get more than their quota, since they will have the machine to themselves. */
+int vf_decoder_cpus(const vf_machine *machine, int quota, vf_size source, size_t later);
 
 /* What a job may spend on decoding one file in parallel: of its GPU's memory, or else the host's.
  */

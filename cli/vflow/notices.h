@@ -1,5 +1,5 @@
-/* A job's warnings and remarks. They are held back at first, so that a job that fails says one
- * line and no more. Any thread may add or release. */
+/* A job's warnings and remarks. They are held back at first, so that a job that fails prints only
+ * its error. Any thread may add or release. */
 #ifndef VF_CLI_VFLOW_NOTICES_H
 #define VF_CLI_VFLOW_NOTICES_H
 
@@ -18,9 +18,9 @@ typedef struct {
 void vf_notices_init(vf_notices *notices);
 void vf_notices_add(vf_notices *notices, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Says those that are held, and later ones as they come. */
+/* Prints the held notices, and from then on each as it comes. */
 void vf_notices_release(vf_notices *notices);
-/* Drops those that are still held. */
+/* Discards the notices that are still held. */
 void vf_notices_free(vf_notices *notices);
 
 #endif

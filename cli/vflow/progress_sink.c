@@ -38,13 +38,13 @@ static void count_finds(vf_finds *finds, const vf_detect_result *found, int earl
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
     (void)work, (void)err;
-    vf_progress_sink *watcher = (vf_progress_sink *)sink;
-    if (watcher->notices && (result->has_pair || !watcher->needs_pair)) {
-        vf_notices_release(watcher->notices);
-        watcher->notices = NULL;
+    vf_progress_sink *self = (vf_progress_sink *)sink;
+    if (self->notices && (result->has_pair || !self->needs_pair)) {
+        vf_notices_release(self->notices);
+        self->notices = NULL;
     }
-    count_finds(watcher->finds, &result->detect, watcher->earlier_tracks);
-    watcher->progress->done++;
+    count_finds(self->finds, &result->detect, self->earlier_tracks);
+    self->progress->done++;
     return VF_OK;
 }
 
@@ -54,7 +54,8 @@ vf_progress_sink vf_progress_sink_begin(const vf_config *config, const vf_source
     vf_progress_begin(order->progress, source->expected_frames);
     return (vf_progress_sink){
         .sink = { .commit = commit },
-        /* A script can wait for the job's end, unless the input may never have one. */
+        /* Off a terminal, warnings wait for the job's end, unless a live input may never reach one.
+         */
         .notices = vf_console_is_terminal() || source->live ? order->notices : NULL,
         .needs_pair = config->output.needs_pair,
         .progress = order->progress,

@@ -14,7 +14,7 @@
 typedef struct {
     int64_t pts, dts, duration;
     int stream, size;
-} heading;
+} packet_header;
 
 static const char *temporary_directory(void)
 {
@@ -34,7 +34,7 @@ static vf_file open_unlinked(void)
 void vf_journal_open(vf_journal *journal, bool keeps_packets)
 {
     *journal = (vf_journal){ .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .entries = open_unlinked(),
+                             .records = open_unlinked(),
                              .packets = keeps_packets ? open_unlinked() : (vf_file){ .fd = -1 },
                              .palettes.fd = -1,
                              .extent.reached = -INFINITY,
@@ -43,7 +43,7 @@ void vf_journal_open(vf_journal *journal, bool keeps_packets)
 
 void vf_journal_close(vf_journal *journal)
 {
-    vf_file_close(&journal->entries);
+    vf_file_close(&journal->records);
     vf_file_close(&journal->packets);
     vf_file_close(&journal->palettes);
     pthread_mutex_destroy(&journal->lock);
@@ -57,35 +57,35 @@ vf_status vf_journal_check(vf_journal *journal, vf_error *err)
     return vf_file_status(name, vf_journal_extent_of(journal).error, err);
 }
 
-static off_t place_of(int64_t number)
+static off_t offset_of(int64_t number)
 {
     return number * (off_t)sizeof(vf_journal_record);
 }
 
-static void write_entry(vf_journal *journal, int64_t number, const vf_journal_record *entry)
+static void write_record(vf_journal *journal, int64_t number, const vf_journal_record *record)
 {
-    journal->entries.offset = place_of(number);
-    vf_file_write(&journal->entries, entry, sizeof *entry);
+    journal->records.offset = offset_of(number);
+    vf_file_write(&journal->records, record, sizeof *record);
 }
 
-static bool read_at(const vf_file *file, off_t place, void *data, size_t size)
+static bool read_at(const vf_file *file, off_t offset, void *data, size_t size)
 {
-    return pread(file->fd, data, size, place) == (ssize_t)size;
+    return pread(file->fd, data, size, offset) == (ssize_t)size;
 }
 
-static vf_journal_record read_entry(vf_journal *journal, int64_t number)
+static vf_journal_record read_record(vf_journal *journal, int64_t number)
 {
-    vf_journal_record entry;
-    if (read_at(&journal->entries, place_of(number), &entry, sizeof entry))
-        return entry;
-    vf_file_fail(&journal->entries, EIO);
+    vf_journal_record record;
+    if (read_at(&journal->records, offset_of(number), &record, sizeof record))
+        return record;
+    vf_file_fail(&journal->records, EIO);
     return (vf_journal_record){ 0 };
 }
 
 static void keep(vf_journal *journal, const AVPacket *packet)
 {
-    const heading head = { packet->pts, packet->dts, packet->duration, packet->stream_index,
-                           packet->size };
+    const packet_header head = { packet->pts, packet->dts, packet->duration, packet->stream_index,
+                                 packet->size };
     vf_file_write(&journal->packets, &head, sizeof head);
     vf_file_write(&journal->packets, packet->data, (size_t)packet->size);
 }
@@ -100,28 +100,28 @@ static void keep_palette(vf_journal *journal, const AVPacket *packet)
         journal->palettes = open_unlinked();
     vf_file_write(&journal->palettes, palette, size);
     if (journal->palettes.error)
-        vf_file_fail(&journal->entries, journal->palettes.error);
+        vf_file_fail(&journal->records, journal->palettes.error);
 }
 
-static void add_entry(vf_journal *journal, const AVPacket *packet)
+static void add_record(vf_journal *journal, const AVPacket *packet)
 {
     keep_palette(journal, packet);
     if (packet->flags & AV_PKT_FLAG_KEY)
         journal->last_key = journal->extent.count;
-    const vf_journal_record entry = { .time = NAN,
-                                      .clock = NAN,
-                                      .reached = journal->extent.reached,
-                                      .position = packet->pos,
-                                      .size = packet->size,
-                                      .pts = packet->pts,
-                                      .dts = packet->dts,
-                                      .flags = packet->flags,
-                                      .earlier_position = journal->last_position,
-                                      .key = journal->last_key,
-                                      .kept_at = journal->packets.offset,
-                                      .palette = journal->last_palette,
-                                      .in_band = journal->in_band };
-    write_entry(journal, journal->extent.count++, &entry);
+    const vf_journal_record record = { .time = NAN,
+                                       .clock = NAN,
+                                       .reached = journal->extent.reached,
+                                       .position = packet->pos,
+                                       .size = packet->size,
+                                       .pts = packet->pts,
+                                       .dts = packet->dts,
+                                       .flags = packet->flags,
+                                       .earlier_position = journal->last_position,
+                                       .key = journal->last_key,
+                                       .packet_offset = journal->packets.offset,
+                                       .palette = journal->last_palette,
+                                       .in_band = journal->in_band };
+    write_record(journal, journal->extent.count++, &record);
     if (packet->pos >= 0)
         journal->last_position = packet->pos;
 }
@@ -131,7 +131,7 @@ void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet,
     pthread_mutex_lock(&journal->lock);
     const bool is_new = number == journal->extent.count;
     if (is_new && is_video)
-        add_entry(journal, packet);
+        add_record(journal, packet);
     if (is_new && vf_journal_keeps_packets(journal))
         keep(journal, packet);
     pthread_mutex_unlock(&journal->lock);
@@ -150,10 +150,10 @@ void vf_journal_add_frame(vf_journal *journal, int64_t number, double time, doub
     pthread_mutex_lock(&journal->lock);
     extent->reached = time;
     if (number >= extent->first && number < extent->count) {
-        vf_journal_record entry = read_entry(journal, number);
-        entry.time = fmin(entry.time, time); /* a packet may hold several frames */
-        entry.clock = clock;
-        write_entry(journal, number, &entry);
+        vf_journal_record record = read_record(journal, number);
+        record.time = fmin(record.time, time); /* a packet may hold several frames */
+        record.clock = clock;
+        write_record(journal, number, &record);
         extent->decoded = number < extent->decoded ? extent->decoded : number + 1;
     }
     pthread_mutex_unlock(&journal->lock);
@@ -171,7 +171,7 @@ vf_journal_extent vf_journal_extent_of(vf_journal *journal)
     pthread_mutex_lock(&journal->lock);
     vf_journal_extent extent = journal->extent;
     extent.kept_bytes = journal->packets.offset;
-    extent.error = journal->packets.error ? journal->packets.error : journal->entries.error;
+    extent.error = journal->packets.error ? journal->packets.error : journal->records.error;
     pthread_mutex_unlock(&journal->lock);
     return extent;
 }
@@ -179,17 +179,17 @@ vf_journal_extent vf_journal_extent_of(vf_journal *journal)
 vf_journal_record vf_journal_lookup(vf_journal *journal, int64_t number)
 {
     pthread_mutex_lock(&journal->lock);
-    const vf_journal_record entry = read_entry(journal, number);
+    const vf_journal_record record = read_record(journal, number);
     pthread_mutex_unlock(&journal->lock);
-    return entry;
+    return record;
 }
 
-int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet)
+int vf_journal_read_packet(vf_journal *journal, int64_t *offset, AVPacket *packet)
 {
-    heading head;
-    if (*place >= vf_journal_extent_of(journal).kept_bytes)
+    packet_header head;
+    if (*offset >= vf_journal_extent_of(journal).kept_bytes)
         return AVERROR_EOF;
-    if (!read_at(&journal->packets, *place, &head, sizeof head))
+    if (!read_at(&journal->packets, *offset, &head, sizeof head))
         return AVERROR(EIO);
     const int code = av_new_packet(packet, head.size);
     if (code < 0)
@@ -198,8 +198,8 @@ int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet
     packet->dts = head.dts;
     packet->duration = head.duration;
     packet->stream_index = head.stream;
-    const off_t data = *place + (off_t)sizeof head;
-    *place = data + head.size;
+    const off_t data = *offset + (off_t)sizeof head;
+    *offset = data + head.size;
     return read_at(&journal->packets, data, packet->data, (size_t)head.size) ? 0 : AVERROR(EIO);
 }
 
@@ -224,9 +224,9 @@ void vf_journal_forget(vf_journal *journal, int64_t number)
     pthread_mutex_lock(&journal->lock);
     if (number > journal->extent.first) {
         journal->extent.first = number;
-        free_up_to(&journal->entries, place_of(number));
+        free_up_to(&journal->records, offset_of(number));
         if (vf_journal_keeps_packets(journal))
-            free_up_to(&journal->packets, read_entry(journal, number).kept_at);
+            free_up_to(&journal->packets, read_record(journal, number).packet_offset);
     }
     pthread_mutex_unlock(&journal->lock);
 }

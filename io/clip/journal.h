@@ -1,6 +1,7 @@
-/* What reading has met, kept for cutting clips in unlinked temporary files: an entry for each video
- * packet, and for an input that cannot be opened again the packets themselves. Packets are numbered
- * from 0 in the input's order. One thread adds to a journal while another looks things up. */
+/* An index of the packets read so far, for cutting clips. It lives in unlinked temporary files: a
+ * record for each video packet, and for an input that cannot be opened again the packets
+ * themselves. Packets are numbered from 0 in the input's order. One thread adds to a journal while
+ * another looks things up. */
 #ifndef VF_IO_CLIP_JOURNAL_H
 #define VF_IO_CLIP_JOURNAL_H
 
@@ -16,13 +17,13 @@ typedef struct {
     int64_t position, size, pts, dts, flags; /* the packet's own */
     int64_t earlier_position;                /* the last that was known before it, or -1 */
     int64_t key;                             /* the last key packet up to this one, or 0 */
-    int64_t kept_at;                         /* its place among the kept packets */
+    int64_t packet_offset;                   /* in the file of kept packets */
     int32_t palette; /* the last one that came, counted from 1; 0 if none has */
     int32_t in_band; /* a packet up to this one had other parameter sets than the header */
 } vf_journal_record;
 
 typedef struct {
-    int64_t first, count; /* the entries that are there */
+    int64_t first, count; /* the records that are there */
     int64_t decoded;      /* no packet from this one on has become a frame */
     int64_t kept_bytes;
     double reached; /* the time of the last frame; infinite once reading is over */
@@ -31,7 +32,7 @@ typedef struct {
 
 typedef struct {
     pthread_mutex_t lock;
-    vf_file entries, packets, palettes;
+    vf_file records, packets, palettes;
     vf_journal_extent extent;
     int64_t last_position, last_key;
     int32_t last_palette;
@@ -50,7 +51,7 @@ static inline bool vf_journal_keeps_packets(const vf_journal *journal)
     return journal->packets.fd >= 0;
 }
 
-/* Adds video packet `number`, or sound that comes before it. What is read a second time is left
+/* Adds video packet `number`, or audio that comes before it. What is read a second time is left
  * out. */
 void vf_journal_add(vf_journal *journal, int64_t number, const AVPacket *packet, bool is_video);
 /* Says that video packet `number`, not yet added, has other parameter sets than the header. */
@@ -61,8 +62,8 @@ void vf_journal_end(vf_journal *journal);
 vf_journal_extent vf_journal_extent_of(vf_journal *journal);
 vf_journal_record vf_journal_lookup(vf_journal *journal, int64_t number);
 
-/* Reads the kept packet at *place and moves that on. Returns an FFmpeg code. */
-int vf_journal_read_packet(vf_journal *journal, int64_t *place, AVPacket *packet);
+/* Reads the kept packet at *offset and moves that on. Returns an FFmpeg code. */
+int vf_journal_read_packet(vf_journal *journal, int64_t *offset, AVPacket *packet);
 
 /* Attaches the palette of that number to a packet. False if that fails. */
 bool vf_journal_attach_palette(vf_journal *journal, int32_t palette, AVPacket *packet);

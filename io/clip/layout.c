@@ -23,7 +23,7 @@ enum { CANDIDATES = 2 };
 static const container for_upright[CANDIDATES] = { { "mp4", "mp4", USUAL_IN_MP4 },
                                                    { "matroska", "mkv", NULL } };
 /* Most players ignore a rotation in Matroska, and FFmpeg 5.1 writes none. */
-static const container for_turned[CANDIDATES] = {
+static const container for_rotated[CANDIDATES] = {
     { "mp4", "mp4", USUAL_IN_MP4 ",vp9,opus" },
     { "mov", "mov",
       "h264,hevc,mpeg4,h263,mjpeg,prores,aac,mp3,ac3,eac3,alac,amr_nb,amr_wb,pcm_alaw,pcm_mulaw,"
@@ -70,7 +70,7 @@ static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from, 
     stream->time_base = (AVRational){ 1, VIDEO_TICKS };
     stream->avg_frame_rate = vf_av_rate(layout->fps);
     stream->sample_aspect_ratio = from->parameters->sample_aspect_ratio;
-    return layout->turned ? vf_av_set_display_matrix(stream, layout->matrix) : 0;
+    return layout->rotated ? vf_av_set_display_matrix(stream, layout->matrix) : 0;
 }
 
 int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *file,
@@ -107,10 +107,10 @@ static uint64_t streams_held(const vf_clip_layout *layout, const container *cand
     return held & 1 ? held : 0;
 }
 
-/* Drops the sound that it does not hold. False if none holds the video. */
+/* Drops the audio that it does not hold. False if none holds the video. */
 static bool choose_container(vf_clip_layout *layout)
 {
-    const container *candidates = layout->turned ? for_turned : for_upright;
+    const container *candidates = layout->rotated ? for_rotated : for_upright;
     uint64_t held = 0;
     for (int i = 0; i < CANDIDATES; i++) {
         const uint64_t streams = streams_held(layout, &candidates[i]);
@@ -145,13 +145,13 @@ static vf_status copy_stream(vf_clip_layout *layout, const AVStream *from, vf_er
 }
 
 /* A header that was not probed leaves these open. */
-static void complete_video(AVCodecParameters *coded, const vf_clip_input *material)
+static void complete_video(AVCodecParameters *coded, const vf_clip_input *input)
 {
-    const AVFrame *frame = material->first_frame;
-    const AVRational stated = material->video->sample_aspect_ratio;
+    const AVFrame *frame = input->first_frame;
+    const AVRational stated = input->video->sample_aspect_ratio;
     coded->width = frame->width;
     coded->height = frame->height;
-    coded->format = material->pixel_format;
+    coded->format = input->pixel_format;
     coded->sample_aspect_ratio = stated.num ? stated : frame->sample_aspect_ratio;
 }
 
@@ -170,17 +170,17 @@ static bool can_be_copied(const AVCodecParameters *coded)
 }
 
 /* Puts the encoder's stream in the place of the input's video. */
-static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *material, vf_error *err)
+static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err)
 {
     AVCodecParameters *stored = layout->streams[0].parameters;
-    const vf_orientation orientation = vf_orientation_of_matrix(material->matrix);
+    const vf_orientation orientation = vf_orientation_of_matrix(input->matrix);
     const AVRational aspect = stored->sample_aspect_ratio;
     const vf_video_format displayed = {
         vf_turned_size((vf_size){ stored->width, stored->height }, orientation), layout->fps,
         aspect.num ? av_q2d(orientation.transpose ? av_inv_q(aspect) : aspect) : 1
     };
     layout->original = (vf_clip_original){ stored, orientation, displayed };
-    layout->turned = false;
+    layout->rotated = false;
     layout->streams[0].parameters = avcodec_parameters_alloc();
     if (!layout->streams[0].parameters)
         return vf_fail_memory(err);
@@ -195,26 +195,25 @@ static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *mater
     return code >= 0 ? VF_OK : vf_fail_av(err, code, "cannot be encoded for clips");
 }
 
-vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *material,
-                                vf_error *err)
+vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err)
 {
-    layout->fps = material->fps;
-    const vf_orientation turn = vf_orientation_of_matrix(material->matrix);
-    layout->turned = turn.flip_x || turn.flip_y || turn.transpose;
-    if (material->matrix)
-        memcpy(layout->matrix, material->matrix, sizeof layout->matrix);
-    VF_TRY(copy_stream(layout, material->video, err));
-    complete_video(layout->streams[0].parameters, material);
+    layout->fps = input->fps;
+    const vf_orientation turn = vf_orientation_of_matrix(input->matrix);
+    layout->rotated = turn.flip_x || turn.flip_y || turn.transpose;
+    if (input->matrix)
+        memcpy(layout->matrix, input->matrix, sizeof layout->matrix);
+    VF_TRY(copy_stream(layout, input->video, err));
+    complete_video(layout->streams[0].parameters, input);
 
-    for (unsigned i = 0; material->with_audio && i < material->format->nb_streams; i++) {
-        const AVStream *stream = material->format->streams[i];
+    for (unsigned i = 0; input->with_audio && i < input->format->nb_streams; i++) {
+        const AVStream *stream = input->format->streams[i];
         if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)
             VF_TRY(copy_stream(layout, stream, err));
     }
     if (can_be_copied(layout->streams[0].parameters) && choose_container(layout))
         return VF_OK;
-    return encode_video(layout, material, err);
+    return encode_video(layout, input, err);
 }
 
 void vf_clip_layout_free(vf_clip_layout *layout)

@@ -25,10 +25,10 @@ typedef struct {
 
 typedef struct {
     const char *container, *extension;
-    vf_clip_stream streams[VF_MAX_CLIP_STREAMS]; /* the video, then the sound */
+    vf_clip_stream streams[VF_MAX_CLIP_STREAMS]; /* the video, then the audio */
     int count;
     vf_clip_original original;
-    bool turned; /* the clip needs the matrix */
+    bool rotated; /* the clip needs the matrix */
     int32_t matrix[9];
     double fps; /* nominal */
 } vf_clip_layout;
@@ -44,8 +44,7 @@ typedef struct {
 } vf_clip_input;
 
 /* layout starts as zero, and is freed even after a failure. */
-vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *material,
-                                vf_error *err);
+vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err);
 void vf_clip_layout_free(vf_clip_layout *layout);
 
 /* Like vf_muxer_open(), and writes the header for these streams. `in_band` says that the packets

@@ -7,29 +7,29 @@
 
 #include "io/name.h"
 
-void vf_packet_source_open(vf_packet_source *replay, const char *name, vf_journal *journal)
+void vf_packet_source_open(vf_packet_source *source, const char *name, vf_journal *journal)
 {
-    *replay = (vf_packet_source){ .journal = journal, .fd = -1, .path = "-" };
+    *source = (vf_packet_source){ .journal = journal, .fd = -1, .path = "-" };
     if (vf_journal_keeps_packets(journal) || vf_is_standard_stream(name))
         return;
-    replay->fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    replay->open_error = replay->fd < 0 ? errno : 0;
-    snprintf(replay->path, sizeof replay->path, "/proc/self/fd/%d", replay->fd);
+    source->fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    source->open_error = source->fd < 0 ? errno : 0;
+    snprintf(source->path, sizeof source->path, "/proc/self/fd/%d", source->fd);
 }
 
-void vf_packet_source_close(vf_packet_source *replay)
+void vf_packet_source_close(vf_packet_source *source)
 {
-    vf_demuxer_close(&replay->demuxer);
-    if (replay->spools)
-        vf_journal_close(&replay->spool);
-    if (replay->fd >= 0)
-        close(replay->fd);
+    vf_demuxer_close(&source->demuxer);
+    if (source->spools)
+        vf_journal_close(&source->spool);
+    if (source->fd >= 0)
+        close(source->fd);
 }
 
-static bool is_packet_of(const vf_journal_record *entry, const AVPacket *packet)
+static bool is_packet_of(const vf_journal_record *record, const AVPacket *packet)
 {
-    return packet->size == entry->size && packet->pos == entry->position &&
-           (packet->pos >= 0 || packet->pts == entry->pts);
+    return packet->size == record->size && packet->pos == record->position &&
+           (packet->pos >= 0 || packet->pts == record->pts);
 }
 
 static void drop_packet(vf_demuxer *demuxer)
@@ -40,44 +40,44 @@ static void drop_packet(vf_demuxer *demuxer)
 
 /* Suits formats that can be entered anywhere, whose timestamps may jump or be missing. A parser
  * divides packets as it did before only if it starts a little earlier. */
-static bool seek_by_position(vf_demuxer *demuxer, const vf_journal_record *entry)
+static bool seek_by_position(vf_demuxer *demuxer, const vf_journal_record *record)
 {
     const int stream = demuxer->stream->index;
-    return av_seek_frame(demuxer->format, stream, entry->earlier_position, AVSEEK_FLAG_BYTE) >= 0;
+    return av_seek_frame(demuxer->format, stream, record->earlier_position, AVSEEK_FLAG_BYTE) >= 0;
 }
 
-static bool seek_by_timestamp(vf_demuxer *demuxer, const vf_journal_record *entry)
+static bool seek_by_timestamp(vf_demuxer *demuxer, const vf_journal_record *record)
 {
-    const int64_t timestamp = entry->pts != AV_NOPTS_VALUE ? entry->pts : entry->dts;
+    const int64_t timestamp = record->pts != AV_NOPTS_VALUE ? record->pts : record->dts;
     return av_seek_frame(demuxer->format, demuxer->stream->index, timestamp,
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
-static bool seek_near(vf_demuxer *demuxer, const vf_journal_record *entry)
+static bool seek_near(vf_demuxer *demuxer, const vf_journal_record *record)
 {
     const int unindexed = AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS | AVFMT_GENERIC_INDEX;
-    if (demuxer->format->iformat->flags & unindexed && entry->earlier_position >= 0 &&
-        seek_by_position(demuxer, entry))
+    if (demuxer->format->iformat->flags & unindexed && record->earlier_position >= 0 &&
+        seek_by_position(demuxer, record))
         return true;
-    return FFMAX(entry->pts, entry->dts) != AV_NOPTS_VALUE && seek_by_timestamp(demuxer, entry);
+    return FFMAX(record->pts, record->dts) != AV_NOPTS_VALUE && seek_by_timestamp(demuxer, record);
 }
 
-/* Whether the entry's packet is the next afterwards. Seeks that keep landing far too early count as
- * failed, once they have cost more than reading the file would. */
-static bool seek_to(vf_packet_source *replay, const vf_journal_record *entry)
+/* Whether the record's packet is the next afterwards. Seeks that keep landing far too early count
+ * as failed, once they have cost more than reading the file would. */
+static bool seek_to(vf_packet_source *source, const vf_journal_record *record)
 {
-    vf_demuxer *demuxer = &replay->demuxer;
+    vf_demuxer *demuxer = &source->demuxer;
     while (av_fifo_can_read(demuxer->ahead))
         drop_packet(demuxer);
     demuxer->end = 0;
-    if (replay->skipped > 2 * replay->next || !seek_near(demuxer, entry))
+    if (source->skipped > 2 * source->next || !seek_near(demuxer, record))
         return false;
     for (const AVPacket *packet; (packet = vf_demuxer_peek(demuxer, 0)); drop_packet(demuxer)) {
-        if (is_packet_of(entry, packet))
+        if (is_packet_of(record, packet))
             return true;
-        if (entry->position >= 0 && packet->pos > entry->position)
+        if (record->position >= 0 && packet->pos > record->position)
             break;
-        replay->skipped++;
+        source->skipped++;
     }
     return false;
 }
@@ -90,132 +90,133 @@ static vf_status fail_reading(vf_status status, vf_error *err)
                : status;
 }
 
-static vf_status open_demuxer(vf_packet_source *replay, vf_error *err)
+static vf_status open_demuxer(vf_packet_source *source, vf_error *err)
 {
-    vf_demuxer_close(&replay->demuxer);
+    vf_demuxer_close(&source->demuxer);
     const vf_status status =
-        replay->open_error ? vf_fail_av(err, AVERROR(replay->open_error), "cannot open")
-                           : vf_demuxer_open(&replay->demuxer, replay->path, &replay->stop, err);
+        source->open_error ? vf_fail_av(err, AVERROR(source->open_error), "cannot open")
+                           : vf_demuxer_open(&source->demuxer, source->path, &source->stop, err);
     if (status == VF_OK)
-        vf_demuxer_read_audio(&replay->demuxer);
+        vf_demuxer_read_audio(&source->demuxer);
     else
-        vf_demuxer_close(&replay->demuxer);
+        vf_demuxer_close(&source->demuxer);
     return fail_reading(status, err);
 }
 
-static vf_status fail_changed(vf_packet_source *replay, vf_error *err)
+static vf_status fail_changed(vf_packet_source *source, vf_error *err)
 {
-    VF_TRY(vf_packet_source_check(replay, err));
+    VF_TRY(vf_packet_source_check(source, err));
     return fail_reading(vf_fail(err, VF_ERR_INPUT, "has changed since it was read"), err);
 }
 
 static void spool_packet(void *context, AVPacket *packet, bool is_video)
 {
-    vf_packet_source *replay = context;
-    vf_journal_add(&replay->spool, replay->demuxed - replay->spool_start, packet, is_video);
-    replay->demuxed += is_video;
+    vf_packet_source *source = context;
+    vf_journal_add(&source->spool, source->demuxed - source->spool_start, packet, is_video);
+    source->demuxed += is_video;
 }
 
-static vf_status start_spooling(vf_packet_source *replay, vf_error *err)
+static vf_status start_spooling(vf_packet_source *source, vf_error *err)
 {
-    VF_TRY(open_demuxer(replay, err));
-    replay->spools = true;
-    vf_journal_open(&replay->spool, true);
-    vf_demuxer_tap(&replay->demuxer, (vf_packet_tap){ spool_packet, replay });
+    VF_TRY(open_demuxer(source, err));
+    source->spools = true;
+    vf_journal_open(&source->spool, true);
+    vf_demuxer_tap(&source->demuxer, (vf_packet_tap){ spool_packet, source });
     return VF_OK;
 }
 
 /* Whether the next packet is in the spool afterwards. */
-static bool fill_spool(vf_packet_source *replay)
+static bool fill_spool(vf_packet_source *source)
 {
-    while (replay->demuxed <= replay->next && vf_demuxer_peek(&replay->demuxer, 0))
-        drop_packet(&replay->demuxer);
-    return replay->demuxed > replay->next;
+    while (source->demuxed <= source->next && vf_demuxer_peek(&source->demuxer, 0))
+        drop_packet(&source->demuxer);
+    return source->demuxed > source->next;
 }
 
 /* What the journal has forgotten is freed, or never spooled. */
-static void trim_spool(vf_packet_source *replay)
+static void trim_spool(vf_packet_source *source)
 {
-    const int64_t first = vf_journal_extent_of(replay->journal).first;
-    if (first < replay->demuxed) {
-        vf_journal_forget(&replay->spool, first - replay->spool_start);
-    } else if (first > replay->spool_start) {
-        vf_journal_close(&replay->spool);
-        vf_journal_open(&replay->spool, true);
-        replay->spool_start = first;
+    const int64_t first = vf_journal_extent_of(source->journal).first;
+    if (first < source->demuxed) {
+        vf_journal_forget(&source->spool, first - source->spool_start);
+    } else if (first > source->spool_start) {
+        vf_journal_close(&source->spool);
+        vf_journal_open(&source->spool, true);
+        source->spool_start = first;
     }
 }
 
-static vf_status seek_in_spool(vf_packet_source *replay, const vf_journal_record *entry,
+static vf_status seek_in_spool(vf_packet_source *source, const vf_journal_record *record,
                                vf_error *err)
 {
-    trim_spool(replay);
-    if (!fill_spool(replay))
-        return fail_changed(replay, err);
+    trim_spool(source);
+    if (!fill_spool(source))
+        return fail_changed(source, err);
     const vf_journal_record spooled =
-        vf_journal_lookup(&replay->spool, replay->next - replay->spool_start);
-    replay->place = replay->next ? spooled.kept_at : 0;
-    return spooled.size == entry->size && spooled.position == entry->position
+        vf_journal_lookup(&source->spool, source->next - source->spool_start);
+    source->offset = source->next ? spooled.packet_offset : 0;
+    return spooled.size == record->size && spooled.position == record->position
                ? VF_OK
-               : fail_changed(replay, err);
+               : fail_changed(source, err);
 }
 
-static vf_status seek_in_file(vf_packet_source *replay, const vf_journal_record *entry,
+static vf_status seek_in_file(vf_packet_source *source, const vf_journal_record *record,
                               vf_error *err)
 {
-    vf_demuxer *demuxer = &replay->demuxer;
-    if (!demuxer->format || replay->next == 0)
-        VF_TRY(open_demuxer(replay, err));
+    vf_demuxer *demuxer = &source->demuxer;
+    if (!demuxer->format || source->next == 0)
+        VF_TRY(open_demuxer(source, err));
     demuxer->tap = (vf_packet_tap){ 0 };
-    if (replay->next > 0 && !seek_to(replay, entry)) {
-        VF_TRY(start_spooling(replay, err));
-        return seek_in_spool(replay, entry, err);
+    if (source->next > 0 && !seek_to(source, record)) {
+        VF_TRY(start_spooling(source, err));
+        return seek_in_spool(source, record, err);
     }
-    vf_demuxer_tap(demuxer, replay->tap);
+    vf_demuxer_tap(demuxer, source->tap);
     const AVPacket *packet = vf_demuxer_peek(demuxer, 0);
-    return packet && is_packet_of(entry, packet) ? VF_OK : fail_changed(replay, err);
+    return packet && is_packet_of(record, packet) ? VF_OK : fail_changed(source, err);
 }
 
-vf_status vf_packet_source_seek(vf_packet_source *replay, int64_t number, int video_index,
+vf_status vf_packet_source_seek(vf_packet_source *source, int64_t number, int video_index,
                                 vf_packet_tap tap, vf_error *err)
 {
-    const vf_journal_record entry = vf_journal_lookup(replay->journal, number);
-    replay->video_index = video_index;
-    replay->tap = tap;
-    replay->next = number;
-    replay->place = number ? entry.kept_at : 0;
-    replay->error = 0;
-    if (vf_journal_keeps_packets(replay->journal))
+    const vf_journal_record record = vf_journal_lookup(source->journal, number);
+    source->video_index = video_index;
+    source->tap = tap;
+    source->next = number;
+    source->offset = number ? record.packet_offset : 0;
+    source->error = 0;
+    if (vf_journal_keeps_packets(source->journal))
         return VF_OK;
-    return replay->spools ? seek_in_spool(replay, &entry, err) : seek_in_file(replay, &entry, err);
+    return source->spools ? seek_in_spool(source, &record, err)
+                          : seek_in_file(source, &record, err);
 }
 
-static AVPacket *take_kept(vf_packet_source *replay, vf_journal *journal)
+static AVPacket *take_kept(vf_packet_source *source, vf_journal *journal)
 {
     AVPacket *packet = av_packet_alloc();
     int code = AVERROR(ENOMEM);
-    while (packet && !(code = vf_journal_read_packet(journal, &replay->place, packet))) {
-        if (packet->stream_index == replay->video_index)
+    while (packet && !(code = vf_journal_read_packet(journal, &source->offset, packet))) {
+        if (packet->stream_index == source->video_index)
             return packet;
-        replay->tap.hear(replay->tap.context, packet, false);
+        source->tap.hear(source->tap.context, packet, false);
         av_packet_unref(packet);
     }
-    replay->error = code == AVERROR_EOF ? 0 : code;
+    source->error = code == AVERROR_EOF ? 0 : code;
     av_packet_free(&packet);
     return NULL;
 }
 
-AVPacket *vf_packet_source_take(vf_packet_source *replay)
+AVPacket *vf_packet_source_take(vf_packet_source *source)
 {
-    if (vf_stop_wanted(&replay->stop))
+    if (vf_stop_wanted(&source->stop))
         return NULL;
-    if (vf_journal_keeps_packets(replay->journal))
-        return take_kept(replay, replay->journal);
-    if (!replay->spools)
-        return vf_demuxer_take(&replay->demuxer);
-    fill_spool(replay);
-    replay->next++;
-    return take_kept(replay, &replay->spool);
+    if (vf_journal_keeps_packets(source->journal))
+        return take_kept(source, source->journal);
+    if (!source->spools)
+        return vf_demuxer_take(&source->demuxer);
+    fill_spool(source);
+    source->next++;
+    return take_kept(source, &source->spool);
 }
 
 /* Damage is no failure here: it ended the first reading at the same place. */
@@ -226,12 +227,12 @@ static int read_error(const vf_demuxer *demuxer)
     return demuxer->bytes.io ? demuxer->bytes.io->error : 0;
 }
 
-vf_status vf_packet_source_check(vf_packet_source *replay, vf_error *err)
+vf_status vf_packet_source_check(vf_packet_source *source, vf_error *err)
 {
-    VF_TRY(vf_check_stop(&replay->stop, err));
-    if (replay->spools)
-        VF_TRY(vf_journal_check(&replay->spool, err));
-    const int code = replay->error ? replay->error : read_error(&replay->demuxer);
+    VF_TRY(vf_check_stop(&source->stop, err));
+    if (source->spools)
+        VF_TRY(vf_journal_check(&source->spool, err));
+    const int code = source->error ? source->error : read_error(&source->demuxer);
     return code < 0 && code != AVERROR_EOF
                ? vf_fail_av(err, code, "cannot be read again for a clip")
                : VF_OK;

@@ -1,7 +1,7 @@
-/* An input's packets once more, for one clip after another: those that the journal has kept, or
- * else those of the file. A second demuxer reads that. It stays open between clips, because in a
- * file without an index it builds one as it goes. If it cannot seek, it reads the file once from
- * start to end, and spools what later clips may need. */
+/* Reads an input's packets again, for one clip after another: from the journal if that keeps them,
+ * and else from the file, with a second demuxer. That stays open between clips, because in a file
+ * without an index it builds one as it goes. If it cannot seek, it reads the file once from start
+ * to end, and spools what later clips may need. */
 #ifndef VF_IO_CLIP_PACKET_SOURCE_H
 #define VF_IO_CLIP_PACKET_SOURCE_H
 
@@ -25,24 +25,24 @@ typedef struct {
     /* The current clip. */
     int video_index;
     vf_packet_tap tap;
-    int64_t next, place; /* a packet's number, and where it is kept */
-    int error;           /* an FFmpeg code other than the end */
+    int64_t next, offset; /* a packet's number, and its offset in the journal */
+    int error;            /* an FFmpeg code other than the end */
 } vf_packet_source;
 
 /* `name` is the input that the journal is of. A failure shows in vf_packet_source_seek(). */
-void vf_packet_source_open(vf_packet_source *replay, const char *name, vf_journal *journal);
-void vf_packet_source_close(vf_packet_source *replay);
+void vf_packet_source_open(vf_packet_source *source, const char *name, vf_journal *journal);
+void vf_packet_source_close(vf_packet_source *source);
 
-/* Goes to a key packet that the journal has not forgotten. The tap hears the sound on the way to
+/* Goes to a key packet that the journal has not forgotten. The tap gets the audio on the way to
  * each video packet that is taken from there on. */
-vf_status vf_packet_source_seek(vf_packet_source *replay, int64_t number, int video_index,
+vf_status vf_packet_source_seek(vf_packet_source *source, int64_t number, int video_index,
                                 vf_packet_tap tap, vf_error *err);
 
 /* The next video packet, for the caller to free; NULL at the end or after an error. */
-AVPacket *vf_packet_source_take(vf_packet_source *replay);
+AVPacket *vf_packet_source_take(vf_packet_source *source);
 
 /* Fails if packets were lost to an interrupt, a read error, or a lack of memory or of temporary
  * space. */
-vf_status vf_packet_source_check(vf_packet_source *replay, vf_error *err);
+vf_status vf_packet_source_check(vf_packet_source *source, vf_error *err);
 
 #endif

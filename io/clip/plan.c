@@ -8,19 +8,19 @@ enum { RECOVERY_PACKETS = 8 };
 /* Times that differ by less are the same. */
 static const double SLACK = 1e-6;
 
-vf_journal_record vf_journal_cursor_next(vf_journal_cursor *walk)
+vf_journal_record vf_journal_cursor_next(vf_journal_cursor *cursor)
 {
-    const int64_t number = walk->next++;
-    vf_journal_record entry = vf_journal_lookup(walk->journal, number);
-    if (isnan(entry.clock))
-        entry.clock = walk->clock;
-    if (isnan(entry.time) && entry.pts != AV_NOPTS_VALUE)
-        entry.time = (double)entry.pts * av_q2d(walk->layout->streams[0].unit) - entry.clock;
-    if (isnan(entry.time))
-        entry.time = walk->time + (number < walk->first_shown ? 1 : 0.5) / walk->layout->fps;
-    walk->time = entry.time;
-    walk->clock = entry.clock;
-    return entry;
+    const int64_t number = cursor->next++;
+    vf_journal_record record = vf_journal_lookup(cursor->journal, number);
+    if (isnan(record.clock))
+        record.clock = cursor->clock;
+    if (isnan(record.time) && record.pts != AV_NOPTS_VALUE)
+        record.time = (double)record.pts * av_q2d(cursor->layout->streams[0].unit) - record.clock;
+    if (isnan(record.time))
+        record.time = cursor->time + (number < cursor->first_shown ? 1 : 0.5) / cursor->layout->fps;
+    cursor->time = record.time;
+    cursor->clock = record.clock;
+    return record;
 }
 
 static int64_t first_shown_from(vf_journal *journal, int64_t number)
@@ -31,13 +31,13 @@ static int64_t first_shown_from(vf_journal *journal, int64_t number)
     return number;
 }
 
-static vf_journal_cursor walk_from(vf_journal *journal, const vf_clip_layout *layout,
-                                   int64_t number)
+static vf_journal_cursor cursor_from(vf_journal *journal, const vf_clip_layout *layout,
+                                     int64_t number)
 {
     const int64_t shown = first_shown_from(journal, number);
-    const vf_journal_record entry = vf_journal_lookup(journal, shown);
-    const double before = entry.time - (double)(shown - number + 1) / layout->fps;
-    return (vf_journal_cursor){ journal, layout, number, shown, before, entry.clock };
+    const vf_journal_record record = vf_journal_lookup(journal, shown);
+    const double before = record.time - (double)(shown - number + 1) / layout->fps;
+    return (vf_journal_cursor){ journal, layout, number, shown, before, record.clock };
 }
 
 /* The first packet that was read only after a frame later than this time. */
@@ -77,14 +77,14 @@ int64_t vf_interleave_packets(const vf_clip_layout *layout)
     return layout->count > 1 ? 1 + llround(fmin(layout->fps, 1000) * VF_INTERLEAVE_SECONDS) : 0;
 }
 
-static int64_t lead_of(vf_journal *journal, const vf_clip_layout *layout, int64_t key)
+static int64_t preroll_of(vf_journal *journal, const vf_clip_layout *layout, int64_t key)
 {
     return key_at_or_before(journal, key - vf_interleave_packets(layout));
 }
 
 int64_t vf_clip_preroll(vf_journal *journal, const vf_clip_layout *layout, double start)
 {
-    return lead_of(journal, layout, key_for(journal, start));
+    return preroll_of(journal, layout, key_for(journal, start));
 }
 
 static int count_later(const double *times, double time)
@@ -98,13 +98,13 @@ static int count_later(const double *times, double time)
 /* The clip ends only before a packet that is shown after all so far, so that it has no gaps. */
 static void find_end(vf_clip_plan *plan, double end)
 {
-    const int64_t decoded = vf_journal_extent_of(plan->walk.journal).decoded;
-    vf_journal_cursor walk = plan->walk;
-    plan->origin = plan->latest = vf_journal_cursor_next(&walk).time;
+    const int64_t decoded = vf_journal_extent_of(plan->cursor.journal).decoded;
+    vf_journal_cursor cursor = plan->cursor;
+    plan->origin = plan->latest = vf_journal_cursor_next(&cursor).time;
     double recent[VF_MAX_REORDERING] = { 0 }; /* from the origin */
     int64_t shortest = 0;
-    for (plan->end = walk.next; plan->end < decoded; plan->end++) {
-        const double time = vf_journal_cursor_next(&walk).time;
+    for (plan->end = cursor.next; plan->end < decoded; plan->end++) {
+        const double time = vf_journal_cursor_next(&cursor).time;
         if (time > plan->latest && plan->latest >= end - SLACK && plan->end >= shortest)
             break;
         if (time < plan->origin) {
@@ -120,8 +120,8 @@ static void find_end(vf_clip_plan *plan, double end)
 /* A clip that is encoded anew need not begin with the input's key frame. */
 static void begin_at_frame(vf_clip_plan *plan, double start)
 {
-    for (vf_journal_cursor walk = plan->walk; walk.next < plan->end;) {
-        const double time = vf_journal_cursor_next(&walk).time;
+    for (vf_journal_cursor cursor = plan->cursor; cursor.next < plan->end;) {
+        const double time = vf_journal_cursor_next(&cursor).time;
         if (time <= start + SLACK)
             plan->origin = fmax(plan->origin, time);
     }
@@ -132,8 +132,8 @@ vf_clip_plan vf_clip_plan_for(vf_journal *journal, const vf_clip_layout *layout,
                               double end)
 {
     vf_clip_plan plan = { .first = key_for(journal, start) };
-    plan.lead = lead_of(journal, layout, plan.first);
-    plan.walk = walk_from(journal, layout, plan.first);
+    plan.preroll = preroll_of(journal, layout, plan.first);
+    plan.cursor = cursor_from(journal, layout, plan.first);
     find_end(&plan, fmax(end, 0));
     if (layout->original.parameters)
         begin_at_frame(&plan, fmax(start, 0));

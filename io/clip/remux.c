@@ -6,15 +6,15 @@
 #include "io/clip/transcoder.h"
 #include "io/ffmpeg/muxer.h"
 
-/* Sound that is further than this from the video around it belongs to another clock. */
-static const double STRAY_SECONDS = 3 * VF_INTERLEAVE_SECONDS;
+/* Audio that is further than this from the video around it belongs to another clock. */
+static const double MAX_AUDIO_OFFSET_SECONDS = 3 * VF_INTERLEAVE_SECONDS;
 
 typedef struct {
     const vf_clip_plan *plan;
     const vf_clip_layout *layout;
     AVFormatContext *muxer;
     int code; /* the muxer's first failure */
-    vf_packet_source *replay;
+    vf_packet_source *packets;
 
     vf_transcoder *transcoder; /* NULL if the video is copied */
     int32_t palette;           /* the last that it was given */
@@ -23,28 +23,28 @@ typedef struct {
 
     /* The input is being read between video packets of these times. */
     double behind, ahead;
-    double clock, former_clock; /* since and before the last jump of the timestamps */
-    double last_sound[VF_MAX_CLIP_STREAMS];
+    double clock, previous_clock; /* since and before the last jump of the timestamps */
+    double last_audio[VF_MAX_CLIP_STREAMS];
 
     /* Decoding times are the display times in order, as many packets late as are reordered. */
     int64_t pending[VF_MAX_REORDERING + 1];
     int pending_count;
     int64_t last_dts;
-} cutter;
+} remuxer;
 
-static int64_t ticks_of(const cutter *c, int stream, double seconds)
+static int64_t ticks_of(const remuxer *c, int stream, double seconds)
 {
     return llround(seconds / av_q2d(c->muxer->streams[stream]->time_base));
 }
 
 /* A packet that is too damaged for the muxer is left out, or the clip could never be stored. For
- * sound, muxers say so with all kinds of codes. */
+ * audio, muxers say so with all kinds of codes. */
 static bool is_refusal(int code, int stream)
 {
     return code == AVERROR_INVALIDDATA || (stream > 0 && code != AVERROR(ENOMEM));
 }
 
-static void write_packet(cutter *c, int stream, AVPacket *packet)
+static void write_packet(remuxer *c, int stream, AVPacket *packet)
 {
     packet->stream_index = stream;
     packet->pos = -1;
@@ -53,7 +53,7 @@ static void write_packet(cutter *c, int stream, AVPacket *packet)
         c->code = code;
 }
 
-static int64_t decoding_time(cutter *c, int64_t pts, int64_t duration)
+static int64_t decoding_time(remuxer *c, int64_t pts, int64_t duration)
 {
     c->pending[c->pending_count++] = pts;
     if (c->pending_count <= c->plan->reordering)
@@ -69,7 +69,7 @@ static int64_t decoding_time(cutter *c, int64_t pts, int64_t duration)
 
 static void write_video(void *context, AVPacket *packet, double time)
 {
-    cutter *c = context;
+    remuxer *c = context;
     const int64_t pts = ticks_of(c, 0, time);
     packet->duration = ticks_of(c, 0, 1 / c->layout->fps);
     const int64_t dts = decoding_time(c, pts, packet->duration);
@@ -79,34 +79,36 @@ static void write_video(void *context, AVPacket *packet, double time)
     write_packet(c, 0, packet);
 }
 
-static vf_status transcode(cutter *c, AVPacket *packet, const vf_journal_record *entry)
+static vf_status transcode(remuxer *c, AVPacket *packet, const vf_journal_record *record)
 {
-    if (entry->palette != c->palette &&
-        !vf_journal_attach_palette(c->plan->walk.journal, entry->palette, packet))
+    if (record->palette != c->palette &&
+        !vf_journal_attach_palette(c->plan->cursor.journal, record->palette, packet))
         return vf_fail_memory(c->err);
-    c->palette = entry->palette;
-    return vf_transcode(c->transcoder, packet, entry->time - c->plan->origin, c->err);
+    c->palette = record->palette;
+    return vf_transcode(c->transcoder, packet, record->time - c->plan->origin, c->err);
 }
 
-static void use_video(cutter *c, AVPacket *packet, const vf_journal_record *entry)
+static void use_video(remuxer *c, AVPacket *packet, const vf_journal_record *record)
 {
-    packet->flags = (int)entry->flags;
+    packet->flags = (int)record->flags;
     if (c->transcoder)
-        c->transcoding = transcode(c, packet, entry);
-    else if (entry->time >= c->plan->origin)
-        write_video(c, packet, entry->time - c->plan->origin);
+        c->transcoding = transcode(c, packet, record);
+    else if (record->time >= c->plan->origin)
+        write_video(c, packet, record->time - c->plan->origin);
 }
 
-/* NAN for sound that has no place near the video. */
-static double time_of_sound(const cutter *c, const AVPacket *packet, AVRational unit)
+/* NAN for audio that has no place near the video. */
+static double time_of_audio(const remuxer *c, const AVPacket *packet, AVRational unit)
 {
     const int64_t timestamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
     if (timestamp == AV_NOPTS_VALUE)
         return NAN;
     const double seconds = (double)timestamp * av_q2d(unit);
-    const double now = seconds - c->clock, formerly = seconds - c->former_clock;
+    const double now = seconds - c->clock, formerly = seconds - c->previous_clock;
     const double time = fabs(formerly - c->ahead) < fabs(now - c->ahead) ? formerly : now;
-    return time > c->behind - STRAY_SECONDS && time < c->ahead + STRAY_SECONDS ? time : NAN;
+    return time > c->behind - MAX_AUDIO_OFFSET_SECONDS && time < c->ahead + MAX_AUDIO_OFFSET_SECONDS
+               ? time
+               : NAN;
 }
 
 /* Cameras store plain samples in packets of up to a second, which can be cut anywhere. Drops those
@@ -125,17 +127,17 @@ static double trim_samples(AVPacket *packet, const AVCodecParameters *coded, dou
     return 0;
 }
 
-static void write_sound(cutter *c, int stream, AVPacket *packet)
+static void write_audio(remuxer *c, int stream, AVPacket *packet)
 {
     const vf_clip_stream *from = &c->layout->streams[stream];
-    double time = time_of_sound(c, packet, from->unit) - c->plan->origin;
+    double time = time_of_audio(c, packet, from->unit) - c->plan->origin;
     if (time < 0)
         time = trim_samples(packet, from->parameters, time);
     const double length = c->plan->latest - c->plan->origin + 1 / c->layout->fps;
     const double sample = 1.0 / from->parameters->sample_rate;
-    if (!(time > c->last_sound[stream] - sample / 2 && time < length))
+    if (!(time > c->last_audio[stream] - sample / 2 && time < length))
         return;
-    c->last_sound[stream] = time + 2 * sample;
+    c->last_audio[stream] = time + 2 * sample;
     packet->pts = packet->dts = ticks_of(c, stream, time);
     packet->duration = ticks_of(c, stream, (double)packet->duration * av_q2d(from->unit));
     packet->flags = AV_PKT_FLAG_KEY;
@@ -144,28 +146,28 @@ static void write_sound(cutter *c, int stream, AVPacket *packet)
 
 static void hear(void *context, AVPacket *packet, bool is_video)
 {
-    cutter *c = context;
+    remuxer *c = context;
     const int index = packet->stream_index;
     for (int i = 1; i < c->layout->count && !is_video; i++)
         if (c->layout->streams[i].index == index)
-            write_sound(c, i, packet);
+            write_audio(c, i, packet);
 }
 
-static void approach(cutter *c, const vf_journal_record *entry)
+static void advance_clock(remuxer *c, const vf_journal_record *record)
 {
-    if (fabs(entry->clock - c->clock) > 1 / c->layout->fps)
-        c->former_clock = c->clock;
-    if (!isnan(entry->clock))
-        c->clock = entry->clock;
-    if (entry->time > c->ahead) {
+    if (fabs(record->clock - c->clock) > 1 / c->layout->fps)
+        c->previous_clock = c->clock;
+    if (!isnan(record->clock))
+        c->clock = record->clock;
+    if (record->time > c->ahead) {
         c->behind = c->ahead;
-        c->ahead = entry->time;
+        c->ahead = record->time;
     }
 }
 
-static bool pass_video(cutter *c, const vf_journal_record *wanted)
+static bool take_video(remuxer *c, const vf_journal_record *wanted)
 {
-    AVPacket *packet = vf_packet_source_take(c->replay);
+    AVPacket *packet = vf_packet_source_take(c->packets);
     const bool taken = packet != NULL;
     if (packet && wanted)
         use_video(c, packet, wanted);
@@ -174,61 +176,61 @@ static bool pass_video(cutter *c, const vf_journal_record *wanted)
 }
 
 /* False if the packets ran out or could not be written. */
-static bool copy_packets(cutter *c)
+static bool copy_packets(remuxer *c)
 {
     const vf_clip_plan *plan = c->plan;
-    for (int64_t number = plan->lead; number < plan->first; number++) {
-        const vf_journal_record entry = vf_journal_lookup(plan->walk.journal, number);
-        approach(c, &entry);
-        if (!pass_video(c, NULL))
+    for (int64_t number = plan->preroll; number < plan->first; number++) {
+        const vf_journal_record record = vf_journal_lookup(plan->cursor.journal, number);
+        advance_clock(c, &record);
+        if (!take_video(c, NULL))
             return false;
     }
-    for (vf_journal_cursor walk = plan->walk; walk.next < plan->end;) {
-        const vf_journal_record entry = vf_journal_cursor_next(&walk);
-        approach(c, &entry);
-        if (!pass_video(c, &entry))
+    for (vf_journal_cursor cursor = plan->cursor; cursor.next < plan->end;) {
+        const vf_journal_record record = vf_journal_cursor_next(&cursor);
+        advance_clock(c, &record);
+        if (!take_video(c, &record))
             return false;
     }
     if (c->transcoder)
         c->transcoding = vf_transcode(c->transcoder, NULL, 0, c->err);
-    for (int64_t i = vf_interleave_packets(c->layout); i > 0 && pass_video(c, NULL);)
+    for (int64_t i = vf_interleave_packets(c->layout); i > 0 && take_video(c, NULL);)
         i--;
     return true;
 }
 
-static vf_status copy_clip(cutter *c, vf_file *file, const char *name, vf_error *err)
+static vf_status copy_clip(remuxer *c, vf_file *file, const char *name, vf_error *err)
 {
     c->code = vf_clip_layout_start(c->layout, c->plan->in_band, file, &c->muxer);
     VF_TRY(vf_muxer_status(file, name, c->code, "start the clip", err));
-    /* So long are packets held for a stream that has fallen silent. */
-    c->muxer->max_interleave_delta = llround(STRAY_SECONDS * AV_TIME_BASE);
+    /* How long the muxer holds packets back for a stream that has no more. */
+    c->muxer->max_interleave_delta = llround(MAX_AUDIO_OFFSET_SECONDS * AV_TIME_BASE);
     if (c->layout->original.parameters)
         VF_TRY(vf_transcoder_open(&c->transcoder, c->layout, c->plan->range,
                                   (vf_packet_writer){ write_video, c }, err));
 
-    VF_TRY(vf_packet_source_seek(c->replay, c->plan->lead, c->layout->streams[0].index,
+    VF_TRY(vf_packet_source_seek(c->packets, c->plan->preroll, c->layout->streams[0].index,
                                  (vf_packet_tap){ hear, c }, err));
     const bool whole = copy_packets(c);
     VF_TRY(c->transcoding);
     VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));
-    VF_TRY(vf_packet_source_check(c->replay, err));
+    VF_TRY(vf_packet_source_check(c->packets, err));
     if (!whole)
         return vf_fail(err, VF_ERR_INPUT, "cannot be read again for a clip: it ends sooner now");
     return vf_muxer_status(file, name, av_write_trailer(c->muxer), "end the clip", err);
 }
 
-vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *replay, vf_file *file,
+vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *packets, vf_file *file,
                         const char *name, vf_error *err)
 {
-    cutter c = {
+    remuxer c = {
         .plan = plan,
-        .layout = plan->walk.layout,
-        .replay = replay,
+        .layout = plan->cursor.layout,
+        .packets = packets,
         .err = err,
         .behind = plan->origin,
         .ahead = plan->origin,
-        .clock = plan->walk.clock,
-        .former_clock = NAN,
+        .clock = plan->cursor.clock,
+        .previous_clock = NAN,
         .last_dts = INT64_MIN,
     };
     const vf_status status = copy_clip(&c, file, name, err);

@@ -6,7 +6,7 @@
 #include "io/clip/plan.h"
 
 /* `name` is the file's. */
-vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *replay, vf_file *file,
+vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *packets, vf_file *file,
                         const char *name, vf_error *err);
 
 #endif

@@ -10,8 +10,8 @@ vf_clip_store *vf_clip_store_new(const char *input, bool keeps_packets, const at
     if (!store)
         return NULL;
     vf_journal_open(&store->journal, keeps_packets);
-    vf_packet_source_open(&store->replay, input, &store->journal);
-    store->replay.stop.interrupt = interrupt;
+    vf_packet_source_open(&store->packets, input, &store->journal);
+    store->packets.stop.interrupt = interrupt;
     return store;
 }
 
@@ -19,7 +19,7 @@ void vf_clip_store_free(vf_clip_store *store)
 {
     if (!store)
         return;
-    vf_packet_source_close(&store->replay);
+    vf_packet_source_close(&store->packets);
     vf_journal_close(&store->journal);
     vf_clip_layout_free(&store->layout);
     free(store);

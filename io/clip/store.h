@@ -5,12 +5,12 @@
 #include "io/clip/packet_source.h"
 #include "io/clip/plan.h"
 
-/* So far must reading be past a clip's end, for all its sound to have come. */
+/* How far reading must be past a clip's end before all of its audio has been read. */
 #define VF_CLIP_WAIT_SECONDS (1.5 * VF_INTERLEAVE_SECONDS)
 
 typedef struct {
     vf_journal journal;
-    vf_packet_source replay;
+    vf_packet_source packets;
     vf_clip_layout layout; /* known from the first frame on */
     double forgotten;      /* a time */
 } vf_clip_store;

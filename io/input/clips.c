@@ -30,7 +30,7 @@ vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file
     vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
     plan.range = vf_input_range(source);
     VF_TRY(vf_clip_store_check(store, err));
-    VF_TRY(vf_remux_clip(&plan, &store->replay, file, name, err));
+    VF_TRY(vf_remux_clip(&plan, &store->packets, file, name, err));
     return vf_clip_store_check(store, err);
 }
 

@@ -17,7 +17,7 @@ bool vf_clip_is_ready(const vf_source *source, double end);
 /* The time that reading must pass for that. */
 double vf_clip_ready_time(double end);
 
-/* Writes a clip, with its sound, into an empty file that can seek, and leaves that open. It begins
+/* Writes a clip, with its audio, into an empty file that can seek, and leaves that open. It begins
  * with the last key frame at or before start, or if it is encoded anew with any frame, and goes on
  * to end at least, as far as the input has been read. Both may lie outside the input. The name
  * begins the messages of VF_ERR_OUTPUT. Only for an input that has an extension. */

@@ -1,4 +1,4 @@
-/* Times the stages that only stream bytes, against a copy from the card's memory to itself. Rates
+/* Times the stages that only stream bytes, against a copy from the GPU's memory to itself. Rates
  * count the bytes that must be read and written. Frames are noise, which is the worst for look-ups,
  * and no two pairs share one, so that the cache cannot help. */
 #include <stdio.h>
@@ -112,7 +112,7 @@ static size_t interleave(bench *b, int batch)
     return 2 * BATCH * bytes;
 }
 
-/* A round has no more pictures than can wait on the card, or it would time their upload. */
+/* A round has no more pictures than can wait on the GPU, or it would time their upload. */
 static size_t convert(bench *b, int batch)
 {
     enum { PITCH = 1920, PICTURES = BATCH / BATCHES };
@@ -156,7 +156,7 @@ static double rate_of(bench *b, workload *work)
     enum { COPIES_FIRST = 40 };
     double rates[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        /* These keep the card busy until the whole round is enqueued, and empty its cache. */
+        /* These keep the GPU busy until the whole round is enqueued, and empty its cache. */
         for (int i = 0; i < COPIES_FIRST; i++)
             copy(b, 0);
         size_t bytes = 0;

@@ -286,5 +286,5 @@ PROGRAM_CASE(batch)
     if (strncmp(device_under_test(), "cuda", 4) == 0)
         tcase_add_test(tests, one_card_can_be_listed_twice);
     else
-        test_skip(1, "two lanes on one card need VFLOW_DEVICE=cuda");
+        test_skip(1, "two contexts on one GPU need VFLOW_DEVICE=cuda");
 }

@@ -16,7 +16,7 @@ static const char *emulated(const char *variables, const char *arguments)
 }
 
 /* All that follows the CPU's line. */
-static const char *cards(const char *variables)
+static const char *gpus(const char *variables)
 {
     return strchr(emulated(variables, "--list-devices"), '\n') + 1;
 }
@@ -52,7 +52,7 @@ END_TEST
 
 START_TEST(each_card_has_a_line)
 {
-    ck_assert_str_eq(cards("EMU_CARDS=2"),
+    ck_assert_str_eq(gpus("EMU_CARDS=2"),
                      "cuda:0   emulated GPU, 2.15 GB, compute capability 9.0\n"
                      "cuda:1   emulated GPU, 2.15 GB, compute capability 9.0\n");
 }
@@ -69,7 +69,7 @@ static const struct {
 
 START_TEST(the_list_says_why_there_is_no_card)
 {
-    ck_assert_str_eq(cards(lacks[_i].variables), text_of("cuda     none: %s\n", lacks[_i].reason));
+    ck_assert_str_eq(gpus(lacks[_i].variables), text_of("cuda     none: %s\n", lacks[_i].reason));
 }
 END_TEST
 
@@ -81,7 +81,7 @@ static const struct {
 START_TEST(a_card_runs_jobs_unless_the_list_says_otherwise)
 {
     const char *variables = text_of("EMU_CAPABILITY=%d", kinds[_i].capability);
-    ck_assert_int_eq(!strstr(cards(variables), "; unusable: "), kinds[_i].usable);
+    ck_assert_int_eq(!strstr(gpus(variables), "; unusable: "), kinds[_i].usable);
 
     write_clip("a.y4m", (clip){ .frames = 2 });
     const outcome run = finish_vflow(start_emulated(variables, "a.y4m --measure diff"));
@@ -105,7 +105,7 @@ PROGRAM_CASE(devices)
     tcase_add_test(tests, the_cpu_is_listed_as_a_run_names_it);
     if (!has_emulated_vflow()) {
         test_skip(2 + COUNT(lacks) + COUNT(kinds),
-                  "listing cards needs test/vflow-emulated beside vflow");
+                  "listing GPUs needs test/vflow-emulated beside vflow");
         return;
     }
     tcase_add_test(tests, the_version_names_the_driver);

@@ -6,7 +6,7 @@
 #include "test/cli/results.h"
 #include "test/support/encode.h"
 
-/* In the second, several decoders keep their frames on the card. */
+/* In the second, several decoders keep their frames on the GPU. */
 static const struct {
     int frames;
     const char *options; /* the folder follows */
@@ -54,7 +54,7 @@ static void assert_failed(outcome run, const char *cause)
                     cause);
 }
 
-/* Has the card hold out ever longer, until the job gets through. */
+/* Has the GPU hold out ever longer, until the job gets through. */
 static void fail_ever_later(int job, const char *variable, int growth, const char *cause)
 {
     run_whole(job);
@@ -92,7 +92,7 @@ START_TEST(a_card_that_is_lost_beforehand_is_not_called_full)
 }
 END_TEST
 
-/* A frame takes one operation, so more of them pass than a lane holds at once. */
+/* A frame takes one operation, so more of them pass than the pipeline holds at once. */
 START_TEST(a_late_loss_leaves_whole_files_and_can_be_resumed)
 {
     enum { FRAMES = 600 };

@@ -24,7 +24,7 @@ static bool card_opens(void)
     return WEXITSTATUS(status) == 0;
 }
 
-static bool has_card(void)
+static bool has_gpu(void)
 {
     static int answer = -1;
     if (answer < 0)
@@ -42,7 +42,7 @@ static bool kept_to(const char *kind)
 static const char *why_absent(int which)
 {
     if (which == CUDA)
-        return kept_to("cuda") || has_card() ? NULL : "there is no usable CUDA card";
+        return kept_to("cuda") || has_gpu() ? NULL : "there is no usable CUDA GPU";
     return which <= (int)vf_cpu_best_isa() ? NULL : "this processor lacks an instruction set";
 }
 

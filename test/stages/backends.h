@@ -1,7 +1,7 @@
-/* The back ends under test: each of the CPU's instruction sets, and the first CUDA card.
+/* The back ends under test: each of the CPU's instruction sets, and the first CUDA GPU.
  *
- * VFLOW_DEVICE=cpu or cuda keeps to one kind, and with cuda a missing card is a failure. With
- * CK_FORK=no each back end is opened only once, which on a card saves most of the time. */
+ * VFLOW_DEVICE=cpu or cuda keeps to one kind, and with cuda a missing GPU is a failure. With
+ * CK_FORK=no each back end is opened only once, which on a GPU saves most of the time. */
 #ifndef VF_TEST_STAGES_BACKENDS_H
 #define VF_TEST_STAGES_BACKENDS_H
 

@@ -1,4 +1,4 @@
-/* When a card records a schedule, and that playing it back has the same effect. */
+/* When a GPU records a schedule, and that playing it back has the same effect. */
 #include "core/arena.h"
 #include "core/frame/stages.h"
 #include "test/stages/backends.h"

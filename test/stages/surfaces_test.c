@@ -43,8 +43,8 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
     vf_ingest_picture(&ingest, be, picture, out, frame);
 }
 
-/* Each picture is ingested from an upload and then from a surface, which is released while the card
- * may still have to read it. Some have been copied within the card, as NVDEC's are. */
+/* Each picture is ingested from an upload and then from a surface, which is released while the GPU
+ * may still have to read it. Some have been copied within the GPU, as NVDEC's are. */
 static void try_kinds(vf_backend *be, vf_size size, int planes, int first_kind, int kinds)
 {
     vf_geometry geometry = { .size = size };

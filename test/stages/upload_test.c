@@ -1,4 +1,4 @@
-/* Pictures pass through a ring on their way to a card. */
+/* Pictures pass through a ring on their way to a GPU. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +7,7 @@
 
 enum { PICTURES = 255, BALLAST = 4 << 20 };
 
-/* Each picture is all its own number, of which one pixel is kept. Ballast makes the card lag. */
+/* Each picture is all its own number, of which one pixel is kept. Ballast makes the GPU lag. */
 static void send_pictures(vf_backend *be, vf_size size)
 {
     vf_mirror blocks;

@@ -8,7 +8,7 @@
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
-enum { SEATS = 8, JOBS_EACH = 100 };
+enum { UNITS = 8, JOBS_EACH = 100 };
 
 static const vf_size tiny = { 340, 256 }, hd = { 1920, 1080 }, vast = { 16384, 8192 };
 static vf_config config;
@@ -21,10 +21,10 @@ static void configure(const char *threads)
     config.memory = (vf_memory){ INFINITY, INFINITY };
 }
 
-START_TEST(larger_frames_take_more_seats)
+START_TEST(larger_frames_get_a_larger_quota)
 {
     configure("16");
-    const vf_machine machine = { &config, 16, .gpus = _i, .card_bytes = SIZE_MAX };
+    const vf_machine machine = { &config, 16, .gpus = _i, .gpu_bytes = SIZE_MAX };
     ck_assert_int_eq(vf_quota_for(&machine, tiny), 1);
     ck_assert_int_eq(vf_quota_for(&machine, hd), 4);
     ck_assert_int_eq(vf_quota_for(&machine, vast), 16);
@@ -36,11 +36,11 @@ START_TEST(larger_frames_take_more_seats)
 }
 END_TEST
 
-START_TEST(a_busy_card_runs_fewer_jobs_at_once)
+START_TEST(a_busy_gpu_runs_fewer_jobs_at_once)
 {
     configure("16");
     const size_t free_bytes = 500 << 20;
-    const vf_machine machine = { &config, 16, .gpus = 1, .card_bytes = free_bytes };
+    const vf_machine machine = { &config, 16, .gpus = 1, .gpu_bytes = free_bytes };
     /* A 1080p job and its ring take over 150 MB, so four would not fit. */
     ck_assert_int_le(16 / vf_quota_for(&machine, hd), 2);
     ck_assert_int_le(16 / vf_quota_for(&machine, tiny), 4);
@@ -50,12 +50,12 @@ END_TEST
 START_TEST(the_last_jobs_get_more_decoder_threads)
 {
     configure("16");
-    const vf_machine machine = { &config, 16, .gpus = 1, .card_bytes = SIZE_MAX };
+    const vf_machine machine = { &config, 16, .gpus = 1, .gpu_bytes = SIZE_MAX };
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, tiny, 100), 1);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 4, hd, 100), 4);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, tiny, 1), 8);
     ck_assert_int_eq(vf_decoder_cpus(&machine, 1, vast, 0), 1);
-    const vf_machine alone = { &config, 1, .gpus = 1, .card_bytes = SIZE_MAX };
+    const vf_machine alone = { &config, 1, .gpus = 1, .gpu_bytes = SIZE_MAX };
     ck_assert_int_eq(vf_decoder_cpus(&alone, 1, vast, 0), 16);
 }
 END_TEST
@@ -65,20 +65,20 @@ START_TEST(a_memory_limit_shrinks_every_use)
     configure("16");
     config.jobs = _i ? 16 : 0;
     config.settings.selection.every = 2; /* so that decoding ahead pays */
-    const vf_machine machine = { &config, .seats = 16 };
+    const vf_machine machine = { &config, .units = 16 };
     int most_jobs = 16, most_cpus = 16;
     for (int megabytes = 16384; megabytes >= 256; megabytes /= 2) {
         const double limit = megabytes * 1e6;
         config.memory = (vf_memory){ limit, limit };
-        const int seats = vf_quota_for(&machine, hd), jobs = 16 / seats;
+        const int quota = vf_quota_for(&machine, hd), jobs = 16 / quota;
         const int cpus = vf_decoder_cpus(&machine, 16, hd, 0);
         ck_assert(jobs <= most_jobs && cpus <= most_cpus && cpus >= 1);
         most_jobs = jobs;
         most_cpus = cpus;
 
         /* Flow at 1080p takes 90 MB at the least, and each further decoder thread 4 MB. */
-        const vf_share share = vf_share_of(&machine, seats, hd);
-        const double each = 90e6 + 4e6 * vf_decoder_cpus(&machine, seats, hd, 0) +
+        const vf_share share = vf_share_of(&machine, quota, hd);
+        const double each = 90e6 + 4e6 * vf_decoder_cpus(&machine, quota, hd, 0) +
                             (double)vf_bytes_for_decoding(&config, share, false) +
                             vf_spare_for(VF_BUDGET_QUEUE, share) +
                             vf_spare_for(VF_BUDGET_BATCHES, share);
@@ -98,20 +98,20 @@ START_TEST(live_inputs_and_files_share_one_limit)
     vf_listed_job jobs[8];
     for (int i = 0; i < 8; i++)
         jobs[i] = (vf_listed_job){ .inputs = &names[(_i & 2) + i % 2] };
-    vf_job_queues backlog;
+    vf_job_queues queues;
     vf_pool *pool;
     vf_context_pool *mixed;
     vf_error err;
     const vf_listing listing = { .jobs = jobs, .count = 8 };
-    ck_assert_int_eq(vf_job_queues_make(&listing, config.jobs, &backlog, &err), VF_OK);
-    const vf_concurrency width = vf_batch_concurrency(&config, &backlog);
+    ck_assert_int_eq(vf_job_queues_make(&listing, config.jobs, &queues, &err), VF_OK);
+    const vf_concurrency concurrency = vf_batch_concurrency(&config, &queues);
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
-    ck_assert_int_eq(vf_context_pool_open(&config, false, pool, width, &mixed, &err), VF_OK);
+    ck_assert_int_eq(vf_context_pool_open(&config, false, pool, concurrency, &mixed, &err), VF_OK);
 
     vf_reservation reservations[8];
     double spare = 0;
     for (int i = 0; i < 8; i++) {
-        reservations[i] = (vf_reservation){ .contexts = mixed, .seatless = i % 2 };
+        reservations[i] = (vf_reservation){ .contexts = mixed, .has_no_quota = i % 2 };
         vf_backend *be;
         vf_share share;
         ck_assert_int_eq(
@@ -123,7 +123,7 @@ START_TEST(live_inputs_and_files_share_one_limit)
         vf_reservation_release(&reservations[i]);
     ck_assert(vf_context_pool_close(mixed));
     vf_pool_close(pool);
-    vf_job_queues_free(&backlog);
+    vf_job_queues_free(&queues);
 }
 END_TEST
 
@@ -131,7 +131,7 @@ START_TEST(only_a_job_that_cannot_fit_the_limit_is_refused)
 {
     configure("16");
     config.memory = (vf_memory){ .limit = 200e6, .available = 0 };
-    const vf_machine machine = { &config, .seats = 16 };
+    const vf_machine machine = { &config, .units = 16 };
     vf_error err;
     ck_assert_int_eq(vf_check_memory(&machine, hd, 20000000, &err), VF_OK);
     ck_assert_int_eq(vf_check_memory(&machine, hd, 200000000, &err), VF_ERR_MEMORY);
@@ -141,7 +141,7 @@ START_TEST(only_a_job_that_cannot_fit_the_limit_is_refused)
 END_TEST
 
 static vf_context_pool *contexts;
-static atomic_int seats_taken;
+static atomic_int units_taken;
 static atomic_bool overfull, shared;
 
 static void *run_jobs(void *random)
@@ -157,13 +157,13 @@ static void *run_jobs(void *random)
                                &err) != VF_OK)
             ck_abort_msg("%s", err.message);
 
-        if (atomic_fetch_add(&seats_taken, reservation.seats) + reservation.seats > SEATS)
+        if (atomic_fetch_add(&units_taken, reservation.quota) + reservation.quota > UNITS)
             overfull = true;
         be->batch_pixels = (size_t)random;
         sched_yield();
         if (be->batch_pixels != (size_t)random)
             shared = true;
-        atomic_fetch_sub(&seats_taken, reservation.seats);
+        atomic_fetch_sub(&units_taken, reservation.quota);
         vf_reservation_release(&reservation);
     }
     return NULL;
@@ -177,18 +177,18 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     const char *fallback;
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
     ck_assert_int_eq(vf_context_pool_open(&config, true, pool,
-                                          (vf_concurrency){ SEATS, 0, SEATS, false }, &contexts,
+                                          (vf_concurrency){ UNITS, 0, UNITS, false }, &contexts,
                                           &err),
                      VF_OK);
     ck_assert_int_eq(vf_context_pool_wait(contexts, &fallback, &err), VF_OK);
 
-    pthread_t threads[SEATS];
-    test_random randoms[SEATS];
-    for (int i = 0; i < SEATS; i++) {
+    pthread_t threads[UNITS];
+    test_random randoms[UNITS];
+    for (int i = 0; i < UNITS; i++) {
         randoms[i] = (test_random){ (unsigned)i + 1 };
         ck_assert_int_eq(pthread_create(&threads[i], NULL, run_jobs, &randoms[i]), 0);
     }
-    for (int i = 0; i < SEATS; i++)
+    for (int i = 0; i < UNITS; i++)
         pthread_join(threads[i], NULL);
     ck_assert(!overfull && !shared);
     ck_assert(vf_context_pool_close(contexts));
@@ -196,10 +196,10 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
 }
 END_TEST
 
-TEST_CASE(contexts)
+TEST_CASE(context_pool)
 {
-    tcase_add_loop_test(tests, larger_frames_take_more_seats, 0, 2);
-    tcase_add_test(tests, a_busy_card_runs_fewer_jobs_at_once);
+    tcase_add_loop_test(tests, larger_frames_get_a_larger_quota, 0, 2);
+    tcase_add_test(tests, a_busy_gpu_runs_fewer_jobs_at_once);
     tcase_add_test(tests, the_last_jobs_get_more_decoder_threads);
     tcase_add_loop_test(tests, a_memory_limit_shrinks_every_use, 0, 2);
     tcase_add_loop_test(tests, live_inputs_and_files_share_one_limit, 0, 4);

@@ -20,14 +20,15 @@ enum { REDRAW_NANOSECONDS = 100000000, SECOND = 1000000000 };
 /* Open files: a job's input and clips; a folder, its lock, and the tables and stacks that span
  * the job; an encoder's; the records' and CUDA's. */
 enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 5, FILES_PER_CPU = 2, OTHER_FILES = 128 };
-/* URLs that are open at once without having proved live. Cameras that are down hold up the rest
+/* The limit on open URLs that are not yet known to be live. Cameras that are down hold up the rest
  * only if there are this many, and a list of downloads does not flood its server. */
-enum { UNPROVEN_URLS = 16 };
-enum { MOST_JOBS = 4096 };
+enum { MAX_UNCONFIRMED_URLS = 16 };
+enum { MAX_JOBS = 4096 };
 
 typedef struct batch batch;
 
-/* Runs jobs from one queue. After a live one it ends, since another has taken its place. */
+/* A thread that runs jobs from one queue. It ends after a live job, since another worker was
+ * started to replace it. */
 typedef struct {
     batch *b;
     pthread_t thread;
@@ -44,17 +45,17 @@ struct batch {
     vf_context_pool *contexts;
     double began;
     sem_t worker_ended;
-    vf_concurrency width;
-    worker *workers; /* width.most of them */
+    vf_concurrency concurrency;
+    worker *workers; /* concurrency.total of them */
     int running;
     bool warned;
 
-    pthread_mutex_t lock; /* of the rest */
-    vf_job_queues *backlog;
-    vf_run_totals *tally;
+    pthread_mutex_t lock; /* guards the members below */
+    vf_job_queues *queues;
+    vf_run_totals *totals;
 };
 
-static double most_open_files(void)
+static double raise_open_file_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
@@ -63,21 +64,21 @@ static double most_open_files(void)
     return (double)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur);
 }
 
-vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues *backlog)
+vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues *queues)
 {
-    const double files = most_open_files() - OTHER_FILES - FILES_PER_CPU * config->threads;
+    const double files = raise_open_file_limit() - OTHER_FILES - FILES_PER_CPU * config->threads;
     const int per_job =
         FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
-    const size_t jobs = vf_job_queues_size(backlog);
-    const int seats = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
-    const size_t wanted = (size_t)seats + (config->jobs ? 0 : jobs - backlog->local_files);
-    const int most = (int)fmax(fmin((double)MIN(MIN(wanted, jobs), MOST_JOBS), files / per_job), 1);
-    const size_t maybe_live = jobs - backlog->guessed[VF_LIKELY_FILE];
+    const size_t jobs = vf_job_queues_size(queues);
+    const int units = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
+    const size_t wanted = (size_t)units + (config->jobs ? 0 : jobs - queues->local_files);
+    const int most = (int)fmax(fmin((double)MIN(MIN(wanted, jobs), MAX_JOBS), files / per_job), 1);
+    const size_t maybe_live = jobs - queues->guessed[VF_LIKELY_FILE];
     return (vf_concurrency){
-        .seated = MIN(MIN(seats, most), vf_max_opening_jobs(config)),
+        .files = MIN(MIN(units, most), vf_max_opening_jobs(config)),
         .live = (int)MIN(maybe_live, (size_t)most),
-        .most = most,
-        .is_mixed = most > 1 && maybe_live > 0 && backlog->guessed[VF_SURELY_LIVE] < jobs,
+        .total = most,
+        .is_mixed = most > 1 && maybe_live > 0 && queues->guessed[VF_SURELY_LIVE] < jobs,
     };
 }
 
@@ -86,35 +87,36 @@ static bool ends_the_run(const batch *b, const vf_job_result *result)
     return !b->listing->is_batch || result->err.lasting || result->status == VF_ERR_DEVICE;
 }
 
-static vf_job_end fate_of(const batch *b, const vf_job_result *result)
+static vf_job_end end_of(const batch *b, const vf_job_result *result)
 {
     if (result->status == VF_OK && !result->damaged)
         return result->skipped ? VF_ENDED_SKIPPED : VF_ENDED_DONE;
-    /* Ctrl-C also ends our neighbours in a pipeline, which can be the first that we hear of it. */
+    /* Ctrl-C also ends the other programs of a shell pipeline, so a failure after it is no fault of
+     * the job. */
     if (*b->command->interrupt)
         return VF_ENDED_INTERRUPTED;
     return result->status == VF_OK ? VF_ENDED_PARTIAL : VF_ENDED_FAILED;
 }
 
-/* A job that fails says one line, and any other says its warnings. */
-static void settle(worker *w, const vf_job_order *order, const vf_job_result *result)
+/* A failed job prints one error line. Any other job prints its warnings. */
+static void finish_job(worker *w, const vf_job_order *order, const vf_job_result *result)
 {
     batch *b = w->b;
     const char *input = vf_input_label(order->listed->name);
     pthread_mutex_lock(&b->lock);
-    const vf_job_end fate = fate_of(b, result);
-    vf_run_totals_add(b->tally, order->listed, fate, result);
+    const vf_job_end end = end_of(b, result);
+    vf_run_totals_add(b->totals, order->listed, end, result);
     vf_progress_begin(&w->progress, 0);
-    const bool fatal = fate == VF_ENDED_FAILED && ends_the_run(b, result);
+    const bool fatal = end == VF_ENDED_FAILED && ends_the_run(b, result);
     if (fatal) {
-        vf_run_totals_abort(b->tally, input, result->status, &result->err);
+        vf_run_totals_abort(b->totals, input, result->status, &result->err);
         vf_give_up();
     }
     pthread_mutex_unlock(&b->lock);
 
-    if (fate == VF_ENDED_FAILED && !fatal)
+    if (end == VF_ENDED_FAILED && !fatal)
         vf_say("%s: %s", input, result->err.message);
-    else if (fate != VF_ENDED_FAILED && *b->command->interrupt != VF_GIVING_UP)
+    else if (end != VF_ENDED_FAILED && *b->command->interrupt != VF_GIVING_UP)
         vf_notices_release(order->notices);
 }
 
@@ -125,7 +127,7 @@ static void run_job(worker *w, size_t index, size_t later)
     vf_notices_init(&notices);
     vf_reservation reservation = { .contexts = b->contexts,
                                    .later = later,
-                                   .seatless = w->queue != VF_LIKELY_FILE,
+                                   .has_no_quota = w->queue != VF_LIKELY_FILE,
                                    .is_live = &w->live };
     const vf_job_order order = { .listed = &b->listing->jobs[index],
                                  .reservation = &reservation,
@@ -133,7 +135,7 @@ static void run_job(worker *w, size_t index, size_t later)
                                  .progress = &w->progress };
     vf_job_result result;
     b->run(b->command, &order, &result);
-    settle(w, &order, &result);
+    finish_job(w, &order, &result);
     vf_reservation_release(&reservation);
     vf_notices_free(&notices);
 }
@@ -143,8 +145,8 @@ static bool run_next_job(worker *w)
     batch *b = w->b;
     size_t index;
     pthread_mutex_lock(&b->lock);
-    const bool taken = vf_job_queues_take(b->backlog, w->queue, &index);
-    const size_t later = vf_job_queues_size(b->backlog);
+    const bool taken = vf_job_queues_take(b->queues, w->queue, &index);
+    const size_t later = vf_job_queues_size(b->queues);
     pthread_mutex_unlock(&b->lock);
     if (taken)
         run_job(w, index, later);
@@ -164,14 +166,14 @@ static void *work(void *argument)
 static vf_batch_progress progress_of(batch *b)
 {
     pthread_mutex_lock(&b->lock);
-    const vf_run_totals *tally = b->tally;
-    vf_batch_progress progress = { .total = tally->jobs,
-                                   .ended = vf_run_totals_ended(tally),
-                                   .skipped = tally->fates[VF_ENDED_SKIPPED],
-                                   .failed = tally->fates[VF_ENDED_FAILED],
-                                   .frames = tally->report.frames,
+    const vf_run_totals *totals = b->totals;
+    vf_batch_progress progress = { .total = totals->jobs,
+                                   .ended = vf_run_totals_ended(totals),
+                                   .skipped = totals->ends[VF_ENDED_SKIPPED],
+                                   .failed = totals->ends[VF_ENDED_FAILED],
+                                   .frames = totals->report.frames,
                                    .began = b->began };
-    for (int i = 0; i < b->width.most; i++)
+    for (int i = 0; i < b->concurrency.total; i++)
         vf_batch_progress_add(&progress, &b->workers[i].progress);
     pthread_mutex_unlock(&b->lock);
     return progress;
@@ -192,8 +194,8 @@ static void draw(batch *b)
     vf_console_status(line);
 }
 
-/* Returns false if a moment passes first, or a signal comes. */
-static bool a_worker_ends(batch *b)
+/* False if the time to redraw comes first, or a signal. */
+static bool wait_for_a_worker(batch *b)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -206,14 +208,14 @@ static bool a_worker_ends(batch *b)
 /* How many more workers the queue should have. Those on live inputs do not count. */
 static int workers_wanted(batch *b, vf_liveness queue)
 {
-    const int quotas[] = { [VF_LIKELY_FILE] = b->width.seated,
-                           [VF_MAYBE_LIVE] = MAX(b->width.seated, UNPROVEN_URLS),
-                           [VF_SURELY_LIVE] = b->width.most };
-    int wanted = quotas[queue];
-    for (const worker *w = b->workers; w < b->workers + b->width.most; w++)
+    const int limits[] = { [VF_LIKELY_FILE] = b->concurrency.files,
+                           [VF_MAYBE_LIVE] = MAX(b->concurrency.files, MAX_UNCONFIRMED_URLS),
+                           [VF_SURELY_LIVE] = b->concurrency.total };
+    int wanted = limits[queue];
+    for (const worker *w = b->workers; w < b->workers + b->concurrency.total; w++)
         wanted -= w->running && w->queue == queue && !w->live;
     pthread_mutex_lock(&b->lock);
-    const size_t waiting = b->backlog->waiting[queue];
+    const size_t waiting = b->queues->waiting[queue];
     pthread_mutex_unlock(&b->lock);
     return (int)MIN((size_t)MAX(wanted, 0), waiting);
 }
@@ -238,14 +240,15 @@ static int start_workers(batch *b)
 {
     int code = 0;
     for (vf_liveness queue = VF_LIVENESSES; queue-- > 0 && !*b->command->interrupt;)
-        for (int n = workers_wanted(b, queue); n > 0 && !code && b->running < b->width.most; n--)
+        for (int n = workers_wanted(b, queue); n > 0 && !code && b->running < b->concurrency.total;
+             n--)
             code = start_worker(b, queue);
     return code;
 }
 
 static void join_ended_workers(batch *b)
 {
-    for (worker *w = b->workers; w < b->workers + b->width.most; w++)
+    for (worker *w = b->workers; w < b->workers + b->concurrency.total; w++)
         if (w->running && w->ended) {
             pthread_join(w->thread, NULL);
             w->running = false;
@@ -253,16 +256,16 @@ static void join_ended_workers(batch *b)
         }
 }
 
-/* Nobody could tell otherwise that some inputs may never start. */
+/* Live inputs may never end, so jobs that wait behind them may never start. */
 static void warn_if_all_are_live(batch *b)
 {
     int live = 0;
-    for (const worker *w = b->workers; w < b->workers + b->width.most; w++)
+    for (const worker *w = b->workers; w < b->workers + b->concurrency.total; w++)
         live += w->running && w->live;
     pthread_mutex_lock(&b->lock);
-    const size_t waiting = vf_job_queues_size(b->backlog);
+    const size_t waiting = vf_job_queues_size(b->queues);
     pthread_mutex_unlock(&b->lock);
-    if (b->warned || live < b->width.most || !waiting)
+    if (b->warned || live < b->concurrency.total || !waiting)
         return;
     b->warned = true;
     vf_say("warning: %s must wait until a live input ends, since %s allows only %d at once",
@@ -276,14 +279,14 @@ static vf_status supervise(batch *b, vf_error *err)
     const bool drawing = vf_shows_progress(b->command->config);
     int code;
     while (code = start_workers(b), b->running) {
-        if (!a_worker_ends(b)) {
+        if (!wait_for_a_worker(b)) {
             warn_if_all_are_live(b);
             if (drawing)
                 draw(b);
         }
         join_ended_workers(b);
         if (vf_nudge_is_due())
-            for (int i = 0; i < b->width.most; i++)
+            for (int i = 0; i < b->concurrency.total; i++)
                 if (b->workers[i].running)
                     vf_nudge(b->workers[i].thread);
     }
@@ -291,8 +294,8 @@ static vf_status supervise(batch *b, vf_error *err)
     return code ? vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code)) : VF_OK;
 }
 
-void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_job_queues *backlog,
-                  vf_context_pool *contexts, vf_concurrency width, vf_run_totals *tally)
+void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_job_queues *queues,
+                  vf_context_pool *contexts, vf_concurrency concurrency, vf_run_totals *totals)
 {
     const vf_listing *listing = command->listing;
     batch b = { .command = command,
@@ -300,18 +303,18 @@ void vf_batch_run(const vf_command *command, vf_job_runner *run, vf_job_queues *
                 .listing = listing,
                 .contexts = contexts,
                 .began = vf_now(),
-                .width = width,
-                .workers = calloc((size_t)width.most, sizeof(worker)),
+                .concurrency = concurrency,
+                .workers = calloc((size_t)concurrency.total, sizeof(worker)),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                .backlog = backlog,
-                .tally = tally };
+                .queues = queues,
+                .totals = totals };
     sem_init(&b.worker_ended, 0, 0);
     vf_error err;
     const vf_status status = b.workers ? supervise(&b, &err) : vf_fail_memory(&err);
     if (status != VF_OK)
-        vf_run_totals_abort(tally, NULL, status, &err);
-    tally->seconds = listing->is_batch ? vf_now() - b.began : tally->report.seconds;
-    tally->most_at_once = vf_context_pool_peak(contexts);
+        vf_run_totals_abort(totals, NULL, status, &err);
+    totals->seconds = listing->is_batch ? vf_now() - b.began : totals->report.seconds;
+    totals->most_at_once = vf_context_pool_peak(contexts);
     sem_destroy(&b.worker_ended);
     free(b.workers);
 }

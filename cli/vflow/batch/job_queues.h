@@ -16,14 +16,14 @@ typedef struct {
 } vf_job_queues;
 
 /* With one_queue, all jobs queue as VF_LIKELY_FILE. */
-vf_status vf_job_queues_make(const vf_listing *listing, bool one_queue, vf_job_queues *backlog,
+vf_status vf_job_queues_make(const vf_listing *listing, bool one_queue, vf_job_queues *queues,
                              vf_error *err);
-void vf_job_queues_free(vf_job_queues *backlog);
+void vf_job_queues_free(vf_job_queues *queues);
 
 /* Gives a job's index in the listing, or returns false if the queue is empty. */
-bool vf_job_queues_take(vf_job_queues *backlog, vf_liveness queue, size_t *index);
+bool vf_job_queues_take(vf_job_queues *queues, vf_liveness queue, size_t *index);
 
 /* In all the queues. */
-size_t vf_job_queues_size(const vf_job_queues *backlog);
+size_t vf_job_queues_size(const vf_job_queues *queues);
 
 #endif

@@ -11,40 +11,40 @@
 #include "io/directory.h"
 #include "io/name.h"
 
-static void report(const vf_config *config, const vf_listing *listing, const vf_run_totals *tally,
+static void report(const vf_config *config, const vf_listing *listing, const vf_run_totals *totals,
                    bool interrupted)
 {
     if (interrupted && !config->quiet && !listing->is_batch)
         vf_say("%s: interrupted", vf_input_label(listing->jobs[0].name));
-    if (config->stats && tally->report.frames > 0)
-        vf_print_stats(stderr, config, tally);
+    if (config->stats && totals->report.frames > 0)
+        vf_print_stats(stderr, config, totals);
     if (config->quiet)
         return;
     if (listing->is_batch)
-        vf_say_batch_summary(config, tally);
+        vf_say_batch_summary(config, totals);
     else if (config->verbose || vf_console_is_terminal())
-        vf_say_summary(config, tally);
+        vf_say_summary(config, totals);
 }
 
-static int conclude(const vf_command *command, const vf_listing *listing,
-                    const vf_run_totals *tally)
+static int report_and_exit_status(const vf_command *command, const vf_listing *listing,
+                                  const vf_run_totals *totals)
 {
     const bool complete =
-        tally->fates[VF_ENDED_DONE] + tally->fates[VF_ENDED_SKIPPED] == tally->jobs;
+        totals->ends[VF_ENDED_DONE] + totals->ends[VF_ENDED_SKIPPED] == totals->jobs;
     const int signal_number = complete ? 0 : *command->interrupt;
     const bool interrupted = signal_number > 0;
-    if (tally->status != VF_OK && !interrupted)
-        return vf_say_failure(tally->input, tally->status, &tally->err);
+    if (totals->status != VF_OK && !interrupted)
+        return vf_say_failure(totals->input, totals->status, &totals->err);
 
-    report(command->config, listing, tally, interrupted);
+    report(command->config, listing, totals, interrupted);
     if (interrupted)
         return VF_EXIT_SIGNAL + signal_number;
     if (complete)
         return VF_EXIT_DONE;
-    return tally->fates[VF_ENDED_FAILED] == tally->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
+    return totals->ends[VF_ENDED_FAILED] == totals->jobs ? VF_EXIT_FAILED : VF_EXIT_PARTIAL;
 }
 
-/* A batch finds out at once what would fail every job. */
+/* Checks the output directories and the devices first, since a fault there would fail every job. */
 static vf_status prepare_batch(const vf_config *config, vf_context_pool *contexts,
                                vf_directory *directories, vf_error *err)
 {
@@ -58,9 +58,9 @@ static vf_status prepare_batch(const vf_config *config, vf_context_pool *context
     return VF_OK;
 }
 
-static vf_status run_in(const vf_command *command, const vf_job_type *kind, vf_job_queues *backlog,
-                        vf_context_pool *contexts, vf_concurrency width, vf_run_totals *tally,
-                        vf_error *err)
+static vf_status prepare_and_run(const vf_command *command, const vf_job_type *type,
+                                 vf_job_queues *queues, vf_context_pool *contexts,
+                                 vf_concurrency concurrency, vf_run_totals *totals, vf_error *err)
 {
     vf_directory directories[VF_DESTINATIONS];
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
@@ -68,18 +68,19 @@ static vf_status run_in(const vf_command *command, const vf_job_type *kind, vf_j
     const vf_status status = command->listing->is_batch && command->has_work
                                  ? prepare_batch(command->config, contexts, directories, err)
                                  : VF_OK;
-    if (kind->max_per_gpu && !command->config->jobs && vf_context_pool_gpus(contexts))
-        width.seated = vf_min(width.seated, kind->max_per_gpu * vf_context_pool_gpus(contexts));
+    if (type->max_per_gpu && !command->config->jobs && vf_context_pool_gpus(contexts))
+        concurrency.files =
+            vf_min(concurrency.files, type->max_per_gpu * vf_context_pool_gpus(contexts));
     if (status == VF_OK)
-        vf_batch_run(command, kind->run, backlog, contexts, width, tally);
+        vf_batch_run(command, type->run, queues, contexts, concurrency, totals);
     for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
         vf_directory_close(&directories[to]);
     return status;
 }
 
-/* Leaves the pool and the lanes, if it gets them, for the caller to close. */
-static vf_status run_jobs(vf_command *command, const vf_job_type *kind, vf_context_pool **contexts,
-                          vf_run_totals *tally, vf_error *err)
+/* The caller closes the thread pool and the context pool. */
+static vf_status run_jobs(vf_command *command, const vf_job_type *type, vf_context_pool **contexts,
+                          vf_run_totals *totals, vf_error *err)
 {
     const vf_config *config = command->config;
     const bool needs_device =
@@ -87,32 +88,32 @@ static vf_status run_jobs(vf_command *command, const vf_job_type *kind, vf_conte
                               config->decoder == VF_DECODER_NVDEC);
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
     /* --jobs counts live inputs like any others. */
-    vf_job_queues backlog;
-    VF_TRY(vf_job_queues_make(command->listing, config->jobs || !command->has_work, &backlog, err));
-    const vf_concurrency width = vf_batch_concurrency(config, &backlog);
+    vf_job_queues queues;
+    VF_TRY(vf_job_queues_make(command->listing, config->jobs || !command->has_work, &queues, err));
+    const vf_concurrency concurrency = vf_batch_concurrency(config, &queues);
     vf_status status =
-        vf_context_pool_open(config, needs_device, command->pool, width, contexts, err);
+        vf_context_pool_open(config, needs_device, command->pool, concurrency, contexts, err);
     if (status == VF_OK)
-        status = run_in(command, kind, &backlog, *contexts, width, tally, err);
-    vf_job_queues_free(&backlog);
+        status = prepare_and_run(command, type, &queues, *contexts, concurrency, totals, err);
+    vf_job_queues_free(&queues);
     return status;
 }
 
-int vf_run_command(vf_command *command, const vf_job_type *kind)
+int vf_run_command(vf_command *command, const vf_job_type *type)
 {
     const vf_listing *listing = command->listing;
     command->interrupt = vf_catch_signals();
-    vf_run_totals tally = { .jobs = listing->count };
+    vf_run_totals totals = { .jobs = listing->count };
     vf_context_pool *contexts = NULL;
     vf_error err;
-    vf_run_totals_abort(&tally, NULL, kind->open(command, &err), &err);
-    if (tally.status == VF_OK) {
-        vf_run_totals_abort(&tally, NULL, run_jobs(command, kind, &contexts, &tally, &err), &err);
-        if (kind->close)
-            vf_run_totals_abort(&tally, NULL, kind->close(command, &err), &err);
+    vf_run_totals_abort(&totals, NULL, type->open(command, &err), &err);
+    if (totals.status == VF_OK) {
+        vf_run_totals_abort(&totals, NULL, run_jobs(command, type, &contexts, &totals, &err), &err);
+        if (type->close)
+            vf_run_totals_abort(&totals, NULL, type->close(command, &err), &err);
     }
 
-    const int exit_status = conclude(command, listing, &tally);
+    const int exit_status = report_and_exit_status(command, listing, &totals);
     if (contexts && !vf_context_pool_close(contexts))
         _exit(exit_status);
     vf_pool_close(command->pool);

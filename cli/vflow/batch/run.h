@@ -1,10 +1,10 @@
-/* Runs a command from its listing to its last line: the pool, the lanes, the batch, the summary. */
+/* Runs a command: opens the threads and devices, runs the jobs, and prints the summary. */
 #ifndef VF_CLI_VFLOW_BATCH_RUN_H
 #define VF_CLI_VFLOW_BATCH_RUN_H
 
 #include "cli/vflow/job.h"
 
-/* What a program's jobs are. */
+/* How a program runs its jobs: vflow and vflow-denseflow each have one. */
 typedef struct {
     /* Sets has_work, and readies what the jobs share. A failure's message names the file. */
     vf_status (*open)(vf_command *command, vf_error *err);
@@ -14,6 +14,6 @@ typedef struct {
 } vf_job_type;
 
 /* The command starts with its config and its listing. Gives the exit status. */
-int vf_run_command(vf_command *command, const vf_job_type *kind);
+int vf_run_command(vf_command *command, const vf_job_type *type);
 
 #endif

@@ -5,8 +5,9 @@
 
 #include "cli/console.h"
 
-static vf_status print_place(FILE *out, const vf_write_settings *output, vf_destination to,
-                             const vf_listed_job *job, bool terminal, vf_error *err)
+static vf_status print_destination_path(FILE *out, const vf_write_settings *output,
+                                        vf_destination to, const vf_listed_job *job, bool terminal,
+                                        vf_error *err)
 {
     const vf_route route = vf_route_of(output, to);
     if (route == VF_ROUTE_NONE || route == VF_ROUTE_STREAM)
@@ -30,7 +31,7 @@ vf_status vf_print_dry_run(FILE *out, const vf_config *config, const vf_listing 
             vf_say("%s: warning: %s", job->name, job->error);
         vf_write_escaped(out, job->name, terminal);
         for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-            VF_TRY(print_place(out, &config->output, to, job, terminal, err));
+            VF_TRY(print_destination_path(out, &config->output, to, job, terminal, err));
         fputc('\n', out);
     }
     return VF_OK;

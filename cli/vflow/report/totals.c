@@ -3,12 +3,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-static void note_failure(vf_run_totals *tally, const vf_listed_job *job)
+static void note_failure(vf_run_totals *totals, const vf_listed_job *job)
 {
     for (int i = 0; job && i < VF_NAMED_FAILURES; i++) {
-        const vf_listed_job *other = tally->failures[i];
+        const vf_listed_job *other = totals->failures[i];
         if (!other || job < other) {
-            tally->failures[i] = job;
+            totals->failures[i] = job;
             job = other;
         }
     }
@@ -26,45 +26,45 @@ static void add_report(vf_job_report *sum, const vf_job_report *report)
     sum->host_bytes = MAX(sum->host_bytes, report->host_bytes);
 }
 
-void vf_run_totals_add(vf_run_totals *tally, const vf_listed_job *job, vf_job_end fate,
+void vf_run_totals_add(vf_run_totals *totals, const vf_listed_job *job, vf_job_end end,
                        const vf_job_result *result)
 {
-    tally->fates[fate]++;
-    if (fate == VF_ENDED_FAILED)
-        note_failure(tally, job);
-    if (fate == VF_ENDED_SKIPPED)
+    totals->ends[end]++;
+    if (end == VF_ENDED_FAILED)
+        note_failure(totals, job);
+    if (end == VF_ENDED_SKIPPED)
         return;
-    add_report(&tally->report, &result->report);
-    tally->decoding.by_nvdec += result->decoding.by_nvdec;
-    tally->decoding.in_parallel += result->decoding.in_parallel;
+    add_report(&totals->report, &result->report);
+    totals->decoding.by_nvdec += result->decoding.by_nvdec;
+    totals->decoding.in_parallel += result->decoding.in_parallel;
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
-        tally->written[to].files += result->written[to].files;
-        tally->written[to].bytes += result->written[to].bytes;
+        totals->written[to].files += result->written[to].files;
+        totals->written[to].bytes += result->written[to].bytes;
     }
-    tally->finds.detections += result->finds.detections;
-    tally->finds.tracks += result->finds.tracks;
-    tally->finds.events += result->finds.events;
-    tally->finds.rejected += result->finds.rejected;
+    totals->finds.detections += result->finds.detections;
+    totals->finds.tracks += result->finds.tracks;
+    totals->finds.events += result->finds.events;
+    totals->finds.rejected += result->finds.rejected;
     if (result->backend) {
-        tally->device_kind = result->backend->kind;
-        memcpy(tally->device_name, result->backend->name, sizeof tally->device_name);
+        totals->device_kind = result->backend->kind;
+        memcpy(totals->device_name, result->backend->name, sizeof totals->device_name);
     }
 }
 
-void vf_run_totals_abort(vf_run_totals *tally, const char *input, vf_status status,
+void vf_run_totals_abort(vf_run_totals *totals, const char *input, vf_status status,
                          const vf_error *err)
 {
-    if (status == VF_OK || tally->status != VF_OK)
+    if (status == VF_OK || totals->status != VF_OK)
         return;
-    tally->status = status;
-    tally->err = *err;
-    tally->input = input;
+    totals->status = status;
+    totals->err = *err;
+    totals->input = input;
 }
 
-size_t vf_run_totals_ended(const vf_run_totals *tally)
+size_t vf_run_totals_ended(const vf_run_totals *totals)
 {
     size_t ended = 0;
-    for (vf_job_end fate = VF_ENDED_DONE; fate < VF_JOB_ENDS; fate++)
-        ended += tally->fates[fate];
+    for (vf_job_end end = VF_ENDED_DONE; end < VF_JOB_ENDS; end++)
+        ended += totals->ends[end];
     return ended;
 }

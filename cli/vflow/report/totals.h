@@ -1,4 +1,4 @@
-/* What has come of a run's jobs. */
+/* Sums up the results of a run's jobs, for the summary and the exit status. */
 #ifndef VF_CLI_VFLOW_REPORT_TOTALS_H
 #define VF_CLI_VFLOW_REPORT_TOTALS_H
 
@@ -17,8 +17,8 @@ enum { VF_NAMED_FAILURES = 20 };
 
 /* Starts with only `jobs` set. */
 typedef struct {
-    size_t jobs, fates[VF_JOB_ENDS];
-    /* The earliest in the listing, in its order. */
+    size_t jobs, ends[VF_JOB_ENDS];
+    /* The first failed jobs, in the listing's order. */
     const vf_listed_job *failures[VF_NAMED_FAILURES];
 
     vf_decoding decoding;
@@ -36,12 +36,12 @@ typedef struct {
     const char *input;
 } vf_run_totals;
 
-void vf_run_totals_add(vf_run_totals *tally, const vf_listed_job *job, vf_job_end fate,
+void vf_run_totals_add(vf_run_totals *totals, const vf_listed_job *job, vf_job_end end,
                        const vf_job_result *result);
-/* Keeps the first failure. Takes VF_OK. */
-void vf_run_totals_abort(vf_run_totals *tally, const char *input, vf_status status,
+/* Records a failure that ends the run, unless the status is VF_OK or one is recorded already. */
+void vf_run_totals_abort(vf_run_totals *totals, const char *input, vf_status status,
                          const vf_error *err);
 
-size_t vf_run_totals_ended(const vf_run_totals *tally);
+size_t vf_run_totals_ended(const vf_run_totals *totals);
 
 #endif
