@@ -221,6 +221,11 @@ static void follow(const vf_movers *m, track *t, vf_blob *blob, bool has_jumped)
     const int kept = overlap(t->box, blob->box);
     t->is_new_here = is_new || 2 * kept < vf_min(t->box.width * t->box.height,
                                                  blob->box.width * blob->box.height);
+    /* What has run into a clock did not set out when that began to tick. */
+    if (t->changes == FIXTURE_CHANGES && blob->cells > 2 * t->cells) {
+        t->since = m->stamp;
+        t->origin = blob->box;
+    }
     t->box = blob->box;
     t->cells = blob->cells;
     t->activity =

@@ -129,6 +129,20 @@ START_TEST(a_clock_is_static_again_once_someone_has_passed_over_it)
 }
 END_TEST
 
+START_TEST(what_enters_through_a_clock_sets_out_then)
+{
+    camera c = camera_at(10);
+    for (int i = 0; i < 25; i++) {
+        vf_blob digit = blob_in((vf_rect){ 100, 0, 10, 16 }, i % 10 == 0);
+        film(&c, &digit, 1);
+    }
+    const vf_blob car = film_box(&c, (vf_rect){ 80, 0, 70, 50 });
+    ck_assert_int_eq(car.state, VF_BLOB_MOVER);
+    ck_assert_int_eq(car.since.number, 25);
+    vf_movers_close(c.movers);
+}
+END_TEST
+
 static const struct {
     vf_size size;
     float swing;
@@ -181,6 +195,7 @@ TEST_CASE(movers)
     tcase_add_test(tests, a_clock_is_static_again_once_someone_has_passed_over_it);
     tcase_add_loop_test(tests, what_is_large_moves_at_once_unless_the_light_could_explain_it, 0,
                         COUNT(appearances));
+    tcase_add_test(tests, what_enters_through_a_clock_sets_out_then);
     tcase_add_test(tests, a_highlight_that_fades_does_not_move);
     tcase_add_test(tests, blobs_too_many_to_follow_count_as_movers);
 }
