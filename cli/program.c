@@ -41,7 +41,7 @@ int vf_flush_stdout(void)
     return VF_EXIT_FAILED;
 }
 
-int vf_inform(void (*print)(FILE *out))
+int vf_print_to_stdout(void (*print)(FILE *out))
 {
     print(stdout);
     return vf_flush_stdout();

@@ -17,7 +17,7 @@ void vf_program_begin(const char *name);
 
 int vf_flush_stdout(void);
 /* Prints to standard output. */
-int vf_inform(void (*print)(FILE *out));
+int vf_print_to_stdout(void (*print)(FILE *out));
 /* Says the one line of a failure. The input may be NULL. */
 int vf_say_failure(const char *input, vf_status status, const vf_error *err);
 

@@ -45,7 +45,7 @@ static void append_time_left(char *line, int width, double seconds)
 void vf_progress_begin(vf_progress *progress, int64_t total)
 {
     progress->done = 0;
-    progress->passed = 0;
+    progress->skipped = 0;
     progress->total = total;
     progress->began = vf_now();
 }
@@ -54,7 +54,7 @@ void vf_progress_line(const vf_progress *progress, double now, int width,
                       char line[VF_PROGRESS_SIZE])
 {
     const int64_t analysed = progress->done, total = progress->total;
-    const int64_t done = MAX(progress->passed + analysed, 1);
+    const int64_t done = MAX(progress->skipped + analysed, 1);
     /* Passing over frames is quick, so it sets the pace only while it lasts. */
     const double seconds = now - progress->began,
                  rate = (double)(analysed ? analysed : done) / seconds;
@@ -87,7 +87,7 @@ void vf_batch_progress_add(vf_batch_progress *batch, const vf_progress *job)
     const int64_t done = job->done, total = job->total;
     batch->frames += done;
     if (total > 0)
-        batch->under_way += (double)MIN(job->passed + done, total) / (double)total;
+        batch->under_way += (double)MIN(job->skipped + done, total) / (double)total;
 }
 
 void vf_batch_progress_line(const vf_batch_progress *batch, double now, int width,

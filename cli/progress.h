@@ -11,8 +11,8 @@ enum { VF_PROGRESS_SIZE = 128 };
 typedef struct {
     _Atomic int64_t total; /* frames expected; 0 if unknown */
     _Atomic int64_t done;
-    _Atomic int64_t passed; /* over, since an earlier run did them */
-    _Atomic double began;   /* by vf_now() */
+    _Atomic int64_t skipped; /* over, since an earlier run did them */
+    _Atomic double began;    /* by vf_now() */
 } vf_progress;
 
 void vf_progress_begin(vf_progress *progress, int64_t total);

@@ -85,17 +85,17 @@ const atomic_int *vf_signal_deadline(void)
     return &past_deadline;
 }
 
-void vf_give_up(void)
+void vf_abort_jobs(void)
 {
-    atomic_compare_exchange_strong(&caught, &(int){ 0 }, VF_GIVING_UP);
+    atomic_compare_exchange_strong(&caught, &(int){ 0 }, VF_ABORTED);
 }
 
-bool vf_nudge_is_due(void)
+bool vf_wakeup_is_due(void)
 {
     return atomic_exchange(&nudge_due, false);
 }
 
-void vf_nudge(pthread_t thread)
+void vf_wake_thread(pthread_t thread)
 {
     pthread_kill(thread, SIGURG);
 }

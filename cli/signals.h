@@ -18,14 +18,14 @@ const atomic_int *vf_catch_signals(void);
  * what would otherwise be lost. */
 const atomic_int *vf_signal_deadline(void);
 
-/* Stops the jobs without a signal, by leaving VF_GIVING_UP in the flag. */
-enum { VF_GIVING_UP = -1 };
-void vf_give_up(void);
+/* Stops the jobs without a signal, by leaving VF_ABORTED in the flag. */
+enum { VF_ABORTED = -1 };
+void vf_abort_jobs(void);
 
 /* A nudge makes the system call that a thread is blocked in fail with EINTR. After a signal the
  * main thread is nudged a few times a second, and passes each nudge on to the threads that write.
  */
-bool vf_nudge_is_due(void);
-void vf_nudge(pthread_t thread);
+bool vf_wakeup_is_due(void);
+void vf_wake_thread(pthread_t thread);
 
 #endif

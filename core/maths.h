@@ -83,7 +83,7 @@ VF_PIXEL int vf_reflect(int index, int count)
 
 /* a / b and sqrtf(a), to the bit, where b is from 1e-15 to 1e15 and a is that or 0. A GPU's own
  * take these steps too, but branch to far slower code for the rest, and for 0. */
-VF_PIXEL float vf_tame_quotient(float a, float b)
+VF_PIXEL float vf_fast_divide(float a, float b)
 {
 #ifdef __CUDA_ARCH__
     float guess;
@@ -95,7 +95,7 @@ VF_PIXEL float vf_tame_quotient(float a, float b)
 #endif
 }
 
-VF_PIXEL float vf_tame_root(float a)
+VF_PIXEL float vf_fast_sqrt(float a)
 {
 #ifdef __CUDA_ARCH__
     float inverse;

@@ -24,12 +24,12 @@ static size_t slips_between(const char *a, size_t a_length, const char *b, size_
     return slips[a_length][b_length];
 }
 
-size_t vf_misspelling(const char *typed, size_t length, const char *name)
+size_t vf_typo_distance(const char *typed, size_t length, const char *name)
 {
     if (length == 0 || length > LONGEST)
-        return VF_UNLIKE;
+        return VF_TOO_DIFFERENT;
     if (length > 1 && strncmp(name, typed, length) == 0)
         return 0;
     const size_t slips = slips_between(typed, length, name, strnlen(name, LONGEST));
-    return slips <= length / 3 * SLIP ? slips : VF_UNLIKE;
+    return slips <= length / 3 * SLIP ? slips : VF_TOO_DIFFERENT;
 }

@@ -4,10 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define VF_UNLIKE SIZE_MAX
+#define VF_TOO_DIFFERENT SIZE_MAX
 
-/* How badly the first length bytes of typed misspell name: 0 if they abbreviate it, and VF_UNLIKE
- * if it is too far off to suggest. */
-size_t vf_misspelling(const char *typed, size_t length, const char *name);
+/* How badly the first length bytes of typed misspell name: 0 if they abbreviate it, and
+ * VF_TOO_DIFFERENT if it is too far off to suggest. */
+size_t vf_typo_distance(const char *typed, size_t length, const char *name);
 
 #endif

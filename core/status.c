@@ -9,7 +9,7 @@ vf_status vf_fail(vf_error *err, vf_status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    err->lasting = err->damaged = false;
+    err->ends_batch = err->damaged = false;
     return status;
 }
 
@@ -19,7 +19,7 @@ vf_status vf_fail_damaged(vf_error *err, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(err->message, sizeof err->message, format, arguments);
     va_end(arguments);
-    err->lasting = false;
+    err->ends_batch = false;
     err->damaged = true;
     return VF_ERR_INPUT;
 }

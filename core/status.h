@@ -19,8 +19,9 @@ typedef enum {
  * the others leave the input's name to whoever reports them. Names are raw bytes. */
 typedef struct {
     char message[1024];
-    bool lasting; /* ends a batch, as a full disk or unwritable records do; vf_fail() clears it */
-    bool damaged; /* see vf_fail_damaged(); vf_fail() clears it */
+    bool
+        ends_batch; /* ends a batch, as a full disk or unwritable records do; vf_fail() clears it */
+    bool damaged;   /* see vf_fail_damaged(); vf_fail() clears it */
 } vf_error;
 
 /* Formats the reason into err and returns status. */

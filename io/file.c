@@ -111,7 +111,7 @@ vf_status vf_file_status(const char *name, int error, vf_error *err)
     const char *cause = error == EWOULDBLOCK ? "another vflow is writing there" : strerror(error);
     const vf_status status =
         vf_fail(err, error == EPIPE ? VF_ERR_CLOSED_PIPE : VF_ERR_OUTPUT, "%s: %s", name, cause);
-    err->lasting = error == EPIPE || error == ENOSPC || error == EDQUOT || error == EROFS;
+    err->ends_batch = error == EPIPE || error == ENOSPC || error == EDQUOT || error == EROFS;
     return status;
 }
 

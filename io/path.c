@@ -40,7 +40,7 @@ char *vf_path_join(const char *directory, const char *name)
     return asprintf(&path, "%s%s%s", directory, joint(directory, name), name) < 0 ? NULL : path;
 }
 
-char *vf_trail_of(const char *base, const char *path)
+char *vf_path_normalise(const char *base, const char *path)
 {
     char *trail = vf_path_join(*path == '/' ? "" : base, path);
     if (!trail)

@@ -29,7 +29,7 @@ char *vf_path_join(const char *directory, const char *name);
 
 /* A trail is a path with no slash at either end and no part that is empty, "." or "..".
  * This one leads from the directory base to path, whose ".." never climbs above "/". */
-char *vf_trail_of(const char *base, const char *path);
+char *vf_path_normalise(const char *base, const char *path);
 
 /* The rest return parts of their argument. */
 

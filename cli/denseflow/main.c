@@ -39,6 +39,6 @@ int main(int argc, char **argv)
         if (vf_denseflow_ignores(*words))
             vf_say("warning: ignoring the unknown option '%s'", *words);
     if (config.run.help)
-        return vf_inform(vf_print_denseflow_help);
-    return config.run.version ? vf_inform(print_version) : run(&config);
+        return vf_print_to_stdout(vf_print_denseflow_help);
+    return config.run.version ? vf_print_to_stdout(print_version) : run(&config);
 }

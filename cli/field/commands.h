@@ -2,9 +2,9 @@
 #ifndef VF_CLI_FIELD_COMMANDS_H
 #define VF_CLI_FIELD_COMMANDS_H
 
-#include "cli/field/task.h"
+#include "cli/field/batch.h"
 
-vf_status vf_convert_fields(vf_task *task, vf_error *err);
-vf_status vf_compare_fields(vf_task *task, vf_error *err);
+vf_status vf_convert_fields(vf_field_batch *task, vf_error *err);
+vf_status vf_compare_fields(vf_field_batch *task, vf_error *err);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
 } pair;
 
 typedef struct {
-    vf_task *task;
+    vf_field_batch *task;
     pair *pairs;
     size_t count;
     vf_scores scores;
@@ -118,7 +118,7 @@ static vf_status find_pairs(comparison *c, vf_error *err)
 
 static vf_status score_all(comparison *c, vf_error *err)
 {
-    vf_task *task = c->task;
+    vf_field_batch *task = c->task;
     const bool several = !is_one_field(&task->flows) && !is_one_field(&task->truths);
     VF_TRY(find_pairs(c, err));
     if (task->config->output) {
@@ -130,7 +130,7 @@ static vf_status score_all(comparison *c, vf_error *err)
     return task->done && several ? vf_scores_finish(&c->scores, err) : VF_OK;
 }
 
-vf_status vf_compare_fields(vf_task *task, vf_error *err)
+vf_status vf_compare_fields(vf_field_batch *task, vf_error *err)
 {
     VF_TRY(vf_task_list(task, task->config->flow, &task->flows, err));
     VF_TRY(vf_task_list(task, task->config->truth, &task->truths, err));

@@ -53,7 +53,8 @@ static void write_field(vf_file *file, const void *content)
     }
 }
 
-static vf_status save(const vf_task *task, const conversion *c, const char *path, vf_error *err)
+static vf_status save(const vf_field_batch *task, const conversion *c, const char *path,
+                      vf_error *err)
 {
     VF_TRY(vf_task_write(task, path, write_field, c, err));
     const size_t excess = c->config->format == VF_FIELD_KITTI ? vf_kitti_excess(c->field) : 0;
@@ -65,7 +66,7 @@ static vf_status save(const vf_task *task, const conversion *c, const char *path
 
 static vf_status convert(void *context, size_t i, vf_error *err)
 {
-    const vf_task *task = context;
+    const vf_field_batch *task = context;
     const vf_listed_field *listed = &task->flows.fields[i];
     const vf_path path = vf_task_output(task, listed);
     conversion c = { .config = task->config };
@@ -76,7 +77,7 @@ static vf_status convert(void *context, size_t i, vf_error *err)
     return status;
 }
 
-static void report(const vf_task *task)
+static void report(const vf_field_batch *task)
 {
     const vf_field_config *config = task->config;
     const bool paints = config->format == VF_FIELD_COLOR;
@@ -88,7 +89,7 @@ static void report(const vf_task *task)
                unasked ? "; for a PNG that keeps the values, add --format kitti" : "");
 }
 
-vf_status vf_convert_fields(vf_task *task, vf_error *err)
+vf_status vf_convert_fields(vf_field_batch *task, vf_error *err)
 {
     const vf_field_list *list = &task->flows;
     VF_TRY(vf_task_list(task, task->config->flow, &task->flows, err));

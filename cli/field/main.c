@@ -5,7 +5,7 @@
 
 static int run(const vf_field_config *config)
 {
-    vf_task task = { .config = config };
+    vf_field_batch task = { .config = config };
     vf_error err;
     vf_exit_on_signals(config->quiet);
     const vf_status status =
@@ -33,6 +33,6 @@ int main(int argc, char **argv)
     if (status != VF_OK)
         return vf_say_failure(NULL, status, &err);
     if (config.help)
-        return vf_inform(vf_print_field_help);
-    return config.version ? vf_inform(print_version) : run(&config);
+        return vf_print_to_stdout(vf_print_field_help);
+    return config.version ? vf_print_to_stdout(print_version) : run(&config);
 }

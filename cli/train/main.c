@@ -107,6 +107,6 @@ int main(int argc, char **argv)
     if (status != VF_OK)
         return vf_say_failure(NULL, status, &err);
     if (config.help)
-        return vf_inform(vf_print_train_help);
-    return config.version ? vf_inform(print_version) : run(&config);
+        return vf_print_to_stdout(vf_print_train_help);
+    return config.version ? vf_print_to_stdout(print_version) : run(&config);
 }

@@ -5,7 +5,7 @@
 #include "io/file.h"
 #include "io/labels/labels.h"
 #include "io/model/model.h"
-#include "io/whole.h"
+#include "io/store/save.h"
 
 static vf_status open_labels(const vf_train_config *config, const char *path, vf_images **images,
                              vf_error *err)
@@ -71,7 +71,7 @@ static vf_status protect_inputs(const vf_train_config *config, const vf_material
         includes(material->positives, output) || includes(material->negatives, output) ||
         includes(material->test, output))
         return vf_fail(err, VF_ERR_USAGE, "%s: --output would replace this input", output);
-    if (!config->overwrite && vf_whole_would_replace(output) && !vf_model_is_native(output))
+    if (!config->overwrite && vf_save_would_replace(output) && !vf_model_is_native(output))
         return vf_fail(err, VF_ERR_USAGE,
                        "%s: exists and is not a vflow model; give --overwrite to replace it",
                        output);
@@ -82,7 +82,7 @@ vf_status vf_material_open(const vf_train_config *config, vf_material *material,
 {
     *material = (vf_material){ 0 };
     if (config->output)
-        VF_TRY(vf_whole_check(config->output, err));
+        VF_TRY(vf_save_check(config->output, err));
     VF_TRY(open_labels(config, config->labels, &material->positives, err));
     VF_TRY(open_labels(config, config->test, &material->test, err));
     VF_TRY(refuse_idle_options(config, material, err));

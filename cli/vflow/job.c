@@ -99,7 +99,7 @@ static vf_status run_pipeline(job_state *job, vf_error *err)
     const int sink_count = vf_job_writer_sinks(job->output, sinks);
     job->base.earlier_tracks = (int)MIN(vf_job_writer_earlier(job->output).tracks, INT_MAX);
     job->resumed = vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
-                                        &job->base.order->progress->passed);
+                                        &job->base.order->progress->skipped);
     return vf_job_run_pipeline(&job->base, &job->resumed.source, sinks, sink_count, err);
 }
 
@@ -175,7 +175,7 @@ void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_res
 
     vf_error err;
     const vf_status recorded = record_outcome(&job, &err);
-    if (recorded != VF_OK && (result->status == VF_OK || err.lasting)) {
+    if (recorded != VF_OK && (result->status == VF_OK || err.ends_batch)) {
         result->status = recorded;
         result->err = err;
     }

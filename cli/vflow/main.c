@@ -44,15 +44,15 @@ static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err
 static int obey(vf_config *config)
 {
     if (config->help)
-        return vf_inform(vf_print_help);
+        return vf_print_to_stdout(vf_print_help);
     if (config->short_help)
-        return vf_inform(vf_print_short_help);
+        return vf_print_to_stdout(vf_print_short_help);
     if (config->version)
-        return vf_inform(vf_print_version);
+        return vf_print_to_stdout(vf_print_version);
     if (config->list_maps)
-        return vf_inform(vf_print_maps);
+        return vf_print_to_stdout(vf_print_maps);
     if (config->list_devices)
-        return vf_inform(vf_print_devices);
+        return vf_print_to_stdout(vf_print_devices);
 
     vf_listing listing;
     vf_error err;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 #include "io/labels/unicode.h"
 
 enum { MOST_LISTED = 10 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/maths.h"
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 
 typedef struct {
     vf_sheet *sheet;

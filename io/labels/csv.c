@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/labels/annotations.h"
 #include "io/labels/columns.h"
-#include "io/labels/sheet.h"
 
 #define EXPECTED_HEADER "expected a header such as image,x,y,w,h or filename,xmin,ymin,xmax,ymax"
 

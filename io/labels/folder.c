@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 #include "io/listing/names.h"
 #include "io/listing/search.h"
 #include "io/path.h"
@@ -25,7 +25,8 @@ vf_status vf_sheet_folder(const char *folder, vf_sheet *sheet, vf_error *err)
 {
     static const char nowhere[] = "";
     vf_found found = { 0 };
-    vf_status status = vf_search(&found, folder, (vf_place){ nowhere, nowhere, 0 }, err);
+    vf_status status =
+        vf_search_directory(&found, folder, (vf_folder_spec){ nowhere, nowhere, 0 }, err);
     for (int i = 0; status == VF_OK && i < found.count; i++)
         status = take_job(sheet, &found.jobs[i].job, err);
     vf_found_free(&found);

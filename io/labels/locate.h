@@ -2,7 +2,7 @@
 #ifndef VF_IO_LABELS_LOCATE_H
 #define VF_IO_LABELS_LOCATE_H
 
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 
 /* Turns each name into a path from `folder`. If no file is there, it takes the one image below
  * `searched` whose path ends as the name does, or with whose path the name ends, whatever the case

@@ -2,8 +2,8 @@
 #ifndef VF_IO_LABELS_READ_H
 #define VF_IO_LABELS_READ_H
 
+#include "io/labels/annotations.h"
 #include "io/labels/labels.h"
-#include "io/labels/sheet.h"
 
 /* The names of the sheet's images are paths afterwards. Crops have no boxes yet. */
 vf_status vf_labels_read(const vf_labels_request *request, vf_sheet *sheet, bool *are_crops,

@@ -2,7 +2,7 @@
 #ifndef VF_IO_LABELS_YOLO_H
 #define VF_IO_LABELS_YOLO_H
 
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 #include "io/labels/yolo_names.h"
 #include "io/path.h"
 

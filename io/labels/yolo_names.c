@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/model/outline.h"
+#include "io/model/parse_tree.h"
 #include "io/path.h"
 
 enum { MAX_MEBIBYTES = 4 };
@@ -47,7 +47,7 @@ static void take_settings(const vf_node *root, vf_yolo_classes *classes)
 
 static vf_status read_yaml(vf_document document, vf_yolo_classes *classes, vf_error *err)
 {
-    vf_outline yaml;
+    vf_parse_tree yaml;
     const vf_status status = vf_outline_parse(document, &yaml, err);
     if (status == VF_OK && yaml.count)
         take_settings(yaml.nodes, classes);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/listing/layout.h"
+#include "io/listing/folders.h"
 #include "io/listing/list.h"
 #include "io/listing/named.h"
 #include "io/name.h"
@@ -25,7 +25,7 @@ static vf_status deal(vf_found *found, vf_shard shard, vf_error *err)
     vf_found_job **sorted = calloc((size_t)found->count, sizeof(vf_found_job *));
     if (!sorted)
         return vf_fail_memory(err);
-    const vf_status status = vf_layout(found, sorted, err);
+    const vf_status status = vf_assign_folders(found, sorted, err);
     for (int i = 0; status == VF_OK && i < found->count; i++)
         if (i % shard.count == shard.index)
             sorted[i]->job.folder = sorted[i]->folder;

@@ -41,7 +41,8 @@ static vf_status trail_below_root(finder *f, const char *name, bool is_directory
     const char *below = vf_path_below(f->root_trail, *trail);
     if (!below && realpath(is_directory ? name : parent.text, real) &&
         (below = vf_path_below(f->real_root, real))) {
-        below = vf_found_keep(f->found, vf_trail_of(below, is_directory ? "" : vf_path_last(name)));
+        below = vf_found_keep(f->found,
+                              vf_path_normalise(below, is_directory ? "" : vf_path_last(name)));
         if (!below)
             return vf_fail_memory(err);
     }
@@ -51,23 +52,23 @@ static vf_status trail_below_root(finder *f, const char *name, bool is_directory
     return VF_OK;
 }
 
-static vf_status place_of(finder *f, const char *name, bool is_directory, vf_place *place,
+static vf_status place_of(finder *f, const char *name, bool is_directory, vf_folder_spec *place,
                           vf_error *err)
 {
-    const char *trail = vf_found_keep(f->found, vf_trail_of(f->here, name));
+    const char *trail = vf_found_keep(f->found, vf_path_normalise(f->here, name));
     if (!trail)
         return vf_fail_memory(err);
     if (f->root_trail)
         VF_TRY(trail_below_root(f, name, is_directory, &trail, err));
-    *place = is_directory ? (vf_place){ trail, strchr(trail, '\0'), 0 }
-                          : (vf_place){ trail, vf_path_extension(trail), 1 };
+    *place = is_directory ? (vf_folder_spec){ trail, strchr(trail, '\0'), 0 }
+                          : (vf_folder_spec){ trail, vf_path_extension(trail), 1 };
     if (f->root_trail)
         place->parts = ALL_PARTS;
     return VF_OK;
 }
 
-static vf_status add_once(finder *f, const char *name, const struct stat *directory, vf_place place,
-                          vf_error *err)
+static vf_status add_once(finder *f, const char *name, const struct stat *directory,
+                          vf_folder_spec place, vf_error *err)
 {
     bool is_new;
     const char *entry = directory == &nowhere ? name : vf_path_last(name);
@@ -75,7 +76,7 @@ static vf_status add_once(finder *f, const char *name, const struct stat *direct
     return is_new ? vf_found_add(f->found, (vf_listed_job){ .name = name }, place, err) : VF_OK;
 }
 
-static vf_status add_file(finder *f, const char *name, vf_place place, vf_error *err)
+static vf_status add_file(finder *f, const char *name, vf_folder_spec place, vf_error *err)
 {
     const vf_path parent = vf_path_parent(name);
     struct stat directory;
@@ -84,7 +85,7 @@ static vf_status add_file(finder *f, const char *name, vf_place place, vf_error 
 }
 
 /* frames/%05d.png is better called frames than %05d. */
-static vf_status add_pattern(finder *f, const char *name, vf_place place, vf_error *err)
+static vf_status add_pattern(finder *f, const char *name, vf_folder_spec place, vf_error *err)
 {
     const char *slash = strrchr(place.trail, '/');
     if (slash && !f->root_trail)
@@ -93,7 +94,7 @@ static vf_status add_pattern(finder *f, const char *name, vf_place place, vf_err
 }
 
 /* The job is named after its first image. An image may well be given twice. */
-static vf_status add_image(finder *f, const char *name, vf_place place, vf_error *err)
+static vf_status add_image(finder *f, const char *name, vf_folder_spec place, vf_error *err)
 {
     if (!VF_APPEND(f->images, f->image_count, name))
         return vf_fail_memory(err);
@@ -105,11 +106,12 @@ static vf_status add_image(finder *f, const char *name, vf_place place, vf_error
 
 static vf_status add_url(finder *f, const char *url, vf_error *err)
 {
-    const char *trail = vf_found_keep(f->found, vf_trail_of_url(url));
+    const char *trail = vf_found_keep(f->found, vf_path_of_url(url));
     if (!trail)
         return vf_fail_memory(err);
     const bool is_host = !strchr(trail, '/');
-    const vf_place place = { trail, is_host ? strchr(trail, '\0') : vf_path_extension(trail), 1 };
+    const vf_folder_spec place = { trail, is_host ? strchr(trail, '\0') : vf_path_extension(trail),
+                                   1 };
     return add_once(f, url, &nowhere, place, err);
 }
 
@@ -126,7 +128,7 @@ static vf_status add_stdin(finder *f, const char *name, vf_error *err)
 {
     static const char trail[] = "stdin";
     VF_TRY(claim_stdin(f, err));
-    return add_once(f, name, &nowhere, (vf_place){ trail, strchr(trail, '\0'), 1 }, err);
+    return add_once(f, name, &nowhere, (vf_folder_spec){ trail, strchr(trail, '\0'), 1 }, err);
 }
 
 static vf_status add_name(finder *f, const char *name, vf_error *err)
@@ -137,11 +139,11 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
         return add_url(f, name, err);
 
     const bool is_directory = vf_is_directory(name);
-    vf_place place = { "", "", 0 };
+    vf_folder_spec place = { "", "", 0 };
     VF_TRY(place_of(f, name, is_directory, &place, err));
     f->searched |= is_directory;
     if (is_directory)
-        return vf_search(f->found, name, place, err);
+        return vf_search_directory(f->found, name, place, err);
     if (vf_is_pattern(name))
         return add_pattern(f, name, place, err);
     if (vf_media_of_file(name) == VF_MEDIA_IMAGE)
@@ -170,7 +172,7 @@ static vf_status find_root(finder *f, const char *root, vf_error *err)
     if (!exists || !S_ISDIR(about.st_mode))
         return vf_fail(err, VF_ERR_USAGE, "--root %s: %s", root,
                        strerror(exists ? ENOTDIR : errno));
-    f->root_trail = vf_found_keep(f->found, vf_trail_of(f->here, root));
+    f->root_trail = vf_found_keep(f->found, vf_path_normalise(f->here, root));
     return f->root_trail ? VF_OK : vf_fail_memory(err);
 }
 

@@ -2,7 +2,7 @@
 #ifndef VF_IO_LISTING_NAMED_H
 #define VF_IO_LISTING_NAMED_H
 
-#include "io/listing/found.h"
+#include "io/listing/builder.h"
 
 /* Adds the jobs of the request's names and then of its list, in that order. Sets *only_direct
  * unless there is a list or a directory. */

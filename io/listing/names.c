@@ -77,7 +77,7 @@ bool vf_is_output_name(const char *name)
            vf_is_temporary(name, &(vf_name){ 0 });
 }
 
-bool vf_is_telltale_name(const char *name)
+bool vf_is_distinctive_output_name(const char *name)
 {
     const vf_kind *kind = kind_called(name);
     return kind && !kind->has_common_name;
@@ -92,7 +92,7 @@ static char *address_in(char *url)
     return at ? at + 1 : address;
 }
 
-char *vf_trail_of_url(const char *url)
+char *vf_path_of_url(const char *url)
 {
     enum { LONGEST_PART = 200 };
     static const char harmless[] =
@@ -108,7 +108,7 @@ char *vf_trail_of_url(const char *url)
             *out++ = (char)(strchr(harmless, *c) ? *c : '_');
     }
     *out = '\0';
-    char *trail = vf_trail_of("", text);
+    char *trail = vf_path_normalise("", text);
     free(text);
     if (!trail || *trail)
         return trail;

@@ -17,10 +17,10 @@ bool vf_is_system_folder_name(const char *name);
 /* Whether vflow, with some settings, writes a file of this name into a job's folder. */
 bool vf_is_output_name(const char *name);
 /* Whether it is that of a result, and unlike frame_000000.png not one that people also use. */
-bool vf_is_telltale_name(const char *name);
+bool vf_is_distinctive_output_name(const char *name);
 
 /* A trail of the URL's host and path, in harmless characters and without password or query. The
  * caller frees it; NULL without memory. */
-char *vf_trail_of_url(const char *url);
+char *vf_path_of_url(const char *url);
 
 #endif

@@ -17,7 +17,7 @@
 /* A file or directory on the way. */
 typedef struct {
     const char *path;
-    vf_place place;
+    vf_folder_spec place;
 } node;
 
 typedef struct {
@@ -57,8 +57,8 @@ static vf_status step_to(search *s, const folder *f, const char *name, node *chi
 
 static bool is_result(const folder *f, const char *name)
 {
-    return f->holds_results &&
-           (vf_is_telltale_name(name) || (f->manifest && vf_manifest_owner(f->manifest, name)));
+    return f->holds_results && (vf_is_distinctive_output_name(name) ||
+                                (f->manifest && vf_manifest_owner(f->manifest, name)));
 }
 
 /* error is why the file cannot be reached, or 0. */
@@ -217,7 +217,8 @@ static vf_status search_directory(search *s, node at, const char *real_path, vf_
     return is_new ? read_folder(s, &f, err) : VF_OK;
 }
 
-vf_status vf_search(vf_found *found, const char *path, vf_place place, vf_error *err)
+vf_status vf_search_directory(vf_found *found, const char *path, vf_folder_spec place,
+                              vf_error *err)
 {
     search s = { .found = found };
     vf_status status = search_directory(&s, (node){ path, place }, realpath(path, s.top), err);

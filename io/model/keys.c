@@ -12,7 +12,7 @@ static const double MAX_MAGNITUDE = 1e9;
 static const float MIN_SIGMA = 0.01F;
 enum { MIN_OBJECT = 4, MIN_HEIGHT = 8, QUOTED = 40 };
 
-vf_status vf_key_find(const vf_outline *file, const vf_node *parent, const char *name,
+vf_status vf_key_find(const vf_parse_tree *file, const vf_node *parent, const char *name,
                       vf_node **node, vf_error *err)
 {
     *node = vf_node_child(parent, name);
@@ -73,7 +73,7 @@ static const char *parse_number(const char *word, vf_key_type type, void *number
     return fabsf(value) <= MAX_MAGNITUDE ? end : NULL;
 }
 
-static vf_status read_words(const vf_outline *file, const vf_node *node, vf_key_type type,
+static vf_status read_words(const vf_parse_tree *file, const vf_node *node, vf_key_type type,
                             void *numbers, int *done, vf_error *err)
 {
     for (size_t at = 0; at < node->length; at++) {
@@ -91,8 +91,8 @@ static vf_status read_words(const vf_outline *file, const vf_node *node, vf_key_
     return VF_OK;
 }
 
-vf_status vf_node_read_numbers(const vf_outline *file, vf_node *node, vf_key_type type, int count,
-                               void *numbers, vf_error *err)
+vf_status vf_node_read_numbers(const vf_parse_tree *file, vf_node *node, vf_key_type type,
+                               int count, void *numbers, vf_error *err)
 {
     for (const vf_node *item = node->first; item; item = item->next)
         if (item->key || item->first)
@@ -111,7 +111,7 @@ vf_status vf_node_read_numbers(const vf_outline *file, vf_node *node, vf_key_typ
 
 /* Other values. */
 
-static vf_status read_flag(const vf_outline *file, const vf_node *node, const char *text,
+static vf_status read_flag(const vf_parse_tree *file, const vf_node *node, const char *text,
                            bool *flag, vf_error *err)
 {
     *flag = strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
@@ -120,7 +120,7 @@ static vf_status read_flag(const vf_outline *file, const vf_node *node, const ch
     return vf_refuse(err, file->name, node->line, "%s: expected true, false, 1 or 0", node->key);
 }
 
-static vf_status read_norm(const vf_outline *file, const vf_node *node, const char *text,
+static vf_status read_norm(const vf_parse_tree *file, const vf_node *node, const char *text,
                            vf_norm *norm, vf_error *err)
 {
     for (*norm = 0; vf_norm_names[*norm]; (*norm)++)
@@ -129,7 +129,7 @@ static vf_status read_norm(const vf_outline *file, const vf_node *node, const ch
     return vf_refuse(err, file->name, node->line, "%s: expected l2-hys, l2 or l1", node->key);
 }
 
-static vf_status read_key(const vf_outline *file, vf_node *node, const vf_key *key, void *member,
+static vf_status read_key(const vf_parse_tree *file, vf_node *node, const vf_key *key, void *member,
                           vf_error *err)
 {
     const char *text = node->length && strlen(node->text) == node->length ? node->text : "";
@@ -149,7 +149,7 @@ static vf_status read_key(const vf_outline *file, vf_node *node, const vf_key *k
     }
 }
 
-vf_status vf_keys_read(const vf_outline *file, const vf_node *parent, const vf_key *keys,
+vf_status vf_keys_read(const vf_parse_tree *file, const vf_node *parent, const vf_key *keys,
                        vf_model *model, vf_error *err)
 {
     for (const vf_key *key = keys; key->name; key++) {
@@ -162,7 +162,7 @@ vf_status vf_keys_read(const vf_outline *file, const vf_node *parent, const vf_k
 
 /* Checks. */
 
-static int line_of(const vf_outline *file, const void *member, const vf_node *otherwise)
+static int line_of(const vf_parse_tree *file, const void *member, const vf_node *otherwise)
 {
     for (int i = 0; i < file->count; i++)
         if (file->nodes[i].target == member)
@@ -170,7 +170,7 @@ static int line_of(const vf_outline *file, const void *member, const vf_node *ot
     return otherwise->line;
 }
 
-vf_status vf_keys_check_hog(const vf_outline *file, const vf_node *otherwise, const vf_hog *hog,
+vf_status vf_keys_check_hog(const vf_parse_tree *file, const vf_node *otherwise, const vf_hog *hog,
                             bool with_trees, vf_error *err)
 {
     const void *culprit;
@@ -187,7 +187,7 @@ static bool lies_within(float start, float length, int side)
     return start >= 0 && length >= MIN_OBJECT && start + length <= (float)side;
 }
 
-vf_status vf_keys_check_object(const vf_outline *file, const vf_node *otherwise,
+vf_status vf_keys_check_object(const vf_parse_tree *file, const vf_node *otherwise,
                                const vf_model *model, vf_error *err)
 {
     const vf_box object = model->object;

@@ -31,7 +31,7 @@ vf_status vf_model_check_label(const char *label, vf_error *err)
                          VF_MAX_LABEL);
 }
 
-static vf_status read_outline(const vf_outline *file, vf_model *model, vf_error *err)
+static vf_status read_outline(const vf_parse_tree *file, vf_model *model, vf_error *err)
 {
     const vf_node *top = file->nodes;
     if (vf_node_child(top, VF_MODEL_FORMAT_KEY))
@@ -46,7 +46,7 @@ vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_mo
                          vf_error *err)
 {
     *model = (vf_model){ 0 };
-    vf_outline file;
+    vf_parse_tree file;
     vf_status status = vf_outline_parse((vf_document){ name, bytes, size }, &file, err);
     if (status == VF_OK)
         status = file.count ? read_outline(&file, model, err)

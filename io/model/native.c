@@ -41,7 +41,7 @@ const vf_key vf_svm_keys[] = {
     { 0 },
 };
 
-static vf_status check_format(const vf_outline *file, vf_error *err)
+static vf_status check_format(const vf_parse_tree *file, vf_error *err)
 {
     vf_node *node;
     int format;
@@ -73,7 +73,7 @@ static bool take_short(const int **next, int16_t *value)
     return *value == *(*next)++;
 }
 
-static vf_status read_tree(const vf_outline *file, vf_node *node, vf_size window, vf_tree *tree,
+static vf_status read_tree(const vf_parse_tree *file, vf_node *node, vf_size window, vf_tree *tree,
                            vf_error *err)
 {
     enum { SPLIT_NUMBERS = 7, NUMBERS = (VF_LEAVES - 1) * SPLIT_NUMBERS + VF_LEAVES };
@@ -96,7 +96,7 @@ static vf_status read_tree(const vf_outline *file, vf_node *node, vf_size window
                             INT16_MAX);
 }
 
-static vf_status read_forest(const vf_outline *file, vf_model *model, vf_error *err)
+static vf_status read_forest(const vf_parse_tree *file, vf_model *model, vf_error *err)
 {
     vf_forest *forest = &model->forest;
     vf_node *section, *trees, *floors;
@@ -121,7 +121,7 @@ static vf_status read_forest(const vf_outline *file, vf_model *model, vf_error *
     return vf_node_read_numbers(file, floors, VF_KEY_INT, groups, forest->floors, err);
 }
 
-static vf_status read_svm(const vf_outline *file, const vf_node *svm, vf_model *model,
+static vf_status read_svm(const vf_parse_tree *file, const vf_node *svm, vf_model *model,
                           vf_error *err)
 {
     const int count = vf_hog_features(&model->hog);
@@ -135,7 +135,7 @@ static vf_status read_svm(const vf_outline *file, const vf_node *svm, vf_model *
 }
 
 /* A misspelt "forest" would otherwise give a working model with other scores. */
-static vf_status refuse_unknown_keys(const vf_outline *file, vf_error *err)
+static vf_status refuse_unknown_keys(const vf_parse_tree *file, vf_error *err)
 {
     for (const vf_node *node = file->nodes + 1; node < file->nodes + file->count; node++)
         if (node->key && !node->target)
@@ -143,7 +143,7 @@ static vf_status refuse_unknown_keys(const vf_outline *file, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_native_read(const vf_outline *file, vf_model *model, vf_error *err)
+vf_status vf_native_read(const vf_parse_tree *file, vf_model *model, vf_error *err)
 {
     const vf_node *top = file->nodes;
     const bool with_trees = vf_node_child(top, "forest");

@@ -26,7 +26,7 @@ static const vf_key SIGNED[] = {
     { 0 },
 };
 
-static vf_status read_hog(const vf_outline *file, const vf_node *descriptor, vf_model *model,
+static vf_status read_hog(const vf_parse_tree *file, const vf_node *descriptor, vf_model *model,
                           vf_error *err)
 {
     vf_hog *hog = &model->hog;
@@ -46,7 +46,7 @@ static vf_status read_hog(const vf_outline *file, const vf_node *descriptor, vf_
     return vf_keys_check_hog(file, descriptor, hog, false, err);
 }
 
-static vf_status read_svm(const vf_outline *file, const vf_node *descriptor, vf_model *model,
+static vf_status read_svm(const vf_parse_tree *file, const vf_node *descriptor, vf_model *model,
                           vf_error *err)
 {
     vf_node *node;
@@ -77,7 +77,7 @@ static void assume_object(const char *name, vf_model *model)
     snprintf(model->label, sizeof model->label, "%s", is_person ? "person" : name);
 }
 
-vf_status vf_opencv_read(const vf_outline *file, const vf_node *descriptor, vf_model *model,
+vf_status vf_opencv_read(const vf_parse_tree *file, const vf_node *descriptor, vf_model *model,
                          vf_error *err)
 {
     VF_TRY(read_hog(file, descriptor, model, err));

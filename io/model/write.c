@@ -6,7 +6,7 @@
 
 #include "io/model/model.h"
 #include "io/model/native.h"
-#include "io/whole.h"
+#include "io/store/save.h"
 
 /* With no more digits than it takes to get it back. */
 static void print_float(FILE *out, float value)
@@ -130,5 +130,5 @@ bool vf_model_is_native(const char *path)
 
 vf_status vf_model_write(const char *path, const vf_model *model, vf_error *err)
 {
-    return vf_whole_write(path, write_model, model, err);
+    return vf_save_file(path, write_model, model, err);
 }

@@ -1,11 +1,11 @@
 #include <expat.h>
 
-#include "io/model/outline.h"
+#include "io/model/parse_tree.h"
 
 /* Expat may call a handler or two more after it has been stopped. */
 typedef struct {
     XML_Parser parser;
-    vf_outline *outline;
+    vf_parse_tree *outline;
     vf_status status;
     vf_error *err;
 } reader;
@@ -66,7 +66,7 @@ static vf_status explain(const reader *in)
                      XML_ErrorString(error));
 }
 
-vf_status vf_outline_xml(vf_document document, vf_outline *outline, vf_error *err)
+vf_status vf_outline_xml(vf_document document, vf_parse_tree *outline, vf_error *err)
 {
     /* A file that declares UTF-16 has been decoded already. */
     reader in = { .parser = XML_ParserCreate("UTF-8"), .outline = outline, .err = err };

@@ -1,11 +1,11 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "io/model/outline.h"
+#include "io/model/parse_tree.h"
 
 typedef struct {
     vf_document document;
-    vf_outline *outline;
+    vf_parse_tree *outline;
     yaml_parser_t parser;
     yaml_event_t event;
 } reader;
@@ -96,7 +96,7 @@ static vf_document without_opencv_header(vf_document document)
     return document;
 }
 
-vf_status vf_outline_yaml(vf_document document, vf_outline *outline, vf_error *err)
+vf_status vf_outline_yaml(vf_document document, vf_parse_tree *outline, vf_error *err)
 {
     /* libyaml compares each of these with all before it, which can take hours. */
     const char *directive = memmem(document.text, document.size, "%TAG", strlen("%TAG"));

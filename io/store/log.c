@@ -15,7 +15,7 @@ static vf_status status_of(const vf_log *log, int error, vf_error *err)
 {
     const vf_status status = vf_file_status(vf_output_label(log->path), error, err);
     if (error)
-        err->lasting = true;
+        err->ends_batch = true;
     return status;
 }
 
@@ -119,7 +119,7 @@ vf_status vf_log_rewrite(vf_log *log, vf_rewriter *write, void *context, vf_erro
         log->replaced = log->file;
         log->file = copy.file;
     }
-    err->lasting = status != VF_OK;
+    err->ends_batch = status != VF_OK;
     return status;
 }
 

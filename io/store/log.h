@@ -20,7 +20,7 @@ typedef struct {
 vf_status vf_log_open(vf_log *log, const char *path, vf_error *err);
 bool vf_path_is_stdout(const char *path);
 
-/* After a failure every call fails, and err->lasting is set. */
+/* After a failure every call fails, and err->ends_batch is set. */
 vf_status vf_log_write(vf_log *log, const char *text, vf_error *err);
 
 /* Replaces a plain file's rows, in one step, with what write puts out, or with none if that is

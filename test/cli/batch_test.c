@@ -8,14 +8,15 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 
-static const clip pan = { .frames = 3, .u = 1 };
+static const texture_clip pan = { .frames = 3, .u = 1 };
 
 /* in/0.y4m and so on, each with a motion and length of its own. */
 static void write_clips(int count)
 {
     ck_assert_int_eq(mkdir("in", 0777), 0);
     for (int i = 0; i < count; i++)
-        write_clip(text_of("in/%d.y4m", i), (clip){ .frames = 2 + i % 3, .u = 0.25 * (i % 8) });
+        write_clip(text_of("in/%d.y4m", i),
+                   (texture_clip){ .frames = 2 + i % 3, .u = 0.25 * (i % 8) });
 }
 
 static void write_torn_clip(const char *path)

@@ -28,7 +28,7 @@ static double noise(double x, double y)
     return sum;
 }
 
-uint8_t clip_sample(clip scene, int frame, int column, int row)
+uint8_t clip_sample(texture_clip scene, int frame, int column, int row)
 {
     const int moves = scene.still_from && column >= scene.still_from ? 0 : frame;
     const double elsewhere = scene.cut_at && frame >= scene.cut_at ? 333 : 0;
@@ -37,7 +37,7 @@ uint8_t clip_sample(clip scene, int frame, int column, int row)
                            30 * noise(x / 4, y / 4));
 }
 
-void put_clip(FILE *out, clip scene)
+void put_clip(FILE *out, texture_clip scene)
 {
     fprintf(out, "YUV4MPEG2 W%d H%d F%d:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n", WIDTH, HEIGHT, FPS);
     for (int frame = 0; frame < scene.frames; frame++) {
@@ -47,7 +47,7 @@ void put_clip(FILE *out, clip scene)
     }
 }
 
-void write_clip(const char *path, clip scene)
+void write_clip(const char *path, texture_clip scene)
 {
     FILE *out = fopen(path, "w");
     ck_assert_ptr_nonnull(out);
@@ -55,7 +55,7 @@ void write_clip(const char *path, clip scene)
     ck_assert_int_eq(fclose(out), 0);
 }
 
-void write_image(const char *path, clip scene, int frame, int white)
+void write_image(const char *path, texture_clip scene, int frame, int white)
 {
     FILE *out = fopen(path, "w");
     ck_assert_ptr_nonnull(out);

@@ -12,15 +12,15 @@ typedef struct {
     double u, v;    /* pixels for each frame */
     int still_from; /* unless 0, the columns from this one on do not move */
     int cut_at;     /* unless 0, the frames from this one on show another texture */
-} clip;
+} texture_clip;
 
-uint8_t clip_sample(clip scene, int frame, int column, int row);
+uint8_t clip_sample(texture_clip scene, int frame, int column, int row);
 
 /* As YUV4MPEG2. */
-void write_clip(const char *path, clip scene);
-void put_clip(FILE *out, clip scene);
+void write_clip(const char *path, texture_clip scene);
+void put_clip(FILE *out, texture_clip scene);
 
 /* One frame as a PGM file whose samples reach white, which above 255 makes a 16-bit file. */
-void write_image(const char *path, clip scene, int frame, int white);
+void write_image(const char *path, texture_clip scene, int frame, int white);
 
 #endif

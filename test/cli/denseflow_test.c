@@ -13,7 +13,7 @@
 #define TINY " -nw=16 -nh=16"
 #define ONE_PAIR "flow_x_00000.jpg flow_y_00000.jpg"
 
-static const clip pair = { .frames = 2, .u = 2, .v = -1 };
+static const texture_clip pair = { .frames = 2, .u = 2, .v = -1 };
 
 static void make_folder(const char *path)
 {
@@ -55,7 +55,7 @@ static const struct {
 
 START_TEST(each_step_has_its_names_and_nothing_else_is_left)
 {
-    write_clip("a.b.y4m", (clip){ .frames = 4 });
+    write_clip("a.b.y4m", (texture_clip){ .frames = 4 });
     const outcome run = denseflow_exits(0, text_of("a.b.y4m -o=out %s" TINY, steps[_i].options));
     ck_assert_str_eq(run.err, "");
     ck_assert_str_eq(listing("out"), "a.b");
@@ -85,7 +85,7 @@ END_TEST
 
 START_TEST(a_negative_step_points_back_in_time)
 {
-    write_clip("a.y4m", (clip){ .frames = 3, .u = 2, .v = -1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 3, .u = 2, .v = -1 });
     denseflow_exits(0, "-s=-2 a.y4m");
     ck_assert_double_eq_tol(median_level("a/flow_x_m2_00002.jpg"), 255 * (32 - 4) / 64.0, 1);
     ck_assert_double_eq_tol(median_level("a/flow_y_m2_00002.jpg"), 255 * (32 + 2) / 64.0, 1);
@@ -102,7 +102,7 @@ static const struct {
 
 START_TEST(frames_get_the_size)
 {
-    write_clip("a.y4m", (clip){ .frames = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 1 });
     denseflow_exits(0, text_of("a.y4m %s", sizes[_i].options));
     const picture frame = read_jpeg("a/img_00000.jpg");
     ck_assert_int_eq(frame.width, sizes[_i].width);
@@ -147,9 +147,9 @@ END_TEST
 START_TEST(bad_videos_are_named_and_get_no_marker)
 {
     write_clip("good.y4m", pair);
-    write_clip("short.y4m", (clip){ .frames = 1 });
-    write_clip("cut.y4m", (clip){ .frames = 3 });
-    write_clip("good.yuv", (clip){ .frames = 5 });
+    write_clip("short.y4m", (texture_clip){ .frames = 1 });
+    write_clip("cut.y4m", (texture_clip){ .frames = 3 });
+    write_clip("good.yuv", (texture_clip){ .frames = 5 });
     write_text("text.mp4", "not a video\n");
     write_text("l.txt", "cut.y4m");
     denseflow_exits(0, "l.txt -s=1 -o=out" TINY);
@@ -222,7 +222,7 @@ END_TEST
 
 START_TEST(a_long_folder_goes_in_bytewise_order)
 {
-    write_clip("a.y4m", (clip){ .frames = 2, .u = 20 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2, .u = 20 });
     denseflow_exits(0, "a.y4m" TINY);
     make_folder("f");
     for (int i = 0; i < 600; i++)
@@ -256,7 +256,7 @@ END_TEST
 
 static void expect_failure_to_write(const char *type)
 {
-    write_clip("a.y4m", (clip){ .frames = 3, .u = 2, .still_from = 60 });
+    write_clip("a.y4m", (texture_clip){ .frames = 3, .u = 2, .still_from = 60 });
     write_text("l.txt", "a.y4m");
     limit_next_files(900);
     const outcome run = denseflow_exits(1, text_of("l.txt -s=1 -b=2 -o=out -st=%s", type));
@@ -288,7 +288,7 @@ END_TEST
 /* Datasets are stored in one piece each, so their bytes can be found without the library. */
 START_TEST(h5_holds_the_fields)
 {
-    write_clip("a.y4m", (clip){ .frames = 3, .u = 1, .v = -1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 3, .u = 1, .v = -1 });
     vflow("a.y4m --flow want --algo tvl1 --step 2 --flow-format flo");
     denseflow_exits(0, "a.y4m -s=2 -st=h5 -o=out");
     ck_assert_str_eq(listing("out"), "a a_p2.h5");
@@ -311,7 +311,7 @@ END_TEST
 /* A lock that is taken stands in for a file system that gives none. */
 START_TEST(h5_needs_no_lock_of_its_own)
 {
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     FILE *draft = fopen(".a.h5.vflow-part", "w");
     ck_assert_int_eq(flock(fileno(draft), LOCK_EX), 0);
     denseflow_exits(0, "a.y4m -s=1 -st=h5");

@@ -4,7 +4,7 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 
-static const clip pan = { .frames = 4, .u = 1 };
+static const texture_clip pan = { .frames = 4, .u = 1 };
 
 START_TEST(a_rerun_replaces_all_of_its_own_files_and_no_others)
 {
@@ -19,7 +19,7 @@ END_TEST
 START_TEST(another_inputs_folder_needs_overwrite)
 {
     write_clip("a.y4m", pan);
-    write_clip("b.y4m", (clip){ .frames = 2, .v = 2 });
+    write_clip("b.y4m", (texture_clip){ .frames = 2, .v = 2 });
     vflow("a.y4m --flow out --flow-format flo");
     vflow_refuses(1, "--overwrite", "b.y4m --flow out --flow-format flo");
     assert_pan(read_flo("out/flow_000000.flo"), 1, 0, 0.2);

@@ -38,7 +38,7 @@ START_TEST(the_cpu_is_listed_as_a_run_names_it)
     ck_assert_int_eq(count_lines(list), 2);
     assert_contains(list, "\ncuda     none: ");
 
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     assert_contains(vflow_exits(0, "a.y4m --measure diff --device cpu --verbose").err, set);
 }
 END_TEST
@@ -83,7 +83,7 @@ START_TEST(a_card_runs_jobs_unless_the_list_says_otherwise)
     const char *variables = text_of("EMU_CAPABILITY=%d", kinds[_i].capability);
     ck_assert_int_eq(!strstr(gpus(variables), "; unusable: "), kinds[_i].usable);
 
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     const outcome run = finish_vflow(start_emulated(variables, "a.y4m --measure diff"));
     ck_assert_int_eq(run.status, !kinds[_i].usable);
     ck_assert_int_eq(!strstr(run.err, "this build has no kernels for"), kinds[_i].usable);

@@ -71,7 +71,7 @@ END_TEST
 
 START_TEST(a_slow_pan_is_motion)
 {
-    write_clip("slow.y4m", (clip){ .frames = 2, .u = 0.2, .v = -0.1 });
+    write_clip("slow.y4m", (texture_clip){ .frames = 2, .u = 0.2, .v = -0.1 });
     vflow(text_of("slow.y4m --flow out --preset %s", presets[_i]));
     assert_pan(read_flo("out/flow_000000.flo"), 0.2, -0.1, 0.08);
 }

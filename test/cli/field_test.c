@@ -94,7 +94,7 @@ END_TEST
 
 START_TEST(vflows_folders_and_stacks_are_scored_and_converted)
 {
-    write_clip("pan.y4m", (clip){ .frames = 3, .u = 2.5, .v = -1.25 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 3, .u = 2.5, .v = -1.25 });
     vflow("pan.y4m --flow out/pan --backward --occlusion --tensor out/pan");
     vflow("pan.y4m --flow stack/pan --backward --stack");
     ck_assert(mkdir("truth", 0777) == 0 && mkdir("truth/pan", 0777) == 0);

@@ -16,7 +16,7 @@ static const char *const algorithms[] = {
 
 START_TEST(a_pan_is_found)
 {
-    write_clip("pan.y4m", (clip){ .frames = 3, .u = 2.5, .v = -1.25 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 3, .u = 2.5, .v = -1.25 });
     vflow(text_of("pan.y4m --flow out %s", algorithms[_i]));
     assert_pan(read_flo("out/flow_000000.flo"), 2.5, -1.25, 0.2);
     assert_pan(read_flo("out/flow_000001.flo"), 2.5, -1.25, 0.2);
@@ -25,7 +25,7 @@ END_TEST
 
 START_TEST(still_footage_is_white)
 {
-    write_clip("still.y4m", (clip){ .frames = 2 });
+    write_clip("still.y4m", (texture_clip){ .frames = 2 });
     vflow(text_of("still.y4m --flow out %s", algorithms[_i]));
     assert_pan(read_flo("out/flow_000000.flo"), 0, 0, 0.01);
     const picture colours = read_png("out/flow_000000.png");
@@ -38,7 +38,7 @@ END_TEST
 
 START_TEST(threads_change_no_byte)
 {
-    write_clip("pan.y4m", (clip){ .frames = 12, .u = 1.5, .v = 0.5, .still_from = 80 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 12, .u = 1.5, .v = 0.5, .still_from = 80 });
     static const int threads[] = { 1, 2, 7 };
     for (int i = 0; i < COUNT(threads); i++) {
         vflow(text_of("pan.y4m --flow %d --json %d.json --threads %d %s", i, i, threads[i],
@@ -54,7 +54,7 @@ END_TEST
 
 START_TEST(a_pair_does_not_depend_on_those_before_it)
 {
-    write_clip("pan.y4m", (clip){ .frames = 6, .u = 1.5, .v = 0.5, .still_from = 80 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 6, .u = 1.5, .v = 0.5, .still_from = 80 });
     vflow(text_of("pan.y4m --flow all %s", algorithms[_i]));
     vflow(text_of("pan.y4m --flow late --start 0.3 %s", algorithms[_i]));
     ck_assert(!exists("late/flow_000002.flo"));
@@ -79,7 +79,7 @@ START_TEST(each_setting_of_the_solver_counts)
         "--preset balanced",
         "--preset best",
     };
-    write_clip("pan.y4m", (clip){ .frames = 2, .u = 1.5, .still_from = 64 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 2, .u = 1.5, .still_from = 64 });
     bytes fields[COUNT(variants)];
     for (int i = 0; i < COUNT(variants); i++) {
         fields[i] = vflow(text_of("pan.y4m --flow - %s", variants[i])).out;
@@ -91,7 +91,7 @@ END_TEST
 
 START_TEST(step_pairs_frames_that_lie_further_apart)
 {
-    write_clip("pan.y4m", (clip){ .frames = 5, .u = 1, .v = 0.5 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 5, .u = 1, .v = 0.5 });
     vflow("pan.y4m --flow out --flow-format flo --step 3");
     ck_assert_str_eq(listing("out"), "flow_000000.flo flow_000001.flo vflow.json");
     assert_pan(read_flo("out/flow_000001.flo"), 3, 1.5, 0.2);
@@ -100,7 +100,7 @@ END_TEST
 
 START_TEST(backward_flow_is_that_of_the_frames_reversed)
 {
-    const clip scene = { .u = 3, .v = -1 };
+    const texture_clip scene = { .u = 3, .v = -1 };
     write_image("a.pgm", scene, 0, 255);
     write_image("b.pgm", scene, 1, 255);
     vflow(text_of("a.pgm b.pgm --flow both --backward %s", algorithms[_i]));
@@ -113,7 +113,7 @@ END_TEST
 
 START_TEST(what_leaves_the_frame_is_occluded)
 {
-    write_clip("pan.y4m", (clip){ .frames = 2, .u = 5 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 2, .u = 5 });
     vflow("pan.y4m --flow out --flow-format flo --occlusion");
     ck_assert_str_eq(listing("out"), "flow_000000.flo occlusion_000000.png vflow.json");
     const picture mask = read_png("out/occlusion_000000.png");
@@ -129,7 +129,7 @@ END_TEST
 START_TEST(memory_does_not_grow_with_the_clip)
 {
     setenv("ASAN_OPTIONS", "quarantine_size_mb=0", 1);
-    write_clip("long.y4m", (clip){ .frames = 800, .u = 1 });
+    write_clip("long.y4m", (texture_clip){ .frames = 800, .u = 1 });
     const char *arguments =
         "long.y4m --flow - --json /dev/null --threads 2 --algo hs --iterations 1";
     const long half = vflow(text_of("%s --frames 400 >/dev/null", arguments)).peak_kb;
@@ -140,7 +140,7 @@ END_TEST
 
 START_TEST(a_small_stack_limit_is_enough)
 {
-    write_clip("a.y4m", (clip){ .frames = 3, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 3, .u = 1 });
     struct rlimit usual;
     ck_assert_int_eq(getrlimit(RLIMIT_STACK, &usual), 0);
     ck_assert_int_eq(setrlimit(RLIMIT_STACK, &(struct rlimit){ 512 << 10, usual.rlim_max }), 0);

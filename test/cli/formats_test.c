@@ -11,7 +11,7 @@ enum { PIXELS = WIDTH * HEIGHT, VALUES = 2 * PIXELS };
 /* Writes pan.y4m, and gives its first pair's flow. */
 static picture reference(void)
 {
-    write_clip("pan.y4m", (clip){ .frames = 3, .u = 3, .v = -1, .still_from = 64 });
+    write_clip("pan.y4m", (texture_clip){ .frames = 3, .u = 3, .v = -1, .still_from = 64 });
     vflow("pan.y4m --flow plain");
     return read_flo("plain/flow_000000.flo");
 }
@@ -55,7 +55,7 @@ START_TEST(colour_shows_direction_and_length)
         { -2, 0, "--max-flow 8", { 191, 243, 255 } },
         { 0, -2, "--max-flow 1", { 52, 0, 153 } },
     };
-    write_clip("pan.y4m", (clip){ .frames = 2, .u = cases[_i].u, .v = cases[_i].v });
+    write_clip("pan.y4m", (texture_clip){ .frames = 2, .u = cases[_i].u, .v = cases[_i].v });
     vflow(text_of("pan.y4m --flow out --flow-format color %s", cases[_i].scale));
     const picture colours = read_png("out/flow_000000.png");
     for (int c = 0; c < 3; c++)
@@ -64,7 +64,7 @@ START_TEST(colour_shows_direction_and_length)
 END_TEST
 
 static const struct {
-    clip scene;
+    texture_clip scene;
     const char *options;
 } coloured[] = {
     { { .frames = 3 }, "" },

@@ -6,7 +6,7 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 
-static const clip pan = { .frames = 3, .u = 4, .v = -2 };
+static const texture_clip pan = { .frames = 3, .u = 4, .v = -2 };
 
 static const struct {
     const char *options, *frames;
@@ -21,7 +21,7 @@ static const struct {
 
 START_TEST(selected_frames_keep_their_numbers_and_times)
 {
-    write_clip("a.y4m", (clip){ .frames = 12 });
+    write_clip("a.y4m", (texture_clip){ .frames = 12 });
     json_t *records =
         parse_records(vflow(text_of("a.y4m --json - %s", selections[_i].options)).out.data);
     const char *frames = "";
@@ -35,7 +35,7 @@ END_TEST
 
 START_TEST(pairs_are_of_selected_frames)
 {
-    write_clip("a.y4m", (clip){ .frames = 7, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 7, .u = 1 });
     vflow("a.y4m --flow out --flow-format flo --every 3");
     ck_assert_str_eq(listing("out"), "flow_000000.flo flow_000003.flo vflow.json");
     assert_pan(read_flo("out/flow_000003.flo"), 3, 0, 0.2);
@@ -110,7 +110,7 @@ static const struct {
 START_TEST(unusable_input_gets_one_line)
 {
     write_clip("a.y4m", pan);
-    write_clip("one.y4m", (clip){ .frames = 1 });
+    write_clip("one.y4m", (texture_clip){ .frames = 1 });
     write_clip("torn.y4m", pan);
     ck_assert_int_eq(truncate("torn.y4m", WIDTH * HEIGHT * 3 / 2), 0);
     write_image("one.pgm", pan, 0, 255);
@@ -133,7 +133,7 @@ END_TEST
 
 START_TEST(a_truncated_clip_gives_all_that_it_has)
 {
-    write_clip("a.y4m", (clip){ .frames = 4, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 4, .u = 1 });
     ck_assert_int_eq(truncate("a.y4m", WIDTH * HEIGHT * 7 / 2), 0);
     const outcome run =
         vflow_refuses(3, "a.y4m: warning: ", "a.y4m --flow out --flow-format flo --json - --quiet");

@@ -24,7 +24,7 @@ END_TEST
 
 START_TEST(an_input_range_above_every_sample_is_refused)
 {
-    write_clip("a.y4m", (clip){ .frames = 2, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2, .u = 1 });
     vflow_refuses(1, "8 bits", "a.y4m --measure flow --input-range 255:4095");
     vflow("a.y4m --measure flow --input-range 0:4095");
 }

@@ -3,7 +3,7 @@
 #include "test/cli/clip.h"
 #include "test/cli/program.h"
 
-static const clip scene = { .frames = 2, .u = 1 };
+static const texture_clip scene = { .frames = 2, .u = 1 };
 
 #define RESULTS "flow_000000.flo flow_000000.png vflow.json"
 

@@ -58,7 +58,7 @@ static void send_reply(int client, const void *context)
 
 static int serve(reply r)
 {
-    write_clip("a.y4m", (clip){ .frames = FRAMES, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = FRAMES, .u = 1 });
     r.clip = read_file("a.y4m");
     return start_server(send_reply, &r);
 }

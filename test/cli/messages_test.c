@@ -7,7 +7,7 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 
-static const clip pan = { .frames = 3, .u = 1 };
+static const texture_clip pan = { .frames = 3, .u = 1 };
 
 START_TEST(help_and_version_go_to_standard_output)
 {

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "test/cli/motion_scene.h"
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 #include "test/cli/spots.h"
-#include "test/cli/yard.h"
 
 #define HEADER "input,id,region,start,end,first_frame,last_frame,peak,labels,still,clip\n"
 /* Frames 20 to 29, and 60 to 69. */
@@ -17,7 +17,7 @@
 /* As H.264 or MPEG-4, with nothing drawn on it. */
 static void write_video(const char *path, const char *script)
 {
-    write_yard(".raw.y4m", script);
+    write_motion_scene(".raw.y4m", script);
     vflow(text_of(".raw.y4m --measure diff --annotate %s", path));
 }
 
@@ -78,7 +78,7 @@ END_TEST
 
 START_TEST(times_are_true_where_the_rate_varies)
 {
-    write_timed_yard("a.mkv", "20. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 2. 10l 10.");
+    write_timed_motion_scene("a.mkv", "20. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 1. 3- 2. 10l 10.");
     json_t *events = events_of("a.mkv --measure motion");
     ck_assert_uint_eq(json_array_size(events), 1);
     assert_times(events, 0, 4.9, 5.8);
@@ -89,7 +89,7 @@ END_TEST
 START_TEST(a_change_of_light_is_no_event)
 {
     static const char *const scripts[] = { "20. 30d", "20. 30f 10.", "20. 40n" };
-    write_yard("a.y4m", scripts[_i]);
+    write_motion_scene("a.y4m", scripts[_i]);
     ck_assert_str_eq(vflow("a.y4m --motion -").out.data, HEADER);
     vflow("a.y4m --motion out --motion-format events");
     ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
@@ -98,7 +98,7 @@ END_TEST
 
 START_TEST(a_clock_makes_no_event_and_joins_none)
 {
-    write_yard("a.y4m", "20c 10l 30. 10r 40.");
+    write_motion_scene("a.y4m", "20c 10l 30. 10r 40.");
     json_t *events = events_of("a.y4m --measure motion");
     ck_assert_uint_eq(json_array_size(events), 2);
     assert_times(events, 0, 2.0, 2.9);
@@ -108,7 +108,7 @@ END_TEST
 
 START_TEST(one_frame_is_an_event_only_in_a_time_lapse)
 {
-    write_yard_images("frames", "20. 1l 5.");
+    write_motion_scene_images("frames", "20. 1l 5.");
     ck_assert_uint_eq(json_array_size(events_of("frames --measure motion --input-fps 25 --quiet")),
                       0);
     json_t *events = events_of("frames --measure motion --input-fps 1 --quiet");
@@ -120,7 +120,7 @@ END_TEST
 /* The ground is at most half as bright as the square, which is 20 pixels wide and high. */
 START_TEST(a_still_shows_its_subject_whole_and_in_its_own_colours)
 {
-    write_yard("a.y4m", ONE_VISIT);
+    write_motion_scene("a.y4m", ONE_VISIT);
     vflow("a.y4m --motion out --motion-format stills --crop 108x96+20+0");
     const picture still = read_png("out/event_0001.png");
     int of_square = 0;
@@ -134,7 +134,7 @@ END_TEST
 
 START_TEST(masks_agree_with_the_records)
 {
-    write_yard("a.y4m", ONE_VISIT);
+    write_motion_scene("a.y4m", ONE_VISIT);
     json_t *records = parse_records(
         vflow("a.y4m --motion out --motion-format masks --json - --csv a.csv").out.data);
     const picture mask = read_png("out/mask_000025.png");
@@ -151,7 +151,7 @@ END_TEST
 
 START_TEST(regions_have_their_own_events)
 {
-    write_yard("a.y4m", TWO_VISITS);
+    write_motion_scene("a.y4m", TWO_VISITS);
     write_text("right.txt", "(64, 0) (128, 0) (128, 96) (64, 96)\r\n");
     json_t *events =
         events_of("a.y4m --measure motion --region-file right.txt --region door=" LEFT_HALF);
@@ -167,7 +167,7 @@ END_TEST
 
 START_TEST(a_bad_region_is_refused_before_any_work)
 {
-    write_yard("a.y4m", "2.");
+    write_motion_scene("a.y4m", "2.");
     write_text("two.txt", "0 0 9 9\n");
     vflow_refuses(2, "three or more", "a.y4m --motion out --region 0,0,9,9");
     vflow_refuses(2, "two.txt:1", "a.y4m --motion out --region-file two.txt");
@@ -206,7 +206,7 @@ END_TEST
 
 START_TEST(require_lists_and_counts_what_it_turns_down)
 {
-    write_yard("a.y4m", TWO_VISITS);
+    write_motion_scene("a.y4m", TWO_VISITS);
     write_spot_model("never.yml", "never", -100);
     const char *all = vflow("a.y4m --motion -").out.data;
     assert_contains(vflow_on_terminal("a.y4m --motion out" REQUIRE_NEVER).err,
@@ -232,10 +232,10 @@ END_TEST
 START_TEST(a_batch_gathers_what_require_turns_down)
 {
     ck_assert_int_eq(mkdir("in", 0700), 0);
-    write_yard("in/a.y4m", ONE_VISIT);
+    write_motion_scene("in/a.y4m", ONE_VISIT);
     write_spot_model("never.yml", "never", -100);
     vflow("in --motion out --quiet" REQUIRE_NEVER);
-    write_yard("in/b.y4m", ONE_VISIT);
+    write_motion_scene("in/b.y4m", ONE_VISIT);
     vflow("in --motion out --quiet --resume" REQUIRE_NEVER);
     ck_assert_str_eq(read_file("out/rejected.csv").data,
                      vflow("in --motion - --quiet --jobs 1").out.data);
@@ -247,7 +247,7 @@ END_TEST
 
 START_TEST(damage_or_a_signal_ends_the_open_event)
 {
-    write_yard("a.y4m", "20. 10l");
+    write_motion_scene("a.y4m", "20. 10l");
     ck_assert_int_eq(truncate("a.y4m", (off_t)read_file("a.y4m").size - 99), 0);
     vflow_exits(3, "a.y4m --motion cut --motion-format events,stills");
     assert_contains(read_file("cut/events.csv").data, ",28,");
@@ -257,7 +257,7 @@ START_TEST(damage_or_a_signal_ends_the_open_event)
     const pid_t process = start_vflow("- --motion out --motion-format events,stills,masks <pipe");
     FILE *camera = fopen("pipe", "w");
     ck_assert_ptr_nonnull(camera);
-    put_yard(camera, "20. 20l");
+    put_motion_scene(camera, "20. 20l");
     fflush(camera);
     while (!exists("out/mask_000025.png"))
         usleep(10000);
@@ -278,7 +278,7 @@ START_TEST(an_event_outlives_its_clip)
     ck_assert_str_eq(read_file("out/event_0001.mp4").data, "mine");
     assert_contains(read_file("out/events.csv").data, ",\"event_0001.png\",\n");
 
-    write_yard_images("frames", TWO_VISITS);
+    write_motion_scene_images("frames", TWO_VISITS);
     vflow_refuses(0, "images give no clips", "frames --motion seen --input-fps 10 --quiet");
     ck_assert_str_eq(listing("seen"),
                      ".events.csv event_0001.png event_0002.png events.csv motion.png vflow.json");

@@ -4,7 +4,7 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 
-static const clip half_moving = { .frames = 3, .u = 2, .v = 1, .still_from = 64 };
+static const texture_clip half_moving = { .frames = 3, .u = 2, .v = 1, .still_from = 64 };
 
 /* Asserts the numbers at a path against those of the field's columns from left up to right. */
 static void assert_numbers(json_t *records, const char *path, picture field, int left, int right)
@@ -99,7 +99,7 @@ END_TEST
 
 START_TEST(only_a_change_of_scene_is_a_cut)
 {
-    write_clip("a.y4m", (clip){ .frames = 5, .u = 4, .v = 2, .cut_at = 3 });
+    write_clip("a.y4m", (texture_clip){ .frames = 5, .u = 4, .v = 2, .cut_at = 3 });
     json_t *records = parse_records(vflow("a.y4m --measure flow").out.data);
     for (int pair = 0; pair < 4; pair++)
         ck_assert_ptr_eq(value_of(records, text_of("%d.flow.cut", 1 + pair)),
@@ -109,7 +109,7 @@ END_TEST
 
 START_TEST(the_table_marks_cuts)
 {
-    write_clip("a.y4m", (clip){ .frames = 5, .u = 4, .v = 2, .cut_at = 3 });
+    write_clip("a.y4m", (texture_clip){ .frames = 5, .u = 4, .v = 2, .cut_at = 3 });
     const char *end = strchr(vflow("a.y4m --measure flow --csv -").out.data, '\n');
     for (const char *want = "0010,"; *want; want++) {
         end = strchr(end + 1, '\n');
@@ -120,7 +120,7 @@ END_TEST
 
 START_TEST(a_pair_has_its_seconds)
 {
-    write_clip("a.y4m", (clip){ .frames = 11, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 11, .u = 1 });
     json_t *records = parse_records(vflow("a.y4m --measure flow --every 2 --step 3").out.data);
     for (int pair = 0; pair < 3; pair++)
         ck_assert_double_eq(number_of(records, text_of("%d.flow.seconds", 1 + pair)), 6.0 / FPS);
@@ -130,7 +130,7 @@ END_TEST
 /* A frame of the clip at a strength from 0 to 1, fading to the given grey, inside black borders. */
 static void write_framed(const char *path, int frame, double strength, int grey, int border)
 {
-    const clip scene = { .u = 2, .cut_at = 3 };
+    const texture_clip scene = { .u = 2, .cut_at = 3 };
     FILE *out = fopen(path, "w");
     fprintf(out, "P5 %d %d 255\n", WIDTH + 2 * border, HEIGHT + 2 * border);
     for (int y = -border; y < HEIGHT + border; y++)
@@ -171,7 +171,7 @@ END_TEST
 
 START_TEST(values_that_the_bound_clips_are_counted)
 {
-    write_clip("a.y4m", (clip){ .frames = 3, .u = 4 });
+    write_clip("a.y4m", (texture_clip){ .frames = 3, .u = 4 });
     const char *half = text_of("a.y4m: warning: --bound 2 clipped %d of %d flow values (50.0 %%)",
                                2 * WIDTH * HEIGHT, 4 * WIDTH * HEIGHT);
     vflow_refuses(0, half, "a.y4m --flow xy --flow-format xy,npy --bound 2");

@@ -13,7 +13,7 @@
 
 #define ALL_OUTPUTS " --flow out --json r.json --csv r.csv"
 
-static const clip pan = { .frames = 5, .u = 1 }, tilt = { .frames = 3, .v = 2 };
+static const texture_clip pan = { .frames = 5, .u = 1 }, tilt = { .frames = 3, .v = 2 };
 
 static struct stat about(const char *path)
 {
@@ -241,7 +241,7 @@ END_TEST
 
 START_TEST(only_missing_files_are_made_and_leading_pairs_are_not_analysed)
 {
-    write_clip("a.y4m", (clip){ .frames = 9, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 9, .u = 1 });
     vflow("a.y4m --flow out --step 2");
     ck_assert(unlink("out/flow_000004.png") == 0 && truncate("out/flow_000005.flo", 0) == 0);
     mark("out/flow_000004.flo");
@@ -343,7 +343,7 @@ START_TEST(odd_names_keep_their_records)
 {
     static const char *const names[] = { "a\xfe.y4m", "a\xff.y4m", "a\ufffd.y4m", "=\"b,\n.y4m" };
     for (int i = 0; i < COUNT(names); i++)
-        write_clip(names[i], (clip){ .frames = 2 + i, .u = 1 });
+        write_clip(names[i], (texture_clip){ .frames = 2 + i, .u = 1 });
     const char *command = _i ? "*.y4m --measure flow --json r.json --csv r.csv"
                              : "*.y4m --measure flow --json r.json";
     vflow_exits(0, command);
@@ -372,7 +372,7 @@ END_TEST
 START_TEST(a_full_disk_is_resumed)
 {
     const char *command = "a.y4m --flow out --stack --flow-format npy,color";
-    write_clip("a.y4m", (clip){ .frames = 80, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 80, .u = 1 });
     limit_next_files(78 * 8 * WIDTH * HEIGHT);
     vflow_refuses(1, "out/flow.npy", command);
     ck_assert(!exists("out") || strcmp(state_of("out"), "failed") == 0);
@@ -387,7 +387,7 @@ START_TEST(a_second_writer_is_refused)
     ck_assert_int_eq(mkfifo("pipe", 0600), 0);
     const pid_t first = start_vflow("pipe" ALL_OUTPUTS);
     FILE *camera = fopen("pipe", "we");
-    put_clip(camera, (clip){ .frames = 40, .u = 1 });
+    put_clip(camera, (texture_clip){ .frames = 40, .u = 1 });
     fflush(camera);
     while (!exists("out/flow_000001.flo"))
         usleep(1000);
@@ -405,7 +405,7 @@ END_TEST
 
 START_TEST(a_foreign_file_in_a_gap_is_kept)
 {
-    write_clip("a.y4m", (clip){ .frames = 10, .u = 1 });
+    write_clip("a.y4m", (texture_clip){ .frames = 10, .u = 1 });
     const char *command = "a.y4m --flow out --flow-format flo --fps 4";
     vflow(command);
     ck_assert(exists("out/flow_000003.flo") && !exists("out/flow_000002.flo"));
@@ -442,9 +442,9 @@ START_TEST(kills_change_nothing)
     enum { JOBS = 5, KILLS = 10 };
     test_random random = { (uint64_t)_i };
     write_videos();
-    write_clip("in/one.y4m", (clip){ .frames = 1 });
+    write_clip("in/one.y4m", (texture_clip){ .frames = 1 });
     for (int i = 0; i < JOBS; i++)
-        write_clip(text_of("in/%d.y4m", i), (clip){ .frames = 25, .u = i });
+        write_clip(text_of("in/%d.y4m", i), (texture_clip){ .frames = 25, .u = i });
     const char *command = text_of("in --jobs 2%s", outputs[_i % COUNT(outputs)]);
     for (int i = 0; i < KILLS; i++) {
         const char *other = test_between(&random, 0, 4) ? "" : "--preset fast";

@@ -50,7 +50,7 @@ START_TEST(a_signal_leaves_only_whole_files)
     pid_t process;
     FILE *camera =
         start_with_pipe("- --flow out --flow-format flo --json a.json <pipe", "w", &process);
-    put_clip(camera, (clip){ .frames = 40, .u = 1 });
+    put_clip(camera, (texture_clip){ .frames = 40, .u = 1 });
     fflush(camera);
     while (!exists("out/flow_000001.flo") && !has_ended(process))
         usleep(POLL_MICROSECONDS);
@@ -87,11 +87,11 @@ START_TEST(a_signal_ends_a_slow_solver)
 {
     const char *slow = "--size 2000x2000 --algo hs --iterations 100000 --warps 100 --device cpu";
     pid_t process;
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     const char *arguments = text_of("%s --flow out --json a.json %s", _i ? "pipe" : "a.y4m", slow);
     FILE *camera = _i ? start_with_pipe(arguments, "w", &process) : NULL;
     if (camera) {
-        put_clip(camera, (clip){ .frames = 40, .u = 1 });
+        put_clip(camera, (texture_clip){ .frames = 40, .u = 1 });
         fflush(camera);
     } else {
         process = start_vflow(arguments);
@@ -120,7 +120,7 @@ END_TEST
 
 START_TEST(a_second_signal_kills)
 {
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     pid_t process;
     /* One field is more than a pipe holds, and the reader takes no more than its start. */
     FILE *reader = start_with_pipe("a.y4m --size 640x480 --flow - >pipe", "r", &process);
@@ -134,7 +134,7 @@ END_TEST
 
 START_TEST(a_signal_ends_a_write_to_a_stalled_reader)
 {
-    write_clip("a.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
     pid_t process;
     /* With the messages in the same pipe, saying "interrupted" stalls too. */
     FILE *reader = start_with_pipe("a.y4m --size 640x480 --flow - >pipe 2>&1", "r", &process);
@@ -149,8 +149,8 @@ END_TEST
 START_TEST(a_signal_ends_the_wait_to_open_a_pipe)
 {
     const char *use = (const char *[]){ "lonely --jobs 2", "a.y4m --json lonely" }[_i];
-    write_clip("a.y4m", (clip){ .frames = 2 });
-    write_clip("b.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
+    write_clip("b.y4m", (texture_clip){ .frames = 2 });
     ck_assert_int_eq(mkfifo("lonely", 0600), 0);
     const pid_t process = start_vflow(text_of("%s b.y4m --flow out", use));
     while (!(_i ? catches(process, SIGURG) : exists("out/b")) && !has_ended(process))
@@ -162,8 +162,8 @@ END_TEST
 
 START_TEST(a_signal_starts_no_more_jobs)
 {
-    write_clip("a.y4m", (clip){ .frames = 2 });
-    write_clip("z.y4m", (clip){ .frames = 2 });
+    write_clip("a.y4m", (texture_clip){ .frames = 2 });
+    write_clip("z.y4m", (texture_clip){ .frames = 2 });
     pid_t process;
     FILE *camera = start_with_pipe("a.y4m pipe z.y4m --flow out --jobs 1", "w", &process);
     kill(process, SIGINT);
@@ -178,13 +178,13 @@ END_TEST
 
 START_TEST(a_closed_pipe_ends_a_batch_quietly)
 {
-    write_clip("z.y4m", (clip){ .frames = 2 });
+    write_clip("z.y4m", (texture_clip){ .frames = 2 });
     ck_assert_int_eq(mkfifo("camera", 0600), 0);
     pid_t process;
     fclose(start_with_pipe("camera z.y4m --flow out --jobs 1 --json - >pipe", "r", &process));
     signal(SIGPIPE, SIG_IGN); /* vflow may end before it has read the clip */
     FILE *camera = fopen("camera", "w");
-    put_clip(camera, (clip){ .frames = 2 });
+    put_clip(camera, (texture_clip){ .frames = 2 });
     fclose(camera);
     const outcome run = finish_vflow(process);
     ck_assert_int_eq(run.status, 128 + SIGPIPE);
@@ -195,7 +195,7 @@ END_TEST
 
 START_TEST(a_closed_pipe_ends_it_quietly)
 {
-    write_clip("a.y4m", (clip){ .frames = 30 });
+    write_clip("a.y4m", (texture_clip){ .frames = 30 });
     pid_t process;
     FILE *reader = start_with_pipe("a.y4m --device auto --flow - >pipe", "r", &process);
     ck_assert_int_eq(fgetc(reader), 'P');
@@ -212,7 +212,7 @@ START_TEST(an_ignored_hangup_stays_ignored)
     pid_t process;
     FILE *camera = start_with_pipe("pipe --flow out", "w", &process);
     kill(process, SIGHUP);
-    put_clip(camera, (clip){ .frames = 2 });
+    put_clip(camera, (texture_clip){ .frames = 2 });
     fclose(camera);
     ck_assert_int_eq(finish_vflow(process).status, 0);
 }

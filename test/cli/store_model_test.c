@@ -36,9 +36,9 @@ typedef struct {
     bool resume, overwrite, killed;
 } command;
 
-static clip clip_of(int input, int version)
+static texture_clip clip_of(int input, int version)
 {
-    return (clip){ .frames = 4 + input - version, .u = 1 + input, .v = version };
+    return (texture_clip){ .frames = 4 + input - version, .u = 1 + input, .v = version };
 }
 
 static void edit_input(model *m, int input)
@@ -229,7 +229,7 @@ START_TEST(results_follow_the_model)
                 .history = "" };
     ck_assert_int_eq(mkdir("out", 0777), 0);
     write_text("out/notes.txt", "mine");
-    write_clip("live.y4m", (clip){ .frames = LIVE_FRAMES, .u = 1 });
+    write_clip("live.y4m", (texture_clip){ .frames = LIVE_FRAMES, .u = 1 });
     for (int input = 0; input < INPUTS; input++)
         edit_input(&m, input);
     for (int step = 0; step < STEPS; step++) {

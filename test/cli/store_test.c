@@ -3,15 +3,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "test/cli/motion_scene.h"
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 #include "test/cli/spots.h"
-#include "test/cli/yard.h"
 
 #define ONE_VISIT "20. 10l 5."
 #define TWO_VISITS "20. 10l 30. 10r 10."
 
-static const clip pan = { .frames = 3, .u = 1 }, tilt = { .frames = 4, .v = 2 };
+static const texture_clip pan = { .frames = 3, .u = 1 }, tilt = { .frames = 4, .v = 2 };
 
 /* The cells of one column below the header, with a space after each. */
 static const char *column_of(const char *path, int column)
@@ -112,10 +112,10 @@ START_TEST(rows_of_archived_inputs_stay)
 {
     ck_assert_int_eq(mkdir("in", 0777), 0);
     const char *command = text_of("in --measure diff --csv t.csv --quiet %s", _i ? "--resume" : "");
-    write_clip("in/a.y4m", (clip){ .frames = 2 });
+    write_clip("in/a.y4m", (texture_clip){ .frames = 2 });
     vflow(command);
     unlink("in/a.y4m");
-    write_clip("in/b.y4m", (clip){ .frames = 2 });
+    write_clip("in/b.y4m", (texture_clip){ .frames = 2 });
     vflow(command);
     ck_assert_str_eq(column_of("t.csv", 0), "\"in/a.y4m\" \"in/a.y4m\" \"in/b.y4m\" \"in/b.y4m\" ");
 }
@@ -134,8 +134,8 @@ END_TEST
 START_TEST(a_batchs_events_stay_beside_the_next_batchs)
 {
     ck_assert(mkdir("mon", 0777) == 0 && mkdir("tue", 0777) == 0);
-    write_yard("mon/m.y4m", ONE_VISIT);
-    write_yard("tue/t.y4m", ONE_VISIT);
+    write_motion_scene("mon/m.y4m", ONE_VISIT);
+    write_motion_scene("tue/t.y4m", ONE_VISIT);
     vflow("mon --motion out --motion-format events --resume --quiet");
     vflow("tue --motion out --motion-format events --resume --quiet");
     ck_assert_str_eq(column_of("out/events.csv", 0), "\"mon/m.y4m\" \"tue/t.y4m\" ");
@@ -145,8 +145,8 @@ END_TEST
 START_TEST(a_live_sources_events_are_numbered_on)
 {
     const char *command = "- --motion out --motion-format events,stills,plot";
-    write_yard("night.y4m", TWO_VISITS);
-    write_yard("morning.y4m", ONE_VISIT);
+    write_motion_scene("night.y4m", TWO_VISITS);
+    write_motion_scene("morning.y4m", ONE_VISIT);
     vflow(text_of("%s <night.y4m", command));
     const bytes still = read_file("out/event_0001.png"), plot = read_file("out/motion.png");
     vflow(text_of("%s %s <morning.y4m", command, _i ? "--resume" : ""));
@@ -200,7 +200,7 @@ START_TEST(a_killed_live_job_keeps_its_events)
     ck_assert_int_eq(mkfifo("camera", 0666), 0);
     const pid_t first = start_vflow(text_of("- %s <camera", output));
     FILE *camera = fopen("camera", "w");
-    put_yard(camera, ONE_VISIT " 80.");
+    put_motion_scene(camera, ONE_VISIT " 80.");
     fflush(camera);
     while (!exists("out/events.csv") || count_lines(read_file("out/events.csv").data) < 2)
         usleep(1000);
@@ -208,7 +208,7 @@ START_TEST(a_killed_live_job_keeps_its_events)
     finish_vflow(first);
     fclose(camera);
 
-    write_yard("morning.y4m", ONE_VISIT);
+    write_motion_scene("morning.y4m", ONE_VISIT);
     vflow(text_of("- %s <morning.y4m", output));
     ck_assert_str_eq(listing("out"), "event_0001.png event_0002.png events.csv vflow.json");
     ck_assert_str_eq(column_of("out/events.csv", 1), "1 2 ");

@@ -8,7 +8,7 @@
 
 enum { PIXELS = WIDTH * HEIGHT };
 
-static const clip pan = { .frames = 4, .u = 2, .still_from = WIDTH / 2 };
+static const texture_clip pan = { .frames = 4, .u = 2, .still_from = WIDTH / 2 };
 
 static int difference(int first, int second, int i)
 {

@@ -1,7 +1,7 @@
 /* The text of label files. No image that they name is opened. */
-/* Links: io/labels/sheet.c io/labels/csv.c io/labels/coco.c io/document.c core/status.c */
+/* Links: io/labels/annotations.c io/labels/csv.c io/labels/coco.c io/document.c core/status.c */
 /* Links: io/labels/categories.c io/labels/columns.c io/labels/unicode.c io/labels/yolo.c */
-/* Links: io/labels/yolo_names.c io/model/outline.c io/model/xml.c io/model/yaml.c io/path.c */
+/* Links: io/labels/yolo_names.c io/model/parse_tree.c io/model/xml.c io/model/yaml.c io/path.c */
 #include <math.h>
 #include <stdlib.h>
 

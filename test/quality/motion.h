@@ -2,7 +2,7 @@
 #ifndef VF_TEST_QUALITY_MOTION_H
 #define VF_TEST_QUALITY_MOTION_H
 
-#include "test/quality/tally.h"
+#include "test/quality/targets.h"
 
 /* On each DATA/change/NAME/input.mp4, with the labels gt/NNNNNN.png beside it. */
 void judge_motion(const char *data, tally *targets);

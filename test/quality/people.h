@@ -2,7 +2,7 @@
 #ifndef VF_TEST_QUALITY_PEOPLE_H
 #define VF_TEST_QUALITY_PEOPLE_H
 
-#include "test/quality/tally.h"
+#include "test/quality/targets.h"
 
 /* On the stills DATA/people/test/pos. */
 void judge_inria(const char *data, tally *targets);

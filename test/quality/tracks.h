@@ -2,7 +2,7 @@
 #ifndef VF_TEST_QUALITY_TRACKS_H
 #define VF_TEST_QUALITY_TRACKS_H
 
-#include "test/quality/footage.h"
+#include "test/quality/sequence.h"
 
 typedef struct {
     double mota, idf1;

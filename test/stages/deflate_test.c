@@ -320,8 +320,8 @@ static int count_deflated(vf_backend *be, vf_size size)
     seen.deflated = 0;
     for (int i = 0; i < COUNT(products); i++) {
         seen.sink = (vf_sink){ .products = products[i], .commit = look };
-        test_film film;
-        test_film_init(&film, size, PAIRS + 1);
+        test_source film;
+        test_source_init(&film, size, PAIRS + 1);
         vf_job job = { .share = { 1, 1 },
                        .settings = &settings,
                        .source = &film.source,

@@ -7,8 +7,8 @@
 #include "test/oracle/areas.h"
 #include "test/oracle/detect.h"
 #include "test/stages/backends.h"
-#include "test/support/film.h"
 #include "test/support/random.h"
+#include "test/support/source.h"
 
 enum { FRAMES = 3, MOST = 4000, TREES = 2 * VF_TREE_GROUP, EVERY_WINDOW = -1000 };
 enum { PERSON, BADGE, WOODED, MODELS };
@@ -86,7 +86,7 @@ typedef int scene(vf_size size, int frame, int plane, int x, int y);
 static int tinted_film(vf_size size, int frame, int plane, int x, int y)
 {
     static const int tints[VF_COLOUR_PLANES][2] = { { 0, 0 }, { 15, 11 }, { -9, 1 }, { 7, -34 } };
-    return 64 + test_film_pixel(size, frame, x, y) / 2 +
+    return 64 + test_source_pixel(size, frame, x, y) / 2 +
            tints[plane][0] * ((x / 5 + y / 7 + frame) % 5 - 2) +
            tints[plane][1] * ((x / 11 + 2 * (y / 3)) % 3 - 1);
 }
@@ -98,7 +98,7 @@ static int check_image(vf_size size, int frame, int plane, int x, int y)
 }
 
 typedef struct {
-    test_film film;
+    test_source film;
     vf_status (*read_film)(vf_source *source, vf_frame *frame, vf_error *err);
     scene *shows;
 } camera;
@@ -174,7 +174,7 @@ static void run(const trial *t, findings *found)
 {
     *found = (findings){ .sink.commit = keep };
     camera c = { .shows = t->shows };
-    test_film_init(&c.film, t->size, t->frames);
+    test_source_init(&c.film, t->size, t->frames);
     c.film.source.pixel_aspect = t->pixel_aspect;
     c.read_film = c.film.source.read;
     c.film.source.read = read_scene;

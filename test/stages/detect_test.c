@@ -4,15 +4,15 @@
 #include <stdlib.h>
 
 #include "test/oracle/detect.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 enum { SCALES = 3, OCTAVES = 3 };
 
-#define DETECT(stage, ...) RIG_RUN(be->detect->stage(be, __VA_ARGS__))
+#define DETECT(stage, ...) HARNESS_RUN(be->detect->stage(be, __VA_ARGS__))
 
 static float between(double low, double high)
 {
-    return (float)test_uniform(&rig_random, low, high);
+    return (float)test_uniform(&harness_random, low, high);
 }
 
 static vf_size size_of(vf_byte_planes planes)
@@ -65,31 +65,31 @@ static int sample_of(texture kind, int x, int y, int level)
 {
     switch (kind) {
     case FAINT:
-        return level / 2 + rig_between(0, 3);
+        return level / 2 + harness_between(0, 3);
     case FLAT:
         return level;
     case SATURATED:
-        return 255 * rig_between(0, 1);
+        return 255 * harness_between(0, 1);
     case STRIPES:
         return (x * (level % 3 - 1) + y * (level / 3 % 2)) & 2 ? 255 : 0;
     case SPECKS:
-        return rig_between(0, 99) ? 0 : 255;
+        return harness_between(0, 99) ? 0 : 255;
     default:
-        return rig_between(0, 255);
+        return harness_between(0, 255);
     }
 }
 
 /* A patchwork of textures, and at times just one. */
 static vf_byte_planes random_picture(vf_size size, int count)
 {
-    const vf_byte_planes planes = rig_byte_planes(size, count);
-    const int patch = rig_between(0, 3) ? rig_between(9, 40) : INT_MAX;
-    const int first = rig_between(0, TEXTURES - 1);
+    const vf_byte_planes planes = harness_byte_planes(size, count);
+    const int patch = harness_between(0, 3) ? harness_between(9, 40) : INT_MAX;
+    const int first = harness_between(0, TEXTURES - 1);
     for (int i = 0; i < count; i++) {
-        const int level = rig_between(0, 255);
+        const int level = harness_between(0, 255);
         EACH_PIXEL (size, x, y) {
             const int which = first + x / patch + 2 * (y / patch);
-            *(uint8_t *)rig_host(vf_byte_row(planes, i, y) + x) =
+            *(uint8_t *)harness_host(vf_byte_row(planes, i, y) + x) =
                 (uint8_t)sample_of((texture)(which % TEXTURES), x, y, (level + 37 * which) % 256);
         }
     }
@@ -99,22 +99,22 @@ static vf_byte_planes random_picture(vf_size size, int count)
 static void images_of(vf_view view, oracle_image images[3])
 {
     for (int c = 0; c < view.count; c++)
-        images[c] = rig_byte_image(view.out, c);
+        images[c] = harness_byte_image(view.out, c);
 }
 
 static const float *random_floats(int count, double low, double high)
 {
-    const float *floats = rig_memory((size_t)count * sizeof *floats);
-    float *host = rig_host(floats);
+    const float *floats = harness_memory((size_t)count * sizeof *floats);
+    float *host = harness_host(floats);
     for (int i = 0; i < count; i++)
-        host[i] = rig_between(0, 7) ? between(low, high) : 0;
+        host[i] = harness_between(0, 7) ? between(low, high) : 0;
     return floats;
 }
 
 static const float *random_cell_weights(int cells, int side)
 {
     const float *weights = random_floats(cells * cells * side, 0, 1);
-    float *weight = rig_host(weights);
+    float *weight = harness_host(weights);
     for (int cell = 0; cell < cells; cell++)
         for (int pixel = 0; pixel < cells * side; pixel++, weight++)
             if (abs(2 * pixel + 1 - (2 * cell + 1) * side) >= 2 * side)
@@ -126,10 +126,10 @@ static const float *random_cell_weights(int cells, int side)
 static vf_hog usual_hog(void)
 {
     vf_hog hog = { { 64, 128 }, { 16, 16 }, { 8, 8 }, { 8, 8 }, .bins = 9, .sigma = 4 };
-    hog.is_signed = rig_between(0, 3) == 0;
-    hog.gamma = rig_between(0, 1);
-    hog.colour = rig_between(0, 1);
-    hog.norm = (vf_norm)rig_between(VF_NORM_L2_HYS, VF_NORM_L1);
+    hog.is_signed = harness_between(0, 3) == 0;
+    hog.gamma = harness_between(0, 1);
+    hog.colour = harness_between(0, 1);
+    hog.norm = (vf_norm)harness_between(VF_NORM_L2_HYS, VF_NORM_L1);
     hog.clip = between(0.1, 0.3);
     return hog;
 }
@@ -143,7 +143,7 @@ static vf_hog hog_of(vf_size cell, vf_size cells, vf_size stride, vf_size span, 
     hog.window = (vf_size){ hog.block.width + (span.width - 1) * stride.width,
                             hog.block.height + (span.height - 1) * stride.height };
     hog.bins = bins;
-    hog.is_signed = rig_between(0, 1);
+    hog.is_signed = harness_between(0, 1);
     vf_error err;
     ck_assert_msg(vf_hog_check(&hog, false, NULL, &err) == VF_OK, "%s", err.message);
     return hog;
@@ -151,12 +151,12 @@ static vf_hog hog_of(vf_size cell, vf_size cells, vf_size stride, vf_size span, 
 
 static vf_hog odd_hog(void)
 {
-    const vf_size cell = rig_size_within((vf_size){ 9, 9 });
-    const vf_size cells = rig_size_within((vf_size){ VF_MAX_BLOCK_CELLS, VF_MAX_BLOCK_CELLS });
-    const vf_size stride =
-        rig_size_within((vf_size){ cell.width * cells.width + 4, cell.height * cells.height + 4 });
-    const vf_size span = rig_size_within((vf_size){ 5, 4 });
-    return hog_of(cell, cells, stride, span, rig_between(2, VF_MAX_BINS));
+    const vf_size cell = harness_size_within((vf_size){ 9, 9 });
+    const vf_size cells = harness_size_within((vf_size){ VF_MAX_BLOCK_CELLS, VF_MAX_BLOCK_CELLS });
+    const vf_size stride = harness_size_within(
+        (vf_size){ cell.width * cells.width + 4, cell.height * cells.height + 4 });
+    const vf_size span = harness_size_within((vf_size){ 5, 4 });
+    return hog_of(cell, cells, stride, span, harness_between(2, VF_MAX_BINS));
 }
 
 static const struct {
@@ -197,8 +197,8 @@ static pass pass_of(vf_size size, vf_size window, vf_size apart, int most)
 {
     const bool full = vf_area(size) == 6 && vf_area(window) <= 256;
     const int count = full ? VF_MAX_PASS_SCALES : size.height == 1 ? 1 : SCALES;
-    const vf_scale *on_device = rig_memory((size_t)count * sizeof *on_device);
-    pass p = { { on_device, rig_host(on_device), count }, rig_host(on_device), 0 };
+    const vf_scale *on_device = harness_memory((size_t)count * sizeof *on_device);
+    pass p = { { on_device, harness_host(on_device), count }, harness_host(on_device), 0 };
 
     vf_size extra = { size.width > 500 ? 2 * size.width : size.width, size.height };
     while ((extra.width / apart.width + 1) * (extra.height / apart.height + 1) > most)
@@ -206,9 +206,11 @@ static pass pass_of(vf_size size, vf_size window, vf_size apart, int most)
             extra.height /= 2;
         else
             extra.width /= 2;
-    const size_t earlier = (size_t)rig_between(0, 1) * 37;
+    const size_t earlier = (size_t)harness_between(0, 1) * 37;
     for (int i = 0; i < count; i++) {
-        const vf_size more = i == 0 ? extra : i == 1 ? (vf_size){ 1, 1 } : rig_size_within(extra);
+        const vf_size more = i == 0   ? extra
+                             : i == 1 ? (vf_size){ 1, 1 }
+                                      : harness_size_within(extra);
         p.at[i] = (vf_scale){
             .area = { window.width + more.width - 1, window.height + more.height - 1 },
             .windows = { (more.width - 1) / apart.width + 1, (more.height - 1) / apart.height + 1 },
@@ -222,43 +224,43 @@ static pass pass_of(vf_size size, vf_size window, vf_size apart, int most)
 /* With room for the windows of earlier passes. */
 static float *scores_for(pass p)
 {
-    return rig_memory((p.at->first_window + p.windows) * sizeof(float));
+    return harness_memory((p.at->first_window + p.windows) * sizeof(float));
 }
 
 static float *score_at(float *scores, const vf_scale *scale, int x, int y)
 {
-    return rig_host(scores + scale->first_window + (size_t)(y * scale->windows.width + x));
+    return harness_host(scores + scale->first_window + (size_t)(y * scale->windows.width + x));
 }
 
 static void claim_scores(pass p, const float *scores)
 {
-    rig_result(scores + p.at->first_window, p.windows * sizeof *scores);
+    harness_result(scores + p.at->first_window, p.windows * sizeof *scores);
 }
 
 EXACT_STAGE_TEST(octave)
 {
-    const int count = rig_between(0, 1) ? VF_COLOUR_PLANES : 1;
+    const int count = harness_between(0, 1) ? VF_COLOUR_PLANES : 1;
     const vf_byte_planes in = random_picture(size, count);
     const vf_byte_planes out =
-        rig_byte_planes((vf_size){ (size.width + 1) / 2, (size.height + 1) / 2 }, count);
+        harness_byte_planes((vf_size){ (size.width + 1) / 2, (size.height + 1) / 2 }, count);
     DETECT(octave, &(vf_octave){ in, out, count });
     for (int i = 0; i < count; i++)
-        expect_byte_plane(out, i, oracle_octave(rig_byte_image(in, i)), 0);
+        expect_byte_plane(out, i, oracle_octave(harness_byte_image(in, i)), 0);
 }
 
 /* Mostly a zoom in or out whose ends are mirrored, as padding is; at times without any order. */
 static const vf_tap *random_taps(int count, int samples)
 {
-    const vf_tap *taps = rig_memory((size_t)count * sizeof *taps);
-    vf_tap *host = rig_host(taps);
-    const bool ordered = rig_between(0, 3);
-    const int last = (samples - 1) * VF_TAP_ONE, padding = rig_between(0, count / 4);
-    const int step = rig_between(0, 3) ? rig_between(60, 3 * VF_TAP_ONE) : VF_TAP_ONE;
+    const vf_tap *taps = harness_memory((size_t)count * sizeof *taps);
+    vf_tap *host = harness_host(taps);
+    const bool ordered = harness_between(0, 3);
+    const int last = (samples - 1) * VF_TAP_ONE, padding = harness_between(0, count / 4);
+    const int step = harness_between(0, 3) ? harness_between(60, 3 * VF_TAP_ONE) : VF_TAP_ONE;
     for (int i = 0; i < count; i++) {
         const int at = ordered ? oracle_mirror((i - padding) * step % (2 * last + 2), last + 1)
-                               : rig_between(0, last);
+                               : harness_between(0, last);
         host[i] = (vf_tap){ (uint16_t)(at / VF_TAP_ONE), (uint16_t)(at % VF_TAP_ONE) };
-        if (!ordered && at < last && rig_between(0, 9) == 0)
+        if (!ordered && at < last && harness_between(0, 9) == 0)
             host[i].weight = VF_TAP_ONE;
     }
     return taps;
@@ -267,19 +269,20 @@ static const vf_tap *random_taps(int count, int samples)
 static vf_view random_view(const vf_zoom *stage, vf_size size, bool colour)
 {
     vf_view view = { .first = colour ? VF_RED : VF_GREY, .count = colour ? 3 : 1 };
-    view.octave = rig_between(0, OCTAVES - 1) * (VF_MAX_OCTAVES - 1) / (OCTAVES - 1);
+    view.octave = harness_between(0, OCTAVES - 1) * (VF_MAX_OCTAVES - 1) / (OCTAVES - 1);
     view.x = random_taps(size.width, stage->octaves[view.octave].width);
     view.y = random_taps(size.height, stage->octaves[view.octave].height);
-    view.out = rig_byte_planes(size, view.count);
+    view.out = harness_byte_planes(size, view.count);
     return view;
 }
 
 static void expect_view(const vf_zoom *stage, vf_view view)
 {
     for (int c = 0; c < view.count; c++) {
-        const oracle_image in = rig_byte_image(stage->octaves[view.octave], view.first + c);
+        const oracle_image in = harness_byte_image(stage->octaves[view.octave], view.first + c);
         expect_byte_plane(
-            view.out, c, oracle_view(in, rig_host(view.x), rig_host(view.y), size_of(view.out)), 0);
+            view.out, c,
+            oracle_view(in, harness_host(view.x), harness_host(view.y), size_of(view.out)), 0);
     }
 }
 
@@ -289,8 +292,8 @@ EXACT_STAGE_TEST(zoom)
     vf_zoom stage = { .scales = p.scales };
     for (int i = 0; i < OCTAVES; i++)
         stage.octaves[i * (VF_MAX_OCTAVES - 1) / (OCTAVES - 1)] =
-            random_picture(i ? rig_size_within(size) : size, VF_COLOUR_PLANES);
-    const bool with_trees = rig_between(0, 1), colour = !with_trees && rig_between(0, 1);
+            random_picture(i ? harness_size_within(size) : size, VF_COLOUR_PLANES);
+    const bool with_trees = harness_between(0, 1), colour = !with_trees && harness_between(0, 1);
     EACH_SCALE (p, scale) {
         scale->picture = random_view(&stage, with_border(scale->area), colour);
         if (with_trees)
@@ -314,7 +317,7 @@ static vf_describe describing(vf_size size, vf_hog hog, int work)
     EACH_SCALE (p, scale) {
         scale->picture.count = hog.colour ? 3 : 1;
         scale->picture.out = random_picture(with_border(scale->area), scale->picture.count);
-        scale->blocks = dealt(rig_planes(tall(scale->windows, features), 1), features);
+        scale->blocks = dealt(harness_planes(tall(scale->windows, features), 1), features);
     }
     hog.window = hog.block;
     const float *across = random_cell_weights(cells.width, hog.cell.width);
@@ -334,7 +337,7 @@ static void expect_blocks(const vf_describe *stage)
         oracle_image picture[3];
         images_of(scale->picture, picture);
         const oracle_stack want =
-            oracle_describe(picture, hog, rig_host(stage->across), rig_host(stage->down));
+            oracle_describe(picture, hog, harness_host(stage->across), harness_host(stage->down));
         expect_plane(rows_of(scale->blocks, want.count), 0, want.rows,
                      share * oracle_largest(want.rows));
     }
@@ -342,10 +345,10 @@ static void expect_blocks(const vf_describe *stage)
 
 static void describe_all(vf_backend *be, const vf_describe *stages, int count)
 {
-    rig_begin();
+    harness_begin();
     for (int i = 0; i < count; i++)
         be->detect->describe(be, &stages[i]);
-    rig_finish();
+    harness_finish();
     for (int i = 0; i < count; i++)
         expect_blocks(&stages[i]);
 }
@@ -376,10 +379,12 @@ EXACT_STAGE_TEST(describe_extreme_blocks)
 static void try_scoring(vf_backend *be, vf_size size, vf_size span, int features)
 {
     const int count = span.width * span.height * features;
-    const vf_size step = rig_between(0, 1) ? (vf_size){ 1, 1 } : rig_size_within((vf_size){ 3, 3 });
+    const vf_size step =
+        harness_between(0, 1) ? (vf_size){ 1, 1 } : harness_size_within((vf_size){ 3, 3 });
     const pass p = pass_of(size, span, step, vf_max(1000000 / (count + 40 * features), 2));
     EACH_SCALE (p, scale) {
-        scale->blocks = dealt(rig_random_planes(tall(scale->area, features), 1, 0, 1), features);
+        scale->blocks =
+            dealt(harness_random_planes(tall(scale->area, features), 1, 0, 1), features);
         scale->area = (vf_size){ scale->area.width * 8, scale->area.height * 8 };
     }
     const float *weights = random_floats(count, -1, 1);
@@ -388,10 +393,11 @@ static void try_scoring(vf_backend *be, vf_size size, vf_size span, int features
     DETECT(score, &(vf_score){ p.scales, span, step, features, weights, bias, scores });
     claim_scores(p, scores);
     EACH_SCALE (p, scale) {
-        const oracle_stack blocks = { rig_image(rows_of(scale->blocks, features), 0), features };
+        const oracle_stack blocks = { harness_image(rows_of(scale->blocks, features), 0),
+                                      features };
         EACH_PIXEL (scale->windows, x, y) {
             const double want = oracle_score(blocks, x * step.width, y * step.height, span,
-                                             rig_host(weights), bias);
+                                             harness_host(weights), bias);
             expect_near("score of scale", (int)(scale - p.at), x, y, *score_at(scores, scale, x, y),
                         want, FLT_EPSILON * (count + 16.0));
         }
@@ -405,8 +411,8 @@ EXACT_STAGE_TEST(score_usual_windows)
 
 EXACT_STAGE_TEST(score_odd_windows)
 {
-    const vf_size span = rig_size_within((vf_size){ 12, 5 });
-    try_scoring(be, size, span, rig_between(2, rig_between(0, 1) ? 6 : 80));
+    const vf_size span = harness_size_within((vf_size){ 12, 5 });
+    try_scoring(be, size, span, harness_between(2, harness_between(0, 1) ? 6 : 80));
 }
 
 /* As wide, as tall and as deep as they come. */
@@ -431,7 +437,7 @@ static size_t bytes_of_edges(const vf_scale *scale)
 
 EXACT_STAGE_TEST(make_channels)
 {
-    const vf_size window = rig_size_within((vf_size){ 2, 2 });
+    const vf_size window = harness_size_within((vf_size){ 2, 2 });
     const pass p = pass_of(size, (vf_size){ window.width * VF_SQUARE, window.height * VF_SQUARE },
                            (vf_size){ VF_SQUARE, VF_SQUARE }, INT_MAX);
     EACH_SCALE (p, scale) {
@@ -439,52 +445,54 @@ EXACT_STAGE_TEST(make_channels)
         scale->picture =
             (vf_view){ .count = 1, .out = random_picture(with_border(scale->area), 1) };
         scale->colours = (vf_view){ .count = 3, .out = random_picture(squares, 3) };
-        scale->channels = dealt_channels(rig_byte_planes(tall(squares, VF_CHANNELS), 1));
-        scale->edges = rig_memory(bytes_of_edges(scale));
+        scale->channels = dealt_channels(harness_byte_planes(tall(squares, VF_CHANNELS), 1));
+        scale->edges = harness_memory(bytes_of_edges(scale));
     }
     DETECT(channels, &(vf_channels){ p.scales });
     EACH_SCALE (p, scale) {
-        rig_result(scale->edges, bytes_of_edges(scale));
+        harness_result(scale->edges, bytes_of_edges(scale));
         oracle_image colours[3];
         images_of(scale->colours, colours);
-        const oracle_stack want = oracle_channels(rig_byte_image(scale->picture.out, 0), colours);
+        const oracle_stack want =
+            oracle_channels(harness_byte_image(scale->picture.out, 0), colours);
         expect_byte_plane(rows_of_channels(scale->channels), 0, want.rows, 0);
     }
 }
 
 static vf_probe random_probe(vf_size squares)
 {
-    const vf_size at = rig_size_within(squares);
+    const vf_size at = harness_size_within(squares);
     return (vf_probe){ (uint8_t)(at.width - 1), (uint8_t)(at.height - 1),
-                       (uint8_t)rig_between(0, VF_CHANNELS - 1) };
+                       (uint8_t)harness_between(0, VF_CHANNELS - 1) };
 }
 
 /* The second probe takes each member from the first at times, so that they often nearly match. */
 static vf_split random_split(vf_size squares)
 {
     const vf_probe a = random_probe(squares), other = random_probe(squares);
-    const int shared = rig_between(0, 2) ? rig_between(0, 6) : 7;
+    const int shared = harness_between(0, 2) ? harness_between(0, 6) : 7;
     const vf_probe b = { shared & 1 ? a.x : other.x, shared & 2 ? a.y : other.y,
                          shared & 4 ? a.channel : other.channel };
-    const int usual = shared == 7 ? rig_between(0, 255) : rig_between(-100, 100);
-    return (vf_split){ a, b,
-                       (int16_t)(rig_between(0, 19) ? usual : rig_between(INT16_MIN, INT16_MAX)) };
+    const int usual = shared == 7 ? harness_between(0, 255) : harness_between(-100, 100);
+    return (vf_split){
+        a, b, (int16_t)(harness_between(0, 19) ? usual : harness_between(INT16_MIN, INT16_MAX))
+    };
 }
 
 /* No floor drops anything yet. */
 static vf_forest random_forest(vf_size squares, int groups, float entry)
 {
     vf_forest forest = { .count = groups * VF_TREE_GROUP, .entry = entry };
-    forest.trees = rig_memory((size_t)forest.count * sizeof *forest.trees);
-    forest.floors = rig_memory((size_t)groups * sizeof *forest.floors);
-    const int reach = rig_between(0, 1) ? INT16_MAX : 9;
+    forest.trees = harness_memory((size_t)forest.count * sizeof *forest.trees);
+    forest.floors = harness_memory((size_t)groups * sizeof *forest.floors);
+    const int reach = harness_between(0, 1) ? INT16_MAX : 9;
     for (int i = 0; i < forest.count; i++) {
-        vf_tree *tree = rig_host(forest.trees + i);
+        vf_tree *tree = harness_host(forest.trees + i);
         for (int node = 0; node < COUNT(tree->splits); node++)
             tree->splits[node] = random_split(squares);
         for (int leaf = 0; leaf < VF_LEAVES; leaf++)
-            tree->leaves[leaf] = (int16_t)rig_between(-reach, reach);
-        *(int *)rig_host(forest.floors + i / VF_TREE_GROUP) = INT_MIN;
+            tree->leaves[leaf] = (int16_t)harness_between(-reach, reach);
+        *(int *)harness_host(forest.floors + i / VF_TREE_GROUP) = INT_MIN;
     }
     forest.svm_gain = between(0.1, 1);
     forest.leaf_gain = between(0.01, 0.1) / (float)reach;
@@ -494,14 +502,14 @@ static vf_forest random_forest(vf_size squares, int groups, float entry)
 
 static vf_forest on_host(vf_forest forest)
 {
-    forest.trees = rig_host(forest.trees);
-    forest.floors = rig_host(forest.floors);
+    forest.trees = harness_host(forest.trees);
+    forest.floors = harness_host(forest.floors);
     return forest;
 }
 
 static oracle_image rescored(const vf_rescore *stage, const vf_scale *scale, vf_forest forest)
 {
-    const oracle_stack channels = { rig_byte_image(rows_of_channels(scale->channels), 0),
+    const oracle_stack channels = { harness_byte_image(rows_of_channels(scale->channels), 0),
                                     VF_CHANNELS };
     const oracle_image scores = oracle_new_image(scale->windows);
     EACH_PIXEL (scale->windows, x, y)
@@ -536,22 +544,24 @@ static void raise_floors(const vf_rescore *stage)
 /* The SVM's scores are eighths from -1 to 1, so that some are right on the entry. */
 static void try_rescoring(vf_backend *be, vf_size size, float entry, bool with_floors)
 {
-    const vf_size squares =
-        rig_between(0, 1) ? (vf_size){ 16, 32 }
-        : rig_between(0, 2)
-            ? rig_size_within((vf_size){ 9, 9 })
-            : (vf_size){ VF_MAX_WINDOW / VF_SQUARE, rig_between(1, VF_MAX_WINDOW / VF_SQUARE / 2) };
-    const vf_size step = rig_size_within((vf_size){ 3, 3 });
+    const vf_size squares = harness_between(0, 1) ? (vf_size){ 16, 32 }
+                            : harness_between(0, 2)
+                                ? harness_size_within((vf_size){ 9, 9 })
+                                : (vf_size){ VF_MAX_WINDOW / VF_SQUARE,
+                                             harness_between(1, VF_MAX_WINDOW / VF_SQUARE / 2) };
+    const vf_size step = harness_size_within((vf_size){ 3, 3 });
     const pass p = pass_of(size, squares, step, 700);
-    vf_rescore stage = { p.scales, squares, step, random_forest(squares, rig_between(1, 11), entry),
+    vf_rescore stage = { p.scales, squares,
+                         step,     random_forest(squares, harness_between(1, 11), entry),
                          NULL,     NULL };
     stage.scores = scores_for(p);
-    stage.scratch = rig_memory((p.windows + 1) * sizeof *stage.scratch);
+    stage.scratch = harness_memory((p.windows + 1) * sizeof *stage.scratch);
     EACH_SCALE (p, scale) {
-        scale->channels = dealt_channels(rig_random_byte_planes(tall(scale->area, VF_CHANNELS), 1));
+        scale->channels =
+            dealt_channels(harness_random_byte_planes(tall(scale->area, VF_CHANNELS), 1));
         scale->area = (vf_size){ scale->area.width * VF_SQUARE, scale->area.height * VF_SQUARE };
         EACH_PIXEL (scale->windows, x, y)
-            *score_at(stage.scores, scale, x, y) = (float)rig_between(-8, 8) / 8;
+            *score_at(stage.scores, scale, x, y) = (float)harness_between(-8, 8) / 8;
     }
     if (with_floors)
         raise_floors(&stage);
@@ -561,7 +571,7 @@ static void try_rescoring(vf_backend *be, vf_size size, float entry, bool with_f
 
     DETECT(rescore, &stage);
     claim_scores(p, stage.scores);
-    rig_result(stage.scratch, (p.windows + 1) * sizeof *stage.scratch);
+    harness_result(stage.scratch, (p.windows + 1) * sizeof *stage.scratch);
     for (int i = 0; i < p.scales.count; i++)
         EACH_PIXEL (want[i].size, x, y) {
             const float got = *score_at(stage.scores, &p.at[i], x, y);
@@ -572,12 +582,12 @@ static void try_rescoring(vf_backend *be, vf_size size, float entry, bool with_f
 
 EXACT_STAGE_TEST(rescore_some_windows)
 {
-    try_rescoring(be, size, (float)rig_between(-4, 6) / 8, true);
+    try_rescoring(be, size, (float)harness_between(-4, 6) / 8, true);
 }
 
 EXACT_STAGE_TEST(rescore_every_window)
 {
-    try_rescoring(be, size, -1, rig_between(0, 1));
+    try_rescoring(be, size, -1, harness_between(0, 1));
 }
 
 EXACT_STAGE_TEST(rescore_no_window)

@@ -4,23 +4,23 @@
 #include "core/analyses/flow/dis/stages.h"
 #include "test/oracle/dis.h"
 #include "test/oracle/film.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 enum { PAIRS = 2, PLANES = 4, FAR = 3 * VF_DIS_MARGIN };
 
 static double uniform(double low, double high)
 {
-    return test_uniform(&rig_random, low, high);
+    return test_uniform(&harness_random, low, high);
 }
 
 static bool one_in(int count)
 {
-    return rig_between(1, count) == 1;
+    return harness_between(1, count) == 1;
 }
 
 static void put(vf_planes planes, int plane, int x, int y, double value)
 {
-    *(float *)rig_host(vf_row(planes, plane, y) + x) = (float)value;
+    *(float *)harness_host(vf_row(planes, plane, y) + x) = (float)value;
 }
 
 /* For stages that are slow in the oracle or under emulation. Long and thin sizes stay. */
@@ -46,7 +46,7 @@ static oracle_image continued(oracle_image image)
  * constants count. */
 static vf_planes film_images(vf_size size)
 {
-    const vf_planes planes = rig_planes(with_margins(size), PLANES);
+    const vf_planes planes = harness_planes(with_margins(size), PLANES);
     for (int i = 0; i < PLANES; i++) {
         const oracle_image image = continued(oracle_film_frame(size, i));
         EACH_PIXEL (image.size, x, y)
@@ -57,15 +57,15 @@ static vf_planes film_images(vf_size size)
 
 static oracle_pair pair_of(vf_planes images, vf_pairs pairs, int i)
 {
-    return (oracle_pair){ rig_image(images, rig_index(pairs.first, i)),
-                          rig_image(images, rig_index(pairs.second, i)) };
+    return (oracle_pair){ harness_image(images, harness_index(pairs.first, i)),
+                          harness_image(images, harness_index(pairs.second, i)) };
 }
 
 /* A pan with some scatter, the other way in every second field, and a few vectors that lead far
  * beyond the margins. */
 static vf_flow scattered_flow(vf_size size, int count, double scatter)
 {
-    const vf_flow flow = rig_flow(size, count);
+    const vf_flow flow = harness_flow(size, count);
     const vf_planes parts[] = { flow.u, flow.v };
     for (int part = 0; part < COUNT(parts); part++) {
         const double pan = uniform(-1.5, 1.5);
@@ -83,7 +83,7 @@ static vf_flow scattered_flow(vf_size size, int count, double scatter)
 static vf_flow coarse_flow(vf_size grid)
 {
     const vf_size half = { grid.width / 2 + 1, grid.height / 2 + 1 };
-    const vf_flow flow = scattered_flow(one_in(2) ? half : rig_size_within(half), PAIRS, 1);
+    const vf_flow flow = scattered_flow(one_in(2) ? half : harness_size_within(half), PAIRS, 1);
     EACH_PIXEL (flow.u, x, y) {
         put(flow.u, 0, x, y, uniform(-0.3, 0.3));
         put(flow.v, 0, x, y, uniform(-0.3, 0.3));
@@ -95,7 +95,7 @@ static vf_flow coarse_flow(vf_size grid)
  * are still held to be numbers, and to have the baseline's bits. */
 static oracle_image excusing(oracle_image unsure, vf_planes got, int plane, oracle_image want)
 {
-    const oracle_image given = rig_image(got, plane);
+    const oracle_image given = harness_image(got, plane);
     size_t excused = 0;
     EACH_PIXEL (want.size, x, y)
         if (AT(unsure, x, y) > 0) {
@@ -116,13 +116,14 @@ static void expect_sure_vectors(vf_flow got, int field, oracle_flow want, oracle
 
 static void try_reducing(vf_backend *be, vf_size size, vf_size in_size, bool halve)
 {
-    const vf_frames frames = rig_random_frames(2, PLANES);
-    const vf_planes in = rig_random_planes(in_size, PLANES, 0, 255);
-    const vf_planes out = rig_planes(with_margins(size), PLANES);
-    RIG_RUN(be->dis->reduce(be, &(vf_dis_reduce){ frames, in, halve, vf_dis_within_margins(out) }));
+    const vf_frames frames = harness_random_frames(2, PLANES);
+    const vf_planes in = harness_random_planes(in_size, PLANES, 0, 255);
+    const vf_planes out = harness_planes(with_margins(size), PLANES);
+    HARNESS_RUN(
+        be->dis->reduce(be, &(vf_dis_reduce){ frames, in, halve, vf_dis_within_margins(out) }));
     for (int i = 0; i < frames.count; i++) {
-        const int plane = rig_index(frames.at, i);
-        expect_plane(out, plane, continued(oracle_dis_reduce(rig_image(in, plane), halve)),
+        const int plane = harness_index(frames.at, i);
+        expect_plane(out, plane, continued(oracle_dis_reduce(harness_image(in, plane), halve)),
                      4 * 255 * FLT_EPSILON);
     }
 }
@@ -134,26 +135,26 @@ EXACT_STAGE_TEST(reduce_softens)
 
 EXACT_STAGE_TEST(reduce_halves)
 {
-    const int width = 2 * size.width + rig_between(0, 1);
-    try_reducing(be, size, (vf_size){ width, 2 * size.height + rig_between(0, 1) }, true);
+    const int width = 2 * size.width + harness_between(0, 1);
+    try_reducing(be, size, (vf_size){ width, 2 * size.height + harness_between(0, 1) }, true);
 }
 
 static vf_dis_matches blank_matches(vf_size grid)
 {
-    const vf_flow flow = rig_flow(grid, PAIRS);
-    return (vf_dis_matches){ flow, rig_planes(grid, PAIRS) };
+    const vf_flow flow = harness_flow(grid, PAIRS);
+    return (vf_dis_matches){ flow, harness_planes(grid, PAIRS) };
 }
 
 static vf_dis_matches random_matches(vf_size grid, double scatter)
 {
     const vf_flow flow = scattered_flow(grid, PAIRS, scatter);
-    return (vf_dis_matches){ flow, rig_random_planes(grid, PAIRS, 0, 0.6) };
+    return (vf_dis_matches){ flow, harness_random_planes(grid, PAIRS, 0, 0.6) };
 }
 
 static oracle_dis_matches matches_of(vf_dis_matches matches, int i)
 {
-    return (oracle_dis_matches){ .flow = rig_field(matches.flow, i),
-                                 .cost = rig_image(matches.cost, i) };
+    return (oracle_dis_matches){ .flow = harness_field(matches.flow, i),
+                                 .cost = harness_image(matches.cost, i) };
 }
 
 static void expect_matches(vf_dis_matches got, int i, oracle_dis_matches want)
@@ -165,21 +166,21 @@ static void expect_matches(vf_dis_matches got, int i, oracle_dis_matches want)
 static void try_seeding(vf_backend *be, vf_size size, int reach)
 {
     const vf_size grid = vf_dis_grid_size(size);
-    vf_dis_seed stage = { .pairs = rig_random_pairs(PAIRS, PLANES), .reach = reach };
+    vf_dis_seed stage = { .pairs = harness_random_pairs(PAIRS, PLANES), .reach = reach };
     stage.images = film_images(size);
     stage.coarse = coarse_flow(grid);
     stage.out = blank_matches(grid);
-    stage.looks.brightness = rig_planes(grid, PAIRS);
-    stage.looks.contrast = rig_planes(grid, PAIRS);
-    stage.looks.texture = rig_planes(grid, PAIRS);
-    RIG_RUN(be->dis->seed(be, &stage));
+    stage.looks.brightness = harness_planes(grid, PAIRS);
+    stage.looks.contrast = harness_planes(grid, PAIRS);
+    stage.looks.texture = harness_planes(grid, PAIRS);
+    HARNESS_RUN(be->dis->seed(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
         const oracle_pair pair = pair_of(stage.images, stage.pairs, i);
         const oracle_dis_looks looks = oracle_dis_look(pair.first);
         expect_plane(stage.looks.brightness, i, looks.brightness, 4 * 255 * FLT_EPSILON);
         expect_plane(stage.looks.contrast, i, looks.contrast, 1e-5);
         expect_plane(stage.looks.texture, i, looks.texture, 1e-5);
-        expect_matches(stage.out, i, oracle_dis_seed(pair, rig_field(stage.coarse, i), reach));
+        expect_matches(stage.out, i, oracle_dis_seed(pair, harness_field(stage.coarse, i), reach));
     }
 }
 
@@ -190,18 +191,18 @@ EXACT_STAGE_TEST(seed_from_the_prior)
 
 EXACT_STAGE_TEST(seed_widely)
 {
-    try_seeding(be, modest(size), rig_between(1, 2));
+    try_seeding(be, modest(size), harness_between(1, 2));
 }
 
 EXACT_STAGE_TEST(spread)
 {
     size = modest(size);
-    vf_dis_spread stage = { .pairs = rig_random_pairs(PAIRS, PLANES), .good = 0.1f };
+    vf_dis_spread stage = { .pairs = harness_random_pairs(PAIRS, PLANES), .good = 0.1f };
     stage.images = film_images(size);
     stage.in = random_matches(vf_dis_grid_size(size), 1);
-    stage.distance = rig_between(1, VF_DIS_MAX_DISTANCE);
+    stage.distance = harness_between(1, VF_DIS_MAX_DISTANCE);
     stage.out = blank_matches(vf_dis_grid_size(size));
-    RIG_RUN(be->dis->spread(be, &stage));
+    HARNESS_RUN(be->dis->spread(be, &stage));
     for (int i = 0; i < PAIRS; i++)
         expect_matches(stage.out, i,
                        oracle_dis_spread(pair_of(stage.images, stage.pairs, i),
@@ -211,7 +212,7 @@ EXACT_STAGE_TEST(spread)
 /* From 0 to 1, but at times just below 0, as rounding leaves them. */
 static vf_planes random_looks(vf_size grid)
 {
-    const vf_planes planes = rig_planes(grid, PAIRS);
+    const vf_planes planes = harness_planes(grid, PAIRS);
     for (int i = 0; i < PAIRS; i++)
         EACH_PIXEL (grid, x, y)
             put(planes, i, x, y, one_in(20) ? -1e-4 : uniform(0, 1));
@@ -222,25 +223,25 @@ static vf_planes random_looks(vf_size grid)
 EXACT_STAGE_TEST(check)
 {
     vf_dis_check stage = { .count = PAIRS };
-    stage.size.width = VF_DIS_STRIDE * size.width - rig_between(0, VF_DIS_STRIDE - 1);
-    stage.size.height = VF_DIS_STRIDE * size.height - rig_between(0, VF_DIS_STRIDE - 1);
+    stage.size.width = VF_DIS_STRIDE * size.width - harness_between(0, VF_DIS_STRIDE - 1);
+    stage.size.height = VF_DIS_STRIDE * size.height - harness_between(0, VF_DIS_STRIDE - 1);
     stage.in = random_matches(size, 0.3);
-    stage.looks.brightness = rig_random_planes(size, PAIRS, 0, 255);
+    stage.looks.brightness = harness_random_planes(size, PAIRS, 0, 255);
     stage.looks.contrast = random_looks(size);
     stage.looks.texture = random_looks(size);
     stage.coarse = coarse_flow(size);
     stage.noise = (float)uniform(0, 20);
-    stage.out = rig_flow(size, PAIRS);
-    stage.weight = rig_planes(size, PAIRS);
-    RIG_RUN(be->dis->check(be, &stage));
+    stage.out = harness_flow(size, PAIRS);
+    stage.weight = harness_planes(size, PAIRS);
+    HARNESS_RUN(be->dis->check(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
-        const oracle_dis_looks looks = { .contrast = rig_image(stage.looks.contrast, i),
-                                         .texture = rig_image(stage.looks.texture, i) };
-        const oracle_dis_checked want =
-            oracle_dis_check(stage.size, matches_of(stage.in, i), rig_field(stage.in.flow, i ^ 1),
-                             looks, rig_field(stage.coarse, i), stage.noise);
+        const oracle_dis_looks looks = { .contrast = harness_image(stage.looks.contrast, i),
+                                         .texture = harness_image(stage.looks.texture, i) };
+        const oracle_dis_checked want = oracle_dis_check(
+            stage.size, matches_of(stage.in, i), harness_field(stage.in.flow, i ^ 1), looks,
+            harness_field(stage.coarse, i), stage.noise);
         expect_sure_vectors(stage.out, i, want.flow, want.unsure, 1e-3);
-        expect_plane(stage.weight, i, want.weight, rig_sampling_error(size, FAR));
+        expect_plane(stage.weight, i, want.weight, harness_sampling_error(size, FAR));
     }
 }
 
@@ -248,19 +249,19 @@ EXACT_STAGE_TEST(check)
 static void try_fitting(vf_backend *be, vf_size grid, int rarity, double tolerance)
 {
     vf_dis_fit stage = { .count = PAIRS, .in = scattered_flow(grid, PAIRS, 2) };
-    stage.weight = rig_planes(grid, PAIRS);
+    stage.weight = harness_planes(grid, PAIRS);
     for (int i = 0; i < PAIRS; i++)
         EACH_PIXEL (grid, x, y)
             put(stage.weight, i, x, y, 1e-6 + (one_in(rarity) ? uniform(0, 0.5) : 0));
-    stage.brightness = rig_random_planes(grid, PAIRS, 100, 120);
-    stage.scratch = rig_planes(grid, PAIRS * VF_DIS_FIT_PLANES);
-    stage.out = rig_flow(grid, PAIRS);
-    RIG_RUN(be->dis->fit(be, &stage));
-    rig_scratch(stage.scratch, PAIRS * VF_DIS_FIT_PLANES);
+    stage.brightness = harness_random_planes(grid, PAIRS, 100, 120);
+    stage.scratch = harness_planes(grid, PAIRS * VF_DIS_FIT_PLANES);
+    stage.out = harness_flow(grid, PAIRS);
+    HARNESS_RUN(be->dis->fit(be, &stage));
+    harness_scratch(stage.scratch, PAIRS * VF_DIS_FIT_PLANES);
     for (int i = 0; i < PAIRS; i++)
         expect_field(stage.out, i,
-                     oracle_dis_fit(rig_field(stage.in, i), rig_image(stage.weight, i),
-                                    rig_image(stage.brightness, i)),
+                     oracle_dis_fit(harness_field(stage.in, i), harness_image(stage.weight, i),
+                                    harness_image(stage.brightness, i)),
                      tolerance);
 }
 
@@ -277,18 +278,18 @@ EXACT_STAGE_TEST(fit_wide_gaps)
 
 EXACT_STAGE_TEST(densify)
 {
-    vf_dis_densify stage = { .every = rig_between(1, 2) };
-    stage.pairs = rig_random_pairs(PAIRS * stage.every, PLANES);
+    vf_dis_densify stage = { .every = harness_between(1, 2) };
+    stage.pairs = harness_random_pairs(PAIRS * stage.every, PLANES);
     stage.images = film_images(size);
     stage.grid = scattered_flow(vf_dis_grid_size(size), stage.pairs.count, 2);
-    stage.out = rig_flow(size, PAIRS);
-    RIG_RUN(be->dis->densify(be, &stage));
+    stage.out = harness_flow(size, PAIRS);
+    HARNESS_RUN(be->dis->densify(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
         const int pair = i * stage.every;
         expect_field(stage.out, i,
                      oracle_dis_densify(pair_of(stage.images, stage.pairs, pair),
-                                        rig_field(stage.grid, pair)),
-                     rig_sampling_error(size, 255 * 8));
+                                        harness_field(stage.grid, pair)),
+                     harness_sampling_error(size, 255 * 8));
     }
 }
 
@@ -297,7 +298,7 @@ EXACT_STAGE_TEST(densify)
 static void round_to_sixty_fourths(vf_planes planes)
 {
     for (int i = 0; i < PAIRS; i++) {
-        const oracle_image values = rig_image(planes, i);
+        const oracle_image values = harness_image(planes, i);
         EACH_PIXEL (planes, x, y)
             put(planes, i, x, y, round(64 * AT(values, x, y)) / 64);
     }
@@ -305,25 +306,25 @@ static void round_to_sixty_fourths(vf_planes planes)
 
 static void try_refining(vf_backend *be, vf_size size, int sweeps)
 {
-    vf_dis_refine stage = { .every = rig_between(1, 2), .sweeps = sweeps };
-    stage.pairs = rig_random_pairs(PAIRS * stage.every, PLANES);
+    vf_dis_refine stage = { .every = harness_between(1, 2), .sweeps = sweeps };
+    stage.pairs = harness_random_pairs(PAIRS * stage.every, PLANES);
     stage.images = film_images(size);
     stage.in = scattered_flow(size, PAIRS, one_in(2) ? 0.03 : 1);
     round_to_sixty_fourths(stage.in.u);
     round_to_sixty_fourths(stage.in.v);
     stage.smoothness = (float)uniform(0.5, 3);
-    stage.out = rig_flow(size, PAIRS);
-    RIG_RUN(be->dis->refine(be, &stage));
+    stage.out = harness_flow(size, PAIRS);
+    HARNESS_RUN(be->dis->refine(be, &stage));
     for (int i = 0; i < PAIRS; i++)
         expect_field(stage.out, i,
                      oracle_dis_refine(pair_of(stage.images, stage.pairs, i * stage.every),
-                                       rig_field(stage.in, i), stage.smoothness, sweeps),
+                                       harness_field(stage.in, i), stage.smoothness, sweeps),
                      1e-3);
 }
 
 EXACT_STAGE_TEST(refine_in_a_few_sweeps)
 {
-    try_refining(be, size, rig_between(1, VF_DIS_MAX_SWEEPS - 1));
+    try_refining(be, size, harness_between(1, VF_DIS_MAX_SWEEPS - 1));
 }
 
 EXACT_STAGE_TEST(refine_in_the_most_sweeps)

@@ -2,40 +2,40 @@
 
 #include "core/analyses/flow/field/stages.h"
 #include "test/oracle/field.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 enum { FIELDS = 2, PLANES = 4, AREAS = 3, REACH = 4 };
 
 /* Fields that fall up to a pixel short of the size, as a pyramid's levels do. */
 static vf_zoomed zoomed_flow(vf_size own, vf_size size)
 {
-    return (vf_zoomed){ rig_random_flow(own, FIELDS, REACH),
-                        (float)(size.width / (own.width + test_uniform(&rig_random, 0, 1))),
-                        (float)(size.height / (own.height + test_uniform(&rig_random, 0, 1))) };
+    return (vf_zoomed){ harness_random_flow(own, FIELDS, REACH),
+                        (float)(size.width / (own.width + test_uniform(&harness_random, 0, 1))),
+                        (float)(size.height / (own.height + test_uniform(&harness_random, 0, 1))) };
 }
 
 /* At times the same size, which back ends may treat apart. */
 static vf_zoomed coarse_flow(vf_size size)
 {
-    return rig_between(0, 2) ? zoomed_flow(rig_size_within(size), size)
-                             : (vf_zoomed){ rig_random_flow(size, FIELDS, REACH), 1, 1 };
+    return harness_between(0, 2) ? zoomed_flow(harness_size_within(size), size)
+                                 : (vf_zoomed){ harness_random_flow(size, FIELDS, REACH), 1, 1 };
 }
 
 static oracle_flow enlarged(vf_zoomed in, int field, vf_size size)
 {
-    return oracle_enlarge(rig_field(in.flow, field), size, in.x, in.y);
+    return oracle_enlarge(harness_field(in.flow, field), size, in.x, in.y);
 }
 
 static double enlarging_error(vf_zoomed in)
 {
-    return rig_sampling_error(vf_size_of(in.flow.u), 2 * REACH * fmaxf(in.x, in.y));
+    return harness_sampling_error(vf_size_of(in.flow.u), 2 * REACH * fmaxf(in.x, in.y));
 }
 
 STAGE_TEST(enlarge)
 {
     const vf_zoomed in = coarse_flow(size);
-    const vf_flow out = rig_flow(size, FIELDS);
-    RIG_RUN(be->field->enlarge(be, &(vf_enlarge){ in, out, FIELDS }));
+    const vf_flow out = harness_flow(size, FIELDS);
+    HARNESS_RUN(be->field->enlarge(be, &(vf_enlarge){ in, out, FIELDS }));
     for (int i = 0; i < FIELDS; i++)
         expect_field(out, i, enlarged(in, i, size), enlarging_error(in));
 }
@@ -44,9 +44,9 @@ STAGE_TEST(expand)
 {
     const size_t bytes = FIELDS * vf_area(size) * sizeof(vf_vector);
     const vf_zoomed in = coarse_flow(size);
-    vf_vector *out = rig_memory(bytes);
-    RIG_RUN(be->field->expand(be, &(vf_expand){ in, size, FIELDS, out }));
-    const vf_vector *got = rig_result(out, bytes);
+    vf_vector *out = harness_memory(bytes);
+    HARNESS_RUN(be->field->expand(be, &(vf_expand){ in, size, FIELDS, out }));
+    const vf_vector *got = harness_result(out, bytes);
     const double tolerance = enlarging_error(in);
     for (int i = 0; i < FIELDS; i++) {
         const oracle_flow want = enlarged(in, i, size);
@@ -61,28 +61,28 @@ STAGE_TEST(expand)
 static const vf_vector *random_vectors(vf_size size, vf_vector centre, double reach)
 {
     const size_t count = FIELDS * vf_area(size);
-    const vf_vector *vectors = rig_memory(count * sizeof *vectors);
-    vf_vector *host = rig_host(vectors);
+    const vf_vector *vectors = harness_memory(count * sizeof *vectors);
+    vf_vector *host = harness_host(vectors);
     for (size_t i = 0; i < count; i++) {
-        host[i].u = centre.u + (float)test_uniform(&rig_random, -reach, reach);
-        host[i].v = centre.v + (float)test_uniform(&rig_random, -reach, reach);
+        host[i].u = centre.u + (float)test_uniform(&harness_random, -reach, reach);
+        host[i].v = centre.v + (float)test_uniform(&harness_random, -reach, reach);
     }
     return vectors;
 }
 
 static oracle_flow field_of(const vf_vector *vectors, vf_size size, int field)
 {
-    return oracle_flow_from(rig_host(vectors + (size_t)field * vf_area(size)), size);
+    return oracle_flow_from(harness_host(vectors + (size_t)field * vf_area(size)), size);
 }
 
 EXACT_STAGE_TEST(paint)
 {
     const size_t bytes = FIELDS * vf_area(size) * 3;
-    const float scale = (float)test_uniform(&rig_random, 0.5, 30);
+    const float scale = (float)test_uniform(&harness_random, 0.5, 30);
     const vf_vector *in = random_vectors(size, (vf_vector){ 0, 0 }, 1.2 * scale);
-    uint8_t *out = rig_memory(bytes);
-    RIG_RUN(be->field->paint(be, &(vf_paint){ in, size, FIELDS, scale, out }));
-    const uint8_t *got = rig_result(out, bytes);
+    uint8_t *out = harness_memory(bytes);
+    HARNESS_RUN(be->field->paint(be, &(vf_paint){ in, size, FIELDS, scale, out }));
+    const uint8_t *got = harness_result(out, bytes);
     for (int i = 0; i < FIELDS; i++) {
         const oracle_flow flow = field_of(in, size, i);
         EACH_PIXEL (size, x, y)
@@ -105,12 +105,12 @@ STAGE_TEST(paint_landmarks)
                   { { 0, -8 }, { 88, 0, 255 } },   { { 24, 0 }, { 130, 0, 0 } },
                   { { 64, 0 }, { 84, 0, 0 } },     { { 1e6f, 0 }, { 38, 0, 0 } } };
     const int count = size.width * size.height;
-    const vf_vector *in = rig_memory(vf_area(size) * sizeof *in);
+    const vf_vector *in = harness_memory(vf_area(size) * sizeof *in);
     for (int i = 0; i < count; i++)
-        *(vf_vector *)rig_host(in + i) = marks[i % COUNT(marks)].vector;
-    uint8_t *out = rig_memory(vf_area(size) * 3);
-    RIG_RUN(be->field->paint(be, &(vf_paint){ in, size, 1, 8, out }));
-    const uint8_t *got = rig_result(out, vf_area(size) * 3);
+        *(vf_vector *)harness_host(in + i) = marks[i % COUNT(marks)].vector;
+    uint8_t *out = harness_memory(vf_area(size) * 3);
+    HARNESS_RUN(be->field->paint(be, &(vf_paint){ in, size, 1, 8, out }));
+    const uint8_t *got = harness_result(out, vf_area(size) * 3);
     for (int i = 0; i < count; i++)
         for (int c = 0; c < 3; c++)
             expect_near("channel", c, i % size.width, i / size.width, *got++,
@@ -121,18 +121,18 @@ STAGE_TEST(paint_landmarks)
 STAGE_TEST(occlude)
 {
     const size_t bytes = FIELDS * vf_area(size);
-    const float u = (float)test_uniform(&rig_random, -1, 1) * fminf((float)size.width / 4, 9);
-    const float v = (float)test_uniform(&rig_random, -1, 1) * fminf((float)size.height / 4, 9);
+    const float u = (float)test_uniform(&harness_random, -1, 1) * fminf((float)size.width / 4, 9);
+    const float v = (float)test_uniform(&harness_random, -1, 1) * fminf((float)size.height / 4, 9);
     const vf_vector *forward = random_vectors(size, (vf_vector){ u, v }, 0.9);
     const vf_vector *backward = random_vectors(size, (vf_vector){ -u, -v }, 0.9);
-    uint8_t *out = rig_memory(bytes);
-    RIG_RUN(be->field->occlude(be, &(vf_occlude){ forward, backward, size, FIELDS, out }));
-    const uint8_t *got = rig_result(out, bytes);
+    uint8_t *out = harness_memory(bytes);
+    HARNESS_RUN(be->field->occlude(be, &(vf_occlude){ forward, backward, size, FIELDS, out }));
+    const uint8_t *got = harness_result(out, bytes);
     for (int i = 0; i < FIELDS; i++) {
         const oracle_image margin =
             oracle_occlusion(field_of(forward, size, i), field_of(backward, size, i));
         EACH_PIXEL (size, x, y) {
-            const bool too_close = fabs(AT(margin, x, y)) < rig_sampling_error(size, 4);
+            const bool too_close = fabs(AT(margin, x, y)) < harness_sampling_error(size, 4);
             const bool occluded = too_close ? *got != 0 : AT(margin, x, y) > 0;
             expect_near("occlusion of field", i, x, y, *got++, occluded ? 255 : 0, 0);
         }
@@ -143,14 +143,14 @@ static void try_measuring(vf_backend *be, vf_size size, const uint8_t *masks, in
 {
     const size_t bytes = (size_t)(FIELDS * areas * size.height) * sizeof(vf_flow_sums);
     const vf_zoomed in = coarse_flow(size);
-    vf_flow_sums *out = rig_memory(bytes);
-    RIG_RUN(be->field->measure(be, &(vf_measure){ in, size, FIELDS, masks, areas, out }));
-    const vf_flow_sums *got = rig_result(out, bytes);
+    vf_flow_sums *out = harness_memory(bytes);
+    HARNESS_RUN(be->field->measure(be, &(vf_measure){ in, size, FIELDS, masks, areas, out }));
+    const vf_flow_sums *got = harness_result(out, bytes);
     const double each = enlarging_error(in), all = each * size.width;
     for (int i = 0; i < FIELDS; i++) {
         const oracle_flow flow = enlarged(in, i, size);
         for (int area = 0; area < areas; area++) {
-            const uint8_t *mask = masks ? rig_host(masks + (size_t)area * vf_area(size)) : NULL;
+            const uint8_t *mask = masks ? harness_host(masks + (size_t)area * vf_area(size)) : NULL;
             for (int y = 0; y < size.height; y++, got++) {
                 const oracle_flow_sums want = oracle_measure(flow, mask, y);
                 expect_near("sum of u of field", i, area, y, got->u, want.u, all);
@@ -170,31 +170,31 @@ STAGE_TEST(measure_whole_fields)
 /* Area 0 is empty, and the others ever fuller. */
 STAGE_TEST(measure_areas)
 {
-    const uint8_t *masks = rig_memory(AREAS * vf_area(size));
-    uint8_t *mask = rig_host(masks);
+    const uint8_t *masks = harness_memory(AREAS * vf_area(size));
+    uint8_t *mask = harness_host(masks);
     for (int area = 0; area < AREAS; area++)
         for (size_t i = 0; i < vf_area(size); i++)
-            *mask++ = rig_between(1, AREAS) <= area;
+            *mask++ = harness_between(1, AREAS) <= area;
     try_measuring(be, size, masks, AREAS);
 }
 
 STAGE_TEST(match)
 {
     const size_t bytes = (size_t)(FIELDS * size.height) * sizeof(vf_match_sums);
-    const vf_size own = rig_size_within((vf_size){ 2 * size.width, 2 * size.height });
+    const vf_size own = harness_size_within((vf_size){ 2 * size.width, 2 * size.height });
     const vf_zoomed in = zoomed_flow(own, size);
-    const vf_pairs pairs = rig_random_pairs(FIELDS, PLANES);
-    const vf_planes images = rig_random_planes(size, PLANES, 0, 120);
-    vf_match_sums *out = rig_memory(bytes);
-    RIG_RUN(be->field->match(be, &(vf_match){ in, pairs, images, out }));
-    const vf_match_sums *got = rig_result(out, bytes);
+    const vf_pairs pairs = harness_random_pairs(FIELDS, PLANES);
+    const vf_planes images = harness_random_planes(size, PLANES, 0, 120);
+    vf_match_sums *out = harness_memory(bytes);
+    HARNESS_RUN(be->field->match(be, &(vf_match){ in, pairs, images, out }));
+    const vf_match_sums *got = harness_result(out, bytes);
     /* The pixels' errors have either sign, so they add up as a random walk. */
     const double tolerance =
-        sqrt(size.width) * (rig_sampling_error(size, 4 * 255) + 255 * enlarging_error(in));
+        sqrt(size.width) * (harness_sampling_error(size, 4 * 255) + 255 * enlarging_error(in));
     for (int i = 0; i < FIELDS; i++) {
         const oracle_flow flow = enlarged(in, i, size);
-        const oracle_image first = rig_image(images, rig_index(pairs.first, i));
-        const oracle_image second = rig_image(images, rig_index(pairs.second, i));
+        const oracle_image first = harness_image(images, harness_index(pairs.first, i));
+        const oracle_image second = harness_image(images, harness_index(pairs.second, i));
         for (int y = 0; y < size.height; y++, got++) {
             const oracle_match_sums want = oracle_match(flow, first, second, y);
             expect_near("brightness of field", i, 0, y, got->brightness, want.brightness,

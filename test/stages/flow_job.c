@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "core/graph/pipeline.h"
-#include "test/support/film.h"
+#include "test/support/source.h"
 
 typedef struct {
-    test_film film;
+    test_source film;
     vf_status (*read_film)(vf_source *source, vf_frame *frame, vf_error *err);
     const oracle_image *frames;
 } projector;
@@ -53,7 +53,7 @@ job_fields flow_of(const flow_job *job, job_manner how)
     settings.flow.enabled = true;
     keeper kept = { .sink = { .products = how.products, .commit = keep }, .size = size };
     projector p = { .frames = job->frames };
-    test_film_init(&p.film, size, how.pairs + 1);
+    test_source_init(&p.film, size, how.pairs + 1);
     p.read_film = p.film.source.read;
     p.film.source.read = project;
     vf_job run = { .settings = &settings,

@@ -2,8 +2,8 @@
 
 #include "core/frame/pyramid.h"
 #include "test/oracle/frame.h"
+#include "test/stages/harness.h"
 #include "test/stages/pictures.h"
-#include "test/stages/rig.h"
 
 enum { FRAMES = 2, PLANES = 4 };
 
@@ -11,12 +11,12 @@ enum { FRAMES = 2, PLANES = 4 };
 static void weigh_at_random(vf_convert *stage, int channel)
 {
     const int top = (1 << stage->picture.depth) - 1, heaviest = (212 << VF_WEIGHT_BITS) / top;
-    stage->scales[channel].low = rig_between(0, top / 8);
-    stage->scales[channel].high = top - rig_between(0, top / 8);
-    stage->scales[channel].zero = rig_between(0, top / 4);
+    stage->scales[channel].low = harness_between(0, top / 8);
+    stage->scales[channel].high = top - harness_between(0, top / 8);
+    stage->scales[channel].zero = harness_between(0, top / 4);
     for (int plane = 0; plane < stage->planes; plane++)
         stage->weights[plane][channel] =
-            rig_between(0, 5) ? rig_between(-heaviest / 4, heaviest) : 0;
+            harness_between(0, 5) ? harness_between(-heaviest / 4, heaviest) : 0;
 }
 
 typedef struct {
@@ -38,7 +38,7 @@ static void convert_a_picture(vf_backend *be, int kind, conversion *c)
         source = test_random_picture(kind, displayed);
     }
     stage.picture = source.picture;
-    stage.channels = source.picture.model == VF_MODEL_GREY || rig_between(0, 3) == 0 ? 1 : 3;
+    stage.channels = source.picture.model == VF_MODEL_GREY || harness_between(0, 3) == 0 ? 1 : 3;
     for (int channel = 0; channel < 3; channel++)
         weigh_at_random(&stage, channel);
 
@@ -60,15 +60,15 @@ STAGE_TEST(convert)
 {
     conversion all[TEST_LAYOUTS] = { 0 };
     for (int i = 0; i < TEST_LAYOUTS; i++) {
-        all[i].planes = rig_between(0, 3) ? 1 : VF_COLOUR_PLANES;
-        all[i].out = rig_byte_planes(size, all[i].planes);
+        all[i].planes = harness_between(0, 3) ? 1 : VF_COLOUR_PLANES;
+        all[i].out = harness_byte_planes(size, all[i].planes);
     }
-    rig_begin();
+    harness_begin();
     for (int i = 0; i < TEST_LAYOUTS; i++) {
-        const int depth = rig_between(0, 1) ? rig_between(1, TEST_DEPTHS - 1) : 0;
+        const int depth = harness_between(0, 1) ? harness_between(1, TEST_DEPTHS - 1) : 0;
         convert_a_picture(be, depth * TEST_LAYOUTS + i, &all[i]);
     }
-    rig_finish();
+    harness_finish();
     expect_conversions(all, TEST_LAYOUTS);
 }
 
@@ -80,45 +80,46 @@ STAGE_TEST(convert_ordinary_video)
     for (int i = 0; i < PICTURES; i++) {
         all[i] = (conversion){ .planes = i ? VF_COLOUR_PLANES : 1, .upright = true };
         const int width = i < PICTURES - 1 ? size.width : 2 * size.width; /* even, as most are */
-        all[i].out = rig_byte_planes((vf_size){ width, size.height }, all[i].planes);
+        all[i].out = harness_byte_planes((vf_size){ width, size.height }, all[i].planes);
     }
-    rig_begin();
+    harness_begin();
     for (int i = 0; i < PICTURES; i++)
         convert_a_picture(be, YUV_420 + i % 2, &all[i]);
-    rig_finish();
+    harness_finish();
     expect_conversions(all, PICTURES);
 }
 
 static vf_filter on_host(vf_filter filter)
 {
-    return (vf_filter){ rig_host(filter.first), rig_host(filter.weights), filter.taps };
+    return (vf_filter){ harness_host(filter.first), harness_host(filter.weights), filter.taps };
 }
 
 static vf_filter random_filter(int from, int to)
 {
-    const int taps = rig_between(1, vf_min(from, 7));
-    const int *table = rig_memory((size_t)to * sizeof(int));
-    const vf_filter filter = { table, rig_memory((size_t)(to * taps) * sizeof(uint16_t)), taps };
-    int *first = rig_host(filter.first);
-    uint16_t *weight = rig_host(filter.weights);
+    const int taps = harness_between(1, vf_min(from, 7));
+    const int *table = harness_memory((size_t)to * sizeof(int));
+    const vf_filter filter = { table, harness_memory((size_t)(to * taps) * sizeof(uint16_t)),
+                               taps };
+    int *first = harness_host(filter.first);
+    uint16_t *weight = harness_host(filter.weights);
     for (int i = 0; i < to; i++) {
-        first[i] = rig_between(0, from - taps);
+        first[i] = harness_between(0, from - taps);
         for (int tap = 1, left = 1 << VF_FILTER_BITS; tap <= taps; tap++, left -= *weight++)
-            *weight = (uint16_t)(tap == taps ? left : rig_between(0, left));
+            *weight = (uint16_t)(tap == taps ? left : harness_between(0, left));
     }
     return filter;
 }
 
 STAGE_TEST(resize)
 {
-    const vf_size from = rig_size_within((vf_size){ 2 * size.width, 2 * size.height });
-    vf_resize stage = { .in = rig_random_byte_planes(from, 2), .planes = 2 };
-    stage.out = rig_byte_planes(size, stage.planes);
+    const vf_size from = harness_size_within((vf_size){ 2 * size.width, 2 * size.height });
+    vf_resize stage = { .in = harness_random_byte_planes(from, 2), .planes = 2 };
+    stage.out = harness_byte_planes(size, stage.planes);
     stage.x = random_filter(from.width, size.width);
     stage.y = random_filter(from.height, size.height);
-    RIG_RUN(be->frame->resize(be, &stage));
+    HARNESS_RUN(be->frame->resize(be, &stage));
     for (int plane = 0; plane < stage.planes; plane++) {
-        const oracle_image in = rig_byte_image(stage.in, plane);
+        const oracle_image in = harness_byte_image(stage.in, plane);
         expect_byte_plane(stage.out, plane,
                           oracle_resize(in, size, on_host(stage.x), on_host(stage.y)), 0);
     }
@@ -126,12 +127,12 @@ STAGE_TEST(resize)
 
 STAGE_TEST(interleave)
 {
-    const vf_byte_planes in = rig_random_byte_planes(size, VF_COLOUR_PLANES);
-    uint8_t *out = rig_memory(3 * vf_area(size));
-    RIG_RUN(be->frame->interleave(be, &(vf_interleave){ in, out }));
-    const uint8_t *got = rig_result(out, 3 * vf_area(size));
+    const vf_byte_planes in = harness_random_byte_planes(size, VF_COLOUR_PLANES);
+    uint8_t *out = harness_memory(3 * vf_area(size));
+    HARNESS_RUN(be->frame->interleave(be, &(vf_interleave){ in, out }));
+    const uint8_t *got = harness_result(out, 3 * vf_area(size));
     for (int colour = 0; colour < 3; colour++) {
-        const oracle_image want = rig_byte_image(in, VF_RED + colour);
+        const oracle_image want = harness_byte_image(in, VF_RED + colour);
         EACH_PIXEL (size, x, y)
             expect_near("colour", colour, x, y, got[3 * (y * size.width + x) + colour],
                         AT(want, x, y), 0);
@@ -142,31 +143,31 @@ STAGE_TEST(interleave)
 STAGE_TEST(shrink)
 {
     enum { LEVELS = 8 };
-    const vf_frames frames = rig_random_frames(FRAMES, PLANES);
-    const vf_byte_planes in = rig_random_byte_planes(size, PLANES);
+    const vf_frames frames = harness_random_frames(FRAMES, PLANES);
+    const vf_byte_planes in = harness_random_byte_planes(size, PLANES);
     vf_planes out[LEVELS];
     for (int level = 0; level < LEVELS; level++)
-        out[level] = rig_planes(vf_level_size(size, level), PLANES);
-    rig_begin();
+        out[level] = harness_planes(vf_level_size(size, level), PLANES);
+    harness_begin();
     for (int level = 0; level < LEVELS; level++)
         be->frame->shrink(be, &(vf_shrink){ frames, in, level, out[level] });
-    rig_finish();
+    harness_finish();
     for (int level = 0; level < LEVELS; level++)
         for (int i = 0; i < FRAMES; i++) {
-            const int plane = rig_index(frames.at, i);
-            expect_plane(out[level], plane, oracle_shrink(rig_byte_image(in, plane), level), 0);
+            const int plane = harness_index(frames.at, i);
+            expect_plane(out[level], plane, oracle_shrink(harness_byte_image(in, plane), level), 0);
         }
 }
 
 EXACT_STAGE_TEST(halve)
 {
-    const vf_frames frames = rig_random_frames(FRAMES, PLANES);
-    const vf_planes in = rig_random_planes(size, PLANES, 0, 255);
-    const vf_planes out = rig_planes(vf_level_size(size, 1), PLANES);
-    RIG_RUN(be->frame->halve(be, &(vf_halve){ frames, in, out }));
+    const vf_frames frames = harness_random_frames(FRAMES, PLANES);
+    const vf_planes in = harness_random_planes(size, PLANES, 0, 255);
+    const vf_planes out = harness_planes(vf_level_size(size, 1), PLANES);
+    HARNESS_RUN(be->frame->halve(be, &(vf_halve){ frames, in, out }));
     for (int i = 0; i < FRAMES; i++) {
-        const int plane = rig_index(frames.at, i);
-        expect_plane(out, plane, oracle_shrink(rig_image(in, plane), 1), 2 * 255 * FLT_EPSILON);
+        const int plane = harness_index(frames.at, i);
+        expect_plane(out, plane, oracle_shrink(harness_image(in, plane), 1), 2 * 255 * FLT_EPSILON);
     }
 }
 

@@ -1,15 +1,15 @@
 #include "core/frame/ingest.h"
 #include "test/oracle/frame.h"
+#include "test/stages/harness.h"
 #include "test/stages/pictures.h"
-#include "test/stages/rig.h"
 
 /* Rounding to a byte, after weights that are themselves rounded. */
 static const double rounding = 0.5 + 0.04;
 
 static vf_range random_range(int kind)
 {
-    const int top = (1 << test_depth_of(kind)) - 1, low = rig_between(-top / 4, top / 2);
-    return (vf_range){ low, rig_between(0, 3) ? rig_between(low + 1, top) : low + 1 };
+    const int top = (1 << test_depth_of(kind)) - 1, low = harness_between(-top / 4, top / 2);
+    return (vf_range){ low, harness_between(0, 3) ? harness_between(low + 1, top) : low + 1 };
 }
 
 static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geometry *geometry,
@@ -29,10 +29,10 @@ static void try_every_kind(vf_backend *be, vf_size size, bool with_range)
 {
     enum { PLANES = TEST_PICTURE_KINDS * VF_COLOUR_PLANES };
     vf_geometry geometry = { .size = { vf_min(size.width, 21), vf_min(size.height, 3) } };
-    const vf_byte_planes grey = rig_byte_planes(geometry.size, TEST_PICTURE_KINDS);
-    const vf_byte_planes colour = rig_byte_planes(geometry.size, PLANES);
+    const vf_byte_planes grey = harness_byte_planes(geometry.size, TEST_PICTURE_KINDS);
+    const vf_byte_planes colour = harness_byte_planes(geometry.size, PLANES);
     oracle_image want[PLANES];
-    rig_begin();
+    harness_begin();
     for (int kind = 0; kind < TEST_PICTURE_KINDS; kind++) {
         const vf_size displayed = test_size_around(geometry.size, &geometry.crop);
         const vf_range range = with_range ? random_range(kind) : (vf_range){ 0 };
@@ -44,11 +44,11 @@ static void try_every_kind(vf_backend *be, vf_size size, bool with_range)
                 oracle_ingest(&source.picture, geometry.crop, range, plane);
         test_picture_free(&source);
     }
-    rig_finish();
+    harness_finish();
     for (int plane = 0; plane < PLANES; plane++)
         expect_byte_plane(colour, plane, want[plane], rounding);
     for (int kind = 0; kind < TEST_PICTURE_KINDS; kind++)
-        expect_byte_plane(grey, kind, rig_byte_image(colour, kind * VF_COLOUR_PLANES), 0);
+        expect_byte_plane(grey, kind, harness_byte_image(colour, kind * VF_COLOUR_PLANES), 0);
 }
 
 EXACT_STAGE_TEST(planes_are_rgb_and_its_luma)
@@ -65,21 +65,23 @@ static void ingest_resized(vf_backend *be, const vf_picture *picture, const vf_g
                            bool bilinear, int planes, vf_byte_planes out, int frame)
 {
     vf_ingest ingest;
-    const char *planned = vf_arena_device(rig_arena(), 0);
-    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .bilinear = bilinear }, planes, rig_arena());
-    const char *planned_end = vf_arena_device(rig_arena(), 0);
-    RIG_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, picture, out, frame));
-    rig_result(planned, (size_t)(planned_end - planned));
+    const char *planned = vf_arena_device(harness_arena(), 0);
+    vf_ingest_plan(&ingest, geometry, &(vf_framing){ .bilinear = bilinear }, planes,
+                   harness_arena());
+    const char *planned_end = vf_arena_device(harness_arena(), 0);
+    HARNESS_RUN(vf_ingest_start(&ingest, be), vf_ingest_picture(&ingest, be, picture, out, frame));
+    harness_result(planned, (size_t)(planned_end - planned));
 }
 
 static void try_resizing(vf_backend *be, vf_size from, vf_size to, bool bilinear)
 {
     vf_geometry geometry = { .size = to };
     const vf_size displayed = test_size_around(from, &geometry.crop);
-    test_picture source = test_random_picture(rig_between(0, TEST_PICTURE_KINDS - 1), displayed);
-    const int planes = rig_between(0, 2) ? 1 : VF_COLOUR_PLANES;
+    test_picture source =
+        test_random_picture(harness_between(0, TEST_PICTURE_KINDS - 1), displayed);
+    const int planes = harness_between(0, 2) ? 1 : VF_COLOUR_PLANES;
 
-    const vf_byte_planes out = rig_byte_planes(to, 2 * planes);
+    const vf_byte_planes out = harness_byte_planes(to, 2 * planes);
     ingest_resized(be, &source.picture, &geometry, bilinear, planes, out, 1);
     for (int plane = 0; plane < planes; plane++) {
         const oracle_image cropped =
@@ -92,12 +94,12 @@ static void try_resizing(vf_backend *be, vf_size from, vf_size to, bool bilinear
 
 EXACT_STAGE_TEST(resizing_down)
 {
-    try_resizing(be, size, rig_size_within(size), false);
+    try_resizing(be, size, harness_size_within(size), false);
 }
 
 EXACT_STAGE_TEST(resizing_up)
 {
-    try_resizing(be, rig_size_within(size), size, false);
+    try_resizing(be, harness_size_within(size), size, false);
 }
 
 /* One side grows as the other shrinks, at times a hundredfold. */
@@ -127,14 +129,14 @@ EXACT_STAGE_TEST(bilinear_rounds_as_opencv_does)
     const vf_picture picture = {
         .size = { W, H }, .channels = { { samples, W, 1 } }, .depth = 8, .full_range = true
     };
-    const int which = rig_between(0, COUNT(cases) - 1);
+    const int which = harness_between(0, COUNT(cases) - 1);
     const vf_size to = cases[which].to;
-    const vf_byte_planes out = rig_byte_planes(to, 1);
+    const vf_byte_planes out = harness_byte_planes(to, 1);
     ingest_resized(be, &picture, &(vf_geometry){ { 0, 0, W, H }, to }, true, 1, out, 0);
     const oracle_image source =
         oracle_ingest(&picture, (vf_rect){ 0, 0, W, H }, (vf_range){ 0 }, 0);
     expect_byte_plane(out, 0, oracle_triangle_resize(source, to, false), 1);
-    const oracle_image got = rig_byte_image(out, 0);
+    const oracle_image got = harness_byte_image(out, 0);
     double sum = 0;
     EACH_PIXEL (to, x, y)
         sum += AT(got, x, y) * ((y * to.width + x) % 251 + 1);

@@ -7,7 +7,7 @@
 #include "test/oracle/areas.h"
 #include "test/oracle/image.h"
 #include "test/stages/backends.h"
-#include "test/support/film.h"
+#include "test/support/source.h"
 
 /* Frames. At this rate the model has warmed up when the square comes. */
 enum { FPS = 20, COMES = 22, STOPS = 24, FRAMES = 26 };
@@ -71,7 +71,7 @@ static bool holds(vf_rect rect, int margin, int x, int y)
 }
 
 typedef struct {
-    test_film film;
+    test_source film;
     vf_status (*read_film)(vf_source *source, vf_frame *frame, vf_error *err);
     const trial *trial;
 } camera;
@@ -136,7 +136,7 @@ static void run(const trial *t, findings *found)
     memset(found, 0, sizeof *found);
     found->sink = (vf_sink){ .products = t->products, .commit = keep };
     camera c = { .trial = t };
-    test_film_init(&c.film, t->size, t->frames);
+    test_source_init(&c.film, t->size, t->frames);
     c.read_film = c.film.source.read;
     c.film.source.read = read_scene;
     c.film.source.fps = c.film.source.selected_fps = t->fps;

@@ -4,27 +4,27 @@
 #include <math.h>
 
 #include "core/analyses/motion/stages.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 static double uniform(double low, double high)
 {
-    return test_uniform(&rig_random, low, high);
+    return test_uniform(&harness_random, low, high);
 }
 
 static float *float_at(vf_planes planes, int plane, int x, int y)
 {
-    return rig_host(vf_row(planes, plane, y) + x);
+    return harness_host(vf_row(planes, plane, y) + x);
 }
 
 static uint8_t *byte_at(vf_byte_planes planes, int plane, int x, int y)
 {
-    return rig_host(vf_byte_row(planes, plane, y) + x);
+    return harness_host(vf_byte_row(planes, plane, y) + x);
 }
 
 static vf_camera *device_camera(vf_camera camera)
 {
-    vf_camera *device = rig_memory(sizeof camera);
-    *(vf_camera *)rig_host(device) = camera;
+    vf_camera *device = harness_memory(sizeof camera);
+    *(vf_camera *)harness_host(device) = camera;
     return device;
 }
 
@@ -36,16 +36,16 @@ static vf_size lower(vf_size size)
 
 static vf_byte_planes bytes_between(vf_size size, int count, int low, int high)
 {
-    const vf_byte_planes planes = rig_byte_planes(size, count);
+    const vf_byte_planes planes = harness_byte_planes(size, count);
     for (int i = 0; i < count; i++)
         EACH_PIXEL (size, x, y)
-            *byte_at(planes, i, x, y) = (uint8_t)rig_between(low, high);
+            *byte_at(planes, i, x, y) = (uint8_t)harness_between(low, high);
     return planes;
 }
 
 static vf_planes colours_between(vf_size size, double low, double high, double cr)
 {
-    const vf_planes picture = rig_random_planes(size, VF_COMPONENTS, low, high);
+    const vf_planes picture = harness_random_planes(size, VF_COMPONENTS, low, high);
     EACH_PIXEL (size, x, y) {
         *float_at(picture, VF_CB, x, y) = (float)uniform(-8, 8);
         *float_at(picture, VF_CR, x, y) = (float)(cr + uniform(-8, 8));
@@ -66,7 +66,7 @@ static vf_planes thing_of(vf_size size)
 
 static vf_planes filmed(vf_planes scene, double light, double noise)
 {
-    const vf_planes picture = rig_planes(vf_size_of(scene), VF_COMPONENTS);
+    const vf_planes picture = harness_planes(vf_size_of(scene), VF_COMPONENTS);
     for (int i = 0; i < VF_COMPONENTS; i++)
         EACH_PIXEL (scene, x, y)
             *float_at(picture, i, x, y) = (float)(light * *float_at(scene, i, x, y) +
@@ -91,12 +91,12 @@ static script *new_script(vf_size size)
     static script s;
     const vf_byte_planes none = bytes_between(size, 1, 0, 0);
     s = (script){ .size = size,
-                  .next = { .scene = { .model = rig_random_planes(size, VF_MODEL_PLANES, 0, 0),
+                  .next = { .scene = { .model = harness_random_planes(size, VF_MODEL_PLANES, 0, 0),
                                        .camera = device_camera((vf_camera){ .gain = 1 }) },
                             .mask = none,
                             .flicker = none,
                             .differs = none,
-                            .misfit = rig_random_planes(size, 1, 0, 2),
+                            .misfit = harness_random_planes(size, 1, 0, 2),
                             .seconds = 1,
                             .flicker_rate = 0.05F } };
     return &s;
@@ -106,7 +106,7 @@ static script *new_script(vf_size size)
 static vf_byte_planes show(script *s, vf_planes picture, int frames)
 {
     s->next.scene.now = picture;
-    s->next.cells = rig_memory(vf_area(s->size));
+    s->next.cells = harness_memory(vf_area(s->size));
     for (int i = 0; i < frames; i++) {
         s->next.rate = s->next.drift_rate = 1 / (float)++s->frames;
         s->next.masked_rate = s->next.rate / 10;
@@ -129,7 +129,7 @@ static vf_byte_planes judge_after(script *s, vf_planes picture, int evidence)
                              .deviations = 3,
                              .verdict =
                                  bytes_between(s->size, VF_VERDICT_PLANES, evidence, evidence),
-                             .misfit = rig_planes(s->size, 1) };
+                             .misfit = harness_planes(s->size, 1) };
     ck_assert_int_lt(s->count, MOST_CALLS);
     s->calls[s->count++].judge = judge;
     return judge.verdict;
@@ -152,13 +152,13 @@ static void call_all(vf_backend *be, const script *s)
 static void claim_bytes(vf_byte_planes planes, int count)
 {
     for (int i = 0; i < count; i++)
-        expect_byte_plane(planes, i, rig_byte_image(planes, i), 0);
+        expect_byte_plane(planes, i, harness_byte_image(planes, i), 0);
 }
 
 /* Whatever it is shown, the model stays bounded. */
 static void play(vf_backend *be, const script *s)
 {
-    RIG_RUN(call_all(be, s));
+    HARNESS_RUN(call_all(be, s));
     const oracle_image zero = oracle_new_image(s->size);
     for (int i = 0; i < VF_MODEL_PLANES; i++)
         expect_plane(s->next.scene.model, i, zero, 256);
@@ -346,9 +346,9 @@ EXACT_STAGE_TEST(the_usual_colour_is_the_heaviest_and_weights_add_up_to_at_most_
             (vf_camera){ i % 2, i % 4 / 2, (float)uniform(0.9, 1.1), (float)uniform(-30, 30) });
         s->next.flicker = bytes_between(s->size, 1, 0, 30);
         s->next.seconds = (float)uniform(0.02, 2);
-        s->next.mask = rig_byte_planes(s->size, 1);
+        s->next.mask = harness_byte_planes(s->size, 1);
         EACH_PIXEL (s->size, x, y)
-            *byte_at(s->next.mask, 0, x, y) = (uint8_t)(255 * rig_between(0, 1));
+            *byte_at(s->next.mask, 0, x, y) = (uint8_t)(255 * harness_between(0, 1));
         show(s, picture, 1);
         judge(s, filmed(picture, uniform(0.5, 1.1), 10));
     }
@@ -372,13 +372,13 @@ EXACT_STAGE_TEST(the_usual_colour_is_the_heaviest_and_weights_add_up_to_at_most_
 EXACT_STAGE_TEST(calm_cells_go_by_the_near_evidence_and_restless_ones_by_the_wide)
 {
     size = lower(size);
-    const vf_outline s = { rig_planes(size, VF_MODEL_PLANES), bytes_between(size, 1, 60, 200),
-                           bytes_between(size, 1, 60, 200), rig_byte_planes(size, 1),
+    const vf_outline s = { harness_planes(size, VF_MODEL_PLANES), bytes_between(size, 1, 60, 200),
+                           bytes_between(size, 1, 60, 200), harness_byte_planes(size, 1),
                            (float)uniform(-0.2, 0.3) };
     EACH_PIXEL (size, x, y)
         *float_at(s.model, VF_RESTLESSNESS, x, y) =
             (float)((x + y) % 3 < 2 ? (x + y) % 3 : uniform(0, 0.04));
-    RIG_RUN(be->motion->outline(be, &s));
+    HARNESS_RUN(be->motion->outline(be, &s));
     claim_bytes(s.out, 1);
     EACH_PIXEL (size, x, y) {
         const double threshold = VF_NO_EVIDENCE + s.bias * VF_EVIDENCE_ONE;

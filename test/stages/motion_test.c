@@ -3,30 +3,31 @@
 #include <math.h>
 
 #include "test/oracle/motion.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 static double uniform(double low, double high)
 {
-    return test_uniform(&rig_random, low, high);
+    return test_uniform(&harness_random, low, high);
 }
 
 static float *float_at(vf_planes planes, int plane, int x, int y)
 {
-    return rig_host(vf_row(planes, plane, y) + x);
+    return harness_host(vf_row(planes, plane, y) + x);
 }
 
 static uint8_t *byte_at(vf_byte_planes planes, int plane, int x, int y)
 {
-    return rig_host(vf_byte_row(planes, plane, y) + x);
+    return harness_host(vf_byte_row(planes, plane, y) + x);
 }
 
 static void try_condense(vf_backend *be, vf_byte_planes frame, int span)
 {
     const vf_size grid = { vf_divide_up(frame.width, span), vf_divide_up(frame.height, span) };
-    const vf_planes seen = rig_planes(grid, VF_COMPONENTS);
-    RIG_RUN(be->motion->condense(be, &(vf_condense){ frame, span, seen }));
-    const oracle_image rgb[] = { rig_byte_image(frame, VF_RED), rig_byte_image(frame, VF_GREEN),
-                                 rig_byte_image(frame, VF_BLUE) };
+    const vf_planes seen = harness_planes(grid, VF_COMPONENTS);
+    HARNESS_RUN(be->motion->condense(be, &(vf_condense){ frame, span, seen }));
+    const oracle_image rgb[] = { harness_byte_image(frame, VF_RED),
+                                 harness_byte_image(frame, VF_GREEN),
+                                 harness_byte_image(frame, VF_BLUE) };
     for (int i = 0; i < VF_COMPONENTS; i++)
         expect_plane(seen, i, oracle_condense(rgb, span, i), 1e-4);
 }
@@ -34,13 +35,13 @@ static void try_condense(vf_backend *be, vf_byte_planes frame, int span)
 /* The sizes give every span from 1 to 7. */
 EXACT_STAGE_TEST(condense)
 {
-    try_condense(be, rig_random_byte_planes(size, VF_COLOUR_PLANES),
+    try_condense(be, harness_random_byte_planes(size, VF_COLOUR_PLANES),
                  1 + (size.width + 2 * size.height) % 7);
 }
 
 EXACT_STAGE_TEST(condense_the_widest_cells_of_white)
 {
-    const vf_byte_planes frame = rig_byte_planes(size, VF_COLOUR_PLANES);
+    const vf_byte_planes frame = harness_byte_planes(size, VF_COLOUR_PLANES);
     for (int plane = VF_RED; plane <= VF_BLUE; plane++)
         EACH_PIXEL (size, x, y)
             *byte_at(frame, plane, x, y) = 255;
@@ -65,7 +66,7 @@ static void film_jolt(vf_planes model, vf_planes seen, int component, jolt j)
     const double low = is_luma ? 40 : 4, high = is_luma ? 160 : 10;
     EACH_PIXEL (model, x, y)
         *float_at(model, VF_USUAL + component, x, y) = (float)uniform(low, high);
-    const oracle_image scene = rig_image(model, VF_USUAL + component);
+    const oracle_image scene = harness_image(model, VF_USUAL + component);
     EACH_PIXEL (seen, x, y) {
         const bool moved = y * seen.width + x < j.moved * (double)vf_area(scene.size);
         const double value =
@@ -83,7 +84,7 @@ static void film_jolt(vf_planes model, vf_planes seen, int component, jolt j)
 /* What is in sight is moved back, and the rest is about as usual in the new light. */
 static void expect_moved_back(const vf_steady *s, int component, vf_camera camera)
 {
-    const oracle_image want = rig_image(s->now, component);
+    const oracle_image want = harness_image(s->now, component);
     EACH_PIXEL (want.size, x, y) {
         const int u = x + camera.x, v = y + camera.y;
         if (u >= 0 && u < want.size.width && v >= 0 && v < want.size.height)
@@ -97,25 +98,25 @@ static void expect_moved_back(const vf_steady *s, int component, vf_camera camer
 
 static vf_camera camera_after(vf_backend *be, vf_size size, jolt j)
 {
-    const vf_steady s = { .seen = rig_planes(size, VF_COMPONENTS),
-                          .model = rig_planes(size, VF_MODEL_PLANES),
+    const vf_steady s = { .seen = harness_planes(size, VF_COMPONENTS),
+                          .model = harness_planes(size, VF_MODEL_PLANES),
                           .fading = 0.75F,
-                          .camera = rig_memory(sizeof(vf_camera)),
-                          .copy = rig_memory(sizeof(vf_camera)),
-                          .now = rig_planes(size, VF_COMPONENTS),
-                          .detail = rig_byte_planes(size, 1),
-                          .costs = rig_memory(sizeof *s.costs) };
-    *(vf_camera *)rig_host(s.camera) = (vf_camera){ 3, -2, 1.5F, j.swing };
+                          .camera = harness_memory(sizeof(vf_camera)),
+                          .copy = harness_memory(sizeof(vf_camera)),
+                          .now = harness_planes(size, VF_COMPONENTS),
+                          .detail = harness_byte_planes(size, 1),
+                          .costs = harness_memory(sizeof *s.costs) };
+    *(vf_camera *)harness_host(s.camera) = (vf_camera){ 3, -2, 1.5F, j.swing };
     for (int i = 0; i < VF_COMPONENTS; i++)
         film_jolt(s.model, s.seen, i, j);
-    RIG_RUN(be->motion->steady(be, &s));
-    rig_result(s.detail.data, s.detail.stride);
-    rig_result(s.costs, sizeof *s.costs);
+    HARNESS_RUN(be->motion->steady(be, &s));
+    harness_result(s.detail.data, s.detail.stride);
+    harness_result(s.costs, sizeof *s.costs);
 
-    const vf_camera *got = rig_result(s.camera, sizeof *got);
-    ck_assert_mem_eq(got, rig_result(s.copy, sizeof *got), sizeof *got);
-    rig_digest(got->gain);
-    rig_digest(got->swing);
+    const vf_camera *got = harness_result(s.camera, sizeof *got);
+    ck_assert_mem_eq(got, harness_result(s.copy, sizeof *got), sizeof *got);
+    harness_digest(got->gain);
+    harness_digest(got->swing);
     for (int i = 0; i < VF_COMPONENTS; i++)
         expect_moved_back(&s, i, *got);
     return *got;
@@ -159,7 +160,7 @@ EXACT_STAGE_TEST(steady_follows_most_of_the_picture)
 {
     const bool most = size.width % 2;
     const jolt j = {
-        .x = rig_between(-VF_SHAKE, VF_SHAKE - 1), .y = 1, .moved = most ? 0.65 : 0.4, .gain = 1
+        .x = harness_between(-VF_SHAKE, VF_SHAKE - 1), .y = 1, .moved = most ? 0.65 : 0.4, .gain = 1
     };
     const vf_camera camera = camera_after(be, shakeable(size), j);
     ck_assert(camera.x == most * j.x && camera.y == most * j.y);
@@ -186,12 +187,12 @@ EXACT_STAGE_TEST(steady_takes_no_large_thing_for_the_camera)
 static void try_gather(vf_backend *be, vf_size size, vf_gathering gathering)
 {
     /* A ramp under the noise keeps the extremes of wide squares apart. */
-    const vf_byte_planes in = rig_byte_planes(size, 1), out = rig_byte_planes(size, 1);
+    const vf_byte_planes in = harness_byte_planes(size, 1), out = harness_byte_planes(size, 1);
     EACH_PIXEL (size, x, y)
-        *byte_at(in, 0, x, y) = (uint8_t)((x + 2 * y) % 200 + rig_between(0, 56));
+        *byte_at(in, 0, x, y) = (uint8_t)((x + 2 * y) % 200 + harness_between(0, 56));
     const int radius = VF_MAX_RADIUS - (size.width + size.height + 4) % (VF_MAX_RADIUS + 1);
-    RIG_RUN(be->motion->gather(be, &(vf_gather){ in, out, radius, gathering }));
-    expect_byte_plane(out, 0, oracle_gather(rig_byte_image(in, 0), radius, gathering), 0);
+    HARNESS_RUN(be->motion->gather(be, &(vf_gather){ in, out, radius, gathering }));
+    expect_byte_plane(out, 0, oracle_gather(harness_byte_image(in, 0), radius, gathering), 0);
 }
 
 EXACT_STAGE_TEST(gather_means)

@@ -5,8 +5,8 @@
 #include "core/graph/pipeline.h"
 #include "core/maths.h"
 #include "test/stages/backends.h"
-#include "test/support/film.h"
 #include "test/support/random.h"
+#include "test/support/source.h"
 
 enum { FRAMES = 30, BATCH = 4 };
 
@@ -51,7 +51,7 @@ static vf_status view(vf_sink *sink, const vf_result *result, void *work, vf_err
     const uint8_t *got = result->picture;
     for (int y = 0; y < crop.height; y++)
         for (int x = 0; x < 3 * crop.width; x++)
-            if (*got++ != test_film_pixel(whole, frame, crop.x + x / 3, crop.y + y))
+            if (*got++ != test_source_pixel(whole, frame, crop.x + x / 3, crop.y + y))
                 ck_abort_msg("frame %d is wrong at (%d, %d)", frame, x / 3, y);
     return VF_OK;
 }
@@ -67,8 +67,8 @@ static size_t available(vf_backend *be)
 static vf_status run(viewing *v, vf_backend *be)
 {
     v->sink = (vf_sink){ .products = VF_PRODUCT_PICTURE, .encode = dawdle, .commit = view };
-    test_film film;
-    test_film_init(&film, v->sizes[0], FRAMES);
+    test_source film;
+    test_source_init(&film, v->sizes[0], FRAMES);
     film.source.sizes_vary = v->sizes_vary;
     film.sizes = v->sizes;
     vf_job job = { .share = { 1, 1 },

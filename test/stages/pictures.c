@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 /* Offsets and steps count samples. */
 typedef struct {
@@ -62,7 +62,7 @@ static void *noise(int samples, int bits)
 {
     void *data = malloc((size_t)samples * (bits > 8 ? 2 : 1));
     for (int i = 0; i < samples; i++) {
-        const int sample = rig_between(0, (1 << bits) - 1);
+        const int sample = harness_between(0, (1 << bits) - 1);
         if (bits > 8)
             ((uint16_t *)data)[i] = (uint16_t)sample;
         else
@@ -78,9 +78,9 @@ static void add_plane(test_picture *made, const struct layout *layout, int plane
     if (extent.width < 1 || extent.height < 1)
         return;
     const int unit = picture->depth > 8 ? 2 : 1;
-    const int pitch = extent.width + (rig_between(0, 1) ? rig_between(1, 40) : 0);
+    const int pitch = extent.width + (harness_between(0, 1) ? harness_between(1, 40) : 0);
     const int last_row = (extent.height - 1) * pitch;
-    const bool bottom_up = rig_between(0, 3) == 0;
+    const bool bottom_up = harness_between(0, 3) == 0;
 
     uint8_t *data = noise(last_row + extent.width, picture->depth + picture->shift);
     made->planes[plane].data = data;
@@ -103,7 +103,7 @@ test_picture test_random_picture(int kind, vf_size displayed)
 {
     const struct layout *layout = &layouts[kind % TEST_LAYOUTS];
     /* Upright most often, since back ends have their fast paths there. */
-    const int turn = vf_max(rig_between(-4, 7), 0), coding = rig_between(0, 5);
+    const int turn = vf_max(harness_between(-4, 7), 0), coding = harness_between(0, 5);
     test_picture made = { .picture = {
                               .size = turn & 4 ? (vf_size){ displayed.height, displayed.width }
                                                : displayed,
@@ -132,11 +132,11 @@ void test_picture_free(test_picture *picture)
 
 vf_size test_size_around(vf_size inner, vf_rect *crop)
 {
-    const vf_size margins = rig_size_within((vf_size){ 8, 8 });
+    const vf_size margins = harness_size_within((vf_size){ 8, 8 });
     *crop = (vf_rect){ 0, 0, inner.width, inner.height };
-    if (rig_between(0, 2) == 0)
+    if (harness_between(0, 2) == 0)
         return inner;
-    crop->x = rig_between(0, margins.width);
-    crop->y = rig_between(0, margins.height);
+    crop->x = harness_between(0, margins.width);
+    crop->y = harness_between(0, margins.height);
     return (vf_size){ inner.width + margins.width, inner.height + margins.height };
 }

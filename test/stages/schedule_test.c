@@ -95,8 +95,8 @@ static recording *record(const script *s, vf_backend *be, vf_pool *pool)
     ck_assert_uint_le(vf_area(made->geometry.size), MAX_PIXELS);
     ck_assert_int_le(s->frames - s->settings.step, MAX_PAIRS);
 
-    test_film film;
-    test_film_init(&film, s->size, s->frames);
+    test_source film;
+    test_source_init(&film, s->size, s->frames);
     const vf_job job = { .share = { 1, 1 },
                          .settings = &s->settings,
                          .geometry = made->geometry,

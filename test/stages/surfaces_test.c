@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/frame/ingest.h"
+#include "test/stages/harness.h"
 #include "test/stages/pictures.h"
-#include "test/stages/rig.h"
 
 typedef struct {
     vf_backend *be;
@@ -48,17 +48,17 @@ static void ingest_into(vf_backend *be, const vf_picture *picture, const vf_geom
 static void try_kinds(vf_backend *be, vf_size size, int planes, int first_kind, int kinds)
 {
     vf_geometry geometry = { .size = size };
-    const vf_byte_planes uploaded = rig_byte_planes(size, kinds * planes);
-    const vf_byte_planes direct = rig_byte_planes(size, kinds * planes);
+    const vf_byte_planes uploaded = harness_byte_planes(size, kinds * planes);
+    const vf_byte_planes direct = harness_byte_planes(size, kinds * planes);
     const keeper k = open_keeper(be);
-    rig_begin();
+    harness_begin();
     for (int i = 0; i < kinds; i++) {
         test_picture source =
             test_random_picture(first_kind + i, test_size_around(size, &geometry.crop));
         ingest_into(be, &source.picture, &geometry, planes, uploaded, i);
         vf_picture on_card = kept(k, source.picture);
         test_picture_free(&source);
-        if (rig_between(0, 1)) {
+        if (harness_between(0, 1)) {
             vf_surface *first = on_card.surface;
             on_card = kept(k, on_card);
             k.surfaces->release(k.surfaces, first);
@@ -66,11 +66,11 @@ static void try_kinds(vf_backend *be, vf_size size, int planes, int first_kind, 
         ingest_into(be, &on_card, &geometry, planes, direct, i);
         k.surfaces->release(k.surfaces, on_card.surface);
     }
-    rig_finish();
+    harness_finish();
     close_keeper(k);
     for (int plane = 0; plane < kinds * planes; plane++) {
-        expect_byte_plane(direct, plane, rig_byte_image(uploaded, plane), 0);
-        expect_byte_plane(uploaded, plane, rig_byte_image(direct, plane), 0);
+        expect_byte_plane(direct, plane, harness_byte_image(uploaded, plane), 0);
+        expect_byte_plane(uploaded, plane, harness_byte_image(direct, plane), 0);
     }
 }
 
@@ -83,7 +83,7 @@ STAGE_TEST(every_kind_of_picture_is_ingested_as_from_an_upload)
 /* The 8-bit kinds from planar 4:2:0 to NV12. */
 STAGE_TEST(large_pictures_are_too)
 {
-    try_kinds(be, size, rig_between(0, 1) ? 1 : VF_COLOUR_PLANES, 2, 7);
+    try_kinds(be, size, harness_between(0, 1) ? 1 : VF_COLOUR_PLANES, 2, 7);
 }
 
 START_TEST(a_surface_is_used_again_only_after_its_release)

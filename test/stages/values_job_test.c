@@ -3,7 +3,7 @@
 #include "test/oracle/areas.h"
 #include "test/oracle/values.h"
 #include "test/stages/backends.h"
-#include "test/support/film.h"
+#include "test/support/source.h"
 
 enum { FRAMES = 11, BATCH = 3 };
 enum { ALL = VF_PRODUCT_DIFF | VF_PRODUCT_NUMBERS | VF_PRODUCT_TENSOR };
@@ -46,7 +46,7 @@ static oracle_image plane_of(const viewing *v, int frame, int colour)
 {
     const oracle_image image = oracle_new_image(size);
     EACH_PIXEL (size, x, y)
-        AT(image, x, y) = test_film_pixel(in_colour(v) ? film_size : size, frame, x, y + colour);
+        AT(image, x, y) = test_source_pixel(in_colour(v) ? film_size : size, frame, x, y + colour);
     return image;
 }
 
@@ -122,8 +122,8 @@ static void run(viewing v, unsigned products, vf_backend *be)
         ck_assert_int_eq(vf_chain_parse(v.chain, &v.settings.tensor.map, &err), VF_OK);
     v.settings.diff.map = v.settings.tensor.map;
 
-    test_film film;
-    test_film_init(&film, in_colour(&v) ? film_size : size, FRAMES);
+    test_source film;
+    test_source_init(&film, in_colour(&v) ? film_size : size, FRAMES);
     read_grey = film.source.read;
     film.source.read = in_colour(&v) ? read_colour : read_grey;
     vf_job job = { .share = { 1, 1 },

@@ -6,7 +6,7 @@
 #include "core/analyses/tensor/stages.h"
 #include "core/analyses/tensor/tables.h"
 #include "test/oracle/values.h"
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 enum { PAIRS = 2, PLANES = 4, AREAS = 2, TEXT = 128 };
 
@@ -14,9 +14,9 @@ enum { PAIRS = 2, PLANES = 4, AREAS = 2, TEXT = 128 };
 static vf_chain random_chain(char text[TEXT], vf_size size)
 {
     const int inners[] = { 1, 7, 257, 2 * size.width + 300, size.width * size.height };
-    if (rig_between(0, 2))
+    if (harness_between(0, 2))
         snprintf(text, TEXT, "power:1:-2:1,axiswise_relu:%d:-1:-0.3:2,axiswise_relu:%d:-0.5:-0.125",
-                 inners[rig_between(0, 4)], inners[rig_between(2, 4)]);
+                 inners[harness_between(0, 4)], inners[harness_between(2, 4)]);
     else
         snprintf(text, TEXT, "sqrt");
     vf_chain chain;
@@ -26,21 +26,21 @@ static vf_chain random_chain(char text[TEXT], vf_size size)
 
 static oracle_image difference_of(vf_byte_planes in, vf_pairs pairs, int pair)
 {
-    return oracle_difference(rig_byte_image(in, rig_index(pairs.first, pair)),
-                             rig_byte_image(in, rig_index(pairs.second, pair)));
+    return oracle_difference(harness_byte_image(in, harness_index(pairs.first, pair)),
+                             harness_byte_image(in, harness_index(pairs.second, pair)));
 }
 
 static void try_subtract(vf_backend *be, vf_size size, vf_diff_settings settings, const char *chain)
 {
-    const vf_tables tables = vf_diff_tables_plan(&settings, rig_arena());
-    vf_subtract stage = { .in = rig_random_byte_planes(size, PLANES), .lookup = tables.lookup };
-    stage.pairs = rig_random_pairs(PAIRS, PLANES);
-    stage.out = rig_memory(PAIRS * vf_area(size));
-    RIG_RUN(vf_diff_tables_start(&tables, &settings, be), be->diff->subtract(be, &stage));
+    const vf_tables tables = vf_diff_tables_plan(&settings, harness_arena());
+    vf_subtract stage = { .in = harness_random_byte_planes(size, PLANES), .lookup = tables.lookup };
+    stage.pairs = harness_random_pairs(PAIRS, PLANES);
+    stage.out = harness_memory(PAIRS * vf_area(size));
+    HARNESS_RUN(vf_diff_tables_start(&tables, &settings, be), be->diff->subtract(be, &stage));
 
     if (tables.bytes)
-        rig_result(tables.memory.device, tables.bytes);
-    const uint8_t *got = rig_result(stage.out, PAIRS * vf_area(size));
+        harness_result(tables.memory.device, tables.bytes);
+    const uint8_t *got = harness_result(stage.out, PAIRS * vf_area(size));
     for (int pair = 0; pair < PAIRS; pair++) {
         const oracle_image want = oracle_diff_picture(difference_of(stage.in, stage.pairs, pair),
                                                       chain, settings.threshold);
@@ -56,31 +56,33 @@ EXACT_STAGE_TEST(subtract)
 
 EXACT_STAGE_TEST(subtract_and_threshold)
 {
-    try_subtract(be, size, (vf_diff_settings){ .threshold = rig_between(0, 100) }, "");
+    try_subtract(be, size, (vf_diff_settings){ .threshold = harness_between(0, 100) }, "");
 }
 
 EXACT_STAGE_TEST(subtract_and_map)
 {
     char text[TEXT];
     vf_diff_settings settings = { .map = random_chain(text, size) };
-    settings.threshold = rig_between(0, 3) ? -1 : rig_between(0, 255);
+    settings.threshold = harness_between(0, 3) ? -1 : harness_between(0, 255);
     try_subtract(be, size, settings, text);
 }
 
 static void try_tally(vf_backend *be, vf_size size, bool masked)
 {
-    vf_tally stage = { .in = rig_random_byte_planes(size, PLANES), .areas = masked ? AREAS : 1 };
-    stage.pairs = rig_random_pairs(PAIRS, PLANES);
-    stage.threshold = (uint8_t)(rig_between(0, 3) ? rig_between(0, 200) : 255 * rig_between(0, 1));
-    stage.masks = masked ? rig_memory(AREAS * vf_area(size)) : NULL;
-    uint8_t *masks = masked ? rig_host(stage.masks) : NULL;
+    vf_tally stage = { .in = harness_random_byte_planes(size, PLANES),
+                       .areas = masked ? AREAS : 1 };
+    stage.pairs = harness_random_pairs(PAIRS, PLANES);
+    stage.threshold =
+        (uint8_t)(harness_between(0, 3) ? harness_between(0, 200) : 255 * harness_between(0, 1));
+    stage.masks = masked ? harness_memory(AREAS * vf_area(size)) : NULL;
+    uint8_t *masks = masked ? harness_host(stage.masks) : NULL;
     for (size_t i = 0; masks && i < AREAS * vf_area(size); i++)
-        masks[i] = (uint8_t)rig_between(0, 1);
+        masks[i] = (uint8_t)harness_between(0, 1);
     const size_t bytes = (size_t)(PAIRS * stage.areas * size.height) * sizeof(vf_diff_sums);
-    stage.out = rig_memory(bytes);
-    RIG_RUN(be->diff->tally(be, &stage));
+    stage.out = harness_memory(bytes);
+    HARNESS_RUN(be->diff->tally(be, &stage));
 
-    const vf_diff_sums *got = rig_result(stage.out, bytes);
+    const vf_diff_sums *got = harness_result(stage.out, bytes);
     for (int pair = 0; pair < PAIRS; pair++) {
         const oracle_image difference = difference_of(stage.in, stage.pairs, pair);
         for (int row = 0; row < stage.areas * size.height; row++, got++) {
@@ -116,10 +118,10 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
                                     .scale = { 0.01, 0.25, 0.004 },
                                     .half = half };
     settings.map = random_chain(text, size);
-    settings.order = rig_between(0, 2) ? VF_ORDER_BGR : VF_ORDER_GREY;
+    settings.order = harness_between(0, 2) ? VF_ORDER_BGR : VF_ORDER_GREY;
     const int channels = vf_tensor_channels(&settings);
-    const vf_tables tables = vf_tensor_tables_plan(&settings, rig_arena());
-    const vf_byte_planes planes = rig_random_byte_planes(size, FRAMES * channels);
+    const vf_tables tables = vf_tensor_tables_plan(&settings, harness_arena());
+    const vf_byte_planes planes = harness_random_byte_planes(size, FRAMES * channels);
     const size_t bytes = vf_area(size) * (size_t)(FRAMES * channels * (half ? 2 : 4));
     vf_translate stage = { .in = planes,
                            .first = 1,
@@ -128,18 +130,18 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
                            .channels = channels,
                            .channel_step = -(ptrdiff_t)planes.stride,
                            .lookup = tables.lookup,
-                           .out = rig_memory(bytes) };
+                           .out = harness_memory(bytes) };
     stage.in.data = vf_byte_row(planes, channels - 1, 0);
     stage.in.stride *= (size_t)channels;
-    RIG_RUN(vf_tensor_tables_start(&tables, &settings, be), be->tensor->translate(be, &stage));
+    HARNESS_RUN(vf_tensor_tables_start(&tables, &settings, be), be->tensor->translate(be, &stage));
 
-    rig_result(tables.memory.device, tables.bytes);
-    const void *got = rig_result(stage.out, bytes);
+    harness_result(tables.memory.device, tables.bytes);
+    const void *got = harness_result(stage.out, bytes);
     for (size_t i = 0; i < bytes; i++)
-        rig_digest(((const uint8_t *)got)[i]);
+        harness_digest(((const uint8_t *)got)[i]);
     const long pixels = (long)vf_area(size);
     for (int plane = 0; plane < FRAMES * channels; plane++) {
-        const oracle_image in = rig_byte_image(planes, FRAMES * channels - 1 - plane);
+        const oracle_image in = harness_byte_image(planes, FRAMES * channels - 1 - plane);
         const int c = plane % channels;
         for (long i = 0; i < pixels; i++) {
             const double x = (in.values[i] - settings.offset[c]) * settings.scale[c];

@@ -80,7 +80,7 @@ END_TEST
 
 START_TEST(frames_passed_over_count_but_do_not_set_the_pace)
 {
-    const vf_progress resumed = { .total = 1000, .done = 100, .passed = 400 };
+    const vf_progress resumed = { .total = 1000, .done = 100, .skipped = 400 };
     char line[VF_PROGRESS_SIZE];
     vf_progress_line(&resumed, 10, 60, line);
     ck_assert_str_eq(line, " 50%  0:50 left  frame 500 of 1000  10.0 fps");

@@ -84,7 +84,7 @@ vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues
 
 static bool ends_the_run(const batch *b, const vf_job_result *result)
 {
-    return !b->listing->is_batch || result->err.lasting || result->status == VF_ERR_DEVICE;
+    return !b->listing->is_batch || result->err.ends_batch || result->status == VF_ERR_DEVICE;
 }
 
 static vf_job_end end_of(const batch *b, const vf_job_result *result)
@@ -110,13 +110,13 @@ static void finish_job(worker *w, const vf_job_order *order, const vf_job_result
     const bool fatal = end == VF_ENDED_FAILED && ends_the_run(b, result);
     if (fatal) {
         vf_run_totals_abort(b->totals, input, result->status, &result->err);
-        vf_give_up();
+        vf_abort_jobs();
     }
     pthread_mutex_unlock(&b->lock);
 
     if (end == VF_ENDED_FAILED && !fatal)
         vf_say("%s: %s", input, result->err.message);
-    else if (end != VF_ENDED_FAILED && *b->command->interrupt != VF_GIVING_UP)
+    else if (end != VF_ENDED_FAILED && *b->command->interrupt != VF_ABORTED)
         vf_notices_release(order->notices);
 }
 
@@ -188,7 +188,7 @@ static void draw(batch *b)
     if (b->listing->is_batch) {
         const vf_batch_progress progress = progress_of(b);
         vf_batch_progress_line(&progress, vf_now(), width, line);
-    } else if (b->workers[0].progress.done > 0 || b->workers[0].progress.passed > 0) {
+    } else if (b->workers[0].progress.done > 0 || b->workers[0].progress.skipped > 0) {
         vf_progress_line(&b->workers[0].progress, vf_now(), width, line);
     }
     vf_console_status(line);
@@ -285,10 +285,10 @@ static vf_status supervise(batch *b, vf_error *err)
                 draw(b);
         }
         join_ended_workers(b);
-        if (vf_nudge_is_due())
+        if (vf_wakeup_is_due())
             for (int i = 0; i < b->concurrency.total; i++)
                 if (b->workers[i].running)
-                    vf_nudge(b->workers[i].thread);
+                    vf_wake_thread(b->workers[i].thread);
     }
     vf_console_status("");
     return code ? vf_fail(err, VF_ERR_MEMORY, "cannot start a thread: %s", strerror(code)) : VF_OK;

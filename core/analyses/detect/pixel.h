@@ -44,14 +44,14 @@ typedef struct {
 VF_PIXEL vf_vote vf_vote_of(float x, float y, int bins, bool is_signed)
 {
     const float across = fabsf(x), down = fabsf(y), whole = is_signed ? 2.0F : 1.0F;
-    float angle = vf_half_turns(
-        vf_tame_quotient(vf_minf(across, down), vf_maxf(vf_maxf(across, down), 1e-6F)));
+    float angle =
+        vf_half_turns(vf_fast_divide(vf_minf(across, down), vf_maxf(vf_maxf(across, down), 1e-6F)));
     angle = down > across ? 0.5F - angle : angle;
     angle = x < 0 ? 1 - angle : angle;
     angle = y < 0 ? whole - angle : angle;
 
     const float position = angle * ((float)bins / whole) + 0.5F;
-    const float length = vf_tame_root(x * x + y * y);
+    const float length = vf_fast_sqrt(x * x + y * y);
     const int above = (int)position;
     const float next = length * (position - (float)above);
     const vf_vote vote = { (above ? above : bins) - 1, length - next, next };

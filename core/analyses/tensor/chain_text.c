@@ -49,9 +49,9 @@ static const char *nearest_name(word typed)
     for (int i = 0; i < quoted_length(typed); i++)
         lower[i] = (char)tolower((unsigned char)typed.text[i]);
     const char *nearest = NULL;
-    size_t fewest = VF_UNLIKE;
+    size_t fewest = VF_TOO_DIFFERENT;
     for (int i = 0; i < VF_ACTIVATIONS; i++) {
-        const size_t slips = vf_misspelling(lower, strlen(lower), vf_activations[i].name);
+        const size_t slips = vf_typo_distance(lower, strlen(lower), vf_activations[i].name);
         if (slips < fewest) {
             fewest = slips;
             nearest = vf_activations[i].name;

@@ -239,7 +239,7 @@ static __global__ void __launch_bounds__(Blocks::COLUMNS, 5) describe(const tile
     copy_together(weights.down, s.stage.down, cells.height * hog.block.height, Blocks::COLUMNS);
 #pragma unroll 1
     for (int level = thread; level < LEVELS; level += Blocks::COLUMNS)
-        light[level] = hog.gamma ? vf_tame_root((float)level) : (float)level;
+        light[level] = hog.gamma ? vf_fast_sqrt((float)level) : (float)level;
 
     const tile t = find_tile(s, blockIdx.x);
     const vf_byte_planes picture = t.scale->picture.out;

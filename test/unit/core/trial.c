@@ -18,7 +18,7 @@ static struct trial {
     trial_outcome outcome;
     vf_settings settings;
 
-    test_film film;
+    test_source film;
     vf_source honest_source;
     const vf_device_ops *honest_ops;
     sem_t may_send;
@@ -153,7 +153,7 @@ static void set_up(trial_plan plan)
                                                 .levels = 1,
                                                 .warps = 1,
                                                 .iterations = 2 } } };
-    test_film_init(&t.film, size, plan.length);
+    test_source_init(&t.film, size, plan.length);
     t.honest_source = t.film.source;
     t.film.source.read = read_frame;
     t.film.source.cancel = cancel;

@@ -1,7 +1,7 @@
 /* Which files of two folders, f and t, go together. An empty file counts as one field. */
 #include "io/field/pairing.h"
 
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 static const struct {
     const char *tree, *pairs;

@@ -7,7 +7,7 @@
 #include "test/support/random.h"
 #include "test/unit/input/clips.h"
 #include "test/unit/input/tiff_files.h"
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 enum { INT = SAMPLEFORMAT_INT, FLOAT = SAMPLEFORMAT_IEEEFP };
 

@@ -7,7 +7,7 @@
 #include "core/pool.h"
 #include "io/labels/labels.h"
 #include "test/unit/input/clips.h"
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 static uint8_t sample(int x, int y, int colour)
 {

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "test/support/random.h"
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 static const char *const layouts[][2] = {
     { "a.mp4", "a.mp4=" },

@@ -1,5 +1,5 @@
 #include "test/unit/input/clips.h"
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 #define BYTES(text) text, sizeof(text) - 1
 #define BOTH "a b=a b \xc3\xa9=\xc3\xa9"

@@ -4,7 +4,7 @@
 
 #include "io/path.h"
 #include "test/unit/input/clips.h"
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 START_TEST(videos_and_folders_of_images_are_jobs)
 {

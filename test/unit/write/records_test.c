@@ -166,7 +166,7 @@ START_TEST(a_full_disk_leaves_whole_records)
     setrlimit(RLIMIT_FSIZE, &usual);
     ck_assert_int_eq(status, VF_ERR_OUTPUT);
     ck_assert_int_eq(rig_close(&r, VF_JOB_FAILED), VF_ERR_OUTPUT);
-    ck_assert(r.err.lasting);
+    ck_assert(r.err.ends_batch);
     ck_assert_str_eq(read_file("json").data, start.data);
 }
 END_TEST

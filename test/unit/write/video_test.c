@@ -195,7 +195,7 @@ START_TEST(a_full_disk_is_reported)
     vf_error err;
     ck_assert_int_eq(record_to(&file, f, &err), VF_ERR_OUTPUT);
     ck_assert_str_eq(err.message, text_of("%s: No space left on device", f.name));
-    ck_assert(err.lasting);
+    ck_assert(err.ends_batch);
 }
 END_TEST
 

@@ -68,7 +68,7 @@ VF_PIXEL float vf_tvl1_constant(vf_texel warped, vf_vector w, float first)
 /* What turns a residual into step 1's s. */
 VF_PIXEL float vf_tvl1_gain(float g_x, float g_y)
 {
-    return -vf_tame_quotient(1, vf_maxf(g_x * g_x + g_y * g_y, 0x1p-23F));
+    return -vf_fast_divide(1, vf_maxf(g_x * g_x + g_y * g_y, 0x1p-23F));
 }
 
 /* Steps 1 and 2: what is added to w. */
@@ -91,9 +91,9 @@ VF_PIXEL vf_jacobian vf_tvl1_dual(vf_jacobian p, vf_jacobian gradient)
     const float rate = 0.25F / 0.3F;
     const vf_jacobian d = { rate * gradient.u_x, rate * gradient.u_y, rate * gradient.v_x,
                             rate * gradient.v_y };
-    const float of_u = 1 + vf_tame_root(d.u_x * d.u_x + d.u_y * d.u_y);
-    const float of_v = 1 + vf_tame_root(d.v_x * d.v_x + d.v_y * d.v_y);
-    const float both = vf_tame_quotient(1, of_u * of_v), for_u = both * of_v, for_v = both * of_u;
+    const float of_u = 1 + vf_fast_sqrt(d.u_x * d.u_x + d.u_y * d.u_y);
+    const float of_v = 1 + vf_fast_sqrt(d.v_x * d.v_x + d.v_y * d.v_y);
+    const float both = vf_fast_divide(1, of_u * of_v), for_u = both * of_v, for_v = both * of_u;
     const vf_jacobian next = { (p.u_x + d.u_x) * for_u, (p.u_y + d.u_y) * for_u,
                                (p.v_x + d.v_x) * for_v, (p.v_y + d.v_y) * for_v };
     return next;

@@ -1,7 +1,7 @@
 /* A source that needs no file: grey frames of a drifting texture, with a part that moves the other
  * way and a little noise. No two frames are alike. */
-#ifndef VF_TEST_SUPPORT_FILM_H
-#define VF_TEST_SUPPORT_FILM_H
+#ifndef VF_TEST_SUPPORT_SOURCE_H
+#define VF_TEST_SUPPORT_SOURCE_H
 
 #include <stdatomic.h>
 
@@ -12,9 +12,9 @@ typedef struct {
     int length;
     const vf_size *sizes;      /* of each frame, if the source's sizes vary */
     atomic_int read, released; /* frames */
-} test_film;
+} test_source;
 
-void test_film_init(test_film *film, vf_size size, int length);
-uint8_t test_film_pixel(vf_size size, int frame, int x, int y);
+void test_source_init(test_source *film, vf_size size, int length);
+uint8_t test_source_pixel(vf_size size, int frame, int x, int y);
 
 #endif

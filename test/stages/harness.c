@@ -1,4 +1,4 @@
-#include "test/stages/rig.h"
+#include "test/stages/harness.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,7 +14,7 @@ static const vf_size sizes[] = { { 1, 1 },   { 2, 3 },   { 5, 2 },    { 1, 37 },
                                  { 41, 1 },  { 16, 16 }, { 67, 19 },  { 128, 32 },
                                  { 531, 7 }, { 9, 267 }, { 139, 133 } };
 
-test_random rig_random;
+test_random harness_random;
 
 static struct {
     vf_backend *be;
@@ -31,12 +31,12 @@ static size_t offset_of(const void *device)
     return (size_t)((const char *)device - (const char *)rig.arena.blocks.device);
 }
 
-void *rig_host(const void *device)
+void *harness_host(const void *device)
 {
     return (char *)rig.arena.blocks.host + offset_of(device);
 }
 
-vf_arena *rig_arena(void)
+vf_arena *harness_arena(void)
 {
     return &rig.arena;
 }
@@ -75,7 +75,7 @@ static vf_arena empty_arena(vf_backend *be)
 }
 
 /* Returns a digest of all the results. */
-static uint64_t try_sizes(vf_backend *be, rig_trial *trial)
+static uint64_t try_sizes(vf_backend *be, harness_body *trial)
 {
     const vf_arena empty = empty_arena(be);
     rig.be = be;
@@ -84,7 +84,7 @@ static uint64_t try_sizes(vf_backend *be, rig_trial *trial)
         rig.arena = empty;
         rig.poisoned = 0;
         rig.alike = false;
-        rig_random = (test_random){ (uint64_t)i };
+        harness_random = (test_random){ (uint64_t)i };
         snprintf(rig.trial, sizeof rig.trial, "%s, %dx%d", be->name, sizes[i].width,
                  sizes[i].height);
         poison();
@@ -95,7 +95,7 @@ static uint64_t try_sizes(vf_backend *be, rig_trial *trial)
     return rig.digest;
 }
 
-void rig_test(vf_backend *be, rig_trial *trial, bool exact)
+void harness_test(vf_backend *be, harness_body *trial, bool exact)
 {
     const uint64_t digest = try_sizes(be, trial);
     vf_backend *baseline = test_backend(VF_ISA_BASELINE);
@@ -104,7 +104,7 @@ void rig_test(vf_backend *be, rig_trial *trial, bool exact)
                       baseline->name);
 }
 
-void rig_begin(void)
+void harness_begin(void)
 {
     poison();
     memcpy(rig.expected, rig.arena.blocks.host, rig.poisoned);
@@ -112,7 +112,7 @@ void rig_begin(void)
     rig.be->ops->upload(rig.be, rig.arena.blocks, rig.poisoned);
 }
 
-void rig_finish(void)
+void harness_finish(void)
 {
     rig.be->ops->download(rig.be, rig.arena.blocks, rig.poisoned);
     rig.be->ops->end(rig.be, 0);
@@ -122,25 +122,25 @@ void rig_finish(void)
         ck_abort_msg("%s: %s", rig.trial, err.message);
 }
 
-int rig_between(int low, int high)
+int harness_between(int low, int high)
 {
-    return test_between(&rig_random, low, high);
+    return test_between(&harness_random, low, high);
 }
 
-vf_size rig_size_within(vf_size limit)
+vf_size harness_size_within(vf_size limit)
 {
-    const int width = rig_between(1, limit.width);
-    return (vf_size){ width, rig_between(1, limit.height) };
+    const int width = harness_between(1, limit.width);
+    return (vf_size){ width, harness_between(1, limit.height) };
 }
 
-void *rig_memory(size_t bytes)
+void *harness_memory(size_t bytes)
 {
     void *memory = vf_arena_device(&rig.arena, bytes);
     poison();
     return memory;
 }
 
-void rig_lay_out_alike(void)
+void harness_lay_out_alike(void)
 {
     rig.alike = true;
 }
@@ -148,8 +148,8 @@ void rig_lay_out_alike(void)
 /* At times with spare columns and rows, so that no two stacks need be laid out alike. */
 static vf_size with_room(vf_size size)
 {
-    size.width += (rig.alike ? size.height % 2 : rig_between(0, 1)) * VF_ROW_ALIGN;
-    size.height += rig.alike ? 1 : rig_between(0, 1);
+    size.width += (rig.alike ? size.height % 2 : harness_between(0, 1)) * VF_ROW_ALIGN;
+    size.height += rig.alike ? 1 : harness_between(0, 1);
     return size;
 }
 
@@ -160,19 +160,19 @@ static vf_planes planes_within(vf_size room, vf_size size, int count)
     return (vf_planes){ all.data, size.width, size.height, all.pitch, all.stride };
 }
 
-vf_planes rig_planes(vf_size size, int count)
+vf_planes harness_planes(vf_size size, int count)
 {
     return planes_within(with_room(size), size, count);
 }
 
-vf_byte_planes rig_byte_planes(vf_size size, int count)
+vf_byte_planes harness_byte_planes(vf_size size, int count)
 {
     const vf_byte_planes all = vf_arena_byte_planes(&rig.arena, with_room(size), count);
     poison();
     return (vf_byte_planes){ all.data, size.width, size.height, all.pitch, all.stride };
 }
 
-vf_flow rig_flow(vf_size size, int count)
+vf_flow harness_flow(vf_size size, int count)
 {
     const vf_size room = with_room(size);
     const vf_planes u = planes_within(room, size, count);
@@ -181,68 +181,68 @@ vf_flow rig_flow(vf_size size, int count)
 
 static float *host_row(vf_planes planes, int plane, int y)
 {
-    return rig_host(vf_row(planes, plane, y));
+    return harness_host(vf_row(planes, plane, y));
 }
 
 static uint8_t *host_byte_row(vf_byte_planes planes, int plane, int y)
 {
-    return rig_host(vf_byte_row(planes, plane, y));
+    return harness_host(vf_byte_row(planes, plane, y));
 }
 
 static vf_planes randomised(vf_planes planes, int count, double low, double high)
 {
     for (int i = 0; i < count; i++)
         EACH_PIXEL (planes, x, y)
-            host_row(planes, i, y)[x] = (float)test_uniform(&rig_random, low, high);
+            host_row(planes, i, y)[x] = (float)test_uniform(&harness_random, low, high);
     return planes;
 }
 
-vf_planes rig_random_planes(vf_size size, int count, double low, double high)
+vf_planes harness_random_planes(vf_size size, int count, double low, double high)
 {
-    return randomised(rig_planes(size, count), count, low, high);
+    return randomised(harness_planes(size, count), count, low, high);
 }
 
-vf_byte_planes rig_random_byte_planes(vf_size size, int count)
+vf_byte_planes harness_random_byte_planes(vf_size size, int count)
 {
-    const vf_byte_planes planes = rig_byte_planes(size, count);
+    const vf_byte_planes planes = harness_byte_planes(size, count);
     for (int i = 0; i < count; i++)
         EACH_PIXEL (size, x, y)
-            host_byte_row(planes, i, y)[x] = (uint8_t)rig_between(0, 255);
+            host_byte_row(planes, i, y)[x] = (uint8_t)harness_between(0, 255);
     return planes;
 }
 
-vf_flow rig_random_flow(vf_size size, int count, double reach)
+vf_flow harness_random_flow(vf_size size, int count, double reach)
 {
-    const vf_flow flow = rig_flow(size, count);
+    const vf_flow flow = harness_flow(size, count);
     randomised(flow.u, count, -reach, reach);
     randomised(flow.v, count, -reach, reach);
     return flow;
 }
 
-vf_frames rig_random_frames(int count, int planes)
+vf_frames harness_random_frames(int count, int planes)
 {
-    const int *table = rig_memory((size_t)planes * sizeof *table);
-    int *order = rig_host(table);
+    const int *table = harness_memory((size_t)planes * sizeof *table);
+    int *order = harness_host(table);
     for (int i = 0; i < planes; i++) {
-        const int other = rig_between(0, i);
+        const int other = harness_between(0, i);
         order[i] = order[other];
         order[other] = i;
     }
     return (vf_frames){ table, count };
 }
 
-vf_pairs rig_random_pairs(int count, int planes)
+vf_pairs harness_random_pairs(int count, int planes)
 {
-    const int *first = rig_random_frames(count, planes).at;
-    return (vf_pairs){ first, rig_random_frames(count, planes).at, count };
+    const int *first = harness_random_frames(count, planes).at;
+    return (vf_pairs){ first, harness_random_frames(count, planes).at, count };
 }
 
-int rig_index(const int *table, int i)
+int harness_index(const int *table, int i)
 {
-    return *(const int *)rig_host(table + i);
+    return *(const int *)harness_host(table + i);
 }
 
-oracle_image rig_image(vf_planes planes, int plane)
+oracle_image harness_image(vf_planes planes, int plane)
 {
     const oracle_image image = oracle_new_image(vf_size_of(planes));
     EACH_PIXEL (planes, x, y)
@@ -250,7 +250,7 @@ oracle_image rig_image(vf_planes planes, int plane)
     return image;
 }
 
-oracle_image rig_byte_image(vf_byte_planes planes, int plane)
+oracle_image harness_byte_image(vf_byte_planes planes, int plane)
 {
     const oracle_image image = oracle_new_image((vf_size){ planes.width, planes.height });
     EACH_PIXEL (planes, x, y)
@@ -258,23 +258,23 @@ oracle_image rig_byte_image(vf_byte_planes planes, int plane)
     return image;
 }
 
-oracle_flow rig_field(vf_flow flow, int field)
+oracle_flow harness_field(vf_flow flow, int field)
 {
-    return (oracle_flow){ rig_image(flow.u, field), rig_image(flow.v, field) };
+    return (oracle_flow){ harness_image(flow.u, field), harness_image(flow.v, field) };
 }
 
-const void *rig_result(const void *device, size_t bytes)
+const void *harness_result(const void *device, size_t bytes)
 {
-    memcpy(rig.expected + offset_of(device), rig_host(device), bytes);
-    return rig_host(device);
+    memcpy(rig.expected + offset_of(device), harness_host(device), bytes);
+    return harness_host(device);
 }
 
-void rig_scratch(vf_planes planes, int count)
+void harness_scratch(vf_planes planes, int count)
 {
-    rig_result(planes.data, planes.stride * (size_t)count * sizeof(float));
+    harness_result(planes.data, planes.stride * (size_t)count * sizeof(float));
 }
 
-void rig_digest(double result)
+void harness_digest(double result)
 {
     uint64_t bits;
     memcpy(&bits, &result, sizeof bits);
@@ -284,7 +284,7 @@ void rig_digest(double result)
 void expect_near(const char *what, int plane, int x, int y, double got, double want,
                  double tolerance)
 {
-    rig_digest(got);
+    harness_digest(got);
     if (!(fabs(got - want) <= tolerance))
         ck_abort_msg("%s: %s %d at (%d, %d) is %.9g, not %.9g within %.3g", rig.trial, what, plane,
                      x, y, got, want, tolerance);
@@ -301,8 +301,8 @@ static void expect_image(const char *what, int plane, oracle_image got, oracle_i
 static void expect_floats(const char *what, vf_planes got, int plane, oracle_image want,
                           double tolerance)
 {
-    rig_result(vf_row(got, plane, 0), (size_t)(got.pitch * got.height) * sizeof(float));
-    expect_image(what, plane, rig_image(got, plane), want, tolerance);
+    harness_result(vf_row(got, plane, 0), (size_t)(got.pitch * got.height) * sizeof(float));
+    expect_image(what, plane, harness_image(got, plane), want, tolerance);
 }
 
 void expect_plane(vf_planes got, int plane, oracle_image want, double tolerance)
@@ -312,8 +312,8 @@ void expect_plane(vf_planes got, int plane, oracle_image want, double tolerance)
 
 void expect_byte_plane(vf_byte_planes got, int plane, oracle_image want, double tolerance)
 {
-    rig_result(vf_byte_row(got, plane, 0), (size_t)got.pitch * (size_t)got.height);
-    expect_image("plane", plane, rig_byte_image(got, plane), want, tolerance);
+    harness_result(vf_byte_row(got, plane, 0), (size_t)got.pitch * (size_t)got.height);
+    expect_image("plane", plane, harness_byte_image(got, plane), want, tolerance);
 }
 
 void expect_field(vf_flow got, int field, oracle_flow want, double tolerance)
@@ -322,7 +322,7 @@ void expect_field(vf_flow got, int field, oracle_flow want, double tolerance)
     expect_floats("v of field", got.v, field, want.v, tolerance);
 }
 
-double rig_sampling_error(vf_size size, double range)
+double harness_sampling_error(vf_size size, double range)
 {
     return range * FLT_EPSILON * (size.width + size.height + 16);
 }

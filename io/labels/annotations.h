@@ -1,6 +1,6 @@
 /* What labels say, before any image has been looked at. */
-#ifndef VF_IO_LABELS_SHEET_H
-#define VF_IO_LABELS_SHEET_H
+#ifndef VF_IO_LABELS_ANNOTATIONS_H
+#define VF_IO_LABELS_ANNOTATIONS_H
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* Makes trees of files, and puts listings into words. What cannot be done fails the test. */
-#ifndef VF_TEST_UNIT_LISTING_TREE_H
-#define VF_TEST_UNIT_LISTING_TREE_H
+#ifndef VF_TEST_UNIT_SUPPORT_TREE_H
+#define VF_TEST_UNIT_SUPPORT_TREE_H
 
 #include "io/listing/listing.h"
 #include "test/support/files.h"

@@ -1,4 +1,4 @@
-#include "io/listing/found.h"
+#include "io/listing/builder.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ vf_status vf_found_meet(vf_found *found, const struct stat *directory, const cha
     return node ? VF_OK : vf_fail_memory(err);
 }
 
-vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_place place, vf_error *err)
+vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_folder_spec place, vf_error *err)
 {
     const vf_found_job added = { .job = job, .place = place };
     return VF_APPEND(found->jobs, found->count, added) ? VF_OK : vf_fail_memory(err);

@@ -1,11 +1,11 @@
-#include "test/support/film.h"
+#include "test/support/source.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "test/support/random.h"
 
-uint8_t test_film_pixel(vf_size size, int frame, int x, int y)
+uint8_t test_source_pixel(vf_size size, int frame, int x, int y)
 {
     const double travel = frame + 0.4 * sin(frame * 2.3);
     const bool in_front = 3 * x > 2 * size.width && 2 * y > size.height;
@@ -19,7 +19,7 @@ uint8_t test_film_pixel(vf_size size, int frame, int x, int y)
 static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
 {
     (void)err;
-    test_film *film = (test_film *)source;
+    test_source *film = (test_source *)source;
     const int number = film->read;
     *frame = (vf_frame){ 0 };
     if (number == film->length)
@@ -29,7 +29,7 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     uint8_t *pixels = malloc(vf_area(size));
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)
-            pixels[y * size.width + x] = test_film_pixel(size, number, x, y);
+            pixels[y * size.width + x] = test_source_pixel(size, number, x, y);
     *frame = (vf_frame){ .stamp = { "film", number, number / source->fps },
                          .picture = { .size = size,
                                       .model = VF_MODEL_GREY,
@@ -45,7 +45,7 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
 static void release(vf_source *source, vf_frame *frame)
 {
     free(frame->owner);
-    ((test_film *)source)->released++;
+    ((test_source *)source)->released++;
 }
 
 static void cancel(vf_source *source)
@@ -53,13 +53,13 @@ static void cancel(vf_source *source)
     (void)source;
 }
 
-void test_film_init(test_film *film, vf_size size, int length)
+void test_source_init(test_source *film, vf_size size, int length)
 {
-    *film = (test_film){ .source = { .size = size,
-                                     .fps = 25,
-                                     .selected_fps = 25,
-                                     .read = read_frame,
-                                     .release = release,
-                                     .cancel = cancel },
-                         .length = length };
+    *film = (test_source){ .source = { .size = size,
+                                       .fps = 25,
+                                       .selected_fps = 25,
+                                       .read = read_frame,
+                                       .release = release,
+                                       .cancel = cancel },
+                           .length = length };
 }

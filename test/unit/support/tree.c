@@ -1,4 +1,4 @@
-#include "test/unit/listing/tree.h"
+#include "test/unit/support/tree.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "test/cli/yard.h"
+#include "test/cli/motion_scene.h"
 
 #include <check.h>
 #include <libavformat/avformat.h>
@@ -46,7 +46,7 @@ static void play(const char *script, frame_taker *take, void *context)
 {
     uint8_t ground[PIXELS], pixels[PIXELS];
     for (int i = 0; i < PIXELS; i++)
-        ground[i] = clip_sample((clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
+        ground[i] = clip_sample((texture_clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
     double light = 1;
     int tick = 0;
     bool has_clock = false;
@@ -77,17 +77,17 @@ static void put_frame(void *out, int tick, uint8_t *pixels)
     fwrite(pixels, 1, PIXELS, out);
 }
 
-void put_yard(FILE *out, const char *script)
+void put_motion_scene(FILE *out, const char *script)
 {
-    put_clip(out, (clip){ .frames = 0 });
+    put_clip(out, (texture_clip){ .frames = 0 });
     play(script, put_frame, out);
 }
 
-void write_yard(const char *path, const char *script)
+void write_motion_scene(const char *path, const char *script)
 {
     FILE *out = fopen(path, "w");
     ck_assert_ptr_nonnull(out);
-    put_yard(out, script);
+    put_motion_scene(out, script);
     ck_assert_int_eq(fclose(out), 0);
 }
 
@@ -105,7 +105,7 @@ static void mux_frame(void *context, int tick, uint8_t *pixels)
     av_packet_free(&packet);
 }
 
-void write_timed_yard(const char *path, const char *script)
+void write_timed_motion_scene(const char *path, const char *script)
 {
     AVFormatContext *file;
     ck_assert_int_ge(avformat_alloc_output_context2(&file, NULL, "matroska", path), 0);
@@ -134,7 +134,7 @@ static void write_pgm(void *folder, int tick, uint8_t *pixels)
     ck_assert_int_eq(fclose(out), 0);
 }
 
-void write_yard_images(const char *folder, const char *script)
+void write_motion_scene_images(const char *folder, const char *script)
 {
     ck_assert_int_eq(mkdir(folder, 0700), 0);
     play(script, write_pgm, (void *)folder);

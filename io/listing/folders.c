@@ -1,4 +1,4 @@
-#include "io/listing/layout.h"
+#include "io/listing/folders.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 #include "io/path.h"
 
 /* Where the parts that make the folder begin. */
-static const char *start_of(vf_place place)
+static const char *start_of(vf_folder_spec place)
 {
     const char *start = place.extension;
     for (int i = 0; i < place.parts; i++) {
@@ -22,7 +22,7 @@ static const char *start_of(vf_place place)
     return place.parts ? start + 1 : start;
 }
 
-static bool keep_extension(vf_place *place)
+static bool keep_extension(vf_folder_spec *place)
 {
     if (!*place->extension)
         return false;
@@ -31,7 +31,7 @@ static bool keep_extension(vf_place *place)
     return true;
 }
 
-static bool keep_parent(vf_place *place)
+static bool keep_parent(vf_folder_spec *place)
 {
     if (start_of(*place) == place->trail)
         return false;
@@ -114,7 +114,7 @@ static bool extensions_differ(vf_found_job *const *rivals, int count)
 }
 
 /* Whether the remedy changed any of them. Those lose their folder, to have it spelt again. */
-static bool try_on_all(bool (*remedy)(vf_place *), vf_found_job *const *rivals, int count)
+static bool try_on_all(bool (*remedy)(vf_folder_spec *), vf_found_job *const *rivals, int count)
 {
     bool changed = false;
     for (int i = 0; i < count; i++)
@@ -162,7 +162,7 @@ static vf_status settle(vf_found_job **jobs, int count, const vf_found *found, b
     return VF_OK;
 }
 
-vf_status vf_layout(vf_found *found, vf_found_job **sorted, vf_error *err)
+vf_status vf_assign_folders(vf_found *found, vf_found_job **sorted, vf_error *err)
 {
     for (int i = 0; i < found->count; i++)
         sorted[i] = &found->jobs[i];

@@ -1,4 +1,4 @@
-#include "io/model/outline.h"
+#include "io/model/parse_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,20 +7,20 @@
 
 enum { MAX_DEPTH = 16, MAX_NODES = VF_MAX_WEIGHTS + 2 * VF_MAX_TREES };
 
-vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *err)
+vf_status vf_outline_parse(vf_document document, vf_parse_tree *outline, vf_error *err)
 {
     /* No document has more, so the nodes never move. */
     const size_t capacity = document.size < MAX_NODES ? document.size + MAX_DEPTH : MAX_NODES;
-    *outline = (vf_outline){ .name = document.name,
-                             .nodes = malloc(capacity * sizeof(vf_node)),
-                             .capacity = (int)capacity };
+    *outline = (vf_parse_tree){ .name = document.name,
+                                .nodes = malloc(capacity * sizeof(vf_node)),
+                                .capacity = (int)capacity };
     if (!outline->nodes)
         return vf_fail_memory(err);
     const bool is_xml = vf_document_opening(document) == '<';
     return (is_xml ? vf_outline_xml : vf_outline_yaml)(document, outline, err);
 }
 
-void vf_outline_free(vf_outline *outline)
+void vf_outline_free(vf_parse_tree *outline)
 {
     for (int i = 0; i < outline->count; i++) {
         free(outline->nodes[i].key);
@@ -37,7 +37,7 @@ vf_node *vf_node_child(const vf_node *parent, const char *key)
     return NULL;
 }
 
-vf_status vf_outline_open(vf_outline *outline, const char *key, int line, vf_error *err)
+vf_status vf_outline_open(vf_parse_tree *outline, const char *key, int line, vf_error *err)
 {
     if (outline->depth == MAX_DEPTH)
         return vf_refuse(err, outline->name, line, "values are nested more than %d deep",
@@ -55,7 +55,7 @@ vf_status vf_outline_open(vf_outline *outline, const char *key, int line, vf_err
     return key && !node->key ? vf_fail_memory(err) : VF_OK;
 }
 
-vf_status vf_outline_append(vf_outline *outline, const char *text, size_t length, vf_error *err)
+vf_status vf_outline_append(vf_parse_tree *outline, const char *text, size_t length, vf_error *err)
 {
     vf_node *node = outline->open;
     char *longer = realloc(node->text, node->length + length + 1);
@@ -68,7 +68,7 @@ vf_status vf_outline_append(vf_outline *outline, const char *text, size_t length
     return VF_OK;
 }
 
-void vf_outline_close(vf_outline *outline)
+void vf_outline_close(vf_parse_tree *outline)
 {
     outline->open = outline->open->parent;
     outline->depth--;

@@ -1,4 +1,4 @@
-#include "io/whole.h"
+#include "io/store/save.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include "io/store/temporary.h"
 
 /* Without a filler, this only tries the temporary file. */
-static vf_status write_in(const char *folder, const char *name, vf_filler *fill,
+static vf_status write_in(const char *folder, const char *name, vf_content_writer *fill,
                           const void *content, vf_error *err)
 {
     vf_directory directory;
@@ -28,7 +28,7 @@ static vf_status write_in(const char *folder, const char *name, vf_filler *fill,
 }
 
 /* A device or a pipe must not be replaced. */
-static vf_status write_through(const char *path, vf_filler *fill, const void *content,
+static vf_status write_through(const char *path, vf_content_writer *fill, const void *content,
                                vf_error *err)
 {
     vf_file file = vf_file_open_locked(AT_FDCWD, path, O_WRONLY);
@@ -36,7 +36,8 @@ static vf_status write_through(const char *path, vf_filler *fill, const void *co
     return vf_file_status(path, vf_file_close(&file), err);
 }
 
-static vf_status write_file(const char *path, vf_filler *fill, const void *content, vf_error *err)
+static vf_status write_file(const char *path, vf_content_writer *fill, const void *content,
+                            vf_error *err)
 {
     struct stat about;
     char linked[PATH_MAX];
@@ -46,7 +47,7 @@ static vf_status write_file(const char *path, vf_filler *fill, const void *conte
     return write_in(folder.text, vf_path_last(path), fill, content, err);
 }
 
-bool vf_whole_would_replace(const char *path)
+bool vf_save_would_replace(const char *path)
 {
     struct stat about;
     return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
@@ -65,7 +66,7 @@ static bool have_same_bytes(int a, int b)
     }
 }
 
-bool vf_whole_is_written(const char *path, vf_filler *fill, const void *content)
+bool vf_save_is_identical(const char *path, vf_content_writer *fill, const void *content)
 {
     vf_file existing = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
     vf_file wanted = { .fd = memfd_create("vflow", MFD_CLOEXEC) };
@@ -76,7 +77,7 @@ bool vf_whole_is_written(const char *path, vf_filler *fill, const void *content)
     return same;
 }
 
-vf_status vf_whole_check(const char *path, vf_error *err)
+vf_status vf_save_check(const char *path, vf_error *err)
 {
     struct stat about;
     const bool exists = stat(path, &about) == 0;
@@ -89,7 +90,8 @@ vf_status vf_whole_check(const char *path, vf_error *err)
     return write_file(path, NULL, NULL, err);
 }
 
-vf_status vf_whole_write(const char *path, vf_filler *fill, const void *content, vf_error *err)
+vf_status vf_save_file(const char *path, vf_content_writer *fill, const void *content,
+                       vf_error *err)
 {
     struct stat about;
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))

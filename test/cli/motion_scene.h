@@ -1,6 +1,6 @@
 /* A still texture, and a bright square that crosses its left or right half at known times. */
-#ifndef VF_TEST_CLI_YARD_H
-#define VF_TEST_CLI_YARD_H
+#ifndef VF_TEST_CLI_MOTION_SCENE_H
+#define VF_TEST_CLI_MOTION_SCENE_H
 
 #include "test/cli/clip.h"
 
@@ -14,11 +14,11 @@
 #define RIGHT_HALF "64,0,128,0,128,96,64,96"
 
 /* As YUV4MPEG2, which has no gaps. */
-void put_yard(FILE *out, const char *script);
-void write_yard(const char *path, const char *script);
+void put_motion_scene(FILE *out, const char *script);
+void write_motion_scene(const char *path, const char *script);
 /* As raw frames with their times, in a NUT file. */
-void write_timed_yard(const char *path, const char *script);
+void write_timed_motion_scene(const char *path, const char *script);
 /* As PGM files in a new folder. */
-void write_yard_images(const char *folder, const char *script);
+void write_motion_scene_images(const char *folder, const char *script);
 
 #endif

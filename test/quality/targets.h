@@ -1,6 +1,6 @@
 /* Figures beside their targets. */
-#ifndef VF_TEST_QUALITY_TALLY_H
-#define VF_TEST_QUALITY_TALLY_H
+#ifndef VF_TEST_QUALITY_TARGETS_H
+#define VF_TEST_QUALITY_TARGETS_H
 
 typedef struct {
     int passed, failed;

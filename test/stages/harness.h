@@ -2,16 +2,16 @@
  *
  *     STAGE_TEST(halve)
  *     {
- *         const vf_planes in = rig_random_planes(size, 1, 0, 255), out = rig_planes(half, 1);
- *         RIG_RUN(be->frame->halve(be, &(vf_halve){ ... }));
- *         expect_plane(out, 0, oracle_shrink(rig_image(in, 0), 1), tolerance);
+ *         const vf_planes in = harness_random_planes(size, 1, 0, 255), out = harness_planes(half,
+ * 1); HARNESS_RUN(be->frame->halve(be, &(vf_halve){ ... })); expect_plane(out, 0,
+ * oracle_shrink(harness_image(in, 0), 1), tolerance);
  *     }
  *
  * The body is one trial, and runs with `be` for each `size` of a list of awkward ones. Pointers are
  * the device's. Memory starts as NaN, with guards around it and between rows and planes, and a
  * trial fails if it changes any byte that it does not then claim as a result. */
-#ifndef VF_TEST_STAGES_RIG_H
-#define VF_TEST_STAGES_RIG_H
+#ifndef VF_TEST_STAGES_HARNESS_H
+#define VF_TEST_STAGES_HARNESS_H
 
 #include "core/arena.h"
 #include "test/oracle/image.h"
@@ -20,63 +20,63 @@
 
 /* Besides being near the oracle's, results must have the bits that the CPU's baseline gives: on
  * every instruction set, or for an exact stage on every back end. */
-#define STAGE_TEST(name) RIG_TEST(name, false)
-#define EXACT_STAGE_TEST(name) RIG_TEST(name, true)
+#define STAGE_TEST(name) HARNESS_TEST(name, false)
+#define EXACT_STAGE_TEST(name) HARNESS_TEST(name, true)
 
-#define RIG_TEST(name, exact)                                                                      \
-    static rig_trial name##_trial;                                                                 \
+#define HARNESS_TEST(name, exact)                                                                  \
+    static harness_body name##_trial;                                                              \
     START_TEST(name)                                                                               \
     {                                                                                              \
-        rig_test(test_backend(_i), name##_trial, exact);                                           \
+        harness_test(test_backend(_i), name##_trial, exact);                                       \
     }                                                                                              \
     END_TEST                                                                                       \
     static void name##_trial(vf_backend *be, vf_size size)
 
-typedef void rig_trial(vf_backend *be, vf_size size);
-void rig_test(vf_backend *be, rig_trial *trial, bool exact);
+typedef void harness_body(vf_backend *be, vf_size size);
+void harness_test(vf_backend *be, harness_body *trial, bool exact);
 
 /* Seeded by the trial, so every back end meets the same data. */
-extern test_random rig_random;
-int rig_between(int low, int high);
+extern test_random harness_random;
+int harness_between(int low, int high);
 /* Each side from 1 to that of limit. */
-vf_size rig_size_within(vf_size limit);
+vf_size harness_size_within(vf_size limit);
 
 /* For product code that plans its own memory, and pushes it during the run. */
-vf_arena *rig_arena(void);
+vf_arena *harness_arena(void);
 
-/* Memory, to be filled through rig_host() before the run. */
-void *rig_memory(size_t bytes);
-void *rig_host(const void *device);
-vf_planes rig_planes(vf_size size, int count);
-vf_byte_planes rig_byte_planes(vf_size size, int count);
-vf_flow rig_flow(vf_size size, int count);
+/* Memory, to be filled through harness_host() before the run. */
+void *harness_memory(size_t bytes);
+void *harness_host(const void *device);
+vf_planes harness_planes(vf_size size, int count);
+vf_byte_planes harness_byte_planes(vf_size size, int count);
+vf_flow harness_flow(vf_size size, int count);
 /* For the rest of the trial, stacks of one size have one pitch and one stride. */
-void rig_lay_out_alike(void);
+void harness_lay_out_alike(void);
 
-vf_planes rig_random_planes(vf_size size, int count, double low, double high);
-vf_byte_planes rig_random_byte_planes(vf_size size, int count);
-vf_flow rig_random_flow(vf_size size, int count, double reach);
+vf_planes harness_random_planes(vf_size size, int count, double low, double high);
+vf_byte_planes harness_random_byte_planes(vf_size size, int count);
+vf_flow harness_random_flow(vf_size size, int count, double reach);
 /* So many different planes, out of order. */
-vf_frames rig_random_frames(int count, int planes);
-vf_pairs rig_random_pairs(int count, int planes);
+vf_frames harness_random_frames(int count, int planes);
+vf_pairs harness_random_pairs(int count, int planes);
 
 /* Pushes all memory, enqueues the calls, fetches all memory and waits. A trial has one run. */
-#define RIG_RUN(...) (rig_begin(), __VA_ARGS__, rig_finish())
-void rig_begin(void);
-void rig_finish(void);
+#define HARNESS_RUN(...) (harness_begin(), __VA_ARGS__, harness_finish())
+void harness_begin(void);
+void harness_finish(void);
 
 /* What memory holds now, for the oracle. */
-int rig_index(const int *table, int i);
-oracle_image rig_image(vf_planes planes, int plane);
-oracle_image rig_byte_image(vf_byte_planes planes, int plane);
-oracle_flow rig_field(vf_flow flow, int field);
+int harness_index(const int *table, int i);
+oracle_image harness_image(vf_planes planes, int plane);
+oracle_image harness_byte_image(vf_byte_planes planes, int plane);
+oracle_flow harness_field(vf_flow flow, int field);
 
 /* Claims memory as a result, or as scratch. The first gives the host's side. */
-const void *rig_result(const void *device, size_t bytes);
-void rig_scratch(vf_planes planes, int count);
+const void *harness_result(const void *device, size_t bytes);
+void harness_scratch(vf_planes planes, int count);
 
 /* Counts a result among those that back ends must agree on, as the functions below do. */
-void rig_digest(double result);
+void harness_digest(double result);
 
 /* NaN is near nothing. Those that take planes claim them. */
 void expect_near(const char *what, int plane, int x, int y, double got, double want,
@@ -87,6 +87,6 @@ void expect_field(vf_flow got, int field, oracle_flow want, double tolerance);
 
 /* How far off a bilinear sample of values that differ by `range` may be, given that its position in
  * a plane of this size is a float. */
-double rig_sampling_error(vf_size size, double range);
+double harness_sampling_error(vf_size size, double range);
 
 #endif

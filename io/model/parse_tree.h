@@ -1,6 +1,6 @@
 /* What a YAML or XML document holds: keys and values, each with its line. */
-#ifndef VF_IO_MODEL_OUTLINE_H
-#define VF_IO_MODEL_OUTLINE_H
+#ifndef VF_IO_MODEL_PARSE_TREE_H
+#define VF_IO_MODEL_PARSE_TREE_H
 
 #include "io/document.h"
 
@@ -20,20 +20,20 @@ typedef struct {
     int count, capacity;
     vf_node *open; /* the innermost node that is yet to be closed */
     int depth;
-} vf_outline;
+} vf_parse_tree;
 
 /* An empty document has no nodes. The outline is to be freed even after a failure. */
-vf_status vf_outline_parse(vf_document document, vf_outline *outline, vf_error *err);
-void vf_outline_free(vf_outline *outline);
+vf_status vf_outline_parse(vf_document document, vf_parse_tree *outline, vf_error *err);
+void vf_outline_free(vf_parse_tree *outline);
 
 /* The first child with that key, or NULL. */
 vf_node *vf_node_child(const vf_node *parent, const char *key);
 
 /* The two syntaxes, and how they build an outline. */
-vf_status vf_outline_yaml(vf_document document, vf_outline *outline, vf_error *err);
-vf_status vf_outline_xml(vf_document document, vf_outline *outline, vf_error *err);
-vf_status vf_outline_open(vf_outline *outline, const char *key, int line, vf_error *err);
-vf_status vf_outline_append(vf_outline *outline, const char *text, size_t length, vf_error *err);
-void vf_outline_close(vf_outline *outline);
+vf_status vf_outline_yaml(vf_document document, vf_parse_tree *outline, vf_error *err);
+vf_status vf_outline_xml(vf_document document, vf_parse_tree *outline, vf_error *err);
+vf_status vf_outline_open(vf_parse_tree *outline, const char *key, int line, vf_error *err);
+vf_status vf_outline_append(vf_parse_tree *outline, const char *text, size_t length, vf_error *err);
+void vf_outline_close(vf_parse_tree *outline);
 
 #endif

@@ -1,4 +1,4 @@
-#include "test/quality/footage.h"
+#include "test/quality/sequence.h"
 
 #include <err.h>
 #include <jansson.h>

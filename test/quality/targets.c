@@ -1,4 +1,4 @@
-#include "test/quality/tally.h"
+#include "test/quality/targets.h"
 
 #include <stdbool.h>
 #include <stdio.h>

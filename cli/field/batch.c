@@ -1,10 +1,11 @@
-#include "cli/field/task.h"
+#include "cli/field/batch.h"
 
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "io/units.h"
 
-vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *list, vf_error *err)
+vf_status vf_task_list(const vf_field_batch *task, const char *path, vf_field_list *list,
+                       vf_error *err)
 {
     VF_TRY(vf_field_list_make(list, path, task->config->output, err));
     if (list->twins && !task->config->quiet)
@@ -13,7 +14,7 @@ vf_status vf_task_list(const vf_task *task, const char *path, vf_field_list *lis
     return VF_OK;
 }
 
-vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err)
+vf_status vf_task_place(vf_field_batch *task, bool several, size_t count, vf_error *err)
 {
     const vf_field_config *config = task->config;
     task->fills_folder = config->output_is_folder || (several && !config->output_is_file);
@@ -26,7 +27,7 @@ vf_status vf_task_place(vf_task *task, bool several, size_t count, vf_error *err
     return VF_OK;
 }
 
-vf_path vf_task_output(const vf_task *task, const vf_listed_field *field)
+vf_path vf_task_output(const vf_field_batch *task, const vf_listed_field *field)
 {
     const vf_field_config *config = task->config;
     if (!task->fills_folder)
@@ -37,7 +38,7 @@ vf_path vf_task_output(const vf_task *task, const vf_listed_field *field)
     return vf_path_in(folder.text, name);
 }
 
-vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_error *err)
+vf_status vf_task_protect(const vf_field_batch *task, const vf_listed_field *field, vf_error *err)
 {
     const vf_path path = vf_task_output(task, field);
     if (vf_field_list_holds(&task->flows, path.text) ||
@@ -48,23 +49,23 @@ vf_status vf_task_protect(const vf_task *task, const vf_listed_field *field, vf_
     return VF_OK;
 }
 
-vf_status vf_task_write(const vf_task *task, const char *path, vf_filler *fill, const void *content,
-                        vf_error *err)
+vf_status vf_task_write(const vf_field_batch *task, const char *path, vf_content_writer *fill,
+                        const void *content, vf_error *err)
 {
     /* Nothing in these formats tells which program wrote a file. */
-    if (!task->config->overwrite && vf_whole_would_replace(path))
-        return vf_whole_is_written(path, fill, content)
+    if (!task->config->overwrite && vf_save_would_replace(path))
+        return vf_save_is_identical(path, fill, content)
                    ? VF_OK
                    : vf_fail(err, VF_ERR_USAGE,
                              "%s: exists with other contents; give --overwrite to replace it",
                              path);
     vf_catch_signals();
-    const vf_status status = vf_whole_write(path, fill, content, err);
+    const vf_status status = vf_save_file(path, fill, content, err);
     vf_exit_on_signals(task->config->quiet);
     return status;
 }
 
-static void show_progress(const vf_task *task, size_t done, size_t count)
+static void show_progress(const vf_field_batch *task, size_t done, size_t count)
 {
     char text[48];
     const int length = snprintf(text, sizeof text, "%zu of %zu", done, count);
@@ -72,7 +73,7 @@ static void show_progress(const vf_task *task, size_t done, size_t count)
         vf_console_status(text);
 }
 
-vf_status vf_task_each(vf_task *task, size_t count, vf_task_step *step, void *context,
+vf_status vf_task_each(vf_field_batch *task, size_t count, vf_task_step *step, void *context,
                        vf_error *err)
 {
     for (size_t i = 0; i < count; i++) {

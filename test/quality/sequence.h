@@ -1,6 +1,6 @@
 /* Pictures of people: where they are, and where vflow finds them. A failure ends the program. */
-#ifndef VF_TEST_QUALITY_FOOTAGE_H
-#define VF_TEST_QUALITY_FOOTAGE_H
+#ifndef VF_TEST_QUALITY_SEQUENCE_H
+#define VF_TEST_QUALITY_SEQUENCE_H
 
 #include "core/analyses/detect/detection.h"
 

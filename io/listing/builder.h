@@ -1,6 +1,6 @@
 /* The jobs found so far, and the memory that a listing points into. */
-#ifndef VF_IO_LISTING_FOUND_H
-#define VF_IO_LISTING_FOUND_H
+#ifndef VF_IO_LISTING_BUILDER_H
+#define VF_IO_LISTING_BUILDER_H
 
 #include <sys/stat.h>
 
@@ -11,11 +11,11 @@ typedef struct {
     const char *trail;     /* as path.h defines it */
     const char *extension; /* where the stem ends, inside trail */
     int parts;             /* may be 0, or more than there are */
-} vf_place;
+} vf_folder_spec;
 
 typedef struct {
     vf_listed_job job; /* without inputs if its name is the only one */
-    vf_place place;
+    vf_folder_spec place;
     char *folder; /* owned */
 } vf_found_job;
 
@@ -39,7 +39,7 @@ void *vf_found_keep(vf_found *found, void *memory);
 vf_status vf_found_meet(vf_found *found, const struct stat *directory, const char *entry,
                         bool *is_new, vf_error *err);
 
-vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_place place, vf_error *err);
+vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_folder_spec place, vf_error *err);
 /* Gives the job at this index a copy of the array. */
 vf_status vf_found_set_inputs(vf_found *found, int index, const char *const *inputs, int count,
                               vf_error *err);

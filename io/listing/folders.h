@@ -1,11 +1,11 @@
 /* Gives each job a folder that no other job has. */
-#ifndef VF_IO_LISTING_LAYOUT_H
-#define VF_IO_LISTING_LAYOUT_H
+#ifndef VF_IO_LISTING_FOLDERS_H
+#define VF_IO_LISTING_FOLDERS_H
 
-#include "io/listing/found.h"
+#include "io/listing/builder.h"
 
 /* Sets each job's folder, whatever order they are in, and fills sorted with all of them in the
  * order of their folders. */
-vf_status vf_layout(vf_found *found, vf_found_job **sorted, vf_error *err);
+vf_status vf_assign_folders(vf_found *found, vf_found_job **sorted, vf_error *err);
 
 #endif

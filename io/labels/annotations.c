@@ -1,4 +1,4 @@
-#include "io/labels/sheet.h"
+#include "io/labels/annotations.h"
 
 #include <libavutil/avstring.h>
 #include <limits.h>
