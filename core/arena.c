@@ -2,7 +2,7 @@
 
 enum { ALIGNMENT = 256 };
 
-static void *carve(void *block, size_t *used, size_t bytes)
+static void *allocate(void *block, size_t *used, size_t bytes)
 {
     void *start = block ? (char *)block + *used : NULL;
     *used += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -11,12 +11,12 @@ static void *carve(void *block, size_t *used, size_t bytes)
 
 void *vf_arena_device(vf_arena *arena, size_t bytes)
 {
-    return carve(arena->blocks.device, &arena->device_bytes, bytes);
+    return allocate(arena->blocks.device, &arena->device_bytes, bytes);
 }
 
 void *vf_arena_host(vf_arena *arena, size_t bytes)
 {
-    return carve(arena->blocks.host, &arena->host_bytes, bytes);
+    return allocate(arena->blocks.host, &arena->host_bytes, bytes);
 }
 
 vf_mirror vf_arena_mirror(vf_arena *arena, size_t bytes)

@@ -1,4 +1,4 @@
-/* Carves a job's memory out of a back end's two blocks. A job is planned twice: first without
+/* Allocates a job's memory from a back end's two blocks. A job is planned twice: first without
  * blocks, to learn their sizes, and then with them. */
 #ifndef VF_CORE_ARENA_H
 #define VF_CORE_ARENA_H
@@ -7,12 +7,12 @@
 #include "core/planes.h"
 
 typedef struct {
-    vf_mirror blocks; /* while these are NULL, so is all that is carved */
+    vf_mirror blocks; /* while these are NULL, so is every allocation */
     bool host_is_device;
     size_t device_bytes, host_bytes;
 } vf_arena;
 
-/* Nothing comes cleared. */
+/* The memory is not cleared. */
 void *vf_arena_device(vf_arena *arena, size_t bytes);
 void *vf_arena_host(vf_arena *arena, size_t bytes); /* only if the host is not the device */
 vf_mirror vf_arena_mirror(vf_arena *arena, size_t bytes);

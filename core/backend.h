@@ -1,4 +1,4 @@
-/* A back end is one lane on one device: its memory, its queue of work and its tables of stages.
+/* A back end is one context on one device: its memory, its queue of work and its tables of stages.
  *
  * Stages and transfers only enqueue, and take effect in the order of the calls. Their pointers are
  * to the back end's memory, and what a stage writes overlaps nothing else that it is given. They

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-/* Only differences mean anything. */
+/* The origin is arbitrary, so use only differences. */
 static inline double vf_seconds_on(clockid_t clock)
 {
     struct timespec now;

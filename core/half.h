@@ -12,8 +12,8 @@ static inline int32_t vf_bits_of(float value)
     return bits;
 }
 
-/* A float addition does the rounding: beside 2^13 times the value's power of two, only a half's
- * ten bits of fraction survive. They and that power's exponent add up to the half's bits. */
+/* A float addition does the rounding: adding 2^13 times the value's power of two leaves only the
+ * ten fraction bits that a half has. Those bits plus the power's exponent are the result. */
 static inline uint16_t vf_half_of(float value)
 {
     enum { EXPONENT = 0x7f800000, LEAST_NORMAL = (127 - 14) << 23, HALF_NAN = 0x7e00 };

@@ -38,7 +38,7 @@ VF_PIXEL int vf_divide_up(int count, int divisor)
     return (count + divisor - 1) / divisor;
 }
 
-/* These three give b, or the limit, in place of a NaN. */
+/* For a NaN, these three return b or the limit. */
 VF_PIXEL float vf_minf(float a, float b)
 {
     return a < b ? a : b;
@@ -81,8 +81,9 @@ VF_PIXEL int vf_reflect(int index, int count)
     return folded < count ? folded : 2 * count - 1 - folded;
 }
 
-/* a / b and sqrtf(a), to the bit, where b is from 1e-15 to 1e15 and a is that or 0. A GPU's own
- * take these steps too, but branch to far slower code for the rest, and for 0. */
+/* a / b and sqrtf(a), to the bit, where b is from 1e-15 to 1e15 and a is that or 0. CUDA's own
+ * division and root take the same steps, but branch to far slower code for 0 and outside that
+ * range. */
 VF_PIXEL float vf_fast_divide(float a, float b)
 {
 #ifdef __CUDA_ARCH__

@@ -69,7 +69,7 @@ typedef struct {
     float weight;
 } vf_taps;
 
-/* Beyond the first and last of count samples, those stand in. */
+/* A position outside the `count` samples is clamped to the first or last. */
 VF_PIXEL vf_taps vf_taps_at(float position, int count)
 {
     const float inside = vf_clampf(position, 0, (float)(count - 1));

@@ -1,5 +1,5 @@
-/* The process's share of the CPUs: worker threads, and a count that keeps them and the threads
- * that enter from using more CPUs between them than the user allowed. Thread-safe. */
+/* A thread pool with a CPU limit. Its workers, and outside threads between vf_pool_enter() and
+ * vf_pool_leave(), together use no more CPUs than the user allowed. Thread-safe. */
 #ifndef VF_CORE_POOL_H
 #define VF_CORE_POOL_H
 
@@ -19,8 +19,8 @@ vf_status vf_pool_open(int cpus, vf_pool **opened, vf_error *err);
 void vf_pool_close(vf_pool *pool);
 int vf_pool_cpus(const vf_pool *pool);
 
-/* A thread from outside the pool holds a CPU between these two, and does not wait for a task
- * meanwhile. It goes ahead of waiting tasks. */
+/* An outside thread holds one of the CPUs between these two calls, and must not wait for a task
+ * meanwhile. It has priority over queued tasks. */
 void vf_pool_enter(vf_pool *pool);
 void vf_pool_leave(vf_pool *pool);
 

@@ -6,8 +6,8 @@
 
 #define VF_TOO_DIFFERENT SIZE_MAX
 
-/* How badly the first length bytes of typed misspell name: 0 if they abbreviate it, and
- * VF_TOO_DIFFERENT if it is too far off to suggest. */
+/* The edit distance from the first `length` bytes of `typed` to `name`: 0 if they abbreviate it,
+ * and VF_TOO_DIFFERENT if it is too far off to suggest. */
 size_t vf_typo_distance(const char *typed, size_t length, const char *name);
 
 #endif

@@ -1,4 +1,4 @@
-/* Errors travel as a status and a sentence. Only cli/ prints or exits. */
+/* An error is returned as a status and a message. Only cli/ prints or exits. */
 #ifndef VF_CORE_STATUS_H
 #define VF_CORE_STATUS_H
 
@@ -19,17 +19,16 @@ typedef enum {
  * the others leave the input's name to whoever reports them. Names are raw bytes. */
 typedef struct {
     char message[1024];
-    bool
-        ends_batch; /* ends a batch, as a full disk or unwritable records do; vf_fail() clears it */
-    bool damaged;   /* see vf_fail_damaged(); vf_fail() clears it */
+    bool ends_batch; /* as a full disk or unwritable records do; vf_fail() clears it */
+    bool damaged;    /* see vf_fail_damaged(); vf_fail() clears it */
 } vf_error;
 
 /* Formats the reason into err and returns status. */
 vf_status vf_fail(vf_error *err, vf_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4), warn_unused_result));
 
-/* Fails with VF_ERR_INPUT and sets err->damaged: the input's own bytes are the cause, so another
- * try would end at the same place. Any other VF_ERR_INPUT may pass, as a read error does. */
+/* Fails with VF_ERR_INPUT and sets err->damaged: the input's own bytes are the cause, so a retry
+ * would fail at the same place. Any other VF_ERR_INPUT may be transient, like a read error. */
 vf_status vf_fail_damaged(vf_error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3), warn_unused_result));
 
