@@ -1,5 +1,5 @@
 /* Random commands, kills, edits and power cuts, all into one folder and one table, against a model
- * of the rules in docs/resuming.md. The right bytes are those of a run into an empty place. */
+ * of the rules in docs/batches.md. The right bytes are those of a run into an empty place. */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-/* The rules of docs/resuming.md, each by the case in which breaking it would lose data. */
+/* The rules of docs/batches.md, each by the case in which breaking it would lose data. */
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
