@@ -17,7 +17,7 @@ void vf_cgroup_walk(const char *membership, const char *root, const char *contro
         const char *controllers = strsep(&rest, ":");
         if (!rest || (*controllers && !strstr(controllers, controller)))
             continue;
-        /* A container may see only the upper folders of its group's path, which this reaches. */
+        /* A container may see only the upper folders of its group's path, so all are tried. */
         char *group = strsep(&rest, "\n");
         for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
             *end = '\0';

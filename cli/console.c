@@ -34,7 +34,7 @@ bool vf_console_is_terminal(void)
 }
 
 /* The bytes of the first character if it may be written as it is, otherwise 0. */
-static size_t plain_length(const char *text, bool terminal)
+static size_t printable_length(const char *text, bool terminal)
 {
     if (!terminal)
         return !strchr("\t\n\r", *text);
@@ -50,7 +50,7 @@ void vf_write_escaped(FILE *out, const char *raw, bool terminal)
 {
     char *hidden = vf_hide_secrets(raw);
     for (const char *text = hidden ? hidden : "out of memory"; *text;) {
-        const size_t length = plain_length(text, terminal);
+        const size_t length = printable_length(text, terminal);
         if (length)
             fwrite(text, 1, length, out);
         else

@@ -12,7 +12,7 @@ bool vf_console_is_terminal(void);
 void vf_console_name(const char *name);
 /* Prints the name, a colon and the text, as one line whatever the text holds. */
 void vf_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The same for a few plain words, from a signal handler. They are dropped if writing would wait. */
+/* The same for a short ASCII text, from a signal handler. It is dropped if writing would block. */
 void vf_say_from_handler(const char *text);
 
 /* How many characters a status line may have; 0 if there can be none just now. */

@@ -6,7 +6,7 @@
 
 #include "cli/cgroup.h"
 
-static void tighten_quota(const char *folder, void *context)
+static void apply_quota(const char *folder, void *context)
 {
     double *cpus = context;
     double quota = vf_cgroup_read(folder, "cpu.cfs_quota_us", "", 0);
@@ -19,7 +19,7 @@ static void tighten_quota(const char *folder, void *context)
 int vf_cgroup_cpus(const char *membership, const char *root)
 {
     double cpus = VF_MAX_CPUS;
-    vf_cgroup_walk(membership, root, "cpu", tighten_quota, &cpus);
+    vf_cgroup_walk(membership, root, "cpu", apply_quota, &cpus);
     return (int)ceil(cpus);
 }
 

@@ -7,7 +7,8 @@
 #include "cli/cgroup.h"
 
 /* A group's usage includes the caches of files, which the kernel drops before it kills. */
-static void tighten(vf_memory *memory, double limit, double throttle, double usage, double caches)
+static void apply_limits(vf_memory *memory, double limit, double throttle, double usage,
+                         double caches)
 {
     memory->limit = fmin(memory->limit, limit);
     memory->available = fmin(memory->available, fmin(limit, throttle) - fmax(usage - caches, 0));
@@ -23,22 +24,23 @@ static void read_version_2(const char *folder, vf_memory *memory)
     const double limit = vf_cgroup_read(folder, "memory.max", "", INFINITY);
     const double throttle = vf_cgroup_read(folder, "memory.high", "", INFINITY);
     if (isfinite(fmin(limit, throttle)))
-        tighten(memory, limit, throttle, vf_cgroup_read(folder, "memory.current", "", 0),
-                statistic(folder, "active_file", 0) + statistic(folder, "inactive_file", 0) +
-                    statistic(folder, "slab_reclaimable", 0));
+        apply_limits(memory, limit, throttle, vf_cgroup_read(folder, "memory.current", "", 0),
+                     statistic(folder, "active_file", 0) + statistic(folder, "inactive_file", 0) +
+                         statistic(folder, "slab_reclaimable", 0));
 }
 
 static void read_version_1(const char *folder, vf_memory *memory)
 {
     const double UNLIMITED = 0x1p62; /* it writes about 2^63 for none */
-    /* The second covers the parents that a container does not see. */
+    /* The hierarchical limit covers the parents that a container does not see. */
     const double limit = fmin(vf_cgroup_read(folder, "memory.limit_in_bytes", "", INFINITY),
                               statistic(folder, "hierarchical_memory_limit", INFINITY));
     if (limit < UNLIMITED)
-        tighten(memory, limit, INFINITY, vf_cgroup_read(folder, "memory.usage_in_bytes", "", 0),
-                statistic(folder, "total_active_file", 0) +
-                    statistic(folder, "total_inactive_file", 0) +
-                    vf_cgroup_read(folder, "memory.kmem.usage_in_bytes", "", 0));
+        apply_limits(memory, limit, INFINITY,
+                     vf_cgroup_read(folder, "memory.usage_in_bytes", "", 0),
+                     statistic(folder, "total_active_file", 0) +
+                         statistic(folder, "total_inactive_file", 0) +
+                         vf_cgroup_read(folder, "memory.kmem.usage_in_bytes", "", 0));
 }
 
 static void read_group(const char *folder, void *memory)

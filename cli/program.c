@@ -8,10 +8,9 @@
 #include <unistd.h>
 
 #include "cli/console.h"
-#include "cli/signals.h"
 
-/* Otherwise the first file to be opened would stand in for a closed stream, and get its output.
- * What takes the place here can be neither read nor written. */
+/* Fills closed standard descriptors with one that can be neither read nor written. Otherwise the
+ * first file to be opened would take a stream's number, and get its output. */
 static void reserve_closed_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

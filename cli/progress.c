@@ -27,14 +27,14 @@ __attribute__((format(printf, 3, 4))) static void append(char *line, int width, 
         stpcpy(stpcpy(line + used, gap), part);
 }
 
-static void append_share(char *line, int width, double share)
+static void append_fraction(char *line, int width, double fraction)
 {
     const int length = MIN(width - ROOM_BESIDE_BAR, LONGEST_BAR);
     if (length >= SHORTEST_BAR)
-        append(line, width, "%3d%% [%-*.*s]", (int)(100 * share), length, (int)(length * share),
-               "==============================");
+        append(line, width, "%3d%% [%-*.*s]", (int)(100 * fraction), length,
+               (int)(length * fraction), "==============================");
     else
-        append(line, width, "%3d%%", (int)(100 * share));
+        append(line, width, "%3d%%", (int)(100 * fraction));
 }
 
 static void append_time_left(char *line, int width, double seconds)
@@ -55,14 +55,14 @@ void vf_progress_line(const vf_progress *progress, double now, int width,
 {
     const int64_t analysed = progress->done, total = progress->total;
     const int64_t done = MAX(progress->skipped + analysed, 1);
-    /* Passing over frames is quick, so it sets the pace only while it lasts. */
+    /* Skipping frames is quick, so it counts towards the rate only until analysis begins. */
     const double seconds = now - progress->began,
                  rate = (double)(analysed ? analysed : done) / seconds;
     line[0] = '\0';
 
-    /* The total is an estimate, which is worth nothing once it has been passed. */
+    /* The total is an estimate, so it is dropped once the count exceeds it. */
     if (done <= total) {
-        append_share(line, width, (double)done / (double)total);
+        append_fraction(line, width, (double)done / (double)total);
         append_time_left(line, width, (double)(total - done) / rate);
         append(line, width, "frame %" PRId64 " of %" PRId64, done, total);
     } else {
@@ -76,7 +76,7 @@ void vf_step_progress_line(const char *step, int done, int total, double seconds
                            char line[VF_PROGRESS_SIZE])
 {
     line[0] = '\0';
-    append_share(line, width, (double)done / MAX(total, 1));
+    append_fraction(line, width, (double)done / MAX(total, 1));
     append(line, width, "%s", step);
     if (done > 0)
         append_time_left(line, width, seconds * (total - done) / done);
@@ -98,7 +98,7 @@ void vf_batch_progress_line(const vf_batch_progress *batch, double now, int widt
     const double worked = done - (double)batch->skipped;
     line[0] = '\0';
 
-    append_share(line, width, done / (double)MAX(batch->total, 1));
+    append_fraction(line, width, done / (double)MAX(batch->total, 1));
     append(line, width, "%zu of %zu jobs", batch->ended, batch->total);
     if (worked > 0)
         append_time_left(line, width, seconds * ((double)batch->total - done) / worked);

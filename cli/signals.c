@@ -6,30 +6,29 @@
 #include <unistd.h>
 
 #include "cli/console.h"
-#include "cli/program.h"
 #include "core/clock.h"
 
 /* timeout(1) signals both the process and its group. That is one request, not two. */
-static const double ECHO_SECONDS = 0.1;
+static const double DUPLICATE_SECONDS = 0.1;
 
-/* After a signal, a write gives up when it has made no headway from one nudge to the next. */
-static const struct timeval nudge_period = { .tv_usec = 300000 };
-enum { NUDGES_TO_DEADLINE = 3 };
+/* After a signal, a write gives up when it has made no progress between two wake-ups. */
+static const struct timeval wakeup_period = { .tv_usec = 300000 };
+enum { WAKEUPS_TO_DEADLINE = 3 };
 
-static atomic_int caught, past_deadline, nudges;
-static atomic_bool nudge_due, exits_quietly;
+static atomic_int caught, past_deadline, wakeups;
+static atomic_bool wakeup_due, exits_quietly;
 static _Atomic double caught_at;
 
-static void on_nudge(int number)
+static void on_wakeup(int number)
 {
     if (number != SIGALRM)
         return;
-    nudge_due = true;
-    if (++nudges == NUDGES_TO_DEADLINE)
+    wakeup_due = true;
+    if (++wakeups == WAKEUPS_TO_DEADLINE)
         past_deadline = caught;
 }
 
-static const struct sigaction nudge = { .sa_handler = on_nudge };
+static const struct sigaction wakeup = { .sa_handler = on_wakeup };
 
 static void on_signal(int number)
 {
@@ -37,9 +36,9 @@ static void on_signal(int number)
     if (caught <= 0) {
         caught_at = now;
         caught = number;
-        sigaction(SIGALRM, &nudge, NULL);
-        setitimer(ITIMER_REAL, &(struct itimerval){ nudge_period, nudge_period }, NULL);
-    } else if (now - caught_at > ECHO_SECONDS) {
+        sigaction(SIGALRM, &wakeup, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){ wakeup_period, wakeup_period }, NULL);
+    } else if (now - caught_at > DUPLICATE_SECONDS) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -76,7 +75,7 @@ void vf_exit_on_signals(bool quiet)
 const atomic_int *vf_catch_signals(void)
 {
     handle_with(on_signal);
-    sigaction(SIGURG, &nudge, NULL);
+    sigaction(SIGURG, &wakeup, NULL);
     return &caught;
 }
 
@@ -92,7 +91,7 @@ void vf_abort_jobs(void)
 
 bool vf_wakeup_is_due(void)
 {
-    return atomic_exchange(&nudge_due, false);
+    return atomic_exchange(&wakeup_due, false);
 }
 
 void vf_wake_thread(pthread_t thread)

@@ -5,8 +5,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* For work that leaves nothing to tidy. From now on SIGINT, SIGTERM or SIGHUP ends the process at
- * once with the status 128 plus its number, as does one that has been caught already. Unless quiet,
+enum { VF_EXIT_SIGNAL = 128 }; /* plus the signal's number */
+
+/* For work that needs no clean-up. From now on SIGINT, SIGTERM or SIGHUP ends the process at
+ * once with VF_EXIT_SIGNAL, as does one that has been caught already. Unless quiet,
  * it says "interrupted". */
 void vf_exit_on_signals(bool quiet);
 
@@ -22,8 +24,8 @@ const atomic_int *vf_signal_deadline(void);
 enum { VF_ABORTED = -1 };
 void vf_abort_jobs(void);
 
-/* A nudge makes the system call that a thread is blocked in fail with EINTR. After a signal the
- * main thread is nudged a few times a second, and passes each nudge on to the threads that write.
+/* Waking a thread makes the system call that it is blocked in fail with EINTR. After a signal the
+ * main thread is woken a few times a second, and must then wake the threads that write.
  */
 bool vf_wakeup_is_due(void);
 void vf_wake_thread(pthread_t thread);

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Whether the first length bytes of path name the directory or one of its parents. */
-static bool cut_path(const char *path, size_t length, char part[PATH_MAX])
+/* Copies the first `length` bytes of path, if they name the directory or one of its parents. */
+static bool copy_prefix(const char *path, size_t length, char part[PATH_MAX])
 {
     if (length >= PATH_MAX || (path[length] != '/' && path[length] != '\0'))
         return false;
@@ -24,7 +24,7 @@ static int make_path(const char *path, size_t *made)
 {
     char part[PATH_MAX];
     for (size_t length = 1; length <= strlen(path); length++) {
-        if (!cut_path(path, length, part) || access(part, F_OK) == 0)
+        if (!copy_prefix(path, length, part) || access(part, F_OK) == 0)
             continue;
         if (mkdir(part, 0777) == 0)
             *made = *made && *made < length ? *made : length;
@@ -41,7 +41,7 @@ bool vf_directory_peek(vf_directory *directory, const char *path)
     return fd >= 0;
 }
 
-static int enter(vf_directory *directory, const char *path, const char *lock)
+static int open_existing(vf_directory *directory, const char *path, const char *lock)
 {
     if (!vf_directory_peek(directory, path))
         return errno;
@@ -58,8 +58,7 @@ static int enter(vf_directory *directory, const char *path, const char *lock)
     return error;
 }
 
-static int make_and_enter(vf_directory *directory, const char *path, const char *lock,
-                          size_t shared)
+static int make_and_open(vf_directory *directory, const char *path, const char *lock, size_t shared)
 {
     /* Until the lock is in it, another job may remove it or a parent for being empty. */
     enum { ATTEMPTS = 1000 };
@@ -69,7 +68,7 @@ static int make_and_enter(vf_directory *directory, const char *path, const char 
     for (int i = 0; i < ATTEMPTS && (error == ENOENT || error == ESTALE); i++) {
         error = make_path(path, &made);
         if (!error)
-            error = enter(directory, path, lock);
+            error = open_existing(directory, path, lock);
     }
     directory->path = path;
     directory->removable = shared ? shared + 1 : made;
@@ -80,13 +79,13 @@ static int make_and_enter(vf_directory *directory, const char *path, const char 
 
 vf_status vf_directory_open(vf_directory *directory, const char *path, vf_error *err)
 {
-    return vf_file_status(path, make_and_enter(directory, path, NULL, 0), err);
+    return vf_file_status(path, make_and_open(directory, path, NULL, 0), err);
 }
 
 vf_status vf_directory_lock(vf_directory *directory, const char *path, const char *lock,
                             size_t shared, const char *label, vf_error *err)
 {
-    return vf_file_status(label, make_and_enter(directory, path, lock, shared), err);
+    return vf_file_status(label, make_and_open(directory, path, lock, shared), err);
 }
 
 void vf_directory_close(vf_directory *directory)
@@ -100,7 +99,7 @@ void vf_directory_close(vf_directory *directory)
     char part[PATH_MAX];
     if (directory->removable)
         for (size_t length = strlen(directory->path); length >= directory->removable; length--)
-            if (cut_path(directory->path, length, part))
+            if (copy_prefix(directory->path, length, part))
                 rmdir(part);
     *directory = (vf_directory){ .fd = -1 };
 }

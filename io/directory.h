@@ -1,4 +1,4 @@
-/* A directory to write in: made if it is missing, and removed again if that was for nothing. */
+/* A directory to write in: created if it is missing, and removed again if it stays empty. */
 #ifndef VF_IO_DIRECTORY_H
 #define VF_IO_DIRECTORY_H
 
@@ -10,20 +10,20 @@ typedef struct {
     const char *path;
     int fd;
     const char *lock_name; /* NULL unless it is locked */
-    int lock;              /* the descriptor that holds it */
+    int lock;              /* the lock file's descriptor */
     size_t removable; /* the length of the shortest part of path that closing may remove, or 0 */
 } vf_directory;
 
 /* Makes the directory and its parents where they are missing, and fails unless it can be written.
  * Closing removes those that are still empty. path must outlast it. */
 vf_status vf_directory_open(vf_directory *directory, const char *path, vf_error *err);
-/* Also locks a file of the name `lock` in it, since NFS passes on the locks of files but not those
- * of directories, or fails if any process has. Unless shared is 0, closing may remove all that lies
- * below the first shared bytes of path, whoever made it, and nothing else. A failure names the
- * label. */
+/* Also locks a file named `lock` in it, since NFS shares the locks of files but not those of
+ * directories. Fails if any process holds that lock. Unless `shared` is 0, closing removes the
+ * empty directories below the first `shared` bytes of path, whoever made them, and no others. A
+ * failure's message names `label`. */
 vf_status vf_directory_lock(vf_directory *directory, const char *path, const char *lock,
                             size_t shared, const char *label, vf_error *err);
-/* Opens it only to be read, if it can be. */
+/* Opens an existing directory for reading. False if that fails. */
 bool vf_directory_peek(vf_directory *directory, const char *path);
 void vf_directory_close(vf_directory *directory);
 

@@ -18,14 +18,14 @@ static int read_all(FILE *file, size_t limit, vf_document *document)
         return errno;
     if ((size_t)about.st_size > limit)
         return EFBIG;
-    for (size_t room = (size_t)about.st_size + BUFSIZ; document->size <= limit; room *= 2) {
-        room = room <= limit ? room : limit + 1;
-        char *larger = realloc((char *)document->text, room);
+    for (size_t capacity = (size_t)about.st_size + BUFSIZ; document->size <= limit; capacity *= 2) {
+        capacity = capacity <= limit ? capacity : limit + 1;
+        char *larger = realloc((char *)document->text, capacity);
         if (!larger)
             return ENOMEM;
         document->text = larger;
-        document->size += fread(larger + document->size, 1, room - document->size, file);
-        if (document->size < room) {
+        document->size += fread(larger + document->size, 1, capacity - document->size, file);
+        if (document->size < capacity) {
             larger[document->size] = '\0';
             return ferror(file) ? errno : 0;
         }
@@ -34,7 +34,7 @@ static int read_all(FILE *file, size_t limit, vf_document *document)
 }
 
 /* Leaves a document without a byte order mark as it is. ICU's calls do nothing once `code` has
- * failed, and the units that precede a fault tell its line. */
+ * failed, and the text decoded before an invalid byte gives the error's line. */
 static vf_status decode(vf_document *document, vf_error *err)
 {
     UErrorCode code = U_ZERO_ERROR;
@@ -92,7 +92,7 @@ void vf_document_free(vf_document *document)
     free((char *)document->text);
 }
 
-char vf_document_opening(vf_document document)
+char vf_document_first_byte(vf_document document)
 {
     for (size_t i = 0; i < document.size; i++)
         if (!av_isspace(document.text[i]))

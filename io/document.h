@@ -1,4 +1,4 @@
-/* A text file that the user gives, read whole, and refusals that point into it. */
+/* A text file that the user gives, read whole, and error messages that name its lines. */
 #ifndef VF_IO_DOCUMENT_H
 #define VF_IO_DOCUMENT_H
 
@@ -14,14 +14,14 @@ typedef struct {
 
 /* These read a file or a pipe of at most `mebibytes`, up to 512, and put a NUL after it. What has a
  * byte order mark becomes UTF-8 without one. No encoding is guessed: other bytes stay as they are,
- * since names of files need not be text. The document is to be freed even after a failure. */
+ * since names of files need not be text. Free the document even after a failure. */
 vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err);
 vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err);
 void vf_document_free(vf_document *document);
 
-/* The first byte that is not white space, or 0. It tells one syntax from another. */
-char vf_document_opening(vf_document document);
+/* The first byte that is not white space, or 0. It tells JSON, XML and other text apart. */
+char vf_document_first_byte(vf_document document);
 
 /* The line that holds a byte, from 1. */
 int vf_document_line(vf_document document, size_t offset);

@@ -11,8 +11,9 @@
 void vf_file_write(vf_file *file, const void *data, size_t bytes)
 {
     const char *next = data;
-    /* Only Ctrl-C and the nudges after it cut a wait short. Two in a row mean a stalled reader. */
-    int nudges = 0;
+    /* Only a signal and the wake-ups that follow it interrupt a write. Two in a row mean a stalled
+     * reader. */
+    int interruptions = 0;
     while (bytes > 0 && !file->error) {
         const ssize_t done = file->positioned ? pwrite(file->fd, next, bytes, file->offset)
                                               : write(file->fd, next, bytes);
@@ -20,13 +21,13 @@ void vf_file_write(vf_file *file, const void *data, size_t bytes)
             next += done;
             bytes -= (size_t)done;
             file->offset += done;
-            nudges = 0;
+            interruptions = 0;
         } else if (errno == EAGAIN) {
             /* Whoever started us may have left standard output non-blocking. */
             if (poll(&(struct pollfd){ .fd = file->fd, .events = POLLOUT }, 1, -1) < 0 &&
-                ++nudges > 1)
+                ++interruptions > 1)
                 file->error = errno;
-        } else if (errno != EINTR || ++nudges > 1) {
+        } else if (errno != EINTR || ++interruptions > 1) {
             file->error = errno;
         }
     }
@@ -79,8 +80,8 @@ int vf_file_close(vf_file *file)
     return file->error;
 }
 
-/* ESTALE if the last holder has removed or replaced the file since it was opened. SMB says EACCES
- * of a lock that is held. */
+/* Returns an errno: ESTALE if the last holder has removed or replaced the file since it was opened.
+ * SMB reports a held lock as EACCES. */
 static int lock(int fd, int directory, const char *path)
 {
     struct stat opened, named;

@@ -1,4 +1,5 @@
-/* Writing to a file descriptor. The first failure sticks, so an encoder need check nothing. */
+/* Writing to a file descriptor. The first error is kept until closing, so an encoder need not check
+ * each write. */
 #ifndef VF_IO_FILE_H
 #define VF_IO_FILE_H
 
@@ -17,19 +18,19 @@ typedef struct {
 } vf_file;
 
 void vf_file_write(vf_file *file, const void *data, size_t bytes);
-/* Writes rows at the end of a table. A write that a full disk cuts short is taken back. */
+/* Writes rows at the end of a table. If a full disk cuts the write short, its part is removed. */
 void vf_file_append(vf_file *file, const char *rows);
 void vf_file_truncate(vf_file *file, off_t bytes);
-/* Waits until its bytes are on the disk, where the file system can say. */
+/* Waits until its bytes are on the disk, if the file system supports that. */
 void vf_file_sync(vf_file *file);
 /* A stream that writes to the file, which keeps any failure and stays open. NULL without memory. */
 FILE *vf_file_stream(vf_file *file);
 /* Keeps error unless there was an earlier one. */
 void vf_file_fail(vf_file *file, int error);
-/* Returns the first failure's errno, or 0. Takes a file that failed to open. */
+/* Returns the first failure's errno, or 0. Accepts a file that failed to open. */
 int vf_file_close(vf_file *file);
 
-/* Opens a file as openat() does with O_CREAT. A plain file is locked until it is
+/* Opens a file as openat() does with O_CREAT. A regular file is locked until it is
  * closed or the process dies, unless its file system has no locks. Fails with EWOULDBLOCK in the
  * result's error if it is locked already. The holder may remove or replace the file. */
 vf_file vf_file_open_locked(int directory, const char *path, int flags);

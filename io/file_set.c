@@ -6,11 +6,11 @@
 typedef struct {
     dev_t device;
     ino_t inode;
-} identity;
+} file_id;
 
 static int compare(const void *first, const void *second)
 {
-    const identity *a = first, *b = second;
+    const file_id *a = first, *b = second;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
     return (a->inode > b->inode) - (a->inode < b->inode);
@@ -18,11 +18,11 @@ static int compare(const void *first, const void *second)
 
 bool vf_file_set_add(vf_file_set *set, const struct stat *file)
 {
-    identity *key = malloc(sizeof *key);
+    file_id *key = malloc(sizeof *key);
     if (!key)
         return false;
-    *key = (identity){ file->st_dev, file->st_ino };
-    identity *const *node = tsearch(key, &set->tree, compare);
+    *key = (file_id){ file->st_dev, file->st_ino };
+    file_id *const *node = tsearch(key, &set->tree, compare);
     if (!node || *node != key)
         free(key);
     return node;
@@ -30,7 +30,7 @@ bool vf_file_set_add(vf_file_set *set, const struct stat *file)
 
 bool vf_file_set_holds(const vf_file_set *set, const struct stat *file)
 {
-    return tfind(&(identity){ file->st_dev, file->st_ino }, &set->tree, compare);
+    return tfind(&(file_id){ file->st_dev, file->st_ino }, &set->tree, compare);
 }
 
 void vf_file_set_free(vf_file_set *set)

@@ -1,4 +1,4 @@
-/* Files by their identity, so that any path to one finds it. */
+/* A set of files, keyed by device and inode so that any path to a file finds it. */
 #ifndef VF_IO_FILE_SET_H
 #define VF_IO_FILE_SET_H
 

@@ -11,7 +11,7 @@ static inline bool vf_is_standard_stream(const char *name)
     return name && strcmp(name, "-") == 0;
 }
 
-/* An input or an output as messages call it. */
+/* The name that messages use for an input or an output. */
 static inline const char *vf_input_label(const char *name)
 {
     return vf_is_standard_stream(name) ? "standard input" : name;

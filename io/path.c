@@ -7,7 +7,7 @@
 #include "io/name.h"
 #include <stdio.h>
 
-static const char *joint(const char *directory, const char *name)
+static const char *separator(const char *directory, const char *name)
 {
     return *directory && *name && *vf_path_last(directory) ? "/" : "";
 }
@@ -22,7 +22,7 @@ vf_name vf_name_of(const char *text)
 vf_path vf_path_in(const char *directory, const char *name)
 {
     vf_path path;
-    snprintf(path.text, sizeof path.text, "%s%s%s", directory, joint(directory, name), name);
+    snprintf(path.text, sizeof path.text, "%s%s%s", directory, separator(directory, name), name);
     return path;
 }
 
@@ -37,30 +37,30 @@ vf_path vf_path_parent(const char *path)
 char *vf_path_join(const char *directory, const char *name)
 {
     char *path;
-    return asprintf(&path, "%s%s%s", directory, joint(directory, name), name) < 0 ? NULL : path;
+    return asprintf(&path, "%s%s%s", directory, separator(directory, name), name) < 0 ? NULL : path;
 }
 
 char *vf_path_normalise(const char *base, const char *path)
 {
-    char *trail = vf_path_join(*path == '/' ? "" : base, path);
-    if (!trail)
+    char *normal = vf_path_join(*path == '/' ? "" : base, path);
+    if (!normal)
         return NULL;
     size_t length = 0;
-    char *rest = trail;
+    char *rest = normal;
     for (const char *part; (part = strsep(&rest, "/"));) {
         if (strcmp(part, "..") == 0) {
-            const char *slash = memrchr(trail, '/', length);
-            length = slash ? (size_t)(slash - trail) : 0;
+            const char *slash = memrchr(normal, '/', length);
+            length = slash ? (size_t)(slash - normal) : 0;
         } else if (*part && strcmp(part, ".") != 0) {
             const size_t size = strlen(part);
             if (length)
-                trail[length++] = '/';
-            memmove(trail + length, part, size);
+                normal[length++] = '/';
+            memmove(normal + length, part, size);
             length += size;
         }
     }
-    trail[length] = '\0';
-    return trail;
+    normal[length] = '\0';
+    return normal;
 }
 
 const char *vf_path_below(const char *directory, const char *path)

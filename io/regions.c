@@ -22,10 +22,10 @@ typedef struct {
     const char *next, *end;
     const char *name;
     int number;
-} line;
+} line_parser;
 
 /* How many bytes here count as a space. Text copied from a web page has no-break spaces. */
-static size_t separator_at(const line *l, const char *at)
+static size_t separator_at(const line_parser *l, const char *at)
 {
     if (l->end - at >= 2 && memcmp(at, "\xc2\xa0", 2) == 0)
         return 2;
@@ -33,7 +33,7 @@ static size_t separator_at(const line *l, const char *at)
 }
 
 /* Returns the next word's length, and moves past it; 0 at the end. */
-static int take_word(line *l, const char **word)
+static int take_word(line_parser *l, const char **word)
 {
     while (separator_at(l, l->next))
         l->next += separator_at(l, l->next);
@@ -43,7 +43,7 @@ static int take_word(line *l, const char **word)
     return (int)(l->next - *word);
 }
 
-static vf_status refuse_word(const line *l, const char *word, int length, vf_error *err)
+static vf_status refuse_word(const line_parser *l, const char *word, int length, vf_error *err)
 {
     enum { SHOWN = 40 };
     if (*word == '#')
@@ -52,7 +52,7 @@ static vf_status refuse_word(const line *l, const char *word, int length, vf_err
                      VF_FARTHEST_POINT, length < SHOWN ? length : SHOWN, word);
 }
 
-static vf_status take_coordinate(line *l, double *value, vf_error *err)
+static vf_status take_coordinate(line_parser *l, double *value, vf_error *err)
 {
     const char *word;
     const int length = take_word(l, &word);
@@ -67,7 +67,7 @@ static vf_status take_coordinate(line *l, double *value, vf_error *err)
     return VF_OK;
 }
 
-static int count_words(line l)
+static int count_words(line_parser l)
 {
     int count = 0;
     for (const char *word; take_word(&l, &word);)
@@ -75,7 +75,7 @@ static int count_words(line l)
     return count;
 }
 
-static vf_status parse_line(line l, vf_polygons *regions, vf_error *err)
+static vf_status parse_line(line_parser l, vf_polygons *regions, vf_error *err)
 {
     const int count = (count_words(l) + 1) / 2;
     if (!count)
@@ -106,7 +106,7 @@ vf_status vf_regions_parse(vf_document document, vf_polygons *regions, vf_error 
         return vf_refuse(err, document.name, 0, "is not plain text; save it as UTF-8");
     const int before = regions->count;
     const char *end = document.text + document.size;
-    line l = { document.text, document.text, document.name, 1 };
+    line_parser l = { document.text, document.text, document.name, 1 };
     for (; l.next < end; l.next = l.end) {
         while (l.end < end && *l.end != '\n' && *l.end != '\r')
             l.end++;

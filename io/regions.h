@@ -7,8 +7,8 @@
 
 enum { VF_FARTHEST_POINT = 1000000, VF_MAX_REGION_FILE_MEBIBYTES = 1 };
 
-/* Names the last region with a copy of `length` bytes of name, or if that is NULL by its position,
- * from "1". A name that is taken is VF_ERR_USAGE. */
+/* Names the last region with a copy of `length` bytes of name or, if name is NULL, with its
+ * position from "1". Fails with VF_ERR_USAGE if the name is in use. */
 vf_status vf_regions_name_last(vf_polygons *regions, const char *name, size_t length,
                                vf_error *err);
 

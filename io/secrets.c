@@ -8,14 +8,15 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define PLAIN DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz._-"
+#define WORD_CHARACTERS DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz._-"
 
 static const char HIDDEN[] = "***";
-static const char HARMLESS[] = "cam,camera,ch,channel,chn,codec,fps,monitor,profile,resolution,src,"
-                               "stream,streamtype,subtype,track,trackid,videocodec";
+static const char PUBLIC_PARAMETERS[] =
+    "cam,camera,ch,channel,chn,codec,fps,monitor,profile,resolution,src,"
+    "stream,streamtype,subtype,track,trackid,videocodec";
 
 /* Longer text is more likely a key. */
-enum { LONGEST_NAME = 32, LONGEST_HARMLESS_VALUE = 16 };
+enum { LONGEST_NAME = 32, LONGEST_PUBLIC_VALUE = 16 };
 enum { LONGEST_PORT = 5 };
 
 typedef struct {
@@ -48,20 +49,21 @@ static const char *last_at_sign(const char *start, const char *end)
 
 static bool is_host(const char *start, const char *end)
 {
-    const char *rest = start + strspn(start, *start == '[' ? "[:" PLAIN : PLAIN);
+    const char *rest =
+        start + strspn(start, *start == '[' ? "[:" WORD_CHARACTERS : WORD_CHARACTERS);
     rest += *rest == ']';
     const size_t port = *rest == ':' ? strspn(rest + 1, DIGITS) : 0;
     return port <= LONGEST_PORT && rest + (port ? 1 + port : 0) == end;
 }
 
-/* Whether the place lies among the parameters, given where the host ends. */
-static bool is_in_parameters(const char *path, const char *place)
+/* Whether a position lies among the parameters. `path` is where the host ends. */
+static bool is_in_parameters(const char *path, const char *position)
 {
-    return path + strcspn(path, *path == '/' ? "=?" : "=") < place;
+    return path + strcspn(path, *path == '/' ? "=?" : "=") < position;
 }
 
 /* The @ before the host, or NULL. People leave any character in a password unescaped, so that is
- * the last @, unless a proper host comes first and the last belongs to what follows it. */
+ * the last @, unless a valid host comes first and the last belongs to what follows it. */
 static const char *end_of_credentials(const char *authority)
 {
     const char *another = strstr(authority, "://");
@@ -69,11 +71,12 @@ static const char *end_of_credentials(const char *authority)
     const char *path = authority + strcspn(authority, "/?#");
     if (!last || last < path)
         return last;
-    const char *proper = last_at_sign(authority, path);
+    const char *standard = last_at_sign(authority, path);
     if (!memchr(authority, ':', (size_t)(path - authority)))
-        return proper;
-    const bool has_host = is_host(proper ? proper + 1 : authority, path);
-    return has_host && (is_in_parameters(path, last) || (!proper && *path == '/')) ? proper : last;
+        return standard;
+    const bool has_host = is_host(standard ? standard + 1 : authority, path);
+    return has_host && (is_in_parameters(path, last) || (!standard && *path == '/')) ? standard
+                                                                                     : last;
 }
 
 /* A user's name without a password is mostly a token. */
@@ -88,22 +91,22 @@ static void copy_credentials(copier *c)
     hide_to(c, end);
 }
 
-/* Whether a harmless name and its = begin here. */
-static bool is_harmless(const char *parameter)
+/* Whether the text begins with one of the public parameters and its =. */
+static bool is_public(const char *parameter)
 {
-    const size_t length = strspn(parameter, PLAIN);
+    const size_t length = strspn(parameter, WORD_CHARACTERS);
     char name[LONGEST_NAME];
     av_strlcpy(name, parameter, length < sizeof name ? length + 1 : sizeof name);
-    return parameter[length] == '=' && av_match_name(name, HARMLESS);
+    return parameter[length] == '=' && av_match_name(name, PUBLIC_PARAMETERS);
 }
 
 /* A typed password may hold a slash, and so may a query that begins within the parameter. */
 static bool may_hold_slash(const char *parameter)
 {
-    static const char *const signs[] = { "pas", "pw", "psw", "?", "#" };
+    static const char *const keywords[] = { "pas", "pw", "psw", "?", "#" };
     for (const char *c = parameter; *c && !strchr("/&", *c); c++)
-        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-            if (av_stristart(c, signs[i], NULL))
+        for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+            if (av_stristart(c, keywords[i], NULL))
                 return true;
     return false;
 }
@@ -112,10 +115,10 @@ static bool may_hold_slash(const char *parameter)
 static const char *end_of_path_value(const char *name, const char *value)
 {
     const bool ends_at_slash = !may_hold_slash(name);
-    const bool harmless = is_harmless(name);
+    const bool known_public = is_public(name);
     const char *end = value;
     while (!ends_url(end) && *end != '&' && (*end != '/' || !ends_at_slash) &&
-           (*end != '?' || !harmless) && !(strchr("_;", *end) && is_harmless(end + 1)))
+           (*end != '?' || !known_public) && !(strchr("_;", *end) && is_public(end + 1)))
         end++;
     return end;
 }
@@ -124,19 +127,20 @@ static const char *end_of_path_value(const char *name, const char *value)
 static void copy_value(copier *c, const char *name, const char *end)
 {
     const size_t length = (size_t)(end - c->next);
-    if (is_harmless(name) && length <= LONGEST_HARMLESS_VALUE && strspn(c->next, PLAIN) >= length)
+    if (is_public(name) && length <= LONGEST_PUBLIC_VALUE &&
+        strspn(c->next, WORD_CHARACTERS) >= length)
         copy_to(c, end);
     else
         hide_to(c, end);
 }
 
-/* What is not plainly NAME=VALUE may be a token, perhaps in base64 with = at its end. */
+/* Anything but NAME=VALUE may be a token, perhaps in base64 with = at its end. */
 static void copy_parameter(copier *c, bool in_query)
 {
     const char *name = c->next, *end = name;
     while (!ends_url(end) && *end != '&')
         end++;
-    const size_t length = strspn(name, PLAIN);
+    const size_t length = strspn(name, WORD_CHARACTERS);
     const char *value = name + length + 1;
     if (length <= LONGEST_NAME && name[length] == '=' && value < end && *value != '=') {
         copy_to(c, value);
@@ -186,9 +190,8 @@ char *vf_hide_secrets(const char *text)
 
 unsigned vf_url_tag(const char *url)
 {
-    static const char *const signs[] = {
-        "pas", "pw", "psw", "key", "token", "auth", "sig", "secret"
-    };
+    static const char *const keywords[] = { "pas",   "pw",   "psw", "key",
+                                            "token", "auth", "sig", "secret" };
     uint32_t tag = 0;
     bool hides = false;
     for (const char *mark = strstr(url, "://") ? strchr(url, '?') : NULL; mark;
@@ -196,11 +199,11 @@ unsigned vf_url_tag(const char *url)
         char name[LONGEST_NAME];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(mark + 1, "=&"), mark + 1);
         bool is_secret = false;
-        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-            is_secret |= av_stristr(name, signs[i]) != NULL;
+        for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+            is_secret |= av_stristr(name, keywords[i]) != NULL;
         if (is_secret)
             continue;
-        hides |= !is_harmless(mark + 1);
+        hides |= !is_public(mark + 1);
         tag = av_crc(av_crc_get_table(AV_CRC_16_CCITT), tag, (const uint8_t *)mark + 1,
                      strcspn(mark + 1, "&"));
     }

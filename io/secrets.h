@@ -7,8 +7,8 @@
  * changes nothing. To be freed; NULL without memory. */
 char *vf_hide_secrets(const char *text);
 
-/* Sixteen bits that tell a URL from others whose queries look the same once hidden; 0 if it hides
- * nothing but what is named like a password or a token, which is left out. */
+/* A 16-bit hash that tells apart URLs whose queries look the same once hidden. Parameters named
+ * like a password or a token are left out of it, and it is 0 if nothing else is hidden. */
 unsigned vf_url_tag(const char *url);
 
 #endif

@@ -23,8 +23,8 @@ bool vf_csv_text(FILE *out, const char *raw);
 /* Whether a character is a bidirectional embedding, override or isolate, or ends one. */
 bool vf_reorders_text(int32_t code);
 
-/* A copy of UTF-8 text for a terminal, with \uNNNN for those and for each control code but the line
- * break. JSON means the same after that. To be freed; NULL without memory. */
+/* A copy of UTF-8 text for a terminal, with \uNNNN for those characters and for each control code
+ * but the line break. JSON means the same after that. To be freed; NULL without memory. */
 char *vf_escape_controls(const char *text);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
     vf_frame_files frames;
     vf_file_tree *tree;
     vf_clipping clipping;
-} job_state;
+} denseflow_job;
 
 static const vf_denseflow_config *config_of(const vf_command *command)
 {
@@ -49,7 +49,7 @@ static vf_status look_for_work(vf_command *command, vf_error *err)
     return VF_OK;
 }
 
-static vf_status find_frames(job_state *job, vf_input_request *request, vf_error *err)
+static vf_status find_frames(denseflow_job *job, vf_input_request *request, vf_error *err)
 {
     const vf_path output = vf_file_tree_folder(&job->config->tree, job->listed->folder);
     if (!job->config->tree.step && vf_same_file(output.text, job->listed->name))
@@ -64,7 +64,7 @@ static vf_status find_frames(job_state *job, vf_input_request *request, vf_error
     return VF_OK;
 }
 
-static vf_status open_input(job_state *job, vf_error *err)
+static vf_status open_input(denseflow_job *job, vf_error *err)
 {
     vf_input_request request = vf_job_request(&job->base);
     request.as_opencv = true;
@@ -77,7 +77,7 @@ static vf_status open_input(job_state *job, vf_error *err)
     return vf_job_open_input(&job->base, &request, err);
 }
 
-static vf_status attempt(job_state *job, vf_error *err)
+static vf_status attempt(denseflow_job *job, vf_error *err)
 {
     vf_job_base *base = &job->base;
     const vf_file_tree_settings *tree = &job->config->tree;
@@ -107,12 +107,12 @@ static void run_job(const vf_command *command, const vf_job_order *order, vf_job
     *result = (vf_job_result){ .skipped = is_skipped(command, order->listed) };
     if (result->skipped)
         return;
-    job_state job = { .base = { .command = command,
-                                .order = order,
-                                .result = result,
-                                .largest_batch = LARGEST_BATCH },
-                      .config = config_of(command),
-                      .listed = order->listed };
+    denseflow_job job = { .base = { .command = command,
+                                    .order = order,
+                                    .result = result,
+                                    .largest_batch = LARGEST_BATCH },
+                          .config = config_of(command),
+                          .listed = order->listed };
     result->status = attempt(&job, &result->err);
     if (job.tree)
         vf_file_tree_close(job.tree);

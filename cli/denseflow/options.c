@@ -230,7 +230,7 @@ void vf_print_denseflow_help(FILE *out)
           "INPUT is a video, a folder of frames with -if, or a .txt file that lists them.\n",
           out);
     vf_help_all(out, vf_denseflow_options);
-    fputs("\nExit status: 0 done, 1 failed, 2 wrong usage, 3 damaged input or some videos\n"
+    fputs("\nExit status: 0 done, 1 failed, 2 usage error, 3 damaged input or some videos\n"
           "failed, with all the rest written, 130 or 143 interrupted.\n",
           out);
 }

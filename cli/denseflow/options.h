@@ -18,7 +18,7 @@ typedef struct {
 extern const vf_option vf_denseflow_options[];
 
 /* Reads argv, which ends with NULL and leaves out the program's name, as OpenCV's parser does.
- * Where that would let a slip pass with other results than were meant, fails with VF_ERR_USAGE. */
+ * Where that would let a typo silently change the results, fails with VF_ERR_USAGE. */
 vf_status vf_denseflow_parse(const char *const *argv, vf_denseflow_config *config, vf_error *err);
 /* Whether an argument is an unknown option. */
 bool vf_denseflow_ignores(const char *word);

@@ -13,11 +13,11 @@ typedef struct {
 } pair;
 
 typedef struct {
-    vf_field_batch *task;
+    vf_field_batch *batch;
     pair *pairs;
     size_t count;
     vf_scores scores;
-    vf_vectors flow, truth; /* of the pair at hand */
+    vf_vectors flow, truth; /* of the current pair */
 } comparison;
 
 static vf_vectors row_of(vf_vectors field, int width, int y)
@@ -43,7 +43,7 @@ static vf_status score_pair(comparison *c, pair p, vf_error *err)
     const vf_path truth = vf_field_label(p.truth);
     if (!p.flow)
         return vf_fail(err, VF_ERR_INPUT, "%s: nothing in %s goes with it", truth.text,
-                       c->task->flows.path);
+                       c->batch->flows.path);
     const vf_path flow = vf_field_label(p.flow);
     VF_TRY(vf_flow_file_load(p.flow->path, p.flow->index, &c->flow, err));
     VF_TRY(vf_flow_file_load(p.truth->path, p.truth->index, &c->truth, err));
@@ -55,9 +55,9 @@ static vf_status score_pair(comparison *c, pair p, vf_error *err)
     const vf_flow_score score = vf_score_flow(c->flow, c->truth);
     if (!score.pixels)
         return vf_fail(err, VF_ERR_INPUT, "%s: none of its vectors is known", truth.text);
-    if (c->task->config->output) {
-        const vf_path picture = vf_task_output(c->task, p.truth);
-        VF_TRY(vf_task_write(c->task, picture.text, write_errors, c, err));
+    if (c->batch->config->output) {
+        const vf_path picture = vf_field_output_path(c->batch, p.truth);
+        VF_TRY(vf_field_batch_write(c->batch, picture.text, write_errors, c, err));
     }
     if (score.missing)
         vf_say("%s: unknown at %s that the truth knows; epe leaves those out, and fl counts them "
@@ -83,15 +83,15 @@ static bool is_one_field(const vf_field_list *list)
 }
 
 /* One field may be scored against a folder of truths. Otherwise each truth needs its flow. */
-static vf_status gather_pairs(comparison *c, const vf_listed_field **partners, vf_error *err)
+static vf_status collect_pairs(comparison *c, const vf_listed_field **matches, vf_error *err)
 {
-    const vf_field_list *flows = &c->task->flows, *truths = &c->task->truths;
+    const vf_field_list *flows = &c->batch->flows, *truths = &c->batch->truths;
     size_t paired = 0;
-    vf_pair_fields(flows, truths, partners);
+    vf_pair_fields(flows, truths, matches);
     for (size_t i = 0; i < truths->count; i++) {
-        paired += partners[i] != NULL;
-        if (partners[i] || !is_one_field(flows))
-            c->pairs[c->count++] = (pair){ partners[i], &truths->fields[i] };
+        paired += matches[i] != NULL;
+        if (matches[i] || !is_one_field(flows))
+            c->pairs[c->count++] = (pair){ matches[i], &truths->fields[i] };
     }
     if (!paired)
         return vf_fail(err, VF_ERR_INPUT,
@@ -99,45 +99,45 @@ static vf_status gather_pairs(comparison *c, const vf_listed_field **partners, v
                        "'man vflow-field' has the rules",
                        flows->path, vf_count_text((int64_t)flows->count, "field").text,
                        truths->path, vf_count_text((int64_t)truths->count, "field").text);
-    if (paired < flows->count && !c->task->config->quiet)
-        vf_say("%s: passing over %s for which there is no truth", flows->path,
+    if (paired < flows->count && !c->batch->config->quiet)
+        vf_say("%s: skipping %s for which there is no truth", flows->path,
                vf_count_text((int64_t)(flows->count - paired), "field").text);
     return VF_OK;
 }
 
 static vf_status find_pairs(comparison *c, vf_error *err)
 {
-    const size_t count = c->task->truths.count;
-    const vf_listed_field **partners = calloc(count, sizeof(const vf_listed_field *));
+    const size_t count = c->batch->truths.count;
+    const vf_listed_field **matches = calloc(count, sizeof(const vf_listed_field *));
     c->pairs = calloc(count, sizeof *c->pairs);
     const vf_status status =
-        partners && c->pairs ? gather_pairs(c, partners, err) : vf_fail_memory(err);
-    free(partners);
+        matches && c->pairs ? collect_pairs(c, matches, err) : vf_fail_memory(err);
+    free(matches);
     return status;
 }
 
 static vf_status score_all(comparison *c, vf_error *err)
 {
-    vf_field_batch *task = c->task;
-    const bool several = !is_one_field(&task->flows) && !is_one_field(&task->truths);
+    vf_field_batch *batch = c->batch;
+    const bool several = !is_one_field(&batch->flows) && !is_one_field(&batch->truths);
     VF_TRY(find_pairs(c, err));
-    if (task->config->output) {
-        VF_TRY(vf_task_place(task, several, c->count, err));
+    if (batch->config->output) {
+        VF_TRY(vf_choose_field_output(batch, several, c->count, err));
         for (size_t i = 0; i < c->count; i++)
-            VF_TRY(vf_task_protect(task, c->pairs[i].truth, err));
+            VF_TRY(vf_protect_field_inputs(batch, c->pairs[i].truth, err));
     }
-    VF_TRY(vf_task_each(task, c->count, compare, c, err));
-    return task->done && several ? vf_scores_finish(&c->scores, err) : VF_OK;
+    VF_TRY(vf_field_batch_run(batch, c->count, compare, c, err));
+    return batch->done && several ? vf_scores_finish(&c->scores, err) : VF_OK;
 }
 
-vf_status vf_compare_fields(vf_field_batch *task, vf_error *err)
+vf_status vf_compare_fields(vf_field_batch *batch, vf_error *err)
 {
-    VF_TRY(vf_task_list(task, task->config->flow, &task->flows, err));
-    VF_TRY(vf_task_list(task, task->config->truth, &task->truths, err));
-    vf_field_list_drop_backward(&task->flows);
-    vf_field_list_drop_backward(&task->truths);
+    VF_TRY(vf_field_batch_list(batch, batch->config->flow, &batch->flows, err));
+    VF_TRY(vf_field_batch_list(batch, batch->config->truth, &batch->truths, err));
+    vf_field_list_drop_backward(&batch->flows);
+    vf_field_list_drop_backward(&batch->truths);
 
-    comparison c = { .task = task, .scores.json = task->config->json };
+    comparison c = { .batch = batch, .scores.json = batch->config->json };
     const vf_status status = score_all(&c, err);
     free(c.pairs);
     return status;

@@ -14,7 +14,7 @@
 typedef struct {
     const vf_field_config *config;
     vf_vectors field;
-} conversion;
+} field_conversion;
 
 static void write_picture(vf_file *file, vf_vectors field, double scale)
 {
@@ -30,7 +30,7 @@ static void write_picture(vf_file *file, vf_vectors field, double scale)
 
 static void write_field(vf_file *file, const void *content)
 {
-    const conversion *c = content;
+    const field_conversion *c = content;
     const vf_size size = c->field.size;
     const float *values = (const float *)c->field.at;
     switch (c->config->format) {
@@ -53,50 +53,51 @@ static void write_field(vf_file *file, const void *content)
     }
 }
 
-static vf_status save(const vf_field_batch *task, const conversion *c, const char *path,
+static vf_status save(const vf_field_batch *batch, const field_conversion *c, const char *path,
                       vf_error *err)
 {
-    VF_TRY(vf_task_write(task, path, write_field, c, err));
-    const size_t excess = c->config->format == VF_FIELD_KITTI ? vf_kitti_excess(c->field) : 0;
-    if (excess)
+    VF_TRY(vf_field_batch_write(batch, path, write_field, c, err));
+    const size_t clipped =
+        c->config->format == VF_FIELD_KITTI ? vf_kitti_count_clipped(c->field) : 0;
+    if (clipped)
         vf_say("%s: %s had to be limited to KITTI's %d pixels each way; .flo and .npy hold more",
-               path, vf_count_text((int64_t)excess, "vector").text, VF_KITTI_REACH);
+               path, vf_count_text((int64_t)clipped, "vector").text, VF_KITTI_MAX_FLOW);
     return VF_OK;
 }
 
 static vf_status convert(void *context, size_t i, vf_error *err)
 {
-    const vf_field_batch *task = context;
-    const vf_listed_field *listed = &task->flows.fields[i];
-    const vf_path path = vf_task_output(task, listed);
-    conversion c = { .config = task->config };
+    const vf_field_batch *batch = context;
+    const vf_listed_field *listed = &batch->flows.fields[i];
+    const vf_path path = vf_field_output_path(batch, listed);
+    field_conversion c = { .config = batch->config };
     vf_status status = vf_flow_file_load(listed->path, listed->index, &c.field, err);
     if (status == VF_OK)
-        status = save(task, &c, path.text, err);
+        status = save(batch, &c, path.text, err);
     free(c.field.at);
     return status;
 }
 
-static void report(const vf_field_batch *task)
+static void report(const vf_field_batch *batch)
 {
-    const vf_field_config *config = task->config;
+    const vf_field_config *config = batch->config;
     const bool paints = config->format == VF_FIELD_COLOR;
-    const bool unasked = paints && !config->format_is_given && config->max_flow == 0;
-    if (task->done && !config->quiet && (task->fills_folder || unasked))
+    const bool by_default = paints && !config->format_is_given && config->max_flow == 0;
+    if (batch->done && !config->quiet && (batch->writes_folder || by_default))
         vf_say("wrote %s to %s%s",
-               vf_count_text((int64_t)task->done, paints ? "colour picture" : "field").text,
+               vf_count_text((int64_t)batch->done, paints ? "colour picture" : "field").text,
                config->output,
-               unasked ? "; for a PNG that keeps the values, add --format kitti" : "");
+               by_default ? "; for a PNG that keeps the values, add --format kitti" : "");
 }
 
-vf_status vf_convert_fields(vf_field_batch *task, vf_error *err)
+vf_status vf_convert_fields(vf_field_batch *batch, vf_error *err)
 {
-    const vf_field_list *list = &task->flows;
-    VF_TRY(vf_task_list(task, task->config->flow, &task->flows, err));
-    VF_TRY(vf_task_place(task, list->is_folder || list->count > 1, list->count, err));
+    const vf_field_list *list = &batch->flows;
+    VF_TRY(vf_field_batch_list(batch, batch->config->flow, &batch->flows, err));
+    VF_TRY(vf_choose_field_output(batch, list->is_folder || list->count > 1, list->count, err));
     for (size_t i = 0; i < list->count; i++)
-        VF_TRY(vf_task_protect(task, &list->fields[i], err));
-    VF_TRY(vf_task_each(task, list->count, convert, task, err));
-    report(task);
+        VF_TRY(vf_protect_field_inputs(batch, &list->fields[i], err));
+    VF_TRY(vf_field_batch_run(batch, list->count, convert, batch, err));
+    report(batch);
     return VF_OK;
 }

@@ -5,16 +5,16 @@
 
 static int run(const vf_field_config *config)
 {
-    vf_field_batch task = { .config = config };
+    vf_field_batch batch = { .config = config };
     vf_error err;
     vf_exit_on_signals(config->quiet);
     const vf_status status =
-        (config->compares ? vf_compare_fields : vf_convert_fields)(&task, &err);
-    vf_field_list_free(&task.flows);
-    vf_field_list_free(&task.truths);
+        (config->compares ? vf_compare_fields : vf_convert_fields)(&batch, &err);
+    vf_field_list_free(&batch.flows);
+    vf_field_list_free(&batch.truths);
 
     if (status == VF_OK)
-        return !task.failed ? VF_EXIT_DONE : task.done ? VF_EXIT_PARTIAL : VF_EXIT_FAILED;
+        return !batch.failed ? VF_EXIT_DONE : batch.done ? VF_EXIT_PARTIAL : VF_EXIT_FAILED;
     return vf_say_failure(NULL, status, &err);
 }
 

@@ -99,7 +99,7 @@ static int format_of(const char *path)
     return -1;
 }
 
-static vf_status settle_output(const vf_args *args, vf_field_config *config, vf_error *err)
+static vf_status resolve_output(const vf_args *args, vf_field_config *config, vf_error *err)
 {
     const char *path = config->output;
     config->output_is_folder = !*vf_path_last(path) || vf_is_directory(path);
@@ -125,7 +125,7 @@ vf_status vf_field_config_parse(const char **argv, vf_field_config *config, vf_e
     if (config->help || config->version)
         return VF_OK;
     VF_TRY(take_command(&args, config, err));
-    return config->output ? settle_output(&args, config, err) : vf_args_check(&args, config, err);
+    return config->output ? resolve_output(&args, config, err) : vf_args_check(&args, config, err);
 }
 
 void vf_print_field_help(FILE *out)
@@ -145,7 +145,7 @@ void vf_print_field_help(FILE *out)
           out);
     vf_help_all(out, vf_field_options);
     fputs("\n"
-          "Exit status: 0 done, 1 failed, 2 wrong usage, 3 some fields failed,\n"
+          "Exit status: 0 done, 1 failed, 2 usage error, 3 some fields failed,\n"
           "130 or 143 interrupted.\n"
           "'man vflow-field' defines every file and number.\n",
           out);

@@ -32,7 +32,7 @@ typedef struct {
 extern const vf_option vf_field_options[];
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help or the version, it then
- * settles the format, and refuses what cannot be done with VF_ERR_USAGE. */
+ * resolves the format, and refuses what cannot be done with VF_ERR_USAGE. */
 vf_status vf_field_config_parse(const char **argv, vf_field_config *config, vf_error *err);
 
 void vf_print_field_help(FILE *out);

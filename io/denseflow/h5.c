@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The library counts what its cache takes in the file, which is far less than it takes here. */
+/* The library measures its cache by the entries' size in the file; in memory they take far more. */
 enum { CACHE_BYTES = 256 << 10 };
 
 struct vf_h5 {
-    hid_t file, shape, timeless;
+    hid_t file, shape, no_timestamps;
     size_t area;
     float plane[];
 };
@@ -17,16 +17,16 @@ struct vf_h5 {
 /* Not every build of the library is thread-safe. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void enter(void)
+static void lock_library(void)
 {
     pthread_mutex_lock(&lock);
-    /* Its handler would crash on a file that a full disk has kept from closing. */
+    /* The library's exit handler would crash on a file that a full disk has kept from closing. */
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); /* which holds for one thread */
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); /* this setting is per thread */
     errno = 0;
 }
 
-static int leave(bool succeeded)
+static int unlock_library(bool succeeded)
 {
     const int error = succeeded ? 0 : errno ? errno : EIO;
     pthread_mutex_unlock(&lock);
@@ -35,7 +35,7 @@ static int leave(bool succeeded)
 
 /* The oldest format keeps all names in one block, which would outgrow the cache and be read again
  * for each dataset. The library's own lock would fail on file systems that have none. */
-static hid_t create_lean(const char *path)
+static hid_t create_with_small_cache(const char *path)
 {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5AC_cache_config_t cache = { .version = H5AC__CURR_CACHE_CONFIG_VERSION };
@@ -59,31 +59,31 @@ static int create_file(const char *path, vf_size size, vf_h5 **created)
     if (!h)
         return ENOMEM;
     h->area = vf_area(size);
-    enter();
+    lock_library();
     h->shape = H5Screate_simple(2, (hsize_t[]){ (hsize_t)size.height, (hsize_t)size.width }, NULL);
-    h->timeless = H5Pcreate(H5P_DATASET_CREATE);
-    h->file = create_lean(path);
-    return leave(h->file >= 0 && H5Pset_obj_track_times(h->timeless, false) >= 0);
+    h->no_timestamps = H5Pcreate(H5P_DATASET_CREATE);
+    h->file = create_with_small_cache(path);
+    return unlock_library(h->file >= 0 && H5Pset_obj_track_times(h->no_timestamps, false) >= 0);
 }
 
 static int add_plane(vf_h5 *h, const char *name, const float *values)
 {
     for (size_t i = 0; i < h->area; i++)
         h->plane[i] = values[2 * i];
-    enter();
-    const hid_t set =
-        H5Dcreate2(h->file, name, H5T_IEEE_F32LE, h->shape, H5P_DEFAULT, h->timeless, H5P_DEFAULT);
+    lock_library();
+    const hid_t set = H5Dcreate2(h->file, name, H5T_IEEE_F32LE, h->shape, H5P_DEFAULT,
+                                 h->no_timestamps, H5P_DEFAULT);
     const bool written =
         set >= 0 && H5Dwrite(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, h->plane) >= 0;
-    return leave(H5Dclose(set) >= 0 && written);
+    return unlock_library(H5Dclose(set) >= 0 && written);
 }
 
 static int close_file(vf_h5 *h)
 {
-    enter();
+    lock_library();
     H5Sclose(h->shape);
-    H5Pclose(h->timeless);
-    const int error = leave(H5Fclose(h->file) >= 0);
+    H5Pclose(h->no_timestamps);
+    const int error = unlock_library(H5Fclose(h->file) >= 0);
     free(h);
     return error;
 }

@@ -59,15 +59,15 @@ static vf_status add_job(vf_listing *listing, const char *name, bool class_folde
     return job->folder && (*job->folder || job->error) ? VF_OK : vf_fail_memory(err);
 }
 
-static int by_folder_then_place(const void *first, const void *second)
+static int by_folder_then_position(const void *first, const void *second)
 {
     const vf_listed_job *a = *(vf_listed_job *const *)first, *b = *(vf_listed_job *const *)second;
     const int order = strcmp(a->folder, b->folder);
     return order ? order : (a > b) - (a < b);
 }
 
-/* Takes the name from a job that only repeats the folder's owner. */
-static vf_status yield_folder(vf_listed_job *job, const vf_listed_job *owner, vf_error *err)
+/* A job that repeats the folder's owner loses its name, which drops it. Any other gets an error. */
+static vf_status resolve_collision(vf_listed_job *job, const vf_listed_job *owner, vf_error *err)
 {
     char *error = NULL;
     if (strcmp(job->name, owner->name) == 0 || vf_same_file(job->name, owner->name))
@@ -79,20 +79,20 @@ static vf_status yield_folder(vf_listed_job *job, const vf_listed_job *owner, vf
     return VF_OK;
 }
 
-static vf_status settle_folders(vf_listing *listing, vf_error *err)
+static vf_status resolve_collisions(vf_listing *listing, vf_error *err)
 {
     vf_listed_job **sorted = calloc(listing->count, sizeof(vf_listed_job *));
     if (!sorted)
         return vf_fail_memory(err);
     for (size_t i = 0; i < listing->count; i++)
         sorted[i] = &listing->jobs[i];
-    qsort(sorted, listing->count, sizeof(vf_listed_job *), by_folder_then_place);
+    qsort(sorted, listing->count, sizeof(vf_listed_job *), by_folder_then_position);
     vf_status status = VF_OK;
     for (size_t owner = 0, i = 1; status == VF_OK && i < listing->count; i++) {
         if (sorted[i]->error || strcmp(sorted[i]->folder, sorted[owner]->folder) != 0)
             owner = i;
         else
-            status = yield_folder(sorted[i], sorted[owner], err);
+            status = resolve_collision(sorted[i], sorted[owner], err);
     }
     free(sorted);
     return status;
@@ -127,7 +127,7 @@ static vf_status read_list(const char *path, bool class_folders, vf_denseflow_li
         VF_TRY(add_job(&listed->listing, name, class_folders, err));
     if (!listed->listing.count)
         return vf_fail(err, VF_ERR_INPUT, "%s: the list is empty", path);
-    return settle_folders(&listed->listing, err);
+    return resolve_collisions(&listed->listing, err);
 }
 
 vf_status vf_denseflow_list(const char *input, bool class_folders, vf_denseflow_listing *listed,

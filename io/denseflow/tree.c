@@ -73,7 +73,7 @@ static vf_name name_of(const vf_file_tree *tree, int64_t index, int part)
     return name;
 }
 
-/* The work on a frame. */
+/* One frame's files, from encoding until they are committed. */
 typedef struct {
     vf_temporary parts[2];
 } frame_files;

@@ -22,7 +22,7 @@ const char *vf_field_number(const char *name, const char *prefix)
     return digits >= 6 && !number[digits] ? number : NULL;
 }
 
-/* The most exact first. */
+/* The formats, from the most exact to the least. */
 static const char *const extensions[] = { ".flo", ".npy", ".pfm", ".png" };
 enum { EXTENSIONS = sizeof extensions / sizeof *extensions };
 
@@ -44,11 +44,11 @@ static char *name_of(const char *stem)
     return asprintf(&name, "%s_%s", forward ? "flow" : "backward", number) < 0 ? NULL : name;
 }
 
-/* trail is the end of path, from below the listed folder. */
-static vf_status add_field(vf_field_list *list, const char *path, const char *trail, size_t index,
-                           bool stacked, vf_error *err)
+/* relative is the part of path below the listed folder. */
+static vf_status add_field(vf_field_list *list, const char *path, const char *relative,
+                           size_t index, bool stacked, vf_error *err)
 {
-    const char *last = vf_path_last(trail);
+    const char *last = vf_path_last(relative);
     char stem[2 * NAME_MAX];
     snprintf(stem, sizeof stem, stacked ? "%.*s_%06zu" : "%.*s",
              (int)(vf_path_extension(last) - last), last, index);
@@ -59,7 +59,7 @@ static vf_status add_field(vf_field_list *list, const char *path, const char *tr
         .path = strdup(path),
         .index = index,
         .stacked = stacked,
-        .folder = strndup(trail, last == trail ? 0 : (size_t)(last - trail) - 1),
+        .folder = strndup(relative, last == relative ? 0 : (size_t)(last - relative) - 1),
         .stem = strdup(stem),
         .name = name_of(stem),
     };
@@ -74,16 +74,16 @@ static void free_field(const vf_listed_field *field)
     free(field->name);
 }
 
-static vf_status add_file(vf_field_list *list, const char *path, const char *trail,
+static vf_status add_file(vf_field_list *list, const char *path, const char *relative,
                           const struct stat *about, vf_error *err)
 {
     if (!vf_file_set_add(&list->files, about))
         return vf_fail_memory(err);
     const size_t count = vf_flow_file_count(path);
     for (size_t i = 0; i < count; i++)
-        VF_TRY(add_field(list, path, trail, i, count > 1, err));
-    /* What the user named is not passed over. */
-    return count || list->is_folder ? VF_OK : add_field(list, path, trail, 0, false, err);
+        VF_TRY(add_field(list, path, relative, i, count > 1, err));
+    /* A file that the user named is listed even if it holds no flow, so that loading reports it. */
+    return count || list->is_folder ? VF_OK : add_field(list, path, relative, 0, false, err);
 }
 
 static vf_status visit(vf_field_list *list, FTS *tree, FTSENT *entry, const char *output,
@@ -99,12 +99,12 @@ static vf_status visit(vf_field_list *list, FTS *tree, FTSENT *entry, const char
         fts_set(tree, entry, FTS_SKIP);
         return VF_OK;
     }
-    const char *trail = vf_path_below(list->path, path);
+    const char *relative = vf_path_below(list->path, path);
     if (unreadable)
-        return add_field(list, path, trail, 0, false, err);
+        return add_field(list, path, relative, 0, false, err);
     if (S_ISDIR(entry->fts_statp->st_mode) || rank_of(path) == EXTENSIONS)
         return VF_OK;
-    return add_file(list, path, trail, entry->fts_statp, err);
+    return add_file(list, path, relative, entry->fts_statp, err);
 }
 
 static vf_status add_folder(vf_field_list *list, const char *output, vf_error *err)
@@ -134,7 +134,7 @@ static int by_name_and_rank(const void *first, const void *second)
     return order ? order : rank ? rank : strcmp(a->path, b->path);
 }
 
-static void drop_twins(vf_field_list *list)
+static void drop_duplicates(vf_field_list *list)
 {
     size_t kept = 1;
     for (const vf_listed_field *field = list->fields + 1; field < list->fields + list->count;
@@ -143,7 +143,7 @@ static void drop_twins(vf_field_list *list)
             free_field(field);
         else
             list->fields[kept++] = *field;
-    list->twins = list->count - kept;
+    list->duplicates = list->count - kept;
     list->count = kept;
 }
 
@@ -161,7 +161,7 @@ vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *
         return vf_refuse(err, path, 0,
                          "there is no .flo, KITTI PNG, .npy or PFM flow in this folder");
     qsort(list->fields, list->count, sizeof *list->fields, by_name_and_rank);
-    drop_twins(list);
+    drop_duplicates(list);
     return VF_OK;
 }
 

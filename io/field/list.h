@@ -11,7 +11,7 @@ typedef struct {
     char *path;
     size_t index; /* in that file */
     bool stacked; /* the file holds others */
-    char *folder; /* below the one listed, as a trail */
+    char *folder; /* relative to the listed folder, and normalised */
     char *stem;   /* its file's; in a stack, with _000000 and so on */
     char *name;   /* the stem, but vflow's kitti_000000 is flow_000000, as in its other formats */
 } vf_listed_field;
@@ -21,12 +21,13 @@ typedef struct {
     bool is_folder;
     vf_listed_field *fields; /* in natural order of folder and then name, no two alike in both */
     size_t count;
-    size_t twins; /* left out for a field of the same name: .flo wins, then .npy and .pfm */
+    size_t duplicates; /* fields left out for another of the same name: .flo wins, then .npy and
+                          .pfm */
     vf_file_set files;
 } vf_field_list;
 
 /* In a folder it takes .flo, .npy, .pfm and .png files, less pictures and arrays that are not flow,
- * and passes over what is hidden and the folder `output`, which may be NULL. What cannot be read
+ * and skips hidden files and the folder `output`, which may be NULL. What cannot be read
  * counts as one field, whose loading says why. Fails if there is no field, and needs freeing even
  * then. */
 vf_status vf_field_list_make(vf_field_list *list, const char *path, const char *output,

@@ -1,4 +1,4 @@
-/* Counts the values of flow that do not fit a byte under their bound. */
+/* Counts the flow values that --bound clips when they are quantised to bytes. */
 #ifndef VF_IO_FORMATS_CLIPPING_H
 #define VF_IO_FORMATS_CLIPPING_H
 

@@ -37,7 +37,7 @@ vf_status vf_flo_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
 {
     flo_header header;
     if (length < sizeof header)
-        return vf_fail_cut_header(err);
+        return vf_fail_truncated_header(err);
     memcpy(&header, bytes, sizeof header);
     *layout = (vf_flow_layout){
         .count = 1,
@@ -45,6 +45,6 @@ vf_status vf_flo_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
         .value_bytes = sizeof(float),
         .step = { .row = 2 * (size_t)header.width, .pixel = 2, .part = 1 },
     };
-    VF_TRY(vf_flow_layout_resize(layout, header.width, header.height, err));
-    return vf_flow_layout_fill(layout, length - sizeof header, err);
+    VF_TRY(vf_flow_layout_set_size(layout, header.width, header.height, err));
+    return vf_flow_layout_check_length(layout, length - sizeof header, err);
 }

@@ -17,7 +17,7 @@
 #include "io/formats/pfm.h"
 
 /* A file that ends within a signature counts as that format's, cut short. */
-static bool is_signed(const vf_flow_file *file, const char *signature)
+static bool has_signature(const vf_flow_file *file, const char *signature)
 {
     return memcmp(file->bytes, signature, MIN(file->length, strlen(signature))) == 0;
 }
@@ -26,18 +26,18 @@ static vf_status inspect(vf_flow_file *file, vf_error *err)
 {
     if (!file->length)
         return vf_fail(err, VF_ERR_INPUT, "the file is empty");
-    if (is_signed(file, VF_FLO_SIGNATURE))
+    if (has_signature(file, VF_FLO_SIGNATURE))
         return vf_flo_inspect(file->bytes, file->length, &file->layout, err);
-    if (is_signed(file, VF_PNG_SIGNATURE))
+    if (has_signature(file, VF_PNG_SIGNATURE))
         return vf_kitti_inspect(file->bytes, file->length, &file->layout, err);
-    if (is_signed(file, VF_NPY_SIGNATURE))
+    if (has_signature(file, VF_NPY_SIGNATURE))
         return vf_npy_inspect(file->bytes, file->length, &file->layout, err);
-    if (is_signed(file, VF_PFM_SIGNATURE) || is_signed(file, VF_GREY_PFM_SIGNATURE))
+    if (has_signature(file, VF_PFM_SIGNATURE) || has_signature(file, VF_GREY_PFM_SIGNATURE))
         return vf_pfm_inspect(file->bytes, file->length, &file->layout, err);
     return vf_fail(err, VF_ERR_INPUT, "not a .flo, KITTI PNG, .npy or PFM file");
 }
 
-static vf_status blame(const vf_flow_file *file, vf_status status, vf_error *err)
+static vf_status add_file_name(const vf_flow_file *file, vf_status status, vf_error *err)
 {
     return status == VF_ERR_INPUT ? vf_refuse(err, file->name, 0, "%s", err->message) : status;
 }
@@ -46,7 +46,7 @@ vf_status vf_flow_file_parse(vf_flow_file *file, const char *name, const void *b
                              vf_error *err)
 {
     *file = (vf_flow_file){ .name = name, .bytes = bytes, .length = length };
-    return blame(file, inspect(file, err), err);
+    return add_file_name(file, inspect(file, err), err);
 }
 
 static double value_at(const vf_flow_layout *layout, size_t index)
@@ -59,7 +59,7 @@ static double value_at(const vf_flow_layout *layout, size_t index)
     } value = { 0 };
     const size_t size = layout->value_bytes;
     const uint8_t *bytes = layout->values + index * size;
-    if (size == sizeof(float) && !layout->big_endian) /* the usual kind, at one load */
+    if (size == sizeof(float) && !layout->big_endian) /* the usual case, in one load */
         memcpy(&value.single, bytes, sizeof(float));
     else
         for (size_t i = 0; i < size; i++)
@@ -69,16 +69,16 @@ static double value_at(const vf_flow_layout *layout, size_t index)
                                     : vf_float_of_half(value.half);
 }
 
-static void gather(const vf_flow_layout *layout, size_t index, vf_vector *out)
+static void unpack_field(const vf_flow_layout *layout, size_t index, vf_vector *out)
 {
-    const double farthest = 1e9;
+    const double limit = 1e9;
     for (size_t y = 0; y < (size_t)layout->size.height; y++) {
         const size_t row = layout->bottom_up ? (size_t)layout->size.height - 1 - y : y;
         size_t at = index * layout->step.field + row * layout->step.row;
         for (int x = 0; x < layout->size.width; x++, at += layout->step.pixel) {
             const double u = value_at(layout, at), v = value_at(layout, at + layout->step.part);
-            *out++ = fabs(u) <= farthest && fabs(v) <= farthest ? (vf_vector){ (float)u, (float)v }
-                                                                : VF_UNKNOWN_VECTOR;
+            *out++ = fabs(u) <= limit && fabs(v) <= limit ? (vf_vector){ (float)u, (float)v }
+                                                          : VF_UNKNOWN_VECTOR;
         }
     }
 }
@@ -94,8 +94,8 @@ vf_status vf_flow_file_read(const vf_flow_file *file, size_t index, vf_vectors *
     if (!field->at)
         return vf_fail_memory(err);
     if (!layout->values)
-        return blame(file, vf_kitti_read(file->bytes, file->length, *field, err), err);
-    gather(layout, index, field->at);
+        return add_file_name(file, vf_kitti_read(file->bytes, file->length, *field, err), err);
+    unpack_field(layout, index, field->at);
     return VF_OK;
 }
 
@@ -125,7 +125,8 @@ static vf_status open_file(vf_flow_file *file, const char *path, vf_error *err)
     const char *cause = map(fd, file);
     if (fd >= 0)
         close(fd);
-    return blame(file, cause ? vf_fail(err, VF_ERR_INPUT, "%s", cause) : inspect(file, err), err);
+    return add_file_name(file, cause ? vf_fail(err, VF_ERR_INPUT, "%s", cause) : inspect(file, err),
+                         err);
 }
 
 static void close_file(const vf_flow_file *file)
@@ -151,5 +152,5 @@ size_t vf_flow_file_count(const char *path)
     vf_error ignored;
     const vf_status status = open_file(&file, path, &ignored);
     close_file(&file);
-    return status == VF_OK ? file.layout.count : !file.layout.foreign;
+    return status == VF_OK ? file.layout.count : !file.layout.not_flow;
 }

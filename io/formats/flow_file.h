@@ -1,7 +1,7 @@
 /* Reads flow from .flo, KITTI PNG, .npy and PFM files. Their content tells which, whatever their
- * name. A vector is unknown where KITTI says so, or where a part is NaN or beyond 1e9. Refusals
- * begin with the file's name, and all but those of damaged compressed data come before any
- * allocation. */
+ * name. A vector is unknown where KITTI says so, or where a part is NaN or beyond 1e9. Error
+ * messages begin with the file's name, and all errors but damaged compressed data are found before
+ * any allocation. */
 #ifndef VF_IO_FORMATS_FLOW_FILE_H
 #define VF_IO_FORMATS_FLOW_FILE_H
 
@@ -22,7 +22,7 @@ vf_status vf_flow_file_parse(vf_flow_file *file, const char *name, const void *b
 vf_status vf_flow_file_read(const vf_flow_file *file, size_t index, vf_vectors *field,
                             vf_error *err);
 
-/* Both for a file on disk, of which only what is needed is read. */
+/* Inspects a file on disk and gives one field, reading no more than it needs. */
 vf_status vf_flow_file_load(const char *path, size_t index, vf_vectors *field, vf_error *err);
 /* How many fields a file on disk holds: 0 if it is a picture or some other array, and 1 if it
  * cannot be read, so that loading that one says why. */

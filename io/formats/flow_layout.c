@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-vf_status vf_flow_layout_resize(vf_flow_layout *layout, int64_t width, int64_t height,
-                                vf_error *err)
+vf_status vf_flow_layout_set_size(vf_flow_layout *layout, int64_t width, int64_t height,
+                                  vf_error *err)
 {
     if (width < 1 || height < 1 || width > VF_MAX_SIDE || height > VF_MAX_SIDE ||
         width * height > VF_MAX_PIXELS)
@@ -15,7 +15,7 @@ vf_status vf_flow_layout_resize(vf_flow_layout *layout, int64_t width, int64_t h
     return VF_OK;
 }
 
-vf_status vf_flow_layout_fill(const vf_flow_layout *layout, size_t bytes, vf_error *err)
+vf_status vf_flow_layout_check_length(const vf_flow_layout *layout, size_t bytes, vf_error *err)
 {
     const vf_size size = layout->size;
     const size_t each = (2 + layout->unused_values) * vf_area(size) * layout->value_bytes;
@@ -30,7 +30,7 @@ vf_status vf_flow_layout_fill(const vf_flow_layout *layout, size_t bytes, vf_err
     return VF_OK;
 }
 
-vf_status vf_fail_cut_header(vf_error *err)
+vf_status vf_fail_truncated_header(vf_error *err)
 {
     return vf_fail(err, VF_ERR_INPUT, "truncated: it ends within its header");
 }

@@ -9,7 +9,7 @@
 
 /* Starts as zero. */
 typedef struct {
-    bool foreign; /* after a failure: the file is of some other kind, and not damaged flow */
+    bool not_flow; /* after a failure: the file holds something else, and not damaged flow */
     vf_size size;
     size_t count; /* of fields, at least 1 */
 
@@ -23,11 +23,11 @@ typedef struct {
     } step; /* in values */
 } vf_flow_layout;
 
-vf_status vf_flow_layout_resize(vf_flow_layout *layout, int64_t width, int64_t height,
-                                vf_error *err);
+vf_status vf_flow_layout_set_size(vf_flow_layout *layout, int64_t width, int64_t height,
+                                  vf_error *err);
 /* Fails unless the values take exactly so many bytes. */
-vf_status vf_flow_layout_fill(const vf_flow_layout *layout, size_t bytes, vf_error *err);
+vf_status vf_flow_layout_check_length(const vf_flow_layout *layout, size_t bytes, vf_error *err);
 
-vf_status vf_fail_cut_header(vf_error *err) __attribute__((warn_unused_result));
+vf_status vf_fail_truncated_header(vf_error *err) __attribute__((warn_unused_result));
 
 #endif

@@ -26,7 +26,7 @@ typedef struct {
     const uint8_t *rgb;
     const float *values;
     double bound;
-} subject;
+} jpeg_input;
 
 static void on_start(j_compress_ptr jpeg)
 {
@@ -65,7 +65,7 @@ VF_VECTORISED static int quantise_row(uint8_t *row, const float *values, int wid
 }
 
 /* With a valid picture, the library can only run out of memory. */
-static bool compress(encoder *e, const subject *s)
+static bool compress(encoder *e, const jpeg_input *s)
 {
     if (setjmp(e->escape))
         return false;
@@ -91,7 +91,7 @@ static bool compress(encoder *e, const subject *s)
     return true;
 }
 
-static int64_t write_subject(vf_file *file, subject s)
+static int64_t write_jpeg(vf_file *file, jpeg_input s)
 {
     encoder e = {
         .destination = { .init_destination = on_start,
@@ -110,11 +110,11 @@ static int64_t write_subject(vf_file *file, subject s)
 int64_t vf_jpeg_write_flow(vf_file *file, const float *field, vf_size size, int component,
                            double bound)
 {
-    return write_subject(file,
-                         (subject){ .size = size, .values = field + component, .bound = bound });
+    return write_jpeg(file,
+                      (jpeg_input){ .size = size, .values = field + component, .bound = bound });
 }
 
 void vf_jpeg_write_picture(vf_file *file, const uint8_t *rgb, vf_size size)
 {
-    write_subject(file, (subject){ .size = size, .rgb = rgb });
+    write_jpeg(file, (jpeg_input){ .size = size, .rgb = rgb });
 }

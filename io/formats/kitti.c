@@ -34,10 +34,10 @@ void vf_kitti_write(vf_file *file, const float *field, vf_size size)
 
 static bool is_beyond(float value)
 {
-    return value < -VF_KITTI_REACH || value >= VF_KITTI_REACH;
+    return value < -VF_KITTI_MAX_FLOW || value >= VF_KITTI_MAX_FLOW;
 }
 
-size_t vf_kitti_excess(vf_vectors field)
+size_t vf_kitti_count_clipped(vf_vectors field)
 {
     size_t count = 0;
     for (size_t i = 0; i < vf_area(field.size); i++)
@@ -62,11 +62,11 @@ vf_status vf_kitti_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *
                            vf_error *err)
 {
     if (length <= COLOURS_AT)
-        return vf_fail_cut_header(err);
+        return vf_fail_truncated_header(err);
     if (memcmp(bytes + NAME_AT, "IHDR", 4) != 0)
         return vf_fail(err, VF_ERR_INPUT, "a damaged PNG: it has no header");
-    layout->foreign = bytes[DEPTH_AT] != 16 || bytes[COLOURS_AT] != PNG_COLOR_TYPE_RGB;
-    if (layout->foreign)
+    layout->not_flow = bytes[DEPTH_AT] != 16 || bytes[COLOURS_AT] != PNG_COLOR_TYPE_RGB;
+    if (layout->not_flow)
         return vf_fail(err, VF_ERR_INPUT,
                        "a picture with %d-bit samples%s, not flow: a KITTI flow PNG is 16-bit RGB",
                        bytes[DEPTH_AT],
@@ -74,8 +74,8 @@ vf_status vf_kitti_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *
                        : bytes[COLOURS_AT] & PNG_COLOR_MASK_ALPHA ? " and alpha"
                                                                   : " of grey");
     layout->count = 1;
-    VF_TRY(vf_flow_layout_resize(layout, png_get_uint_32(bytes + WIDTH_AT),
-                                 png_get_uint_32(bytes + HEIGHT_AT), err));
+    VF_TRY(vf_flow_layout_set_size(layout, png_get_uint_32(bytes + WIDTH_AT),
+                                   png_get_uint_32(bytes + HEIGHT_AT), err));
     if (!has_last_chunk(bytes, length) ||
         length < PIXEL_BYTES * vf_area(layout->size) / BEST_DEFLATE_RATIO)
         return vf_fail(err, VF_ERR_INPUT, "truncated: its %zu bytes are not a whole PNG of %dx%d",

@@ -8,12 +8,12 @@
 
 #define VF_PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
 
-enum { VF_KITTI_REACH = 512 };
+enum { VF_KITTI_MAX_FLOW = 512 };
 
 /* field holds u, v for each pixel, and both are NaN where they are unknown. */
 void vf_kitti_write(vf_file *file, const float *field, vf_size size);
-/* How many of the vectors writing would limit. */
-size_t vf_kitti_excess(vf_vectors field);
+/* How many of the vectors exceed the format's range, and would be clipped. */
+size_t vf_kitti_count_clipped(vf_vectors field);
 
 vf_status vf_kitti_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *layout,
                            vf_error *err);

@@ -72,7 +72,7 @@ static vf_status take_header(const uint8_t *bytes, size_t length, char text[MAX_
 {
     enum { VERSION_AT = 6, LENGTH_AT = 8, LONGEST_PREAMBLE = 12 };
     if (length < LONGEST_PREAMBLE)
-        return vf_fail_cut_header(err);
+        return vf_fail_truncated_header(err);
     const int version = bytes[VERSION_AT];
     if (version < 1 || version > 3)
         return vf_fail(err, VF_ERR_INPUT, "a .npy file of version %d; only 1 to 3 are known",
@@ -81,7 +81,7 @@ static vf_status take_header(const uint8_t *bytes, size_t length, char text[MAX_
     const size_t start = LENGTH_AT + (version == 1 ? sizeof(uint16_t) : sizeof size);
     memcpy(&size, bytes + LENGTH_AT, start - LENGTH_AT);
     if (size > length - start)
-        return vf_fail_cut_header(err);
+        return vf_fail_truncated_header(err);
     if (size > MAX_HEADER)
         return vf_fail(err, VF_ERR_INPUT, "its header is longer than the limit of %d bytes",
                        MAX_HEADER);
@@ -94,8 +94,8 @@ static vf_status take_header(const uint8_t *bytes, size_t length, char text[MAX_
 static vf_status take_shape(const array *a, vf_flow_layout *layout, vf_error *err)
 {
     const int last = a->dimensions - 1;
-    layout->foreign = (last != 2 && last != 3) || (a->shape[last] != 2 && a->shape[last - 2] != 2);
-    if (layout->foreign)
+    layout->not_flow = (last != 2 && last != 3) || (a->shape[last] != 2 && a->shape[last - 2] != 2);
+    if (layout->not_flow)
         return vf_fail(err, VF_ERR_INPUT,
                        "an array of shape %.*s, not flow: that is (H, W, 2), (2, H, W) or a stack "
                        "of either",
@@ -116,20 +116,20 @@ static vf_status take_shape(const array *a, vf_flow_layout *layout, vf_error *er
     layout->step.part = steps[part];
     if (!layout->count)
         return vf_fail(err, VF_ERR_INPUT, "a stack of no fields");
-    return vf_flow_layout_resize(layout, a->shape[y + 1], a->shape[y], err);
+    return vf_flow_layout_set_size(layout, a->shape[y + 1], a->shape[y], err);
 }
 
 static vf_status take_type(const array *a, vf_flow_layout *layout, vf_error *err)
 {
-    const char *kind = a->type + strspn(a->type, "<>|=");
-    if (strcmp(kind, "u1") == 0)
+    const char *code = a->type + strspn(a->type, "<>|=");
+    if (strcmp(code, "u1") == 0)
         return vf_fail(err, VF_ERR_INPUT,
                        "an array of bytes, which does not say how long its vectors are; "
                        "--flow-dtype f32 or f16 keeps that");
-    if (strcmp(kind, "f2") != 0 && strcmp(kind, "f4") != 0 && strcmp(kind, "f8") != 0)
+    if (strcmp(code, "f2") != 0 && strcmp(code, "f4") != 0 && strcmp(code, "f8") != 0)
         return vf_fail(err, VF_ERR_INPUT, "an array of %s, not of float16, float32 or float64",
                        *a->type ? a->type : "records");
-    layout->value_bytes = (size_t)(kind[1] - '0');
+    layout->value_bytes = (size_t)(code[1] - '0');
     layout->big_endian = *a->type == '>';
     return VF_OK;
 }
@@ -147,5 +147,5 @@ vf_status vf_npy_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
     VF_TRY(take_shape(&a, layout, err));
     VF_TRY(take_type(&a, layout, err));
     layout->values = bytes + offset;
-    return vf_flow_layout_fill(layout, length - offset, err);
+    return vf_flow_layout_check_length(layout, length - offset, err);
 }

@@ -27,8 +27,8 @@ vf_status vf_pfm_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
 {
     char text[MAX_HEADER + 1] = "", *end;
     memcpy(text, bytes, MIN(length, MAX_HEADER));
-    layout->foreign = text[1] == VF_GREY_PFM_SIGNATURE[1];
-    if (layout->foreign)
+    layout->not_flow = text[1] == VF_GREY_PFM_SIGNATURE[1];
+    if (layout->not_flow)
         return vf_fail(err, VF_ERR_INPUT,
                        "a PFM of one channel, such as a disparity, and not flow");
     const long long width = strtoll(text + strlen(VF_PFM_SIGNATURE), &end, 10);
@@ -36,9 +36,9 @@ vf_status vf_pfm_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
     const double order = strtod(end, &end);
     if (!(order < 0 || order > 0) || !strspn(end, SPACES))
         return (size_t)(end - text) + strspn(end, " \t\r\n+-.") >= length
-                   ? vf_fail_cut_header(err)
+                   ? vf_fail_truncated_header(err)
                    : vf_fail(err, VF_ERR_INPUT, "a damaged PFM file: its header makes no sense");
-    VF_TRY(vf_flow_layout_resize(layout, width, height, err));
+    VF_TRY(vf_flow_layout_set_size(layout, width, height, err));
 
     const size_t start = (size_t)(end - text) + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1);
     layout->count = 1;
@@ -50,5 +50,5 @@ vf_status vf_pfm_inspect(const uint8_t *bytes, size_t length, vf_flow_layout *la
     layout->step.row = CHANNELS * (size_t)width;
     layout->step.pixel = CHANNELS;
     layout->step.part = 1;
-    return vf_flow_layout_fill(layout, length - start, err);
+    return vf_flow_layout_check_length(layout, length - start, err);
 }

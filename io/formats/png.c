@@ -35,12 +35,12 @@ static void start_deflater(deflater *d, png_structp png)
 /* ISA-L 2.30's main loop, if it is given a stream's first byte, hashes the stream's address, so
  * that about one file in ten thousand differs from run to run. A block this short never gets there.
  */
-enum { OPENING_BYTES = 8 };
+enum { PREFIX_BYTES = 8 };
 
-static void deflate_opening(struct isal_zstream *stream)
+static void deflate_prefix(struct isal_zstream *stream)
 {
-    const uint32_t rest = stream->avail_in - OPENING_BYTES;
-    stream->avail_in = OPENING_BYTES;
+    const uint32_t rest = stream->avail_in - PREFIX_BYTES;
+    stream->avail_in = PREFIX_BYTES;
     stream->flush = SYNC_FLUSH;
     isal_deflate(stream); /* any failure comes again with the rest */
     stream->flush = NO_FLUSH;
@@ -53,8 +53,8 @@ static void deflate_strip(deflater *d, uint8_t *strip, size_t bytes, bool last)
     struct isal_zstream *stream = &d->stream;
     stream->next_in = strip;
     stream->avail_in = (uint32_t)bytes;
-    if (stream->total_in == 0 && bytes > OPENING_BYTES)
-        deflate_opening(stream);
+    if (stream->total_in == 0 && bytes > PREFIX_BYTES)
+        deflate_prefix(stream);
     stream->end_of_stream = last;
     bool ended;
     do {
@@ -78,7 +78,7 @@ static void filter_up(uint8_t *restrict out, const uint8_t *row, const uint8_t *
         out[i] = (uint8_t)(row[i] - above[i]);
 }
 
-/* Never inlined, so that only those who deflate need its stack. */
+/* Never inlined, so that only callers that deflate need its large stack frame. */
 __attribute__((noinline)) static void write_pixels(png_structp png, const vf_png *picture,
                                                    size_t row_bytes)
 {

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdint.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are written as they lie");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "numbers are written in the host's byte order");
 
 /* Also compiles a function for AVX2, as plain x86-64 has poor shuffles for packing and
  * interleaving. ThreadSanitizer cannot run the code that chooses among the clones. */

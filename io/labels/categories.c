@@ -1,4 +1,4 @@
-/* Which of the labels' categories are taken. The sheet's map says of each whether a box has it. */
+/* Selects boxes by their category, and checks --category against the labels. */
 #include <libavutil/avstring.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,21 +9,21 @@
 
 enum { MOST_LISTED = 10 };
 
-static vf_status enter(vf_sheet *sheet, const char *name, bool is_used, vf_error *err)
+static vf_status add_category(vf_annotations *labels, const char *name, bool is_used, vf_error *err)
 {
-    if (!sheet->categories)
-        sheet->categories = json_object();
-    if (!is_used && json_object_get(sheet->categories, name))
+    if (!labels->categories)
+        labels->categories = json_object();
+    if (!is_used && json_object_get(labels->categories, name))
         return VF_OK;
-    return name && json_object_set_new_nocheck(sheet->categories, name, json_boolean(is_used)) == 0
+    return name && json_object_set_new_nocheck(labels->categories, name, json_boolean(is_used)) == 0
                ? VF_OK
                : vf_fail_memory(err);
 }
 
-vf_status vf_sheet_declare(vf_sheet *sheet, const char *category, vf_error *err)
+vf_status vf_category_declare(vf_annotations *labels, const char *category, vf_error *err)
 {
     char *name = vf_composed(category);
-    const vf_status status = enter(sheet, name, false, err);
+    const vf_status status = add_category(labels, name, false, err);
     free(name);
     return status;
 }
@@ -44,17 +44,18 @@ static bool is_listed(const char *list, const char *name)
     return false;
 }
 
-vf_status vf_sheet_select(vf_sheet *sheet, const char *category, bool *wanted, vf_error *err)
+vf_status vf_category_select(vf_annotations *labels, const char *category, bool *wanted,
+                             vf_error *err)
 {
     char *name = vf_composed(category);
-    const vf_status status = enter(sheet, name, true, err);
-    *wanted = status == VF_OK && (!sheet->category || is_listed(sheet->category, name));
+    const vf_status status = add_category(labels, name, true, err);
+    *wanted = status == VF_OK && (!labels->category || is_listed(labels->category, name));
     free(name);
     return status;
 }
 
-/* The first spelling of a name that has been met, or NULL without memory. A single letter keeps its
- * case, since letters may be the objects. */
+/* The spelling with which this name first appeared, or NULL without memory. A single letter keeps
+ * its case, since letters may be the objects. */
 static const char *first_spelling(json_t *spellings, const char *name, size_t length)
 {
     char *copy = strndup(name, length), *key = copy ? vf_case_folded(copy) : NULL;
@@ -63,34 +64,35 @@ static const char *first_spelling(json_t *spellings, const char *name, size_t le
         size_t end = strlen(key);
         while (end && strchr(". ", key[end - 1]))
             key[--end] = '\0';
-        const char *plain = end > 1 + (size_t)U8_COUNT_TRAIL_BYTES(*key) ? key : copy;
-        if (!json_object_get(spellings, plain))
-            json_object_set_new_nocheck(spellings, plain, json_string_nocheck(copy));
-        spelling = json_object_get(spellings, plain);
+        const char *folded = end > 1 + (size_t)U8_COUNT_TRAIL_BYTES(*key) ? key : copy;
+        if (!json_object_get(spellings, folded))
+            json_object_set_new_nocheck(spellings, folded, json_string_nocheck(copy));
+        spelling = json_object_get(spellings, folded);
     }
     free(copy);
     free(key);
     return json_string_value(spelling);
 }
 
-vf_status vf_sheet_select_typed(vf_sheet *sheet, const char *category, bool *wanted, vf_error *err)
+vf_status vf_category_select_loosely(vf_annotations *labels, const char *category, bool *wanted,
+                                     vf_error *err)
 {
-    if (!sheet->spellings) {
-        sheet->spellings = json_object();
-        for (const char *list = sheet->category; list; list = after_comma(list))
-            if (!first_spelling(sheet->spellings, list, strcspn(list, ",")))
+    if (!labels->spellings) {
+        labels->spellings = json_object();
+        for (const char *list = labels->category; list; list = after_comma(list))
+            if (!first_spelling(labels->spellings, list, strcspn(list, ",")))
                 return vf_fail_memory(err);
     }
-    const char *spelling = first_spelling(sheet->spellings, category, strlen(category));
-    return spelling ? vf_sheet_select(sheet, spelling, wanted, err) : vf_fail_memory(err);
+    const char *spelling = first_spelling(labels->spellings, category, strlen(category));
+    return spelling ? vf_category_select(labels, spelling, wanted, err) : vf_fail_memory(err);
 }
 
 /* Returns how many are in use, and gives the last of those. */
-static int list_used(const vf_sheet *sheet, char *list, size_t size, const char **last)
+static int list_used(const vf_annotations *labels, char *list, size_t size, const char **last)
 {
     int count = 0;
-    for (void *at = json_object_iter(sheet->categories); at;
-         at = json_object_iter_next(sheet->categories, at)) {
+    for (void *at = json_object_iter(labels->categories); at;
+         at = json_object_iter_next(labels->categories, at)) {
         if (!json_is_true(json_object_iter_value(at)))
             continue;
         *last = json_object_iter_key(at);
@@ -103,35 +105,35 @@ static int list_used(const vf_sheet *sheet, char *list, size_t size, const char 
 }
 
 /* The first name in the list that the labels do not know, or NULL. */
-static const char *first_unknown(const vf_sheet *sheet, const char *list)
+static const char *first_unknown(const vf_annotations *labels, const char *list)
 {
-    if (json_object_get(sheet->categories, list))
+    if (json_object_get(labels->categories, list))
         return NULL;
     for (; list; list = after_comma(list))
-        if (!json_object_getn(sheet->categories, list, strcspn(list, ",")))
+        if (!json_object_getn(labels->categories, list, strcspn(list, ",")))
             return list;
     return NULL;
 }
 
-vf_status vf_sheet_settle_category(vf_sheet *sheet, const char *name, vf_error *err)
+vf_status vf_categories_check(vf_annotations *labels, const char *name, vf_error *err)
 {
     char list[400] = "";
     const char *last = NULL;
-    const int used = list_used(sheet, list, sizeof list, &last);
+    const int used = list_used(labels, list, sizeof list, &last);
     if (!used) {
-        free(sheet->category);
-        sheet->category = NULL;
+        free(labels->category);
+        labels->category = NULL;
         return VF_OK;
     }
-    if (!sheet->category && used > 1)
+    if (!labels->category && used > 1)
         return vf_refuse(err, name, 0, "there are several categories; choose with --category: %s",
                          list);
-    if (!sheet->category)
-        return (sheet->category = strdup(last)) ? VF_OK : vf_fail_memory(err);
-    const char *unknown = first_unknown(sheet, sheet->category);
-    if (unknown || !sheet->box_count)
+    if (!labels->category)
+        return (labels->category = strdup(last)) ? VF_OK : vf_fail_memory(err);
+    const char *unknown = first_unknown(labels, labels->category);
+    if (unknown || !labels->box_count)
         return vf_refuse(err, name, 0, "no box has the category '%.*s'; the categories are: %s",
                          unknown ? (int)strcspn(unknown, ",") : -1,
-                         unknown ? unknown : sheet->category, list);
+                         unknown ? unknown : labels->category, list);
     return VF_OK;
 }

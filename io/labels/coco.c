@@ -6,9 +6,9 @@
 #include "io/labels/annotations.h"
 
 typedef struct {
-    vf_sheet *sheet;
+    vf_annotations *labels;
     json_t *categories; /* names, by id */
-    json_t *images;     /* indices in the sheet, by id */
+    json_t *images;     /* indices in labels->images, by id */
     vf_error *err;
 } coco;
 
@@ -17,14 +17,15 @@ typedef struct {
 } id_text;
 
 /* Tools write an id as a number or as a string. NULL if it is neither. */
-static const char *id_of(const json_t *item, const char *key, id_text *room)
+static const char *id_of(const json_t *item, const char *key, id_text *buffer)
 {
     const json_t *id = json_object_get(item, key);
     if (json_is_integer(id))
-        snprintf(room->text, sizeof room->text, "%" JSON_INTEGER_FORMAT, json_integer_value(id));
+        snprintf(buffer->text, sizeof buffer->text, "%" JSON_INTEGER_FORMAT,
+                 json_integer_value(id));
     else if (json_is_real(id))
-        snprintf(room->text, sizeof room->text, "%.17g", json_real_value(id));
-    return json_is_number(id) ? room->text : json_string_value(id);
+        snprintf(buffer->text, sizeof buffer->text, "%.17g", json_real_value(id));
+    return json_is_number(id) ? buffer->text : json_string_value(id);
 }
 
 /* What is converted from XML often has its numbers as strings. NaN if it is neither. */
@@ -47,43 +48,43 @@ static bool read_box(const json_t *list, double box[4])
     return json_array_size(list) == 4;
 }
 
-static vf_status lacks(const coco *c, vf_spot spot, const char *key)
+static vf_status refuse_key(const coco *c, vf_source_location where, const char *key)
 {
-    return vf_sheet_refuse(c->sheet, spot, c->err, "\"%s\" is missing or of the wrong type", key);
+    return vf_refuse_at(c->labels, where, c->err, "\"%s\" is missing or of the wrong type", key);
 }
 
 /* Takes over the value. */
-static vf_status enter(const coco *c, json_t *by_id, const json_t *item, vf_spot spot,
-                       json_t *value)
+static vf_status add_by_id(const coco *c, json_t *by_id, const json_t *item,
+                           vf_source_location where, json_t *value)
 {
-    id_text room;
-    const char *id = id_of(item, "id", &room);
+    id_text buffer;
+    const char *id = id_of(item, "id", &buffer);
     if (id && !json_object_get(by_id, id))
         return json_object_set_new(by_id, id, value) == 0 ? VF_OK : vf_fail_memory(c->err);
     json_decref(value);
-    return id ? vf_sheet_refuse(c->sheet, spot, c->err, "the id %.40s is used twice", id)
-              : lacks(c, spot, "id");
+    return id ? vf_refuse_at(c->labels, where, c->err, "the id %.40s is used twice", id)
+              : refuse_key(c, where, "id");
 }
 
 static vf_status look_up(const coco *c, const json_t *by_id, const json_t *item, const char *key,
-                         vf_spot spot, const json_t **value)
+                         vf_source_location where, const json_t **value)
 {
-    id_text room;
-    const char *id = id_of(item, key, &room);
+    id_text buffer;
+    const char *id = id_of(item, key, &buffer);
     if (!id)
-        return lacks(c, spot, key);
+        return refuse_key(c, where, key);
     *value = json_object_get(by_id, id);
     return *value ? VF_OK
-                  : vf_sheet_refuse(c->sheet, spot, c->err, "the %s %.40s is unknown", key, id);
+                  : vf_refuse_at(c->labels, where, c->err, "the %s %.40s is unknown", key, id);
 }
 
-static vf_status take_category(coco *c, const json_t *item, vf_spot spot)
+static vf_status take_category(coco *c, const json_t *item, vf_source_location where)
 {
     json_t *name = json_object_get(item, "name");
     if (!json_is_string(name))
-        return lacks(c, spot, "name");
-    VF_TRY(vf_sheet_declare(c->sheet, json_string_value(name), c->err));
-    return enter(c, c->categories, item, spot, json_incref(name));
+        return refuse_key(c, where, "name");
+    VF_TRY(vf_category_declare(c->labels, json_string_value(name), c->err));
+    return add_by_id(c, c->categories, item, where, json_incref(name));
 }
 
 static int side_of(const json_t *item, const char *key)
@@ -91,22 +92,23 @@ static int side_of(const json_t *item, const char *key)
     return (int)fmin(fmax(number_of(json_object_get(item, key)), 0), INT32_MAX);
 }
 
-static vf_status take_image(coco *c, const json_t *item, vf_spot spot)
+static vf_status take_image(coco *c, const json_t *item, vf_source_location where)
 {
     const char *name = NULL;
     for (const char *const *key = (const char *[]){ "file_name", "path", "coco_url", NULL };
          *key && !name; key++)
         name = json_string_value(json_object_get(item, *key));
     if (!name)
-        return lacks(c, spot, "file_name");
+        return refuse_key(c, where, "file_name");
     int index;
-    VF_TRY(vf_sheet_mention(c->sheet, name, spot, &index, c->err));
-    c->sheet->images[index].stated = (vf_size){ side_of(item, "width"), side_of(item, "height") };
-    return enter(c, c->images, item, spot, json_integer(index));
+    VF_TRY(vf_annotations_add_image(c->labels, name, where, &index, c->err));
+    c->labels->images[index].stated = (vf_size){ side_of(item, "width"), side_of(item, "height") };
+    return add_by_id(c, c->images, item, where, json_integer(index));
 }
 
-/* Some tools give an object only its outline: a list of polygons, each x, y, x, y and so on. */
-static bool read_outline(const json_t *polygons, double box[4])
+/* Some tools give an object only its segmentation: a list of polygons, each x, y, x, y and so on.
+ */
+static bool read_polygons(const json_t *polygons, double box[4])
 {
     double least[] = { INFINITY, INFINITY }, most[] = { -INFINITY, -INFINITY };
     for (size_t p = 0; p < json_array_size(polygons); p++) {
@@ -128,39 +130,39 @@ static bool is_set(const json_t *item, const char *key)
     return json_is_true(flag) || number_of(flag) > 0;
 }
 
-static vf_status take_annotation(coco *c, const json_t *item, vf_spot spot)
+static vf_status take_annotation(coco *c, const json_t *item, vf_source_location where)
 {
     const json_t *category = NULL, *image = NULL, *bbox = json_object_get(item, "bbox");
     bool wanted;
-    VF_TRY(look_up(c, c->categories, item, "category_id", spot, &category));
-    VF_TRY(vf_sheet_select(c->sheet, json_string_value(category), &wanted, c->err));
+    VF_TRY(look_up(c, c->categories, item, "category_id", where, &category));
+    VF_TRY(vf_category_select(c->labels, json_string_value(category), &wanted, c->err));
     if (!wanted)
         return VF_OK;
-    VF_TRY(look_up(c, c->images, item, "image_id", spot, &image));
+    VF_TRY(look_up(c, c->images, item, "image_id", where, &image));
     const bool is_crowd = is_set(item, "iscrowd") || is_set(item, "ignore");
     double box[4];
     if (json_array_size(bbox) ? !read_box(bbox, box)
-                              : !read_outline(json_object_get(item, "segmentation"), box))
+                              : !read_polygons(json_object_get(item, "segmentation"), box))
         return is_crowd ? VF_OK
-                        : vf_sheet_refuse(c->sheet, spot, c->err,
-                                          "\"bbox\" must be a list of four numbers");
-    /* Boxes that were derived from outlines include slivers. */
+                        : vf_refuse_at(c->labels, where, c->err,
+                                       "\"bbox\" must be a list of four numbers");
+    /* Boxes that were derived from polygons include slivers. */
     const double least_side = fmin(box[2], box[3]);
     if (least_side >= 0 && least_side < 1)
         return VF_OK;
-    return vf_sheet_add_box(c->sheet, (int)json_integer_value(image), box,
-                            is_crowd ? VF_BOX_CROWD : 0, spot, c->err);
+    return vf_annotations_add_box(c->labels, (int)json_integer_value(image), box,
+                                  is_crowd ? VF_BOX_CROWD : 0, where, c->err);
 }
 
 static vf_status take_each(coco *c, const json_t *root, const char *list,
-                           vf_status (*take)(coco *c, const json_t *item, vf_spot spot))
+                           vf_status (*take)(coco *c, const json_t *item, vf_source_location where))
 {
     const json_t *items = json_object_get(root, list);
     if (!json_is_array(items))
-        return vf_refuse(c->err, c->sheet->name, 0,
+        return vf_refuse(c->err, c->labels->name, 0,
                          "not COCO annotations: the list \"%s\" is missing", list);
     for (size_t i = 0; i < json_array_size(items); i++)
-        VF_TRY(take(c, json_array_get(items, i), (vf_spot){ list, (int)i }));
+        VF_TRY(take(c, json_array_get(items, i), (vf_source_location){ list, (int)i }));
     return VF_OK;
 }
 
@@ -171,7 +173,7 @@ static vf_status take_all(coco *c, const json_t *root)
     return take_each(c, root, "annotations", take_annotation);
 }
 
-vf_status vf_sheet_coco(vf_document document, vf_sheet *sheet, vf_error *err)
+vf_status vf_read_coco_labels(vf_document document, vf_annotations *labels, vf_error *err)
 {
     json_error_t error;
     json_t *root = json_loadb(document.text, document.size, 0, &error);
@@ -180,7 +182,7 @@ vf_status vf_sheet_coco(vf_document document, vf_sheet *sheet, vf_error *err)
                    ? vf_refuse(err, document.name, error.line, "the file is cut short")
                    : vf_refuse(err, document.name, vf_max(error.line, 0),
                                "invalid JSON at column %d: %s", error.column, error.text);
-    coco c = { sheet, .categories = json_object(), .images = json_object(), .err = err };
+    coco c = { labels, .categories = json_object(), .images = json_object(), .err = err };
     const vf_status status = take_all(&c, root);
     json_decref(c.categories);
     json_decref(c.images);

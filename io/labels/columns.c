@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Names are in lower case and without separators. Of two that a header has, the earlier counts. */
+/* Column names, in lower case and without separators. Of two that a header has, the earlier counts.
+ */
 static const char *const IMAGE_NAMES[] = { "image",     "filename", "imagename", "imagepath",
                                            "imagefile", "filepath", "file",      "path",
                                            "img",       "imgname",  "imgpath",   "imageid",

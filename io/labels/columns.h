@@ -29,7 +29,7 @@ typedef struct {
 /* Adds a cell to a header, which starts as an empty object. False without memory. */
 bool vf_header_add(json_t *header, const char *cell, size_t length, int position);
 
-/* The reading that comes nearest to having all the required columns. */
+/* The interpretation of the header that comes nearest to having all the required columns. */
 vf_columns vf_columns_of(const json_t *header);
 
 #endif

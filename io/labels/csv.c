@@ -15,52 +15,52 @@ typedef struct {
     int line;
     int cells, filled;
     int width; /* up to the last cell that is filled */
-} row;
+} row_shape;
 
 typedef struct {
-    vf_sheet *sheet;
+    vf_annotations *labels;
     char separator;
     int line;
-    row header, row; /* the header is all zero until it has been found */
-    json_t *names;   /* of the row, until then */
+    row_shape header, row; /* the header is all zero until it has been found */
+    json_t *names;         /* the current row's cells, until the header is found */
     vf_columns columns;
-    /* Of the row, with room for one byte more than a name may have. */
+    /* The current row's values, with room for one byte more than a name may have. */
     char values[VF_COLUMNS][PATH_MAX + 1];
-    bool odd_mark_is_decimal;
-    int most_named; /* by a row before the header */
+    bool other_mark_is_decimal;
+    int most_named; /* required columns that the header, or the row taken for it, names */
     vf_status status;
     vf_error *err;
 } table;
 
 /* Numbers. */
 
-/* A decimal comma goes with semicolons and a point with the rest, but people use either. The odd
- * one may also group thousands. */
+/* A decimal comma goes with semicolons and a point with the rest, but people use either. The
+ * unexpected mark may also be a thousands separator. */
 static bool is_ambiguous(table *t, const char *text)
 {
     const char *mark = strchr(text, t->separator == ';' ? '.' : ',');
-    if (!mark || t->odd_mark_is_decimal)
+    if (!mark || t->other_mark_is_decimal)
         return false;
     const long thousands = strtol(text, NULL, 10);
-    t->odd_mark_is_decimal =
+    t->other_mark_is_decimal =
         thousands < 1 || thousands > VF_MAX_SIDE / 1000 || strlen(mark + 1) != 3;
-    return !t->odd_mark_is_decimal;
+    return !t->other_mark_is_decimal;
 }
 
 static vf_status read_number(table *t, int column, double *number)
 {
     const char *text = t->values[column];
-    char plain[64], *end;
-    snprintf(plain, sizeof plain, "%.63s", text);
-    char *comma = strchr(plain, ',');
+    char copy[64], *end;
+    snprintf(copy, sizeof copy, "%.63s", text);
+    char *comma = strchr(copy, ',');
     if (comma)
         *comma = '.';
-    *number = strtod(plain, &end);
-    if (!*text || text[end - plain] || text[strspn(text, "0123456789+-.,eE")])
-        return vf_refuse(t->err, t->sheet->name, t->row.line, "%s: expected a number, got '%.40s'",
+    *number = strtod(copy, &end);
+    if (!*text || text[end - copy] || text[strspn(text, "0123456789+-.,eE")])
+        return vf_refuse(t->err, t->labels->name, t->row.line, "%s: expected a number, got '%.40s'",
                          t->columns.names[column], text);
     if (is_ambiguous(t, text))
-        return vf_refuse(t->err, t->sheet->name, t->row.line,
+        return vf_refuse(t->err, t->labels->name, t->row.line,
                          "%s: '%s' may be %g or %g; save numbers without thousands separators",
                          t->columns.names[column], text, *number, *number * 1000);
     return VF_OK;
@@ -99,7 +99,7 @@ static unsigned flags_of(const table *t, const double box[4])
 }
 
 /* The columns width and height may instead repeat the box's, give or take a pixel. */
-static void note_image_size(const table *t, const double box[4], vf_sheet_image *image)
+static void note_image_size(const table *t, const double box[4], vf_annotated_image *image)
 {
     const double width = strtod(t->values[VF_COLUMN_IMAGE_WIDTH], NULL);
     const double height = strtod(t->values[VF_COLUMN_IMAGE_HEIGHT], NULL);
@@ -110,22 +110,23 @@ static void note_image_size(const table *t, const double box[4], vf_sheet_image 
 
 static vf_status take_labels(table *t)
 {
-    const vf_spot spot = { .number = t->row.line };
+    const vf_source_location where = { .number = t->row.line };
     if (t->row.width > t->header.cells)
-        return vf_sheet_refuse(t->sheet, spot, t->err, "the row has %d cells, and the header %d",
-                               t->row.width, t->header.cells);
+        return vf_refuse_at(t->labels, where, t->err, "the row has %d cells, and the header %d",
+                            t->row.width, t->header.cells);
     int index;
-    VF_TRY(vf_sheet_mention(t->sheet, t->values[VF_COLUMN_IMAGE], spot, &index, t->err));
+    VF_TRY(vf_annotations_add_image(t->labels, t->values[VF_COLUMN_IMAGE], where, &index, t->err));
     if (!has_box(t))
         return VF_OK;
     double box[4];
     VF_TRY(read_box(t, box));
-    note_image_size(t, box, &t->sheet->images[index]);
+    note_image_size(t, box, &t->labels->images[index]);
     const char *class = t->values[VF_COLUMN_CLASS];
     bool wanted = true;
     if (t->columns.positions[VF_COLUMN_CLASS])
-        VF_TRY(vf_sheet_select_typed(t->sheet, *class ? class : "object", &wanted, t->err));
-    return wanted ? vf_sheet_add_box(t->sheet, index, box, flags_of(t, box), spot, t->err) : VF_OK;
+        VF_TRY(vf_category_select_loosely(t->labels, *class ? class : "object", &wanted, t->err));
+    return wanted ? vf_annotations_add_box(t->labels, index, box, flags_of(t, box), where, t->err)
+                  : VF_OK;
 }
 
 /* Rows that are too narrow to be labels may come first, as a title does. */
@@ -142,10 +143,10 @@ static vf_status seek_header(table *t)
         return VF_OK;
     t->most_named = named;
     if (missing)
-        return vf_refuse(t->err, t->sheet->name, t->row.line, EXPECTED_HEADER ", but %s is missing",
-                         missing);
+        return vf_refuse(t->err, t->labels->name, t->row.line,
+                         EXPECTED_HEADER ", but %s is missing", missing);
     if (columns.named_twice)
-        return vf_refuse(t->err, t->sheet->name, t->row.line, "two columns are named %s",
+        return vf_refuse(t->err, t->labels->name, t->row.line, "two columns are named %s",
                          columns.named_twice);
     t->header = t->row;
     t->columns = columns;
@@ -158,7 +159,7 @@ static void on_row(int terminator, void *context)
     table *t = context;
     if (t->status == VF_OK && t->row.filled)
         t->status = t->header.cells ? take_labels(t) : seek_header(t);
-    t->row = (row){ .line = t->line + 1 };
+    t->row = (row_shape){ .line = t->line + 1 };
     json_object_clear(t->names);
     for (int column = 0; column < VF_COLUMNS; column++)
         *t->values[column] = '\0';
@@ -227,15 +228,16 @@ static vf_status read_table(table *t, vf_document document)
     return status;
 }
 
-/* The separator is the one that gives a header. If none does, the nearest explains why. */
-vf_status vf_sheet_csv(vf_document document, vf_sheet *sheet, vf_error *err)
+/* The separator is the one that gives a header. If none does, the error is that of the one that
+ * came nearest. */
+vf_status vf_read_csv_labels(vf_document document, vf_annotations *labels, vf_error *err)
 {
     vf_status status = VF_OK;
     int most_named = -1;
     for (const char *separator = ",;\t"; *separator && most_named < VF_REQUIRED_COLUMNS;
          separator++) {
         vf_error why = { 0 };
-        table t = { .sheet = sheet, .separator = *separator, .row.line = 1, .err = &why };
+        table t = { .labels = labels, .separator = *separator, .row.line = 1, .err = &why };
         const vf_status result = read_table(&t, document);
         if (t.most_named > most_named) {
             most_named = t.most_named;

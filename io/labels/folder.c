@@ -6,33 +6,35 @@
 #include "io/path.h"
 
 /* A job with inputs is a folder of images. The others are videos, or could not be read. */
-static vf_status take_job(vf_sheet *sheet, const vf_listed_job *job, vf_error *err)
+static vf_status take_job(vf_annotations *labels, const vf_listed_job *job, vf_error *err)
 {
     if (job->error && vf_media_by_name(job->name) != VF_MEDIA_VIDEO)
         return vf_refuse(err, job->name, 0, "%s", job->error);
     int index;
     for (int i = 0; i < job->input_count; i++)
-        VF_TRY(vf_sheet_mention(sheet, job->inputs[i], (vf_spot){ 0 }, &index, err));
+        VF_TRY(vf_annotations_add_image(labels, job->inputs[i], (vf_source_location){ 0 }, &index,
+                                        err));
     return VF_OK;
 }
 
 static int compare_names(const void *a, const void *b)
 {
-    return vf_natural_order(((const vf_sheet_image *)a)->name, ((const vf_sheet_image *)b)->name);
+    return vf_natural_order(((const vf_annotated_image *)a)->name,
+                            ((const vf_annotated_image *)b)->name);
 }
 
-vf_status vf_sheet_folder(const char *folder, vf_sheet *sheet, vf_error *err)
+vf_status vf_read_image_folder(const char *folder, vf_annotations *labels, vf_error *err)
 {
-    static const char nowhere[] = "";
-    vf_found found = { 0 };
+    static const char empty[] = "";
+    vf_listing_builder builder = { 0 };
     vf_status status =
-        vf_search_directory(&found, folder, (vf_folder_spec){ nowhere, nowhere, 0 }, err);
-    for (int i = 0; status == VF_OK && i < found.count; i++)
-        status = take_job(sheet, &found.jobs[i].job, err);
-    vf_found_free(&found);
+        vf_search_directory(&builder, folder, (vf_folder_spec){ empty, empty, 0 }, err);
+    for (int i = 0; status == VF_OK && i < builder.count; i++)
+        status = take_job(labels, &builder.jobs[i].job, err);
+    vf_builder_free(&builder);
     VF_TRY(status);
-    if (!sheet->count)
+    if (!labels->count)
         return vf_refuse(err, folder, 0, "the folder holds no images");
-    qsort(sheet->images, (size_t)sheet->count, sizeof *sheet->images, compare_names);
+    qsort(labels->images, (size_t)labels->count, sizeof *labels->images, compare_names);
     return VF_OK;
 }

@@ -3,16 +3,9 @@
 #define VF_IO_LABELS_LABELS_H
 
 #include "core/train/images.h"
+#include "io/labels/read.h"
 
-/* A member that does not apply to the kind of labels is passed over. */
-typedef struct {
-    const char *path;     /* a CSV or COCO file, or a folder of YOLO labels or crops */
-    const char *images;   /* where the labelled images are; NULL for the labels' own folder */
-    const char *category; /* a list with commas; may be NULL if the labels have only one */
-    vf_size box;          /* the object in the centre of each crop; 0x0 for the whole crop */
-} vf_labels_request;
-
-/* These give at least one image, and have seen the size of each, or else leave *images NULL. They
+/* These give at least one image, and have read the size of each, or else leave *images NULL. They
  * fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to blame. */
 
 /* Also gives at least one box. */
@@ -20,7 +13,7 @@ vf_status vf_labels_open(const vf_labels_request *request, vf_images **images, v
 /* All the images in a folder and below it, without boxes. */
 vf_status vf_negatives_open(const char *folder, vf_images **images, vf_error *err);
 
-/* The categories that were taken; NULL for labels without any. */
+/* The selected categories; NULL for labels without any. */
 const char *vf_labels_category(const vf_images *images);
 bool vf_labels_are_crops(const vf_images *images);
 /* The file of an image. */

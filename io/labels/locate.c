@@ -10,7 +10,7 @@
 
 /* The images below a folder. Each map gives a list of their indices for a case-folded path. */
 typedef struct {
-    vf_sheet files;
+    vf_annotations files;
     json_t *whole; /* from the folder, and from its images/ */
     json_t *ends;  /* every ending that starts at a slash, with and without the extension */
     json_t *taken; /* the names of the label file, by the path that each has been given */
@@ -53,12 +53,12 @@ static bool add_file(file_index *index, const char *folder, int file)
     return added;
 }
 
-/* What cannot be read there holds no match. */
+/* A folder that cannot be read gives an empty index. */
 static vf_status make_index(file_index *index, const char *folder, vf_error *err)
 {
     index->whole = json_object();
     index->ends = json_object();
-    if (vf_sheet_folder(folder, &index->files, err) == VF_ERR_MEMORY)
+    if (vf_read_image_folder(folder, &index->files, err) == VF_ERR_MEMORY)
         return VF_ERR_MEMORY;
     for (int file = 0; file < index->files.count; file++)
         if (!add_file(index, folder, file))
@@ -82,8 +82,8 @@ static const char *path_of(const file_index *index, const json_t *files, size_t 
 }
 
 /* Leaves *path alone if nothing matches. */
-static vf_status search(const vf_sheet *sheet, const vf_sheet_image *image, const file_index *index,
-                        const char **path, vf_error *err)
+static vf_status search(const vf_annotations *labels, const vf_annotated_image *image,
+                        const file_index *index, const char **path, vf_error *err)
 {
     char *key = vf_case_folded(image->name);
     if (!key)
@@ -91,15 +91,15 @@ static vf_status search(const vf_sheet *sheet, const vf_sheet_image *image, cons
     const json_t *files = matches_of(index, key);
     free(key);
     if (json_array_size(files) > 1)
-        return vf_sheet_refuse(sheet, image->spot, err,
-                               "%s may be %s or %s; give its folder with --images", image->name,
-                               path_of(index, files, 0), path_of(index, files, 1));
+        return vf_refuse_at(labels, image->where, err,
+                            "%s may be %s or %s; give its folder with --images", image->name,
+                            path_of(index, files, 0), path_of(index, files, 1));
     if (files)
         *path = path_of(index, files, 0);
     return VF_OK;
 }
 
-static vf_status locate(const vf_sheet *sheet, vf_sheet_image *image, const char *folder,
+static vf_status locate(const vf_annotations *labels, vf_annotated_image *image, const char *folder,
                         const char *searched, file_index *index, vf_error *err)
 {
     const vf_path given = vf_path_in(*image->name == '/' ? "" : folder, image->name);
@@ -107,13 +107,13 @@ static vf_status locate(const vf_sheet *sheet, vf_sheet_image *image, const char
     if (access(path, F_OK) != 0) {
         if (!index->whole)
             VF_TRY(make_index(index, searched, err));
-        VF_TRY(search(sheet, image, index, &path, err));
+        VF_TRY(search(labels, image, index, &path, err));
     }
     const char *key = path + (av_strstart(path, "./", NULL) ? 2 : 0);
     const char *other = json_string_value(json_object_get(index->taken, key));
     if (other)
-        return vf_sheet_refuse(sheet, image->spot, err, "%s and %s would both be %s", other,
-                               image->name, path);
+        return vf_refuse_at(labels, image->where, err, "%s and %s would both be %s", other,
+                            image->name, path);
     const int failed =
         json_object_set_new_nocheck(index->taken, key, json_string_nocheck(image->name));
     free(image->name);
@@ -121,13 +121,15 @@ static vf_status locate(const vf_sheet *sheet, vf_sheet_image *image, const char
     return image->name && !failed ? VF_OK : vf_fail_memory(err);
 }
 
-vf_status vf_locate_images(vf_sheet *sheet, const char *folder, const char *searched, vf_error *err)
+vf_status vf_locate_images(vf_annotations *labels, const char *folder, const char *searched,
+                           vf_error *err)
 {
     file_index index = { .taken = json_object() };
     vf_status status = VF_OK;
-    for (int i = 0; i < sheet->count && status == VF_OK; i++)
-        status = locate(sheet, &sheet->images[i], folder, *searched ? searched : ".", &index, err);
-    vf_sheet_free(&index.files);
+    for (int i = 0; i < labels->count && status == VF_OK; i++)
+        status =
+            locate(labels, &labels->images[i], folder, *searched ? searched : ".", &index, err);
+    vf_annotations_free(&index.files);
     json_decref(index.whole);
     json_decref(index.ends);
     json_decref(index.taken);

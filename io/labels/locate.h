@@ -8,7 +8,7 @@
  * `searched` whose path ends as the name does, or with whose path the name ends, whatever the case
  * and the Unicode form. Fails if there are several. A name that matches none stays as it was given,
  * for opening to fail. */
-vf_status vf_locate_images(vf_sheet *sheet, const char *folder, const char *searched,
+vf_status vf_locate_images(vf_annotations *labels, const char *folder, const char *searched,
                            vf_error *err);
 
 #endif

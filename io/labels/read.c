@@ -13,31 +13,33 @@ enum { MAX_MEBIBYTES = 512 };
 
 /* Label files. */
 
-static vf_status parse_file(const char *path, const char *category, vf_sheet *sheet, vf_error *err)
+static vf_status parse_file(const char *path, const char *category, vf_annotations *labels,
+                            vf_error *err)
 {
     vf_document document;
     vf_status status = vf_document_load(path, MAX_MEBIBYTES, &document, err);
     if (status == VF_OK)
-        status = vf_sheet_parse(document, category, sheet, err);
+        status = vf_annotations_parse(document, category, labels, err);
     vf_document_free(&document);
     return status;
 }
 
 /* COCO's and CVAT's files lie in annotations/, beside the folders of the images. */
-static vf_status read_file(const vf_labels_request *request, vf_sheet *sheet, vf_error *err)
+static vf_status read_file(const vf_labels_request *request, vf_annotations *labels, vf_error *err)
 {
     const char *path = request->path;
-    VF_TRY(parse_file(path, request->category, sheet, err));
+    VF_TRY(parse_file(path, request->category, labels, err));
     if (request->images)
-        return vf_locate_images(sheet, request->images, request->images, err);
+        return vf_locate_images(labels, request->images, request->images, err);
     vf_path folder, searched;
-    const int length = (int)(vf_path_last(path) - path), apart = strlen("annotations/");
+    const int length = (int)(vf_path_last(path) - path), suffix = strlen("annotations/");
     snprintf(folder.text, sizeof folder.text, "%.*s", length, path);
-    const bool lies_apart = length >= apart &&
-                            av_stristart(path + length - apart, "annotations/", NULL) &&
-                            (length == apart || path[length - apart - 1] == '/');
-    snprintf(searched.text, sizeof searched.text, "%.*s", length - (lies_apart ? apart : 0), path);
-    return vf_locate_images(sheet, folder.text, searched.text, err);
+    const bool in_annotations = length >= suffix &&
+                                av_stristart(path + length - suffix, "annotations/", NULL) &&
+                                (length == suffix || path[length - suffix - 1] == '/');
+    snprintf(searched.text, sizeof searched.text, "%.*s", length - (in_annotations ? suffix : 0),
+             path);
+    return vf_locate_images(labels, folder.text, searched.text, err);
 }
 
 /* Folders. */
@@ -70,19 +72,20 @@ static vf_status refuse_other_sidecars(const char *image, vf_error *err)
 
 static bool is_label_file(const char *path)
 {
-    vf_sheet sheet = { 0 };
+    vf_annotations labels = { 0 };
     if (av_match_name(vf_path_extension(path), ".csv,.json"))
-        (void)!parse_file(path, NULL, &sheet, &(vf_error){ 0 });
-    const bool has_boxes = sheet.box_count > 0;
-    vf_sheet_free(&sheet);
+        (void)!parse_file(path, NULL, &labels, &(vf_error){ 0 });
+    const bool has_boxes = labels.box_count > 0;
+    vf_annotations_free(&labels);
     return has_boxes;
 }
 
-/* Whole scenes would otherwise be learnt as the objects. */
-static vf_status refuse_labelled_scenes(const char *folder, const vf_sheet *sheet, vf_error *err)
+/* Refuses a folder of crops that has labels, since whole scenes would be learnt as the objects. */
+static vf_status refuse_labelled_scenes(const char *folder, const vf_annotations *labels,
+                                        vf_error *err)
 {
-    for (int i = 0; i < sheet->count; i++)
-        VF_TRY(refuse_other_sidecars(sheet->images[i].name, err));
+    for (int i = 0; i < labels->count; i++)
+        VF_TRY(refuse_other_sidecars(labels->images[i].name, err));
     DIR *directory = opendir(folder);
     vf_status status = VF_OK;
     for (const struct dirent *entry;
@@ -99,32 +102,32 @@ static vf_status refuse_labelled_scenes(const char *folder, const vf_sheet *shee
 }
 
 /* A folder without images may hold the YOLO files for those in another. */
-static vf_status read_folder(const vf_labels_request *request, vf_sheet *sheet, bool *are_crops,
-                             vf_error *err)
+static vf_status read_folder(const vf_labels_request *request, vf_annotations *labels,
+                             bool *are_crops, vf_error *err)
 {
     const char *path = request->path, *images = path;
     const vf_path parallel = vf_replace_folder(path, "labels", "images");
-    VF_TRY(vf_sheet_begin(sheet, NULL, request->category, err));
-    vf_status status = vf_sheet_folder(path, sheet, err);
-    if (status == VF_ERR_INPUT && !sheet->count &&
+    VF_TRY(vf_annotations_init(labels, NULL, request->category, err));
+    vf_status status = vf_read_image_folder(path, labels, err);
+    if (status == VF_ERR_INPUT && !labels->count &&
         (request->images || vf_is_directory(parallel.text))) {
         images = request->images ? request->images : parallel.text;
-        status = vf_sheet_folder(images, sheet, err);
+        status = vf_read_image_folder(images, labels, err);
     }
     VF_TRY(status);
     bool is_yolo;
-    VF_TRY(vf_sheet_yolo(sheet, images, images == path ? NULL : path, &is_yolo, err));
-    VF_TRY(vf_sheet_settle_category(sheet, path, err));
+    VF_TRY(vf_read_yolo_labels(labels, images, images == path ? NULL : path, &is_yolo, err));
+    VF_TRY(vf_categories_check(labels, path, err));
     if (!is_yolo && images != path)
         return vf_refuse(err, path, 0,
                          "the folder holds no images, nor YOLO labels for those in %s", images);
     *are_crops = !is_yolo;
-    return is_yolo || request->box.width ? VF_OK : refuse_labelled_scenes(path, sheet, err);
+    return is_yolo || request->box.width ? VF_OK : refuse_labelled_scenes(path, labels, err);
 }
 
-vf_status vf_labels_read(const vf_labels_request *request, vf_sheet *sheet, bool *are_crops,
+vf_status vf_labels_read(const vf_labels_request *request, vf_annotations *labels, bool *are_crops,
                          vf_error *err)
 {
-    return vf_is_directory(request->path) ? read_folder(request, sheet, are_crops, err)
-                                          : read_file(request, sheet, err);
+    return vf_is_directory(request->path) ? read_folder(request, labels, are_crops, err)
+                                          : read_file(request, labels, err);
 }

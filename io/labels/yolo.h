@@ -9,13 +9,14 @@
 /* The path with its last folder called `from` replaced by `to`; "" if it has none. */
 vf_path vf_replace_folder(const char *path, const char *from, const char *to);
 
-/* Labels the images that the sheet has listed below `images`, and says whether any has a file. That
- * lies at the same place below `labels`; if that is NULL, beside the image or in labels/. */
-vf_status vf_sheet_yolo(vf_sheet *sheet, const char *images, const char *labels, bool *found,
-                        vf_error *err);
+/* Adds the boxes of the listed images, which lie below `images`, and says whether any has a label
+ * file. That file has the same path below `label_folder`; if that is NULL, beside the image or in
+ * labels/. */
+vf_status vf_read_yolo_labels(vf_annotations *labels, const char *images, const char *label_folder,
+                              bool *found, vf_error *err);
 
 /* Takes the file of one image. Its text has a NUL after it. */
-vf_status vf_yolo_parse(vf_document document, const vf_yolo_classes *classes, vf_sheet *sheet,
-                        int image, vf_error *err);
+vf_status vf_yolo_parse(vf_document document, const vf_yolo_classes *classes,
+                        vf_annotations *labels, int image, vf_error *err);
 
 #endif

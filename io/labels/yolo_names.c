@@ -48,10 +48,10 @@ static void take_settings(const vf_node *root, vf_yolo_classes *classes)
 static vf_status read_yaml(vf_document document, vf_yolo_classes *classes, vf_error *err)
 {
     vf_parse_tree yaml;
-    const vf_status status = vf_outline_parse(document, &yaml, err);
+    const vf_status status = vf_parse_tree_read(document, &yaml, err);
     if (status == VF_OK && yaml.count)
         take_settings(yaml.nodes, classes);
-    vf_outline_free(&yaml);
+    vf_parse_tree_free(&yaml);
     return status;
 }
 

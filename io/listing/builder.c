@@ -12,19 +12,19 @@ typedef struct {
     dev_t device;
     ino_t directory;
     const char *entry;
-} identity;
+} entry_id;
 
-void *vf_found_keep(vf_found *found, void *memory)
+void *vf_builder_own(vf_listing_builder *builder, void *memory)
 {
-    if (memory && VF_APPEND(found->kept, found->kept_count, memory))
+    if (memory && VF_APPEND(builder->owned, builder->owned_count, memory))
         return memory;
     free(memory);
     return NULL;
 }
 
-static int compare_identities(const void *first, const void *second)
+static int compare_ids(const void *first, const void *second)
 {
-    const identity *a = first, *b = second;
+    const entry_id *a = first, *b = second;
     if (a->directory != b->directory)
         return a->directory < b->directory ? -1 : 1;
     if (a->device != b->device)
@@ -32,46 +32,47 @@ static int compare_identities(const void *first, const void *second)
     return strcmp(a->entry, b->entry);
 }
 
-vf_status vf_found_meet(vf_found *found, const struct stat *directory, const char *entry,
-                        bool *is_new, vf_error *err)
+vf_status vf_builder_visit(vf_listing_builder *builder, const struct stat *directory,
+                           const char *entry, bool *is_new, vf_error *err)
 {
     *is_new = false;
-    identity *key = malloc(sizeof *key);
+    entry_id *key = malloc(sizeof *key);
     if (!key)
         return vf_fail_memory(err);
-    *key = (identity){ directory->st_dev, directory->st_ino, entry };
-    identity *const *node = tsearch(key, &found->seen, compare_identities);
+    *key = (entry_id){ directory->st_dev, directory->st_ino, entry };
+    entry_id *const *node = tsearch(key, &builder->seen, compare_ids);
     *is_new = node && *node == key;
     if (!*is_new)
         free(key);
     return node ? VF_OK : vf_fail_memory(err);
 }
 
-vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_folder_spec place, vf_error *err)
+vf_status vf_builder_add(vf_listing_builder *builder, vf_listed_job job, vf_folder_spec spec,
+                         vf_error *err)
 {
-    const vf_found_job added = { .job = job, .place = place };
-    return VF_APPEND(found->jobs, found->count, added) ? VF_OK : vf_fail_memory(err);
+    const vf_pending_job added = { .job = job, .spec = spec };
+    return VF_APPEND(builder->jobs, builder->count, added) ? VF_OK : vf_fail_memory(err);
 }
 
-vf_status vf_found_set_inputs(vf_found *found, int index, const char *const *inputs, int count,
-                              vf_error *err)
+vf_status vf_builder_set_inputs(vf_listing_builder *builder, int index, const char *const *inputs,
+                                int count, vf_error *err)
 {
     const size_t size = (size_t)count * sizeof *inputs;
-    void *copy = vf_found_keep(found, malloc(size));
+    void *copy = vf_builder_own(builder, malloc(size));
     if (!copy)
         return vf_fail_memory(err);
-    found->jobs[index].job.inputs = memcpy(copy, inputs, size);
-    found->jobs[index].job.input_count = count;
+    builder->jobs[index].job.inputs = memcpy(copy, inputs, size);
+    builder->jobs[index].job.input_count = count;
     return VF_OK;
 }
 
-void vf_found_free(vf_found *found)
+void vf_builder_free(vf_listing_builder *builder)
 {
-    for (int i = 0; i < found->count; i++)
-        free(found->jobs[i].folder);
-    for (int i = 0; i < found->kept_count; i++)
-        free(found->kept[i]);
-    free(found->jobs);
-    free(found->kept);
-    tdestroy(found->seen, free);
+    for (int i = 0; i < builder->count; i++)
+        free(builder->jobs[i].folder);
+    for (int i = 0; i < builder->owned_count; i++)
+        free(builder->owned[i]);
+    free(builder->jobs);
+    free(builder->owned);
+    tdestroy(builder->seen, free);
 }

@@ -1,48 +1,53 @@
-/* The jobs found so far, and the memory that a listing points into. */
+/* A listing under construction: the jobs so far, and the memory that they point into. */
 #ifndef VF_IO_LISTING_BUILDER_H
 #define VF_IO_LISTING_BUILDER_H
 
 #include <sys/stat.h>
 
-#include "io/listing/listing.h"
+#include "core/status.h"
+#include "io/listing/job.h"
+#include "io/listing/skipped.h"
 
-/* What a job's folder is made from: the last parts of the trail's stem. */
+/* How a job's folder is named: after the last `parts` parts of the input's path, less its
+ * extension. */
 typedef struct {
-    const char *trail;     /* as path.h defines it */
-    const char *extension; /* where the stem ends, inside trail */
+    const char *path;      /* normalised, as by vf_path_normalise() */
+    const char *extension; /* where the stem ends, inside path */
     int parts;             /* may be 0, or more than there are */
 } vf_folder_spec;
 
 typedef struct {
     vf_listed_job job; /* without inputs if its name is the only one */
-    vf_folder_spec place;
+    vf_folder_spec spec;
     char *folder; /* owned */
-} vf_found_job;
+} vf_pending_job;
 
 /* Starts as zero. */
 typedef struct vf_listing_storage {
-    vf_found_job *jobs;
+    vf_pending_job *jobs;
     int count;
-    const char *outputs[VF_MAX_OUTPUTS]; /* the real paths of those of the request's that exist */
+    const char *outputs[VF_MAX_OUTPUTS]; /* real paths of the output directories that exist */
     int output_count;
     vf_skipped skipped;
-    void **kept;
-    int kept_count;
+    void **owned;
+    int owned_count;
     void *seen; /* a tsearch() tree */
-} vf_found;
+} vf_listing_builder;
 
-/* Takes over memory from malloc(), and returns it. NULL if it was NULL or cannot be kept. */
-void *vf_found_keep(vf_found *found, void *memory);
+/* Takes ownership of memory from malloc(), and returns it. NULL if it was NULL, or without memory.
+ */
+void *vf_builder_own(vf_listing_builder *builder, void *memory);
 
-/* Sets *is_new unless this entry of this directory was met before. "." is the directory itself.
- * The entry must last as long as found. */
-vf_status vf_found_meet(vf_found *found, const struct stat *directory, const char *entry,
-                        bool *is_new, vf_error *err);
+/* Sets *is_new unless this entry of this directory was visited before. "." is the directory itself.
+ * The entry must last as long as the builder. */
+vf_status vf_builder_visit(vf_listing_builder *builder, const struct stat *directory,
+                           const char *entry, bool *is_new, vf_error *err);
 
-vf_status vf_found_add(vf_found *found, vf_listed_job job, vf_folder_spec place, vf_error *err);
+vf_status vf_builder_add(vf_listing_builder *builder, vf_listed_job job, vf_folder_spec spec,
+                         vf_error *err);
 /* Gives the job at this index a copy of the array. */
-vf_status vf_found_set_inputs(vf_found *found, int index, const char *const *inputs, int count,
-                              vf_error *err);
-void vf_found_free(vf_found *found);
+vf_status vf_builder_set_inputs(vf_listing_builder *builder, int index, const char *const *inputs,
+                                int count, vf_error *err);
+void vf_builder_free(vf_listing_builder *builder);
 
 #endif

@@ -6,6 +6,6 @@
 
 /* Sets each job's folder, whatever order they are in, and fills sorted with all of them in the
  * order of their folders. */
-vf_status vf_assign_folders(vf_found *found, vf_found_job **sorted, vf_error *err);
+vf_status vf_assign_folders(vf_listing_builder *builder, vf_pending_job **sorted, vf_error *err);
 
 #endif

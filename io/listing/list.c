@@ -39,7 +39,7 @@ vf_status vf_list_read(vf_list *list, const char *path, bool nul_separated, vf_e
     return status == VF_OK ? refuse_binary(list, document.name, err) : status;
 }
 
-/* Blanks around a name are a slip, unless a file really has them. */
+/* Blanks around a name are a typing mistake, unless a file really has them. */
 static char *without_blanks(char *line)
 {
     char *start = line + strspn(line, BLANKS), *end = strchr(start, '\0');

@@ -19,10 +19,10 @@
 enum { ALL_PARTS = INT_MAX / 2 };
 
 typedef struct {
-    vf_found *found;
+    vf_listing_builder *builder;
     const vf_listing_request *request;
-    char here[PATH_MAX], real_root[PATH_MAX];
-    const char *root_trail;
+    char cwd[PATH_MAX], real_root[PATH_MAX];
+    const char *root_path;
     bool reads_stdin, searched;
 
     const char **images;
@@ -30,92 +30,91 @@ typedef struct {
 } finder;
 
 /* For names that lie in no directory. */
-static const struct stat nowhere;
+static const struct stat no_directory;
 
 /* The root and the input may each be named through links, so their real paths count too. */
-static vf_status trail_below_root(finder *f, const char *name, bool is_directory,
-                                  const char **trail, vf_error *err)
+static vf_status path_below_root(finder *f, const char *name, bool is_directory, const char **path,
+                                 vf_error *err)
 {
     const vf_path parent = vf_path_parent(name);
     char real[PATH_MAX];
-    const char *below = vf_path_below(f->root_trail, *trail);
+    const char *below = vf_path_below(f->root_path, *path);
     if (!below && realpath(is_directory ? name : parent.text, real) &&
         (below = vf_path_below(f->real_root, real))) {
-        below = vf_found_keep(f->found,
-                              vf_path_normalise(below, is_directory ? "" : vf_path_last(name)));
+        below = vf_builder_own(f->builder,
+                               vf_path_normalise(below, is_directory ? "" : vf_path_last(name)));
         if (!below)
             return vf_fail_memory(err);
     }
     if (!below)
         return vf_fail(err, VF_ERR_USAGE, "%s: is not below --root %s", name, f->request->root);
-    *trail = below;
+    *path = below;
     return VF_OK;
 }
 
-static vf_status place_of(finder *f, const char *name, bool is_directory, vf_folder_spec *place,
-                          vf_error *err)
+static vf_status folder_spec_of(finder *f, const char *name, bool is_directory,
+                                vf_folder_spec *spec, vf_error *err)
 {
-    const char *trail = vf_found_keep(f->found, vf_path_normalise(f->here, name));
-    if (!trail)
+    const char *path = vf_builder_own(f->builder, vf_path_normalise(f->cwd, name));
+    if (!path)
         return vf_fail_memory(err);
-    if (f->root_trail)
-        VF_TRY(trail_below_root(f, name, is_directory, &trail, err));
-    *place = is_directory ? (vf_folder_spec){ trail, strchr(trail, '\0'), 0 }
-                          : (vf_folder_spec){ trail, vf_path_extension(trail), 1 };
-    if (f->root_trail)
-        place->parts = ALL_PARTS;
+    if (f->root_path)
+        VF_TRY(path_below_root(f, name, is_directory, &path, err));
+    *spec = is_directory ? (vf_folder_spec){ path, strchr(path, '\0'), 0 }
+                         : (vf_folder_spec){ path, vf_path_extension(path), 1 };
+    if (f->root_path)
+        spec->parts = ALL_PARTS;
     return VF_OK;
 }
 
 static vf_status add_once(finder *f, const char *name, const struct stat *directory,
-                          vf_folder_spec place, vf_error *err)
+                          vf_folder_spec spec, vf_error *err)
 {
     bool is_new;
-    const char *entry = directory == &nowhere ? name : vf_path_last(name);
-    VF_TRY(vf_found_meet(f->found, directory, entry, &is_new, err));
-    return is_new ? vf_found_add(f->found, (vf_listed_job){ .name = name }, place, err) : VF_OK;
+    const char *entry = directory == &no_directory ? name : vf_path_last(name);
+    VF_TRY(vf_builder_visit(f->builder, directory, entry, &is_new, err));
+    return is_new ? vf_builder_add(f->builder, (vf_listed_job){ .name = name }, spec, err) : VF_OK;
 }
 
-static vf_status add_file(finder *f, const char *name, vf_folder_spec place, vf_error *err)
+static vf_status add_file(finder *f, const char *name, vf_folder_spec spec, vf_error *err)
 {
     const vf_path parent = vf_path_parent(name);
     struct stat directory;
     const bool exists = stat(parent.text, &directory) == 0;
-    return add_once(f, name, exists ? &directory : &nowhere, place, err);
+    return add_once(f, name, exists ? &directory : &no_directory, spec, err);
 }
 
 /* frames/%05d.png is better called frames than %05d. */
-static vf_status add_pattern(finder *f, const char *name, vf_folder_spec place, vf_error *err)
+static vf_status add_pattern(finder *f, const char *name, vf_folder_spec spec, vf_error *err)
 {
-    const char *slash = strrchr(place.trail, '/');
-    if (slash && !f->root_trail)
-        place.extension = slash;
-    return add_file(f, name, place, err);
+    const char *slash = strrchr(spec.path, '/');
+    if (slash && !f->root_path)
+        spec.extension = slash;
+    return add_file(f, name, spec, err);
 }
 
 /* The job is named after its first image. An image may well be given twice. */
-static vf_status add_image(finder *f, const char *name, vf_folder_spec place, vf_error *err)
+static vf_status add_image(finder *f, const char *name, vf_folder_spec spec, vf_error *err)
 {
     if (!VF_APPEND(f->images, f->image_count, name))
         return vf_fail_memory(err);
     if (f->image_count > 1)
         return VF_OK;
-    f->image_job = f->found->count;
-    return vf_found_add(f->found, (vf_listed_job){ .name = name }, place, err);
+    f->image_job = f->builder->count;
+    return vf_builder_add(f->builder, (vf_listed_job){ .name = name }, spec, err);
 }
 
 static vf_status add_url(finder *f, const char *url, vf_error *err)
 {
-    const char *trail = vf_found_keep(f->found, vf_path_of_url(url));
-    if (!trail)
+    const char *path = vf_builder_own(f->builder, vf_path_of_url(url));
+    if (!path)
         return vf_fail_memory(err);
-    const bool is_host = !strchr(trail, '/');
-    const vf_folder_spec place = { trail, is_host ? strchr(trail, '\0') : vf_path_extension(trail),
-                                   1 };
-    return add_once(f, url, &nowhere, place, err);
+    const bool is_host = !strchr(path, '/');
+    const vf_folder_spec spec = { path, is_host ? strchr(path, '\0') : vf_path_extension(path), 1 };
+    return add_once(f, url, &no_directory, spec, err);
 }
 
-static vf_status claim_stdin(finder *f, vf_error *err)
+static vf_status reserve_stdin(finder *f, vf_error *err)
 {
     if (f->reads_stdin)
         return vf_fail(err, VF_ERR_USAGE,
@@ -126,9 +125,9 @@ static vf_status claim_stdin(finder *f, vf_error *err)
 
 static vf_status add_stdin(finder *f, const char *name, vf_error *err)
 {
-    static const char trail[] = "stdin";
-    VF_TRY(claim_stdin(f, err));
-    return add_once(f, name, &nowhere, (vf_folder_spec){ trail, strchr(trail, '\0'), 1 }, err);
+    static const char path[] = "stdin";
+    VF_TRY(reserve_stdin(f, err));
+    return add_once(f, name, &no_directory, (vf_folder_spec){ path, strchr(path, '\0'), 1 }, err);
 }
 
 static vf_status add_name(finder *f, const char *name, vf_error *err)
@@ -139,25 +138,25 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
         return add_url(f, name, err);
 
     const bool is_directory = vf_is_directory(name);
-    vf_folder_spec place = { "", "", 0 };
-    VF_TRY(place_of(f, name, is_directory, &place, err));
+    vf_folder_spec spec = { "", "", 0 };
+    VF_TRY(folder_spec_of(f, name, is_directory, &spec, err));
     f->searched |= is_directory;
     if (is_directory)
-        return vf_search_directory(f->found, name, place, err);
+        return vf_search_directory(f->builder, name, spec, err);
     if (vf_is_pattern(name))
-        return add_pattern(f, name, place, err);
+        return add_pattern(f, name, spec, err);
     if (vf_media_of_file(name) == VF_MEDIA_IMAGE)
-        return add_image(f, name, place, err);
-    return add_file(f, name, place, err);
+        return add_image(f, name, spec, err);
+    return add_file(f, name, spec, err);
 }
 
 static vf_status add_list(finder *f, vf_error *err)
 {
     if (vf_is_standard_stream(f->request->from))
-        VF_TRY(claim_stdin(f, err));
+        VF_TRY(reserve_stdin(f, err));
     vf_list list;
     const vf_status status = vf_list_read(&list, f->request->from, f->request->nul_separated, err);
-    if (list.text && !vf_found_keep(f->found, list.text))
+    if (list.text && !vf_builder_own(f->builder, list.text))
         return vf_fail_memory(err);
     VF_TRY(status);
     for (const char *name; (name = vf_list_next(&list));)
@@ -172,14 +171,14 @@ static vf_status find_root(finder *f, const char *root, vf_error *err)
     if (!exists || !S_ISDIR(about.st_mode))
         return vf_fail(err, VF_ERR_USAGE, "--root %s: %s", root,
                        strerror(exists ? ENOTDIR : errno));
-    f->root_trail = vf_found_keep(f->found, vf_path_normalise(f->here, root));
-    return f->root_trail ? VF_OK : vf_fail_memory(err);
+    f->root_path = vf_builder_own(f->builder, vf_path_normalise(f->cwd, root));
+    return f->root_path ? VF_OK : vf_fail_memory(err);
 }
 
 static vf_status add_all(finder *f, vf_error *err)
 {
-    if (!getcwd(f->here, sizeof f->here))
-        *f->here = '\0'; /* it was removed, and absolute names still work */
+    if (!getcwd(f->cwd, sizeof f->cwd))
+        *f->cwd = '\0'; /* it was removed, and absolute names still work */
     if (f->request->root)
         VF_TRY(find_root(f, f->request->root, err));
     for (int i = 0; i < f->request->count; i++)
@@ -188,13 +187,13 @@ static vf_status add_all(finder *f, vf_error *err)
         VF_TRY(add_list(f, err));
     if (!f->image_count)
         return VF_OK;
-    return vf_found_set_inputs(f->found, f->image_job, f->images, f->image_count, err);
+    return vf_builder_set_inputs(f->builder, f->image_job, f->images, f->image_count, err);
 }
 
-vf_status vf_find_named(vf_found *found, const vf_listing_request *request, bool *only_direct,
-                        vf_error *err)
+vf_status vf_add_named_inputs(vf_listing_builder *builder, const vf_listing_request *request,
+                              bool *only_direct, vf_error *err)
 {
-    finder f = { .found = found, .request = request };
+    finder f = { .builder = builder, .request = request };
     const vf_status status = add_all(&f, err);
     free(f.images);
     *only_direct = !f.searched && !request->from;

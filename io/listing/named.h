@@ -6,7 +6,7 @@
 
 /* Adds the jobs of the request's names and then of its list, in that order. Sets *only_direct
  * unless there is a list or a directory. */
-vf_status vf_find_named(vf_found *found, const vf_listing_request *request, bool *only_direct,
-                        vf_error *err);
+vf_status vf_add_named_inputs(vf_listing_builder *builder, const vf_listing_request *request,
+                              bool *only_direct, vf_error *err);
 
 #endif

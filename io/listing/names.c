@@ -95,7 +95,7 @@ static char *address_in(char *url)
 char *vf_path_of_url(const char *url)
 {
     enum { LONGEST_PART = 200 };
-    static const char harmless[] =
+    static const char allowed[] =
         "/.-%0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     char *text = vf_hide_secrets(url);
     if (!text)
@@ -105,13 +105,13 @@ char *vf_path_of_url(const char *url)
     for (const char *c = address_in(text); *c; c++) {
         part = *c == '/' ? 0 : part + 1;
         if (part <= LONGEST_PART)
-            *out++ = (char)(strchr(harmless, *c) ? *c : '_');
+            *out++ = (char)(strchr(allowed, *c) ? *c : '_');
     }
     *out = '\0';
-    char *trail = vf_path_normalise("", text);
+    char *path = vf_path_normalise("", text);
     free(text);
-    if (!trail || *trail)
-        return trail;
-    free(trail);
+    if (!path || *path)
+        return path;
+    free(path);
     return strdup("stream");
 }

@@ -1,4 +1,4 @@
-/* What a file's name says of it. */
+/* Classifies files and folders by their names. */
 #ifndef VF_IO_LISTING_NAMES_H
 #define VF_IO_LISTING_NAMES_H
 
@@ -16,11 +16,11 @@ bool vf_is_system_folder_name(const char *name);
 
 /* Whether vflow, with some settings, writes a file of this name into a job's folder. */
 bool vf_is_output_name(const char *name);
-/* Whether it is that of a result, and unlike frame_000000.png not one that people also use. */
+/* Whether only vflow would give a file this name. frame_000000.png, for one, is too common. */
 bool vf_is_distinctive_output_name(const char *name);
 
-/* A trail of the URL's host and path, in harmless characters and without password or query. The
- * caller frees it; NULL without memory. */
+/* A normalised path of the URL's host and path, in safe characters and without password or query.
+ * The caller frees it; NULL without memory. */
 char *vf_path_of_url(const char *url);
 
 #endif

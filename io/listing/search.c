@@ -14,16 +14,16 @@
 #include "io/path.h"
 #include "io/store/manifest.h"
 
-/* A file or directory on the way. */
+/* A file or directory that the search has reached. */
 typedef struct {
     const char *path;
-    vf_folder_spec place;
+    vf_folder_spec spec;
 } node;
 
 typedef struct {
-    vf_found *found;
+    vf_listing_builder *builder;
     char top[PATH_MAX]; /* the real path of the directory that was named */
-    node *links;        /* to directories. They wait, so that a directory's own name comes first */
+    node *links;        /* to directories; followed last, so that a directory's own name wins */
     int link_count;
 } search;
 
@@ -42,17 +42,19 @@ static vf_status search_directory(search *s, node at, const char *real_path, vf_
 static vf_status add_failure(search *s, node at, const char *what, int error, vf_error *err)
 {
     char *text;
-    if (asprintf(&text, "%s: %s", what, strerror(error)) < 0 || !vf_found_keep(s->found, text))
+    if (asprintf(&text, "%s: %s", what, strerror(error)) < 0 || !vf_builder_own(s->builder, text))
         return vf_fail_memory(err);
-    return vf_found_add(s->found, (vf_listed_job){ .name = at.path, .error = text }, at.place, err);
+    return vf_builder_add(s->builder, (vf_listed_job){ .name = at.path, .error = text }, at.spec,
+                          err);
 }
 
-static vf_status step_to(search *s, const folder *f, const char *name, node *child, vf_error *err)
+static vf_status child_node(search *s, const folder *f, const char *name, node *child,
+                            vf_error *err)
 {
-    const char *path = vf_found_keep(s->found, vf_path_join(f->at.path, name));
-    const char *trail = vf_found_keep(s->found, vf_path_join(f->at.place.trail, name));
-    *child = (node){ path, { trail, trail ? strchr(trail, '\0') : NULL, f->at.place.parts + 1 } };
-    return path && trail ? VF_OK : vf_fail_memory(err);
+    const char *path = vf_builder_own(s->builder, vf_path_join(f->at.path, name));
+    const char *normal = vf_builder_own(s->builder, vf_path_join(f->at.spec.path, name));
+    *child = (node){ path, { normal, normal ? strchr(normal, '\0') : NULL, f->at.spec.parts + 1 } };
+    return path && normal ? VF_OK : vf_fail_memory(err);
 }
 
 static bool is_result(const folder *f, const char *name)
@@ -65,12 +67,12 @@ static bool is_result(const folder *f, const char *name)
 static vf_status take_file(search *s, folder *f, const char *name, int error, vf_error *err)
 {
     const bool is_media = vf_media_by_name(name) != VF_MEDIA_NONE;
-    if ((!is_media && (error || vf_has_harmless_extension(name))) || is_result(f, name))
+    if ((!is_media && (error || vf_has_non_media_extension(name))) || is_result(f, name))
         return VF_OK;
     node file;
-    VF_TRY(step_to(s, f, name, &file, err));
+    VF_TRY(child_node(s, f, name, &file, err));
     if (!is_media) {
-        vf_skipped_add(&s->found->skipped, file.path);
+        vf_skipped_add(&s->builder->skipped, file.path);
         return VF_OK;
     }
     if (vf_media_of_file(file.path) == VF_MEDIA_IMAGE) {
@@ -78,19 +80,19 @@ static vf_status take_file(search *s, folder *f, const char *name, int error, vf
         return VF_OK;
     }
     bool is_new;
-    VF_TRY(vf_found_meet(s->found, &f->identity, vf_path_last(file.path), &is_new, err));
+    VF_TRY(vf_builder_visit(s->builder, &f->identity, vf_path_last(file.path), &is_new, err));
     if (!is_new)
         return VF_OK;
-    file.place.extension = vf_path_extension(file.place.trail);
+    file.spec.extension = vf_path_extension(file.spec.path);
     if (error)
         return add_failure(s, file, "cannot open", error, err);
-    return vf_found_add(s->found, (vf_listed_job){ .name = file.path }, file.place, err);
+    return vf_builder_add(s->builder, (vf_listed_job){ .name = file.path }, file.spec, err);
 }
 
 static vf_status take_directory(search *s, const folder *f, const char *name, vf_error *err)
 {
     node child;
-    VF_TRY(step_to(s, f, name, &child, err));
+    VF_TRY(child_node(s, f, name, &child, err));
     char *real_path = vf_path_join(f->real_path, name);
     const vf_status status =
         real_path ? search_directory(s, child, real_path, err) : vf_fail_memory(err);
@@ -112,7 +114,7 @@ static vf_status take_directory_link(search *s, const folder *f, node link, vf_e
 static vf_status take_unknown(search *s, folder *f, const char *name, vf_error *err)
 {
     node child;
-    VF_TRY(step_to(s, f, name, &child, err));
+    VF_TRY(child_node(s, f, name, &child, err));
     struct stat about;
     if (stat(child.path, &about) != 0)
         return take_file(s, f, name, errno, err);
@@ -140,8 +142,8 @@ static vf_status add_images(search *s, const folder *f, vf_error *err)
     if (!f->image_count)
         return VF_OK;
     VF_TRY(vf_sort_by_time(f->images, f->image_count, err));
-    VF_TRY(vf_found_add(s->found, (vf_listed_job){ .name = f->at.path }, f->at.place, err));
-    return vf_found_set_inputs(s->found, s->found->count - 1, f->images, f->image_count, err);
+    VF_TRY(vf_builder_add(s->builder, (vf_listed_job){ .name = f->at.path }, f->at.spec, err));
+    return vf_builder_set_inputs(s->builder, s->builder->count - 1, f->images, f->image_count, err);
 }
 
 static vf_status read_manifest(folder *f, vf_error *err)
@@ -157,13 +159,13 @@ static vf_status read_manifest(folder *f, vf_error *err)
     return VF_OK;
 }
 
-/* Results may lie among inputs, so it is vflow's files that are passed over, not all beside them.
+/* Results may lie among inputs, so only vflow's own files are skipped.
  */
 static vf_status take_entries(search *s, folder *f, struct dirent **entries, int count,
                               vf_error *err)
 {
-    for (int i = 0; i < s->found->output_count; i++)
-        f->holds_results |= vf_path_below(s->found->outputs[i], f->real_path) != NULL;
+    for (int i = 0; i < s->builder->output_count; i++)
+        f->holds_results |= vf_path_below(s->builder->outputs[i], f->real_path) != NULL;
     bool has_manifest = false;
     for (int i = 0; i < count; i++)
         has_manifest |= strcmp(entries[i]->d_name, VF_MANIFEST_NAME) == 0;
@@ -209,19 +211,19 @@ static vf_status search_directory(search *s, node at, const char *real_path, vf_
     folder f = { .at = at, .real_path = real_path };
     if (!real_path || stat(at.path, &f.identity) != 0)
         return add_failure(s, at, "cannot read this directory", errno, err);
-    for (int i = 0; i < s->found->output_count; i++)
-        if (strcmp(real_path, s->found->outputs[i]) == 0 && strcmp(real_path, s->top) != 0)
+    for (int i = 0; i < s->builder->output_count; i++)
+        if (strcmp(real_path, s->builder->outputs[i]) == 0 && strcmp(real_path, s->top) != 0)
             return VF_OK;
     bool is_new;
-    VF_TRY(vf_found_meet(s->found, &f.identity, ".", &is_new, err));
+    VF_TRY(vf_builder_visit(s->builder, &f.identity, ".", &is_new, err));
     return is_new ? read_folder(s, &f, err) : VF_OK;
 }
 
-vf_status vf_search_directory(vf_found *found, const char *path, vf_folder_spec place,
+vf_status vf_search_directory(vf_listing_builder *builder, const char *path, vf_folder_spec spec,
                               vf_error *err)
 {
-    search s = { .found = found };
-    vf_status status = search_directory(&s, (node){ path, place }, realpath(path, s.top), err);
+    search s = { .builder = builder };
+    vf_status status = search_directory(&s, (node){ path, spec }, realpath(path, s.top), err);
     char target[PATH_MAX];
     for (int i = 0; status == VF_OK && i < s.link_count; i++)
         status = search_directory(&s, s.links[i], realpath(s.links[i].path, target), err);

@@ -4,9 +4,9 @@
 
 #include "io/listing/builder.h"
 
-/* place is the directory's own, and must last as long as found, like path. What cannot be read
+/* spec is the directory's own. It and path must last as long as the builder. What cannot be read
  * becomes a job with an error, so this fails only without memory. */
-vf_status vf_search_directory(vf_found *found, const char *path, vf_folder_spec place,
+vf_status vf_search_directory(vf_listing_builder *builder, const char *path, vf_folder_spec spec,
                               vf_error *err);
 
 #endif

@@ -7,15 +7,15 @@
 
 #include "io/path.h"
 
-bool vf_has_harmless_extension(const char *name)
+bool vf_has_non_media_extension(const char *name)
 {
-    static const char harmless[] =
+    static const char known[] =
         "7z,aac,aae,aif,aiff,bdm,bdmv,bup,bz2,ckpt,clpi,cpi,csv,db,dll,doc,docx,exe,flac,flo,gz,h5,"
         "html,ico,ifo,ini,json,jsonl,log,m4a,mat,md,mp3,mpl,mpls,npy,npz,o,onnx,opus,parquet,pdf,"
         "pkl,pptx,pt,pth,py,pyc,rar,safetensors,so,sqlite,srt,tar,tgz,thm,ttf,txt,vtt,wav,wma,xls,"
         "xlsx,xml,xmp,xz,yaml,yml,zip,zst";
     const char *extension = vf_path_extension(name);
-    return *extension && av_match_name(extension + 1, harmless);
+    return *extension && av_match_name(extension + 1, known);
 }
 
 /* A file that cannot be read could be anything. Raw video may have no control characters, but then

@@ -1,4 +1,4 @@
-/* The files in searched directories that are no jobs, although they could be footage. */
+/* The files in searched directories that were skipped, although they could be footage. */
 #ifndef VF_IO_LISTING_SKIPPED_H
 #define VF_IO_LISTING_SKIPPED_H
 
@@ -18,7 +18,7 @@ typedef struct {
 } vf_skipped;
 
 /* Whether the name ends like a document's, a sound's or another file's that is never footage. */
-bool vf_has_harmless_extension(const char *name);
+bool vf_has_non_media_extension(const char *name);
 
 /* Counts a file unless it is empty or text, which only the first of an extension is opened to see.
  * The path must last as long as `skipped`. */

@@ -9,7 +9,7 @@
 
 static const char DIGITS[] = "0123456789";
 
-/* Digits, and those after a point if they end the number: in 12.30.01.5 only the 5 is a fraction.
+/* A number in a name. Only its last point starts a fraction: in 12.30.01.5 that is the 5.
  */
 typedef struct {
     const char *whole, *fraction, *end;
@@ -88,8 +88,8 @@ static int compare_doubles(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Least for even steps, and by logarithms, so that one long pause does not decide. The fractions
- * count units of so many digits, or are decimals for 0. */
+/* How unevenly the times are spaced. It sums logarithms, so that one long pause does not decide.
+ * Fractions are read as counts of 10^-unit_digits seconds, or as decimals if unit_digits is 0. */
 static double unevenness(const char *const *paths, int count, size_t unit_digits, double *times)
 {
     size_t n = 0;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/model/model.h"
+#include "io/model/label.h"
 
 /* A feature is below 2e3, so even the most weights and then a gain keep a score below 1e27. */
 static const double MAX_MAGNITUDE = 1e9;

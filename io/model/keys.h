@@ -1,4 +1,4 @@
-/* Takes the values of an outline into a model, and checks what both kinds of model file share. */
+/* Reads the values of a parse tree into a model, with the checks that both file formats share. */
 #ifndef VF_IO_MODEL_KEYS_H
 #define VF_IO_MODEL_KEYS_H
 
@@ -25,17 +25,18 @@ vf_status vf_keys_read(const vf_parse_tree *file, const vf_node *parent, const v
 
 /* Numbers are the words of a node's text, or of its items' texts. */
 int vf_node_count_numbers(const vf_node *node);
-/* Fails unless there are just so many. */
+/* Fails unless there are exactly `count`. */
 vf_status vf_node_read_numbers(const vf_parse_tree *file, vf_node *node, vf_key_type type,
                                int count, void *numbers, vf_error *err);
 
-/* These blame the line from which the faulty member was read, or else that of `otherwise`. */
+/* Their messages name the line from which the faulty member was read, or else that of `otherwise`.
+ */
 vf_status vf_keys_check_hog(const vf_parse_tree *file, const vf_node *otherwise, const vf_hog *hog,
                             bool with_trees, vf_error *err);
 vf_status vf_keys_check_object(const vf_parse_tree *file, const vf_node *otherwise,
                                const vf_model *model, vf_error *err);
 
-/* The two kinds. The model is to be freed even after a failure. */
+/* The readers of the two formats. Free the model even after a failure. */
 vf_status vf_native_read(const vf_parse_tree *file, vf_model *model, vf_error *err);
 vf_status vf_opencv_read(const vf_parse_tree *file, const vf_node *descriptor, vf_model *model,
                          vf_error *err);

@@ -3,22 +3,19 @@
 #define VF_IO_MODEL_MODEL_H
 
 #include "core/analyses/detect/model.h"
+#include "io/model/label.h"
 
 /* These give a model that is safe to search with, to be freed by vf_model_free(), or else leave it
- * clear. They fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to
+ * zeroed. They fail with VF_ERR_INPUT and "NAME:LINE: cause", or "NAME: cause" where no line is to
  * blame. */
 vf_status vf_model_read(const char *path, vf_model *model, vf_error *err);
-/* Of text as vf_document_load() gives it. */
+/* The same for text as vf_document_load() gives it. */
 vf_status vf_model_parse(const char *name, const void *bytes, size_t size, vf_model *model,
                          vf_error *err);
 /* The person detector that is built in. */
 vf_status vf_model_person(vf_model *model, vf_error *err);
 
-/* Fails with VF_ERR_INPUT, and a sentence that names no file, unless a model may have this label.
- */
-vf_status vf_model_check_label(const char *label, vf_error *err);
-
-/* Whether a plain file begins as vf_model_write() has it begin. */
+/* Whether a regular file begins like a model that vf_model_write() wrote. */
 bool vf_model_is_native(const char *path);
 
 /* Writes a whole file or none, from which vf_model_read() gives back every bit. */

@@ -149,7 +149,7 @@ vf_status vf_native_read(const vf_parse_tree *file, vf_model *model, vf_error *e
     const bool with_trees = vf_node_child(top, "forest");
     vf_node *hog, *svm;
     VF_TRY(check_format(file, err));
-    /* It is written last, so a file that was cut short says so before anything else. */
+    /* svm is written last, so looking for it first reports a truncated file as such. */
     VF_TRY(vf_key_find(file, top, "svm", &svm, err));
     VF_TRY(vf_key_find(file, top, "hog", &hog, err));
     VF_TRY(vf_keys_read(file, top, vf_top_keys, model, err));

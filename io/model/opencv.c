@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/model/keys.h"
-#include "io/model/model.h"
+#include "io/model/label.h"
 
 #define AT(member) offsetof(vf_model, hog.member)
 
@@ -20,7 +20,7 @@ static const vf_key KEYS[] = {
     { 0 },
 };
 
-/* Files from before OpenCV 3 lack it. */
+/* Files from before OpenCV 3 lack this key. */
 static const vf_key SIGNED[] = {
     { "signedGradient", AT(is_signed), VF_KEY_FLAG, 1 },
     { 0 },

@@ -7,26 +7,26 @@
 
 enum { MAX_DEPTH = 16, MAX_NODES = VF_MAX_WEIGHTS + 2 * VF_MAX_TREES };
 
-vf_status vf_outline_parse(vf_document document, vf_parse_tree *outline, vf_error *err)
+vf_status vf_parse_tree_read(vf_document document, vf_parse_tree *tree, vf_error *err)
 {
-    /* No document has more, so the nodes never move. */
+    /* The capacity is an upper bound, so the nodes never move. */
     const size_t capacity = document.size < MAX_NODES ? document.size + MAX_DEPTH : MAX_NODES;
-    *outline = (vf_parse_tree){ .name = document.name,
-                                .nodes = malloc(capacity * sizeof(vf_node)),
-                                .capacity = (int)capacity };
-    if (!outline->nodes)
+    *tree = (vf_parse_tree){ .name = document.name,
+                             .nodes = malloc(capacity * sizeof(vf_node)),
+                             .capacity = (int)capacity };
+    if (!tree->nodes)
         return vf_fail_memory(err);
-    const bool is_xml = vf_document_opening(document) == '<';
-    return (is_xml ? vf_outline_xml : vf_outline_yaml)(document, outline, err);
+    const bool is_xml = vf_document_first_byte(document) == '<';
+    return (is_xml ? vf_parse_xml : vf_parse_yaml)(document, tree, err);
 }
 
-void vf_outline_free(vf_parse_tree *outline)
+void vf_parse_tree_free(vf_parse_tree *tree)
 {
-    for (int i = 0; i < outline->count; i++) {
-        free(outline->nodes[i].key);
-        free(outline->nodes[i].text);
+    for (int i = 0; i < tree->count; i++) {
+        free(tree->nodes[i].key);
+        free(tree->nodes[i].text);
     }
-    free(outline->nodes);
+    free(tree->nodes);
 }
 
 vf_node *vf_node_child(const vf_node *parent, const char *key)
@@ -37,27 +37,26 @@ vf_node *vf_node_child(const vf_node *parent, const char *key)
     return NULL;
 }
 
-vf_status vf_outline_open(vf_parse_tree *outline, const char *key, int line, vf_error *err)
+vf_status vf_node_begin(vf_parse_tree *tree, const char *key, int line, vf_error *err)
 {
-    if (outline->depth == MAX_DEPTH)
-        return vf_refuse(err, outline->name, line, "values are nested more than %d deep",
-                         MAX_DEPTH);
-    if (outline->count == outline->capacity)
-        return vf_refuse(err, outline->name, line, "there are more than %d values", MAX_NODES);
-    vf_node *parent = outline->open, *node = &outline->nodes[outline->count++];
+    if (tree->depth == MAX_DEPTH)
+        return vf_refuse(err, tree->name, line, "values are nested more than %d deep", MAX_DEPTH);
+    if (tree->count == tree->capacity)
+        return vf_refuse(err, tree->name, line, "there are more than %d values", MAX_NODES);
+    vf_node *parent = tree->open, *node = &tree->nodes[tree->count++];
     *node = (vf_node){ .key = key ? strdup(key) : NULL, .line = line, .parent = parent };
     if (parent) {
         *(parent->last ? &parent->last->next : &parent->first) = node;
         parent->last = node;
     }
-    outline->open = node;
-    outline->depth++;
+    tree->open = node;
+    tree->depth++;
     return key && !node->key ? vf_fail_memory(err) : VF_OK;
 }
 
-vf_status vf_outline_append(vf_parse_tree *outline, const char *text, size_t length, vf_error *err)
+vf_status vf_node_add_text(vf_parse_tree *tree, const char *text, size_t length, vf_error *err)
 {
-    vf_node *node = outline->open;
+    vf_node *node = tree->open;
     char *longer = realloc(node->text, node->length + length + 1);
     if (!longer)
         return vf_fail_memory(err);
@@ -68,8 +67,8 @@ vf_status vf_outline_append(vf_parse_tree *outline, const char *text, size_t len
     return VF_OK;
 }
 
-void vf_outline_close(vf_parse_tree *outline)
+void vf_node_end(vf_parse_tree *tree)
 {
-    outline->open = outline->open->parent;
-    outline->depth--;
+    tree->open = tree->open->parent;
+    tree->depth--;
 }

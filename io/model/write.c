@@ -8,7 +8,7 @@
 #include "io/model/native.h"
 #include "io/store/save.h"
 
-/* With no more digits than it takes to get it back. */
+/* Prints the fewest digits that read back as the same float. */
 static void print_float(FILE *out, float value)
 {
     char text[32];
@@ -99,7 +99,7 @@ static void print_model(FILE *out, const vf_model *model)
         for (int i = 0; i < forest->count; i++)
             print_tree(out, &forest->trees[i]);
     }
-    /* Last, so that a file that is cut short lacks a key or the closing bracket. */
+    /* svm comes last, so that a file that is cut short lacks a key or the closing bracket. */
     print_keys(out, "svm", vf_svm_keys, model);
     fputs("  weights: ", out);
     print_list(out, VF_KEY_FLOAT, model->weights, vf_hog_features(&model->hog));

@@ -5,17 +5,17 @@
 /* Expat may call a handler or two more after it has been stopped. */
 typedef struct {
     XML_Parser parser;
-    vf_parse_tree *outline;
+    vf_parse_tree *tree;
     vf_status status;
     vf_error *err;
-} reader;
+} xml_reader;
 
-static int line_of(const reader *in)
+static int line_of(const xml_reader *in)
 {
     return (int)XML_GetCurrentLineNumber(in->parser);
 }
 
-static void stop_unless_ok(reader *in, vf_status status)
+static void stop_unless_ok(xml_reader *in, vf_status status)
 {
     in->status = status;
     if (status != VF_OK)
@@ -25,51 +25,51 @@ static void stop_unless_ok(reader *in, vf_status status)
 static void on_start(void *context, const char *name, const char **attributes)
 {
     (void)attributes;
-    reader *in = context;
+    xml_reader *in = context;
     if (in->status == VF_OK)
-        stop_unless_ok(in, vf_outline_open(in->outline, name, line_of(in), in->err));
+        stop_unless_ok(in, vf_node_begin(in->tree, name, line_of(in), in->err));
 }
 
 static void on_text(void *context, const char *text, int length)
 {
-    reader *in = context;
+    xml_reader *in = context;
     if (in->status == VF_OK)
-        stop_unless_ok(in, vf_outline_append(in->outline, text, (size_t)length, in->err));
+        stop_unless_ok(in, vf_node_add_text(in->tree, text, (size_t)length, in->err));
 }
 
 static void on_end(void *context, const char *name)
 {
     (void)name;
-    reader *in = context;
+    xml_reader *in = context;
     if (in->status == VF_OK)
-        vf_outline_close(in->outline);
+        vf_node_end(in->tree);
 }
 
-/* Without one, there are no entities to expand or to fetch. */
+/* Refusing a DOCTYPE leaves no entities to expand or to fetch. */
 static void on_doctype(void *context, const char *name, const char *system, const char *public,
                        int has_subset)
 {
     (void)name, (void)system, (void)public, (void)has_subset;
-    reader *in = context;
+    xml_reader *in = context;
     stop_unless_ok(
-        in, vf_refuse(in->err, in->outline->name, line_of(in), "a model may not have a DOCTYPE"));
+        in, vf_refuse(in->err, in->tree->name, line_of(in), "a model may not have a DOCTYPE"));
 }
 
-static vf_status explain(const reader *in)
+static vf_status fail_with_cause(const xml_reader *in)
 {
     const enum XML_Error error = XML_GetErrorCode(in->parser);
     if (error == XML_ERROR_NO_MEMORY)
         return vf_fail_memory(in->err);
     if (error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN)
-        return vf_refuse(in->err, in->outline->name, line_of(in), "the file is cut short");
-    return vf_refuse(in->err, in->outline->name, line_of(in), "invalid XML: %s",
+        return vf_refuse(in->err, in->tree->name, line_of(in), "the file is cut short");
+    return vf_refuse(in->err, in->tree->name, line_of(in), "invalid XML: %s",
                      XML_ErrorString(error));
 }
 
-vf_status vf_outline_xml(vf_document document, vf_parse_tree *outline, vf_error *err)
+vf_status vf_parse_xml(vf_document document, vf_parse_tree *tree, vf_error *err)
 {
     /* A file that declares UTF-16 has been decoded already. */
-    reader in = { .parser = XML_ParserCreate("UTF-8"), .outline = outline, .err = err };
+    xml_reader in = { .parser = XML_ParserCreate("UTF-8"), .tree = tree, .err = err };
     if (!in.parser)
         return vf_fail_memory(err);
     XML_SetUserData(in.parser, &in);
@@ -78,7 +78,7 @@ vf_status vf_outline_xml(vf_document document, vf_parse_tree *outline, vf_error 
     XML_SetStartDoctypeDeclHandler(in.parser, on_doctype);
     if (XML_Parse(in.parser, document.text, (int)document.size, XML_TRUE) != XML_STATUS_OK &&
         in.status == VF_OK)
-        in.status = explain(&in);
+        in.status = fail_with_cause(&in);
     XML_ParserFree(in.parser);
     return in.status;
 }

@@ -5,17 +5,17 @@
 
 typedef struct {
     vf_document document;
-    vf_parse_tree *outline;
+    vf_parse_tree *tree;
     yaml_parser_t parser;
     yaml_event_t event;
-} reader;
+} yaml_reader;
 
-static int event_line(const reader *in)
+static int event_line(const yaml_reader *in)
 {
     return (int)in->event.start_mark.line + 1;
 }
 
-static vf_status explain(const reader *in, vf_error *err)
+static vf_status fail_with_cause(const yaml_reader *in, vf_error *err)
 {
     const yaml_parser_t *parser = &in->parser;
     const vf_document document = in->document;
@@ -31,16 +31,16 @@ static vf_status explain(const reader *in, vf_error *err)
     return vf_refuse(err, document.name, line, "invalid YAML: %s", parser->problem);
 }
 
-static vf_status advance(reader *in, vf_error *err)
+static vf_status advance(yaml_reader *in, vf_error *err)
 {
     yaml_event_delete(&in->event);
-    return yaml_parser_parse(&in->parser, &in->event) ? VF_OK : explain(in, err);
+    return yaml_parser_parse(&in->parser, &in->event) ? VF_OK : fail_with_cause(in, err);
 }
 
-static vf_status read_value(reader *in, vf_error *err);
+static vf_status read_value(yaml_reader *in, vf_error *err);
 
 /* The entries of a list or a mapping, and its end. */
-static vf_status read_children(reader *in, yaml_event_type_t end, vf_error *err)
+static vf_status read_children(yaml_reader *in, yaml_event_type_t end, vf_error *err)
 {
     const bool keyed = end == YAML_MAPPING_END_EVENT;
     for (;;) {
@@ -50,21 +50,21 @@ static vf_status read_children(reader *in, yaml_event_type_t end, vf_error *err)
         if (keyed && in->event.type != YAML_SCALAR_EVENT)
             return vf_refuse(err, in->document.name, event_line(in), "a key must be plain text");
         const char *key = keyed ? (const char *)in->event.data.scalar.value : NULL;
-        VF_TRY(vf_outline_open(in->outline, key, event_line(in), err));
+        VF_TRY(vf_node_begin(in->tree, key, event_line(in), err));
         if (keyed)
             VF_TRY(advance(in, err));
         VF_TRY(read_value(in, err));
-        vf_outline_close(in->outline);
+        vf_node_end(in->tree);
     }
 }
 
 /* Fills the open node with the value that begins at the present event. */
-static vf_status read_value(reader *in, vf_error *err)
+static vf_status read_value(yaml_reader *in, vf_error *err)
 {
     switch (in->event.type) {
     case YAML_SCALAR_EVENT:
-        return vf_outline_append(in->outline, (const char *)in->event.data.scalar.value,
-                                 in->event.data.scalar.length, err);
+        return vf_node_add_text(in->tree, (const char *)in->event.data.scalar.value,
+                                in->event.data.scalar.length, err);
     case YAML_SEQUENCE_START_EVENT:
         return read_children(in, YAML_SEQUENCE_END_EVENT, err);
     case YAML_MAPPING_START_EVENT:
@@ -74,14 +74,14 @@ static vf_status read_value(reader *in, vf_error *err)
     }
 }
 
-static vf_status read_first_document(reader *in, vf_error *err)
+static vf_status read_first_document(yaml_reader *in, vf_error *err)
 {
     VF_TRY(advance(in, err)); /* the stream's start */
     VF_TRY(advance(in, err));
     if (in->event.type != YAML_DOCUMENT_START_EVENT)
         return VF_OK;
     VF_TRY(advance(in, err));
-    VF_TRY(vf_outline_open(in->outline, NULL, event_line(in), err));
+    VF_TRY(vf_node_begin(in->tree, NULL, event_line(in), err));
     return read_value(in, err);
 }
 
@@ -96,16 +96,16 @@ static vf_document without_opencv_header(vf_document document)
     return document;
 }
 
-vf_status vf_outline_yaml(vf_document document, vf_parse_tree *outline, vf_error *err)
+vf_status vf_parse_yaml(vf_document document, vf_parse_tree *tree, vf_error *err)
 {
-    /* libyaml compares each of these with all before it, which can take hours. */
+    /* libyaml compares each %TAG directive with all before it, which can take hours. */
     const char *directive = memmem(document.text, document.size, "%TAG", strlen("%TAG"));
     if (directive)
         return vf_refuse(err, document.name,
                          vf_document_line(document, (size_t)(directive - document.text)),
                          "the file may not use %%TAG");
 
-    reader in = { .document = without_opencv_header(document), .outline = outline };
+    yaml_reader in = { .document = without_opencv_header(document), .tree = tree };
     if (!yaml_parser_initialize(&in.parser))
         return vf_fail_memory(err);
     yaml_parser_set_encoding(&in.parser, YAML_UTF8_ENCODING);

@@ -11,7 +11,7 @@
 #include "io/name.h"
 #include "io/store/temporary.h"
 
-/* Without a filler, this only tries the temporary file. */
+/* If fill is NULL, this only checks that the temporary file can be made. */
 static vf_status write_in(const char *folder, const char *name, vf_content_writer *fill,
                           const void *content, vf_error *err)
 {

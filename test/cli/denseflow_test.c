@@ -270,7 +270,7 @@ START_TEST(a_file_that_cannot_be_written_leaves_nothing)
 }
 END_TEST
 
-START_TEST(wrong_usage_says_one_line_and_writes_nothing)
+START_TEST(a_usage_error_says_one_line_and_writes_nothing)
 {
     write_clip("a.y4m", pair);
     write_text("empty.txt", "\n");
@@ -349,7 +349,7 @@ PROGRAM_CASE(denseflow)
     tcase_add_test(tests, a_long_folder_goes_in_bytewise_order);
     tcase_add_test(tests, a_killed_run_leaves_no_trace_and_a_running_one_keeps_its_files);
     tcase_add_test(tests, a_file_that_cannot_be_written_leaves_nothing);
-    tcase_add_test(tests, wrong_usage_says_one_line_and_writes_nothing);
+    tcase_add_test(tests, a_usage_error_says_one_line_and_writes_nothing);
     if (!writes_h5()) {
         test_skip(3, "vflow-denseflow was built without libhdf5");
         return;

@@ -44,9 +44,9 @@ static void draw_night(uint8_t *pixels, int ticks)
 
 static void play(const char *script, frame_taker *take, void *context)
 {
-    uint8_t ground[PIXELS], pixels[PIXELS];
+    uint8_t background[PIXELS], pixels[PIXELS];
     for (int i = 0; i < PIXELS; i++)
-        ground[i] = clip_sample((texture_clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
+        background[i] = clip_sample((texture_clip){ 0 }, 0, i % WIDTH, i / WIDTH) / 2;
     double light = 1;
     int tick = 0;
     bool has_clock = false;
@@ -55,7 +55,7 @@ static void play(const char *script, frame_taker *take, void *context)
         for (const int end = tick + count; tick < end; tick++) {
             light = *letter == 'd' ? 0.7 : *letter == 'f' ? light - 0.3 / count : light;
             for (int i = 0; i < PIXELS; i++)
-                pixels[i] = (uint8_t)(ground[i] * light + 0.5);
+                pixels[i] = (uint8_t)(background[i] * light + 0.5);
             if (*letter == 'n')
                 draw_night(pixels, tick - (end - count));
             has_clock |= *letter == 'c';

@@ -16,7 +16,7 @@
 /* As YUV4MPEG2, which has no gaps. */
 void put_motion_scene(FILE *out, const char *script);
 void write_motion_scene(const char *path, const char *script);
-/* As raw frames with their times, in a NUT file. */
+/* As raw frames with their times, in a Matroska file. */
 void write_timed_motion_scene(const char *path, const char *script);
 /* As PGM files in a new folder. */
 void write_motion_scene_images(const char *folder, const char *script);

@@ -8,11 +8,11 @@
 #include "io/labels/yolo.h"
 #include "test/fuzz/fuzz.h"
 
-static void assert_sound(const vf_sheet *sheet)
+static void assert_sound(const vf_annotations *labels)
 {
     int boxes = 0;
-    for (int i = 0; i < sheet->count; i++) {
-        const vf_sheet_image *image = &sheet->images[i];
+    for (int i = 0; i < labels->count; i++) {
+        const vf_annotated_image *image = &labels->images[i];
         assert(*image->name && !strchr(image->name, '\\'));
         for (int j = 0; j < image->box_count; j++, boxes++) {
             const double *n = image->boxes[j].numbers;
@@ -21,36 +21,37 @@ static void assert_sound(const vf_sheet *sheet)
             assert(isfinite(n[0] + n[1] + n[2] + n[3]));
         }
     }
-    assert(boxes > 0 && boxes == sheet->box_count);
+    assert(boxes > 0 && boxes == labels->box_count);
 }
 
 static void try_category(vf_document document, const char *category)
 {
-    vf_sheet sheet;
+    vf_annotations labels;
     vf_error err;
-    const vf_status status = vf_sheet_parse(document, category, &sheet, &err);
+    const vf_status status = vf_annotations_parse(document, category, &labels, &err);
     if (status == VF_OK)
-        assert_sound(&sheet);
+        assert_sound(&labels);
     else
         assert_refusal(status, &err);
-    vf_sheet_free(&sheet);
+    vf_annotations_free(&labels);
 }
 
 static void try_yolo(vf_document document)
 {
     char *text = calloc(document.size + 1, 1);
     document.text = memcpy(text, document.text, document.size);
-    vf_sheet sheet = { 0 };
+    vf_annotations labels = { 0 };
     vf_error err;
     int image;
-    vf_status status = vf_sheet_mention(&sheet, "a.png", (vf_spot){ 0 }, &image, &err);
+    vf_status status =
+        vf_annotations_add_image(&labels, "a.png", (vf_source_location){ 0 }, &image, &err);
     if (status == VF_OK)
-        status = vf_yolo_parse(document, &(vf_yolo_classes){ 0 }, &sheet, image, &err);
+        status = vf_yolo_parse(document, &(vf_yolo_classes){ 0 }, &labels, image, &err);
     if (status != VF_OK)
         assert_refusal(status, &err);
-    else if (sheet.box_count)
-        assert_sound(&sheet);
-    vf_sheet_free(&sheet);
+    else if (labels.box_count)
+        assert_sound(&labels);
+    vf_annotations_free(&labels);
     free(text);
 }
 

@@ -17,7 +17,7 @@ enum { SETS = 3, METHODS = 4 };
 
 static const struct {
     const char *folder, *title;
-    bool judged_by_epe;
+    bool scored_by_epe;
 } sets[SETS] = {
     { "middlebury", "Middlebury EPE", true },
     { "sintel", "Sintel Fl", false },
@@ -115,7 +115,7 @@ static void print_heading_once(void)
     fflush(stdout);
 }
 
-static void judge_flow(const method *how, const char *data, tally *targets)
+static void score_flow(const method *how, const char *data, target_counts *targets)
 {
     print_heading_once();
     vf_flow_score scores[SETS];
@@ -124,8 +124,8 @@ static void judge_flow(const method *how, const char *data, tally *targets)
 
     printf("%-9s", how->name);
     for (int i = 0; i < SETS; i++) {
-        const int decimals = sets[i].judged_by_epe ? 3 : 2;
-        const double figure = sets[i].judged_by_epe ? scores[i].epe : scores[i].fl;
+        const int decimals = sets[i].scored_by_epe ? 3 : 2;
+        const double figure = sets[i].scored_by_epe ? scores[i].epe : scores[i].fl;
         const bool met = figure <= how->targets[i];
         printf(" %15.*f %6g %-6s", decimals, figure, how->targets[i], met ? "" : "MISSED");
         targets->passed += met;
@@ -157,7 +157,7 @@ static double median_distance(fields pair)
 }
 
 /* TV-L1 is meant to give OpenCV's flow, so that stands in for the truth. */
-static void judge_tvl1(const char *data, tally *targets)
+static void score_tvl1(const char *data, target_counts *targets)
 {
     static const method tvl1 = { .name = "tvl1", .options = "--algo tvl1" };
     glob_t found = matches(data, "tvl1/*/tvl1.flo");
@@ -170,8 +170,8 @@ static void judge_tvl1(const char *data, tally *targets)
         free(pair.truth.at);
     }
     globfree(&found);
-    judge_figure("tvl1 mean, px", mean, AT_MOST, 0.012, targets);
-    judge_figure("tvl1 median, px", median, AT_MOST, 0.004, targets);
+    check_target("tvl1 mean, px", mean, AT_MOST, 0.012, targets);
+    check_target("tvl1 median, px", median, AT_MOST, 0.004, targets);
 }
 
 static const method *method_named(const char *name)
@@ -182,18 +182,18 @@ static const method *method_named(const char *name)
     errx(2, "no row is called %s", name);
 }
 
-static void judge(const char *row, const char *data, tally *targets)
+static void score_row(const char *row, const char *data, target_counts *targets)
 {
     if (strcmp(row, "tvl1") == 0)
-        judge_tvl1(data, targets);
+        score_tvl1(data, targets);
     else if (strcmp(row, "inria") == 0)
-        judge_inria(data, targets);
+        score_inria(data, targets);
     else if (strcmp(row, "pets") == 0)
-        judge_pets(data, targets);
+        score_pets(data, targets);
     else if (strcmp(row, "motion") == 0)
-        judge_motion(data, targets);
+        score_motion(data, targets);
     else
-        judge_flow(method_named(row), data, targets);
+        score_flow(method_named(row), data, targets);
 }
 
 int main(int argc, char **argv)
@@ -203,9 +203,9 @@ int main(int argc, char **argv)
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
                 "[fast|balanced|best|hs|tvl1|inria|pets|motion]...");
-    tally targets = { 0 };
+    target_counts targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
-        judge(*row, argv[1], &targets);
+        score_row(*row, argv[1], &targets);
     printf("%d passed, %d failed\n", targets.passed, targets.failed);
     return targets.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

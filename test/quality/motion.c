@@ -58,9 +58,9 @@ static void write_masks(const char *sequence, const char *masks)
         errx(EXIT_FAILURE, "%s: vflow failed", sequence);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *position)
 {
-    (void)about, (void)kind, (void)place;
+    (void)about, (void)type, (void)position;
     return remove(path);
 }
 
@@ -79,7 +79,7 @@ static double f_measure(const char *sequence)
     return 2 * counts.hits / (2 * counts.hits + counts.false_alarms + counts.misses);
 }
 
-void judge_motion(const char *data, tally *targets)
+void score_motion(const char *data, target_counts *targets)
 {
     glob_t videos = matches(data, "change/*/input.mp4");
     double mean = 0;
@@ -88,9 +88,9 @@ void judge_motion(const char *data, tally *targets)
         *strrchr(sequence, '/') = '\0';
         snprintf(title, sizeof title, "%s F", vf_path_last(sequence));
         const double f = f_measure(sequence);
-        judge_figure(title, f, AT_LEAST, 0.65, targets);
+        check_target(title, f, AT_LEAST, 0.65, targets);
         mean += f / (double)videos.gl_pathc;
     }
     globfree(&videos);
-    judge_figure("mean F of motion", mean, AT_LEAST, 0.82, targets);
+    check_target("mean F of motion", mean, AT_LEAST, 0.82, targets);
 }

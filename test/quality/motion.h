@@ -5,6 +5,6 @@
 #include "test/quality/targets.h"
 
 /* On each DATA/change/NAME/input.mp4, with the labels gt/NNNNNN.png beside it. */
-void judge_motion(const char *data, tally *targets);
+void score_motion(const char *data, target_counts *targets);
 
 #endif

@@ -21,7 +21,7 @@ static vf_detections read_detections(json_t *list)
     return (vf_detections){ items, count };
 }
 
-static void add_shot(footage *film, json_t *record, bool is_video)
+static void add_frame(labelled_sequence *sequence, json_t *record, bool is_video)
 {
     const char *input;
     int frame;
@@ -30,10 +30,10 @@ static void add_shot(footage *film, json_t *record, bool is_video)
     if (json_unpack(record, "{ss si sF so}", "input", &input, "frame", &frame, "time", &time,
                     "detections", &detections) != 0)
         return;
-    if (film->count == MAX_SHOTS)
-        errx(EXIT_FAILURE, "%s: more than %d pictures", input, MAX_SHOTS);
-    shot *next = &film->shots[film->count++];
-    *next = (shot){ .time = time, .found = read_detections(detections) };
+    if (sequence->count == MAX_FRAMES)
+        errx(EXIT_FAILURE, "%s: more than %d pictures", input, MAX_FRAMES);
+    labelled_frame *next = &sequence->frames[sequence->count++];
+    *next = (labelled_frame){ .time = time, .found = read_detections(detections) };
     if (is_video)
         snprintf(next->name, sizeof next->name, "%d", frame);
     else
@@ -41,7 +41,7 @@ static void add_shot(footage *film, json_t *record, bool is_video)
 }
 
 /* The name reaches the shell through the environment, where it needs no quoting. */
-static void search(footage *film, const char *input, bool is_video)
+static void search(labelled_sequence *sequence, const char *input, bool is_video)
 {
     setenv("INPUT", input, 1);
     FILE *output = popen("exec \"$VFLOW\" --device \"${VFLOW_DEVICE:-cpu}\" --quiet "
@@ -50,7 +50,7 @@ static void search(footage *film, const char *input, bool is_video)
     if (!output)
         err(EXIT_FAILURE, "cannot start vflow");
     for (json_t *record; (record = json_loadf(output, JSON_DISABLE_EOF_CHECK, NULL));) {
-        add_shot(film, record, is_video);
+        add_frame(sequence, record, is_video);
         json_decref(record);
     }
     if (pclose(output) != 0)
@@ -65,17 +65,17 @@ static double next_number(char **row)
     return strtod(cell, NULL);
 }
 
-static shot *shot_named(footage *film, const char *name)
+static labelled_frame *frame_named(labelled_sequence *sequence, const char *name)
 {
-    for (int i = 0; i < film->count; i++)
-        if (strcmp(film->shots[i].name, name) == 0)
-            return &film->shots[i];
+    for (int i = 0; i < sequence->count; i++)
+        if (strcmp(sequence->frames[i].name, name) == 0)
+            return &sequence->frames[i];
     errx(EXIT_FAILURE, "vflow has no record of %s", name);
 }
 
-static void add_person(footage *film, char *row, bool is_video)
+static void add_person(labelled_sequence *sequence, char *row, bool is_video)
 {
-    shot *where = shot_named(film, vf_path_last(strsep(&row, ",")));
+    labelled_frame *where = frame_named(sequence, vf_path_last(strsep(&row, ",")));
     const int id = is_video ? (int)next_number(&row) : 0;
     if (where->people == MAX_PEOPLE || id < 0 || id >= MAX_PEOPLE)
         errx(EXIT_FAILURE, "%s: more than %d people", where->name, MAX_PEOPLE);
@@ -86,23 +86,23 @@ static void add_person(footage *film, char *row, bool is_video)
     where->ids[where->people++] = id;
 }
 
-footage *search_footage(const char *input, const char *truth, bool is_video)
+labelled_sequence *detect_in_sequence(const char *input, const char *truth, bool is_video)
 {
     char row[256];
     FILE *table = fopen(truth, "r");
-    footage *film = calloc(1, sizeof *film);
-    if (!table || !film || !fgets(row, sizeof row, table))
+    labelled_sequence *sequence = calloc(1, sizeof *sequence);
+    if (!table || !sequence || !fgets(row, sizeof row, table))
         err(EXIT_FAILURE, "%s", truth);
-    search(film, input, is_video);
+    search(sequence, input, is_video);
     while (fgets(row, sizeof row, table))
-        add_person(film, row, is_video);
+        add_person(sequence, row, is_video);
     fclose(table);
-    return film;
+    return sequence;
 }
 
-void free_footage(footage *film)
+void free_sequence(labelled_sequence *sequence)
 {
-    for (int i = 0; i < film->count; i++)
-        free(film->shots[i].found.items);
-    free(film);
+    for (int i = 0; i < sequence->count; i++)
+        free(sequence->frames[i].found.items);
+    free(sequence);
 }

@@ -4,7 +4,7 @@
 
 #include "core/analyses/detect/detection.h"
 
-enum { MAX_SHOTS = 1024, MAX_PEOPLE = 32 };
+enum { MAX_FRAMES = 1024, MAX_PEOPLE = 32 };
 
 /* A still, or a frame of a video. */
 typedef struct {
@@ -14,16 +14,17 @@ typedef struct {
     int ids[MAX_PEOPLE]; /* below MAX_PEOPLE */
     int people;
     vf_detections found;
-} shot;
+} labelled_frame;
 
 typedef struct {
-    shot shots[MAX_SHOTS];
+    labelled_frame frames[MAX_FRAMES];
     int count;
-} footage;
+} labelled_sequence;
 
 /* Runs vflow on the input with --threshold=-1. The truth is a table of image,x,y,w,h for a folder
- * of stills, or of frame,id,x,y,w,h for a video, and each of its rows must belong to a shot. */
-footage *search_footage(const char *input, const char *truth, bool is_video);
-void free_footage(footage *film);
+ * of stills, or of frame,id,x,y,w,h for a video, and each of its rows must name one of the frames.
+ */
+labelled_sequence *detect_in_sequence(const char *input, const char *truth, bool is_video);
+void free_sequence(labelled_sequence *sequence);
 
 #endif

@@ -3,9 +3,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-void judge_figure(const char *name, double figure, bound kind, double target, tally *targets)
+void check_target(const char *name, double figure, bound direction, double target,
+                  target_counts *targets)
 {
-    const bool met = kind == AT_MOST ? figure <= target : figure >= target;
+    const bool met = direction == AT_MOST ? figure <= target : figure >= target;
     printf("%-18s %6.4f %6g %s\n", name, figure, target, met ? "" : "MISSED");
     fflush(stdout);
     targets->passed += met;

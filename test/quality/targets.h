@@ -4,11 +4,12 @@
 
 typedef struct {
     int passed, failed;
-} tally;
+} target_counts;
 
 typedef enum { AT_MOST, AT_LEAST } bound;
 
 /* Prints a line, and counts it. */
-void judge_figure(const char *name, double figure, bound kind, double target, tally *targets);
+void check_target(const char *name, double figure, bound direction, double target,
+                  target_counts *targets);
 
 #endif

@@ -9,6 +9,6 @@ typedef struct {
 } track_score;
 
 /* Counts only the detections that have a track, and compares boxes as they are. */
-track_score score_tracks(const footage *film);
+track_score score_tracks(const labelled_sequence *sequence);
 
 #endif

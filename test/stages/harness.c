@@ -21,45 +21,46 @@ static struct {
     vf_arena arena;
     size_t poisoned; /* bytes from the start */
     bool alike;
-    char trial[192];
+    char name[192];
     uint64_t digest;                  /* of the results so far */
     unsigned char expected[CAPACITY]; /* memory before the run, and the claimed results */
-} rig;
+} state;
 
 static size_t offset_of(const void *device)
 {
-    return (size_t)((const char *)device - (const char *)rig.arena.blocks.device);
+    return (size_t)((const char *)device - (const char *)state.arena.blocks.device);
 }
 
 void *harness_host(const void *device)
 {
-    return (char *)rig.arena.blocks.host + offset_of(device);
+    return (char *)state.arena.blocks.host + offset_of(device);
 }
 
 vf_arena *harness_arena(void)
 {
-    return &rig.arena;
+    return &state.arena;
 }
 
-/* Follows what has been carved with a guard, and fills both with NaNs. They vary, so that a copy of
- * one shows, and have no byte of 0 or 255. */
+/* Follows what has been allocated with a guard, and fills both with NaNs. They vary, so that a copy
+ * of one shows, and have no byte of 0 or 255. */
 static void poison(void)
 {
-    vf_arena_device(&rig.arena, GUARD);
-    ck_assert_uint_le(rig.arena.device_bytes, CAPACITY);
-    ck_assert_uint_le(rig.arena.host_bytes, CAPACITY + MIRRORS);
-    uint32_t *words = rig.arena.blocks.host;
-    for (size_t i = rig.poisoned / sizeof *words; i < rig.arena.device_bytes / sizeof *words; i++)
+    vf_arena_device(&state.arena, GUARD);
+    ck_assert_uint_le(state.arena.device_bytes, CAPACITY);
+    ck_assert_uint_le(state.arena.host_bytes, CAPACITY + MIRRORS);
+    uint32_t *words = state.arena.blocks.host;
+    for (size_t i = state.poisoned / sizeof *words; i < state.arena.device_bytes / sizeof *words;
+         i++)
         words[i] = 0x7fc10101 | ((uint32_t)i * 2654435761U >> 8 & 0x3e7e7e);
-    rig.poisoned = rig.arena.device_bytes;
+    state.poisoned = state.arena.device_bytes;
 }
 
 static void expect_nothing_else_changed(void)
 {
-    const unsigned char *memory = rig.arena.blocks.host;
-    for (size_t i = 0; i < rig.poisoned; i++)
-        if (memory[i] != rig.expected[i])
-            ck_abort_msg("%s: stray write to byte %zu of %zu", rig.trial, i, rig.poisoned);
+    const unsigned char *memory = state.arena.blocks.host;
+    for (size_t i = 0; i < state.poisoned; i++)
+        if (memory[i] != state.expected[i])
+            ck_abort_msg("%s: stray write to byte %zu of %zu", state.name, i, state.poisoned);
 }
 
 static vf_arena empty_arena(vf_backend *be)
@@ -75,51 +76,51 @@ static vf_arena empty_arena(vf_backend *be)
 }
 
 /* Returns a digest of all the results. */
-static uint64_t try_sizes(vf_backend *be, harness_body *trial)
+static uint64_t try_sizes(vf_backend *be, harness_body *body)
 {
     const vf_arena empty = empty_arena(be);
-    rig.be = be;
-    rig.digest = 0;
+    state.be = be;
+    state.digest = 0;
     for (int i = 0; i < COUNT(sizes); i++) {
-        rig.arena = empty;
-        rig.poisoned = 0;
-        rig.alike = false;
+        state.arena = empty;
+        state.poisoned = 0;
+        state.alike = false;
         harness_random = (test_random){ (uint64_t)i };
-        snprintf(rig.trial, sizeof rig.trial, "%s, %dx%d", be->name, sizes[i].width,
+        snprintf(state.name, sizeof state.name, "%s, %dx%d", be->name, sizes[i].width,
                  sizes[i].height);
         poison();
-        trial(be, sizes[i]);
+        body(be, sizes[i]);
         expect_nothing_else_changed();
         oracle_free_images();
     }
-    return rig.digest;
+    return state.digest;
 }
 
-void harness_test(vf_backend *be, harness_body *trial, bool exact)
+void harness_test(vf_backend *be, harness_body *body, bool exact)
 {
-    const uint64_t digest = try_sizes(be, trial);
+    const uint64_t digest = try_sizes(be, body);
     vf_backend *baseline = test_backend(VF_ISA_BASELINE);
     if (be != baseline && (exact || strcmp(be->kind, baseline->kind) == 0))
-        ck_assert_msg(digest == try_sizes(baseline, trial), "%s gives other bits than %s", be->name,
+        ck_assert_msg(digest == try_sizes(baseline, body), "%s gives other bits than %s", be->name,
                       baseline->name);
 }
 
 void harness_begin(void)
 {
     poison();
-    memcpy(rig.expected, rig.arena.blocks.host, rig.poisoned);
-    rig.be->ops->begin(rig.be, 0);
-    rig.be->ops->upload(rig.be, rig.arena.blocks, rig.poisoned);
+    memcpy(state.expected, state.arena.blocks.host, state.poisoned);
+    state.be->ops->begin(state.be, 0);
+    state.be->ops->upload(state.be, state.arena.blocks, state.poisoned);
 }
 
 void harness_finish(void)
 {
-    rig.be->ops->download(rig.be, rig.arena.blocks, rig.poisoned);
-    rig.be->ops->end(rig.be, 0);
+    state.be->ops->download(state.be, state.arena.blocks, state.poisoned);
+    state.be->ops->end(state.be, 0);
     double seconds;
     vf_error err;
-    if (rig.be->ops->wait(rig.be, 0, &seconds, &err) != VF_OK)
-        ck_abort_msg("%s: %s", rig.trial, err.message);
+    if (state.be->ops->wait(state.be, 0, &seconds, &err) != VF_OK)
+        ck_abort_msg("%s: %s", state.name, err.message);
 }
 
 int harness_between(int low, int high)
@@ -135,27 +136,27 @@ vf_size harness_size_within(vf_size limit)
 
 void *harness_memory(size_t bytes)
 {
-    void *memory = vf_arena_device(&rig.arena, bytes);
+    void *memory = vf_arena_device(&state.arena, bytes);
     poison();
     return memory;
 }
 
 void harness_lay_out_alike(void)
 {
-    rig.alike = true;
+    state.alike = true;
 }
 
 /* At times with spare columns and rows, so that no two stacks need be laid out alike. */
 static vf_size with_room(vf_size size)
 {
-    size.width += (rig.alike ? size.height % 2 : harness_between(0, 1)) * VF_ROW_ALIGN;
-    size.height += rig.alike ? 1 : harness_between(0, 1);
+    size.width += (state.alike ? size.height % 2 : harness_between(0, 1)) * VF_ROW_ALIGN;
+    size.height += state.alike ? 1 : harness_between(0, 1);
     return size;
 }
 
 static vf_planes planes_within(vf_size room, vf_size size, int count)
 {
-    const vf_planes all = vf_arena_planes(&rig.arena, room, count);
+    const vf_planes all = vf_arena_planes(&state.arena, room, count);
     poison();
     return (vf_planes){ all.data, size.width, size.height, all.pitch, all.stride };
 }
@@ -167,7 +168,7 @@ vf_planes harness_planes(vf_size size, int count)
 
 vf_byte_planes harness_byte_planes(vf_size size, int count)
 {
-    const vf_byte_planes all = vf_arena_byte_planes(&rig.arena, with_room(size), count);
+    const vf_byte_planes all = vf_arena_byte_planes(&state.arena, with_room(size), count);
     poison();
     return (vf_byte_planes){ all.data, size.width, size.height, all.pitch, all.stride };
 }
@@ -265,7 +266,7 @@ oracle_flow harness_field(vf_flow flow, int field)
 
 const void *harness_result(const void *device, size_t bytes)
 {
-    memcpy(rig.expected + offset_of(device), harness_host(device), bytes);
+    memcpy(state.expected + offset_of(device), harness_host(device), bytes);
     return harness_host(device);
 }
 
@@ -278,7 +279,7 @@ void harness_digest(double result)
 {
     uint64_t bits;
     memcpy(&bits, &result, sizeof bits);
-    rig.digest = (rig.digest ^ bits ^ bits >> 32) * 0x100000001b3U;
+    state.digest = (state.digest ^ bits ^ bits >> 32) * 0x100000001b3U;
 }
 
 void expect_near(const char *what, int plane, int x, int y, double got, double want,
@@ -286,7 +287,7 @@ void expect_near(const char *what, int plane, int x, int y, double got, double w
 {
     harness_digest(got);
     if (!(fabs(got - want) <= tolerance))
-        ck_abort_msg("%s: %s %d at (%d, %d) is %.9g, not %.9g within %.3g", rig.trial, what, plane,
+        ck_abort_msg("%s: %s %d at (%d, %d) is %.9g, not %.9g within %.3g", state.name, what, plane,
                      x, y, got, want, tolerance);
 }
 

@@ -1,4 +1,4 @@
-/* Puts a stage on trial against the oracle:
+/* Tests a stage against the oracle:
  *
  *     STAGE_TEST(halve)
  *     {
@@ -7,9 +7,9 @@
  * oracle_shrink(harness_image(in, 0), 1), tolerance);
  *     }
  *
- * The body is one trial, and runs with `be` for each `size` of a list of awkward ones. Pointers are
- * the device's. Memory starts as NaN, with guards around it and between rows and planes, and a
- * trial fails if it changes any byte that it does not then claim as a result. */
+ * The body runs with `be` for each `size` of a list of awkward ones. Pointers are
+ * the device's. Memory starts as NaN, with guards around it and between rows and planes, and a test
+ * fails if it changes any byte that it does not then claim as a result. */
 #ifndef VF_TEST_STAGES_HARNESS_H
 #define VF_TEST_STAGES_HARNESS_H
 
@@ -24,24 +24,24 @@
 #define EXACT_STAGE_TEST(name) HARNESS_TEST(name, true)
 
 #define HARNESS_TEST(name, exact)                                                                  \
-    static harness_body name##_trial;                                                              \
+    static harness_body name##_body;                                                               \
     START_TEST(name)                                                                               \
     {                                                                                              \
-        harness_test(test_backend(_i), name##_trial, exact);                                       \
+        harness_test(test_backend(_i), name##_body, exact);                                        \
     }                                                                                              \
     END_TEST                                                                                       \
-    static void name##_trial(vf_backend *be, vf_size size)
+    static void name##_body(vf_backend *be, vf_size size)
 
 typedef void harness_body(vf_backend *be, vf_size size);
-void harness_test(vf_backend *be, harness_body *trial, bool exact);
+void harness_test(vf_backend *be, harness_body *body, bool exact);
 
-/* Seeded by the trial, so every back end meets the same data. */
+/* Seeded for each size, so every back end meets the same data. */
 extern test_random harness_random;
 int harness_between(int low, int high);
 /* Each side from 1 to that of limit. */
 vf_size harness_size_within(vf_size limit);
 
-/* For product code that plans its own memory, and pushes it during the run. */
+/* For product code that plans its own memory, and uploads it during the run. */
 vf_arena *harness_arena(void);
 
 /* Memory, to be filled through harness_host() before the run. */
@@ -50,7 +50,7 @@ void *harness_host(const void *device);
 vf_planes harness_planes(vf_size size, int count);
 vf_byte_planes harness_byte_planes(vf_size size, int count);
 vf_flow harness_flow(vf_size size, int count);
-/* For the rest of the trial, stacks of one size have one pitch and one stride. */
+/* For the rest of the body, stacks of one size have one pitch and one stride. */
 void harness_lay_out_alike(void);
 
 vf_planes harness_random_planes(vf_size size, int count, double low, double high);
@@ -60,7 +60,7 @@ vf_flow harness_random_flow(vf_size size, int count, double reach);
 vf_frames harness_random_frames(int count, int planes);
 vf_pairs harness_random_pairs(int count, int planes);
 
-/* Pushes all memory, enqueues the calls, fetches all memory and waits. A trial has one run. */
+/* Uploads all memory, enqueues the calls, downloads all memory and waits. A body does this once. */
 #define HARNESS_RUN(...) (harness_begin(), __VA_ARGS__, harness_finish())
 void harness_begin(void);
 void harness_finish(void);

@@ -21,12 +21,12 @@ const char *__lsan_default_suppressions(void)
 
 static AVCodecContext *open_encoder(clip c, bool global_header, AVDictionary **options)
 {
-    const AVCodec *kind = avcodec_find_encoder_by_name(c.encoder);
-    ck_assert_msg(kind, "FFmpeg has no encoder %s", c.encoder);
-    AVCodecContext *codec = avcodec_alloc_context3(kind);
+    const AVCodec *type = avcodec_find_encoder_by_name(c.encoder);
+    ck_assert_msg(type, "FFmpeg has no encoder %s", c.encoder);
+    AVCodecContext *codec = avcodec_alloc_context3(type);
     codec->width = c.width ? c.width : CLIP_WIDTH * FFMAX(c.scale, 1);
     codec->height = CLIP_HEIGHT * FFMAX(c.scale, 1);
-    codec->pix_fmt = kind->id == AV_CODEC_ID_MJPEG ? AV_PIX_FMT_YUVJ420P : AV_PIX_FMT_YUV420P;
+    codec->pix_fmt = type->id == AV_CODEC_ID_MJPEG ? AV_PIX_FMT_YUVJ420P : AV_PIX_FMT_YUV420P;
     if (c.full_chroma)
         codec->pix_fmt = AV_PIX_FMT_YUV444P;
     if (c.pixels)
@@ -35,7 +35,7 @@ static AVCodecContext *open_encoder(clip c, bool global_header, AVDictionary **o
     codec->time_base = av_inv_q(codec->framerate);
     codec->flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
     codec->thread_count = 1;
-    ck_assert_int_ge(avcodec_open2(codec, kind, options), 0);
+    ck_assert_int_ge(avcodec_open2(codec, type, options), 0);
     return codec;
 }
 
@@ -71,14 +71,14 @@ static AVFormatContext *open_container(const char *name)
 
 static AVCodecContext *add_sound(AVFormatContext *format, const char *encoder)
 {
-    const AVCodec *kind = avcodec_find_encoder_by_name(encoder);
-    AVCodecContext *codec = avcodec_alloc_context3(kind);
+    const AVCodec *type = avcodec_find_encoder_by_name(encoder);
+    AVCodecContext *codec = avcodec_alloc_context3(type);
     codec->sample_rate = 8000;
-    codec->sample_fmt = kind->id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S16;
+    codec->sample_fmt = type->id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_S16;
     codec->ch_layout = (AVChannelLayout)AV_CHANNEL_LAYOUT_MONO;
     codec->time_base = (AVRational){ 1, codec->sample_rate };
     codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    ck_assert_int_ge(avcodec_open2(codec, kind, NULL), 0);
+    ck_assert_int_ge(avcodec_open2(codec, type, NULL), 0);
     AVStream *stream = avformat_new_stream(format, NULL);
     stream->time_base = codec->time_base;
     ck_assert_int_ge(avcodec_parameters_from_context(stream->codecpar, codec), 0);

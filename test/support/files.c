@@ -47,9 +47,9 @@ void enter_scratch(void)
     ck_assert(scratch && chdir(scratch) == 0);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *position)
 {
-    (void)about, (void)kind, (void)place;
+    (void)about, (void)type, (void)position;
     return remove(path);
 }
 

@@ -12,25 +12,25 @@ uint8_t test_source_pixel(vf_size size, int frame, int x, int y)
     const double u = x - (in_front ? -1.1 : 0.8) * travel, v = y - 0.5 * travel;
     const double texture = 50 * sin(0.21 * u + 0.08 * v) + 40 * sin(0.26 * v - 0.05 * u) +
                            25 * sin(0.53 * u - 0.4 * v);
-    const uint64_t place = (uint64_t)frame * vf_area(size) + (uint64_t)(y * size.width + x);
-    return (uint8_t)(128 + texture + test_uniform(&(test_random){ place * place }, -6, 6));
+    const uint64_t index = (uint64_t)frame * vf_area(size) + (uint64_t)(y * size.width + x);
+    return (uint8_t)(128 + texture + test_uniform(&(test_random){ index * index }, -6, 6));
 }
 
 static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
 {
     (void)err;
-    test_source *film = (test_source *)source;
-    const int number = film->read;
+    test_source *synthetic = (test_source *)source;
+    const int number = synthetic->read;
     *frame = (vf_frame){ 0 };
-    if (number == film->length)
+    if (number == synthetic->length)
         return VF_OK;
 
-    const vf_size size = source->sizes_vary ? film->sizes[number] : source->size;
+    const vf_size size = source->sizes_vary ? synthetic->sizes[number] : source->size;
     uint8_t *pixels = malloc(vf_area(size));
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)
             pixels[y * size.width + x] = test_source_pixel(size, number, x, y);
-    *frame = (vf_frame){ .stamp = { "film", number, number / source->fps },
+    *frame = (vf_frame){ .stamp = { "synthetic", number, number / source->fps },
                          .picture = { .size = size,
                                       .model = VF_MODEL_GREY,
                                       .channels = { { pixels, size.width, 1 } },
@@ -38,7 +38,7 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
                                       .full_range = true },
                          .bytes = vf_area(size),
                          .owner = pixels };
-    film->read++;
+    synthetic->read++;
     return VF_OK;
 }
 
@@ -53,13 +53,13 @@ static void cancel(vf_source *source)
     (void)source;
 }
 
-void test_source_init(test_source *film, vf_size size, int length)
+void test_source_init(test_source *synthetic, vf_size size, int length)
 {
-    *film = (test_source){ .source = { .size = size,
-                                       .fps = 25,
-                                       .selected_fps = 25,
-                                       .read = read_frame,
-                                       .release = release,
-                                       .cancel = cancel },
-                           .length = length };
+    *synthetic = (test_source){ .source = { .size = size,
+                                            .fps = 25,
+                                            .selected_fps = 25,
+                                            .read = read_frame,
+                                            .release = release,
+                                            .cancel = cancel },
+                                .length = length };
 }

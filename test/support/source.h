@@ -14,7 +14,7 @@ typedef struct {
     atomic_int read, released; /* frames */
 } test_source;
 
-void test_source_init(test_source *film, vf_size size, int length);
+void test_source_init(test_source *synthetic, vf_size size, int length);
 uint8_t test_source_pixel(vf_size size, int frame, int x, int y);
 
 #endif

@@ -134,7 +134,7 @@ END_TEST
 START_TEST(kitti_counts_what_it_cannot_hold)
 {
     vf_vector values[] = { { -512, 511.99F }, { 512, 0 }, { 0, -512.01F }, VF_UNKNOWN_VECTOR };
-    ck_assert_uint_eq(vf_kitti_excess((vf_vectors){ { 2, 2 }, values }), 2);
+    ck_assert_uint_eq(vf_kitti_count_clipped((vf_vectors){ { 2, 2 }, values }), 2);
 }
 END_TEST
 

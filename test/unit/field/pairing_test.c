@@ -48,12 +48,12 @@ START_TEST(fields_pair_by_name_order_or_folder)
 {
     make_tree(cases[_i].tree);
     vf_field_list flows = list_of("f"), truths = list_of("t/");
-    const vf_listed_field *partners[8] = { 0 };
-    vf_pair_fields(&flows, &truths, partners);
+    const vf_listed_field *matches[8] = { 0 };
+    vf_pair_fields(&flows, &truths, matches);
     const char *pairs = "";
     for (size_t i = 0; i < truths.count; i++)
         pairs =
-            text_of("%s%s=%s ", pairs, partners[i] ? partners[i]->path : "", truths.fields[i].path);
+            text_of("%s%s=%s ", pairs, matches[i] ? matches[i]->path : "", truths.fields[i].path);
     ck_assert_str_eq(pairs, cases[_i].pairs);
     vf_field_list_free(&flows);
     vf_field_list_free(&truths);

@@ -1,5 +1,5 @@
-# Takes an array of manifests, each with its folder added, and prints a line for each untruth.
-# $present lists the files that are there, and $wanted those of an unbroken run.
+# Takes an array of manifests, each with its folder added, and prints a line for each error.
+# $present lists the files that are there, and $wanted those of an uninterrupted run.
 
 def by_folder:
     reduce (split("\n")[:-1][] | split("/")) as $path ({}; .[$path[:-1] | join("/")] += [$path[-1]]);
