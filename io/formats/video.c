@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "io/ffmpeg/encoder.h"
 #include "io/ffmpeg/muxer.h"
 #include "io/ffmpeg/picture.h"
 #include "io/formats/yuv.h"

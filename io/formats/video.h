@@ -4,17 +4,11 @@
 #ifndef VF_IO_FORMATS_VIDEO_H
 #define VF_IO_FORMATS_VIDEO_H
 
-#include "core/shapes.h"
+#include "io/ffmpeg/encoder.h"
 #include "io/file.h"
 
 typedef struct vf_video vf_video;
-typedef struct AVFrame vf_video_frame;
-
-typedef struct {
-    vf_size size;
-    double fps;          /* the usual rate, or 0 if unknown */
-    double pixel_aspect; /* width over height; 0 means 1 */
-} vf_video_format;
+typedef AVFrame vf_video_frame;
 
 /* Whether the name ends in .mp4 or .mkv, in either case. */
 bool vf_is_video_name(const char *name);

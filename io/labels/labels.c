@@ -147,7 +147,7 @@ static vf_status make_items(image_set *set, const vf_size *crop_box, vf_error *e
     return vf_pool_open(1, &set->pool, err);
 }
 
-/* Takes over the sheet, whose reading has had that status. */
+/* Takes ownership of the labels. `status` is that of reading them. */
 static vf_status open_set(vf_annotations *labels, vf_status status, const vf_size *crop_box,
                           vf_images **images, vf_error *err)
 {

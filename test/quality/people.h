@@ -1,5 +1,5 @@
-/* Scores the built-in person detector. Each prints its figures, and counts them in the
- * target_counts. */
+/* Scores the built-in person detector. Each prints its figures, and counts the targets met and
+ * missed. */
 #ifndef VF_TEST_QUALITY_PEOPLE_H
 #define VF_TEST_QUALITY_PEOPLE_H
 

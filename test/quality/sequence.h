@@ -22,7 +22,7 @@ typedef struct {
 } labelled_sequence;
 
 /* Runs vflow on the input with --threshold=-1. The truth is a table of image,x,y,w,h for a folder
- * of stills, or of frame,id,x,y,w,h for a video, and each of its rows must name one of the frames.
+ * of stills, or of frame,id,x,y,w,h for a video, and each row must name a frame.
  */
 labelled_sequence *detect_in_sequence(const char *input, const char *truth, bool is_video);
 void free_sequence(labelled_sequence *sequence);
