@@ -6,6 +6,7 @@
 #include "test/cli/program.h"
 #include "test/cli/results.h"
 #include "test/support/random.h"
+#include "test/support/scenes.h"
 
 enum { WALL_WIDTH = 320, WALL_HEIGHT = 240 };
 
@@ -86,8 +87,21 @@ START_TEST(a_flash_on_a_wall_is_no_motion)
 }
 END_TEST
 
+START_TEST(motion_is_neither_invented_nor_erased)
+{
+    const flow_scene *scene = &flow_scenes[_i];
+    ck_assert(write_scene(scene, 0, "a.pgm") && write_scene(scene, 1, "b.pgm"));
+    vflow("a.pgm b.pgm --flow out --flow-format flo");
+    const scene_errors errors = score_scene(scene, read_flo("out/flow_000000.flo").values);
+    ck_assert_msg(errors.still <= scene->limits.still && errors.moving <= scene->limits.moving,
+                  "%s: errors of %g in the still part and %g in the moving one", scene->name,
+                  errors.still, errors.moving);
+}
+END_TEST
+
 PROGRAM_CASE(dis)
 {
+    tcase_add_loop_test(tests, motion_is_neither_invented_nor_erased, 0, SCENE_COUNT);
     tcase_add_loop_test(tests, noise_on_a_wall_is_no_motion, 0, COUNT(presets));
     tcase_add_loop_test(tests, noise_on_a_gradient_is_no_motion, 0, COUNT(presets));
     tcase_add_loop_test(tests, a_slow_pan_is_motion, 0, COUNT(presets));

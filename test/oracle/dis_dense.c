@@ -23,7 +23,7 @@ static double tent(int cell, int position)
     return offset >= 0 && offset < 8 ? shares[offset] : 0;
 }
 
-oracle_flow oracle_dis_densify(oracle_pair pair, oracle_flow grid)
+oracle_flow oracle_dis_densify(oracle_pair pair, oracle_flow grid, oracle_image resting)
 {
     const oracle_flow out = oracle_new_flow(pair.first.size);
     EACH_PIXEL (pair.first.size, x, y) {
@@ -33,7 +33,8 @@ oracle_flow oracle_dis_densify(oracle_pair pair, oracle_flow grid)
             for (int i = x / 4 - 1; i <= x / 4 + 1; i++) {
                 const vector w = vector_at(grid, i, j);
                 const double error = moved_pixel(pair.second, x, y, w) - AT(pair.first, x, y);
-                const double weight = tent(i, x) * tent(j, y) / pow(1 + fabs(error), 2);
+                const double weight = tent(i, x) * tent(j, y) * (1 + 300 * pixel(resting, i, j)) /
+                                      pow(1 + fabs(error), 2);
                 sum = add(sum, weight, w);
                 total += weight;
             }
@@ -45,7 +46,7 @@ oracle_flow oracle_dis_densify(oracle_pair pair, oracle_flow grid)
 typedef struct {
     oracle_flow w;
     oracle_image first, difference, mean; /* I, K - I and (K + I) / 2 */
-    double smoothness;
+    double noise, smoothness;
 } refining;
 
 static matrix hessian(oracle_image image, int x, int y)
@@ -76,7 +77,8 @@ static vector solution(const refining *r, oracle_flow f, int x, int y)
     const double m = 1 + (h.uu * h.uu + 2 * h.uv * h.uv + h.vv * h.vv) / 2;
     const bool inside = depth_at(r->first.size, x + w.u, y + w.v) >= 0;
     const double k = inside ? 1 / sqrt(m * (dot(z, z) + 0.04 * m)) : 0;
-    const matrix a = add_outer(add_outer((matrix){ 0.001, 0, 0.001 }, k, (vector){ h.uu, h.uv }), k,
+    const double hold = 0.001 + (20 + 2 * sqrt(r->noise)) * fmax(1 - 1000 * dot(w, w), 0);
+    const matrix a = add_outer(add_outer((matrix){ hold, 0, hold }, k, (vector){ h.uu, h.uv }), k,
                                (vector){ h.uv, h.vv });
 
     vector right = add(times(a, w), -k, times(h, z));
@@ -91,11 +93,12 @@ static vector solution(const refining *r, oracle_flow f, int x, int y)
     return solve(a, links, right);
 }
 
-oracle_flow oracle_dis_refine(oracle_pair pair, oracle_flow in, double smoothness, int sweeps)
+oracle_flow oracle_dis_refine(oracle_pair pair, oracle_flow in, double noise, double smoothness,
+                              int sweeps)
 {
     const vf_size size = pair.first.size;
-    const refining r = { in, pair.first, oracle_new_image(size), oracle_new_image(size),
-                         smoothness };
+    const refining r = { in,    pair.first, oracle_new_image(size), oracle_new_image(size),
+                         noise, smoothness };
     const oracle_flow f = oracle_new_flow(size);
     EACH_PIXEL (size, x, y) {
         const double warped = moved_pixel(pair.second, x, y, vector_at(in, x, y));

@@ -7,29 +7,117 @@ static double sat(double a)
     return oracle_limit(a, 0, 1);
 }
 
-oracle_dis_checked oracle_dis_check(vf_size image, oracle_dis_matches in, oracle_flow reverse,
-                                    oracle_dis_looks looks, oracle_flow coarse, double noise)
+static double length(vector w)
 {
-    const vf_size grid = in.cost.size;
+    return hypot(w.u, w.v);
+}
+
+static vector limit(vector w, double most)
+{
+    return length(w) > most ? scaled(most / length(w), w) : w;
+}
+
+/* The inputs of one cell. */
+typedef struct {
+    vector w, step;
+    double cost, contrast, texture, squares, mean, nn; /* the last is n(T)^2 */
+} cell;
+
+static cell cell_at(oracle_dis_searched in, int i, int j)
+{
+    const double contrast = fmax(pixel(in.looks.contrast, i, j), 0);
+    return (
+        cell){ vector_at(in.matches.flow, i, j),       vector_at(in.differences.step, i, j),
+               pixel(in.matches.cost, i, j),           contrast,
+               fmax(pixel(in.looks.texture, i, j), 0), fmax(pixel(in.differences.squares, i, j), 0),
+               pixel(in.differences.mean, i, j),       fmax(1 - contrast, 1e-6) / 16 };
+}
+
+static double shift_of(cell c, double exposure)
+{
+    return fmin(fabs(c.mean), fabs(c.mean - exposure));
+}
+
+static double landmark(cell c)
+{
+    return sat(2 - 8 * dot(c.w, c.w)) * sat(1 - c.squares * c.nn / (c.texture + 1e-6));
+}
+
+oracle_dis_statistics oracle_dis_estimate(oracle_dis_searched in, oracle_dis_statistics coarse)
+{
+    const vf_size grid = in.matches.cost.size;
+    const int k = (int)ceil(sqrt((double)vf_area(grid) / 1024));
+    double samples = 0, weights = 1e-9, noise = 0, flicker = 0, exposure = 0, moving = 0;
+    double landmarks = 0, agreement = 0, scatter = 0;
+    EACH_PIXEL (grid, i, j) {
+        if (i % k || j % k)
+            continue;
+        const cell c = cell_at(in, i, j), partner = cell_at(in, i + 3, j + 3);
+        const double r = oracle_limit(c.cost / c.nn, 0, c.squares), weight = c.contrast * c.nn;
+        const double gap = length(add(c.w, -1, partner.w));
+        const double m = sat(4 * (0.45 - (r + 6) / (fmin(c.squares, 2 * c.contrast / c.nn) + 6))) *
+                         sat(fmax(2 - gap * gap / 2, c.squares / 1000 - 1));
+        const double l = depth_at(grid, i + 3, j + 3) < 0 ? 0 : landmark(c) * landmark(partner);
+        const double a = l * dot(c.step, partner.step);
+        samples++;
+        weights += weight;
+        noise += weight * (1 - m) * fmin(1.5 * r, c.squares);
+        flicker += weight * (1 - m) * 64 * pow(fmin(shift_of(c, coarse.exposure), 2), 2);
+        exposure += weight * c.mean;
+        moving += m;
+        landmarks += l;
+        agreement += a;
+        scatter += a * a;
+    }
+    const double speed = sqrt(fmax(agreement - 3 * sqrt(scatter), 0) / (landmarks + 1e-9));
+    const double fast = sat(10 * (moving / samples - 0.25 - 2 / sqrt(samples)));
+    const double slow = sat(landmarks / (0.1 * samples) - 1) * sat(speed / 0.11 - 1);
+    return (oracle_dis_statistics){ noise / weights, flicker / weights, exposure / weights,
+                                    speed * sat(landmarks / (0.02 * samples) - 1),
+                                    fmax(coarse.panning, fmax(fast, slow)) };
+}
+
+static double change_of(cell c, double brightness, oracle_dis_statistics pair)
+{
+    const double tolerance = 2.5 * pair.noise + 3 * pair.flicker * (1 - pair.panning) + 8;
+    const double strictness = pair.panning * sat((brightness - 24) / 8);
+    return (c.squares + 64 * pow(shift_of(c, pair.exposure), 2)) /
+           (tolerance + strictness * (1 - tolerance));
+}
+
+static double beyond(int position, int count)
+{
+    return position == 0 || position == count - 1 ? count / 16.0 : 0;
+}
+
+oracle_dis_checked oracle_dis_check(vf_size image, oracle_dis_searched in, oracle_flow reverse,
+                                    oracle_flow coarse, oracle_dis_statistics pair)
+{
+    const vf_size grid = in.matches.cost.size;
     const double rim = fmin(fmin(image.width, image.height) / 16, 8);
     const oracle_dis_checked out = { oracle_new_flow(grid), oracle_new_image(grid),
+                                     oracle_new_image(grid), oracle_new_image(grid),
                                      oracle_new_image(grid) };
     EACH_PIXEL (grid, i, j) {
-        const vector w = vector_at(in.flow, i, j);
+        const cell c = cell_at(in, i, j);
+        const vector w = c.w, p = prior_of(coarse, i, j);
         const vector miss = add(w, 1, vector_between(reverse, i + w.u / 4, j + w.v / 4));
-        const double contrast = fmax(AT(looks.contrast, i, j), 0);
-        const vector p = prior_of(coarse, i, j);
-        const double faint = noise * (1 - contrast) / 16;
-        const double grain =
-            fmin(1.5 * AT(in.cost, i, j) + faint * still(p), faint / (1 + dot(p, p)));
-        const double firm = fmax(AT(looks.texture, i, j) - grain, 0);
+        const double faint = (0.7 * pair.noise + 3) * c.nn;
+        const double grain = fmin(1.5 * c.cost + faint * still(p), faint / (1 + dot(p, p)));
+        const double firm = fmax(c.texture - grain, 0);
         const double product = pow(sat(1 - dot(miss, miss) / (0.25 + 0.002 * dot(w, w))), 2) *
-                               sat(2 - AT(in.cost, i, j) / (0.15 * contrast + 1e-6)) *
+                               sat(2 - c.cost / (0.15 * c.contrast + 1e-6)) *
                                pow(sat((patch_depth(image, i, j, w) + 0.5) / rim), 2) * firm /
                                (firm + 0.1);
         const double trust = fmax(product - 0.02, 0), weight = trust + 1e-6;
-        set_vector(out.flow, i, j, add(scaled(trust / weight, w), 1e-6 / weight, p));
+        const vector drifted = add(w, 1, limit(add(c.step, -1, w), 3 * pair.drift * still(w)));
+        const vector flow = add(scaled(trust / weight, drifted), 1e-6 / weight, p);
+        set_vector(out.flow, i, j, flow);
         AT(out.weight, i, j) = weight;
+        AT(out.change, i, j) = change_of(c, AT(in.looks.brightness, i, j), pair);
+        AT(out.area, i, j) =
+            sat(2 - AT(out.change, i, j)) *
+            (0.2 + 0.8 * still(flow) + beyond(i, grid.width) + beyond(j, grid.height));
         AT(out.unsure, i, j) = fabs(product - 0.02) < 5e-4;
     }
     return out;
@@ -105,16 +193,56 @@ static double intercept(sums s, double values, vector products)
     return mean - dot(slope, centre);
 }
 
-oracle_flow oracle_dis_fit(oracle_flow in, oracle_image weight, oracle_image brightness)
+/* The areas that reach cell (x, y) from one side, along a row or a column. */
+static double areas_from(oracle_image areas, oracle_image change, oracle_image brightness, int x,
+                         int y, int dx, int dy)
 {
-    const oracle_flow out = oracle_new_flow(weight.size);
-    EACH_PIXEL (weight.size, x, y) {
-        fitting f = { .in = in, .weight = weight, .brightness = brightness, .x = x, .y = y };
+    double sum = 0, links = 1;
+    while ((links *= link_from(brightness, x, y, dx, dy)) > faded) {
+        x += dx;
+        y += dy;
+        links *= 0.25 + sat(2 - AT(change, x, y));
+        sum += links * AT(areas, x, y);
+    }
+    return sum;
+}
+
+static oracle_image summed_areas(oracle_image areas, oracle_image change, oracle_image brightness,
+                                 int dx, int dy)
+{
+    const oracle_image out = oracle_new_image(areas.size);
+    EACH_PIXEL (areas.size, x, y)
+        AT(out, x, y) = AT(areas, x, y) + areas_from(areas, change, brightness, x, y, dx, dy) +
+                        areas_from(areas, change, brightness, x, y, -dx, -dy);
+    return out;
+}
+
+oracle_dis_filled oracle_dis_fit(oracle_dis_checked in, oracle_image brightness,
+                                 oracle_dis_statistics pair)
+{
+    const vf_size grid = brightness.size;
+    const oracle_dis_filled out = { oracle_new_flow(grid), oracle_new_image(grid),
+                                    oracle_new_image(grid) };
+    const oracle_image of_rows = summed_areas(in.area, in.change, brightness, 1, 0);
+    const oracle_image areas = summed_areas(of_rows, in.change, brightness, 0, 1);
+    EACH_PIXEL (grid, x, y) {
+        fitting f = {
+            .in = in.flow, .weight = in.weight, .brightness = brightness, .x = x, .y = y
+        };
         count_grid(&f);
         const vector a = { intercept(f.sum, f.sum.in.u, f.sum.du),
                            intercept(f.sum, f.sum.in.v, f.sum.dv) };
-        set_vector(out, x, y,
-                   add(a, sat(AT(weight, x, y) / 0.25), add(vector_at(in, x, y), -1, a)));
+        const vector m = scaled(1 / f.sum.count, f.sum.in);
+        const vector b = dot(a, m) < 0 ? add(a, -dot(a, m) / dot(m, m), m) : a;
+        const double rest = sat(AT(areas, x, y) / (0.015 * (double)vf_area(grid)) - 1);
+        const double change = AT(in.change, x, y);
+        const vector fill = limit(b, (1 - rest) * (1 + pair.panning) * length(m) +
+                                         rest * 2 * pair.drift * sat(8 * change));
+        set_vector(
+            out.flow, x, y,
+            add(fill, sat(AT(in.weight, x, y) / 0.25), add(vector_at(in.flow, x, y), -1, fill)));
+        AT(out.resting, x, y) = rest * sat(2 - change);
+        AT(out.unsure, x, y) = length(m) < 1e-3;
     }
     return out;
 }

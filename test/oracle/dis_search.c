@@ -165,6 +165,26 @@ oracle_dis_looks oracle_dis_look(oracle_image first)
     return out;
 }
 
+oracle_dis_differences oracle_dis_differ(oracle_pair pair)
+{
+    const vf_size grid = grid_of(pair.first);
+    const oracle_dis_differences out = { oracle_new_image(grid), oracle_new_image(grid),
+                                         oracle_new_flow(grid) };
+    EACH_PIXEL (grid, i, j) {
+        const patch p = patch_at(pair, i, j);
+        const window w = window_at(pair.second, i, j, (vector){ 0, 0 });
+        vector sum = { 0, 0 };
+        for (int k = 0; k < PIXELS; k++) {
+            const double d = w.normal[k] / w.n - p.t.normal[k] / p.t.n;
+            AT(out.squares, i, j) += d * d;
+            sum = add(sum, p.t.n * d, p.g[k]);
+        }
+        AT(out.mean, i, j) = w.mean - p.t.mean;
+        set_vector(out.step, i, j, scaled(-0.9, solve(p.h, 0.002, sum)));
+    }
+    return out;
+}
+
 oracle_dis_matches oracle_dis_seed(oracle_pair pair, oracle_flow coarse, int reach)
 {
     const oracle_dis_matches out = new_matches(grid_of(pair.first));

@@ -6,12 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/analyses/flow/score.h"
 #include "io/formats/flow_file.h"
 #include "test/quality/matches.h"
 #include "test/quality/motion.h"
 #include "test/quality/people.h"
+#include "test/support/scenes.h"
 
 enum { SETS = 3, METHODS = 4 };
 
@@ -37,15 +39,17 @@ static const method methods[METHODS] = {
 };
 
 /* Names reach the shell through the environment, where they need no quoting. */
-static vf_vectors find_flow(const method *how, const char *pair, vf_size size)
+static vf_vectors find_flow(const method *how, const char *pair, const char *extension,
+                            vf_size size)
 {
     enum { MORE_THAN_A_HEADER = 64 };
     setenv("PAIR", pair, 1);
+    setenv("EXTENSION", extension, 1);
     setenv("OPTIONS", how->options, 1);
     const size_t room = vf_area(size) * sizeof(vf_vector) + MORE_THAN_A_HEADER;
     void *bytes = malloc(room);
     FILE *output = popen("exec \"$VFLOW\" --device \"${VFLOW_DEVICE:-cpu}\" $OPTIONS --quiet "
-                         "--flow - -- \"$PAIR/a.png\" \"$PAIR/b.png\"",
+                         "--flow - -- \"$PAIR/a.$EXTENSION\" \"$PAIR/b.$EXTENSION\"",
                          "r");
     if (!bytes || !output)
         err(EXIT_FAILURE, "cannot start vflow");
@@ -72,7 +76,7 @@ static fields fields_of(const method *how, char *truth_path)
     if (vf_flow_file_load(truth_path, 0, &truth, &why) != VF_OK)
         errx(EXIT_FAILURE, "%s", why.message);
     *strrchr(truth_path, '/') = '\0';
-    const vf_vectors flow = find_flow(how, truth_path, truth.size);
+    const vf_vectors flow = find_flow(how, truth_path, "png", truth.size);
     if (vf_score_flow(flow, flow).pixels < vf_area(flow.size))
         errx(EXIT_FAILURE, "%s: %s left vectors unknown", truth_path, how->name);
     return (fields){ flow, truth };
@@ -174,6 +178,37 @@ static void score_tvl1(const char *data, target_counts *targets)
     check_target("tvl1 median, px", median, AT_MOST, 0.004, targets);
 }
 
+static vf_vectors flow_of_scene(const flow_scene *scene)
+{
+    static const method plain = { .name = "the default flow", .options = "" };
+    char folder[] = P_tmpdir "/vflow-quality-XXXXXX", paths[2][sizeof folder + sizeof "/a.pgm"];
+    if (!mkdtemp(folder))
+        err(EXIT_FAILURE, "%s", folder);
+    for (int i = 0; i < 2; i++) {
+        snprintf(paths[i], sizeof paths[i], "%s/%c.pgm", folder, "ab"[i]);
+        if (!write_scene(scene, i, paths[i]))
+            err(EXIT_FAILURE, "%s", paths[i]);
+    }
+    const vf_vectors flow =
+        find_flow(&plain, folder, "pgm", (vf_size){ SCENE_WIDTH, SCENE_HEIGHT });
+    unlink(paths[0]);
+    unlink(paths[1]);
+    rmdir(folder);
+    return flow;
+}
+
+static void score_scenes(target_counts *targets)
+{
+    for (const flow_scene *scene = flow_scenes; scene < flow_scenes + SCENE_COUNT; scene++) {
+        const vf_vectors flow = flow_of_scene(scene);
+        const scene_errors errors = score_scene(scene, (const float *)flow.at);
+        free(flow.at);
+        check_target(scene->name, errors.moving, AT_MOST, scene->limits.moving, targets);
+        if (scene->limits.still > 0)
+            check_target("  its still part", errors.still, AT_MOST, scene->limits.still, targets);
+    }
+}
+
 static const method *method_named(const char *name)
 {
     for (int i = 0; i < METHODS; i++)
@@ -186,6 +221,8 @@ static void score_row(const char *row, const char *data, target_counts *targets)
 {
     if (strcmp(row, "tvl1") == 0)
         score_tvl1(data, targets);
+    else if (strcmp(row, "scenes") == 0)
+        score_scenes(targets);
     else if (strcmp(row, "inria") == 0)
         score_inria(data, targets);
     else if (strcmp(row, "pets") == 0)
@@ -198,11 +235,11 @@ static void score_row(const char *row, const char *data, target_counts *targets)
 
 int main(int argc, char **argv)
 {
-    static char *const all_rows[] = { "fast",  "balanced", "best",   "hs", "tvl1",
-                                      "inria", "pets",     "motion", NULL };
+    static char *const all_rows[] = { "fast",   "balanced", "best", "hs",     "tvl1",
+                                      "scenes", "inria",    "pets", "motion", NULL };
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
-                "[fast|balanced|best|hs|tvl1|inria|pets|motion]...");
+                "[fast|balanced|best|hs|tvl1|scenes|inria|pets|motion]...");
     target_counts targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
         score_row(*row, argv[1], &targets);

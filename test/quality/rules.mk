@@ -2,7 +2,8 @@
 
 FLOW_READERS := $(addprefix io/formats/,flow_file.c flow_layout.c flo.c kitti.c npy_read.c pfm.c png.c) \
                 io/document.c io/file.c
-QUALITY_PARTS := $(call objects,$(call sources,test/quality) core/train/evaluate.c $(FLOW_READERS)) \
+QUALITY_PARTS := $(call objects,$(call sources,test/quality) test/support/scenes.c \
+                                core/train/evaluate.c $(FLOW_READERS)) \
                  $(CORE) $(BUILD)/flags/link
 $(BUILD)/test/quality: $(QUALITY_PARTS)
 	$(LINK)

@@ -173,6 +173,9 @@ static void try_seeding(vf_backend *be, vf_size size, int reach)
     stage.looks.brightness = harness_planes(grid, PAIRS);
     stage.looks.contrast = harness_planes(grid, PAIRS);
     stage.looks.texture = harness_planes(grid, PAIRS);
+    stage.differences.squares = harness_planes(grid, PAIRS);
+    stage.differences.mean = harness_planes(grid, PAIRS);
+    stage.differences.step = harness_flow(grid, PAIRS);
     HARNESS_RUN(be->dis->seed(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
         const oracle_pair pair = pair_of(stage.images, stage.pairs, i);
@@ -180,6 +183,11 @@ static void try_seeding(vf_backend *be, vf_size size, int reach)
         expect_plane(stage.looks.brightness, i, looks.brightness, 4 * 255 * FLT_EPSILON);
         expect_plane(stage.looks.contrast, i, looks.contrast, 1e-5);
         expect_plane(stage.looks.texture, i, looks.texture, 1e-5);
+        const oracle_dis_differences differences = oracle_dis_differ(pair);
+        expect_plane(stage.differences.squares, i, differences.squares,
+                     1e-5 * (1 + oracle_largest(differences.squares)));
+        expect_plane(stage.differences.mean, i, differences.mean, 4 * 255 * FLT_EPSILON);
+        expect_field(stage.differences.step, i, differences.step, 1e-2);
         expect_matches(stage.out, i, oracle_dis_seed(pair, harness_field(stage.coarse, i), reach));
     }
 }
@@ -219,50 +227,153 @@ static vf_planes random_looks(vf_size grid)
     return planes;
 }
 
-/* Here and in fit, the size is that of the grid. */
+static const vf_dis_statistics *random_statistics(int count)
+{
+    const vf_dis_statistics *statistics = harness_memory((size_t)count * sizeof *statistics);
+    for (int i = 0; i < count; i++) {
+        vf_dis_statistics *pair = harness_host(statistics + i);
+        pair->noise = (float)uniform(0, 30);
+        pair->flicker = (float)uniform(0, 5);
+        pair->exposure = (float)uniform(-0.5, 0.5);
+        pair->drift = (float)uniform(0, 0.2);
+        pair->panning = one_in(2) ? 0 : (float)uniform(0, 1);
+    }
+    return statistics;
+}
+
+static oracle_dis_statistics statistics_of(const vf_dis_statistics *statistics, int i)
+{
+    const vf_dis_statistics *pair = harness_host(statistics + i);
+    return (oracle_dis_statistics){ pair->noise, pair->flicker, pair->exposure, pair->drift,
+                                    pair->panning };
+}
+
+/* Both components of each vector lie in the range. */
+static vf_flow flow_between(vf_size grid, double low, double high)
+{
+    const vf_planes u = harness_random_planes(grid, PAIRS, low, high);
+    return (vf_flow){ u, harness_random_planes(grid, PAIRS, low, high) };
+}
+
+static vf_dis_looks random_patches(vf_size grid)
+{
+    vf_dis_looks looks = { .brightness = harness_random_planes(grid, PAIRS, 0, 60) };
+    looks.contrast = random_looks(grid);
+    looks.texture = random_looks(grid);
+    return looks;
+}
+
+static vf_dis_differences random_differences(vf_size grid, double most_squares)
+{
+    vf_dis_differences differences = { .squares =
+                                           harness_random_planes(grid, PAIRS, -0.5, most_squares) };
+    differences.mean = harness_random_planes(grid, PAIRS, -1, 1);
+    differences.step = flow_between(grid, -0.1, uniform(0.2, 0.4));
+    return differences;
+}
+
+static oracle_dis_searched searched_of(vf_dis_matches in, vf_dis_looks looks,
+                                       vf_dis_differences differences, int i)
+{
+    return (oracle_dis_searched){
+        matches_of(in, i),
+        { harness_image(looks.brightness, i), harness_image(looks.contrast, i),
+          harness_image(looks.texture, i) },
+        { harness_image(differences.squares, i), harness_image(differences.mean, i),
+          harness_field(differences.step, i) }
+    };
+}
+
+/* From here to fit, the size is that of the grid. */
+static void try_estimating(vf_backend *be, vf_size size, double speed, double most_squares)
+{
+    vf_dis_estimate stage = { .count = PAIRS, .in.flow = flow_between(size, -speed, speed) };
+    stage.in.cost = harness_random_planes(size, PAIRS, 0, 0.4);
+    stage.looks = random_patches(size);
+    stage.differences = random_differences(size, most_squares);
+    stage.coarse = random_statistics(PAIRS);
+    stage.out = harness_memory(PAIRS * sizeof *stage.out);
+    HARNESS_RUN(be->dis->estimate(be, &stage));
+    const vf_dis_statistics *got = harness_result(stage.out, PAIRS * sizeof *got);
+    for (int i = 0; i < PAIRS; i++) {
+        const oracle_dis_statistics want =
+            oracle_dis_estimate(searched_of(stage.in, stage.looks, stage.differences, i),
+                                statistics_of(stage.coarse, i));
+        expect_near("noise of grid", i, 0, 0, got[i].noise, want.noise, 1e-3);
+        expect_near("flicker of grid", i, 0, 0, got[i].flicker, want.flicker, 1e-3);
+        expect_near("exposure of grid", i, 0, 0, got[i].exposure, want.exposure, 1e-4);
+        expect_near("drift of grid", i, 0, 0, got[i].drift, want.drift, 1e-3);
+        expect_near("panning of grid", i, 0, 0, got[i].panning, want.panning, 1e-3);
+    }
+}
+
+EXACT_STAGE_TEST(estimate_at_rest)
+{
+    try_estimating(be, size, 0.4, 20);
+}
+
+EXACT_STAGE_TEST(estimate_in_motion)
+{
+    try_estimating(be, size, 2.5, 2000);
+}
+
 EXACT_STAGE_TEST(check)
 {
     vf_dis_check stage = { .count = PAIRS };
     stage.size.width = VF_DIS_STRIDE * size.width - harness_between(0, VF_DIS_STRIDE - 1);
     stage.size.height = VF_DIS_STRIDE * size.height - harness_between(0, VF_DIS_STRIDE - 1);
     stage.in = random_matches(size, 0.3);
-    stage.looks.brightness = harness_random_planes(size, PAIRS, 0, 255);
-    stage.looks.contrast = random_looks(size);
-    stage.looks.texture = random_looks(size);
+    if (one_in(2))
+        stage.in.flow = flow_between(size, -0.3, 0.3);
+    stage.looks = random_patches(size);
+    stage.differences = random_differences(size, 80);
     stage.coarse = coarse_flow(size);
-    stage.noise = (float)uniform(0, 20);
-    stage.out = harness_flow(size, PAIRS);
-    stage.weight = harness_planes(size, PAIRS);
+    stage.statistics = random_statistics(PAIRS);
+    stage.out.flow = harness_flow(size, PAIRS);
+    stage.out.weight = harness_planes(size, PAIRS);
+    stage.out.change = harness_planes(size, PAIRS);
+    stage.out.area = harness_planes(size, PAIRS);
     HARNESS_RUN(be->dis->check(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
-        const oracle_dis_looks looks = { .contrast = harness_image(stage.looks.contrast, i),
-                                         .texture = harness_image(stage.looks.texture, i) };
-        const oracle_dis_checked want = oracle_dis_check(
-            stage.size, matches_of(stage.in, i), harness_field(stage.in.flow, i ^ 1), looks,
-            harness_field(stage.coarse, i), stage.noise);
-        expect_sure_vectors(stage.out, i, want.flow, want.unsure, 1e-3);
-        expect_plane(stage.weight, i, want.weight, harness_sampling_error(size, FAR));
+        const oracle_dis_checked want =
+            oracle_dis_check(stage.size, searched_of(stage.in, stage.looks, stage.differences, i),
+                             harness_field(stage.in.flow, i ^ 1), harness_field(stage.coarse, i),
+                             statistics_of(stage.statistics, i));
+        expect_sure_vectors(stage.out.flow, i, want.flow, want.unsure, 1e-3);
+        expect_plane(stage.out.weight, i, want.weight, harness_sampling_error(size, FAR));
+        expect_plane(stage.out.change, i, want.change, 1e-3);
+        expect_plane(stage.out.area, i, excusing(want.unsure, stage.out.area, i, want.area), 1e-2);
     }
 }
 
-/* Weights as check leaves them: all but one in so many have next to none. */
+/* Weights as check leaves them: all but one in so many have next to none. The areas are such that
+ * some regions are still, some are not and some lie between. */
 static void try_fitting(vf_backend *be, vf_size grid, int rarity, double tolerance)
 {
-    vf_dis_fit stage = { .count = PAIRS, .in = scattered_flow(grid, PAIRS, 2) };
-    stage.weight = harness_planes(grid, PAIRS);
+    vf_dis_fit stage = { .count = PAIRS, .in.flow = scattered_flow(grid, PAIRS, 2) };
+    stage.in.weight = harness_planes(grid, PAIRS);
     for (int i = 0; i < PAIRS; i++)
         EACH_PIXEL (grid, x, y)
-            put(stage.weight, i, x, y, 1e-6 + (one_in(rarity) ? uniform(0, 0.5) : 0));
+            put(stage.in.weight, i, x, y, 1e-6 + (one_in(rarity) ? uniform(0, 0.5) : 0));
+    stage.in.change = harness_random_planes(grid, PAIRS, 0, 3);
+    stage.in.area = harness_random_planes(grid, PAIRS, 0, 0.012 * (double)vf_area(grid));
     stage.brightness = harness_random_planes(grid, PAIRS, 100, 120);
+    stage.statistics = random_statistics(PAIRS);
     stage.scratch = harness_planes(grid, PAIRS * VF_DIS_FIT_PLANES);
     stage.out = harness_flow(grid, PAIRS);
+    stage.resting = harness_planes(grid, PAIRS);
     HARNESS_RUN(be->dis->fit(be, &stage));
     harness_scratch(stage.scratch, PAIRS * VF_DIS_FIT_PLANES);
-    for (int i = 0; i < PAIRS; i++)
-        expect_field(stage.out, i,
-                     oracle_dis_fit(harness_field(stage.in, i), harness_image(stage.weight, i),
-                                    harness_image(stage.brightness, i)),
-                     tolerance);
+    for (int i = 0; i < PAIRS; i++) {
+        const oracle_dis_checked in = { .flow = harness_field(stage.in.flow, i),
+                                        .weight = harness_image(stage.in.weight, i),
+                                        .change = harness_image(stage.in.change, i),
+                                        .area = harness_image(stage.in.area, i) };
+        const oracle_dis_filled want = oracle_dis_fit(in, harness_image(stage.brightness, i),
+                                                      statistics_of(stage.statistics, i));
+        expect_sure_vectors(stage.out, i, want.flow, want.unsure, tolerance);
+        expect_plane(stage.resting, i, want.resting, 1e-4);
+    }
 }
 
 EXACT_STAGE_TEST(fit_small_gaps)
@@ -282,13 +393,15 @@ EXACT_STAGE_TEST(densify)
     stage.pairs = harness_random_pairs(PAIRS * stage.every, PLANES);
     stage.images = film_images(size);
     stage.grid = scattered_flow(vf_dis_grid_size(size), stage.pairs.count, 2);
+    stage.resting = harness_random_planes(vf_dis_grid_size(size), stage.pairs.count, 0, 0.02);
     stage.out = harness_flow(size, PAIRS);
     HARNESS_RUN(be->dis->densify(be, &stage));
     for (int i = 0; i < PAIRS; i++) {
         const int pair = i * stage.every;
         expect_field(stage.out, i,
                      oracle_dis_densify(pair_of(stage.images, stage.pairs, pair),
-                                        harness_field(stage.grid, pair)),
+                                        harness_field(stage.grid, pair),
+                                        harness_image(stage.resting, pair)),
                      harness_sampling_error(size, 255 * 8));
     }
 }
@@ -312,13 +425,16 @@ static void try_refining(vf_backend *be, vf_size size, int sweeps)
     stage.in = scattered_flow(size, PAIRS, one_in(2) ? 0.03 : 1);
     round_to_sixty_fourths(stage.in.u);
     round_to_sixty_fourths(stage.in.v);
+    stage.statistics = random_statistics(stage.pairs.count);
     stage.smoothness = (float)uniform(0.5, 3);
     stage.out = harness_flow(size, PAIRS);
     HARNESS_RUN(be->dis->refine(be, &stage));
     for (int i = 0; i < PAIRS; i++)
         expect_field(stage.out, i,
                      oracle_dis_refine(pair_of(stage.images, stage.pairs, i * stage.every),
-                                       harness_field(stage.in, i), stage.smoothness, sweeps),
+                                       harness_field(stage.in, i),
+                                       statistics_of(stage.statistics, i * stage.every).noise,
+                                       stage.smoothness, sweeps),
                      1e-3);
 }
 
@@ -335,6 +451,6 @@ EXACT_STAGE_TEST(refine_in_the_most_sweeps)
 TEST_CASE(dis)
 {
     ON_EVERY_BACKEND(tests, reduce_softens, reduce_halves, seed_from_the_prior, seed_widely, spread,
-                     check, fit_small_gaps, fit_wide_gaps, densify, refine_in_a_few_sweeps,
-                     refine_in_the_most_sweeps);
+                     estimate_at_rest, estimate_in_motion, check, fit_small_gaps, fit_wide_gaps,
+                     densify, refine_in_a_few_sweeps, refine_in_the_most_sweeps);
 }

@@ -9,30 +9,31 @@ enum { ROWS_IN_WARP = 4 };
 static __global__ void fit_rows(const vf_dis_fit s)
 {
     const int field = (int)blockIdx.z, j = (int)(blockIdx.y * ROWS_IN_WARP + threadIdx.x);
-    if (j >= s.weight.height)
+    if (j >= s.brightness.height)
         return;
     vf_dis_moments rightward = {}, leftward = {};
-    for (int i = 0; i < s.weight.width; i++)
+    for (int i = 0; i < s.brightness.width; i++)
         vf_dis_step_right(&s, field, i, j, &rightward);
-    for (int i = s.weight.width - 1; i >= 0; i--)
+    for (int i = s.brightness.width - 1; i >= 0; i--)
         vf_dis_step_left(&s, field, i, j, &leftward);
 }
 
 static __global__ void fit_columns(const vf_dis_fit s)
 {
     const int field = (int)blockIdx.z, i = (int)(blockIdx.x * WARP + threadIdx.x);
-    if (i >= s.weight.width)
+    if (i >= s.brightness.width)
         return;
+    const vf_dis_statistics pair = s.statistics[field];
     vf_dis_moments downward = {}, upward = {};
-    for (int j = 0; j < s.weight.height; j++)
+    for (int j = 0; j < s.brightness.height; j++)
         vf_dis_step_down(&s, field, i, j, &downward);
-    for (int j = s.weight.height - 1; j >= 0; j--)
-        vf_dis_step_up(&s, field, i, j, &upward);
+    for (int j = s.brightness.height - 1; j >= 0; j--)
+        vf_dis_step_up(&s, field, i, j, &pair, &upward);
 }
 
 void vf_cuda_dis_fit(vf_backend *be, const vf_dis_fit *s)
 {
-    const vf_size size = vf_size_of(s->weight);
+    const vf_size size = vf_size_of(s->brightness);
     launch(be, fit_rows, grid_of(size, { size.width, ROWS_IN_WARP }, s->count), dim3(ROWS_IN_WARP),
            *s);
     launch(be, fit_columns, grid_of(size, { WARP, size.height }, s->count), dim3(WARP), *s);

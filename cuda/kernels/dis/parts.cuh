@@ -7,6 +7,7 @@
 
 void vf_cuda_dis_seed(vf_backend *be, const vf_dis_seed *s);
 void vf_cuda_dis_spread(vf_backend *be, const vf_dis_spread *s);
+void vf_cuda_dis_estimate(vf_backend *be, const vf_dis_estimate *s);
 void vf_cuda_dis_fit(vf_backend *be, const vf_dis_fit *s);
 void vf_cuda_dis_refine(vf_backend *be, const vf_dis_refine *s);
 

@@ -103,6 +103,7 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
                            vf_min(from_y + step.height + halo, s.images.height) - top };
     const float *first = vf_row(s.images, s.pairs.first[field * s.every], top) + left;
     const float *second = vf_row(s.images, s.pairs.second[field * s.every], 0);
+    const float hold = vf_dis_hold_at_rest(&s, field);
     equation equations[2][ROWS_EACH];
 
     each(tile, equations, [&](spot p, equation &) {
@@ -117,8 +118,9 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
     });
     each(tile, equations, [&](spot p, equation &e) {
         const vf_vector w = vector_of(t, p.x, p.y);
-        e.system = vf_dis_data_term(neighbourhood(t.a, p).around(), neighbourhood(t.b, p).around(),
-                                    w, vf_dis_land(s.images, left + p.x, top + p.y, w).inside);
+        e.system =
+            vf_dis_data_term(neighbourhood(t.a, p).around(), neighbourhood(t.b, p).around(), w,
+                             vf_dis_land(s.images, left + p.x, top + p.y, w).inside, hold);
     });
     each(tile, equations, [&](spot p, equation &) {
         const float own = first[p.y * pitch + p.x];

@@ -1,5 +1,5 @@
 /* The table of stages, and those in which a thread makes one pixel or cell by itself. */
-#include "core/analyses/flow/dis/pixel.h"
+#include "core/analyses/flow/dis/check.h"
 #include "cuda/kernels/dis/parts.cuh"
 
 static __device__ float halved_column(vf_planes in, int plane, int x, int y)
@@ -40,21 +40,16 @@ static void reduce(vf_backend *be, const vf_dis_reduce *s)
         { s->images.width + 2 * VF_DIS_MARGIN, s->images.height + 2 * VF_DIS_MARGIN });
 }
 
-static void check(vf_backend *be, const vf_dis_check *s)
+static __device__ void check_cell(const vf_dis_check *s, int field, int i, int j)
 {
-    launch_pixels<vf_dis_check, vf_dis_check_cell>(be, s, s->count, vf_size_of(s->weight));
+    const vf_dis_statistics pair = s->statistics[field];
+    vf_dis_check_cell(s, field, i, j, &pair, vf_dis_prior(s->coarse, field, i, j),
+                      vf_dis_reverse(s, field, i, j));
 }
 
-struct voter {
-    vf_vector w;
-    vf_dis_place to;
-};
-
-static __device__ voter voter_at(const vf_dis_densify *s, int pair, int i, int j)
+static void check(vf_backend *be, const vf_dis_check *s)
 {
-    const vf_vector w = vf_dis_vector_near(s->grid, pair, i, j);
-    return { w, vf_dis_place_of(s->images, s->pairs.second[pair], vf_dis_origin(i),
-                                vf_dis_origin(j), w) };
+    launch_pixels<vf_dis_check, check_cell>(be, s, s->count, vf_size_of(s->in.cost));
 }
 
 /* A thread makes column x of the rows that the patches of rows j - 1 and j share. */
@@ -62,10 +57,10 @@ static __device__ void densify_column(const vf_dis_densify *s, int field, int x,
 {
     const int pair = field * s->every, pitch = s->images.pitch;
     const int i = (x - vf_dis_origin(0)) / VF_DIS_STRIDE, across = x - vf_dis_origin(i);
-    voter voters[4]; /* upper left, lower left, upper right, lower right */
+    vf_dis_voter voters[4]; /* upper left, lower left, upper right, lower right */
 #pragma unroll
     for (int k = 0; k < 4; k++)
-        voters[k] = voter_at(s, pair, i - 1 + k / 2, j - 1 + k % 2);
+        voters[k] = vf_dis_voter_at(s, pair, i - 1 + k / 2, j - 1 + k % 2);
 
     vf_vector w[VF_DIS_STRIDE];
 #pragma unroll
@@ -74,8 +69,7 @@ static __device__ void densify_column(const vf_dis_densify *s, int field, int x,
         vf_dis_vote votes[4];
 #pragma unroll
         for (int k = 0; k < 4; k++)
-            votes[k] = vf_dis_vote_of(voters[k].w, voters[k].to, pitch,
-                                      across + (1 - k / 2) * VF_DIS_STRIDE,
+            votes[k] = vf_dis_vote_of(&voters[k], pitch, across + (1 - k / 2) * VF_DIS_STRIDE,
                                       down + (1 - k % 2) * VF_DIS_STRIDE, own);
         const float weight =
             (votes[0].weight + votes[1].weight) + (votes[2].weight + votes[3].weight);
@@ -96,5 +90,7 @@ static void densify(vf_backend *be, const vf_dis_densify *s)
                                                   { s->images.width, s->grid.u.height + 1 });
 }
 
-const vf_dis_stages vf_cuda_dis = { reduce,          vf_cuda_dis_seed, vf_cuda_dis_spread, check,
-                                    vf_cuda_dis_fit, densify,          vf_cuda_dis_refine };
+const vf_dis_stages vf_cuda_dis = {
+    reduce,          vf_cuda_dis_seed, vf_cuda_dis_spread, vf_cuda_dis_estimate, check,
+    vf_cuda_dis_fit, densify,          vf_cuda_dis_refine
+};

@@ -30,9 +30,12 @@ typedef struct {
     /* These are reshaped for each level's grid. */
     vf_dis_matches matches[2];
     vf_dis_looks looks;
-    vf_planes scratch;
-    vf_flow grid; /* the result of the last level */
+    vf_dis_differences differences;
+    vf_planes change, area, scratch;
+    vf_flow grid;      /* the result of the last level */
+    vf_planes resting; /* likewise */
 
+    vf_dis_statistics *statistics[2]; /* by level modulo 2 */
     vf_flow fields[2];
 } dis;
 
@@ -64,12 +67,19 @@ static void plan_grids(dis *d, vf_size size, int count, vf_arena *arena)
     for (int i = 0; i < 2; i++) {
         d->matches[i].flow = vf_arena_flow(arena, size, count);
         d->matches[i].cost = vf_arena_planes(arena, size, count);
+        d->statistics[i] = vf_arena_device(arena, (size_t)count * sizeof(vf_dis_statistics));
     }
     d->looks.brightness = vf_arena_planes(arena, size, count);
     d->looks.contrast = vf_arena_planes(arena, size, count);
     d->looks.texture = vf_arena_planes(arena, size, count);
+    d->differences.squares = vf_arena_planes(arena, size, count);
+    d->differences.mean = vf_arena_planes(arena, size, count);
+    d->differences.step = vf_arena_flow(arena, size, count);
+    d->change = vf_arena_planes(arena, size, count);
+    d->area = vf_arena_planes(arena, size, count);
     d->scratch = vf_arena_planes(arena, size, count * VF_DIS_FIT_PLANES);
     d->grid = vf_arena_flow(arena, size, count);
+    d->resting = vf_arena_planes(arena, size, count);
 }
 
 static vf_zoomed plan(void *state, const vf_flow_problem *problem, vf_arena *arena)
@@ -102,12 +112,6 @@ static void prepare(const void *state, vf_backend *be, const vf_pyramid *pyramid
     }
 }
 
-/* Averaging would quarter the energy of white noise on each level, but a codec's is blotchy. */
-static float noise_at(int level)
-{
-    return 500 / (float)(1 << level);
-}
-
 static vf_dis_matches matches_for(const dis *d, int turn, vf_size size)
 {
     const vf_dis_matches *matches = &d->matches[turn % 2];
@@ -123,9 +127,12 @@ static vf_flow match_level(const dis *d, vf_backend *be, vf_pairs pairs, int lev
     const vf_dis_looks looks = { vf_planes_reshaped(d->looks.brightness, size),
                                  vf_planes_reshaped(d->looks.contrast, size),
                                  vf_planes_reshaped(d->looks.texture, size) };
+    const vf_dis_differences differences = { vf_planes_reshaped(d->differences.squares, size),
+                                             vf_planes_reshaped(d->differences.mean, size),
+                                             vf_flow_reshaped(d->differences.step, size) };
     const int reach = short_side(d->problem.size, level) < d->preset->wide_side ? WIDE_REACH : 0;
-    be->dis->seed(be,
-                  &(vf_dis_seed){ pairs, images, coarse, reach, matches_for(d, 0, size), looks });
+    be->dis->seed(be, &(vf_dis_seed){ pairs, images, coarse, reach, matches_for(d, 0, size), looks,
+                                      differences });
 
     int turn = 0;
     const int rounds = level > d->levels.finest ? d->preset->rounds : 1;
@@ -135,13 +142,19 @@ static vf_flow match_level(const dis *d, vf_backend *be, vf_pairs pairs, int lev
                             &(vf_dis_spread){ pairs, images, matches_for(d, turn, size), distance,
                                               d->preset->good, matches_for(d, turn + 1, size) });
 
-    const vf_dis_matches spare = matches_for(d, turn + 1, size);
-    const vf_flow checked = spare.flow, grid = vf_flow_reshaped(d->grid, size);
-    const vf_planes weight = spare.cost;
-    be->dis->check(be, &(vf_dis_check){ pairs.count, vf_size_of(images), matches_for(d, turn, size),
-                                        looks, coarse, noise_at(level), checked, weight });
-    be->dis->fit(be, &(vf_dis_fit){ pairs.count, checked, weight, looks.brightness,
-                                    vf_planes_reshaped(d->scratch, size), grid });
+    const vf_dis_matches found = matches_for(d, turn, size), spare = matches_for(d, turn + 1, size);
+    vf_dis_statistics *statistics = d->statistics[level % 2];
+    be->dis->estimate(be, &(vf_dis_estimate){ pairs.count, found, looks, differences,
+                                              d->statistics[(level + 1) % 2], statistics });
+
+    const vf_dis_checked checked = { spare.flow, spare.cost, vf_planes_reshaped(d->change, size),
+                                     vf_planes_reshaped(d->area, size) };
+    const vf_flow grid = vf_flow_reshaped(d->grid, size);
+    be->dis->check(be, &(vf_dis_check){ pairs.count, vf_size_of(images), found, looks, differences,
+                                        coarse, statistics, checked });
+    be->dis->fit(be, &(vf_dis_fit){ pairs.count, checked, looks.brightness, statistics,
+                                    vf_planes_reshaped(d->scratch, size), grid,
+                                    vf_planes_reshaped(d->resting, size) });
     return grid;
 }
 
@@ -151,15 +164,18 @@ static void solve(const void *state, vf_backend *be, const vf_pyramid *pyramid, 
     const dis *d = state;
     vf_flow grid = vf_flow_reshaped(d->grid, (vf_size){ 1, 1 });
     vf_flow_clear(be, grid, pairs.count);
+    be->ops->clear(be, d->statistics[(d->levels.coarsest + 1) % 2],
+                   (size_t)pairs.count * sizeof(vf_dis_statistics));
     for (int level = d->levels.coarsest; level >= d->levels.finest; level--)
         grid = match_level(d, be, pairs, level, grid);
 
     const vf_planes images = vf_dis_within_margins(d->images[d->levels.finest]);
     const int every = d->problem.every;
-    be->dis->densify(be, &(vf_dis_densify){ pairs, every, images, grid, d->fields[0] });
+    be->dis->densify(be, &(vf_dis_densify){ pairs, every, images, grid, d->resting, d->fields[0] });
     for (int i = 0; i < d->preset->refinements; i++)
         be->dis->refine(be,
                         &(vf_dis_refine){ pairs, every, images, d->fields[i % 2],
+                                          d->statistics[d->levels.finest % 2],
                                           d->preset->smoothness, SWEEPS, d->fields[(i + 1) % 2] });
 }
 

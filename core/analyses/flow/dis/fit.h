@@ -16,6 +16,7 @@ enum {
     VF_DIS_XU,
     VF_DIS_V,
     VF_DIS_XV,
+    VF_DIS_STILL_AREA, /* no moment, but carried with them */
     VF_DIS_ROW_MOMENTS,
     VF_DIS_Y = VF_DIS_ROW_MOMENTS,
     VF_DIS_XY,
@@ -58,20 +59,22 @@ VF_PIXEL void vf_dis_add_kept(const vf_dis_fit *s, int field, int first, int cou
 
 VF_PIXEL void vf_dis_add_cell(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
 {
-    const float weight = vf_row(s->weight, field, j)[i];
-    const vf_vector w = vf_dis_vector_at(s->in, field, i, j);
+    const float weight = vf_row(s->in.weight, field, j)[i];
+    const vf_vector w = vf_dis_vector_at(s->in.flow, field, i, j);
     m->of[VF_DIS_1] += weight;
     m->of[VF_DIS_U] += weight * w.u;
     m->of[VF_DIS_V] += weight * w.v;
+    m->of[VF_DIS_STILL_AREA] += vf_row(s->in.area, field, j)[i];
 }
 
-VF_PIXEL void vf_dis_weaken(vf_dis_moments *m, int count, float from, float to)
+VF_PIXEL void vf_dis_weaken(vf_dis_moments *m, int count, float from, float to, float change)
 {
     const float link = 20 / (25 + (to - from) * (to - from));
     VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         if (k < count)
             m->of[k] *= link;
+    m->of[VF_DIS_STILL_AREA] *= 0.25f + vf_dis_unchanged(change);
 }
 
 /* Hands the sums on to the next cell of the row in the direction `way`, 1 or -1. */
@@ -86,7 +89,8 @@ VF_PIXEL void vf_dis_carry_across(const vf_dis_fit *s, int field, int i, int j, 
     of[VF_DIS_XV] += shift * of[VF_DIS_V];
     const float *brightness = vf_row(s->brightness, field, j);
     vf_dis_weaken(m, VF_DIS_ROW_MOMENTS, brightness[i],
-                  brightness[vf_clamp(i + way, 0, s->brightness.width - 1)]);
+                  brightness[vf_clamp(i + way, 0, s->brightness.width - 1)],
+                  vf_row(s->in.change, field, j)[i]);
 }
 
 /* The same along the column. */
@@ -102,7 +106,7 @@ VF_PIXEL void vf_dis_carry_along(const vf_dis_fit *s, int field, int i, int j, i
     of[VF_DIS_YV] += shift * of[VF_DIS_V];
     const int next = vf_clamp(j + way, 0, s->brightness.height - 1);
     vf_dis_weaken(m, VF_DIS_MOMENTS, vf_row(s->brightness, field, j)[i],
-                  vf_row(s->brightness, field, next)[i]);
+                  vf_row(s->brightness, field, next)[i], vf_row(s->in.change, field, j)[i]);
 }
 
 /* The fitted vector at the cell that holds the sums. */
@@ -119,6 +123,27 @@ VF_PIXEL vf_vector vf_dis_fitted(const vf_dis_moments *m)
         share * (v - by_x * (of[VF_DIS_XV] - x * v) - by_y * (of[VF_DIS_YV] - y * v)),
     };
     return w;
+}
+
+/* The fitted vector, kept from reversing or exceeding what was measured around it. */
+VF_PIXEL vf_vector vf_dis_fill(const vf_dis_moments *m, const vf_dis_statistics *pair, float still,
+                               float change)
+{
+    const float share = 1 / m->of[VF_DIS_1];
+    const vf_vector a = vf_dis_fitted(m),
+                    mean = { share * m->of[VF_DIS_U], share * m->of[VF_DIS_V] };
+    const float against =
+        vf_minf(vf_dis_product(a, mean), 0) * (1 / (vf_dis_product(mean, mean) + 1e-12f));
+    const vf_vector b = { a.u - against * mean.u, a.v - against * mean.v };
+    const float moving = (1 + pair->panning) * vf_dis_length(mean);
+    const float drifting = 2 * pair->drift * vf_dis_saturate(8 * change);
+    return vf_dis_limited(b, (1 - still) * moving + still * drifting);
+}
+
+/* The squares of tinier values are denormal numbers, which are slow. */
+VF_PIXEL float vf_dis_flushed(float value)
+{
+    return fabsf(value) < 1e-5f ? 0 : value;
 }
 
 VF_PIXEL void vf_dis_step_right(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
@@ -144,17 +169,25 @@ VF_PIXEL void vf_dis_step_down(const vf_dis_fit *s, int field, int i, int j, vf_
     vf_dis_carry_along(s, field, i, j, 1, m);
 }
 
-VF_PIXEL void vf_dis_step_up(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+VF_PIXEL void vf_dis_step_up(const vf_dis_fit *s, int field, int i, int j,
+                             const vf_dis_statistics *pair, vf_dis_moments *m)
 {
+    /* Loaded first, so that a GPU waits for memory once in each step. */
+    const float change = vf_row(s->in.change, field, j)[i];
+    const float kept = vf_dis_saturate(4 * vf_row(s->in.weight, field, j)[i]);
+    const vf_vector own = vf_dis_vector_at(s->in.flow, field, i, j);
     vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
     vf_dis_moments all = *m;
     vf_dis_add_kept(s, field, VF_DIS_OF_ABOVE, VF_DIS_MOMENTS, i, j, &all);
     vf_dis_carry_along(s, field, i, j, -1, m);
 
-    const vf_vector fitted = vf_dis_fitted(&all), own = vf_dis_vector_at(s->in, field, i, j);
-    const float kept = vf_dis_saturate(4 * vf_row(s->weight, field, j)[i]);
-    const vf_vector out = { vf_lerp(fitted.u, own.u, kept), vf_lerp(fitted.v, own.v, kept) };
+    const float cells = (float)(s->brightness.width * s->brightness.height);
+    const float still = vf_dis_saturate(all.of[VF_DIS_STILL_AREA] * (1 / (0.015f * cells)) - 1);
+    const vf_vector fill = vf_dis_fill(&all, pair, still, change);
+    const vf_vector out = { vf_dis_flushed(vf_lerp(fill.u, own.u, kept)),
+                            vf_dis_flushed(vf_lerp(fill.v, own.v, kept)) };
     vf_dis_set_vector(s->out, field, i, j, out);
+    vf_row(s->resting, field, j)[i] = still * vf_dis_unchanged(change);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Per-pixel maths of core/analyses/flow/dis/stages.h: what the stages share, and the short ones.
- * The rest is in search.h, fit.h and refine.h. */
+ * The rest is in search.h, estimate.h, check.h, fit.h and refine.h. */
 #ifndef VF_CORE_ANALYSES_FLOW_DIS_PIXEL_H
 #define VF_CORE_ANALYSES_FLOW_DIS_PIXEL_H
 
@@ -59,9 +59,51 @@ VF_PIXEL vf_vector vf_dis_prior(vf_flow coarse, int field, int i, int j)
     return doubled;
 }
 
+VF_PIXEL float vf_dis_product(vf_vector a, vf_vector b)
+{
+    return a.u * b.u + a.v * b.v;
+}
+
 VF_PIXEL float vf_dis_stillness(vf_vector w)
 {
-    return vf_dis_saturate(1 - 10 * (w.u * w.u + w.v * w.v));
+    return vf_dis_saturate(1 - 10 * vf_dis_product(w, w));
+}
+
+/* Never 0, which a GPU is slow to divide by or take the root of. */
+VF_PIXEL float vf_dis_length(vf_vector w)
+{
+    return sqrtf(vf_dis_product(w, w) + 1e-12f);
+}
+
+VF_PIXEL vf_vector vf_dis_limited(vf_vector w, float length)
+{
+    const float scale = vf_minf(length * (1 / vf_dis_length(w)), 1);
+    const vf_vector limited = { scale * w.u, scale * w.v };
+    return limited;
+}
+
+/* For the planes that rounding can leave just below 0. */
+VF_PIXEL float vf_dis_positive_at(vf_planes grid, int field, int i, int j)
+{
+    return vf_maxf(vf_row(grid, field, j)[i], 0);
+}
+
+/* n(T)^2, which turns a sum of squares into a cost. */
+VF_PIXEL float vf_dis_squared_norm(float contrast)
+{
+    return vf_maxf(1 - contrast, 1e-6f) / 16;
+}
+
+/* The size of a patch's mean difference. A change of exposure need not reach it: bars stay black.
+ */
+VF_PIXEL float vf_dis_shift(float mean, float exposure)
+{
+    return vf_minf(fabsf(mean), fabsf(mean - exposure));
+}
+
+VF_PIXEL float vf_dis_unchanged(float change)
+{
+    return vf_dis_saturate(2 - change);
 }
 
 /* A place in an image, as the pixel before it and the way on to the next ones. All pixels of a
@@ -95,39 +137,6 @@ VF_PIXEL float vf_dis_halved(float a, float b, float c, float d)
     return 0.125f * ((a + d) + 3 * (b + c));
 }
 
-VF_PIXEL float vf_dis_grain(float noise, float contrast, float cost, vf_vector prior)
-{
-    const float faint = noise * (1 - contrast) / 16;
-    return vf_minf(1.5f * cost + faint * vf_dis_stillness(prior),
-                   faint / (1 + (prior.u * prior.u + prior.v * prior.v)));
-}
-
-VF_PIXEL void vf_dis_check_cell(const vf_dis_check *s, int field, int i, int j)
-{
-    const vf_vector w = vf_dis_vector_at(s->in.flow, field, i, j);
-    const vf_vector back =
-        vf_dis_vector_between(s->in.flow, field ^ 1, (float)i + w.u / (float)VF_DIS_STRIDE,
-                              (float)j + w.v / (float)VF_DIS_STRIDE);
-    const float miss = (w.u + back.u) * (w.u + back.u) + (w.v + back.v) * (w.v + back.v);
-    const float returns = vf_dis_saturate(1 - miss / (0.25f + 0.002f * (w.u * w.u + w.v * w.v)));
-    const float contrast = vf_maxf(vf_row(s->looks.contrast, field, j)[i], 0);
-    const float cost = vf_row(s->in.cost, field, j)[i];
-    const float alike = vf_dis_saturate(2 - cost / (0.15f * contrast + 1e-6f));
-    const float rim = vf_minf((float)vf_min(s->size.width, s->size.height) / 16, VF_DIS_PATCH);
-    const float inside = vf_dis_saturate((vf_dis_depth(s->size, i, j, w) + 0.5f) / rim);
-    const vf_vector prior = vf_dis_prior(s->coarse, field, i, j);
-    const float grain = vf_dis_grain(s->noise, contrast, cost, prior);
-    const float texture = vf_maxf(vf_row(s->looks.texture, field, j)[i] - grain, 0);
-    const float product =
-        (returns * returns) * alike * (inside * inside) * (texture / (texture + 0.1f));
-
-    const float trust = vf_maxf(product - 0.02f, 0);
-    const float weight = trust + 1e-6f, share = trust / weight;
-    const vf_vector out = { vf_lerp(prior.u, w.u, share), vf_lerp(prior.v, w.v, share) };
-    vf_dis_set_vector(s->out, field, i, j, out);
-    vf_row(s->weight, field, j)[i] = weight;
-}
-
 /* Densify: a pixel adds up the votes of its patches as (upper left + lower left) + (upper right +
  * lower right), and divides u and v by the weight. */
 typedef struct {
@@ -139,17 +148,35 @@ VF_PIXEL float vf_dis_tent(int index)
     return (float)(2 * vf_min(index, VF_DIS_PATCH - 1 - index) + 1);
 }
 
-/* The vote of a patch for its pixel (x, y), whose value is `own`. Its vector w takes its first
- * pixel to `to`. */
-VF_PIXEL vf_dis_vote vf_dis_vote_of(vf_vector w, vf_dis_place to, int pitch, int x, int y,
-                                    float own)
+/* A patch's vector, its factor in the weights, and where that vector takes its first pixel. */
+typedef struct {
+    vf_vector w;
+    float priority;
+    vf_dis_place to;
+} vf_dis_voter;
+
+/* Takes any cell. */
+VF_PIXEL vf_dis_voter vf_dis_voter_at(const vf_dis_densify *s, int pair, int i, int j)
 {
+    const int column = vf_clamp(i, 0, s->resting.width - 1);
+    const int row = vf_clamp(j, 0, s->resting.height - 1);
+    const vf_vector w = vf_dis_vector_at(s->grid, pair, column, row);
+    const vf_dis_voter voter = { w, 1 + 300 * vf_row(s->resting, pair, row)[column],
+                                 vf_dis_place_of(s->images, s->pairs.second[pair], vf_dis_origin(i),
+                                                 vf_dis_origin(j), w) };
+    return voter;
+}
+
+/* The vote of a patch for its pixel (x, y), whose value is `own`. */
+VF_PIXEL vf_dis_vote vf_dis_vote_of(const vf_dis_voter *voter, int pitch, int x, int y, float own)
+{
+    const vf_dis_place to = voter->to;
     const float *upper = to.pixel + y * pitch, *lower = upper + pitch;
     const float seen = vf_lerp(vf_lerp(upper[x], upper[x + 1], to.right),
                                vf_lerp(lower[x], lower[x + 1], to.right), to.down);
     const float error = 1 + fabsf(seen - own);
-    const float weight = vf_dis_tent(x) * vf_dis_tent(y) / (error * error);
-    const vf_dis_vote vote = { weight * w.u, weight * w.v, weight };
+    const float weight = voter->priority * vf_dis_tent(x) * vf_dis_tent(y) / (error * error);
+    const vf_dis_vote vote = { weight * voter->w.u, weight * voter->w.v, weight };
     return vote;
 }
 

@@ -39,9 +39,15 @@ typedef struct {
     float uu, uv, vv, u, v;
 } vf_dis_system;
 
+/* What is added to the hold of a pixel at rest. */
+VF_PIXEL float vf_dis_hold_at_rest(const vf_dis_refine *s, int field)
+{
+    return 20 + 2 * sqrtf(s->statistics[field * s->every].noise);
+}
+
 /* A and A w - k M z, from K + I and K - I. */
 VF_PIXEL vf_dis_system vf_dis_data_term(vf_dis_around sum, vf_dis_around difference, vf_vector w,
-                                        float inside)
+                                        float inside, float hold_at_rest)
 {
     const float zx = 0.5f * (difference.row[1] - difference.row[-1]);
     const float zy = 0.5f * (difference.below[0] - difference.above[0]);
@@ -50,11 +56,12 @@ VF_PIXEL vf_dis_system vf_dis_data_term(vf_dis_around sum, vf_dis_around differe
     const float xy = 0.125f * ((sum.below[1] - sum.below[-1]) - (sum.above[1] - sum.above[-1]));
     const float uu = xx * xx + xy * xy, vv = yy * yy + xy * xy, m = 1 + 0.5f * (uu + vv);
     const float k = inside / sqrtf(m * ((zx * zx + zy * zy) + 0.04f * m));
+    const float hold = 0.001f + hold_at_rest * vf_maxf(1 - 1000 * vf_dis_product(w, w), 0);
 
     vf_dis_system data;
-    data.uu = k * uu + 0.001f;
+    data.uu = k * uu + hold;
     data.uv = k * (xy * (xx + yy));
-    data.vv = k * vv + 0.001f;
+    data.vv = k * vv + hold;
     data.u = (data.uu * w.u + data.uv * w.v) - k * (xx * zx + xy * zy);
     data.v = (data.uv * w.u + data.vv * w.v) - k * (xy * zx + yy * zy);
     return data;

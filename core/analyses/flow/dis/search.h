@@ -167,10 +167,23 @@ VF_PIXEL vf_vector vf_dis_project(const vf_dis_slopes *g, const vf_dis_values *p
     return along;
 }
 
+/* What turns the slopes into g, over the determinant of H + 0.002 Id. */
+VF_PIXEL float vf_dis_step_scale(const vf_dis_patch *patch, const vf_dis_slopes *g)
+{
+    return 0.5f * patch->own.norm / ((g->xx + 0.002f) * (g->yy + 0.002f) - g->xy * g->xy);
+}
+
+/* That matrix's adjugate times (x, y), scaled. */
+VF_PIXEL vf_vector vf_dis_step(const vf_dis_slopes *g, float scale, float x, float y)
+{
+    const vf_vector step = { scale * ((g->yy + 0.002f) * x - g->xy * y),
+                             scale * ((g->xx + 0.002f) * y - g->xy * x) };
+    return step;
+}
+
 VF_PIXEL vf_dis_match vf_dis_align(const vf_dis_patch *patch, const vf_dis_slopes *g, vf_vector w)
 {
-    const float xx = g->xx + 0.002f, yy = g->yy + 0.002f;
-    const float scale = 0.5f * patch->own.norm / (xx * yy - g->xy * g->xy);
+    const float scale = vf_dis_step_scale(patch, g);
     const vf_vector goal = vf_dis_project(g, &patch->own);
     vf_dis_match match = { w, VF_DIS_COST_OF_LEAVING };
     for (int steps = 0; !vf_dis_leaves(patch, w); steps++) {
@@ -185,8 +198,7 @@ VF_PIXEL vf_dis_match vf_dis_align(const vf_dis_patch *patch, const vf_dis_slope
             break;
 
         const vf_vector along = vf_dis_project(g, &seen);
-        const float x = along.u - goal.u, y = along.v - goal.v;
-        const vf_vector step = { scale * (yy * x - g->xy * y), scale * (xx * y - g->xy * x) };
+        const vf_vector step = vf_dis_step(g, scale, along.u - goal.u, along.v - goal.v);
         if (step.u * step.u + step.v * step.v < 0.05f * 0.05f)
             break;
         w.u -= step.u;
@@ -219,6 +231,25 @@ VF_PIXEL vf_vector vf_dis_look_around(const vf_dis_patch *patch, vf_vector prior
     return match.w;
 }
 
+VF_PIXEL void vf_dis_set_differences(const vf_dis_differences *out, int field,
+                                     const vf_dis_patch *patch, const vf_dis_slopes *g)
+{
+    const int i = patch->i, j = patch->j, pitch = patch->images.pitch;
+    const float *second = vf_row(patch->images, patch->second, vf_dis_origin(j)) + vf_dis_origin(i);
+    vf_lanes d[VF_DIS_PATCH];
+    VF_UNROLL
+    for (int y = 0; y < VF_DIS_PATCH; y++)
+        d[y] = (vf_lanes_at(second + y * pitch) - patch->pivot) - patch->own.rows[y];
+    const float sum = vf_dis_sum(d), mean = sum / (float)VF_DIS_AREA;
+    const float x = vf_dis_dot(g->x, d) - g->sum.u * mean,
+                y = vf_dis_dot(g->y, d) - g->sum.v * mean;
+    const vf_vector step =
+        vf_dis_step(g, -0.9f * patch->own.norm * vf_dis_step_scale(patch, g), x, y);
+    vf_row(out->squares, field, j)[i] = vf_dis_dot(d, d) - sum * mean;
+    vf_row(out->mean, field, j)[i] = mean;
+    vf_dis_set_vector(out->step, field, i, j, step);
+}
+
 VF_PIXEL void vf_dis_seed_cell(const vf_dis_seed *s, int field, int i, int j)
 {
     vf_dis_patch patch;
@@ -229,6 +260,7 @@ VF_PIXEL void vf_dis_seed_cell(const vf_dis_seed *s, int field, int i, int j)
     vf_dis_slopes g;
     vf_dis_load_slopes(&g, &patch);
     vf_dis_set_match(s->out, field, i, j, vf_dis_align(&patch, &g, start));
+    vf_dis_set_differences(&s->differences, field, &patch, &g);
     vf_row(s->looks.brightness, field, j)[i] = patch.pivot + patch.own.mean;
     vf_row(s->looks.contrast, field, j)[i] = patch.own.norm * patch.own.norm * patch.own.energy;
     vf_row(s->looks.texture, field, j)[i] =

@@ -1,7 +1,8 @@
 /* The stages of Dense Inverse Search. Their results are the same bits on every back end.
  *
  * An image is continued beyond its edges by repeating them, and sampled bilinearly between pixels.
- * So is a grid. Below, I is the first image of a pair and J the second; sat(a) is a limited to 0-1.
+ * So is a grid. Below, I is the first image of a pair and J the second; sat(a) is a limited to 0-1,
+ * and limit(w, l) is the vector w, shortened to the length l if it is longer.
  *
  * The grid of a w x h image has ceil(w / 4) x ceil(h / 4) cells. The patch of cell (i, j) is the
  * 8 x 8 pixels from (4 i - 2, 4 j - 2), with its centre at (4 i + 1.5, 4 j + 1.5). A grid's vectors
@@ -36,8 +37,9 @@ enum {
     /* Every `images` below holds so many repeats of its edges in memory, on all four sides. */
     VF_DIS_MARGIN = 16,
     VF_DIS_MAX_DISTANCE = 4,
-    VF_DIS_FIT_PLANES = 19,
+    VF_DIS_FIT_PLANES = 21,
     VF_DIS_MAX_SWEEPS = 8,
+    VF_DIS_MAX_SAMPLES = 1024,
 };
 
 /* Writes each listed plane of images, margins included, by filtering in along both axes. Pixel x is
@@ -57,10 +59,20 @@ typedef struct {
 } vf_dis_matches;
 
 /* On a grid, of each T: its mean, sum N(T)^2, and det H / (trace H + 1e-9). Rounding can leave the
- * last two just below 0, which then counts as 0. */
+ * last two just below 0, which then counts as 0. Later stages take n(T)^2 to be
+ * max(1 - contrast, 1e-6) / 16. */
 typedef struct {
     vf_planes brightness, contrast, texture;
 } vf_dis_looks;
+
+/* On a grid, of the difference d = W(0) - T between the two images at each patch: sum d'^2, which
+ * counts as 0 if rounding leaves it below; the mean of d; and the motion that would explain it if
+ * it were small, -0.9 (H + 0.002 Id)^-1 sum g n(T) d. The 0.9 makes up for the stencil's low
+ * gradients. */
+typedef struct {
+    vf_planes squares, mean;
+    vf_flow step;
+} vf_dis_differences;
 
 /* The prior of cell (i, j) is twice `coarse`, a grid of any size, at (i / 2 - 1/4, j / 2 - 1/4).
  * From it each patch tries prior + 2 (a, b), for b and within it a from -reach to reach, and then
@@ -71,7 +83,8 @@ typedef struct {
     vf_flow coarse;
     int reach;
     vf_dis_matches out;
-    vf_dis_looks looks; /* written too */
+    vf_dis_looks looks;             /* written too */
+    vf_dis_differences differences; /* likewise */
 } vf_dis_seed;
 
 /* Each patch starts from its match in `in`, whose cost it takes as given, and keeps it if that is
@@ -88,6 +101,60 @@ typedef struct {
     vf_dis_matches out;
 } vf_dis_spread;
 
+/* What holds for a whole pair on one level. */
+typedef struct {
+    float noise;    /* what noise adds to a patch's sum d'^2 */
+    float flicker;  /* and to 64 times the square of its mean d */
+    float exposure; /* the mean d that the patches have in common */
+    float drift;    /* the speed of a slow motion that is widespread, or 0 */
+    float panning;  /* from 0 to 1: most of the picture moves, as when the camera does */
+} vf_dis_statistics;
+
+/* Estimates each grid's statistics from its cells (k a, k b), where k is the least spacing for
+ * which cells / k^2 is at most VF_DIS_MAX_SAMPLES. Sums are over those samples, and S is their
+ * number.
+ *
+ * A sample's *partner* is the cell 3 to its right and 3 below, whose patch shares no pixel with it.
+ * Its residual is r = cost / n(T)^2, limited to 0-squares. It *moves* by m, the product of
+ *
+ *   sat(4 (0.45 - (r + 6) / (min(squares, 2 contrast / n(T)^2) + 6)))   w explains the difference,
+ *   sat(max(2 - |w - partner's w|^2 / 2, squares / 1000 - 1))           which is not just noise.
+ *
+ * Noise shows best in faint patches and not at all in blank ones, so the first three are means by
+ * the weights contrast n(T)^2, with 1e-9 added to the weights' sum:
+ *
+ *   noise      of (1 - m) min(1.5 r, squares), since a search fits some of the noise too,
+ *   flicker    of (1 - m) 64 min(shift, 2)^2, where shift = min(|mean|, |mean - coarse exposure|),
+ *   exposure   of the mean.
+ *
+ * Noise makes the steps of distant patches disagree, and a slow pan or zoom makes them agree. A
+ * cell is a *landmark* by sat(2 - 8 |w|^2) sat(1 - squares n(T)^2 / (texture + 1e-6)). Let l be the
+ * product of that for a sample and for its partner, or 0 if that lies beyond the grid,
+ * and a be l times the dot product of their steps. Then, with L = sum l,
+ *
+ *   speed = sqrt(max(sum a - 3 sqrt(sum a^2), 0) / (L + 1e-9)),
+ *   drift = speed sat(L / (0.02 S) - 1),
+ *
+ * and panning is the greatest of the coarse one, sat(10 (sum m / S - 0.25 - 2 / sqrt(S))) and
+ * sat(L / (0.1 S) - 1) sat(speed / 0.11 - 1). The fewer the samples, the more of them a single
+ * object covers. */
+typedef struct {
+    int count;
+    vf_dis_matches in;
+    vf_dis_looks looks;
+    vf_dis_differences differences;
+    const vf_dis_statistics *coarse; /* of the level before, or zeros */
+    vf_dis_statistics *out;
+} vf_dis_estimate;
+
+/* On a grid, for vf_dis_fit. */
+typedef struct {
+    vf_flow flow;
+    vf_planes weight; /* positive */
+    vf_planes change; /* a cell is *unchanged* by sat(2 - change) */
+    vf_planes area;   /* what the cell adds to a still region, in cells */
+} vf_dis_checked;
+
 /* Judges an even count of grids, where grid k ^ 1 is the reverse of grid k. With w the vector of
  * cell x, and r the reverse grid at x + w / 4, take the product of
  *
@@ -97,50 +164,74 @@ typedef struct {
  *   firm / (firm + 0.1)                             and is pinned down.
  *
  * firm is what the texture exceeds the grain by, or else 0. The grain is the texture that noise may
- * account for. With the prior p of vf_dis_seed, and faint = noise (1 - contrast) / 16, which is
- * noise n(T)^2, it is the lesser of
+ * account for. With the prior p of vf_dis_seed, and faint = (0.7 noise + 3) n(T)^2, it is the
+ * lesser of
  *
  *   1.5 cost + faint still(p)     noise shows in the cost, unless a codec has copied it along,
  *   faint / (1 + |p|^2)           but the cost of a bold or moving patch has other causes.
  *
  * The rim is 1/16 of the image's shorter side, and at most 8. Noise reaches 0.02 by chance, so the
- * trust t is what exceeds that, or else 0. Then weight = t + 1e-6, and out = (t w + 1e-6 p) /
- * weight. */
+ * trust t is what exceeds that, or else 0. Then weight = t + 1e-6, and flow = (t c + 1e-6 p) /
+ * weight. A drift is too slow to align to, so c = w + limit(step - w, 3 drift still(w)).
+ *
+ * change = (squares + 64 min(|mean|, |mean - exposure|)^2) / tolerance. The tolerance is
+ * 2.5 noise + 3 flicker (1 - panning) + 8, moved towards 1 by panning sat((brightness - 24) / 8): a
+ * sky pans with the camera, unless it is exactly the same or as dark as a black bar.
+ *
+ * area = unchanged (0.2 + 0.8 still(flow) + beyond). A region goes on beyond the frame, so `beyond`
+ * is 1/16 of the grid's width in its outermost columns, plus 1/16 of its height in such rows. */
 typedef struct {
     int count;
     vf_size size; /* of the images */
     vf_dis_matches in;
     vf_dis_looks looks;
+    vf_dis_differences differences;
     vf_flow coarse;
-    float noise; /* the most that it adds to a patch's sum of squares */
-    vf_flow out;
-    vf_planes weight;
+    const vf_dis_statistics *statistics;
+    vf_dis_checked out;
 } vf_dis_check;
 
-/* Replaces vectors of little weight by an affine fit to those around them.
+/* Replaces vectors of little weight by an affine fit to those around them, or by rest.
  *
  * Adjacent cells whose brightness differs by d have the link 0.8 / (1 + (d / 5)^2). Cell q counts
  * at cell p with its weight times all links on the path along q's row and then p's column. With E
  * the mean over all q by those counts, a and the slope s minimise E (a + s . (q - p) - in(q))^2 +
- * 0.05 |s|^2, for u and for v. Then out(p) = a + sat(weight(p) / 0.25) (in(p) - a). */
+ * 0.05 |s|^2, for u and for v.
+ *
+ * The areas of all q are summed along the same paths, with each link also times 0.25 + unchanged,
+ * of the cell that it leads away from. still = sat(that sum / (0.015 cells) - 1): a large region
+ * that has not changed is at rest, while a small one is the plain inside of something that may
+ * move.
+ *
+ * With m = E in, let b be a less any part of it that points against m, and
+ *
+ *   fill = limit(b, (1 - still) (1 + panning) |m| + still 2 drift sat(8 change)).
+ *
+ * Only a moving camera's flow grows on towards the frame's edges, where nothing can be matched.
+ * Then out(p) = fill + sat(weight(p) / 0.25) (in(p) - fill), with components under 1e-5 as 0,
+ * and resting(p) = still unchanged. */
 typedef struct {
     int count;
-    vf_flow in;
-    vf_planes weight, brightness; /* weights are positive */
-    vf_planes scratch;            /* VF_DIS_FIT_PLANES for each grid */
+    vf_dis_checked in;
+    vf_planes brightness;
+    const vf_dis_statistics *statistics;
+    vf_planes scratch; /* VF_DIS_FIT_PLANES for each grid */
     vf_flow out;
+    vf_planes resting;
 } vf_dis_fit;
 
 /* The last two stages make pairs.count / every fields: field k is that of pair k * every. */
 
 /* A pixel x lies in four patches, counting those of cells beyond the grid. Its vector is the mean
- * of theirs, w, by the weights tent / (1 + |J(x + w) - I(x)|)^2. Across a patch, tent is the
- * product of (1, 3, 5, 7, 7, 5, 3, 1) along both axes. There is a grid for every pair. */
+ * of theirs, w, by the weights tent (1 + 300 resting) / (1 + |J(x + w) - I(x)|)^2. Across a patch,
+ * tent is the product of (1, 3, 5, 7, 7, 5, 3, 1) along both axes. There is a grid for every pair.
+ */
 typedef struct {
     vf_pairs pairs;
     int every;
     vf_planes images;
     vf_flow grid;
+    vf_planes resting;
     vf_flow out;
 } vf_dis_densify;
 
@@ -156,7 +247,8 @@ typedef struct {
  * smoothness / (sqrt(|D|^2 + 0.0001) (1 + |I(y) - I(x)| / 10)), where D holds the differences of u
  * and of v from x to both those neighbours. No link crosses the image's edge.
  *
- * With A = k M^2 + 0.001 Id, the new field f is to satisfy, summing over each pixel's four links,
+ * Noise is not to move what is at rest, so hold = 0.001 + (20 + 2 sqrt(noise)) sat(1 - 1000 |w|^2).
+ * With A = k M^2 + hold Id, the new field f is to satisfy, summing over each pixel's four links,
  *
  *   (A + Id sum link) f(x) = A w(x) - k M z + sum link f(y).
  *
@@ -167,8 +259,9 @@ typedef struct {
     int every;
     vf_planes images;
     vf_flow in;
-    float smoothness; /* positive */
-    int sweeps;       /* 1 to VF_DIS_MAX_SWEEPS */
+    const vf_dis_statistics *statistics; /* of every pair */
+    float smoothness;                    /* positive */
+    int sweeps;                          /* 1 to VF_DIS_MAX_SWEEPS */
     vf_flow out;
 } vf_dis_refine;
 
@@ -176,6 +269,7 @@ typedef struct vf_dis_stages {
     void (*reduce)(vf_backend *be, const vf_dis_reduce *stage);
     void (*seed)(vf_backend *be, const vf_dis_seed *stage);
     void (*spread)(vf_backend *be, const vf_dis_spread *stage);
+    void (*estimate)(vf_backend *be, const vf_dis_estimate *stage);
     void (*check)(vf_backend *be, const vf_dis_check *stage);
     void (*fit)(vf_backend *be, const vf_dis_fit *stage);
     void (*densify)(vf_backend *be, const vf_dis_densify *stage);

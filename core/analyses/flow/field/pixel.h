@@ -89,8 +89,8 @@ enum { VF_BLACK_LEVEL = 24 };
 
 VF_PIXEL bool vf_is_lit(const vf_match *s, int field, int x, int y)
 {
-    return vf_maxf(vf_repeated_at(s->images, s->pairs.first[field], x, y),
-                   vf_repeated_at(s->images, s->pairs.second[field], x, y)) > VF_BLACK_LEVEL;
+    return vf_repeated_at(s->images, s->pairs.first[field], x, y) > VF_BLACK_LEVEL ||
+           vf_repeated_at(s->images, s->pairs.second[field], x, y) > VF_BLACK_LEVEL;
 }
 
 VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_match_sums *sums)
@@ -101,7 +101,7 @@ VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_matc
     const vf_slope a = { own, vf_repeated_at(s->images, first, x + 1, y) - own,
                          vf_repeated_at(s->images, first, x, y + 1) - own };
     const vf_slope b = vf_slope_at(s->images, second, (float)x + w.u, (float)y + w.v);
-    const bool lit = vf_is_lit(s, field, x, y);
+    const bool lit = vf_maxf(own, other) > VF_BLACK_LEVEL;
     const bool inside = lit && vf_is_lit(s, field, x - 1, y) && vf_is_lit(s, field, x + 2, y) &&
                         vf_is_lit(s, field, x, y - 1) && vf_is_lit(s, field, x, y + 2);
     const float weight = inside ? 1 : 0.03f;

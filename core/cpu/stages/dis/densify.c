@@ -11,26 +11,14 @@ typedef struct {
     alignas(64) float u[TIER][LINE], v[TIER][LINE], weight[TIER][LINE];
 } votes;
 
-typedef struct {
-    vf_vector w;
-    vf_dis_place to;
-} voter;
-
-VF_PIXEL voter voter_at(const vf_dis_densify *s, int pair, int i, int j)
-{
-    const vf_vector w = vf_dis_vector_near(s->grid, pair, i, j);
-    return (voter){ w, vf_dis_place_of(s->images, s->pairs.second[pair], vf_dis_origin(i),
-                                       vf_dis_origin(j), w) };
-}
-
-VF_PIXEL void vote_on_column(const voter *upper, const voter *lower, const float *own, int pitch,
-                             int x, votes *out, int at)
+VF_PIXEL void vote_on_column(const vf_dis_voter *upper, const vf_dis_voter *lower, const float *own,
+                             int pitch, int x, votes *out, int at)
 {
     VF_UNROLL
     for (int y = 0; y < TIER; y++) {
         const float value = own[y * pitch + x];
-        const vf_dis_vote a = vf_dis_vote_of(upper->w, upper->to, pitch, x, TIER + y, value);
-        const vf_dis_vote b = vf_dis_vote_of(lower->w, lower->to, pitch, x, y, value);
+        const vf_dis_vote a = vf_dis_vote_of(upper, pitch, x, TIER + y, value);
+        const vf_dis_vote b = vf_dis_vote_of(lower, pitch, x, y, value);
         out->u[y][at + x] = a.u + b.u;
         out->v[y][at + x] = a.v + b.v;
         out->weight[y][at + x] = a.weight + b.weight;
@@ -44,7 +32,8 @@ static void densify_run(const vf_dis_densify *s, int field, int first, int j, vo
     const int end = vf_min(first + RUN, s->grid.u.width + 1);
     const float *own = vf_row(s->images, s->pairs.first[pair], top);
     for (int i = first - 1; i < end; i++) {
-        const voter upper = voter_at(s, pair, i, j - 1), lower = voter_at(s, pair, i, j);
+        const vf_dis_voter upper = vf_dis_voter_at(s, pair, i, j - 1);
+        const vf_dis_voter lower = vf_dis_voter_at(s, pair, i, j);
 #pragma omp simd simdlen(VF_DIS_PATCH)
         for (int x = 0; x < VF_DIS_PATCH; x++)
             vote_on_column(&upper, &lower, own + vf_dis_origin(i), s->images.pitch, x, &cast[i & 1],

@@ -1,18 +1,46 @@
 /* The stages that judge a grid's vectors and fill in the doubtful ones. */
+#include "core/analyses/flow/dis/check.h"
 #include "core/analyses/flow/dis/fit.h"
 #include "core/cpu/stages/dis/parts.h"
+
+enum { MOST_CELLS = VF_MAX_SIDE / VF_DIS_STRIDE };
+
+typedef struct {
+    float u[MOST_CELLS], v[MOST_CELLS];
+} vector_row;
+
+VF_PIXEL void check_cell(const vf_dis_check *s, int field, int i, int j,
+                         const vf_dis_statistics *pair, const vector_row *priors,
+                         const vector_row *reverses)
+{
+    vf_dis_check_cell(s, field, i, j, pair, (vf_vector){ priors->u[i], priors->v[i] },
+                      (vf_vector){ reverses->u[i], reverses->v[i] });
+}
 
 static void check_band(const void *stage, vf_band band)
 {
     const vf_dis_check s = *(const vf_dis_check *)stage;
-    for (int j = band.top; j < band.bottom; j++)
-        for (int i = 0; i < s.weight.width; i++)
-            vf_dis_check_cell(&s, band.plane, i, j);
+    const vf_dis_statistics pair = s.statistics[band.plane];
+    const int width = s.in.cost.width;
+    for (int j = band.top; j < band.bottom; j++) {
+        vector_row priors, reverses;
+        for (int i = 0; i < width; i++) {
+            const vf_vector prior = vf_dis_prior(s.coarse, band.plane, i, j);
+            const vf_vector reverse = vf_dis_reverse(&s, band.plane, i, j);
+            priors.u[i] = prior.u;
+            priors.v[i] = prior.v;
+            reverses.u[i] = reverse.u;
+            reverses.v[i] = reverse.v;
+        }
+#pragma omp simd
+        for (int i = 0; i < width; i++)
+            check_cell(&s, band.plane, i, j, &pair, &priors, &reverses);
+    }
 }
 
 void VF_FOR_ISA(vf_cpu_dis_check)(vf_backend *be, const vf_dis_check *s)
 {
-    vf_cpu_bands(be, s->count, vf_cpu_dis_work(s->weight), check_band, s);
+    vf_cpu_bands(be, s->count, vf_cpu_dis_work(s->in.cost), check_band, s);
 }
 
 static void rows_band(const void *stage, vf_band band)
@@ -20,9 +48,9 @@ static void rows_band(const void *stage, vf_band band)
     const vf_dis_fit s = *(const vf_dis_fit *)stage;
     for (int j = band.top; j < band.bottom; j++) {
         vf_dis_moments rightward = { 0 }, leftward = { 0 };
-        for (int i = 0; i < s.weight.width; i++)
+        for (int i = 0; i < s.brightness.width; i++)
             vf_dis_step_right(&s, band.plane, i, j, &rightward);
-        for (int i = s.weight.width - 1; i >= 0; i--)
+        for (int i = s.brightness.width - 1; i >= 0; i--)
             vf_dis_step_left(&s, band.plane, i, j, &leftward);
     }
 }
@@ -35,7 +63,7 @@ typedef struct {
 } strip_moments;
 
 VF_PIXEL void step_column(const vf_dis_fit *s, int field, int left, int lane, int j, bool down,
-                          strip_moments *carried)
+                          const vf_dis_statistics *pair, strip_moments *carried)
 {
     vf_dis_moments m;
     VF_UNROLL
@@ -44,7 +72,7 @@ VF_PIXEL void step_column(const vf_dis_fit *s, int field, int left, int lane, in
     if (down)
         vf_dis_step_down(s, field, left + lane, j, &m);
     else
-        vf_dis_step_up(s, field, left + lane, j, &m);
+        vf_dis_step_up(s, field, left + lane, j, pair, &m);
     VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         carried->of[k][lane] = m.of[k];
@@ -54,26 +82,27 @@ VF_PIXEL void step_column(const vf_dis_fit *s, int field, int left, int lane, in
 static void columns_band(const void *stage, vf_band band)
 {
     const vf_dis_fit s = *(const vf_dis_fit *)stage;
+    const vf_dis_statistics pair = s.statistics[band.plane];
     for (int left = band.top * STRIP; left < band.bottom * STRIP; left += STRIP) {
-        const int lanes = vf_min(STRIP, s.weight.width - left);
+        const int lanes = vf_min(STRIP, s.brightness.width - left);
         strip_moments downward = { 0 }, upward = { 0 };
-        for (int j = 0; j < s.weight.height; j++) {
+        for (int j = 0; j < s.brightness.height; j++) {
 #pragma omp simd
             for (int lane = 0; lane < lanes; lane++)
-                step_column(&s, band.plane, left, lane, j, true, &downward);
+                step_column(&s, band.plane, left, lane, j, true, &pair, &downward);
         }
-        for (int j = s.weight.height - 1; j >= 0; j--) {
+        for (int j = s.brightness.height - 1; j >= 0; j--) {
 #pragma omp simd
             for (int lane = 0; lane < lanes; lane++)
-                step_column(&s, band.plane, left, lane, j, false, &upward);
+                step_column(&s, band.plane, left, lane, j, false, &pair, &upward);
         }
     }
 }
 
 void VF_FOR_ISA(vf_cpu_dis_fit)(vf_backend *be, const vf_dis_fit *s)
 {
-    const vf_size strips = { s->weight.height * STRIP * VF_DIS_STRIDE,
-                             vf_divide_up(s->weight.width, STRIP) };
-    vf_cpu_bands(be, s->count, vf_cpu_dis_work(s->weight), rows_band, s);
+    const vf_size strips = { s->brightness.height * STRIP * VF_DIS_STRIDE,
+                             vf_divide_up(s->brightness.width, STRIP) };
+    vf_cpu_bands(be, s->count, vf_cpu_dis_work(s->brightness), rows_band, s);
     vf_cpu_bands(be, s->count, strips, columns_band, s);
 }

@@ -8,6 +8,7 @@
 void VF_FOR_ISA(vf_cpu_dis_reduce)(vf_backend *be, const vf_dis_reduce *s);
 void VF_FOR_ISA(vf_cpu_dis_seed)(vf_backend *be, const vf_dis_seed *s);
 void VF_FOR_ISA(vf_cpu_dis_spread)(vf_backend *be, const vf_dis_spread *s);
+void VF_FOR_ISA(vf_cpu_dis_estimate)(vf_backend *be, const vf_dis_estimate *s);
 void VF_FOR_ISA(vf_cpu_dis_check)(vf_backend *be, const vf_dis_check *s);
 void VF_FOR_ISA(vf_cpu_dis_fit)(vf_backend *be, const vf_dis_fit *s);
 void VF_FOR_ISA(vf_cpu_dis_densify)(vf_backend *be, const vf_dis_densify *s);

@@ -115,14 +115,15 @@ static void warp_row(strip *t, int y)
 }
 
 VF_PIXEL void linearise_pixel(const warped_row *above, const warped_row *row,
-                              const warped_row *below, float smoothness, linear_row *out, int x)
+                              const warped_row *below, float smoothness, float hold,
+                              linear_row *out, int x)
 {
     const vf_vector w = { row->u.at[x], row->v.at[x] };
     const vf_dis_system data =
         vf_dis_data_term((vf_dis_around){ &above->sum.at[x], &row->sum.at[x], &below->sum.at[x] },
                          (vf_dis_around){ &above->difference.at[x], &row->difference.at[x],
                                           &below->difference.at[x] },
-                         w, row->inside.at[x]);
+                         w, row->inside.at[x], hold);
     const vf_dis_links links = vf_dis_links_of(w, (vf_vector){ row->u.at[x + 1], row->v.at[x + 1] },
                                                (vf_vector){ below->u.at[x], below->v.at[x] },
                                                row->image.at[x + 1] - row->image.at[x],
@@ -139,11 +140,11 @@ VF_PIXEL void linearise_pixel(const warped_row *above, const warped_row *row,
 /* Inlined, clang would reuse one pixel's loads for the next and fail to vectorise. */
 static __attribute__((noinline)) void linearise(const warped_row *above, const warped_row *row,
                                                 const warped_row *below, float smoothness,
-                                                linear_row *out, int count)
+                                                float hold, linear_row *out, int count)
 {
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        linearise_pixel(above, row, below, smoothness, out, GUARD + i);
+        linearise_pixel(above, row, below, smoothness, hold, out, GUARD + i);
 }
 
 static void split(const strip *t, const line *l, half_line *even, half_line *odd)
@@ -202,7 +203,8 @@ static void linearise_row(strip *t, int y)
     const warped_row *below = &t->warped[vf_min(y + 1, t->bottom - 1) % 3];
     const int count = t->padded;
     linear_row *terms = &t->terms;
-    linearise(above, row, below, t->s->smoothness, terms, count);
+    linearise(above, row, below, t->s->smoothness, vf_dis_hold_at_rest(t->s, t->field), terms,
+              count);
     terms->right.at[GUARD + t->width - 1] = 0;
     if (y == t->bottom - 1)
         memset(&terms->down, 0, sizeof terms->down);
