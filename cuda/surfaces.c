@@ -170,7 +170,7 @@ static vf_decode_status decode_status(vf_surfaces *surfaces, void *decoder, int 
         return VF_DECODE_UNKNOWN;
     if (answer.status == ERRORS || answer.status == CONCEALED_ERRORS)
         return VF_DECODE_DAMAGED;
-    return answer.status == NO_ERRORS ? VF_DECODE_SOUND : VF_DECODE_UNKNOWN;
+    return answer.status == NO_ERRORS ? VF_DECODE_OK : VF_DECODE_UNKNOWN;
 }
 
 static void close_store(vf_surfaces *surfaces)

@@ -62,14 +62,14 @@ vf_status vf_job_take_context(vf_job_base *job, vf_error *err)
 }
 
 /* A failure comes again when the job takes its lane. */
-vf_loan vf_job_lend(void *lender, vf_size source)
+vf_decoder_budget vf_job_lend(void *lender, vf_size source)
 {
     vf_job_base *job = lender;
     if (take_context(job, source, &(vf_error){ 0 }) != VF_OK)
-        return (vf_loan){ 0 };
+        return (vf_decoder_budget){ 0 };
     const bool on_gpu = !job->backend->host_is_device;
-    return (vf_loan){ on_gpu ? job->backend : NULL,
-                      vf_bytes_for_decoding(job->command->config, job->share, on_gpu) };
+    return (vf_decoder_budget){ on_gpu ? job->backend : NULL,
+                                vf_bytes_for_decoding(job->command->config, job->share, on_gpu) };
 }
 
 static void announce(const vf_job_base *job)

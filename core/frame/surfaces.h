@@ -5,7 +5,7 @@
 
 #include "core/frame/picture.h"
 
-typedef enum { VF_DECODE_UNKNOWN, VF_DECODE_SOUND, VF_DECODE_DAMAGED } vf_decode_status;
+typedef enum { VF_DECODE_UNKNOWN, VF_DECODE_OK, VF_DECODE_DAMAGED } vf_decode_status;
 
 typedef struct vf_surfaces vf_surfaces;
 struct vf_surfaces {

@@ -49,12 +49,12 @@ static int length_bytes_of(const AVCodecParameters *parameters, int at)
     return is_record ? (parameters->extradata[at] & 3) + 1 : 0;
 }
 
-static void yield_one_if(bool certain, vf_packet_facts *facts)
+static void yield_one_if(bool certain, vf_packet_info *facts)
 {
     facts->yield = certain ? VF_YIELDS_ONE_FRAME : VF_YIELDS_UNKNOWN;
 }
 
-static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_facts *facts)
+static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *facts)
 {
     enum { SLICE = 1, IDR_SLICE = 5, SPS = 7, PPS = 8 };
     AVCodecParserContext *parser = bitstream->parser;
@@ -133,7 +133,7 @@ static vf_picture_hash read_hash(payload p)
 }
 
 /* Takes an SEI unit of HEVC's base layer, without its header. */
-static void inspect_sei(payload p, vf_packet_facts *facts)
+static void inspect_sei(payload p, vf_packet_info *facts)
 {
     enum { FILM_GRAIN = 19, PICTURE_HASH = 132 };
     while (p.end - p.at > 2) {
@@ -148,7 +148,7 @@ static void inspect_sei(payload p, vf_packet_facts *facts)
 }
 
 static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
-                         vf_packet_facts *facts)
+                         vf_packet_info *facts)
 {
     enum {
         BLA = 16,
@@ -207,7 +207,7 @@ bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPa
     return false;
 }
 
-static void inspect_mpeg2(const AVPacket *packet, vf_packet_facts *facts)
+static void inspect_mpeg2(const AVPacket *packet, vf_packet_info *facts)
 {
     enum { PICTURE = 0x00, SEQUENCE = 0xb3 };
     int pictures = 0;
@@ -220,7 +220,7 @@ static void inspect_mpeg2(const AVPacket *packet, vf_packet_facts *facts)
 }
 
 /* DivX packs a B-frame in with the frame before, and leaves an empty picture in its place. */
-static void inspect_mpeg4(const AVPacket *packet, vf_packet_facts *facts)
+static void inspect_mpeg4(const AVPacket *packet, vf_packet_info *facts)
 {
     enum { LAYER = 0x20, PICTURE = 0xb6, MAX_EMPTY_PICTURE_BYTES = 5 };
     int pictures = 0;
@@ -234,7 +234,7 @@ static void inspect_mpeg4(const AVPacket *packet, vf_packet_facts *facts)
     yield_one_if(pictures == 1 && !empty, facts);
 }
 
-static void inspect_vp9(const AVPacket *packet, vf_packet_facts *facts)
+static void inspect_vp9(const AVPacket *packet, vf_packet_info *facts)
 {
     const int header = packet->data[0];
     const int flags = (header & 0x30) == 0x30 ? header << 1 : header; /* profile 3 takes a bit */
@@ -247,7 +247,7 @@ static void inspect_vp9(const AVPacket *packet, vf_packet_facts *facts)
 }
 
 /* Units begin with their type and, seven bits to a byte, their length. */
-static void inspect_av1(const AVPacket *packet, vf_packet_facts *facts)
+static void inspect_av1(const AVPacket *packet, vf_packet_info *facts)
 {
     enum { SEQUENCE = 1, FRAME_HEADER = 3, FRAME = 6, SHOWN_KEY_FRAME = 1 };
     facts->yield = VF_YIELDS_ONE_FRAME; /* hidden frames share a packet with a shown one */
@@ -269,8 +269,7 @@ static void inspect_av1(const AVPacket *packet, vf_packet_facts *facts)
     }
 }
 
-static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet,
-                             vf_packet_facts *facts)
+static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *facts)
 {
     const enum AVCodecID codec = bitstream->parameters->codec_id;
     const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec);
@@ -315,9 +314,9 @@ static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet,
     }
 }
 
-vf_packet_facts vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet)
+vf_packet_info vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet)
 {
-    vf_packet_facts facts = { .key = packet->flags & AV_PKT_FLAG_KEY };
+    vf_packet_info facts = { .key = packet->flags & AV_PKT_FLAG_KEY };
     inspect_by_codec(bitstream, packet, &facts);
     facts.has_parameters |= av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
                             av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);

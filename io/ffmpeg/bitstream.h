@@ -16,7 +16,7 @@ typedef struct {
     bool one_slice;      /* it is a whole frame in a single slice; known only for H.264 and HEVC */
     vf_picture_hash hash;
     bool has_film_grain; /* known only for HEVC; it may stay in force for later packets */
-} vf_packet_facts;
+} vf_packet_info;
 
 typedef struct {
     const AVCodecParameters *parameters;
@@ -29,7 +29,7 @@ vf_bitstream vf_bitstream_open(const AVCodecParameters *parameters);
 void vf_bitstream_close(vf_bitstream *bitstream);
 
 /* Takes every packet, in order. */
-vf_packet_facts vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet);
+vf_packet_info vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet);
 
 /* Whether the packet is HEVC, and has a parameter set that the stream's header lacks. */
 bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPacket *packet);

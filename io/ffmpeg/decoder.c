@@ -28,7 +28,7 @@ bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int thre
 static int refuse_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     (void)frame, (void)flags;
-    vf_complaints *complaints = codec->opaque;
+    vf_logged_errors *complaints = codec->opaque;
     if (complaints) {
         complaints->width = codec->width;
         complaints->height = codec->height;
@@ -98,7 +98,7 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
     vf_av_prepare_decoder(codec);
     codec->pkt_timebase = options.time_base;
     decoder->card = options.card;
-    const bool nvdec = options.nvdec && vf_card_attach_nvdec(&decoder->card, codec);
+    const bool nvdec = options.nvdec && vf_hwaccel_attach_nvdec(&decoder->card, codec);
     codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
     codec->extra_hw_frames = options.spare_surfaces;
     codec->err_recognition |= AV_EF_CRCCHECK;
@@ -125,7 +125,7 @@ void vf_decoder_close(vf_decoder *decoder)
     avcodec_free_context(&decoder->codec);
     vf_bitstream_close(&decoder->bitstream);
     avcodec_parameters_free(&decoder->parameters);
-    vf_card_close(&decoder->card);
+    vf_hwaccel_close(&decoder->card);
     *decoder = (vf_decoder){ 0 };
 }
 
@@ -134,7 +134,7 @@ static vf_packet_errors *errors_of(vf_decoder *decoder, int64_t serial)
     return &decoder->errors[serial % VF_PACKETS_IN_FLIGHT];
 }
 
-static vf_complaints *complaints_of(vf_decoder *decoder, int64_t serial)
+static vf_logged_errors *complaints_of(vf_decoder *decoder, int64_t serial)
 {
     return &errors_of(decoder, serial)->complaints;
 }
@@ -175,11 +175,11 @@ static bool reports_errors_late(const vf_decoder *decoder)
            (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC);
 }
 
-static vf_packet_facts inspect(vf_decoder *decoder, const AVPacket *packet)
+static vf_packet_info inspect(vf_decoder *decoder, const AVPacket *packet)
 {
     if (!decoder->bitstream.parameters)
-        return (vf_packet_facts){ 0 };
-    const vf_packet_facts facts = vf_bitstream_inspect(&decoder->bitstream, packet);
+        return (vf_packet_info){ 0 };
+    const vf_packet_info facts = vf_bitstream_inspect(&decoder->bitstream, packet);
     decoder->has_film_grain |= facts.has_film_grain;
     return facts;
 }
@@ -187,7 +187,7 @@ static vf_packet_facts inspect(vf_decoder *decoder, const AVPacket *packet)
 static void number_packet(vf_decoder *decoder, AVPacket *packet, bool excused)
 {
     const int64_t serial = decoder->sent++;
-    const vf_packet_facts facts = inspect(decoder, packet);
+    const vf_packet_info facts = inspect(decoder, packet);
     const bool hides_here = shows_old_pictures(decoder) || reports_errors_late(decoder);
     *sent_packet(decoder, serial) =
         (vf_sent_packet){ .label = (intptr_t)packet->opaque,
@@ -206,7 +206,7 @@ static void number_packet(vf_decoder *decoder, AVPacket *packet, bool excused)
 void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
 {
     if (packet) {
-        vf_complaints *complaints = complaints_of(decoder, decoder->sent);
+        vf_logged_errors *complaints = complaints_of(decoder, decoder->sent);
         if (packet->flags & AV_PKT_FLAG_CORRUPT && !excused)
             complaints->damage = true;
         /* Each frame thread takes a copy of this pointer along with its packet. */
@@ -225,7 +225,7 @@ void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
 static vf_status review(vf_decoder *decoder, int64_t end, bool *damaged, vf_error *err)
 {
     for (; decoder->reviewed < end; decoder->reviewed++) {
-        vf_complaints *complaints = complaints_of(decoder, decoder->reviewed);
+        vf_logged_errors *complaints = complaints_of(decoder, decoder->reviewed);
         VF_TRY(vf_check_frame_size(vf_refused_size(complaints), err));
         *damaged |= atomic_exchange(&complaints->damage, false);
     }
@@ -249,7 +249,7 @@ static int check_hash_and_crop(vf_decoder *decoder, AVFrame *frame)
 
 static void note_nvdec_status(vf_decoder *decoder, AVFrame *frame)
 {
-    const vf_decode_status status = vf_kept_of(frame)->status;
+    const vf_decode_status status = vf_device_frame_of(frame)->status;
     vf_sent_packet *packet = packet_of(decoder, frame);
     packet->by_nvdec = true;
     const bool unchecked = !packet->checkable || status == VF_DECODE_UNKNOWN;
@@ -261,7 +261,7 @@ static void note_nvdec_status(vf_decoder *decoder, AVFrame *frame)
 static int lose(vf_decoder *decoder, AVFrame *frame)
 {
     av_frame_unref(frame);
-    decoder->card_failed = true;
+    decoder->gpu_failed = true;
     return AVERROR(ENOMEM);
 }
 
@@ -278,7 +278,7 @@ static int receive_kept(vf_decoder *decoder, AVFrame *frame)
         frame->pts = frame->best_effort_timestamp = packet_of(decoder, frame)->timestamp;
     }
     const bool by_nvdec = frame->format == AV_PIX_FMT_CUDA;
-    if (decoder->card.surfaces && !vf_card_keep(&decoder->card, frame))
+    if (decoder->card.surfaces && !vf_hwaccel_keep(&decoder->card, frame))
         return lose(decoder, frame);
     if (by_nvdec)
         note_nvdec_status(decoder, frame);
@@ -324,7 +324,7 @@ static bool lacked_a_frame_buffer(vf_decoder *decoder)
 static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_output *output,
                                 vf_error *err)
 {
-    *output = (vf_decoder_output){ .state = VF_DECODER_HUNGRY };
+    *output = (vf_decoder_output){ .state = VF_DECODER_NEEDS_INPUT };
     int code = receive(decoder, frame);
     for (int tries = 0; code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF; tries++) {
         decoder->failed = true;

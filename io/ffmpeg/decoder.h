@@ -6,9 +6,9 @@
 #include <libavcodec/avcodec.h>
 
 #include "io/ffmpeg/bitstream.h"
-#include "io/ffmpeg/card.h"
 #include "io/ffmpeg/delay.h"
 #include "io/ffmpeg/failure.h"
+#include "io/ffmpeg/hwaccel.h"
 #include "io/ffmpeg/log.h"
 
 enum {
@@ -23,7 +23,7 @@ typedef struct {
     bool unknown_reordering; /* nothing has looked at how far frames are stored out of order */
     bool repeatable; /* what damage leaves unpainted is blank, not some earlier frame's remains */
     bool size_only;  /* gives no frames, but still fails for those that are too large */
-    vf_card card;    /* if it has surfaces, frames are kept there */
+    vf_hwaccel card; /* if it has surfaces, frames are kept there */
     bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
     bool checked_only;  /* a frame that NVDEC cannot check counts as damaged */
     int spare_surfaces; /* for NVDEC, beyond those that the stream's first headers ask for */
@@ -41,8 +41,8 @@ typedef struct {
 
 /* What went wrong with a packet. Decoding threads write it. */
 typedef struct {
-    vf_complaints complaints;  /* first, since the codec's `opaque` points at it */
-    atomic_bool out_of_memory; /* for its frame */
+    vf_logged_errors complaints; /* first, since the codec's `opaque` points at it */
+    atomic_bool out_of_memory;   /* for its frame */
 } vf_packet_errors;
 
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     vf_bitstream bitstream;        /* all zero unless packets are inspected */
     bool checked_only;
     bool has_film_grain; /* which FFmpeg adds to the frames, and the hashes leave out */
-    vf_card card;
+    vf_hwaccel card;
     vf_delay delay;                                /* of NVDEC's frames */
     vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];  /* by their serial numbers ... */
     vf_packet_errors errors[VF_PACKETS_IN_FLIGHT]; /* ... like these */
@@ -59,7 +59,7 @@ typedef struct {
     bool failed;                                   /* a packet was rejected since the last frame */
     bool excused; /* so were packets that nobody expects to decode */
     bool drained;
-    bool card_failed; /* a frame from NVDEC could not be kept */
+    bool gpu_failed; /* a frame from NVDEC could not be kept */
 
     /* Decoders often report a failed allocation as invalid data, and only errno tells the two
      * apart. That of FFmpeg's threads is out of reach, and their ENOMEM may be for an absurd size.
@@ -69,7 +69,7 @@ typedef struct {
     bool thread_gave_enomem;
 } vf_decoder;
 
-typedef enum { VF_DECODER_HUNGRY, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_state;
+typedef enum { VF_DECODER_NEEDS_INPUT, VF_DECODER_FRAME, VF_DECODER_END } vf_decoder_state;
 
 typedef struct {
     vf_decoder_state state;

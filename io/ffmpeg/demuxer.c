@@ -90,7 +90,7 @@ static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputForm
     VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
     if (looks_like_text(&demuxer->bytes) && !is_among(format, "mov,yuv4mpegpipe"))
         return refuse_format(&demuxer->bytes, NULL, err);
-    if (demuxer->complaints.awaits_goodbye && demuxer->bytes.io->eof_reached)
+    if (demuxer->complaints.awaits_end_marker && demuxer->bytes.io->eof_reached)
         return vf_fail(err, VF_ERR_INPUT, "the connection was lost before its first frame");
     if (is_among(format, "mov") && memmem(demuxer->bytes.head, demuxer->bytes.head_size, "mif1", 4))
         return vf_fail(err, VF_ERR_INPUT,
@@ -106,7 +106,7 @@ static vf_status read_header_from_bytes(vf_demuxer *demuxer, const char *name, c
 {
     const AVInputFormat *format = NULL;
     VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
-    demuxer->complaints.awaits_goodbye = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
+    demuxer->complaints.awaits_end_marker = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
     VF_TRY(detect_format(&demuxer->bytes, &format, err));
     demuxer->format = avformat_alloc_context();
     if (!demuxer->format)
@@ -143,7 +143,7 @@ static vf_status read_header(vf_demuxer *demuxer, const char *name, const vf_sto
     if (!vf_is_url(name) || avio_find_protocol_name(name))
         return read_header_from_bytes(demuxer, name, stop, err);
     vf_bytes_leave_to_format(&demuxer->bytes, stop);
-    demuxer->complaints.awaits_goodbye = true;
+    demuxer->complaints.awaits_end_marker = true;
     const int code = vf_connect(name, connect_format, demuxer, &demuxer->bytes.wait);
     return code >= 0 ? VF_OK : vf_explain_connecting(err, code, name);
 }
@@ -346,12 +346,12 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     demuxer->ahead = av_fifo_alloc2(16, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
     if (!demuxer->ahead)
         return vf_fail_memory(err);
-    vf_log_listen(&demuxer->complaints);
+    vf_log_capture(&demuxer->complaints);
     vf_status status = read_header(demuxer, name, stop, err);
     demuxer->complaints.damage = false; /* a header that could be read is good enough */
     if (status == VF_OK)
         status = find_video(demuxer, err);
-    vf_log_listen(NULL);
+    vf_log_capture(NULL);
     if (status == VF_OK && demuxer->stream)
         read_crop(demuxer);
     if (status == VF_OK && is_live_motion_jpeg(demuxer))
@@ -449,13 +449,13 @@ static void read_ahead(vf_demuxer *demuxer)
 {
     AVPacket *packet = av_packet_alloc();
     vf_wait_begin(&demuxer->bytes.wait);
-    vf_log_listen(&demuxer->complaints);
+    vf_log_capture(&demuxer->complaints);
     demuxer->end = packet ? read_video_packet(demuxer, packet) : AVERROR(ENOMEM);
-    vf_log_listen(NULL);
+    vf_log_capture(NULL);
     if (demuxer->bytes.error) /* the complaints are of the bytes that did not come */
         demuxer->complaints.damage = false;
-    if (demuxer->end && demuxer->complaints.awaits_goodbye && vf_has_ended_as_stated(demuxer))
-        demuxer->complaints.awaits_goodbye = false;
+    if (demuxer->end && demuxer->complaints.awaits_end_marker && vf_has_ended_as_stated(demuxer))
+        demuxer->complaints.awaits_end_marker = false;
     if (!demuxer->end)
         demuxer->end = av_fifo_write(demuxer->ahead, &packet, 1);
     if (demuxer->end || !packet) {
@@ -501,7 +501,7 @@ static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
  * live input's is kept unless flagged: it cannot be had again, and is mostly whole. */
 static bool is_cut_by_read_error(vf_demuxer *demuxer, const AVPacket *packet)
 {
-    const bool hung_up = demuxer->complaints.awaits_goodbye && demuxer->bytes.size >= 0;
+    const bool hung_up = demuxer->complaints.awaits_end_marker && demuxer->bytes.size >= 0;
     if (!(demuxer->bytes.error || hung_up) || vf_demuxer_peek(demuxer, 0))
         return false;
     return packet->flags & AV_PKT_FLAG_CORRUPT || !vf_demuxer_is_live(demuxer);

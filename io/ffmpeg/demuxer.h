@@ -27,7 +27,7 @@ typedef struct {
 
     AVFifo *ahead; /* packets that have been read but not taken */
     vf_packet_tap tap;
-    vf_complaints complaints;
+    vf_logged_errors complaints;
     bool follows_index; /* the last packet lay where the index has it */
     int end;            /* the FFmpeg code that ended reading; 0 until then */
 

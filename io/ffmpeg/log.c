@@ -5,7 +5,7 @@
 #include <libavutil/avstring.h>
 #include <string.h>
 
-static _Thread_local vf_complaints *listener;
+static _Thread_local vf_logged_errors *listener;
 static _Thread_local int tls_error;
 
 /* Errors that sound files cause: they concern metadata, or pictures from before a clean cut. */
@@ -54,7 +54,7 @@ static const AVClass *class_of(void *speaker)
     return speaker ? *(const AVClass **)speaker : NULL;
 }
 
-static vf_complaints *decoder_complaints(void *speaker)
+static vf_logged_errors *decoder_complaints(void *speaker)
 {
     if (class_of(speaker) != avcodec_get_class())
         return NULL;
@@ -66,7 +66,7 @@ static vf_complaints *decoder_complaints(void *speaker)
 static void hear_refused_size(void *speaker, va_list arguments)
 {
     const int offset = class_of(speaker) ? class_of(speaker)->parent_log_context_offset : 0;
-    vf_complaints *complaints =
+    vf_logged_errors *complaints =
         offset ? decoder_complaints(*(void **)((char *)speaker + offset)) : NULL;
     if (!complaints)
         complaints = listener;
@@ -81,9 +81,9 @@ static void hear_refused_size(void *speaker, va_list arguments)
 static void hear_goodbye(const char *format, va_list arguments)
 {
     if (av_strstart(format, "Chunked encoding data size: %", NULL))
-        listener->awaits_goodbye = va_arg(arguments, uint64_t) != 0;
+        listener->awaits_end_marker = va_arg(arguments, uint64_t) != 0;
     else if (av_strstart(format, "Received BYE", NULL))
-        listener->awaits_goodbye = false;
+        listener->awaits_end_marker = false;
 }
 
 static bool is_tls(void *speaker)
@@ -121,7 +121,7 @@ __attribute__((format(printf, 3, 0))) static void hear(void *speaker, int level,
         hear_refused_size(speaker, arguments);
         return;
     }
-    vf_complaints *complaints =
+    vf_logged_errors *complaints =
         class_of(speaker) == avformat_get_class() ? listener : decoder_complaints(speaker);
     if (complaints && tells_of_damage(level, format))
         complaints->damage = true;
@@ -139,7 +139,7 @@ int vf_log_take_tls_error(void)
     return code;
 }
 
-void vf_log_listen(vf_complaints *complaints)
+void vf_log_capture(vf_logged_errors *complaints)
 {
     listener = complaints;
 }

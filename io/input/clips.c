@@ -1,7 +1,7 @@
 #include "io/input/clips.h"
 
 #include "io/clip/remux.h"
-#include "io/input/reader.h"
+#include "io/input/common/reader.h"
 #include "io/input/reread.h"
 
 const char *vf_clip_extension(const vf_source *source)

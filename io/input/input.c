@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/hwaccel.h"
 #include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
+#include "io/input/common/reader.h"
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
-#include "io/input/range/range.h"
-#include "io/input/reader.h"
+#include "io/input/sample_range.h"
 
 typedef struct {
     vf_source source;
-    vf_reading reading;
+    vf_reader_context reading;
     vf_reader *reader;
     vf_sample_range range;
     struct SwsContext *scaler;
@@ -22,7 +22,7 @@ typedef struct {
 
 static size_t bytes_held(const AVFrame *frame)
 {
-    const vf_kept *kept = vf_kept_of(frame);
+    const vf_device_frame *kept = vf_device_frame_of(frame);
     size_t bytes = kept ? vf_area(kept->picture.size) * 3 / 2 : 0;
     for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         bytes += frame->buf[i]->size;
@@ -35,15 +35,15 @@ static void note_size(input *in, const vf_decoded *decoded)
     if (in->resized || in->reader->sizes_vary || vf_same_size(size, first))
         return;
     in->resized = true;
-    vf_notice_warning(&in->reading.notices, decoded->stamp.input,
-                      "the size is %dx%d at frame %lld (%.3f s); frames are scaled to %dx%d",
-                      size.width, size.height, (long long)decoded->stamp.number,
-                      decoded->stamp.time, first.width, first.height);
+    vf_warn(&in->reading.notices, decoded->stamp.input,
+            "the size is %dx%d at frame %lld (%.3f s); frames are scaled to %dx%d", size.width,
+            size.height, (long long)decoded->stamp.number, decoded->stamp.time, first.width,
+            first.height);
 }
 
 static vf_status picture_of(input *in, vf_decoded *decoded, vf_picture *picture, vf_error *err)
 {
-    const vf_kept *kept = vf_kept_of(decoded->frame);
+    const vf_device_frame *kept = vf_device_frame_of(decoded->frame);
     if (kept) {
         *picture = kept->picture;
         vf_describe_colours(decoded->frame, picture);
@@ -101,7 +101,7 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     *frame = in->first;
     in->first.owner = NULL;
     const vf_status status = frame->owner ? VF_OK : produce(in, frame, err);
-    vf_notices_deliver(&in->reading.notices, &in->reading.request);
+    vf_input_warnings_deliver(&in->reading.notices, &in->reading.request);
     return status;
 }
 
@@ -132,23 +132,23 @@ static vf_status explain_empty_selection(const input *in, vf_error *err)
         in->reading.notices.first_damage ? ", and the input is damaged" : "");
 }
 
-static vf_status open_reader(vf_reading *reading, vf_reader **reader, vf_error *err)
+static vf_status open_reader(vf_reader_context *reading, vf_reader **reader, vf_error *err)
 {
     const char *name = reading->request.names[0];
     if (reading->request.count > 1 || vf_is_pattern(name))
         return vf_sequence_reader_open(reading, reader, err);
-    if (!vf_input_is_image(name))
+    if (!vf_is_image_name(name))
         return vf_video_reader_open(reading, reader, err);
 
-    const vf_still still = vf_image_identify(name);
+    const vf_image_header still = vf_image_identify(name);
     if (still.unread)
         return vf_sequence_reader_open(reading, reader, err); /* which tells why */
     reading->exif_orientation = still.orientation;
-    if (still.format == VF_STILL_TIFF)
+    if (still.format == VF_IMAGE_TIFF)
         return vf_stack_reader_open(reading, reader, err);
     if (still.several && still.codec == AV_CODEC_ID_WEBP)
         return vf_webp_reader_open(reading, reader, err);
-    if (still.format == VF_STILL_UNKNOWN || still.several)
+    if (still.format == VF_IMAGE_UNKNOWN || still.several)
         return vf_video_reader_open(reading, reader, err);
     return vf_sequence_reader_open(reading, reader, err);
 }
@@ -244,7 +244,7 @@ vf_range vf_input_range(const vf_source *source)
 
 const char *vf_input_damage(const vf_source *source)
 {
-    const vf_notice *damage = ((const input *)source)->reading.notices.first_damage;
+    const vf_input_warning *damage = ((const input *)source)->reading.notices.first_damage;
     return damage ? damage->text : NULL;
 }
 

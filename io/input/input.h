@@ -14,7 +14,7 @@ typedef enum { VF_DECODER_AUTO, VF_DECODER_SOFTWARE, VF_DECODER_NVDEC } vf_decod
 typedef struct {
     vf_backend *gpu; /* the lane that will ingest the frames, or NULL; it outlasts the input */
     size_t bytes;    /* for decoding ahead: of that GPU's memory, or else the host's */
-} vf_loan;
+} vf_decoder_budget;
 
 /* What one job reads: a video file, a URL, "-" for standard input, a numbered pattern such as
  * frames/%05d.png (unless a file has that very name), or image files in the order given. */
@@ -38,7 +38,7 @@ typedef struct {
     void *gate;
 
     /* Optional. Is asked at most once, after admit, if NVDEC or several decoders might pay. */
-    vf_loan (*borrow)(void *lender, vf_size size);
+    vf_decoder_budget (*borrow)(void *lender, vf_size size);
     void *lender;
     vf_decoder_choice decoder;
 
@@ -67,9 +67,6 @@ static inline int vf_decoding_cpus(const vf_input_request *request, vf_size size
 {
     return request->admit ? request->admit(request->gate, size, VF_SOURCE_FILE) : request->threads;
 }
-
-/* Whether the name ends like a still image's. Such inputs together form one job. */
-bool vf_input_is_image(const char *name);
 
 /* Opens the input and decodes up to the first selected frame. Fails with VF_ERR_INPUT if there is
  * none, or the frames are too large. */

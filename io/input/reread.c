@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "io/clip/renderer.h"
+#include "io/input/common/reader.h"
 #include "io/input/image/pattern.h"
-#include "io/input/reader.h"
 
 typedef struct {
     vf_source *source;

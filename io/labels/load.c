@@ -4,7 +4,7 @@
 #include "core/frame/ingest.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/image/image.h"
-#include "io/input/range/range.h"
+#include "io/input/sample_range.h"
 
 static vf_status ingest_picture(const vf_picture *picture, vf_pool *pool, vf_byte_planes frame,
                                 vf_error *err)

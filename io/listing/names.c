@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "io/input/image/image.h"
-#include "io/input/input.h"
 #include "io/path.h"
 #include "io/store/manifest.h"
 #include "io/store/temporary.h"
@@ -31,7 +30,7 @@ vf_media vf_media_by_name(const char *path)
 {
     if (has_video_extension(path))
         return VF_MEDIA_VIDEO;
-    return vf_input_is_image(path) ? VF_MEDIA_IMAGE : VF_MEDIA_NONE;
+    return vf_is_image_name(path) ? VF_MEDIA_IMAGE : VF_MEDIA_NONE;
 }
 
 vf_media vf_media_of_file(const char *path)

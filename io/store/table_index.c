@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/array.h"
-#include "io/input/input.h"
+#include "io/input/image/header.h"
 #include "io/name.h"
 #include "io/path.h"
 #include "io/store/format1.h"
@@ -133,7 +133,7 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
             return vf_fail_memory(err);
         index->groups[named].named_job = job;
         for (int i = 0; i < inputs[job].count; i++)
-            if (vf_input_is_image(inputs[job].files[i].name) &&
+            if (vf_is_image_name(inputs[job].files[i].name) &&
                 !list_image(index, job, inputs[job].files[i].name))
                 return vf_fail_memory(err);
     }
@@ -144,7 +144,7 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
 static group *group_of(const vf_table_index *index, const vf_table_row *row)
 {
     int found = look_up(index, index->group_of_name, row->input);
-    if (row->type != VF_ROW_FRAME || !vf_input_is_image(row->input))
+    if (row->type != VF_ROW_FRAME || !vf_is_image_name(row->input))
         return found < 0 ? NULL : &index->groups[found];
     const vf_path directory = vf_path_parent(row->input);
     if (found < 0)
@@ -162,7 +162,7 @@ static group *group_of(const vf_table_index *index, const vf_table_row *row)
 
 static bool note_directory(vf_table_index *index, const char *name, int owner)
 {
-    const vf_path inside = vf_path_in(name, vf_input_is_image(name) ? "" : "image");
+    const vf_path inside = vf_path_in(name, vf_is_image_name(name) ? "" : "image");
     const vf_path directory = vf_path_parent(inside.text);
     const int was = look_up(index, index->group_of_directory, directory.text);
     return json_object_set_new_nocheck(

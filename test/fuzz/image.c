@@ -1,5 +1,6 @@
 /* TIFF stacks, HEIC and AVIF, the headers of other images, and the range of their samples. */
-/* Links: io/input/image/tiff io/input/image/heif.c io/input/image/sizes.c io/input/image/still.c */
+/* Links: io/input/image/tiff io/input/image/heif.c io/input/common/thumbnails.c
+ * io/input/image/header.c */
 /* Links: io/input/range/samples.c io/input/range/survey.c io/ffmpeg/picture.c io/ffmpeg/bytes.c */
 /* Links: io/ffmpeg/failure.c io/ffmpeg/remote.c io/ffmpeg/network.c io/ffmpeg/wait.c */
 /* Links: io/ffmpeg/trust.c io/document.c io/ffmpeg/log.c core/status.c */
@@ -55,11 +56,11 @@ static void try_tiff(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const vf_still still = vf_still_inspect(FUZZ_NAME, data, size);
+    const vf_image_header still = vf_image_header_parse(FUZZ_NAME, data, size);
     assert(!still.exif_mark || still.exif_mark < size);
-    if (still.format == VF_STILL_TIFF)
+    if (still.format == VF_IMAGE_TIFF)
         try_tiff(data, size);
-    if (still.format == VF_STILL_HEIF && vf_area(vf_heif_size(data, size)) <= MOST_PIXELS) {
+    if (still.format == VF_IMAGE_HEIF && vf_area(vf_heif_size(data, size)) <= MOST_PIXELS) {
         vf_image image = { 0 };
         vf_error err;
         check_image(vf_heif_decode(data, size, &image, &err), &image, &err);

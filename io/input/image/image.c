@@ -34,9 +34,9 @@ static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool si
 }
 
 /* As stored; 0x0 if the decoder does not tell before it has decoded. */
-static vf_size stated_size(vf_still still, AVPacket *packet)
+static vf_size stated_size(vf_image_header still, AVPacket *packet)
 {
-    if (still.format == VF_STILL_HEIF)
+    if (still.format == VF_IMAGE_HEIF)
         return vf_heif_size(packet->data, (size_t)packet->size);
     vf_decoder decoder = { 0 };
     vf_error ignored;
@@ -51,7 +51,7 @@ static vf_size stated_size(vf_still still, AVPacket *packet)
 
 static vf_status check_stated_size(const char *name, AVPacket *packet, vf_error *err)
 {
-    const vf_still still = vf_still_inspect(name, packet->data, (size_t)packet->size);
+    const vf_image_header still = vf_image_header_parse(name, packet->data, (size_t)packet->size);
     return vf_check_frame_size(stated_size(still, packet), err);
 }
 
@@ -124,7 +124,7 @@ static vf_status decode(vf_decoder *decoder, AVPacket *packet, vf_image *image, 
     vf_decoder_output output;
     vf_decoder_send(decoder, packet, false);
     VF_TRY(vf_decoder_receive(decoder, image->frame, &output, err));
-    if (output.state == VF_DECODER_HUNGRY) {
+    if (output.state == VF_DECODER_NEEDS_INPUT) {
         vf_decoder_send(decoder, NULL, false);
         VF_TRY(vf_decoder_receive(decoder, image->frame, &output, err));
     }
@@ -145,24 +145,25 @@ vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *imag
 }
 
 /* Tells the format, and of a WebP or AVIF also whether it is animated. */
-static vf_still inspect_head(const char *name, const vf_bytes *bytes)
+static vf_image_header inspect_head(const char *name, const vf_bytes *bytes)
 {
     uint8_t head[HEAD_BYTES];
     const size_t size = (size_t)av_clip64(bytes->size, 0, sizeof head);
-    return vf_still_inspect(name, head, vf_bytes_read_at(bytes, 0, head, size) ? size : 0);
+    return vf_image_header_parse(name, head, vf_bytes_read_at(bytes, 0, head, size) ? size : 0);
 }
 
 /* A TIFF may be of any size, and is left for libtiff to read. */
 static vf_status read_and_inspect(const char *name, const vf_stop *stop, AVPacket *packet,
-                                  vf_still *still, vf_error *err)
+                                  vf_image_header *still, vf_error *err)
 {
     vf_bytes bytes;
     vf_status status = vf_bytes_open(&bytes, name, stop, err);
     if (status == VF_OK)
         *still = inspect_head(name, &bytes);
-    if (status == VF_OK && still->format != VF_STILL_TIFF) {
+    if (status == VF_OK && still->format != VF_IMAGE_TIFF) {
         status = read_all(name, &bytes, packet, err);
-        *still = vf_still_inspect(name, packet->data, status == VF_OK ? (size_t)packet->size : 0);
+        *still =
+            vf_image_header_parse(name, packet->data, status == VF_OK ? (size_t)packet->size : 0);
     }
     vf_bytes_close(&bytes);
     return status;
@@ -195,19 +196,19 @@ static vf_status load_tiff(const char *name, const vf_stop *stop, vf_image *imag
 static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVPacket *packet,
                       vf_image *image, vf_error *err)
 {
-    vf_still still;
+    vf_image_header still;
     image->damaged = true;
     VF_TRY(read_and_inspect(name, stop, packet, &still, err));
-    if (still.format == VF_STILL_UNKNOWN)
+    if (still.format == VF_IMAGE_UNKNOWN)
         return vf_fail_damaged(err, "is not an image of any known format");
 
     image->damaged = false;
     image->orientation = still.orientation;
     if (still.several)
         return vf_fail_damaged(err, "is an animation; name it alone to read it as a video");
-    if (still.format == VF_STILL_TIFF)
+    if (still.format == VF_IMAGE_TIFF)
         return load_tiff(name, stop, image, err);
-    if (still.format == VF_STILL_HEIF)
+    if (still.format == VF_IMAGE_HEIF)
         return vf_heif_decode(packet->data, (size_t)packet->size, image, err);
     /* FFmpeg reports EXIF data that it cannot parse as damage, but skips a block of unknown name.
      */
@@ -243,9 +244,9 @@ static vf_status measure_tiff(const char *name, vf_size *size, vf_error *err)
 
 static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_error *err)
 {
-    vf_still still;
+    vf_image_header still;
     VF_TRY(read_and_inspect(name, &NEVER, packet, &still, err));
-    if (still.format == VF_STILL_TIFF)
+    if (still.format == VF_IMAGE_TIFF)
         return measure_tiff(name, size, err);
     *size = vf_turned_size(stated_size(still, packet), still.orientation);
     if (vf_area(*size) && !still.several)
@@ -274,15 +275,15 @@ static bool is_regular_file(const char *name)
     return stat(name, &file) == 0 && S_ISREG(file.st_mode);
 }
 
-vf_still vf_image_identify(const char *name)
+vf_image_header vf_image_identify(const char *name)
 {
-    vf_still still = { 0 };
+    vf_image_header still = { 0 };
     if (!is_regular_file(name))
         return still;
     vf_error ignored;
     AVPacket *packet = av_packet_alloc();
     if (!packet || read_and_inspect(name, &NEVER, packet, &still, &ignored) != VF_OK)
-        still = (vf_still){ .unread = true };
+        still = (vf_image_header){ .unread = true };
     av_packet_free(&packet);
     return still;
 }
@@ -295,11 +296,11 @@ bool vf_image_is_video(const char *name)
         return false;
     vf_error ignored;
     vf_bytes bytes;
-    vf_still still = { 0 };
+    vf_image_header still = { 0 };
     if (vf_bytes_open(&bytes, name, &NEVER, &ignored) == VF_OK)
         still = inspect_head(name, &bytes);
     vf_bytes_close(&bytes);
-    if (still.format != VF_STILL_TIFF)
+    if (still.format != VF_IMAGE_TIFF)
         return still.several;
     vf_tiff_stack stack = { 0 };
     const bool several =

@@ -6,7 +6,7 @@
 #include <libavutil/frame.h>
 
 #include "io/ffmpeg/failure.h"
-#include "io/input/image/still.h"
+#include "io/input/image/header.h"
 
 enum { VF_IMAGE_WARNING_SIZE = 120 };
 
@@ -33,7 +33,7 @@ vf_status vf_image_decode(enum AVCodecID codec, AVPacket *packet, vf_image *imag
 vf_status vf_image_measure(const char *name, vf_size *size, vf_error *err);
 
 /* What a file holds. A pipe, or a file that cannot be read, holds no known kind of image. */
-vf_still vf_image_identify(const char *name);
+vf_image_header vf_image_identify(const char *name);
 
 /* Whether the file is an animated GIF, WebP or AVIF, or a TIFF of several frames. Only files that
  * are named as those are opened. */

@@ -12,7 +12,7 @@
 
 #include "core/array.h"
 #include "io/ffmpeg/failure.h"
-#include "io/input/input.h"
+#include "io/input/image/header.h"
 #include "io/name.h"
 
 typedef struct {
@@ -54,7 +54,7 @@ static bool parse(const char *pattern, parts *p)
 bool vf_is_pattern(const char *name)
 {
     parts p;
-    return vf_input_is_image(name) && parse(name, &p) && access(name, F_OK);
+    return vf_is_image_name(name) && parse(name, &p) && access(name, F_OK);
 }
 
 /* The number for which the pattern gives this very name, or -1. */

@@ -8,11 +8,11 @@
 
 #include "core/frame/geometry.h"
 #include "core/pool.h"
+#include "io/input/common/reader.h"
+#include "io/input/common/thumbnails.h"
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
-#include "io/input/image/sizes.h"
 #include "io/input/image/tiff/stack.h"
-#include "io/input/reader.h"
 #include "io/name.h"
 
 enum { DEFAULT_FPS = 25, MAX_LOADERS = 16, BATCH_PIXELS = 1 << 26 };
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     vf_reader reader;
-    vf_reading *reading;
+    vf_reader_context *reading;
     vf_numbered_files numbered;
     const char *const *names;
     vf_tiff_stack stack; /* has no frames unless the one name is a TIFF's */
@@ -154,9 +154,9 @@ static void leave_out_thumbnail(images *s, vf_decoded *decoded)
 {
     const vf_size size = vf_decoded_size(decoded);
     if (!s->told_of_thumbnail)
-        vf_notice_warning(&s->reading->notices, decoded->stamp.input,
-                          "is a thumbnail of %dx%d among frames of %dx%d; thumbnails are left out",
-                          size.width, size.height, s->usual_size.width, s->usual_size.height);
+        vf_warn(&s->reading->notices, decoded->stamp.input,
+                "is a thumbnail of %dx%d among frames of %dx%d; thumbnails are left out",
+                size.width, size.height, s->usual_size.width, s->usual_size.height);
     s->told_of_thumbnail = true;
     av_frame_free(&decoded->frame);
 }
@@ -173,15 +173,15 @@ static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
             return status;
         if (!*s->first_failure.message)
             s->first_failure = *err;
-        vf_notice_damage(&s->reading->notices, file, "%s; frame %lld (%.3f s) is left out",
-                         l->err.message, number, l->stamp.time);
+        vf_warn_of_damage(&s->reading->notices, file, "%s; frame %lld (%.3f s) is left out",
+                          l->err.message, number, l->stamp.time);
         return VF_OK;
     }
     if (l->image.damaged)
-        vf_notice_damage(&s->reading->notices, file,
-                         "damaged; part of frame %lld (%.3f s) is wrong", number, l->stamp.time);
+        vf_warn_of_damage(&s->reading->notices, file,
+                          "damaged; part of frame %lld (%.3f s) is wrong", number, l->stamp.time);
     if (*l->image.warning && !s->told_of_omission)
-        vf_notice_warning(&s->reading->notices, file, "%s", l->image.warning);
+        vf_warn(&s->reading->notices, file, "%s", l->image.warning);
     s->told_of_omission |= *l->image.warning != '\0';
     *decoded = (vf_decoded){ l->image.frame, l->stamp, l->image.orientation };
     l->image.frame = NULL;
@@ -198,8 +198,8 @@ static void note_early_end(images *s)
     const vf_reader *reader = &s->reader;
     char *cause = s->stack.early_end.message;
     if (*cause && !vf_selector_is_over(&reader->selector, s->count / reader->selector.fps))
-        vf_notice_damage(&s->reading->notices, s->names[0], "%s after frame %lld (%.3f s)", cause,
-                         (long long)reader->last.number, reader->last.time);
+        vf_warn_of_damage(&s->reading->notices, s->names[0], "%s after frame %lld (%.3f s)", cause,
+                          (long long)reader->last.number, reader->last.time);
     *cause = '\0';
 }
 
@@ -259,10 +259,10 @@ static vf_status list_pattern(images *s, const char *pattern, vf_error *err)
     s->names = (const char *const *)s->numbered.names;
     s->count = s->numbered.count;
     if (s->numbered.gaps)
-        vf_notice_warning(&s->reading->notices, pattern,
-                          "number %lld is missing (gaps in all: %d); the files that exist are read "
-                          "as consecutive frames",
-                          s->numbered.first_missing, s->numbered.gaps);
+        vf_warn(&s->reading->notices, pattern,
+                "number %lld is missing (gaps in all: %d); the files that exist are read "
+                "as consecutive frames",
+                s->numbered.first_missing, s->numbered.gaps);
     return VF_OK;
 }
 
@@ -343,7 +343,7 @@ static vf_status check_memory(const images *s, vf_error *err)
     return request->check_memory(request->gate, size, bytes, err);
 }
 
-static images *new_images(vf_reading *reading, vf_reader **reader)
+static images *new_images(vf_reader_context *reading, vf_reader **reader)
 {
     images *s = calloc(1, sizeof *s);
     if (!s)
@@ -365,7 +365,7 @@ static void set_times(images *s, double own_fps)
     s->reader.seconds = s->count / fps;
 }
 
-vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_sequence_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
 {
     images *s = new_images(reading, reader);
     if (!s)
@@ -381,7 +381,7 @@ vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_er
     return check_memory(s, err);
 }
 
-vf_status vf_stack_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_stack_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
 {
     images *s = new_images(reading, reader);
     if (!s)
@@ -391,6 +391,6 @@ vf_status vf_stack_reader_open(vf_reading *reading, vf_reader **reader, vf_error
     s->count = s->stack.frames;
     set_times(s, s->stack.axes.fps);
     if (*s->stack.warning)
-        vf_notice_warning(&reading->notices, s->names[0], "%s", s->stack.warning);
+        vf_warn(&reading->notices, s->names[0], "%s", s->stack.warning);
     return check_memory(s, err);
 }

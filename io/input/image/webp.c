@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "io/ffmpeg/picture.h"
+#include "io/input/common/reader.h"
 #include "io/input/image/image.h"
-#include "io/input/reader.h"
 
 enum { FILE_HEADER = 12, CHUNK_HEADER = 8, FRAME_HEADER = 16, DEFAULT_MILLISECONDS = 100 };
 
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     vf_reader reader;
-    vf_reading *reading;
+    vf_reader_context *reading;
     AVPacket *file;
     size_t at; /* the next chunk */
     struct SwsContext *scaler;
@@ -120,9 +120,9 @@ static vf_status end_at_damage(animation *a, vf_error *err)
     if (!a->number)
         return vf_fail_damaged(err, "is damaged or cut short before its first whole frame");
     const vf_stamp last = a->reader.last;
-    vf_notice_damage(&a->reading->notices, last.input,
-                     "damaged or truncated after frame %lld (%.3f s)", (long long)last.number,
-                     last.time);
+    vf_warn_of_damage(&a->reading->notices, last.input,
+                      "damaged or truncated after frame %lld (%.3f s)", (long long)last.number,
+                      last.time);
     return VF_OK;
 }
 
@@ -191,7 +191,7 @@ static vf_status make_canvas(animation *a, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_webp_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_webp_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
 {
     animation *a = malloc(sizeof *a);
     if (!a)

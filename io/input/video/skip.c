@@ -6,14 +6,14 @@ enum { MAX_HELD_BYTES = 128 << 20, MAX_HELD_PACKETS = 1 << 16 };
 typedef enum { NO_FRAME, FRAME, ENTRY /* a frame at which decoding can begin */ } role;
 
 /* AVI has only decoding times. They are right if nothing is reordered, which is checked. */
-static int64_t timestamp_of(const vf_census *census, const AVPacket *packet)
+static int64_t timestamp_of(const vf_packet_stats *census, const AVPacket *packet)
 {
     const bool is_h264 = census->bitstream.parameters->codec_id == AV_CODEC_ID_H264;
     return packet->pts == AV_NOPTS_VALUE && is_h264 ? packet->dts : packet->pts;
 }
 
 /* Whether the timeline will take the frame's timestamp as it is. */
-static bool keeps_time(const vf_census *census, const AVPacket *packet, vf_packet_facts facts)
+static bool keeps_time(const vf_packet_stats *census, const AVPacket *packet, vf_packet_info facts)
 {
     const int64_t timestamp = timestamp_of(census, packet);
     if (timestamp == AV_NOPTS_VALUE || timestamp == census->key)
@@ -26,9 +26,9 @@ static bool keeps_time(const vf_census *census, const AVPacket *packet, vf_packe
     return timestamp > census->key || census->latest <= census->key;
 }
 
-static role count(vf_census *census, const AVPacket *packet)
+static role count(vf_packet_stats *census, const AVPacket *packet)
 {
-    const vf_packet_facts facts = vf_bitstream_inspect(&census->bitstream, packet);
+    const vf_packet_info facts = vf_bitstream_inspect(&census->bitstream, packet);
     const int64_t timestamp = timestamp_of(census, packet);
     if (!census->keyed && !(packet->flags & AV_PKT_FLAG_KEY))
         return NO_FRAME;
@@ -57,22 +57,22 @@ static role count(vf_census *census, const AVPacket *packet)
     return facts.key && (facts.has_parameters || !census->parameters_changed) ? ENTRY : FRAME;
 }
 
-vf_census vf_census_open(const vf_demuxer *demuxer)
+vf_packet_stats vf_packet_stats_open(const vf_demuxer *demuxer)
 {
-    return (vf_census){ .bitstream = vf_bitstream_open(demuxer->stream->codecpar),
-                        .has_dts = !vf_demuxer_is(demuxer, "matroska"),
-                        .key = INT64_MIN,
-                        .last_dts = INT64_MIN,
-                        .earliest = INT64_MAX,
-                        .latest = INT64_MIN };
+    return (vf_packet_stats){ .bitstream = vf_bitstream_open(demuxer->stream->codecpar),
+                              .has_dts = !vf_demuxer_is(demuxer, "matroska"),
+                              .key = INT64_MIN,
+                              .last_dts = INT64_MIN,
+                              .earliest = INT64_MAX,
+                              .latest = INT64_MIN };
 }
 
-void vf_census_close(vf_census *census)
+void vf_packet_stats_close(vf_packet_stats *census)
 {
     vf_bitstream_close(&census->bitstream);
 }
 
-void vf_census_add(vf_census *census, const AVPacket *packet)
+void vf_packet_stats_add(vf_packet_stats *census, const AVPacket *packet)
 {
     count(census, packet);
 }
@@ -102,16 +102,16 @@ typedef struct {
     int64_t timestamp_before; /* of the frame shown before it */
 } candidate;
 
-vf_landmark vf_skip(vf_census *census, vf_demuxer *demuxer, const vf_skip_goal *goal)
+vf_frame_position vf_skip(vf_packet_stats *census, vf_demuxer *demuxer, const vf_skip_goal *goal)
 {
-    vf_landmark reached = { 0 };
+    vf_frame_position reached = { 0 };
     held_packets held = { .demuxer = demuxer };
     candidate entry = { 0 };
     if (census->earliest != goal->first_timestamp)
         return reached;
 
     while (held.count < MAX_HELD_PACKETS && held.bytes < MAX_HELD_BYTES) {
-        const vf_landmark last = { census->frames - 1, census->latest };
+        const vf_frame_position last = { census->frames - 1, census->latest };
         if (!entry.waiting && !goal->is_early(goal->context, last))
             break;
         const AVPacket *packet = vf_demuxer_peek(demuxer, held.count++);
@@ -125,10 +125,10 @@ vf_landmark vf_skip(vf_census *census, vf_demuxer *demuxer, const vf_skip_goal *
             entry.timestamp_before = FFMAX(entry.timestamp_before, timestamp);
         } else if (kind != NO_FRAME && entry.waiting) {
             if (!goal->is_early(goal->context,
-                                (vf_landmark){ last.number - 1, entry.timestamp_before }))
+                                (vf_frame_position){ last.number - 1, entry.timestamp_before }))
                 break;
             drop(&held, entry.place);
-            reached = (vf_landmark){ last.number, entry.timestamp };
+            reached = (vf_frame_position){ last.number, entry.timestamp };
             entry.waiting = false;
         }
         if (kind == ENTRY)

@@ -10,7 +10,7 @@
 /* A frame's place in the video. */
 typedef struct {
     int64_t number, timestamp;
-} vf_landmark;
+} vf_frame_position;
 
 /* What the packets so far amount to. */
 typedef struct {
@@ -23,23 +23,23 @@ typedef struct {
     int64_t last_dts;
     int64_t frames;
     int64_t earliest, latest; /* of the frames' timestamps */
-} vf_census;
+} vf_packet_stats;
 
-vf_census vf_census_open(const vf_demuxer *demuxer);
-void vf_census_close(vf_census *census);
+vf_packet_stats vf_packet_stats_open(const vf_demuxer *demuxer);
+void vf_packet_stats_close(vf_packet_stats *census);
 
 /* Takes each packet that goes to the decoder before vf_skip is called. */
-void vf_census_add(vf_census *census, const AVPacket *packet);
+void vf_packet_stats_add(vf_packet_stats *census, const AVPacket *packet);
 
 typedef struct {
     int64_t first_timestamp; /* of the first frame that the decoder gave */
-    bool (*is_early)(void *context, vf_landmark frame); /* whether it lies before the start */
+    bool (*is_early)(void *context, vf_frame_position frame); /* whether it lies before the start */
     void *context;
 } vf_skip_goal;
 
 /* Drops the demuxer's packets up to the last key frame that has only early frames before it, and
  * returns that frame's place; or drops none and returns number 0. After a flush, the decoder may
  * give broken frames with earlier timestamps, and should then give that one. */
-vf_landmark vf_skip(vf_census *census, vf_demuxer *demuxer, const vf_skip_goal *goal);
+vf_frame_position vf_skip(vf_packet_stats *census, vf_demuxer *demuxer, const vf_skip_goal *goal);
 
 #endif

@@ -21,7 +21,7 @@ static vf_status add_run(surveyor *s, int frames, vf_range_survey *survey, vf_er
     while (frames && output.state != VF_DECODER_END && !vf_range_survey_is_full(survey)) {
         VF_TRY(vf_check_stop(s->stop, err));
         VF_TRY(vf_decoder_receive(&s->decoder, s->frame, &output, err));
-        if (output.state == VF_DECODER_HUNGRY) {
+        if (output.state == VF_DECODER_NEEDS_INPUT) {
             AVPacket *packet = vf_demuxer_take(&s->demuxer);
             vf_decoder_send(&s->decoder, packet, false);
             av_packet_free(&packet);

@@ -6,19 +6,19 @@
 #include "io/ffmpeg/compat.h"
 #include "io/ffmpeg/extent.h"
 #include "io/ffmpeg/orientation.h"
-#include "io/input/reader.h"
+#include "io/input/common/reader.h"
+#include "io/input/video/stream_decoder.h"
 #include "io/input/video/survey.h"
 #include "io/input/video/timeline.h"
-#include "io/input/video/track.h"
 
 /* Damaged frames this close together count as one place. */
 static const double DAMAGE_SPREAD_SECONDS = 1;
 
 typedef struct {
     vf_reader reader;
-    vf_reading *reading;
+    vf_reader_context *reading;
     const char *name;
-    vf_track track;
+    vf_stream_decoder track;
     vf_timeline timeline;
     vf_orientation orientation;
     int64_t first_timestamp;
@@ -88,8 +88,8 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
     v->reader.seconds = retimed ? (double)extent.frames / selection->input_fps : extent.seconds;
 
     if (v->track.began_between_keys && vf_av_serial(frame) > 0)
-        vf_notice_warning(&v->reading->notices, v->name,
-                          "begins between key frames; frame 0 is the first that can be decoded");
+        vf_warn(&v->reading->notices, v->name,
+                "begins between key frames; frame 0 is the first that can be decoded");
     return v->reader.clips ? lay_out_clips(v, frame, matrix, err) : VF_OK;
 }
 
@@ -98,23 +98,23 @@ static double clock_reading(const video *v, int64_t timestamp)
     return is_timed_by_number(v) ? NAN : seconds_of(v, timestamp);
 }
 
-static double place(const video *v, vf_timeline *timeline, vf_landmark frame)
+static double place(const video *v, vf_timeline *timeline, vf_frame_position frame)
 {
     return vf_timeline_place(timeline, frame.number, clock_reading(v, frame.timestamp));
 }
 
 /* Returns the frame's time. */
-static double meet(video *v, const AVFrame *frame, vf_track_step step)
+static double meet(video *v, const AVFrame *frame, vf_frame_info step)
 {
     const int64_t timestamp = frame->best_effort_timestamp;
-    const double time = place(v, &v->timeline, (vf_landmark){ step.number, timestamp });
+    const double time = place(v, &v->timeline, (vf_frame_position){ step.number, timestamp });
     if (v->reader.clips)
         vf_journal_add_frame(&v->reader.clips->journal, step.packet, time,
                              clock_reading(v, timestamp) - time);
     return time;
 }
 
-static bool is_early(void *context, vf_landmark frame)
+static bool is_early(void *context, vf_frame_position frame)
 {
     const video *v = context;
     vf_timeline trial = v->timeline;
@@ -132,28 +132,26 @@ static bool wants_more(const video *v)
 static void note_damage(video *v, vf_stamp stamp)
 {
     if (stamp.time - v->last_damage > DAMAGE_SPREAD_SECONDS)
-        vf_notice_damage(&v->reading->notices, v->name,
-                         "damaged near frame %lld (%.3f s); frames there are wrong or missing",
-                         (long long)stamp.number, stamp.time);
+        vf_warn_of_damage(&v->reading->notices, v->name,
+                          "damaged near frame %lld (%.3f s); frames there are wrong or missing",
+                          (long long)stamp.number, stamp.time);
     v->last_damage = stamp.time;
 }
 
-static void note_decoding(video *v, vf_track_step step)
+static void note_decoding(video *v, vf_frame_info step)
 {
     v->reader.decoding.by_nvdec += step.by_nvdec;
     v->reader.decoding.in_parallel += step.in_parallel;
     if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
         return;
     v->told_of_software = true;
-    vf_notices *notices = &v->reading->notices;
+    vf_input_warnings *notices = &v->reading->notices;
     if (v->reader.decoding.by_nvdec)
-        vf_notice_warning(notices, v->name,
-                          "NVDEC cannot go on at frame %lld; decoding in software",
-                          (long long)step.number);
+        vf_warn(notices, v->name, "NVDEC cannot go on at frame %lld; decoding in software",
+                (long long)step.number);
     else
-        vf_notice_warning(notices, v->name,
-                          "NVDEC cannot decode its %s video here; decoding in software",
-                          avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
+        vf_warn(notices, v->name, "NVDEC cannot decode its %s video here; decoding in software",
+                avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
 }
 
 /* In MPEG-TS, a stream may appear at any time. */
@@ -164,10 +162,10 @@ static void note_other_streams(video *v)
     if (!others)
         return;
     v->told_of_streams = true;
-    vf_notice_warning(&v->reading->notices, v->name,
-                      "has %d video streams, and only stream %d is analysed; ffmpeg -map can copy "
-                      "another into a file of its own",
-                      1 + others, demuxer->stream->index);
+    vf_warn(&v->reading->notices, v->name,
+            "has %d video streams, and only stream %d is analysed; ffmpeg -map can copy "
+            "another into a file of its own",
+            1 + others, demuxer->stream->index);
 }
 
 static vf_status explain_no_frames(const video *v, vf_error *err)
@@ -196,7 +194,8 @@ static int read_failure(const vf_demuxer *demuxer)
     const int code = bytes->io && demuxer->end != AVERROR(ENOMEM) ? bytes->error : demuxer->end;
     if (code < 0 && code != AVERROR_EOF)
         return code;
-    return demuxer->complaints.awaits_goodbye && !demuxer->bytes.seekable ? AVERROR(ECONNRESET) : 0;
+    return demuxer->complaints.awaits_end_marker && !demuxer->bytes.seekable ? AVERROR(ECONNRESET)
+                                                                             : 0;
 }
 
 /* A file or download fails as soon as a read has. The frames that the decoder still holds would be
@@ -228,21 +227,21 @@ static vf_status check_reading(const video *v, vf_error *err)
 static void note_early_end(video *v, int failure, bool damaged)
 {
     const vf_demuxer *demuxer = &v->track.demuxer;
-    vf_notices *notices = &v->reading->notices;
+    vf_input_warnings *notices = &v->reading->notices;
     char place[64];
     snprintf(place, sizeof place, "after frame %lld (%.3f s)", (long long)v->reader.last.number,
              v->reader.last.time);
     if (demuxer->bytes.wait.stalled)
-        vf_notice_damage(notices, v->name, "timed out %s: nothing came for %g s", place,
-                         v->reading->stop.timeout);
+        vf_warn_of_damage(notices, v->name, "timed out %s: nothing came for %g s", place,
+                          v->reading->stop.timeout);
     else if (failure == AVERROR(ECONNRESET))
-        vf_notice_damage(notices, v->name, "truncated %s: the connection was lost", place);
+        vf_warn_of_damage(notices, v->name, "truncated %s: the connection was lost", place);
     else if (failure)
-        vf_notice_damage(notices, v->name, "cannot be read %s: %s", place, av_err2str(failure));
+        vf_warn_of_damage(notices, v->name, "cannot be read %s: %s", place, av_err2str(failure));
     else if (vf_is_truncated(demuxer))
-        vf_notice_damage(notices, v->name, "truncated %s", place);
+        vf_warn_of_damage(notices, v->name, "truncated %s", place);
     else if (damaged)
-        vf_notice_damage(notices, v->name, "damaged or truncated %s", place);
+        vf_warn_of_damage(notices, v->name, "damaged or truncated %s", place);
 }
 
 static vf_status finish(video *v, bool damaged, vf_error *err)
@@ -261,18 +260,18 @@ static vf_status finish(video *v, bool damaged, vf_error *err)
     return VF_OK;
 }
 
-static vf_status decode(video *v, AVFrame *frame, vf_track_step *step, vf_error *err)
+static vf_status decode(video *v, AVFrame *frame, vf_frame_info *step, vf_error *err)
 {
     const vf_skip_goal goal = { v->first_timestamp, is_early, v };
-    VF_TRY(v->state == AFTER_FIRST ? vf_track_skip(&v->track, &goal, frame, step, err)
-                                   : vf_track_next(&v->track, frame, step, err));
+    VF_TRY(v->state == AFTER_FIRST ? vf_stream_decoder_skip(&v->track, &goal, frame, step, err)
+                                   : vf_stream_decoder_next(&v->track, frame, step, err));
     return check_reading(v, err);
 }
 
 /* Decodes one frame, or finds the end. */
 static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err)
 {
-    vf_track_step step;
+    vf_frame_info step;
     VF_TRY(decode(v, frame, &step, err));
     if (step.number < 0)
         return finish(v, step.damaged, err);
@@ -304,7 +303,7 @@ static vf_status read_past_selection(video *v, AVFrame *frame, vf_error *err)
 {
     const double end = v->reader.last.time + v->reading->request.clips_after;
     v->state = DRAINED;
-    vf_track_step step;
+    vf_frame_info step;
     double time = v->reader.last.time;
     while (time < end) {
         const vf_status status = decode(v, frame, &step, err);
@@ -345,12 +344,12 @@ static vf_status survey_file(vf_reader *reader, vf_range_survey *survey, vf_erro
 static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
-    vf_track_close(&v->track);
+    vf_stream_decoder_close(&v->track);
     vf_clip_store_free(reader->clips);
     free(v);
 }
 
-vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err)
+vf_status vf_video_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
 {
     video *v = malloc(sizeof *v);
     if (!v)
@@ -361,12 +360,13 @@ vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error
                   .last_damage = -INFINITY };
     *reader = &v->reader;
 
-    const vf_track_options options = { .name = v->name,
-                                       .request = &reading->request,
-                                       .stop = &reading->stop,
-                                       .clips = reading->request.clips ? &v->reader.clips : NULL,
-                                       .will_skip = reading->request.selection.start > 0 };
-    VF_TRY(vf_track_open(&v->track, options, err));
+    const vf_stream_decoder_options options = { .name = v->name,
+                                                .request = &reading->request,
+                                                .stop = &reading->stop,
+                                                .clips = reading->request.clips ? &v->reader.clips
+                                                                                : NULL,
+                                                .will_skip = reading->request.selection.start > 0 };
+    VF_TRY(vf_stream_decoder_open(&v->track, options, err));
     /* Which frames NVDEC then gets depends on --threads, and a record must not. */
     v->reader.may_miss_damage = v->track.means.engines > 0;
     v->reader.live = v->track.demuxer.bytes.live;

@@ -2,8 +2,8 @@
 #include <libavutil/intreadwrite.h>
 #include <pthread.h>
 
-#include "io/ffmpeg/card.h"
 #include "io/ffmpeg/demuxer.h"
+#include "io/ffmpeg/hwaccel.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"
 
@@ -208,7 +208,7 @@ START_TEST(nvdec_is_trusted_only_with_single_slices_that_have_no_hash)
     ck_assert_int_eq(vf_demuxer_open(&demuxer, nvdec_kinds[_i].clip.name, &never, &(vf_error){ 0 }),
                      VF_OK);
     vf_bitstream bitstream = vf_bitstream_open(demuxer.stream->codecpar);
-    const vf_packet_facts facts = vf_bitstream_inspect(&bitstream, vf_demuxer_peek(&demuxer, 0));
+    const vf_packet_info facts = vf_bitstream_inspect(&bitstream, vf_demuxer_peek(&demuxer, 0));
     ck_assert_int_eq(vf_nvdec_can_check(demuxer.stream->codecpar->codec_id, facts),
                      nvdec_kinds[_i].checked);
     vf_bitstream_close(&bitstream);

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "io/input/selection.h"
+#include "io/input/common/selection.h"
 #include "io/input/video/timeline.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"

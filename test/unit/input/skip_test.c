@@ -1,5 +1,5 @@
-#include "io/input/selection.h"
-#include "io/input/video/track.h"
+#include "io/input/common/selection.h"
+#include "io/input/video/stream_decoder.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"
@@ -89,7 +89,7 @@ START_TEST(any_selection_equals_filtering_a_full_decode)
 }
 END_TEST
 
-static bool is_before_40(void *context, vf_landmark frame)
+static bool is_before_40(void *context, vf_frame_position frame)
 {
     (void)context;
     return frame.number < 40;
@@ -98,23 +98,23 @@ static bool is_before_40(void *context, vf_landmark frame)
 START_TEST(what_is_skipped_is_not_decoded)
 {
     const vf_stop stop = { 0 };
-    vf_track track = { 0 };
-    vf_track_step step;
+    vf_stream_decoder track = { 0 };
+    vf_frame_info step;
     vf_error err;
     AVFrame *frame = av_frame_alloc();
-    const vf_track_options options = { make_kind(_i), &(vf_input_request){ .threads = 1 }, &stop,
-                                       .will_skip = true };
-    ck_assert_int_eq(vf_track_open(&track, options, &err), VF_OK);
-    ck_assert_int_eq(vf_track_next(&track, frame, &step, &err), VF_OK);
+    const vf_stream_decoder_options options = { make_kind(_i), &(vf_input_request){ .threads = 1 },
+                                                &stop, .will_skip = true };
+    ck_assert_int_eq(vf_stream_decoder_open(&track, options, &err), VF_OK);
+    ck_assert_int_eq(vf_stream_decoder_next(&track, frame, &step, &err), VF_OK);
 
     const int64_t sent = track.decoder.sent;
     const vf_skip_goal goal = { frame->best_effort_timestamp, is_before_40, NULL };
-    ck_assert_int_eq(vf_track_skip(&track, &goal, frame, &step, &err), VF_OK);
+    ck_assert_int_eq(vf_stream_decoder_skip(&track, &goal, frame, &step, &err), VF_OK);
     ck_assert_int_gt(step.number, KINDS[_i].skips ? 31 : 0);
     ck_assert_int_le(step.number, KINDS[_i].skips ? 40 : 1);
     ck_assert_int_lt(track.decoder.sent - sent, 8);
     av_frame_free(&frame);
-    vf_track_close(&track);
+    vf_stream_decoder_close(&track);
 }
 END_TEST
 

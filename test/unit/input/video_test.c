@@ -156,7 +156,7 @@ START_TEST(vp9_may_show_a_picture_from_a_hidden_packet)
     packet->flags |= AV_PKT_FLAG_DISCARD;
     vf_decoder_send(&decoder, packet, false);
     ck_assert_int_eq(vf_decoder_receive(&decoder, frame, &output, &err), VF_OK);
-    ck_assert_int_eq(output.state, VF_DECODER_HUNGRY);
+    ck_assert_int_eq(output.state, VF_DECODER_NEEDS_INPUT);
 
     char label;
     av_packet_unref(packet);

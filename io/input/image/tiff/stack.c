@@ -8,7 +8,7 @@
 #include "core/array.h"
 #include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
-#include "io/input/image/sizes.h"
+#include "io/input/common/thumbnails.h"
 #include "io/input/image/tiff/page.h"
 
 /* More directories than one picture has, with its channels and all their smaller levels. */

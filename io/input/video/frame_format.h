@@ -1,12 +1,12 @@
 /* What all the frames of a relay have in common with the file's first. Larger ones would outgrow
  * its memory. And a decoder gives untagged frames the last colour tags that it has met, which are
  * not the same for one that has seen only some of the file. */
-#ifndef VF_IO_INPUT_VIDEO_RELAY_LOOK_H
-#define VF_IO_INPUT_VIDEO_RELAY_LOOK_H
+#ifndef VF_IO_INPUT_VIDEO_FRAME_FORMAT_H
+#define VF_IO_INPUT_VIDEO_FRAME_FORMAT_H
 
 #include <libavutil/imgutils.h>
 
-#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/hwaccel.h"
 
 typedef struct {
     vf_size size;
@@ -15,24 +15,24 @@ typedef struct {
     enum AVColorSpace matrix;
     enum AVColorTransferCharacteristic transfer;
     enum AVColorPrimaries primaries;
-} vf_look;
+} vf_frame_format;
 
-static inline vf_look vf_look_of(const AVFrame *frame)
+static inline vf_frame_format vf_frame_format_of(const AVFrame *frame)
 {
     enum { ROW_ALIGNMENT = 128 };
     const int bytes = av_image_get_buffer_size(vf_software_format(frame), frame->width,
                                                frame->height, ROW_ALIGNMENT);
-    return (vf_look){ { frame->width, frame->height },
-                      FFMAX(bytes, 1),
-                      frame->color_range,
-                      frame->colorspace,
-                      frame->color_trc,
-                      frame->color_primaries };
+    return (vf_frame_format){ { frame->width, frame->height },
+                              FFMAX(bytes, 1),
+                              frame->color_range,
+                              frame->colorspace,
+                              frame->color_trc,
+                              frame->color_primaries };
 }
 
-static inline bool vf_has_look(const AVFrame *frame, vf_look look)
+static inline bool vf_has_frame_format(const AVFrame *frame, vf_frame_format look)
 {
-    const vf_look own = vf_look_of(frame);
+    const vf_frame_format own = vf_frame_format_of(frame);
     return vf_same_size(own.size, look.size) && own.bytes == look.bytes &&
            own.range == look.range && own.matrix == look.matrix && own.transfer == look.transfer &&
            own.primaries == look.primaries;

@@ -1,6 +1,6 @@
 /* Tells the frames among images of several sizes from thumbnails and other strays. */
-#ifndef VF_IO_INPUT_IMAGE_SIZES_H
-#define VF_IO_INPUT_IMAGE_SIZES_H
+#ifndef VF_IO_INPUT_COMMON_THUMBNAILS_H
+#define VF_IO_INPUT_COMMON_THUMBNAILS_H
 
 #include "core/shapes.h"
 

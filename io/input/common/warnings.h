@@ -1,34 +1,34 @@
 /* What the user should hear of though reading goes on. Notices wait until they are delivered, so
  * that an input that cannot be opened gets its one error and nothing else. */
-#ifndef VF_IO_INPUT_NOTICES_H
-#define VF_IO_INPUT_NOTICES_H
+#ifndef VF_IO_INPUT_COMMON_WARNINGS_H
+#define VF_IO_INPUT_COMMON_WARNINGS_H
 
 #include "io/input/input.h"
 
-enum { VF_MAX_NOTICES = 8 };
+enum { VF_MAX_INPUT_WARNINGS = 8 };
 
 typedef struct {
     const char *file;
     char text[256];
-} vf_notice;
+} vf_input_warning;
 
 /* Starts as all zero. */
 typedef struct {
-    vf_notice items[VF_MAX_NOTICES];
+    vf_input_warning items[VF_MAX_INPUT_WARNINGS];
     int count, delivered;
     int damaged_places;
-    const vf_notice *first_damage;
-} vf_notices;
+    const vf_input_warning *first_damage;
+} vf_input_warnings;
 
 /* The file's name must outlast the notices. */
-void vf_notice_warning(vf_notices *notices, const char *file, const char *format, ...)
+void vf_warn(vf_input_warnings *notices, const char *file, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* The same for damage, of which only the first few places are told. */
-void vf_notice_damage(vf_notices *notices, const char *file, const char *format, ...)
+void vf_warn_of_damage(vf_input_warnings *notices, const char *file, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Passes the new notices to the request's warn. */
-void vf_notices_deliver(vf_notices *notices, const vf_input_request *request);
+void vf_input_warnings_deliver(vf_input_warnings *notices, const vf_input_request *request);
 
 #endif

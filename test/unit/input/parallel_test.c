@@ -2,7 +2,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
-#include "io/input/video/means.h"
+#include "io/input/video/strategy.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 #include "test/unit/input/clips.h"
@@ -14,10 +14,10 @@ enum { FRAME_BYTES = 128 * CLIP_HEIGHT * 2 };
 #define X264 "preset=ultrafast,g=20,bf=2"
 #define X265 "preset=ultrafast,g=20,x265-params=log-level=none:pools=none:frame-threads=1"
 
-static vf_loan lend(void *loan, vf_size size)
+static vf_decoder_budget lend(void *loan, vf_size size)
 {
     (void)size;
-    return (vf_loan){ .bytes = *(const size_t *)loan };
+    return (vf_decoder_budget){ .bytes = *(const size_t *)loan };
 }
 
 typedef struct {
@@ -273,7 +273,7 @@ START_TEST(a_team_stays_within_its_memory)
     test_random random = { 1 };
     int teams = 0;
     for (int trial = 0; trial < 2000; trial++) {
-        vf_means means = { .cpus = test_between(&random, 1, 128) };
+        vf_decoding_strategy means = { .cpus = test_between(&random, 1, 128) };
         means.spare_bytes = (size_t)test_uniform(&random, 0, 4e9);
         card_room = (size_t)test_uniform(&random, 0, 8e9);
         vf_surfaces card = { .room = room };
@@ -285,12 +285,12 @@ START_TEST(a_team_stays_within_its_memory)
         const int leg = test_between(&random, 1, 300);
         const int frame_bytes = test_between(&random, 1, 1 << test_between(&random, 12, 24));
         const bool nvdec_works = test_between(&random, 0, 3);
-        const vf_team team = vf_means_team(&means, leg, frame_bytes, nvdec_works);
+        const vf_worker_plan team = vf_strategy_plan_workers(&means, leg, frame_bytes, nvdec_works);
 
         const int runners = team.nvdec + team.software;
         const size_t held = (size_t)runners * (size_t)team.most_frames * (size_t)frame_bytes;
         if (held > means.spare_bytes || (means.surfaces && held > card_room) ||
-            runners > VF_MAX_RUNNERS || team.software < 0 ||
+            runners > VF_MAX_WORKERS || team.software < 0 ||
             team.nvdec > (nvdec_works ? means.engines : 0) || team.most_frames < leg ||
             team.threads < 1)
             ck_abort_msg("trial %d: %d + %d runners of %d frames", trial, team.nvdec, team.software,

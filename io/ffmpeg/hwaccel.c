@@ -1,4 +1,4 @@
-#include "io/ffmpeg/card.h"
+#include "io/ffmpeg/hwaccel.h"
 
 #include <libavutil/hwcontext.h>
 
@@ -36,13 +36,13 @@ const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters)
 /* In a picture of several slices NVDEC overlooks about a quarter of what software finds, and in
  * JPEG a fifth. In one slice of H.264 it overlooks a twentieth: it accepts intra prediction from
  * outside the picture. */
-bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts)
+bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_info facts)
 {
     return (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) && facts.one_slice &&
            facts.hash.kind == VF_HASH_NONE;
 }
 
-static bool has_size(vf_card *card, vf_size size)
+static bool has_size(vf_hwaccel *card, vf_size size)
 {
     if (!card->size.width)
         card->size = size;
@@ -52,7 +52,7 @@ static bool has_size(vf_card *card, vf_size size)
 /* If NVDEC then refuses, FFmpeg asks again without it. Software's format comes last. */
 static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixelFormat *offers)
 {
-    vf_card *card = ((AVHWDeviceContext *)codec->hw_device_ctx->data)->user_opaque;
+    vf_hwaccel *card = ((AVHWDeviceContext *)codec->hw_device_ctx->data)->user_opaque;
     /* FFmpeg misplaces the chroma of a picture that is coded with an odd side. */
     const bool suits = has_size(card, (vf_size){ codec->width, codec->height }) &&
                        suits_nvdec(codec->sw_pix_fmt) &&
@@ -60,20 +60,20 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
     while (offers[1] != AV_PIX_FMT_NONE && !(suits && *offers == AV_PIX_FMT_CUDA))
         offers++;
     /* The errors with which NVDEC has refused are no damage. */
-    vf_complaints *complaints = codec->opaque;
+    vf_logged_errors *complaints = codec->opaque;
     if (suits && *offers != AV_PIX_FMT_CUDA && complaints)
         complaints->damage = false;
     return suits || *offers != AV_PIX_FMT_CUDA ? *offers : AV_PIX_FMT_NONE;
 }
 
-static bool has_stream(vf_card *card)
+static bool has_stream(vf_hwaccel *card)
 {
     if (!card->stream)
         card->stream = card->surfaces->open_stream(card->surfaces);
     return card->stream;
 }
 
-bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec)
+bool vf_hwaccel_attach_nvdec(vf_hwaccel *card, AVCodecContext *codec)
 {
     if (!card->surfaces->context || !has_stream(card))
         return false;
@@ -96,7 +96,7 @@ bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec)
 }
 
 /* FFmpeg leaves the cropping of NVDEC's left and top edges to us. */
-static bool describe(AVFrame *frame, vf_kept *kept)
+static bool describe(AVFrame *frame, vf_device_frame *kept)
 {
     kept->format = frame->format;
     if (frame->format == AV_PIX_FMT_CUDA) {
@@ -110,15 +110,15 @@ static bool describe(AVFrame *frame, vf_kept *kept)
 static void release_kept(void *unused, uint8_t *data)
 {
     (void)unused;
-    vf_kept *kept = (vf_kept *)data;
+    vf_device_frame *kept = (vf_device_frame *)data;
     if (kept->picture.surface)
         kept->surfaces->release(kept->surfaces, kept->picture.surface);
     av_free(kept);
 }
 
-static bool copy_to_card(vf_card *card, AVFrame *decoded, AVFrame *copy)
+static bool copy_to_card(vf_hwaccel *card, AVFrame *decoded, AVFrame *copy)
 {
-    vf_kept *kept = av_mallocz(sizeof *kept);
+    vf_device_frame *kept = av_mallocz(sizeof *kept);
     copy->buf[0] =
         kept ? av_buffer_create((uint8_t *)kept, sizeof *kept, release_kept, NULL, 0) : NULL;
     if (!copy->buf[0]) {
@@ -135,7 +135,7 @@ static bool copy_to_card(vf_card *card, AVFrame *decoded, AVFrame *copy)
            card->surfaces->keep(card->surfaces, card->stream, &kept->picture);
 }
 
-static vf_decode_status ask_nvdec(const vf_card *card, const AVFrame *frame)
+static vf_decode_status ask_nvdec(const vf_hwaccel *card, const AVFrame *frame)
 {
     const vf_nvdec_picture picture = vf_av_nvdec_picture(frame);
     return picture.decoder
@@ -143,14 +143,14 @@ static vf_decode_status ask_nvdec(const vf_card *card, const AVFrame *frame)
                : VF_DECODE_UNKNOWN;
 }
 
-bool vf_card_keep(vf_card *card, AVFrame *frame)
+bool vf_hwaccel_keep(vf_hwaccel *card, AVFrame *frame)
 {
     const bool in_host_memory = frame->format != AV_PIX_FMT_CUDA;
     AVFrame *copy = av_frame_alloc();
     const bool copied = copy && copy_to_card(card, frame, copy);
     if (copied) {
         if (!in_host_memory)
-            ((vf_kept *)copy->buf[0]->data)->status = ask_nvdec(card, frame);
+            ((vf_device_frame *)copy->buf[0]->data)->status = ask_nvdec(card, frame);
         av_frame_unref(frame);
         av_frame_move_ref(frame, copy);
     }
@@ -158,7 +158,7 @@ bool vf_card_keep(vf_card *card, AVFrame *frame)
     return copied || in_host_memory;
 }
 
-void vf_card_close(vf_card *card)
+void vf_hwaccel_close(vf_hwaccel *card)
 {
     if (card->stream)
         card->surfaces->close_stream(card->surfaces, card->stream);

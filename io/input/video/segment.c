@@ -1,4 +1,4 @@
-#include "io/input/video/relay/leg.h"
+#include "io/input/video/segment.h"
 
 #include <stdlib.h>
 
@@ -6,20 +6,20 @@ enum { LARGEST_LEG_BYTES = 64 << 20 };
 
 typedef enum { DOUBTFUL, FRAME, CUT } role;
 
-vf_leg_finder vf_leg_finder_open(const vf_demuxer *demuxer)
+vf_segment_finder vf_segment_finder_open(const vf_demuxer *demuxer)
 {
-    return (vf_leg_finder){ .bitstream = vf_bitstream_open(demuxer->stream->codecpar),
-                            .latest = INT64_MIN };
+    return (vf_segment_finder){ .bitstream = vf_bitstream_open(demuxer->stream->codecpar),
+                                .latest = INT64_MIN };
 }
 
-void vf_leg_finder_close(vf_leg_finder *finder)
+void vf_segment_finder_close(vf_segment_finder *finder)
 {
     vf_bitstream_close(&finder->bitstream);
 }
 
-static role role_of(vf_leg_finder *finder, const AVPacket *packet)
+static role role_of(vf_segment_finder *finder, const AVPacket *packet)
 {
-    const vf_packet_facts facts = vf_bitstream_inspect(&finder->bitstream, packet);
+    const vf_packet_info facts = vf_bitstream_inspect(&finder->bitstream, packet);
     finder->parameters_changed |= facts.has_parameters;
     if (facts.yield != VF_YIELDS_ONE_FRAME || packet->pts == AV_NOPTS_VALUE ||
         packet->flags & (AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD) ||
@@ -28,13 +28,13 @@ static role role_of(vf_leg_finder *finder, const AVPacket *packet)
     return facts.closed && (facts.has_parameters || !finder->parameters_changed) ? CUT : FRAME;
 }
 
-bool vf_leg_finder_pass(vf_leg_finder *finder, const AVPacket *packet)
+bool vf_segment_finder_pass(vf_segment_finder *finder, const AVPacket *packet)
 {
     return role_of(finder, packet) == CUT;
 }
 
 /* Gives the number of packets, or 0. */
-static int gather(vf_leg_finder *finder, vf_demuxer *demuxer, int longest, int64_t *timestamps)
+static int gather(vf_segment_finder *finder, vf_demuxer *demuxer, int longest, int64_t *timestamps)
 {
     int64_t bytes = 0;
     for (int count = 0;; count++) {
@@ -42,7 +42,7 @@ static int gather(vf_leg_finder *finder, vf_demuxer *demuxer, int longest, int64
         if (!packet)
             return count;
         const role kind = role_of(finder, packet);
-        if (kind == CUT && count >= VF_SHORTEST_LEG)
+        if (kind == CUT && count >= VF_MIN_SEGMENT_FRAMES)
             return count;
         bytes += packet->size;
         if (kind == DOUBTFUL || (!count && kind != CUT) || count == longest ||
@@ -57,9 +57,9 @@ static int by_time(const void *a, const void *b)
     return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-void vf_leg_find(vf_leg_finder *finder, vf_demuxer *demuxer, int longest, vf_leg *leg)
+void vf_segment_find(vf_segment_finder *finder, vf_demuxer *demuxer, int longest, vf_segment *leg)
 {
-    leg->frames = gather(finder, demuxer, FFMIN(longest, VF_LONGEST_LEG), leg->timestamps);
+    leg->frames = gather(finder, demuxer, FFMIN(longest, VF_MAX_SEGMENT_FRAMES), leg->timestamps);
     qsort(leg->timestamps, (size_t)leg->frames, sizeof *leg->timestamps, by_time);
     for (int i = 0; i < leg->frames; i++)
         if (leg->timestamps[i] <= (i ? leg->timestamps[i - 1] : finder->latest))

@@ -1,4 +1,4 @@
-#include "io/input/range/range.h"
+#include "io/input/sample_range.h"
 
 #include <math.h>
 
@@ -45,7 +45,7 @@ static vf_range in_float_units(vf_range given, vf_range data)
     return as_16_bits ? (vf_range){ given.low / UINT16_MAX, given.high / UINT16_MAX } : given;
 }
 
-static vf_status settle(vf_sample_range *state, vf_reading *reading, vf_reader *reader,
+static vf_status settle(vf_sample_range *state, vf_reader_context *reading, vf_reader *reader,
                         const vf_decoded *first, vf_error *err)
 {
     const vf_range given = reading->request.range;
@@ -62,16 +62,17 @@ static vf_status settle(vf_sample_range *state, vf_reading *reading, vf_reader *
     return VF_OK;
 }
 
-static void note_clipping(vf_sample_range *state, vf_reading *reading, const vf_decoded *decoded)
+static void note_clipping(vf_sample_range *state, vf_reader_context *reading,
+                          const vf_decoded *decoded)
 {
     const vf_range range = state->measured;
     if (state->told_of_clipping || !vf_range_in_use(range) || !vf_is_clipped(decoded->frame, range))
         return;
     state->told_of_clipping = true;
-    vf_notice_warning(&reading->notices, decoded->stamp.input,
-                      "much of frame %lld (%.3f s) lies outside the range %.9g:%.9g that other "
-                      "frames gave; --input-range sets a wider one",
-                      (long long)decoded->stamp.number, decoded->stamp.time, range.low, range.high);
+    vf_warn(&reading->notices, decoded->stamp.input,
+            "much of frame %lld (%.3f s) lies outside the range %.9g:%.9g that other "
+            "frames gave; --input-range sets a wider one",
+            (long long)decoded->stamp.number, decoded->stamp.time, range.low, range.high);
 }
 
 static vf_status take(vf_sample_range *state, vf_reader *reader, vf_decoded *decoded, vf_error *err)
@@ -85,7 +86,7 @@ static vf_status take(vf_sample_range *state, vf_reader *reader, vf_decoded *dec
     return state->ahead_status;
 }
 
-static vf_status apply(vf_sample_range *state, vf_reading *reading, vf_reader *reader,
+static vf_status apply(vf_sample_range *state, vf_reader_context *reading, vf_reader *reader,
                        vf_decoded *decoded, vf_range *range, vf_error *err)
 {
     const bool is_float = vf_has_float_samples(decoded->frame);
@@ -100,8 +101,9 @@ static vf_status apply(vf_sample_range *state, vf_reading *reading, vf_reader *r
     return is_float ? vf_quantise_floats(&decoded->frame, state->of_floats, err) : VF_OK;
 }
 
-vf_status vf_sample_range_next(vf_sample_range *state, vf_reading *reading, vf_reader *reader,
-                               vf_decoded *decoded, vf_range *range, vf_error *err)
+vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *reading,
+                               vf_reader *reader, vf_decoded *decoded, vf_range *range,
+                               vf_error *err)
 {
     VF_TRY(take(state, reader, decoded, err));
     const vf_status status =

@@ -1,6 +1,6 @@
 /* Videos, sequences of images, TIFF stacks and WebP animations behind one face. */
-#ifndef VF_IO_INPUT_READER_H
-#define VF_IO_INPUT_READER_H
+#ifndef VF_IO_INPUT_COMMON_READER_H
+#define VF_IO_INPUT_COMMON_READER_H
 
 #include <libavutil/frame.h>
 
@@ -9,17 +9,17 @@
 #include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
-#include "io/input/notices.h"
+#include "io/input/common/selection.h"
+#include "io/input/common/warnings.h"
 #include "io/input/range/survey.h"
-#include "io/input/selection.h"
 
 /* What a reader shares with the input that owns it. */
 typedef struct {
     vf_input_request request;
     vf_stop stop;
-    vf_notices notices;
+    vf_input_warnings notices;
     vf_orientation exif_orientation; /* of an animated image; FFmpeg does not report it */
-} vf_reading;
+} vf_reader_context;
 
 typedef struct {
     AVFrame *frame; /* the caller's to free; NULL at the end */
@@ -63,9 +63,9 @@ const vf_input_request *vf_input_request_of(const vf_source *source);
 vf_range vf_input_range(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
-vf_status vf_video_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_sequence_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_stack_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
-vf_status vf_webp_reader_open(vf_reading *reading, vf_reader **reader, vf_error *err);
+vf_status vf_video_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
+vf_status vf_sequence_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
+vf_status vf_stack_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
+vf_status vf_webp_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
 
 #endif

@@ -1,12 +1,12 @@
 /* Chooses how a video is decoded: in software or by NVDEC, and by one decoder or a relay. */
-#ifndef VF_IO_INPUT_VIDEO_MEANS_H
-#define VF_IO_INPUT_VIDEO_MEANS_H
+#ifndef VF_IO_INPUT_VIDEO_STRATEGY_H
+#define VF_IO_INPUT_VIDEO_STRATEGY_H
 
 #include "core/frame/surfaces.h"
 #include "io/ffmpeg/demuxer.h"
 #include "io/input/input.h"
 
-enum { VF_MAX_RUNNERS = 16 };
+enum { VF_MAX_WORKERS = 16 };
 
 typedef struct {
     int cpus;
@@ -16,20 +16,21 @@ typedef struct {
     bool nvdec_only;       /* a relay has no decoders in software */
     bool serial_nvdec;     /* the track's own decoder is NVDEC */
     bool relays;
-} vf_means;
+} vf_decoding_strategy;
 
 /* May wait for memory and for the GPU. */
-vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer);
+vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer);
 /* Every frame must have been freed. */
-void vf_means_close(vf_means *means);
+void vf_strategy_close(vf_decoding_strategy *means);
 
 typedef struct {
     int nvdec, software; /* runners */
     int threads;         /* of each in software */
     int most_frames;     /* that each may hold */
-} vf_team;
+} vf_worker_plan;
 
 /* For legs of about so many frames. */
-vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works);
+vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *means, int leg_frames,
+                                        int frame_bytes, bool nvdec_works);
 
 #endif

@@ -1,6 +1,6 @@
 /* Decides, frame by frame, which are selected. */
-#ifndef VF_IO_INPUT_SELECTION_H
-#define VF_IO_INPUT_SELECTION_H
+#ifndef VF_IO_INPUT_COMMON_SELECTION_H
+#define VF_IO_INPUT_COMMON_SELECTION_H
 
 #include "core/settings.h"
 

@@ -1,4 +1,4 @@
-#include "io/input/image/sizes.h"
+#include "io/input/common/thumbnails.h"
 
 bool vf_is_thumbnail_size(vf_size size, vf_size frame)
 {

@@ -1,10 +1,9 @@
-#include "io/input/image/still.h"
+#include "io/input/image/header.h"
 
 #include <libavformat/avformat.h>
 #include <string.h>
 
 #include "io/ffmpeg/orientation.h"
-#include "io/input/input.h"
 
 /* Reads past the end give zeros. */
 typedef struct {
@@ -42,7 +41,7 @@ static vf_orientation exif_at(span bytes, size_t at)
     return (vf_orientation){ 0 };
 }
 
-static void inspect_jpeg(span bytes, vf_still *still)
+static void inspect_jpeg(span bytes, vf_image_header *still)
 {
     enum { APP1 = 0xffe1, START_OF_SCAN = 0xffda };
     bytes.big_endian = true;
@@ -55,7 +54,7 @@ static void inspect_jpeg(span bytes, vf_still *still)
         }
 }
 
-static void inspect_png(span bytes, vf_still *still)
+static void inspect_png(span bytes, vf_image_header *still)
 {
     bytes.big_endian = true;
     for (size_t at = 8; at < bytes.size; at += 12 + (size_t)number_at(bytes, at, 4)) {
@@ -66,7 +65,7 @@ static void inspect_png(span bytes, vf_still *still)
     }
 }
 
-static void inspect_webp(span bytes, vf_still *still)
+static void inspect_webp(span bytes, vf_image_header *still)
 {
     enum { FIRST_CHUNK = 12, FLAG_ANIMATION = 2 };
     still->several =
@@ -80,7 +79,7 @@ static void inspect_webp(span bytes, vf_still *still)
         }
 }
 
-static void inspect_dpx(span bytes, vf_still *still)
+static void inspect_dpx(span bytes, vf_image_header *still)
 {
     enum { ORIENTATION_AT = 768 };
     static const uint8_t AS_EXIF[] = { 1, 2, 4, 3, 5, 6, 8, 7 };
@@ -91,15 +90,15 @@ static void inspect_dpx(span bytes, vf_still *still)
 }
 
 /* MP4 begins with the same box, so its brands decide. The first is the file's main one. */
-static vf_still inspect_brands(span bytes)
+static vf_image_header inspect_brands(span bytes)
 {
     bytes.big_endian = true;
-    vf_still still = { .several = has_at(bytes, 8, "avis") || has_at(bytes, 8, "msf1") ||
-                                  has_at(bytes, 8, "hev") };
+    vf_image_header still = { .several = has_at(bytes, 8, "avis") || has_at(bytes, 8, "msf1") ||
+                                         has_at(bytes, 8, "hev") };
     for (size_t at = 8; at < FFMIN(number_at(bytes, 0, 4), bytes.size); at += 4)
         if (still.several || has_at(bytes, at, "mif") || has_at(bytes, at, "hei") ||
             has_at(bytes, at, "avif"))
-            still.format = VF_STILL_HEIF;
+            still.format = VF_IMAGE_HEIF;
     return still;
 }
 
@@ -108,7 +107,7 @@ static size_t gif_palette_bytes(uint32_t flags)
     return flags & 0x80 ? 6U << (flags & 7) : 0;
 }
 
-static void inspect_gif(span bytes, vf_still *still)
+static void inspect_gif(span bytes, vf_image_header *still)
 {
     int images = 0;
     size_t at = 13 + gif_palette_bytes(number_at(bytes, 10, 1));
@@ -127,7 +126,7 @@ static const struct {
     const char *signature;
     size_t at;
     enum AVCodecID codec;
-    void (*inspect)(span bytes, vf_still *still);
+    void (*inspect)(span bytes, vf_image_header *still);
 } KINDS[] = {
     { "\x89PNG", 0, AV_CODEC_ID_PNG, inspect_png },
     { "\xff\xd8\xff", 0, AV_CODEC_ID_MJPEG, inspect_jpeg },
@@ -153,28 +152,28 @@ static const struct {
     { "qoif", 0, AV_CODEC_ID_QOI, NULL },
 };
 
-bool vf_input_is_image(const char *name)
+bool vf_is_image_name(const char *name)
 {
     return av_match_ext(name, "png,jpg,jpeg,jpe,jfif,tif,tiff,btf,tf8,heic,heif,hif,avif,webp,gif,"
                               "bmp,pbm,pgm,ppm,pnm,pam,pfm,jp2,j2k,jxl,exr,dpx,qoi,tga");
 }
 
-vf_still vf_still_inspect(const char *name, const uint8_t *data, size_t size)
+vf_image_header vf_image_header_parse(const char *name, const uint8_t *data, size_t size)
 {
     const span bytes = { .data = data, .size = size };
     if (has_at(bytes, 0, "II*") || has_at(bytes, 0, "II+") || has_at(bytes, 0, "MM"))
-        return (vf_still){ .format = VF_STILL_TIFF };
+        return (vf_image_header){ .format = VF_IMAGE_TIFF };
     if (has_at(bytes, 4, "ftyp"))
         return inspect_brands(bytes);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(KINDS); i++) {
         if (!has_at(bytes, KINDS[i].at, KINDS[i].signature))
             continue;
-        vf_still still = { .format = VF_STILL_FFMPEG, .codec = KINDS[i].codec };
+        vf_image_header still = { .format = VF_IMAGE_FFMPEG, .codec = KINDS[i].codec };
         if (KINDS[i].inspect)
             KINDS[i].inspect(bytes, &still);
         return still;
     }
     if (av_match_ext(name, "tga"))
-        return (vf_still){ .format = VF_STILL_FFMPEG, .codec = AV_CODEC_ID_TARGA };
-    return (vf_still){ 0 };
+        return (vf_image_header){ .format = VF_IMAGE_FFMPEG, .codec = AV_CODEC_ID_TARGA };
+    return (vf_image_header){ 0 };
 }

@@ -1,11 +1,11 @@
-#include "io/input/video/means.h"
+#include "io/input/video/strategy.h"
 
 #include <math.h>
 
 #include "io/ffmpeg/bitstream.h"
-#include "io/ffmpeg/card.h"
 #include "io/ffmpeg/extent.h"
-#include "io/input/selection.h"
+#include "io/ffmpeg/hwaccel.h"
+#include "io/input/common/selection.h"
 
 /* One of NVDEC's engines decodes as fast as so many CPUs. Fewer than that are kept busy by one
  * decoder's own threads. */
@@ -53,15 +53,15 @@ static bool nvdec_can_check(vf_demuxer *demuxer)
     return can;
 }
 
-static void borrow(vf_means *means, const vf_input_request *request, vf_size size)
+static void borrow(vf_decoding_strategy *means, const vf_input_request *request, vf_size size)
 {
-    const vf_loan loan = request->borrow(request->lender, size);
+    const vf_decoder_budget loan = request->borrow(request->lender, size);
     means->spare_bytes = loan.bytes;
     if (loan.gpu)
         means->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
 }
 
-vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer)
+vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer)
 {
     const AVCodecParameters *coded = demuxer->stream->codecpar;
     const vf_size size = { coded->width, coded->height };
@@ -78,7 +78,7 @@ vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer)
         can_nvdec &&
         (forced || (request->decoder == VF_DECODER_AUTO && pays && nvdec_can_check(demuxer)));
 
-    vf_means means = { .cpus = vf_decoding_cpus(request, size) };
+    vf_decoding_strategy means = { .cpus = vf_decoding_cpus(request, size) };
     const bool relays = frames >= FRAMES_WORTH_A_RELAY && (nvdec || means.cpus >= CPUS_PER_ENGINE);
     if (request->borrow && (nvdec || relays))
         borrow(&means, request, size);
@@ -89,14 +89,15 @@ vf_means vf_means_choose(const vf_input_request *request, vf_demuxer *demuxer)
     return means;
 }
 
-void vf_means_close(vf_means *means)
+void vf_strategy_close(vf_decoding_strategy *means)
 {
     if (means->surfaces)
         means->surfaces->close(means->surfaces);
-    *means = (vf_means){ 0 };
+    *means = (vf_decoding_strategy){ 0 };
 }
 
-vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bool nvdec_works)
+vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *means, int leg_frames,
+                                        int frame_bytes, bool nvdec_works)
 {
     size_t bytes = means->spare_bytes;
     if (means->surfaces)
@@ -105,14 +106,15 @@ vf_team vf_means_team(const vf_means *means, int leg_frames, int frame_bytes, bo
 
     /* What a runner cannot hold of its leg, it decodes while all the others wait. */
     const int least = leg_frames + SPARE_FRAMES;
-    vf_team team = { .nvdec =
-                         nvdec_works ? FFMIN(means->engines, frames / (least + NVDEC_FRAMES)) : 0 };
+    vf_worker_plan team = { .nvdec = nvdec_works
+                                         ? FFMIN(means->engines, frames / (least + NVDEC_FRAMES))
+                                         : 0 };
     if (!means->nvdec_only || !nvdec_works) {
         /* Runners take turns, so they should be equally fast. */
         const int wanted = means->cpus / (team.nvdec ? CPUS_PER_ENGINE : 2);
         const int affordable =
             (frames - team.nvdec * (least + NVDEC_FRAMES)) / (least + SOFTWARE_FRAMES);
-        team.software = FFMIN3(wanted, affordable, VF_MAX_RUNNERS - team.nvdec);
+        team.software = FFMIN3(wanted, affordable, VF_MAX_WORKERS - team.nvdec);
     }
     const int runners = FFMAX(team.nvdec + team.software, 1);
     const int own = team.nvdec * NVDEC_FRAMES + team.software * SOFTWARE_FRAMES;

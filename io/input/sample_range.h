@@ -1,9 +1,9 @@
 /* Gives all of a job's frames the same black and white: --input-range, or else what a survey of the
  * data finds for samples whose format leaves that open. */
-#ifndef VF_IO_INPUT_RANGE_RANGE_H
-#define VF_IO_INPUT_RANGE_RANGE_H
+#ifndef VF_IO_INPUT_SAMPLE_RANGE_H
+#define VF_IO_INPUT_SAMPLE_RANGE_H
 
-#include "io/input/reader.h"
+#include "io/input/common/reader.h"
 
 enum { VF_MAX_FRAMES_AHEAD = 64 };
 
@@ -21,8 +21,9 @@ typedef struct {
 } vf_sample_range;
 
 /* The reader's next frame, with floats made 16-bit, and the range for its picture. */
-vf_status vf_sample_range_next(vf_sample_range *state, vf_reading *reading, vf_reader *reader,
-                               vf_decoded *decoded, vf_range *range, vf_error *err);
+vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *reading,
+                               vf_reader *reader, vf_decoded *decoded, vf_range *range,
+                               vf_error *err);
 void vf_sample_range_free(vf_sample_range *state);
 
 /* The same for an image that stands alone. */

@@ -1,24 +1,24 @@
-#include "io/input/video/relay/runner.h"
+#include "io/input/video/worker.h"
 
 #include <libavutil/threadmessage.h>
 #include <stdlib.h>
 
 #include "core/thread.h"
 #include "io/ffmpeg/compat.h"
-#include "io/input/video/relay/leg.h"
+#include "io/input/video/segment.h"
 
 typedef struct {
     AVFrame *frame;
     vf_decoder_output output;
 } parcel;
 
-struct vf_runner {
+struct vf_worker {
     AVCodecParameters *parameters;
     vf_decoder_options options;
-    vf_look look;
+    vf_frame_format look;
     vf_decoder decoder;
     int64_t received;
-    _Atomic vf_runner_state state;
+    _Atomic vf_worker_state state;
     AVThreadMessageQueue *packets, *parcels;
     pthread_t thread;
     bool has_thread;
@@ -35,7 +35,7 @@ static void free_parcel(void *message)
 }
 
 /* Passes on all the frames that the decoder has. False if there will be no more. */
-static bool deliver(vf_runner *r)
+static bool deliver(vf_worker *r)
 {
     for (;; r->received++) {
         parcel p = { .frame = av_frame_alloc() };
@@ -45,24 +45,24 @@ static bool deliver(vf_runner *r)
             !p.output.damaged && !r->decoder.failed;
         const bool has_frame = sound && p.output.state == VF_DECODER_FRAME;
         const bool of_primer = has_frame && vf_av_serial(p.frame) == 0;
-        if (has_frame && !of_primer && vf_has_look(p.frame, r->look) &&
+        if (has_frame && !of_primer && vf_has_frame_format(p.frame, r->look) &&
             av_thread_message_queue_send(r->parcels, &p, 0) >= 0)
             continue;
         av_frame_free(&p.frame);
         if (!of_primer)
-            return sound && p.output.state == VF_DECODER_HUNGRY;
+            return sound && p.output.state == VF_DECODER_NEEDS_INPUT;
     }
 }
 
 /* A decoder that swallowed a whole leg would wait for more, while the relay waits for it. */
-static bool keeps_up(const vf_runner *r)
+static bool keeps_up(const vf_worker *r)
 {
-    return r->decoder.sent - r->received < VF_SHORTEST_LEG;
+    return r->decoder.sent - r->received < VF_MIN_SEGMENT_FRAMES;
 }
 
 static void *run(void *argument)
 {
-    vf_runner *r = argument;
+    vf_worker *r = argument;
     bool running =
         vf_decoder_open(&r->decoder, r->parameters, r->options, &(vf_error){ 0 }) == VF_OK;
     while (running) {
@@ -73,23 +73,23 @@ static void *run(void *argument)
         running = deliver(r) && keeps_up(r) &&
                   (!r->options.nvdec || r->decoder.codec->pix_fmt == AV_PIX_FMT_CUDA);
         if (running)
-            r->state = VF_RUNNER_READY;
+            r->state = VF_WORKER_READY;
     }
-    r->state = VF_RUNNER_FAILED;
+    r->state = VF_WORKER_FAILED;
     av_thread_message_queue_set_err_send(r->packets, AVERROR_EOF);
     av_thread_message_queue_set_err_recv(r->parcels, AVERROR_EOF);
     vf_decoder_close(&r->decoder);
     return NULL;
 }
 
-static bool prepare(vf_runner *r, const vf_runner_plan *plan)
+static bool prepare(vf_worker *r, const vf_worker_options *plan)
 {
     r->options = plan->options;
     r->look = plan->look;
     r->parameters = avcodec_parameters_alloc();
     if (!r->parameters || avcodec_parameters_copy(r->parameters, plan->parameters) < 0 ||
-        av_thread_message_queue_alloc(&r->packets, 2 * VF_LONGEST_LEG + 1, sizeof(AVPacket *)) <
-            0 ||
+        av_thread_message_queue_alloc(&r->packets, 2 * VF_MAX_SEGMENT_FRAMES + 1,
+                                      sizeof(AVPacket *)) < 0 ||
         av_thread_message_queue_alloc(&r->parcels, (unsigned)plan->most_frames, sizeof(parcel)) < 0)
         return false;
     av_thread_message_queue_set_free_func(r->packets, free_packet);
@@ -98,33 +98,33 @@ static bool prepare(vf_runner *r, const vf_runner_plan *plan)
     if (!primer)
         return false;
     primer->flags &= ~AV_PKT_FLAG_DISCARD;
-    vf_runner_give(r, primer);
+    vf_worker_send(r, primer);
     return true;
 }
 
-vf_runner *vf_runner_start(const vf_runner_plan *plan)
+vf_worker *vf_worker_start(const vf_worker_options *plan)
 {
-    vf_runner *r = calloc(1, sizeof *r);
+    vf_worker *r = calloc(1, sizeof *r);
     if (!r)
         return NULL;
     r->has_thread = prepare(r, plan) && vf_thread_start(&r->thread, run, r) == 0;
     if (r->has_thread)
         return r;
-    vf_runner_close(r);
+    vf_worker_close(r);
     return NULL;
 }
 
-void vf_runner_dismiss(vf_runner *r)
+void vf_worker_stop(vf_worker *r)
 {
     av_thread_message_flush(r->packets);
     av_thread_message_queue_set_err_recv(r->packets, AVERROR_EOF);
     av_thread_message_queue_set_err_send(r->parcels, AVERROR_EOF);
 }
 
-void vf_runner_close(vf_runner *r)
+void vf_worker_close(vf_worker *r)
 {
     if (r->has_thread) {
-        vf_runner_dismiss(r);
+        vf_worker_stop(r);
         pthread_join(r->thread, NULL);
     }
     av_thread_message_queue_free(&r->packets);
@@ -133,12 +133,12 @@ void vf_runner_close(vf_runner *r)
     free(r);
 }
 
-vf_runner_state vf_runner_state_of(vf_runner *r)
+vf_worker_state vf_worker_state_of(vf_worker *r)
 {
     return r->state;
 }
 
-void vf_runner_give(vf_runner *r, AVPacket *packet)
+void vf_worker_send(vf_worker *r, AVPacket *packet)
 {
     if (!packet)
         av_thread_message_queue_set_err_recv(r->packets, AVERROR_EOF);
@@ -146,7 +146,7 @@ void vf_runner_give(vf_runner *r, AVPacket *packet)
         av_packet_free(&packet);
 }
 
-bool vf_runner_take(vf_runner *r, AVFrame *frame, vf_decoder_output *output)
+bool vf_worker_receive(vf_worker *r, AVFrame *frame, vf_decoder_output *output)
 {
     parcel p;
     if (av_thread_message_queue_recv(r->parcels, &p, 0) < 0)

@@ -1,4 +1,4 @@
-#include "io/input/selection.h"
+#include "io/input/common/selection.h"
 
 #include <math.h>
 

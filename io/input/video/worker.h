@@ -3,13 +3,13 @@
  *
  * One thread drives it. It gives up at the first sign of damage, at a frame of another look, or
  * if it is to use NVDEC and cannot. */
-#ifndef VF_IO_INPUT_VIDEO_RELAY_RUNNER_H
-#define VF_IO_INPUT_VIDEO_RELAY_RUNNER_H
+#ifndef VF_IO_INPUT_VIDEO_WORKER_H
+#define VF_IO_INPUT_VIDEO_WORKER_H
 
 #include "io/ffmpeg/decoder.h"
-#include "io/input/video/relay/look.h"
+#include "io/input/video/frame_format.h"
 
-typedef struct vf_runner vf_runner;
+typedef struct vf_worker vf_worker;
 
 typedef struct {
     const AVCodecParameters *parameters; /* copied */
@@ -18,23 +18,23 @@ typedef struct {
      * headers that come only once, such as which x264's quirks to allow for. */
     const AVPacket *primer;
     int most_frames; /* that wait to be taken */
-    vf_look look;
-} vf_runner_plan;
+    vf_frame_format look;
+} vf_worker_options;
 
 /* NULL if there are no threads or memory for it. */
-vf_runner *vf_runner_start(const vf_runner_plan *plan);
+vf_worker *vf_worker_start(const vf_worker_options *plan);
 /* Lets it begin to end, so that several do that at once. */
-void vf_runner_dismiss(vf_runner *runner);
-void vf_runner_close(vf_runner *runner);
+void vf_worker_stop(vf_worker *runner);
+void vf_worker_close(vf_worker *runner);
 
-typedef enum { VF_RUNNER_STARTING, VF_RUNNER_READY, VF_RUNNER_FAILED } vf_runner_state;
-vf_runner_state vf_runner_state_of(vf_runner *runner);
+typedef enum { VF_WORKER_STARTING, VF_WORKER_READY, VF_WORKER_FAILED } vf_worker_state;
+vf_worker_state vf_worker_state_of(vf_worker *runner);
 
 /* Hands over a packet; NULL says that no more will come. It never waits while the runner has at
  * most two legs. */
-void vf_runner_give(vf_runner *runner, AVPacket *packet);
+void vf_worker_send(vf_worker *runner, AVPacket *packet);
 
 /* Waits for its next frame. False if it has given up, or has no more. */
-bool vf_runner_take(vf_runner *runner, AVFrame *frame, vf_decoder_output *output);
+bool vf_worker_receive(vf_worker *runner, AVFrame *frame, vf_decoder_output *output);
 
 #endif

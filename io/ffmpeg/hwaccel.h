@@ -1,7 +1,7 @@
 /* A decoder's use of a GPU: NVDEC, and keeping frames there. A kept frame has the format
  * AV_PIX_FMT_CUDA, the properties of the decoded one, and no samples that FFmpeg can read. */
-#ifndef VF_IO_FFMPEG_CARD_H
-#define VF_IO_FFMPEG_CARD_H
+#ifndef VF_IO_FFMPEG_HWACCEL_H
+#define VF_IO_FFMPEG_HWACCEL_H
 
 #include <libavcodec/avcodec.h>
 
@@ -13,41 +13,41 @@ typedef struct {
     vf_surfaces *surfaces;
     vf_size size; /* frames of another stay on the host, to be scaled; 0 for the first frame's */
     void *stream;
-} vf_card;
+} vf_hwaccel;
 
 /* The decoder through which NVDEC takes such a stream, or NULL. The card may still refuse it. */
 const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters);
 
 /* Whether NVDEC finds most of the damage in such a packet that software would. */
-bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_facts facts);
+bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_info facts);
 
 /* Has a decoder of that kind, not yet open, use NVDEC for the pictures that it can. False if
  * FFmpeg cannot reach the card. */
-bool vf_card_attach_nvdec(vf_card *card, AVCodecContext *codec);
+bool vf_hwaccel_attach_nvdec(vf_hwaccel *card, AVCodecContext *codec);
 
 /* Replaces a decoded frame by a kept one. One in host memory stays if that cannot be done; for one
  * from NVDEC, that gives false. */
-bool vf_card_keep(vf_card *card, AVFrame *frame);
+bool vf_hwaccel_keep(vf_hwaccel *card, AVFrame *frame);
 
 /* Its decoder must be closed. Kept frames may outlast it. */
-void vf_card_close(vf_card *card);
+void vf_hwaccel_close(vf_hwaccel *card);
 
 typedef struct {
     vf_picture picture;
     enum AVPixelFormat format; /* as software gives it */
     vf_decode_status status;   /* what NVDEC says of it */
     vf_surfaces *surfaces;
-} vf_kept;
+} vf_device_frame;
 
 /* NULL for a frame in host memory. */
-static inline const vf_kept *vf_kept_of(const AVFrame *frame)
+static inline const vf_device_frame *vf_device_frame_of(const AVFrame *frame)
 {
-    return frame->format == AV_PIX_FMT_CUDA ? (const vf_kept *)frame->buf[0]->data : NULL;
+    return frame->format == AV_PIX_FMT_CUDA ? (const vf_device_frame *)frame->buf[0]->data : NULL;
 }
 
 static inline enum AVPixelFormat vf_software_format(const AVFrame *frame)
 {
-    const vf_kept *kept = vf_kept_of(frame);
+    const vf_device_frame *kept = vf_device_frame_of(frame);
     return kept ? kept->format : frame->format;
 }
 
