@@ -198,7 +198,7 @@ static AVPacket *take_kept(vf_packet_source *source, vf_journal *journal)
     while (packet && !(code = vf_journal_read_packet(journal, &source->offset, packet))) {
         if (packet->stream_index == source->video_index)
             return packet;
-        source->tap.hear(source->tap.context, packet, false);
+        source->tap.on_packet(source->tap.context, packet, false);
         av_packet_unref(packet);
     }
     source->error = code == AVERROR_EOF ? 0 : code;

@@ -144,7 +144,7 @@ static void write_audio(remuxer *c, int stream, AVPacket *packet)
     write_packet(c, stream, packet);
 }
 
-static void hear(void *context, AVPacket *packet, bool is_video)
+static void on_packet(void *context, AVPacket *packet, bool is_video)
 {
     remuxer *c = context;
     const int index = packet->stream_index;
@@ -209,7 +209,7 @@ static vf_status copy_clip(remuxer *c, vf_file *file, const char *name, vf_error
                                   (vf_packet_writer){ write_video, c }, err));
 
     VF_TRY(vf_packet_source_seek(c->packets, c->plan->preroll, c->layout->streams[0].index,
-                                 (vf_packet_tap){ hear, c }, err));
+                                 (vf_packet_tap){ on_packet, c }, err));
     const bool whole = copy_packets(c);
     VF_TRY(c->transcoding);
     VF_TRY(vf_muxer_status(file, name, c->code, "write the clip", err));

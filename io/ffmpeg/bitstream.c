@@ -49,12 +49,12 @@ static int length_bytes_of(const AVCodecParameters *parameters, int at)
     return is_record ? (parameters->extradata[at] & 3) + 1 : 0;
 }
 
-static void yield_one_if(bool certain, vf_packet_info *facts)
+static void yield_one_if(bool certain, vf_packet_info *info)
 {
-    facts->yield = certain ? VF_YIELDS_ONE_FRAME : VF_YIELDS_UNKNOWN;
+    info->yield = certain ? VF_YIELDS_ONE_FRAME : VF_YIELDS_UNKNOWN;
 }
 
-static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *facts)
+static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *info)
 {
     enum { SLICE = 1, IDR_SLICE = 5, SPS = 7, PPS = 8 };
     AVCodecParserContext *parser = bitstream->parser;
@@ -70,7 +70,7 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
         slices += type >= SLICE && type <= IDR_SLICE;
         has_sps |= type == SPS;
         is_idr |= type == IDR_SLICE;
-        facts->has_parameters |= type == SPS || type == PPS;
+        info->has_parameters |= type == SPS || type == PPS;
     }
     uint8_t *data;
     int size;
@@ -78,13 +78,13 @@ static void inspect_h264(vf_bitstream *bitstream, const AVPacket *packet, vf_pac
                      AV_NOPTS_VALUE, AV_NOPTS_VALUE, -1);
     yield_one_if(pictures == 1 && !walk.malformed &&
                      parser->picture_structure == AV_PICTURE_STRUCTURE_FRAME,
-                 facts);
-    facts->one_slice = slices == 1 && facts->yield == VF_YIELDS_ONE_FRAME;
+                 info);
+    info->one_slice = slices == 1 && info->yield == VF_YIELDS_ONE_FRAME;
     /* The recovery points of intra refresh are flagged as key too. */
-    facts->key &= parser->key_frame == 1 && parser->pict_type == AV_PICTURE_TYPE_I &&
-                  has_sps == facts->has_parameters;
-    facts->closed = facts->key && is_idr;
-    facts->is_b_frame = parser->pict_type == AV_PICTURE_TYPE_B;
+    info->key &= parser->key_frame == 1 && parser->pict_type == AV_PICTURE_TYPE_I &&
+                 has_sps == info->has_parameters;
+    info->closed = info->key && is_idr;
+    info->is_b_frame = parser->pict_type == AV_PICTURE_TYPE_B;
 }
 
 /* Reads a unit without its emulation prevention bytes. Past the end it gives zeros. */
@@ -133,22 +133,22 @@ static vf_picture_hash read_hash(payload p)
 }
 
 /* Takes an SEI unit of HEVC's base layer, without its header. */
-static void inspect_sei(payload p, vf_packet_info *facts)
+static void inspect_sei(payload p, vf_packet_info *info)
 {
     enum { FILM_GRAIN = 19, PICTURE_HASH = 132 };
     while (p.end - p.at > 2) {
         const uint32_t type = read_sum(&p);
         uint32_t size = read_sum(&p);
-        facts->has_film_grain |= type == FILM_GRAIN;
+        info->has_film_grain |= type == FILM_GRAIN;
         if (type == PICTURE_HASH)
-            facts->hash = read_hash(p);
+            info->hash = read_hash(p);
         for (; size && p.at < p.end; size--)
             read_number(&p, 1);
     }
 }
 
 static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
-                         vf_packet_info *facts)
+                         vf_packet_info *info)
 {
     enum {
         BLA = 16,
@@ -176,14 +176,14 @@ static void inspect_hevc(const vf_bitstream *bitstream, const AVPacket *packet,
         has_sps |= type == SPS;
         /* After these the decoder drops leading pictures. */
         is_splice |= (type >= BLA && type < IDR) || type == END_OF_SEQUENCE || type == END;
-        facts->has_parameters |= type >= VPS && type <= PPS;
+        info->has_parameters |= type >= VPS && type <= PPS;
         if ((type == PREFIX_SEI || type == SUFFIX_SEI) && in_base_layer)
-            inspect_sei((payload){ unit + 2, end_of_unit(&walk), 0 }, facts);
+            inspect_sei((payload){ unit + 2, end_of_unit(&walk), 0 }, info);
     }
-    yield_one_if(pictures == 1 && !walk.malformed && !is_splice, facts);
-    facts->one_slice = slices == 1;
-    facts->key &= is_entry;
-    facts->closed = facts->key && is_idr && has_sps == facts->has_parameters;
+    yield_one_if(pictures == 1 && !walk.malformed && !is_splice, info);
+    info->one_slice = slices == 1;
+    info->key &= is_entry;
+    info->closed = info->key && is_idr && has_sps == info->has_parameters;
 }
 
 bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPacket *packet)
@@ -207,20 +207,20 @@ bool vf_hevc_departs_from_header(const AVCodecParameters *parameters, const AVPa
     return false;
 }
 
-static void inspect_mpeg2(const AVPacket *packet, vf_packet_info *facts)
+static void inspect_mpeg2(const AVPacket *packet, vf_packet_info *info)
 {
     enum { PICTURE = 0x00, SEQUENCE = 0xb3 };
     int pictures = 0;
     units walk = units_of(packet, 0);
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         pictures += unit[0] == PICTURE;
-        facts->has_parameters |= unit[0] == SEQUENCE;
+        info->has_parameters |= unit[0] == SEQUENCE;
     }
-    yield_one_if(pictures == 1, facts);
+    yield_one_if(pictures == 1, info);
 }
 
 /* DivX packs a B-frame in with the frame before, and leaves an empty picture in its place. */
-static void inspect_mpeg4(const AVPacket *packet, vf_packet_info *facts)
+static void inspect_mpeg4(const AVPacket *packet, vf_packet_info *info)
 {
     enum { LAYER = 0x20, PICTURE = 0xb6, MAX_EMPTY_PICTURE_BYTES = 5 };
     int pictures = 0;
@@ -229,28 +229,28 @@ static void inspect_mpeg4(const AVPacket *packet, vf_packet_info *facts)
     for (const uint8_t *unit; (unit = next_unit(&walk));) {
         pictures += unit[0] == PICTURE;
         empty |= unit[0] == PICTURE && walk.end - unit <= MAX_EMPTY_PICTURE_BYTES;
-        facts->has_parameters |= (unit[0] & 0xf0) == LAYER;
+        info->has_parameters |= (unit[0] & 0xf0) == LAYER;
     }
-    yield_one_if(pictures == 1 && !empty, facts);
+    yield_one_if(pictures == 1 && !empty, info);
 }
 
-static void inspect_vp9(const AVPacket *packet, vf_packet_info *facts)
+static void inspect_vp9(const AVPacket *packet, vf_packet_info *info)
 {
     const int header = packet->data[0];
     const int flags = (header & 0x30) == 0x30 ? header << 1 : header; /* profile 3 takes a bit */
     const bool shows_old_frame = flags & 8, shown = flags & 2;
     const bool is_superframe = (packet->data[packet->size - 1] & 0xe0) == 0xc0;
     if (header >> 6 == 2)
-        facts->yield =
+        info->yield =
             is_superframe || shows_old_frame || shown ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
-    facts->closed = facts->key && !shows_old_frame && !(flags & 4);
+    info->closed = info->key && !shows_old_frame && !(flags & 4);
 }
 
 /* Units begin with their type and, seven bits to a byte, their length. */
-static void inspect_av1(const AVPacket *packet, vf_packet_info *facts)
+static void inspect_av1(const AVPacket *packet, vf_packet_info *info)
 {
     enum { SEQUENCE = 1, FRAME_HEADER = 3, FRAME = 6, SHOWN_KEY_FRAME = 1 };
-    facts->yield = VF_YIELDS_ONE_FRAME; /* hidden frames share a packet with a shown one */
+    info->yield = VF_YIELDS_ONE_FRAME; /* hidden frames share a packet with a shown one */
     bool has_sequence = false;
     for (int64_t at = 0; at < packet->size && packet->data[at] & 2;) {
         const int type = packet->data[at] >> 3 & 15;
@@ -261,7 +261,7 @@ static void inspect_av1(const AVPacket *packet, vf_packet_info *facts)
             more = packet->data[at] & 0x80;
         }
         if (type == FRAME_HEADER || type == FRAME) {
-            facts->closed = facts->key && has_sequence && packet->data[at] >> 4 == SHOWN_KEY_FRAME;
+            info->closed = info->key && has_sequence && packet->data[at] >> 4 == SHOWN_KEY_FRAME;
             return;
         }
         has_sequence |= type == SEQUENCE;
@@ -269,58 +269,58 @@ static void inspect_av1(const AVPacket *packet, vf_packet_info *facts)
     }
 }
 
-static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *facts)
+static void inspect_by_codec(vf_bitstream *bitstream, const AVPacket *packet, vf_packet_info *info)
 {
     const enum AVCodecID codec = bitstream->parameters->codec_id;
     const AVCodecDescriptor *descriptor = avcodec_descriptor_get(codec);
     switch (codec) {
     case AV_CODEC_ID_H264:
-        inspect_h264(bitstream, packet, facts);
+        inspect_h264(bitstream, packet, info);
         break;
     case AV_CODEC_ID_HEVC:
-        inspect_hevc(bitstream, packet, facts);
+        inspect_hevc(bitstream, packet, info);
         break;
     case AV_CODEC_ID_MPEG1VIDEO:
     case AV_CODEC_ID_MPEG2VIDEO:
-        inspect_mpeg2(packet, facts);
+        inspect_mpeg2(packet, info);
         break;
     case AV_CODEC_ID_MPEG4:
-        inspect_mpeg4(packet, facts);
+        inspect_mpeg4(packet, info);
         break;
     case AV_CODEC_ID_VP8:
-        facts->yield = packet->data[0] & 0x10 ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
+        info->yield = packet->data[0] & 0x10 ? VF_YIELDS_ONE_FRAME : VF_YIELDS_NOTHING;
         break;
     case AV_CODEC_ID_VP9:
-        inspect_vp9(packet, facts);
+        inspect_vp9(packet, info);
         break;
     case AV_CODEC_ID_FFV1: /* its first range-coded bit marks the frames that reset the coder */
-        facts->key = AV_RB16(packet->data) >= 0x7f80;
-        facts->yield = VF_YIELDS_ONE_FRAME;
+        info->key = AV_RB16(packet->data) >= 0x7f80;
+        info->yield = VF_YIELDS_ONE_FRAME;
         break;
     case AV_CODEC_ID_MJPEG:
-        yield_one_if(AV_RB16(packet->data) == 0xffd8, facts);
+        yield_one_if(AV_RB16(packet->data) == 0xffd8, info);
         break;
     case AV_CODEC_ID_AV1:
-        inspect_av1(packet, facts);
+        inspect_av1(packet, info);
         break;
     case AV_CODEC_ID_FLV1:
     case AV_CODEC_ID_MSMPEG4V2:
     case AV_CODEC_ID_MSMPEG4V3:
     case AV_CODEC_ID_PNG:
-        facts->yield = VF_YIELDS_ONE_FRAME;
+        info->yield = VF_YIELDS_ONE_FRAME;
         break;
     default:
-        yield_one_if(descriptor && descriptor->props & AV_CODEC_PROP_INTRA_ONLY, facts);
+        yield_one_if(descriptor && descriptor->props & AV_CODEC_PROP_INTRA_ONLY, info);
     }
 }
 
 vf_packet_info vf_bitstream_inspect(vf_bitstream *bitstream, const AVPacket *packet)
 {
-    vf_packet_info facts = { .key = packet->flags & AV_PKT_FLAG_KEY };
-    inspect_by_codec(bitstream, packet, &facts);
-    facts.has_parameters |= av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
-                            av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);
-    return facts;
+    vf_packet_info info = { .key = packet->flags & AV_PKT_FLAG_KEY };
+    inspect_by_codec(bitstream, packet, &info);
+    info.has_parameters |= av_packet_get_side_data(packet, AV_PKT_DATA_PALETTE, NULL) ||
+                           av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+    return info;
 }
 
 vf_bitstream vf_bitstream_open(const AVCodecParameters *parameters)

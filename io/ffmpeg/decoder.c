@@ -20,18 +20,20 @@ static int thread_count(const AVCodecParameters *parameters, int allowed)
 
 bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int threads)
 {
-    const AVCodec *kind = avcodec_find_decoder(parameters->codec_id);
-    return kind && kind->capabilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS) &&
+    const AVCodec *implementation = avcodec_find_decoder(parameters->codec_id);
+    return implementation &&
+           implementation->capabilities &
+               (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS) &&
            thread_count(parameters, threads) > 1;
 }
 
 static int refuse_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     (void)frame, (void)flags;
-    vf_logged_errors *complaints = codec->opaque;
-    if (complaints) {
-        complaints->width = codec->width;
-        complaints->height = codec->height;
+    vf_logged_errors *logged = codec->opaque;
+    if (logged) {
+        logged->width = codec->width;
+        logged->height = codec->height;
     }
     return AVERROR(ERANGE);
 }
@@ -62,10 +64,10 @@ static int get_blank_buffer(AVCodecContext *codec, AVFrame *frame, int flags)
     return code;
 }
 
-static vf_status start(vf_decoder *decoder, const AVCodec *kind, vf_error *err)
+static vf_status start(vf_decoder *decoder, const AVCodec *implementation, vf_error *err)
 {
     errno = 0;
-    const int code = avcodec_open2(decoder->codec, kind, NULL);
+    const int code = avcodec_open2(decoder->codec, implementation, NULL);
     if (code >= 0) {
         decoder->enomem_before = errno == ENOMEM;
         return VF_OK;
@@ -79,17 +81,17 @@ static vf_status start(vf_decoder *decoder, const AVCodec *kind, vf_error *err)
 vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *parameters,
                           vf_decoder_options options, vf_error *err)
 {
-    const AVCodec *kind =
+    const AVCodec *implementation =
         options.nvdec ? vf_nvdec_decoder(parameters) : avcodec_find_decoder(parameters->codec_id);
     if (parameters->codec_id == AV_CODEC_ID_NONE && !parameters->codec_tag)
         return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec");
     if (parameters->codec_id == AV_CODEC_ID_NONE)
         return vf_fail(err, VF_ERR_INPUT, "its video is in an unknown codec, tagged %s",
                        av_fourcc2str(parameters->codec_tag));
-    if (!kind)
+    if (!implementation)
         return vf_fail(err, VF_ERR_INPUT, "this build of FFmpeg has no decoder for %s",
                        avcodec_get_name(parameters->codec_id));
-    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
+    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(implementation);
     decoder->parameters = avcodec_parameters_alloc();
     if (!codec || !decoder->parameters || avcodec_parameters_to_context(codec, parameters) < 0 ||
         avcodec_parameters_copy(decoder->parameters, parameters) < 0)
@@ -97,26 +99,26 @@ vf_status vf_decoder_open(vf_decoder *decoder, const AVCodecParameters *paramete
 
     vf_av_prepare_decoder(codec);
     codec->pkt_timebase = options.time_base;
-    decoder->card = options.card;
-    const bool nvdec = options.nvdec && vf_hwaccel_attach_nvdec(&decoder->card, codec);
+    decoder->hwaccel = options.hwaccel;
+    const bool nvdec = options.nvdec && vf_hwaccel_attach_nvdec(&decoder->hwaccel, codec);
     codec->thread_count = nvdec ? 1 : thread_count(parameters, options.threads);
     codec->extra_hw_frames = options.spare_surfaces;
     codec->err_recognition |= AV_EF_CRCCHECK;
     decoder->checked_only = options.checked_only;
-    if (kind->id == AV_CODEC_ID_HEVC || (kind->id == AV_CODEC_ID_H264 && nvdec))
+    if (implementation->id == AV_CODEC_ID_HEVC || (implementation->id == AV_CODEC_ID_H264 && nvdec))
         decoder->bitstream = vf_bitstream_open(decoder->parameters);
-    if (kind->id == AV_CODEC_ID_HEVC && !nvdec)
+    if (implementation->id == AV_CODEC_ID_HEVC && !nvdec)
         codec->apply_cropping = false; /* picture hashes cover what is cropped too */
     codec->max_pixels = VF_MAX_PADDED_PIXELS;
     /* The HEVC decoder may leave the rest of a cut-off picture unpainted, and not say so. */
-    const bool blank = options.repeatable || kind->id == AV_CODEC_ID_HEVC;
+    const bool blank = options.repeatable || implementation->id == AV_CODEC_ID_HEVC;
     codec->get_buffer2 = options.size_only ? refuse_buffer : blank ? get_blank_buffer : get_buffer;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* crop the left edge exactly */
     /* Left to guess, the H.264 decoder drops a frame each time that it has guessed too low. */
-    if (options.unknown_reordering && kind->id == AV_CODEC_ID_H264)
+    if (options.unknown_reordering && implementation->id == AV_CODEC_ID_H264)
         codec->strict_std_compliance = FF_COMPLIANCE_STRICT;
 
-    return start(decoder, kind, err);
+    return start(decoder, implementation, err);
 }
 
 void vf_decoder_close(vf_decoder *decoder)
@@ -125,7 +127,7 @@ void vf_decoder_close(vf_decoder *decoder)
     avcodec_free_context(&decoder->codec);
     vf_bitstream_close(&decoder->bitstream);
     avcodec_parameters_free(&decoder->parameters);
-    vf_hwaccel_close(&decoder->card);
+    vf_hwaccel_close(&decoder->hwaccel);
     *decoder = (vf_decoder){ 0 };
 }
 
@@ -134,13 +136,13 @@ static vf_packet_errors *errors_of(vf_decoder *decoder, int64_t serial)
     return &decoder->errors[serial % VF_PACKETS_IN_FLIGHT];
 }
 
-static vf_logged_errors *complaints_of(vf_decoder *decoder, int64_t serial)
+static vf_logged_errors *logged_errors_of(vf_decoder *decoder, int64_t serial)
 {
-    return &errors_of(decoder, serial)->complaints;
+    return &errors_of(decoder, serial)->logged;
 }
 
 /* Takes what a call of the codec has returned, with errno cleared before that call. */
-static int note_enomem(vf_decoder *decoder, int code)
+static int record_enomem(vf_decoder *decoder, int code)
 {
     if (errno == ENOMEM)
         decoder->enomem_before = decoder->sent;
@@ -179,23 +181,23 @@ static vf_packet_info inspect(vf_decoder *decoder, const AVPacket *packet)
 {
     if (!decoder->bitstream.parameters)
         return (vf_packet_info){ 0 };
-    const vf_packet_info facts = vf_bitstream_inspect(&decoder->bitstream, packet);
-    decoder->has_film_grain |= facts.has_film_grain;
-    return facts;
+    const vf_packet_info info = vf_bitstream_inspect(&decoder->bitstream, packet);
+    decoder->has_film_grain |= info.has_film_grain;
+    return info;
 }
 
-static void number_packet(vf_decoder *decoder, AVPacket *packet, bool excused)
+static void number_packet(vf_decoder *decoder, AVPacket *packet, bool may_fail)
 {
     const int64_t serial = decoder->sent++;
-    const vf_packet_info facts = inspect(decoder, packet);
+    const vf_packet_info info = inspect(decoder, packet);
     const bool hides_here = shows_old_pictures(decoder) || reports_errors_late(decoder);
     *sent_packet(decoder, serial) =
         (vf_sent_packet){ .label = (intptr_t)packet->opaque,
                           .timestamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts,
                           .hidden = hides_here && packet->flags & AV_PKT_FLAG_DISCARD,
-                          .hash = facts.hash,
-                          .checkable = vf_nvdec_can_check(decoder->codec->codec_id, facts),
-                          .excused = excused };
+                          .hash = info.hash,
+                          .checkable = vf_nvdec_can_check(decoder->codec->codec_id, info),
+                          .may_fail = may_fail };
     vf_av_set_serial(decoder->codec, packet, serial);
     if (shows_old_pictures(decoder))
         packet->pts = packet->dts = serial;
@@ -203,46 +205,46 @@ static void number_packet(vf_decoder *decoder, AVPacket *packet, bool excused)
         packet->flags &= ~AV_PKT_FLAG_DISCARD;
 }
 
-void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused)
+void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool may_fail)
 {
     if (packet) {
-        vf_logged_errors *complaints = complaints_of(decoder, decoder->sent);
-        if (packet->flags & AV_PKT_FLAG_CORRUPT && !excused)
-            complaints->damage = true;
+        vf_logged_errors *logged = logged_errors_of(decoder, decoder->sent);
+        if (packet->flags & AV_PKT_FLAG_CORRUPT && !may_fail)
+            logged->damage = true;
         /* Each frame thread takes a copy of this pointer along with its packet. */
-        decoder->codec->opaque = excused ? NULL : complaints;
-        decoder->excused |= excused;
-        number_packet(decoder, packet, excused);
+        decoder->codec->opaque = may_fail ? NULL : logged;
+        decoder->may_fail |= may_fail;
+        number_packet(decoder, packet, may_fail);
     } else {
         decoder->drained = true;
     }
     errno = 0;
-    const int code = note_enomem(decoder, avcodec_send_packet(decoder->codec, packet));
+    const int code = record_enomem(decoder, avcodec_send_packet(decoder->codec, packet));
     decoder->failed |= code < 0 && code != AVERROR_EOF;
 }
 
-/* Gathers the complaints about the packets before this serial number. */
-static vf_status review(vf_decoder *decoder, int64_t end, bool *damaged, vf_error *err)
+/* Collects the logged errors of the packets before this serial number. */
+static vf_status collect_errors(vf_decoder *decoder, int64_t end, bool *damaged, vf_error *err)
 {
-    for (; decoder->reviewed < end; decoder->reviewed++) {
-        vf_logged_errors *complaints = complaints_of(decoder, decoder->reviewed);
-        VF_TRY(vf_check_frame_size(vf_refused_size(complaints), err));
-        *damaged |= atomic_exchange(&complaints->damage, false);
+    for (; decoder->collected < end; decoder->collected++) {
+        vf_logged_errors *logged = logged_errors_of(decoder, decoder->collected);
+        VF_TRY(vf_check_frame_size(vf_refused_size(logged), err));
+        *damaged |= atomic_exchange(&logged->damage, false);
     }
     return VF_OK;
 }
 
 static vf_status check_refused_sizes(vf_decoder *decoder, vf_error *err)
 {
-    for (int64_t serial = decoder->reviewed; serial < decoder->sent; serial++)
-        VF_TRY(vf_check_frame_size(vf_refused_size(complaints_of(decoder, serial)), err));
+    for (int64_t serial = decoder->collected; serial < decoder->sent; serial++)
+        VF_TRY(vf_check_frame_size(vf_refused_size(logged_errors_of(decoder, serial)), err));
     return VF_OK;
 }
 
 static int check_hash_and_crop(vf_decoder *decoder, AVFrame *frame)
 {
     const vf_sent_packet *packet = packet_of(decoder, frame);
-    if (!packet->excused && !decoder->has_film_grain && vf_picture_hash_fails(packet->hash, frame))
+    if (!packet->may_fail && !decoder->has_film_grain && vf_picture_hash_fails(packet->hash, frame))
         frame->decode_error_flags |= FF_DECODE_ERROR_INVALID_BITSTREAM;
     return av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
 }
@@ -258,17 +260,17 @@ static void note_nvdec_status(vf_decoder *decoder, AVFrame *frame)
 }
 
 /* A frame from NVDEC that cannot be kept is lost, like one that cannot be decoded. */
-static int lose(vf_decoder *decoder, AVFrame *frame)
+static int drop_frame(vf_decoder *decoder, AVFrame *frame)
 {
     av_frame_unref(frame);
     decoder->gpu_failed = true;
     return AVERROR(ENOMEM);
 }
 
-static int receive_kept(vf_decoder *decoder, AVFrame *frame)
+static int receive_frame(vf_decoder *decoder, AVFrame *frame)
 {
     errno = 0;
-    int code = note_enomem(decoder, avcodec_receive_frame(decoder->codec, frame));
+    int code = record_enomem(decoder, avcodec_receive_frame(decoder->codec, frame));
     if (code >= 0 && !decoder->codec->apply_cropping)
         code = check_hash_and_crop(decoder, frame);
     if (code < 0)
@@ -278,26 +280,27 @@ static int receive_kept(vf_decoder *decoder, AVFrame *frame)
         frame->pts = frame->best_effort_timestamp = packet_of(decoder, frame)->timestamp;
     }
     const bool by_nvdec = frame->format == AV_PIX_FMT_CUDA;
-    if (decoder->card.surfaces && !vf_hwaccel_keep(&decoder->card, frame))
-        return lose(decoder, frame);
+    if (decoder->hwaccel.surfaces && !vf_hwaccel_keep(&decoder->hwaccel, frame))
+        return drop_frame(decoder, frame);
     if (by_nvdec)
         note_nvdec_status(decoder, frame);
     return code;
 }
 
-/* NVDEC's errors become complaints about the packet, as software's are. */
+/* NVDEC's errors are logged against the packet, as software's are. */
 static int receive_checked(vf_decoder *decoder, AVFrame *frame)
 {
     while (!vf_delay_is_due(&decoder->delay)) {
-        const int code = receive_kept(decoder, frame);
+        const int code = receive_frame(decoder, frame);
         if (code == AVERROR_EOF && decoder->delay.count)
             break;
         if (code < 0)
             return code;
-        if (frame->decode_error_flags && !packet_of(decoder, frame)->excused)
-            complaints_of(decoder, FFMAX(vf_av_serial(frame), decoder->reviewed))->damage = true;
+        if (frame->decode_error_flags && !packet_of(decoder, frame)->may_fail)
+            logged_errors_of(decoder, FFMAX(vf_av_serial(frame), decoder->collected))->damage =
+                true;
         if (!vf_delay_add(&decoder->delay, frame))
-            return lose(decoder, frame);
+            return drop_frame(decoder, frame);
     }
     vf_delay_take(&decoder->delay, frame);
     return 0;
@@ -308,14 +311,14 @@ static int receive(vf_decoder *decoder, AVFrame *frame)
     int code;
     do
         code = reports_errors_late(decoder) ? receive_checked(decoder, frame)
-                                            : receive_kept(decoder, frame);
+                                            : receive_frame(decoder, frame);
     while (code >= 0 && packet_of(decoder, frame)->hidden);
     return code;
 }
 
 static bool lacked_a_frame_buffer(vf_decoder *decoder)
 {
-    for (int64_t serial = decoder->reviewed; serial < decoder->sent; serial++)
+    for (int64_t serial = decoder->collected; serial < decoder->sent; serial++)
         if (errors_of(decoder, serial)->out_of_memory)
             return true;
     return false;
@@ -336,17 +339,18 @@ static vf_status receive_output(vf_decoder *decoder, AVFrame *frame, vf_decoder_
         return decoder->failed ? check_refused_sizes(decoder, err) : VF_OK;
 
     output->state = code < 0 ? VF_DECODER_END : VF_DECODER_FRAME;
-    output->damaged = decoder->failed && !decoder->excused;
-    decoder->failed = decoder->excused = false;
+    output->damaged = decoder->failed && !decoder->may_fail;
+    decoder->failed = decoder->may_fail = false;
     if (code < 0)
-        return review(decoder, decoder->sent, &output->damaged, err);
+        return collect_errors(decoder, decoder->sent, &output->damaged, err);
 
     vf_av_set_upright(decoder->codec, frame);
     output->label = packet_of(decoder, frame)->label;
     output->by_nvdec = packet_of(decoder, frame)->by_nvdec;
     output->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
     VF_TRY(vf_check_frame_size(vf_av_frame_size(frame), err));
-    return review(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged, err);
+    return collect_errors(decoder, FFMIN(vf_av_serial(frame) + 1, decoder->sent), &output->damaged,
+                          err);
 }
 
 /* malloc() may also leave ENOMEM behind when it succeeds, so that alone is no failure. */
@@ -354,7 +358,7 @@ vf_status vf_decoder_receive(vf_decoder *decoder, AVFrame *frame, vf_decoder_out
                              vf_error *err)
 {
     VF_TRY(receive_output(decoder, frame, output, err));
-    if (decoder->enomem_before && (output->damaged || (decoder->failed && !decoder->excused)))
+    if (decoder->enomem_before && (output->damaged || (decoder->failed && !decoder->may_fail)))
         return vf_fail_memory(err);
     if (output->state == VF_DECODER_FRAME && vf_av_is_key(frame) &&
         vf_av_serial(frame) >= decoder->enomem_before)
@@ -366,7 +370,7 @@ void vf_decoder_flush(vf_decoder *decoder)
 {
     avcodec_flush_buffers(decoder->codec);
     vf_delay_reset(&decoder->delay, decoder->sent);
-    for (; decoder->reviewed < decoder->sent; decoder->reviewed++)
-        *errors_of(decoder, decoder->reviewed) = (vf_packet_errors){ 0 };
-    decoder->failed = decoder->excused = decoder->drained = false;
+    for (; decoder->collected < decoder->sent; decoder->collected++)
+        *errors_of(decoder, decoder->collected) = (vf_packet_errors){ 0 };
+    decoder->failed = decoder->may_fail = decoder->drained = false;
 }

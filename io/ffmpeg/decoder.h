@@ -23,8 +23,8 @@ typedef struct {
     bool unknown_reordering; /* nothing has looked at how far frames are stored out of order */
     bool repeatable; /* what damage leaves unpainted is blank, not some earlier frame's remains */
     bool size_only;  /* gives no frames, but still fails for those that are too large */
-    vf_hwaccel card; /* if it has surfaces, frames are kept there */
-    bool nvdec; /* on that card, if it can; on one thread, also where it turns out that it cannot */
+    vf_hwaccel hwaccel; /* if it has surfaces, frames are kept there */
+    bool nvdec; /* on that GPU, if it can; on one thread, also where it turns out that it cannot */
     bool checked_only;  /* a frame that NVDEC cannot check counts as damaged */
     int spare_surfaces; /* for NVDEC, beyond those that the stream's first headers ask for */
 } vf_decoder_options;
@@ -34,15 +34,15 @@ typedef struct {
     int64_t timestamp;
     bool hidden; /* by an edit list */
     vf_picture_hash hash;
-    bool excused;
+    bool may_fail;
     bool checkable; /* by NVDEC */
     bool by_nvdec;  /* its frame */
 } vf_sent_packet;
 
 /* What went wrong with a packet. Decoding threads write it. */
 typedef struct {
-    vf_logged_errors complaints; /* first, since the codec's `opaque` points at it */
-    atomic_bool out_of_memory;   /* for its frame */
+    vf_logged_errors logged;   /* first, since the codec's `opaque` points at it */
+    atomic_bool out_of_memory; /* for its frame */
 } vf_packet_errors;
 
 typedef struct {
@@ -51,21 +51,21 @@ typedef struct {
     vf_bitstream bitstream;        /* all zero unless packets are inspected */
     bool checked_only;
     bool has_film_grain; /* which FFmpeg adds to the frames, and the hashes leave out */
-    vf_hwaccel card;
+    vf_hwaccel hwaccel;
     vf_delay delay;                                /* of NVDEC's frames */
     vf_sent_packet packets[VF_PACKETS_IN_FLIGHT];  /* by their serial numbers ... */
     vf_packet_errors errors[VF_PACKETS_IN_FLIGHT]; /* ... like these */
-    int64_t sent, reviewed;                        /* serial numbers */
+    int64_t sent, collected;                       /* serial numbers */
     bool failed;                                   /* a packet was rejected since the last frame */
-    bool excused; /* so were packets that nobody expects to decode */
+    bool may_fail; /* a packet that may fail was sent since the last frame */
     bool drained;
     bool gpu_failed; /* a frame from NVDEC could not be kept */
 
     /* Decoders often report a failed allocation as invalid data, and only errno tells the two
      * apart. That of FFmpeg's threads is out of reach, and their ENOMEM may be for an absurd size.
      */
-    int64_t
-        enomem_before; /* errno was ENOMEM before this packet was sent; 0 once a key frame heals */
+    int64_t enomem_before; /* errno was ENOMEM before this packet was sent; 0 after the next key
+                              frame */
     bool thread_gave_enomem;
 } vf_decoder;
 
@@ -86,10 +86,10 @@ void vf_decoder_close(vf_decoder *decoder);
 /* Whether more than one thread would decode such a stream, and so hold frames back. */
 bool vf_decoder_gains_from_threads(const AVCodecParameters *parameters, int threads);
 
-/* Feeds a hungry decoder a packet, which it may alter; NULL says that no more will come. An excused
- * packet may fail without that being damage: it depends on others from before the place where
+/* Sends a packet to a decoder that needs input, and may alter it; NULL says that no more will come.
+ * With may_fail, its failure is no damage: it depends on others from before the place where
  * decoding began. */
-void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool excused);
+void vf_decoder_send(vf_decoder *decoder, AVPacket *packet, bool may_fail);
 
 /* Fails only for frames that are too large, and for lack of memory. With several threads that lack
  * may pass for damage, so only a decoder with one is sure of damage. */

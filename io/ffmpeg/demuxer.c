@@ -87,10 +87,10 @@ static vf_status detect_format(vf_bytes *bytes, const AVInputFormat **format, vf
 static vf_status explain_bad_header(const vf_demuxer *demuxer, const AVInputFormat *format,
                                     vf_error *err)
 {
-    VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
+    VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->logged), err));
     if (looks_like_text(&demuxer->bytes) && !is_among(format, "mov,yuv4mpegpipe"))
         return refuse_format(&demuxer->bytes, NULL, err);
-    if (demuxer->complaints.awaits_end_marker && demuxer->bytes.io->eof_reached)
+    if (demuxer->logged.awaits_end_marker && demuxer->bytes.io->eof_reached)
         return vf_fail(err, VF_ERR_INPUT, "the connection was lost before its first frame");
     if (is_among(format, "mov") && memmem(demuxer->bytes.head, demuxer->bytes.head_size, "mif1", 4))
         return vf_fail(err, VF_ERR_INPUT,
@@ -106,7 +106,7 @@ static vf_status read_header_from_bytes(vf_demuxer *demuxer, const char *name, c
 {
     const AVInputFormat *format = NULL;
     VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
-    demuxer->complaints.awaits_end_marker = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
+    demuxer->logged.awaits_end_marker = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
     VF_TRY(detect_format(&demuxer->bytes, &format, err));
     demuxer->format = avformat_alloc_context();
     if (!demuxer->format)
@@ -143,7 +143,7 @@ static vf_status read_header(vf_demuxer *demuxer, const char *name, const vf_sto
     if (!vf_is_url(name) || avio_find_protocol_name(name))
         return read_header_from_bytes(demuxer, name, stop, err);
     vf_bytes_leave_to_format(&demuxer->bytes, stop);
-    demuxer->complaints.awaits_end_marker = true;
+    demuxer->logged.awaits_end_marker = true;
     const int code = vf_connect(name, connect_format, demuxer, &demuxer->bytes.wait);
     return code >= 0 ? VF_OK : vf_explain_connecting(err, code, name);
 }
@@ -274,9 +274,9 @@ static vf_status find_video(vf_demuxer *demuxer, vf_error *err)
     if (!demuxer->stream)
         return vf_fail(err, VF_ERR_INPUT, "has no video stream");
     if (!vf_area(size_of(demuxer->stream)))
-        VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->complaints), err));
+        VF_TRY(vf_check_frame_size(vf_refused_size(&demuxer->logged), err));
 
-    /* In other formats, a broken last packet of sound may be the only sign of a cut. */
+    /* In other formats, a broken last packet of audio may be the only sign of truncation. */
     if (vf_demuxer_is(demuxer, SELF_DESCRIBING))
         for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
             if (demuxer->format->streams[i] != demuxer->stream)
@@ -346,9 +346,9 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     demuxer->ahead = av_fifo_alloc2(16, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
     if (!demuxer->ahead)
         return vf_fail_memory(err);
-    vf_log_capture(&demuxer->complaints);
+    vf_log_capture(&demuxer->logged);
     vf_status status = read_header(demuxer, name, stop, err);
-    demuxer->complaints.damage = false; /* a header that could be read is good enough */
+    demuxer->logged.damage = false; /* a header that could be read is good enough */
     if (status == VF_OK)
         status = find_video(demuxer, err);
     vf_log_capture(NULL);
@@ -364,7 +364,7 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
     return demuxer->bytes.error ? vf_fail_av(err, demuxer->bytes.error, "cannot read") : status;
 }
 
-static bool is_sound(const AVStream *stream)
+static bool is_audio(const AVStream *stream)
 {
     return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
 }
@@ -372,7 +372,7 @@ static bool is_sound(const AVStream *stream)
 void vf_demuxer_read_audio(vf_demuxer *demuxer)
 {
     for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
-        if (is_sound(demuxer->format->streams[i]))
+        if (is_audio(demuxer->format->streams[i]))
             demuxer->format->streams[i]->discard = AVDISCARD_DEFAULT;
 }
 
@@ -381,7 +381,7 @@ void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap)
     demuxer->tap = tap;
     AVPacket *packet;
     for (size_t i = 0; av_fifo_peek(demuxer->ahead, &packet, 1, i) >= 0; i++)
-        tap.hear(tap.context, packet, true);
+        tap.on_packet(tap.context, packet, true);
 }
 
 /* Returns an FFmpeg code. Goes on past data that the demuxer rejects. */
@@ -400,13 +400,12 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
         int code = av_read_frame(demuxer->format, packet);
         if (code < 0 && demuxer->bytes.error)
             return demuxer->bytes.error;
-        if (((code < 0 && code != AVERROR_EOF) || demuxer->complaints.damage) &&
-            allocation_failed())
+        if (((code < 0 && code != AVERROR_EOF) || demuxer->logged.damage) && allocation_failed())
             return AVERROR(ENOMEM);
         if (code == AVERROR(ENOMEM))
             code = AVERROR_INVALIDDATA;
         if (code == AVERROR_INVALIDDATA && ++failures < MAX_FAILURES_IN_A_ROW) {
-            demuxer->complaints.damage = true;
+            demuxer->logged.damage = true;
             continue;
         }
         if (code == AVERROR(EAGAIN) && !vf_wait_is_over(&demuxer->bytes.wait))
@@ -423,15 +422,15 @@ static int read_video_packet(vf_demuxer *demuxer, AVPacket *packet)
             demuxer->encrypted = true;
             return AVERROR_EOF;
         }
-        if (demuxer->tap.hear && packet->size && (is_video || is_sound(stream)))
-            demuxer->tap.hear(demuxer->tap.context, packet, is_video);
+        if (demuxer->tap.on_packet && packet->size && (is_video || is_audio(stream)))
+            demuxer->tap.on_packet(demuxer->tap.context, packet, is_video);
         if (is_video && packet->size)
             return 0;
         av_packet_unref(packet);
     }
 }
 
-/* The AVI demuxer passes over broken chunks in silence, and counts on as if there were none. */
+/* The AVI demuxer silently skips broken chunks, and counts on as if there were none. */
 static bool has_left_avi_index(vf_demuxer *demuxer, const AVPacket *packet)
 {
     enum { CHUNK_HEADER_BYTES = 8 };
@@ -449,21 +448,21 @@ static void read_ahead(vf_demuxer *demuxer)
 {
     AVPacket *packet = av_packet_alloc();
     vf_wait_begin(&demuxer->bytes.wait);
-    vf_log_capture(&demuxer->complaints);
+    vf_log_capture(&demuxer->logged);
     demuxer->end = packet ? read_video_packet(demuxer, packet) : AVERROR(ENOMEM);
     vf_log_capture(NULL);
-    if (demuxer->bytes.error) /* the complaints are of the bytes that did not come */
-        demuxer->complaints.damage = false;
-    if (demuxer->end && demuxer->complaints.awaits_end_marker && vf_has_ended_as_stated(demuxer))
-        demuxer->complaints.awaits_end_marker = false;
+    if (demuxer->bytes.error) /* the errors concern the bytes that did not come */
+        demuxer->logged.damage = false;
+    if (demuxer->end && demuxer->logged.awaits_end_marker && vf_has_ended_as_stated(demuxer))
+        demuxer->logged.awaits_end_marker = false;
     if (!demuxer->end)
         demuxer->end = av_fifo_write(demuxer->ahead, &packet, 1);
     if (demuxer->end || !packet) {
         av_packet_free(&packet);
         return;
     }
-    const bool complained = atomic_exchange(&demuxer->complaints.damage, false);
-    if (has_left_avi_index(demuxer, packet) || complained)
+    const bool logged_damage = atomic_exchange(&demuxer->logged.damage, false);
+    if (has_left_avi_index(demuxer, packet) || logged_damage)
         packet->flags |= AV_PKT_FLAG_CORRUPT;
     demuxer->packets++;
     demuxer->last_dts = packet->dts;
@@ -501,7 +500,7 @@ static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
  * live input's is kept unless flagged: it cannot be had again, and is mostly whole. */
 static bool is_cut_by_read_error(vf_demuxer *demuxer, const AVPacket *packet)
 {
-    const bool hung_up = demuxer->complaints.awaits_end_marker && demuxer->bytes.size >= 0;
+    const bool hung_up = demuxer->logged.awaits_end_marker && demuxer->bytes.size >= 0;
     if (!(demuxer->bytes.error || hung_up) || vf_demuxer_peek(demuxer, 0))
         return false;
     return packet->flags & AV_PKT_FLAG_CORRUPT || !vf_demuxer_is_live(demuxer);

@@ -9,10 +9,10 @@
 #include "io/ffmpeg/bytes.h"
 #include "io/ffmpeg/log.h"
 
-/* Hears the packets of video and of sound as they are read, in the input's order. It may take
- * those of sound. */
+/* Receives the packets of video and of audio as they are read, in the input's order. It may take
+ * those of audio. */
 typedef struct {
-    void (*hear)(void *context, AVPacket *packet, bool is_video);
+    void (*on_packet)(void *context, AVPacket *packet, bool is_video);
     void *context;
 } vf_packet_tap;
 
@@ -27,7 +27,7 @@ typedef struct {
 
     AVFifo *ahead; /* packets that have been read but not taken */
     vf_packet_tap tap;
-    vf_logged_errors complaints;
+    vf_logged_errors logged;
     bool follows_index; /* the last packet lay where the index has it */
     int end;            /* the FFmpeg code that ended reading; 0 until then */
 
@@ -43,10 +43,10 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
                           vf_error *err);
 void vf_demuxer_close(vf_demuxer *demuxer);
 
-/* Otherwise sound is passed over where the format allows. */
+/* Otherwise audio is skipped where the format allows. */
 void vf_demuxer_read_audio(vf_demuxer *demuxer);
 
-/* The tap first hears the video packets that have been read but not taken. */
+/* The tap first receives the video packets that have been read but not taken. */
 void vf_demuxer_tap(vf_demuxer *demuxer, vf_packet_tap tap);
 
 /* Whether FFmpeg's short name for the container is in the comma-separated list. */

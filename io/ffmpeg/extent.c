@@ -156,7 +156,7 @@ bool vf_is_truncated(const vf_demuxer *demuxer)
     /* Each part is a whole JPEG or a damaged one, and the demuxer fails at any end. */
     if (vf_demuxer_is(demuxer, "mpjpeg"))
         return false;
-    if (demuxer->end != AVERROR_EOF || demuxer->complaints.damage || demuxer->last_was_corrupt)
+    if (demuxer->end != AVERROR_EOF || demuxer->logged.damage || demuxer->last_was_corrupt)
         return true;
     if (demuxer->bytes.size <= 0)
         return false;

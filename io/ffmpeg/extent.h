@@ -1,4 +1,4 @@
-/* How much video a container promises, and whether it kept the promise. */
+/* The length that a container states, and whether the file is truncated. */
 #ifndef VF_IO_FFMPEG_EXTENT_H
 #define VF_IO_FFMPEG_EXTENT_H
 

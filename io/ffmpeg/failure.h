@@ -1,4 +1,4 @@
-/* The failures that several parts of reading share, and the wish to stop. */
+/* The failures that several parts of reading share, and cancellation. */
 #ifndef VF_IO_FFMPEG_FAILURE_H
 #define VF_IO_FFMPEG_FAILURE_H
 
@@ -19,7 +19,7 @@ static inline bool vf_stop_wanted(const vf_stop *stop)
     return stop->cancelled || (stop->interrupt && *stop->interrupt);
 }
 
-/* Words an FFmpeg error code as "what: cause", with the status that suits it. */
+/* Formats an FFmpeg error code as "what: cause", with the status that suits it. */
 vf_status vf_fail_av(vf_error *err, int code, const char *what);
 
 /* The same for a URL that could not be opened. */

@@ -5,10 +5,10 @@
 #include <libavutil/avstring.h>
 #include <string.h>
 
-static _Thread_local vf_logged_errors *listener;
+static _Thread_local vf_logged_errors *capture;
 static _Thread_local int tls_error;
 
-/* Errors that sound files cause: they concern metadata, or pictures from before a clean cut. */
+/* Errors that intact files cause: they concern metadata, or pictures from before a clean cut. */
 static const char *const HARMLESS[] = {
     "SEI",
     "VUI",
@@ -27,8 +27,8 @@ static const char *const HARMLESS[] = {
     NULL,
 };
 
-/* Damage of which FFmpeg speaks more softly than of an error. */
-static const char *const UNDERSTATED[] = {
+/* Damage that FFmpeg logs below the level of an error. */
+static const char *const DAMAGE_WARNINGS[] = {
     "concealing ",
     "EOI missing",
     "RTP: missed",
@@ -44,9 +44,10 @@ static bool has_any(const char *format, const char *const *phrases)
     return *phrases;
 }
 
-static bool tells_of_damage(int level, const char *format)
+static bool reports_damage(int level, const char *format)
 {
-    return has_any(format, UNDERSTATED) || (level <= AV_LOG_ERROR && !has_any(format, HARMLESS));
+    return has_any(format, DAMAGE_WARNINGS) ||
+           (level <= AV_LOG_ERROR && !has_any(format, HARMLESS));
 }
 
 static const AVClass *class_of(void *speaker)
@@ -54,7 +55,7 @@ static const AVClass *class_of(void *speaker)
     return speaker ? *(const AVClass **)speaker : NULL;
 }
 
-static vf_logged_errors *decoder_complaints(void *speaker)
+static vf_logged_errors *decoder_errors(void *speaker)
 {
     if (class_of(speaker) != avcodec_get_class())
         return NULL;
@@ -62,28 +63,27 @@ static vf_logged_errors *decoder_complaints(void *speaker)
     return av_codec_is_decoder(codec->codec) ? codec->opaque : NULL;
 }
 
-/* The size check speaks on behalf of a decoder or a demuxer. */
-static void hear_refused_size(void *speaker, va_list arguments)
+/* The size check logs on behalf of a decoder or a demuxer. */
+static void record_refused_size(void *speaker, va_list arguments)
 {
     const int offset = class_of(speaker) ? class_of(speaker)->parent_log_context_offset : 0;
-    vf_logged_errors *complaints =
-        offset ? decoder_complaints(*(void **)((char *)speaker + offset)) : NULL;
-    if (!complaints)
-        complaints = listener;
+    vf_logged_errors *logged = offset ? decoder_errors(*(void **)((char *)speaker + offset)) : NULL;
+    if (!logged)
+        logged = capture;
     const int width = va_arg(arguments, int), height = va_arg(arguments, int);
-    if (complaints && width > 0 && height > 0) {
-        complaints->width = width;
-        complaints->height = height;
+    if (logged && width > 0 && height > 0) {
+        logged->width = width;
+        logged->height = height;
     }
 }
 
 /* A dropped connection gives the same code as a proper end: HTTP's last chunk, or RTSP's BYE. */
-static void hear_goodbye(const char *format, va_list arguments)
+static void record_end_marker(const char *format, va_list arguments)
 {
     if (av_strstart(format, "Chunked encoding data size: %", NULL))
-        listener->awaits_end_marker = va_arg(arguments, uint64_t) != 0;
+        capture->awaits_end_marker = va_arg(arguments, uint64_t) != 0;
     else if (av_strstart(format, "Received BYE", NULL))
-        listener->awaits_end_marker = false;
+        capture->awaits_end_marker = false;
 }
 
 static bool is_tls(void *speaker)
@@ -106,11 +106,11 @@ __attribute__((format(printf, 1, 0))) static void hear_tls_error(const char *for
         tls_error = VF_TLS_UNVERIFIABLE;
 }
 
-__attribute__((format(printf, 3, 0))) static void hear(void *speaker, int level, const char *format,
-                                                       va_list arguments)
+__attribute__((format(printf, 3, 0))) static void on_packet(void *speaker, int level,
+                                                            const char *format, va_list arguments)
 {
-    if (level > AV_LOG_INFO && listener)
-        hear_goodbye(format, arguments);
+    if (level > AV_LOG_INFO && capture)
+        record_end_marker(format, arguments);
     if (level > AV_LOG_INFO)
         return;
     if (is_tls(speaker)) {
@@ -118,18 +118,18 @@ __attribute__((format(printf, 3, 0))) static void hear(void *speaker, int level,
         return;
     }
     if (strstr(format, "Picture size %ux%u") == format) {
-        hear_refused_size(speaker, arguments);
+        record_refused_size(speaker, arguments);
         return;
     }
-    vf_logged_errors *complaints =
-        class_of(speaker) == avformat_get_class() ? listener : decoder_complaints(speaker);
-    if (complaints && tells_of_damage(level, format))
-        complaints->damage = true;
+    vf_logged_errors *logged =
+        class_of(speaker) == avformat_get_class() ? capture : decoder_errors(speaker);
+    if (logged && reports_damage(level, format))
+        logged->damage = true;
 }
 
 __attribute__((constructor)) static void take_over(void)
 {
-    av_log_set_callback(hear);
+    av_log_set_callback(on_packet);
 }
 
 int vf_log_take_tls_error(void)
@@ -139,7 +139,7 @@ int vf_log_take_tls_error(void)
     return code;
 }
 
-void vf_log_capture(vf_logged_errors *complaints)
+void vf_log_capture(vf_logged_errors *logged)
 {
-    listener = complaints;
+    capture = logged;
 }

@@ -28,7 +28,7 @@ int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file)
 /* Leaves the file open. Takes NULL. */
 void vf_muxer_close(AVFormatContext *muxer);
 
-/* Words the file's failure, or else an FFmpeg code, as "NAME: cannot DOING: cause". */
+/* Formats the file's failure, or else an FFmpeg code, as "NAME: cannot DOING: cause". */
 vf_status vf_muxer_status(const vf_file *file, const char *name, int code, const char *doing,
                           vf_error *err);
 

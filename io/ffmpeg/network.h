@@ -16,7 +16,7 @@ typedef int vf_connector(void *context, const char *url, AVDictionary **options)
  * and again whenever FFmpeg's own time limit ends before the wait does. Returns an FFmpeg code. */
 int vf_connect(const char *url, vf_connector *connect, void *context, vf_wait *wait);
 
-/* Words a code from vf_connect(). */
+/* Fails with the message for a code from vf_connect(). */
 vf_status vf_explain_connecting(vf_error *err, int code, const char *url);
 
 #endif

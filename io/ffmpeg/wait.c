@@ -5,21 +5,21 @@
 
 #include "core/clock.h"
 
-/* A longer gap between two looks means that this process was suspended, not the sender. */
-static const double LONGEST_LOOK_SECONDS = 0.25;
+/* A longer gap between two polls means that this process was suspended, not the sender. */
+static const double MAX_POLL_GAP_SECONDS = 0.25;
 enum { SLEEP_MICROSECONDS = 25000 };
 
 void vf_wait_begin(vf_wait *wait)
 {
     wait->seconds = 0;
-    wait->last_look = vf_now();
+    wait->last_poll = vf_now();
 }
 
 bool vf_wait_is_over(vf_wait *wait)
 {
     const double now = vf_now(), timeout = wait->stop->timeout;
-    wait->seconds += fmin(now - wait->last_look, LONGEST_LOOK_SECONDS);
-    wait->last_look = now;
+    wait->seconds += fmin(now - wait->last_poll, MAX_POLL_GAP_SECONDS);
+    wait->last_poll = now;
     wait->stalled |= timeout > 0 && wait->seconds > timeout;
     return wait->stalled || vf_stop_wanted(wait->stop);
 }

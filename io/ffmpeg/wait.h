@@ -9,7 +9,7 @@
 /* Set stop and leave the rest 0. */
 typedef struct {
     const vf_stop *stop;
-    double seconds, last_look;
+    double seconds, last_poll;
     bool stalled; /* for good */
 } vf_wait;
 

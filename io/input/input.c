@@ -12,7 +12,7 @@
 
 typedef struct {
     vf_source source;
-    vf_reader_context reading;
+    vf_reader_context ctx;
     vf_reader *reader;
     vf_sample_range range;
     struct SwsContext *scaler;
@@ -22,8 +22,8 @@ typedef struct {
 
 static size_t bytes_held(const AVFrame *frame)
 {
-    const vf_device_frame *kept = vf_device_frame_of(frame);
-    size_t bytes = kept ? vf_area(kept->picture.size) * 3 / 2 : 0;
+    const vf_device_frame *on_device = vf_device_frame_of(frame);
+    size_t bytes = on_device ? vf_area(on_device->picture.size) * 3 / 2 : 0;
     for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         bytes += frame->buf[i]->size;
     return bytes;
@@ -35,7 +35,7 @@ static void note_size(input *in, const vf_decoded *decoded)
     if (in->resized || in->reader->sizes_vary || vf_same_size(size, first))
         return;
     in->resized = true;
-    vf_warn(&in->reading.notices, decoded->stamp.input,
+    vf_warn(&in->ctx.warnings, decoded->stamp.input,
             "the size is %dx%d at frame %lld (%.3f s); frames are scaled to %dx%d", size.width,
             size.height, (long long)decoded->stamp.number, decoded->stamp.time, first.width,
             first.height);
@@ -43,15 +43,15 @@ static void note_size(input *in, const vf_decoded *decoded)
 
 static vf_status picture_of(input *in, vf_decoded *decoded, vf_picture *picture, vf_error *err)
 {
-    const vf_device_frame *kept = vf_device_frame_of(decoded->frame);
-    if (kept) {
-        *picture = kept->picture;
+    const vf_device_frame *on_device = vf_device_frame_of(decoded->frame);
+    if (on_device) {
+        *picture = on_device->picture;
         vf_describe_colours(decoded->frame, picture);
         return VF_OK;
     }
     const vf_size size = in->reader->sizes_vary ? vf_decoded_size(decoded) : in->reader->size;
     const vf_size stored = vf_turned_size(size, decoded->orientation);
-    if (in->reading.request.as_opencv)
+    if (in->ctx.request.as_opencv)
         VF_TRY(vf_convert_as_opencv(&decoded->frame, stored, &in->scaler, err));
     return vf_picture_of_frame(&decoded->frame, stored, &in->scaler, picture, err);
 }
@@ -73,7 +73,7 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
     vf_decoded decoded = { 0 };
     vf_range range = { 0 };
     if (!in->ended)
-        VF_TRY(vf_sample_range_next(&in->range, &in->reading, in->reader, &decoded, &range, err));
+        VF_TRY(vf_sample_range_next(&in->range, &in->ctx, in->reader, &decoded, &range, err));
     in->ended = !decoded.frame;
     if (in->ended)
         return VF_OK;
@@ -101,7 +101,7 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     *frame = in->first;
     in->first.owner = NULL;
     const vf_status status = frame->owner ? VF_OK : produce(in, frame, err);
-    vf_input_warnings_deliver(&in->reading.notices, &in->reading.request);
+    vf_input_warnings_deliver(&in->ctx.warnings, &in->ctx.request);
     return status;
 }
 
@@ -115,12 +115,12 @@ static void release_frame(vf_source *source, vf_frame *frame)
 
 static void cancel(vf_source *source)
 {
-    ((input *)source)->reading.stop.cancelled = true;
+    ((input *)source)->ctx.stop.cancelled = true;
 }
 
 static vf_status explain_empty_selection(const input *in, vf_error *err)
 {
-    const vf_selection *selection = &in->reading.request.selection;
+    const vf_selection *selection = &in->ctx.request.selection;
     const vf_stamp last = in->reader->last;
     if (last.time >= selection->start)
         return vf_fail(err, VF_ERR_INPUT, "no frame is selected: there is none from %g s to %g s",
@@ -129,28 +129,28 @@ static vf_status explain_empty_selection(const input *in, vf_error *err)
         err, VF_ERR_INPUT,
         "no frame is selected: the start is %g s, but the last frame (%lld) is at %g s%s",
         selection->start, (long long)last.number, last.time,
-        in->reading.notices.first_damage ? ", and the input is damaged" : "");
+        in->ctx.warnings.first_damage ? ", and the input is damaged" : "");
 }
 
-static vf_status open_reader(vf_reader_context *reading, vf_reader **reader, vf_error *err)
+static vf_status open_reader(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
 {
-    const char *name = reading->request.names[0];
-    if (reading->request.count > 1 || vf_is_pattern(name))
-        return vf_sequence_reader_open(reading, reader, err);
+    const char *name = ctx->request.names[0];
+    if (ctx->request.count > 1 || vf_is_pattern(name))
+        return vf_sequence_reader_open(ctx, reader, err);
     if (!vf_is_image_name(name))
-        return vf_video_reader_open(reading, reader, err);
+        return vf_video_reader_open(ctx, reader, err);
 
-    const vf_image_header still = vf_image_identify(name);
-    if (still.unread)
-        return vf_sequence_reader_open(reading, reader, err); /* which tells why */
-    reading->exif_orientation = still.orientation;
-    if (still.format == VF_IMAGE_TIFF)
-        return vf_stack_reader_open(reading, reader, err);
-    if (still.several && still.codec == AV_CODEC_ID_WEBP)
-        return vf_webp_reader_open(reading, reader, err);
-    if (still.format == VF_IMAGE_UNKNOWN || still.several)
-        return vf_video_reader_open(reading, reader, err);
-    return vf_sequence_reader_open(reading, reader, err);
+    const vf_image_header header = vf_image_identify(name);
+    if (header.unread)
+        return vf_sequence_reader_open(ctx, reader, err); /* which tells why */
+    ctx->exif_orientation = header.orientation;
+    if (header.format == VF_IMAGE_TIFF)
+        return vf_stack_reader_open(ctx, reader, err);
+    if (header.several && header.codec == AV_CODEC_ID_WEBP)
+        return vf_webp_reader_open(ctx, reader, err);
+    if (header.format == VF_IMAGE_UNKNOWN || header.several)
+        return vf_video_reader_open(ctx, reader, err);
+    return vf_sequence_reader_open(ctx, reader, err);
 }
 
 /* Every sample would be black or white, which would pass for stillness. */
@@ -171,8 +171,8 @@ static vf_status check_range(const vf_picture *picture, vf_error *err)
 
 static vf_status start(input *in, vf_error *err)
 {
-    const vf_input_request *request = &in->reading.request;
-    VF_TRY(open_reader(&in->reading, &in->reader, err));
+    const vf_input_request *request = &in->ctx.request;
+    VF_TRY(open_reader(&in->ctx, &in->reader, err));
     const vf_sender *sender = in->reader->live;
     if (sender && request->admit)
         request->admit(request->gate, (vf_size){ 0 }, sender->kind);
@@ -212,9 +212,9 @@ vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_
     input *in = calloc(1, sizeof *in);
     if (!in)
         return vf_fail_memory(err);
-    in->reading.request = *request;
-    in->reading.stop.interrupt = request->interrupt;
-    in->reading.stop.timeout = request->timeout;
+    in->ctx.request = *request;
+    in->ctx.stop.interrupt = request->interrupt;
+    in->ctx.stop.timeout = request->timeout;
 
     const vf_status status = start(in, err);
     if (status == VF_OK)
@@ -231,20 +231,20 @@ const vf_reader *vf_input_reader(const vf_source *source)
 
 const vf_input_request *vf_input_request_of(const vf_source *source)
 {
-    return &((const input *)source)->reading.request;
+    return &((const input *)source)->ctx.request;
 }
 
 vf_range vf_input_range(const vf_source *source)
 {
     const input *in = (const input *)source;
-    if (!vf_range_in_use(in->reading.request.range))
+    if (!vf_range_in_use(in->ctx.request.range))
         return source->measured_range;
-    return in->range.is_settled ? in->range.of_floats : in->reading.request.range;
+    return in->range.is_known ? in->range.of_floats : in->ctx.request.range;
 }
 
 const char *vf_input_damage(const vf_source *source)
 {
-    const vf_input_warning *damage = ((const input *)source)->reading.notices.first_damage;
+    const vf_input_warning *damage = ((const input *)source)->ctx.warnings.first_damage;
     return damage ? damage->text : NULL;
 }
 

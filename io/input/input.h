@@ -42,7 +42,7 @@ typedef struct {
     void *lender;
     vf_decoder_choice decoder;
 
-    /* Hears of what the user should know though reading goes on, in a sentence that leaves out the
+    /* Receives each warning, as a sentence that leaves out the
      * file's name. Called from whichever thread opens or reads, a few times at most. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;
@@ -72,7 +72,7 @@ static inline int vf_decoding_cpus(const vf_input_request *request, vf_size size
  * none, or the frames are too large. */
 vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_error *err);
 
-/* The first damage or truncation that reading has passed over, of which warn has heard; NULL if
+/* The first damage or truncation that reading has skipped and warned of; NULL if
  * there was none. Not to be called during a read. */
 const char *vf_input_damage(const vf_source *source);
 

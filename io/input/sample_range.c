@@ -45,10 +45,10 @@ static vf_range in_float_units(vf_range given, vf_range data)
     return as_16_bits ? (vf_range){ given.low / UINT16_MAX, given.high / UINT16_MAX } : given;
 }
 
-static vf_status settle(vf_sample_range *state, vf_reader_context *reading, vf_reader *reader,
-                        const vf_decoded *first, vf_error *err)
+static vf_status choose_range(vf_sample_range *state, vf_reader_context *ctx, vf_reader *reader,
+                              const vf_decoded *first, vf_error *err)
 {
-    const vf_range given = reading->request.range;
+    const vf_range given = ctx->request.range;
     if (!vf_range_in_use(given)) {
         VF_TRY(measure(state, reader, first, &state->measured, err));
         state->of_floats = vf_range_in_use(state->measured) ? state->measured : (vf_range){ 0, 1 };
@@ -58,18 +58,18 @@ static vf_status settle(vf_sample_range *state, vf_reader_context *reading, vf_r
             VF_TRY(measure(state, reader, first, &data, err));
         state->of_floats = in_float_units(given, data);
     }
-    state->is_settled = true;
+    state->is_known = true;
     return VF_OK;
 }
 
-static void note_clipping(vf_sample_range *state, vf_reader_context *reading,
-                          const vf_decoded *decoded)
+static void note_clipping(vf_sample_range *state, vf_reader_context *ctx, const vf_decoded *decoded)
 {
     const vf_range range = state->measured;
-    if (state->told_of_clipping || !vf_range_in_use(range) || !vf_is_clipped(decoded->frame, range))
+    if (state->warned_of_clipping || !vf_range_in_use(range) ||
+        !vf_is_clipped(decoded->frame, range))
         return;
-    state->told_of_clipping = true;
-    vf_warn(&reading->notices, decoded->stamp.input,
+    state->warned_of_clipping = true;
+    vf_warn(&ctx->warnings, decoded->stamp.input,
             "much of frame %lld (%.3f s) lies outside the range %.9g:%.9g that other "
             "frames gave; --input-range sets a wider one",
             (long long)decoded->stamp.number, decoded->stamp.time, range.low, range.high);
@@ -86,28 +86,27 @@ static vf_status take(vf_sample_range *state, vf_reader *reader, vf_decoded *dec
     return state->ahead_status;
 }
 
-static vf_status apply(vf_sample_range *state, vf_reader_context *reading, vf_reader *reader,
+static vf_status apply(vf_sample_range *state, vf_reader_context *ctx, vf_reader *reader,
                        vf_decoded *decoded, vf_range *range, vf_error *err)
 {
     const bool is_float = vf_has_float_samples(decoded->frame);
-    *range = reading->request.range;
-    if (!is_float && (!vf_has_open_range(decoded->frame) || vf_range_in_use(*range) ||
-                      reading->request.as_opencv))
+    *range = ctx->request.range;
+    if (!is_float &&
+        (!vf_has_open_range(decoded->frame) || vf_range_in_use(*range) || ctx->request.as_opencv))
         return VF_OK;
-    if (!state->is_settled)
-        VF_TRY(settle(state, reading, reader, decoded, err));
-    note_clipping(state, reading, decoded);
+    if (!state->is_known)
+        VF_TRY(choose_range(state, ctx, reader, decoded, err));
+    note_clipping(state, ctx, decoded);
     *range = is_float ? (vf_range){ 0 } : state->measured;
     return is_float ? vf_quantise_floats(&decoded->frame, state->of_floats, err) : VF_OK;
 }
 
-vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *reading,
-                               vf_reader *reader, vf_decoded *decoded, vf_range *range,
-                               vf_error *err)
+vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *ctx, vf_reader *reader,
+                               vf_decoded *decoded, vf_range *range, vf_error *err)
 {
     VF_TRY(take(state, reader, decoded, err));
     const vf_status status =
-        decoded->frame ? apply(state, reading, reader, decoded, range, err) : VF_OK;
+        decoded->frame ? apply(state, ctx, reader, decoded, range, err) : VF_OK;
     if (status != VF_OK)
         av_frame_free(&decoded->frame);
     return status;

@@ -9,7 +9,7 @@ enum { VF_MAX_FRAMES_AHEAD = 64 };
 
 /* Starts as zero. */
 typedef struct {
-    bool is_settled, told_of_clipping;
+    bool is_known, warned_of_clipping;
     vf_range measured;  /* not in use unless it came from the data */
     vf_range of_floats; /* what is quantised to 0 and 65535 */
 
@@ -21,9 +21,8 @@ typedef struct {
 } vf_sample_range;
 
 /* The reader's next frame, with floats made 16-bit, and the range for its picture. */
-vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *reading,
-                               vf_reader *reader, vf_decoded *decoded, vf_range *range,
-                               vf_error *err);
+vf_status vf_sample_range_next(vf_sample_range *state, vf_reader_context *ctx, vf_reader *reader,
+                               vf_decoded *decoded, vf_range *range, vf_error *err);
 void vf_sample_range_free(vf_sample_range *state);
 
 /* The same for an image that stands alone. */

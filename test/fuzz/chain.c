@@ -7,7 +7,7 @@
 #include "core/analyses/tensor/chain.h"
 #include "test/fuzz/fuzz.h"
 
-static void assert_sound(const vf_chain *chain)
+static void assert_intact(const vf_chain *chain)
 {
     const int variants = vf_chain_variants(chain);
     assert(chain->count > 0 && variants > 0 && variants <= VF_MAX_VARIANTS);
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     vf_error err = { 0 };
     const vf_status status = vf_chain_parse(text, &chain, &err);
     if (status == VF_OK)
-        assert_sound(&chain);
+        assert_intact(&chain);
     else
         assert(status == VF_ERR_USAGE && *err.message);
     free(text);

@@ -10,7 +10,7 @@
 #include "cli/args/shape_types.h"
 #include "test/fuzz/fuzz.h"
 
-static void assert_sound(const vf_polygons *regions, double least)
+static void assert_intact(const vf_polygons *regions, double least)
 {
     assert(regions->count >= 1 && regions->count <= VF_MAX_REGIONS);
     for (int i = 0; i < regions->count; i++) {
@@ -45,7 +45,7 @@ static void try_file(const uint8_t *data, size_t size)
         status = vf_regions_parse(document, &regions, &err);
     vf_document_free(&document);
     if (status == VF_OK)
-        assert_sound(&regions, 0);
+        assert_intact(&regions, 0);
     else
         assert_refusal(status, &err);
     vf_region_type.release(&regions);
@@ -58,7 +58,7 @@ static void try_option(const vf_option_type *type, const char *text)
     vf_error err;
     const vf_status status = type->parse(&option, text, &regions, &err);
     if (status == VF_OK)
-        assert_sound(&regions, -VF_FARTHEST_POINT);
+        assert_intact(&regions, -VF_FARTHEST_POINT);
     else
         assert(status == VF_ERR_USAGE && strstr(err.message, option.name) == err.message);
     type->release(&regions);

@@ -1,4 +1,4 @@
-/* Videos, sequences of images, TIFF stacks and WebP animations behind one face. */
+/* The interface of the readers: of videos, sequences of images, TIFF stacks and WebP animations. */
 #ifndef VF_IO_INPUT_COMMON_READER_H
 #define VF_IO_INPUT_COMMON_READER_H
 
@@ -17,7 +17,7 @@
 typedef struct {
     vf_input_request request;
     vf_stop stop;
-    vf_input_warnings notices;
+    vf_input_warnings warnings;
     vf_orientation exif_orientation; /* of an animated image; FFmpeg does not report it */
 } vf_reader_context;
 
@@ -63,9 +63,9 @@ const vf_input_request *vf_input_request_of(const vf_source *source);
 vf_range vf_input_range(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
-vf_status vf_video_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
-vf_status vf_sequence_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
-vf_status vf_stack_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
-vf_status vf_webp_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err);
+vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err);
+vf_status vf_sequence_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err);
+vf_status vf_stack_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err);
+vf_status vf_webp_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err);
 
 #endif

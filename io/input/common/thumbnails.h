@@ -1,4 +1,4 @@
-/* Tells the frames among images of several sizes from thumbnails and other strays. */
+/* Tells the frames among images of several sizes from thumbnails . */
 #ifndef VF_IO_INPUT_COMMON_THUMBNAILS_H
 #define VF_IO_INPUT_COMMON_THUMBNAILS_H
 

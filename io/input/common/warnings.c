@@ -3,47 +3,47 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { PLACES_TOLD = 3 };
+enum { MAX_DAMAGE_REPORTS = 3 };
 
-__attribute__((format(printf, 3, 0))) static void add(vf_input_warnings *notices, const char *file,
+__attribute__((format(printf, 3, 0))) static void add(vf_input_warnings *warnings, const char *file,
                                                       const char *format, va_list arguments)
 {
-    if (notices->count == VF_MAX_INPUT_WARNINGS)
+    if (warnings->count == VF_MAX_INPUT_WARNINGS)
         return;
-    vf_input_warning *notice = &notices->items[notices->count++];
-    notice->file = file;
-    vsnprintf(notice->text, sizeof notice->text, format, arguments);
+    vf_input_warning *warning = &warnings->items[warnings->count++];
+    warning->file = file;
+    vsnprintf(warning->text, sizeof warning->text, format, arguments);
 }
 
-void vf_warn(vf_input_warnings *notices, const char *file, const char *format, ...)
+void vf_warn(vf_input_warnings *warnings, const char *file, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add(notices, file, format, arguments);
+    add(warnings, file, format, arguments);
     va_end(arguments);
 }
 
-void vf_warn_of_damage(vf_input_warnings *notices, const char *file, const char *format, ...)
+void vf_warn_of_damage(vf_input_warnings *warnings, const char *file, const char *format, ...)
 {
-    if (notices->damaged_places > PLACES_TOLD)
+    if (warnings->damaged_places > MAX_DAMAGE_REPORTS)
         return;
-    if (notices->damaged_places++ == PLACES_TOLD) {
-        vf_warn(notices, file, "there is more damage, which is not listed");
+    if (warnings->damaged_places++ == MAX_DAMAGE_REPORTS) {
+        vf_warn(warnings, file, "there is more damage, which is not listed");
         return;
     }
     va_list arguments;
     va_start(arguments, format);
-    add(notices, file, format, arguments);
+    add(warnings, file, format, arguments);
     va_end(arguments);
-    if (!notices->first_damage)
-        notices->first_damage = &notices->items[notices->count - 1];
+    if (!warnings->first_damage)
+        warnings->first_damage = &warnings->items[warnings->count - 1];
 }
 
-void vf_input_warnings_deliver(vf_input_warnings *notices, const vf_input_request *request)
+void vf_input_warnings_deliver(vf_input_warnings *warnings, const vf_input_request *request)
 {
-    for (; notices->delivered < notices->count; notices->delivered++) {
-        const vf_input_warning *notice = &notices->items[notices->delivered];
+    for (; warnings->delivered < warnings->count; warnings->delivered++) {
+        const vf_input_warning *warning = &warnings->items[warnings->delivered];
         if (request->warn)
-            request->warn(request->context, notice->file, notice->text);
+            request->warn(request->context, warning->file, warning->text);
     }
 }

@@ -1,4 +1,4 @@
-/* What the user should hear of though reading goes on. Notices wait until they are delivered, so
+/* Warnings about an input that is still read. They wait until they are delivered, so
  * that an input that cannot be opened gets its one error and nothing else. */
 #ifndef VF_IO_INPUT_COMMON_WARNINGS_H
 #define VF_IO_INPUT_COMMON_WARNINGS_H
@@ -20,15 +20,15 @@ typedef struct {
     const vf_input_warning *first_damage;
 } vf_input_warnings;
 
-/* The file's name must outlast the notices. */
-void vf_warn(vf_input_warnings *notices, const char *file, const char *format, ...)
+/* The file's name must outlast the warnings. */
+void vf_warn(vf_input_warnings *warnings, const char *file, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The same for damage, of which only the first few places are told. */
-void vf_warn_of_damage(vf_input_warnings *notices, const char *file, const char *format, ...)
+/* The same for damage, of which only the first few places are reported. */
+void vf_warn_of_damage(vf_input_warnings *warnings, const char *file, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Passes the new notices to the request's warn. */
-void vf_input_warnings_deliver(vf_input_warnings *notices, const vf_input_request *request);
+/* Passes the new warnings to the request's warn. */
+void vf_input_warnings_deliver(vf_input_warnings *warnings, const vf_input_request *request);
 
 #endif

@@ -41,65 +41,65 @@ static vf_orientation exif_at(span bytes, size_t at)
     return (vf_orientation){ 0 };
 }
 
-static void inspect_jpeg(span bytes, vf_image_header *still)
+static void inspect_jpeg(span bytes, vf_image_header *header)
 {
     enum { APP1 = 0xffe1, START_OF_SCAN = 0xffda };
     bytes.big_endian = true;
     for (size_t at = 2; has_at(bytes, at, "\xff") && number_at(bytes, at, 2) != START_OF_SCAN;
          at += 2 + number_at(bytes, at + 2, 2))
         if (number_at(bytes, at, 2) == APP1 && has_at(bytes, at + 4, "Exif")) {
-            still->orientation = exif_at(bytes, at + 4);
-            still->exif_mark = at + 4;
+            header->orientation = exif_at(bytes, at + 4);
+            header->exif_mark = at + 4;
             return;
         }
 }
 
-static void inspect_png(span bytes, vf_image_header *still)
+static void inspect_png(span bytes, vf_image_header *header)
 {
     bytes.big_endian = true;
     for (size_t at = 8; at < bytes.size; at += 12 + (size_t)number_at(bytes, at, 4)) {
         if (has_at(bytes, at + 4, "eXIf"))
-            still->orientation = exif_at(bytes, at + 8);
+            header->orientation = exif_at(bytes, at + 8);
         if (has_at(bytes, at + 4, "acTL"))
-            still->several = number_at(bytes, at + 8, 4) > 1;
+            header->several = number_at(bytes, at + 8, 4) > 1;
     }
 }
 
-static void inspect_webp(span bytes, vf_image_header *still)
+static void inspect_webp(span bytes, vf_image_header *header)
 {
     enum { FIRST_CHUNK = 12, FLAG_ANIMATION = 2 };
-    still->several =
+    header->several =
         has_at(bytes, FIRST_CHUNK, "VP8X") && number_at(bytes, FIRST_CHUNK + 8, 1) & FLAG_ANIMATION;
     for (size_t at = FIRST_CHUNK; at < bytes.size;
          at += 8 + ((size_t)number_at(bytes, at + 4, 4) + 1) / 2 * 2)
         if (has_at(bytes, at, "EXIF")) {
-            still->orientation = exif_at(bytes, at + 8);
-            still->exif_mark = at;
+            header->orientation = exif_at(bytes, at + 8);
+            header->exif_mark = at;
             return;
         }
 }
 
-static void inspect_dpx(span bytes, vf_image_header *still)
+static void inspect_dpx(span bytes, vf_image_header *header)
 {
     enum { ORIENTATION_AT = 768 };
     static const uint8_t AS_EXIF[] = { 1, 2, 4, 3, 5, 6, 8, 7 };
     bytes.big_endian = has_at(bytes, 0, "SDPX");
     const uint32_t value = number_at(bytes, ORIENTATION_AT, 2);
     if (value < sizeof AS_EXIF)
-        still->orientation = vf_orientation_of_exif(AS_EXIF[value]);
+        header->orientation = vf_orientation_of_exif(AS_EXIF[value]);
 }
 
 /* MP4 begins with the same box, so its brands decide. The first is the file's main one. */
 static vf_image_header inspect_brands(span bytes)
 {
     bytes.big_endian = true;
-    vf_image_header still = { .several = has_at(bytes, 8, "avis") || has_at(bytes, 8, "msf1") ||
-                                         has_at(bytes, 8, "hev") };
+    vf_image_header header = { .several = has_at(bytes, 8, "avis") || has_at(bytes, 8, "msf1") ||
+                                          has_at(bytes, 8, "hev") };
     for (size_t at = 8; at < FFMIN(number_at(bytes, 0, 4), bytes.size); at += 4)
-        if (still.several || has_at(bytes, at, "mif") || has_at(bytes, at, "hei") ||
+        if (header.several || has_at(bytes, at, "mif") || has_at(bytes, at, "hei") ||
             has_at(bytes, at, "avif"))
-            still.format = VF_IMAGE_HEIF;
-    return still;
+            header.format = VF_IMAGE_HEIF;
+    return header;
 }
 
 static size_t gif_palette_bytes(uint32_t flags)
@@ -107,7 +107,7 @@ static size_t gif_palette_bytes(uint32_t flags)
     return flags & 0x80 ? 6U << (flags & 7) : 0;
 }
 
-static void inspect_gif(span bytes, vf_image_header *still)
+static void inspect_gif(span bytes, vf_image_header *header)
 {
     int images = 0;
     size_t at = 13 + gif_palette_bytes(number_at(bytes, 10, 1));
@@ -119,15 +119,15 @@ static void inspect_gif(span bytes, vf_image_header *still)
             at += 1 + number_at(bytes, at, 1);
         at++;
     }
-    still->several = images > 1;
+    header->several = images > 1;
 }
 
 static const struct {
     const char *signature;
     size_t at;
     enum AVCodecID codec;
-    void (*inspect)(span bytes, vf_image_header *still);
-} KINDS[] = {
+    void (*inspect)(span bytes, vf_image_header *header);
+} SIGNATURES[] = {
     { "\x89PNG", 0, AV_CODEC_ID_PNG, inspect_png },
     { "\xff\xd8\xff", 0, AV_CODEC_ID_MJPEG, inspect_jpeg },
     { "WEBP", 8, AV_CODEC_ID_WEBP, inspect_webp },
@@ -165,13 +165,13 @@ vf_image_header vf_image_header_parse(const char *name, const uint8_t *data, siz
         return (vf_image_header){ .format = VF_IMAGE_TIFF };
     if (has_at(bytes, 4, "ftyp"))
         return inspect_brands(bytes);
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(KINDS); i++) {
-        if (!has_at(bytes, KINDS[i].at, KINDS[i].signature))
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(SIGNATURES); i++) {
+        if (!has_at(bytes, SIGNATURES[i].at, SIGNATURES[i].signature))
             continue;
-        vf_image_header still = { .format = VF_IMAGE_FFMPEG, .codec = KINDS[i].codec };
-        if (KINDS[i].inspect)
-            KINDS[i].inspect(bytes, &still);
-        return still;
+        vf_image_header header = { .format = VF_IMAGE_FFMPEG, .codec = SIGNATURES[i].codec };
+        if (SIGNATURES[i].inspect)
+            SIGNATURES[i].inspect(bytes, &header);
+        return header;
     }
     if (av_match_ext(name, "tga"))
         return (vf_image_header){ .format = VF_IMAGE_FFMPEG, .codec = AV_CODEC_ID_TARGA };

@@ -1,4 +1,5 @@
-/* What an image file's own bytes say about it, where FFmpeg's versions differ or stay silent. */
+/* Parses an image file's format, orientation and animation flag, which FFmpeg's versions report
+ * differently or not at all. */
 #ifndef VF_IO_INPUT_IMAGE_HEADER_H
 #define VF_IO_INPUT_IMAGE_HEADER_H
 
@@ -20,7 +21,8 @@ typedef struct {
 /* Whether the name ends like a still image's. Such inputs together form one job. */
 bool vf_is_image_name(const char *name);
 
-/* The bytes may be damaged or cut short. The name counts only for a kind that has no signature. */
+/* The bytes may be damaged or cut short. The name counts only for a format that has no signature.
+ */
 vf_image_header vf_image_header_parse(const char *name, const uint8_t *data, size_t size);
 
 #endif

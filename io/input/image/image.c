@@ -34,16 +34,16 @@ static vf_status open_decoder(vf_decoder *decoder, enum AVCodecID codec, bool si
 }
 
 /* As stored; 0x0 if the decoder does not tell before it has decoded. */
-static vf_size stated_size(vf_image_header still, AVPacket *packet)
+static vf_size stated_size(vf_image_header header, AVPacket *packet)
 {
-    if (still.format == VF_IMAGE_HEIF)
+    if (header.format == VF_IMAGE_HEIF)
         return vf_heif_size(packet->data, (size_t)packet->size);
     vf_decoder decoder = { 0 };
     vf_error ignored;
     vf_size size = { 0 };
-    if (open_decoder(&decoder, still.codec, true, &ignored) == VF_OK) {
+    if (open_decoder(&decoder, header.codec, true, &ignored) == VF_OK) {
         vf_decoder_send(&decoder, packet, false);
-        size = vf_refused_size(&decoder.errors[0].complaints);
+        size = vf_refused_size(&decoder.errors[0].logged);
     }
     vf_decoder_close(&decoder);
     return size;
@@ -51,8 +51,8 @@ static vf_size stated_size(vf_image_header still, AVPacket *packet)
 
 static vf_status check_stated_size(const char *name, AVPacket *packet, vf_error *err)
 {
-    const vf_image_header still = vf_image_header_parse(name, packet->data, (size_t)packet->size);
-    return vf_check_frame_size(stated_size(still, packet), err);
+    const vf_image_header header = vf_image_header_parse(name, packet->data, (size_t)packet->size);
+    return vf_check_frame_size(stated_size(header, packet), err);
 }
 
 static void free_zeros(void *opaque, uint8_t *data)
@@ -63,8 +63,8 @@ static void free_zeros(void *opaque, uint8_t *data)
 
 /* Refuses an oversized picture without reading it. Headers lie at a file's two ends, and the zeros
  * that stand in for the rest take no memory. */
-static vf_status vet_large_file(const char *name, const vf_bytes *bytes, AVPacket *packet,
-                                vf_error *err)
+static vf_status check_large_file(const char *name, const vf_bytes *bytes, AVPacket *packet,
+                                  vf_error *err)
 {
     const size_t size = (size_t)bytes->size, padded = size + AV_INPUT_BUFFER_PADDING_SIZE;
     uint8_t *data = calloc(padded, 1);
@@ -92,7 +92,7 @@ static vf_status read_all(const char *name, vf_bytes *bytes, AVPacket *packet, v
     if (bytes->size > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
         return vf_fail_damaged(err, "is too large for an image (the limit is 2 GB)");
     if (bytes->size > LARGE_FILE_BYTES)
-        VF_TRY(vet_large_file(name, bytes, packet, err));
+        VF_TRY(check_large_file(name, bytes, packet, err));
     int code = av_new_packet(packet, (int)bytes->size);
     if (code >= 0)
         code = avio_read(bytes->io, packet->data, packet->size);
@@ -154,15 +154,15 @@ static vf_image_header inspect_head(const char *name, const vf_bytes *bytes)
 
 /* A TIFF may be of any size, and is left for libtiff to read. */
 static vf_status read_and_inspect(const char *name, const vf_stop *stop, AVPacket *packet,
-                                  vf_image_header *still, vf_error *err)
+                                  vf_image_header *header, vf_error *err)
 {
     vf_bytes bytes;
     vf_status status = vf_bytes_open(&bytes, name, stop, err);
     if (status == VF_OK)
-        *still = inspect_head(name, &bytes);
-    if (status == VF_OK && still->format != VF_IMAGE_TIFF) {
+        *header = inspect_head(name, &bytes);
+    if (status == VF_OK && header->format != VF_IMAGE_TIFF) {
         status = read_all(name, &bytes, packet, err);
-        *still =
+        *header =
             vf_image_header_parse(name, packet->data, status == VF_OK ? (size_t)packet->size : 0);
     }
     vf_bytes_close(&bytes);
@@ -196,28 +196,28 @@ static vf_status load_tiff(const char *name, const vf_stop *stop, vf_image *imag
 static vf_status load(const char *name, bool as_opencv, const vf_stop *stop, AVPacket *packet,
                       vf_image *image, vf_error *err)
 {
-    vf_image_header still;
+    vf_image_header header;
     image->damaged = true;
-    VF_TRY(read_and_inspect(name, stop, packet, &still, err));
-    if (still.format == VF_IMAGE_UNKNOWN)
+    VF_TRY(read_and_inspect(name, stop, packet, &header, err));
+    if (header.format == VF_IMAGE_UNKNOWN)
         return vf_fail_damaged(err, "is not an image of any known format");
 
     image->damaged = false;
-    image->orientation = still.orientation;
-    if (still.several)
+    image->orientation = header.orientation;
+    if (header.several)
         return vf_fail_damaged(err, "is an animation; name it alone to read it as a video");
-    if (still.format == VF_IMAGE_TIFF)
+    if (header.format == VF_IMAGE_TIFF)
         return load_tiff(name, stop, image, err);
-    if (still.format == VF_IMAGE_HEIF)
+    if (header.format == VF_IMAGE_HEIF)
         return vf_heif_decode(packet->data, (size_t)packet->size, image, err);
     /* FFmpeg reports EXIF data that it cannot parse as damage, but skips a block of unknown name.
      */
-    if (still.exif_mark)
-        packet->data[still.exif_mark] = '_';
-    /* What libjpeg will not have goes to FFmpeg, which also judges the damage. */
-    if (as_opencv && still.codec == AV_CODEC_ID_MJPEG)
+    if (header.exif_mark)
+        packet->data[header.exif_mark] = '_';
+    /* A file that libjpeg refuses goes to FFmpeg, which also detects damage. */
+    if (as_opencv && header.codec == AV_CODEC_ID_MJPEG)
         VF_TRY(vf_libjpeg_decode(packet->data, (size_t)packet->size, &image->frame, err));
-    return image->frame ? VF_OK : vf_image_decode(still.codec, packet, image, err);
+    return image->frame ? VF_OK : vf_image_decode(header.codec, packet, image, err);
 }
 
 vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,
@@ -244,15 +244,15 @@ static vf_status measure_tiff(const char *name, vf_size *size, vf_error *err)
 
 static vf_status measure(const char *name, AVPacket *packet, vf_size *size, vf_error *err)
 {
-    vf_image_header still;
-    VF_TRY(read_and_inspect(name, &NEVER, packet, &still, err));
-    if (still.format == VF_IMAGE_TIFF)
+    vf_image_header header;
+    VF_TRY(read_and_inspect(name, &NEVER, packet, &header, err));
+    if (header.format == VF_IMAGE_TIFF)
         return measure_tiff(name, size, err);
-    *size = vf_turned_size(stated_size(still, packet), still.orientation);
-    if (vf_area(*size) && !still.several)
+    *size = vf_turned_size(stated_size(header, packet), header.orientation);
+    if (vf_area(*size) && !header.several)
         return vf_check_frame_size(*size, err);
 
-    /* Loading finds the size after all, or the words for what is wrong. */
+    /* Decoding the whole image gives either its size or the right error. */
     vf_image image;
     const vf_status status = vf_image_load(name, false, &NEVER, &image, err);
     if (image.frame)
@@ -277,15 +277,15 @@ static bool is_regular_file(const char *name)
 
 vf_image_header vf_image_identify(const char *name)
 {
-    vf_image_header still = { 0 };
+    vf_image_header header = { 0 };
     if (!is_regular_file(name))
-        return still;
+        return header;
     vf_error ignored;
     AVPacket *packet = av_packet_alloc();
-    if (!packet || read_and_inspect(name, &NEVER, packet, &still, &ignored) != VF_OK)
-        still = (vf_image_header){ .unread = true };
+    if (!packet || read_and_inspect(name, &NEVER, packet, &header, &ignored) != VF_OK)
+        header = (vf_image_header){ .unread = true };
     av_packet_free(&packet);
-    return still;
+    return header;
 }
 
 bool vf_image_is_video(const char *name)
@@ -296,12 +296,12 @@ bool vf_image_is_video(const char *name)
         return false;
     vf_error ignored;
     vf_bytes bytes;
-    vf_image_header still = { 0 };
+    vf_image_header header = { 0 };
     if (vf_bytes_open(&bytes, name, &NEVER, &ignored) == VF_OK)
-        still = inspect_head(name, &bytes);
+        header = inspect_head(name, &bytes);
     vf_bytes_close(&bytes);
-    if (still.format != VF_IMAGE_TIFF)
-        return still.several;
+    if (header.format != VF_IMAGE_TIFF)
+        return header.several;
     vf_tiff_stack stack = { 0 };
     const bool several =
         vf_tiff_stack_open(&stack, name, true, &NEVER, &ignored) == VF_OK && stack.frames > 1;

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     vf_reader reader;
-    vf_reader_context *reading;
+    vf_reader_context *ctx;
     vf_numbered_files numbered;
     const char *const *names;
     vf_tiff_stack stack; /* has no frames unless the one name is a TIFF's */
@@ -52,8 +52,7 @@ static vf_status load_frame(const images *s, int number, vf_image *image, vf_err
 {
     if (s->stack.frames)
         return vf_tiff_stack_load(&s->stack, number, image, err);
-    return vf_image_load(s->names[number], s->reading->request.as_opencv, &s->reading->stop, image,
-                         err);
+    return vf_image_load(s->names[number], s->ctx->request.as_opencv, &s->ctx->stop, image, err);
 }
 
 static bool select_frame(images *s, vf_stamp *stamp)
@@ -88,14 +87,14 @@ static void load_one(void *context, int index)
     loader *l = &s->loaders[index];
     l->status = load_frame(s, (int)l->stamp.number, &l->image, &l->err);
     if (l->status == VF_OK && s->reader.sizes_vary)
-        l->status = check_framing(s->reading->request.frame_each, &l->image, &l->err);
+        l->status = check_framing(s->ctx->request.frame_each, &l->image, &l->err);
 }
 
 /* The first image is loaded alone: its size says how many fit in memory at once. */
 static int batch_size(const images *s)
 {
     const size_t area = vf_area(s->reader.size);
-    const int cpus = vf_decoding_cpus(&s->reading->request, s->reader.size);
+    const int cpus = vf_decoding_cpus(&s->ctx->request, s->reader.size);
     const int fitting = area ? (int)(BATCH_PIXELS / area) : 1;
     return av_clip(FFMIN(fitting, cpus), 1, MAX_LOADERS);
 }
@@ -118,7 +117,7 @@ static vf_status load_batch(images *s, vf_error *err)
 static vf_status fail_for_file(const images *s, const char *file, vf_status status,
                                const vf_error *cause, vf_error *err)
 {
-    const vf_input_request *request = &s->reading->request;
+    const vf_input_request *request = &s->ctx->request;
     if (strcmp(file, request->title ? request->title : request->names[0]) == 0) {
         *err = *cause;
         return status;
@@ -140,11 +139,10 @@ static bool differ_only_in_digits(const char *a, const char *b)
 }
 
 /* A file that the user has named, or that is named like the frames, is a frame at any size. */
-static bool is_stray_thumbnail(const images *s, const vf_decoded *decoded)
+static bool is_thumbnail(const images *s, const vf_decoded *decoded)
 {
-    const char *title = s->reading->request.title;
-    const bool is_folder =
-        title && s->reading->request.count > 1 && strcmp(title, s->names[0]) != 0;
+    const char *title = s->ctx->request.title;
+    const bool is_folder = title && s->ctx->request.count > 1 && strcmp(title, s->names[0]) != 0;
     return is_folder && s->usual_file &&
            vf_is_thumbnail_size(vf_decoded_size(decoded), s->usual_size) &&
            !differ_only_in_digits(vf_path_last(decoded->stamp.input), vf_path_last(s->usual_file));
@@ -154,7 +152,7 @@ static void leave_out_thumbnail(images *s, vf_decoded *decoded)
 {
     const vf_size size = vf_decoded_size(decoded);
     if (!s->told_of_thumbnail)
-        vf_warn(&s->reading->notices, decoded->stamp.input,
+        vf_warn(&s->ctx->warnings, decoded->stamp.input,
                 "is a thumbnail of %dx%d among frames of %dx%d; thumbnails are left out",
                 size.width, size.height, s->usual_size.width, s->usual_size.height);
     s->told_of_thumbnail = true;
@@ -173,32 +171,32 @@ static vf_status take(images *s, loader *l, vf_decoded *decoded, vf_error *err)
             return status;
         if (!*s->first_failure.message)
             s->first_failure = *err;
-        vf_warn_of_damage(&s->reading->notices, file, "%s; frame %lld (%.3f s) is left out",
+        vf_warn_of_damage(&s->ctx->warnings, file, "%s; frame %lld (%.3f s) is left out",
                           l->err.message, number, l->stamp.time);
         return VF_OK;
     }
     if (l->image.damaged)
-        vf_warn_of_damage(&s->reading->notices, file,
-                          "damaged; part of frame %lld (%.3f s) is wrong", number, l->stamp.time);
+        vf_warn_of_damage(&s->ctx->warnings, file, "damaged; part of frame %lld (%.3f s) is wrong",
+                          number, l->stamp.time);
     if (*l->image.warning && !s->told_of_omission)
-        vf_warn(&s->reading->notices, file, "%s", l->image.warning);
+        vf_warn(&s->ctx->warnings, file, "%s", l->image.warning);
     s->told_of_omission |= *l->image.warning != '\0';
     *decoded = (vf_decoded){ l->image.frame, l->stamp, l->image.orientation };
     l->image.frame = NULL;
-    if (is_stray_thumbnail(s, decoded))
+    if (is_thumbnail(s, decoded))
         leave_out_thumbnail(s, decoded);
     else if (!s->reader.size.width)
         s->reader.size = s->usual_file ? s->usual_size : vf_decoded_size(decoded);
     return VF_OK;
 }
 
-/* Damage past the end of the selection is none of this job's business. */
+/* Damage past the end of the selection does not affect this job. */
 static void note_early_end(images *s)
 {
     const vf_reader *reader = &s->reader;
     char *cause = s->stack.early_end.message;
     if (*cause && !vf_selector_is_over(&reader->selector, s->count / reader->selector.fps))
-        vf_warn_of_damage(&s->reading->notices, s->names[0], "%s after frame %lld (%.3f s)", cause,
+        vf_warn_of_damage(&s->ctx->warnings, s->names[0], "%s after frame %lld (%.3f s)", cause,
                           (long long)reader->last.number, reader->last.time);
     *cause = '\0';
 }
@@ -208,7 +206,7 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
     images *s = (images *)reader;
     *decoded = (vf_decoded){ 0 };
     while (!decoded->frame) {
-        VF_TRY(vf_check_stop(&s->reading->stop, err));
+        VF_TRY(vf_check_stop(&s->ctx->stop, err));
         if (s->taken == s->loaded)
             VF_TRY(load_batch(s, err));
         if (!s->loaded) {
@@ -228,7 +226,7 @@ static vf_status survey_images(vf_reader *reader, vf_range_survey *survey, vf_er
     const size_t slices = (size_t)FFMAX(s->stack.axes.slices, 1);
     const int count = FFMIN(s->count, vf_range_survey_frames(slices * vf_area(reader->size)));
     for (int64_t i = 0; i < count && !vf_range_survey_is_full(survey); i++) {
-        VF_TRY(vf_check_stop(&s->reading->stop, err));
+        VF_TRY(vf_check_stop(&s->ctx->stop, err));
         const int number = (int)(i * (s->count - 1) / FFMAX(count - 1, 1));
         vf_image image;
         vf_error cause;
@@ -259,7 +257,7 @@ static vf_status list_pattern(images *s, const char *pattern, vf_error *err)
     s->names = (const char *const *)s->numbered.names;
     s->count = s->numbered.count;
     if (s->numbered.gaps)
-        vf_warn(&s->reading->notices, pattern,
+        vf_warn(&s->ctx->warnings, pattern,
                 "number %lld is missing (gaps in all: %d); the files that exist are read "
                 "as consecutive frames",
                 s->numbered.first_missing, s->numbered.gaps);
@@ -313,7 +311,7 @@ static vf_status find_usual_size(images *s, vf_error *err)
     for (int i = 0; i < count; i++) {
         if (alike && measured == ENOUGH_IF_ALIKE && count == VF_SIZES_COMPARED)
             break;
-        VF_TRY(vf_check_stop(&s->reading->stop, err));
+        VF_TRY(vf_check_stop(&s->ctx->stop, err));
         const vf_status status = vf_image_measure(s->names[numbers[i]], &sizes[measured], err);
         if (status == VF_ERR_MEMORY)
             return status;
@@ -334,7 +332,7 @@ static vf_status find_usual_size(images *s, vf_error *err)
 static vf_status check_memory(const images *s, vf_error *err)
 {
     enum { BYTES_PER_PIXEL = 3 };
-    const vf_input_request *request = &s->reading->request;
+    const vf_input_request *request = &s->ctx->request;
     vf_size size = s->stack.frames ? s->stack.size : s->usual_size;
     if (!request->check_memory ||
         (!size.width && vf_image_measure(s->names[0], &size, err) != VF_OK))
@@ -343,20 +341,20 @@ static vf_status check_memory(const images *s, vf_error *err)
     return request->check_memory(request->gate, size, bytes, err);
 }
 
-static images *new_images(vf_reader_context *reading, vf_reader **reader)
+static images *new_images(vf_reader_context *ctx, vf_reader **reader)
 {
     images *s = calloc(1, sizeof *s);
     if (!s)
         return NULL;
     s->reader = (vf_reader){ .next = next, .survey = survey_images, .close = close_images };
-    s->reading = reading;
+    s->ctx = ctx;
     *reader = &s->reader;
     return s;
 }
 
 static void set_times(images *s, double own_fps)
 {
-    const vf_selection *selection = &s->reading->request.selection;
+    const vf_selection *selection = &s->ctx->request.selection;
     const double fps = selection->input_fps > 0 ? selection->input_fps
                        : own_fps > 0            ? own_fps
                                                 : DEFAULT_FPS;
@@ -365,12 +363,12 @@ static void set_times(images *s, double own_fps)
     s->reader.seconds = s->count / fps;
 }
 
-vf_status vf_sequence_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
+vf_status vf_sequence_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
 {
-    images *s = new_images(reading, reader);
+    images *s = new_images(ctx, reader);
     if (!s)
         return vf_fail_memory(err);
-    const vf_input_request *request = &reading->request;
+    const vf_input_request *request = &ctx->request;
     const bool is_pattern = request->count == 1 && vf_is_pattern(request->names[0]);
     VF_TRY(is_pattern ? list_pattern(s, request->names[0], err) : list_names(s, request, err));
     set_times(s, 0);
@@ -381,16 +379,16 @@ vf_status vf_sequence_reader_open(vf_reader_context *reading, vf_reader **reader
     return check_memory(s, err);
 }
 
-vf_status vf_stack_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
+vf_status vf_stack_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
 {
-    images *s = new_images(reading, reader);
+    images *s = new_images(ctx, reader);
     if (!s)
         return vf_fail_memory(err);
-    s->names = reading->request.names;
-    VF_TRY(vf_tiff_stack_open(&s->stack, s->names[0], false, &reading->stop, err));
+    s->names = ctx->request.names;
+    VF_TRY(vf_tiff_stack_open(&s->stack, s->names[0], false, &ctx->stop, err));
     s->count = s->stack.frames;
     set_times(s, s->stack.axes.fps);
     if (*s->stack.warning)
-        vf_warn(&reading->notices, s->names[0], "%s", s->stack.warning);
+        vf_warn(&ctx->warnings, s->names[0], "%s", s->stack.warning);
     return check_memory(s, err);
 }

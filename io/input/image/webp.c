@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     vf_reader reader;
-    vf_reader_context *reading;
+    vf_reader_context *ctx;
     AVPacket *file;
     size_t at; /* the next chunk */
     struct SwsContext *scaler;
@@ -56,16 +56,16 @@ static bool next_patch(const AVPacket *file, size_t *at, patch *p)
 
 static vf_status decode_patch(animation *a, const patch *p, vf_image *image, vf_error *err)
 {
-    AVPacket *still = av_packet_alloc();
-    if (!still || av_new_packet(still, (int)(FILE_HEADER + p->size)) < 0) {
-        av_packet_free(&still);
+    AVPacket *header = av_packet_alloc();
+    if (!header || av_new_packet(header, (int)(FILE_HEADER + p->size)) < 0) {
+        av_packet_free(&header);
         return vf_fail_memory(err);
     }
-    memcpy(still->data, a->file->data, FILE_HEADER);
-    AV_WL32(still->data + 4, (uint32_t)still->size - CHUNK_HEADER);
-    memcpy(still->data + FILE_HEADER, p->data, p->size);
-    const vf_status status = vf_image_decode(AV_CODEC_ID_WEBP, still, image, err);
-    av_packet_free(&still);
+    memcpy(header->data, a->file->data, FILE_HEADER);
+    AV_WL32(header->data + 4, (uint32_t)header->size - CHUNK_HEADER);
+    memcpy(header->data + FILE_HEADER, p->data, p->size);
+    const vf_status status = vf_image_decode(AV_CODEC_ID_WEBP, header, image, err);
+    av_packet_free(&header);
     VF_TRY(status);
     const vf_size size = { p->area.width, p->area.height };
     return vf_convert_frame(&image->frame, AV_PIX_FMT_RGBA, size, &a->scaler, err);
@@ -120,7 +120,7 @@ static vf_status end_at_damage(animation *a, vf_error *err)
     if (!a->number)
         return vf_fail_damaged(err, "is damaged or cut short before its first whole frame");
     const vf_stamp last = a->reader.last;
-    vf_warn_of_damage(&a->reading->notices, last.input,
+    vf_warn_of_damage(&a->ctx->warnings, last.input,
                       "damaged or truncated after frame %lld (%.3f s)", (long long)last.number,
                       last.time);
     return VF_OK;
@@ -129,10 +129,10 @@ static vf_status end_at_damage(animation *a, vf_error *err)
 static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
 {
     animation *a = (animation *)reader;
-    const vf_input_request *request = &a->reading->request;
+    const vf_input_request *request = &a->ctx->request;
     *decoded = (vf_decoded){ 0 };
     for (;;) {
-        VF_TRY(vf_check_stop(&a->reading->stop, err));
+        VF_TRY(vf_check_stop(&a->ctx->stop, err));
         const double fps = request->selection.input_fps;
         const double time = fps > 0 ? (double)a->number / fps : (double)a->milliseconds / 1000;
         if (vf_selector_is_over(&reader->selector, time))
@@ -149,8 +149,8 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
         a->milliseconds += p.milliseconds;
         reader->last = (vf_stamp){ request->names[0], a->number++, time };
         if (vf_selector_takes(&reader->selector, time)) {
-            *decoded = (vf_decoded){ av_frame_clone(a->canvas), reader->last,
-                                     a->reading->exif_orientation };
+            *decoded =
+                (vf_decoded){ av_frame_clone(a->canvas), reader->last, a->ctx->exif_orientation };
             return decoded->frame ? VF_OK : vf_fail_memory(err);
         }
     }
@@ -171,7 +171,7 @@ static void measure(animation *a)
     size_t at = FILE_HEADER;
     for (patch p; next_patch(a->file, &at, &p); reader->frames++)
         reader->seconds += p.milliseconds / 1000.0;
-    const vf_selection *selection = &a->reading->request.selection;
+    const vf_selection *selection = &a->ctx->request.selection;
     if (selection->input_fps > 0)
         reader->seconds = (double)reader->frames / selection->input_fps;
     const double fps = reader->frames ? (double)reader->frames / reader->seconds : 1;
@@ -182,7 +182,7 @@ static vf_status make_canvas(animation *a, vf_error *err)
 {
     const uint8_t *sides = a->file->data + FILE_HEADER + CHUNK_HEADER + 4; /* in the VP8X chunk */
     const vf_size size = { AV_RL24(sides) + 1, AV_RL24(sides + 3) + 1 };
-    a->reader.size = vf_turned_size(size, a->reading->exif_orientation);
+    a->reader.size = vf_turned_size(size, a->ctx->exif_orientation);
     VF_TRY(vf_check_frame_size(size, err));
     a->canvas = vf_av_frame_new(AV_PIX_FMT_RGB24, size);
     if (!a->canvas)
@@ -191,19 +191,19 @@ static vf_status make_canvas(animation *a, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_webp_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
+vf_status vf_webp_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
 {
     animation *a = malloc(sizeof *a);
     if (!a)
         return vf_fail_memory(err);
     *a = (animation){ .reader = { .next = next, .close = close_animation },
-                      .reading = reading,
+                      .ctx = ctx,
                       .file = av_packet_alloc(),
                       .at = FILE_HEADER };
     *reader = &a->reader;
     if (!a->file)
         return vf_fail_memory(err);
-    VF_TRY(vf_image_read_file(reading->request.names[0], &reading->stop, a->file, err));
+    VF_TRY(vf_image_read_file(ctx->request.names[0], &ctx->stop, a->file, err));
     measure(a);
     return make_canvas(a, err);
 }

@@ -1,6 +1,6 @@
-/* What all the frames of a relay have in common with the file's first. Larger ones would outgrow
- * its memory. And a decoder gives untagged frames the last colour tags that it has met, which are
- * not the same for one that has seen only some of the file. */
+/* The size and colour tags that frames decoded in parallel must share with the file's first. Larger
+ * frames would outgrow the workers' memory. And a decoder gives untagged frames the last colour
+ * tags that it has met, which are not the same for one that has seen only some of the file. */
 #ifndef VF_IO_INPUT_VIDEO_FRAME_FORMAT_H
 #define VF_IO_INPUT_VIDEO_FRAME_FORMAT_H
 
@@ -30,12 +30,12 @@ static inline vf_frame_format vf_frame_format_of(const AVFrame *frame)
                               frame->color_primaries };
 }
 
-static inline bool vf_has_frame_format(const AVFrame *frame, vf_frame_format look)
+static inline bool vf_has_frame_format(const AVFrame *frame, vf_frame_format format)
 {
     const vf_frame_format own = vf_frame_format_of(frame);
-    return vf_same_size(own.size, look.size) && own.bytes == look.bytes &&
-           own.range == look.range && own.matrix == look.matrix && own.transfer == look.transfer &&
-           own.primaries == look.primaries;
+    return vf_same_size(own.size, format.size) && own.bytes == format.bytes &&
+           own.range == format.range && own.matrix == format.matrix &&
+           own.transfer == format.transfer && own.primaries == format.primaries;
 }
 
 #endif

@@ -2,169 +2,173 @@
 
 #include <stdlib.h>
 
-void vf_parallel_open(vf_parallel_decoder *relay, vf_demuxer *demuxer,
-                      const vf_decoding_strategy *means, vf_decoder_options options)
+void vf_parallel_open(vf_parallel_decoder *parallel, vf_demuxer *demuxer,
+                      const vf_decoding_strategy *strategy, vf_decoder_options options)
 {
-    *relay = (vf_parallel_decoder){ .state = VF_PARALLEL_WAITING,
-                                    .demuxer = demuxer,
-                                    .means = means,
-                                    .options = options,
-                                    .finder = vf_segment_finder_open(demuxer) };
+    *parallel = (vf_parallel_decoder){ .state = VF_PARALLEL_WAITING,
+                                       .demuxer = demuxer,
+                                       .strategy = strategy,
+                                       .options = options,
+                                       .finder = vf_segment_finder_open(demuxer) };
 }
 
-/* They end in their own time, which for NVDEC is long. */
-static void dismiss_runners(vf_parallel_decoder *relay)
+/* Does not wait for them, since NVDEC is slow to close. */
+static void stop_workers(vf_parallel_decoder *parallel)
 {
-    for (int i = 0; i < relay->count; i++)
-        vf_worker_stop(relay->runners[i]);
+    for (int i = 0; i < parallel->count; i++)
+        vf_worker_stop(parallel->workers[i]);
 }
 
-static void close_runners(vf_parallel_decoder *relay)
+static void close_workers(vf_parallel_decoder *parallel)
 {
-    dismiss_runners(relay);
-    while (relay->count)
-        vf_worker_close(relay->runners[--relay->count]);
-    free(relay->legs);
-    relay->legs = NULL;
+    stop_workers(parallel);
+    while (parallel->count)
+        vf_worker_close(parallel->workers[--parallel->count]);
+    free(parallel->segments);
+    parallel->segments = NULL;
 }
 
-void vf_parallel_close(vf_parallel_decoder *relay)
+void vf_parallel_close(vf_parallel_decoder *parallel)
 {
-    close_runners(relay);
-    vf_segment_finder_close(&relay->finder);
-    av_packet_free(&relay->primer);
-    *relay = (vf_parallel_decoder){ 0 };
+    close_workers(parallel);
+    vf_segment_finder_close(&parallel->finder);
+    av_packet_free(&parallel->first_key_packet);
+    *parallel = (vf_parallel_decoder){ 0 };
 }
 
-static bool start_runners(vf_parallel_decoder *relay, vf_frame_format look)
+static bool start_workers(vf_parallel_decoder *parallel, vf_frame_format format)
 {
-    const vf_worker_plan team = relay->team;
-    const int wanted = team.nvdec + team.software;
-    vf_worker_options plan = { relay->demuxer->stream->codecpar, relay->options, relay->primer,
-                               team.most_frames, look };
-    plan.options.threads = team.threads;
-    plan.options.card = (vf_hwaccel){ .surfaces = relay->means->surfaces, .size = look.size };
-    for (; relay->count < wanted; relay->count++) {
-        plan.options.nvdec = relay->count < team.nvdec;
-        relay->runners[relay->count] = vf_worker_start(&plan);
-        if (!relay->runners[relay->count])
+    const vf_worker_plan plan = parallel->plan;
+    const int wanted = plan.nvdec + plan.software;
+    vf_worker_options options = { parallel->demuxer->stream->codecpar, parallel->options,
+                                  parallel->first_key_packet, plan.max_frames, format };
+    options.decoder.threads = plan.threads;
+    options.decoder.hwaccel =
+        (vf_hwaccel){ .surfaces = parallel->strategy->surfaces, .size = format.size };
+    for (; parallel->count < wanted; parallel->count++) {
+        options.decoder.nvdec = parallel->count < plan.nvdec;
+        parallel->workers[parallel->count] = vf_worker_start(&options);
+        if (!parallel->workers[parallel->count])
             return false;
     }
-    relay->legs = calloc(2 * (size_t)wanted, sizeof *relay->legs);
-    return relay->legs;
+    parallel->segments = calloc(2 * (size_t)wanted, sizeof *parallel->segments);
+    return parallel->segments;
 }
 
-/* The first leg shows how much memory a runner needs. */
-static void hire(vf_parallel_decoder *relay, vf_frame_format look)
+/* The first segment shows how much memory a worker needs. */
+static void plan_and_start_workers(vf_parallel_decoder *parallel, vf_frame_format format)
 {
     vf_segment first;
-    vf_segment_find(&relay->finder, relay->demuxer, VF_MAX_SEGMENT_FRAMES, &first);
+    vf_segment_find(&parallel->finder, parallel->demuxer, VF_MAX_SEGMENT_FRAMES, &first);
     if (!first.frames)
         return;
-    relay->team =
-        vf_strategy_plan_workers(relay->means, first.frames, look.bytes, !relay->nvdec_failed);
-    relay->state = VF_PARALLEL_STARTING;
-    if (relay->team.nvdec + relay->team.software < 2 || !start_runners(relay, look))
-        vf_parallel_close(relay);
+    parallel->plan = vf_strategy_plan_workers(parallel->strategy, first.frames, format.bytes,
+                                              !parallel->nvdec_failed);
+    parallel->state = VF_PARALLEL_STARTING;
+    if (parallel->plan.nvdec + parallel->plan.software < 2 || !start_workers(parallel, format))
+        vf_parallel_close(parallel);
 }
 
-/* NVDEC takes long to start, and the track's decoder carries on meanwhile. */
-static bool is_ready(vf_parallel_decoder *relay)
+/* NVDEC takes long to start, and the serial decoder carries on meanwhile. */
+static bool is_ready(vf_parallel_decoder *parallel)
 {
     bool ready = true;
-    for (int i = 0; i < relay->team.nvdec; i++) {
-        const vf_worker_state state = vf_worker_state_of(relay->runners[i]);
-        relay->nvdec_failed |= state == VF_WORKER_FAILED;
+    for (int i = 0; i < parallel->plan.nvdec; i++) {
+        const vf_worker_state state = vf_worker_state_of(parallel->workers[i]);
+        parallel->nvdec_failed |= state == VF_WORKER_FAILED;
         ready &= state == VF_WORKER_READY;
     }
-    if (relay->nvdec_failed && relay->team.nvdec) {
-        close_runners(relay);
-        relay->state = VF_PARALLEL_WAITING;
+    if (parallel->nvdec_failed && parallel->plan.nvdec) {
+        close_workers(parallel);
+        parallel->state = VF_PARALLEL_WAITING;
     }
     return ready;
 }
 
-static vf_segment *leg_at(const vf_parallel_decoder *relay, int64_t index)
+static vf_segment *segment_at(const vf_parallel_decoder *parallel, int64_t index)
 {
-    return &relay->legs[index % (2 * relay->count)];
+    return &parallel->segments[index % (2 * parallel->count)];
 }
 
-/* A leg that is far longer than a runner's memory would leave all the others waiting. */
-static bool deal_leg(vf_parallel_decoder *relay)
+/* A segment that is far longer than a worker's memory would leave all the others waiting. */
+static bool assign_segment(vf_parallel_decoder *parallel)
 {
-    vf_segment *leg = leg_at(relay, relay->dealt);
-    vf_segment_find(&relay->finder, relay->demuxer, 6 * relay->team.most_frames, leg);
-    if (!leg->frames)
+    vf_segment *segment = segment_at(parallel, parallel->assigned);
+    vf_segment_find(&parallel->finder, parallel->demuxer, 6 * parallel->plan.max_frames, segment);
+    if (!segment->frames)
         return false;
-    relay->finder.latest = leg->timestamps[leg->frames - 1];
-    vf_worker *runner = relay->runners[relay->dealt++ % relay->count];
-    for (int i = 0; i < leg->frames; i++)
-        vf_worker_send(runner, vf_demuxer_take(relay->demuxer));
+    parallel->finder.latest = segment->timestamps[segment->frames - 1];
+    vf_worker *worker = parallel->workers[parallel->assigned++ % parallel->count];
+    for (int i = 0; i < segment->frames; i++)
+        vf_worker_send(worker, vf_demuxer_take(parallel->demuxer));
     return true;
 }
 
-/* Until each runner has two legs, or its end. The last leg may be too short to
- * bring frames out, so the end comes with it. */
-static void deal_ahead(vf_parallel_decoder *relay)
+/* Assigns segments until each worker has two. The last segment may be too short to push frames out,
+ * so the end of the stream is sent with it. */
+static void assign_ahead(vf_parallel_decoder *parallel)
 {
-    while (!relay->all_dealt && relay->dealt < relay->leg + 2 * relay->count) {
-        relay->all_dealt = !deal_leg(relay) || !vf_demuxer_peek(relay->demuxer, 0);
-        for (int i = 0; relay->all_dealt && i < relay->count; i++)
-            vf_worker_send(relay->runners[i], NULL);
+    while (!parallel->all_assigned &&
+           parallel->assigned < parallel->segment + 2 * parallel->count) {
+        parallel->all_assigned =
+            !assign_segment(parallel) || !vf_demuxer_peek(parallel->demuxer, 0);
+        for (int i = 0; parallel->all_assigned && i < parallel->count; i++)
+            vf_worker_send(parallel->workers[i], NULL);
     }
 }
 
-static bool is_at_a_cut(vf_parallel_decoder *relay)
+static bool is_at_idr(vf_parallel_decoder *parallel)
 {
-    const AVPacket *packet = vf_demuxer_peek(relay->demuxer, 0);
-    if (!packet || (!relay->primer && !(packet->flags & AV_PKT_FLAG_KEY)))
+    const AVPacket *packet = vf_demuxer_peek(parallel->demuxer, 0);
+    if (!packet || (!parallel->first_key_packet && !(packet->flags & AV_PKT_FLAG_KEY)))
         return false;
-    if (relay->primer)
-        return vf_segment_finder_pass(&relay->finder, packet);
-    vf_bitstream_inspect(&relay->finder.bitstream, packet);
-    relay->primer = av_packet_clone(packet);
-    if (!relay->primer)
-        vf_parallel_close(relay);
+    if (parallel->first_key_packet)
+        return vf_segment_finder_pass(&parallel->finder, packet);
+    vf_bitstream_inspect(&parallel->finder.bitstream, packet);
+    parallel->first_key_packet = av_packet_clone(packet);
+    if (!parallel->first_key_packet)
+        vf_parallel_close(parallel);
     return false;
 }
 
-bool vf_parallel_takes_over(vf_parallel_decoder *relay, const vf_frame_format *look)
+bool vf_parallel_takes_over(vf_parallel_decoder *parallel, const vf_frame_format *format)
 {
-    if (relay->state == VF_PARALLEL_OFF || !is_at_a_cut(relay) || !look)
+    if (parallel->state == VF_PARALLEL_OFF || !is_at_idr(parallel) || !format)
         return false;
-    if (relay->state == VF_PARALLEL_WAITING)
-        hire(relay, *look);
-    if (relay->state != VF_PARALLEL_STARTING || !is_ready(relay) || !deal_leg(relay))
+    if (parallel->state == VF_PARALLEL_WAITING)
+        plan_and_start_workers(parallel, *format);
+    if (parallel->state != VF_PARALLEL_STARTING || !is_ready(parallel) || !assign_segment(parallel))
         return false;
-    relay->state = VF_PARALLEL_RUNNING;
-    deal_ahead(relay);
+    parallel->state = VF_PARALLEL_RUNNING;
+    assign_ahead(parallel);
     return true;
 }
 
-static vf_parallel_outcome take_frame(vf_parallel_decoder *relay, AVFrame *frame,
+static vf_parallel_outcome take_frame(vf_parallel_decoder *parallel, AVFrame *frame,
                                       vf_decoder_output *output)
 {
-    if (relay->frame == leg_at(relay, relay->leg)->frames) {
-        relay->frame = 0;
-        relay->leg++;
-        deal_ahead(relay);
+    if (parallel->frame == segment_at(parallel, parallel->segment)->frames) {
+        parallel->frame = 0;
+        parallel->segment++;
+        assign_ahead(parallel);
     }
-    if (relay->leg == relay->dealt)
+    if (parallel->segment == parallel->assigned)
         return VF_PARALLEL_DONE;
-    const int64_t expected = leg_at(relay, relay->leg)->timestamps[relay->frame++];
-    return vf_worker_receive(relay->runners[relay->leg % relay->count], frame, output) &&
+    const int64_t expected = segment_at(parallel, parallel->segment)->timestamps[parallel->frame++];
+    return vf_worker_receive(parallel->workers[parallel->segment % parallel->count], frame,
+                             output) &&
                    frame->pts == expected && frame->best_effort_timestamp == expected
                ? VF_PARALLEL_FRAME
                : VF_PARALLEL_FAILED;
 }
 
-vf_parallel_outcome vf_parallel_next(vf_parallel_decoder *relay, AVFrame *frame,
+vf_parallel_outcome vf_parallel_next(vf_parallel_decoder *parallel, AVFrame *frame,
                                      vf_decoder_output *output)
 {
-    const vf_parallel_outcome outcome = take_frame(relay, frame, output);
+    const vf_parallel_outcome outcome = take_frame(parallel, frame, output);
     if (outcome != VF_PARALLEL_FRAME) {
-        dismiss_runners(relay);
-        relay->state = VF_PARALLEL_OFF;
+        stop_workers(parallel);
+        parallel->state = VF_PARALLEL_OFF;
     }
     return outcome;
 }

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_LEG_BYTES = 64 << 20 };
+enum { MAX_SEGMENT_BYTES = 64 << 20 };
 
-typedef enum { DOUBTFUL, FRAME, CUT } role;
+typedef enum { UNCERTAIN, FRAME, IDR } role;
 
 vf_segment_finder vf_segment_finder_open(const vf_demuxer *demuxer)
 {
@@ -19,22 +19,23 @@ void vf_segment_finder_close(vf_segment_finder *finder)
 
 static role role_of(vf_segment_finder *finder, const AVPacket *packet)
 {
-    const vf_packet_info facts = vf_bitstream_inspect(&finder->bitstream, packet);
-    finder->parameters_changed |= facts.has_parameters;
-    if (facts.yield != VF_YIELDS_ONE_FRAME || packet->pts == AV_NOPTS_VALUE ||
+    const vf_packet_info info = vf_bitstream_inspect(&finder->bitstream, packet);
+    finder->parameters_changed |= info.has_parameters;
+    if (info.yield != VF_YIELDS_ONE_FRAME || packet->pts == AV_NOPTS_VALUE ||
         packet->flags & (AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD) ||
         av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
-        return DOUBTFUL;
-    return facts.closed && (facts.has_parameters || !finder->parameters_changed) ? CUT : FRAME;
+        return UNCERTAIN;
+    return info.closed && (info.has_parameters || !finder->parameters_changed) ? IDR : FRAME;
 }
 
 bool vf_segment_finder_pass(vf_segment_finder *finder, const AVPacket *packet)
 {
-    return role_of(finder, packet) == CUT;
+    return role_of(finder, packet) == IDR;
 }
 
 /* Gives the number of packets, or 0. */
-static int gather(vf_segment_finder *finder, vf_demuxer *demuxer, int longest, int64_t *timestamps)
+static int collect_timestamps(vf_segment_finder *finder, vf_demuxer *demuxer, int longest,
+                              int64_t *timestamps)
 {
     int64_t bytes = 0;
     for (int count = 0;; count++) {
@@ -42,11 +43,11 @@ static int gather(vf_segment_finder *finder, vf_demuxer *demuxer, int longest, i
         if (!packet)
             return count;
         const role kind = role_of(finder, packet);
-        if (kind == CUT && count >= VF_MIN_SEGMENT_FRAMES)
+        if (kind == IDR && count >= VF_MIN_SEGMENT_FRAMES)
             return count;
         bytes += packet->size;
-        if (kind == DOUBTFUL || (!count && kind != CUT) || count == longest ||
-            bytes > LARGEST_LEG_BYTES)
+        if (kind == UNCERTAIN || (!count && kind != IDR) || count == longest ||
+            bytes > MAX_SEGMENT_BYTES)
             return 0;
         timestamps[count] = packet->pts;
     }
@@ -57,11 +58,13 @@ static int by_time(const void *a, const void *b)
     return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-void vf_segment_find(vf_segment_finder *finder, vf_demuxer *demuxer, int longest, vf_segment *leg)
+void vf_segment_find(vf_segment_finder *finder, vf_demuxer *demuxer, int longest,
+                     vf_segment *segment)
 {
-    leg->frames = gather(finder, demuxer, FFMIN(longest, VF_MAX_SEGMENT_FRAMES), leg->timestamps);
-    qsort(leg->timestamps, (size_t)leg->frames, sizeof *leg->timestamps, by_time);
-    for (int i = 0; i < leg->frames; i++)
-        if (leg->timestamps[i] <= (i ? leg->timestamps[i - 1] : finder->latest))
-            leg->frames = 0;
+    segment->frames = collect_timestamps(finder, demuxer, FFMIN(longest, VF_MAX_SEGMENT_FRAMES),
+                                         segment->timestamps);
+    qsort(segment->timestamps, (size_t)segment->frames, sizeof *segment->timestamps, by_time);
+    for (int i = 0; i < segment->frames; i++)
+        if (segment->timestamps[i] <= (i ? segment->timestamps[i - 1] : finder->latest))
+            segment->frames = 0;
 }

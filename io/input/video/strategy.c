@@ -9,14 +9,15 @@
 
 /* One of NVDEC's engines decodes as fast as so many CPUs. Fewer than that are kept busy by one
  * decoder's own threads. */
-enum { CPUS_PER_ENGINE = 4, MOST_THREADS = 7 };
-enum { FRAMES_WORTH_A_RELAY = 200 };
-/* NVDEC takes long to start, and has a price for each frame that small ones do not repay. */
-static const double PIXELS_WORTH_NVDEC = 1e9, AREA_WORTH_NVDEC = 5e5;
+enum { CPUS_PER_ENGINE = 4, MAX_THREADS = 7 };
+enum { MIN_FRAMES_IN_PARALLEL = 200 };
+/* NVDEC is slow to start, and has an overhead for each frame that small frames do not repay. */
+static const double MIN_NVDEC_PIXELS = 1e9, MIN_NVDEC_AREA = 5e5;
 /* What a decoder needs for itself, in frames. */
 enum { NVDEC_FRAMES = 48, SOFTWARE_FRAMES = 12, SPARE_FRAMES = 4 };
 
-/* These are decoded to the same samples by any decoder, and have cuts that can be told. */
+/* These are decoded to the same samples by any decoder, and their headers show the IDR boundaries.
+ */
 static bool is_exact(enum AVCodecID codec)
 {
     return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9 ||
@@ -26,7 +27,7 @@ static bool is_exact(enum AVCodecID codec)
 /* Where NVDEC cannot go on with these, software takes over at a key frame, so nothing is read
  * again. VP9 may change its size at any frame, and NVDEC's AV1 decoder has no software to fall back
  * on. */
-static bool falls_back_in_passing(enum AVCodecID codec)
+static bool falls_back_without_rereading(enum AVCodecID codec)
 {
     return codec != AV_CODEC_ID_VP9 && codec != AV_CODEC_ID_AV1;
 }
@@ -53,12 +54,12 @@ static bool nvdec_can_check(vf_demuxer *demuxer)
     return can;
 }
 
-static void borrow(vf_decoding_strategy *means, const vf_input_request *request, vf_size size)
+static void borrow(vf_decoding_strategy *strategy, const vf_input_request *request, vf_size size)
 {
     const vf_decoder_budget loan = request->borrow(request->lender, size);
-    means->spare_bytes = loan.bytes;
+    strategy->spare_bytes = loan.bytes;
     if (loan.gpu)
-        means->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
+        strategy->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
 }
 
 vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer)
@@ -71,55 +72,57 @@ vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demu
                               ? frames_to_decode(&request->selection, demuxer)
                               : 0;
     const bool can_nvdec =
-        vf_nvdec_decoder(coded) && (is_file || falls_back_in_passing(coded->codec_id));
-    const bool pays = area >= AREA_WORTH_NVDEC && frames * area >= PIXELS_WORTH_NVDEC;
+        vf_nvdec_decoder(coded) && (is_file || falls_back_without_rereading(coded->codec_id));
+    const bool pays = area >= MIN_NVDEC_AREA && frames * area >= MIN_NVDEC_PIXELS;
     const bool forced = request->decoder == VF_DECODER_NVDEC;
     const bool nvdec =
         can_nvdec &&
         (forced || (request->decoder == VF_DECODER_AUTO && pays && nvdec_can_check(demuxer)));
 
-    vf_decoding_strategy means = { .cpus = vf_decoding_cpus(request, size) };
-    const bool relays = frames >= FRAMES_WORTH_A_RELAY && (nvdec || means.cpus >= CPUS_PER_ENGINE);
-    if (request->borrow && (nvdec || relays))
-        borrow(&means, request, size);
-    means.engines = nvdec && means.surfaces ? means.surfaces->engines : 0;
-    means.nvdec_only = means.engines && (forced || means.engines * CPUS_PER_ENGINE > means.cpus);
-    means.serial_nvdec = means.engines && (forced || means.cpus <= CPUS_PER_ENGINE);
-    means.relays = relays && means.spare_bytes;
-    return means;
+    vf_decoding_strategy strategy = { .cpus = vf_decoding_cpus(request, size) };
+    const bool is_parallel =
+        frames >= MIN_FRAMES_IN_PARALLEL && (nvdec || strategy.cpus >= CPUS_PER_ENGINE);
+    if (request->borrow && (nvdec || is_parallel))
+        borrow(&strategy, request, size);
+    strategy.engines = nvdec && strategy.surfaces ? strategy.surfaces->engines : 0;
+    strategy.nvdec_only =
+        strategy.engines && (forced || strategy.engines * CPUS_PER_ENGINE > strategy.cpus);
+    strategy.serial_nvdec = strategy.engines && (forced || strategy.cpus <= CPUS_PER_ENGINE);
+    strategy.is_parallel = is_parallel && strategy.spare_bytes;
+    return strategy;
 }
 
-void vf_strategy_close(vf_decoding_strategy *means)
+void vf_strategy_close(vf_decoding_strategy *strategy)
 {
-    if (means->surfaces)
-        means->surfaces->close(means->surfaces);
-    *means = (vf_decoding_strategy){ 0 };
+    if (strategy->surfaces)
+        strategy->surfaces->close(strategy->surfaces);
+    *strategy = (vf_decoding_strategy){ 0 };
 }
 
-vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *means, int leg_frames,
+vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *strategy, int segment_frames,
                                         int frame_bytes, bool nvdec_works)
 {
-    size_t bytes = means->spare_bytes;
-    if (means->surfaces)
-        bytes = FFMIN(bytes, means->surfaces->room(means->surfaces) / 4 * 3);
+    size_t bytes = strategy->spare_bytes;
+    if (strategy->surfaces)
+        bytes = FFMIN(bytes, strategy->surfaces->room(strategy->surfaces) / 4 * 3);
     const int frames = (int)FFMIN(bytes / (size_t)frame_bytes, INT_MAX);
 
-    /* What a runner cannot hold of its leg, it decodes while all the others wait. */
-    const int least = leg_frames + SPARE_FRAMES;
-    vf_worker_plan team = { .nvdec = nvdec_works
-                                         ? FFMIN(means->engines, frames / (least + NVDEC_FRAMES))
+    /* What a worker cannot hold of its segment, it decodes while all the others wait. */
+    const int least = segment_frames + SPARE_FRAMES;
+    vf_worker_plan plan = { .nvdec = nvdec_works
+                                         ? FFMIN(strategy->engines, frames / (least + NVDEC_FRAMES))
                                          : 0 };
-    if (!means->nvdec_only || !nvdec_works) {
-        /* Runners take turns, so they should be equally fast. */
-        const int wanted = means->cpus / (team.nvdec ? CPUS_PER_ENGINE : 2);
+    if (!strategy->nvdec_only || !nvdec_works) {
+        /* Workers take turns, so they should be equally fast. */
+        const int wanted = strategy->cpus / (plan.nvdec ? CPUS_PER_ENGINE : 2);
         const int affordable =
-            (frames - team.nvdec * (least + NVDEC_FRAMES)) / (least + SOFTWARE_FRAMES);
-        team.software = FFMIN3(wanted, affordable, VF_MAX_WORKERS - team.nvdec);
+            (frames - plan.nvdec * (least + NVDEC_FRAMES)) / (least + SOFTWARE_FRAMES);
+        plan.software = FFMIN3(wanted, affordable, VF_MAX_WORKERS - plan.nvdec);
     }
-    const int runners = FFMAX(team.nvdec + team.software, 1);
-    const int own = team.nvdec * NVDEC_FRAMES + team.software * SOFTWARE_FRAMES;
+    const int workers = FFMAX(plan.nvdec + plan.software, 1);
+    const int own = plan.nvdec * NVDEC_FRAMES + plan.software * SOFTWARE_FRAMES;
     /* A decoder's threads wait for each other much of the time. */
-    team.threads = FFMIN(2 * means->cpus / FFMAX(team.software, 1), MOST_THREADS);
-    team.most_frames = av_clip((frames - own) / runners, least, least * 5 / 4);
-    return team;
+    plan.threads = FFMIN(2 * strategy->cpus / FFMAX(plan.software, 1), MAX_THREADS);
+    plan.max_frames = av_clip((frames - own) / workers, least, least * 5 / 4);
+    return plan;
 }

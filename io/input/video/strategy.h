@@ -1,4 +1,5 @@
-/* Chooses how a video is decoded: in software or by NVDEC, and by one decoder or a relay. */
+/* Chooses how a video is decoded: in software or by NVDEC, and by one decoder or several in
+ * parallel. */
 #ifndef VF_IO_INPUT_VIDEO_STRATEGY_H
 #define VF_IO_INPUT_VIDEO_STRATEGY_H
 
@@ -11,26 +12,26 @@ enum { VF_MAX_WORKERS = 16 };
 typedef struct {
     int cpus;
     vf_surfaces *surfaces; /* NULL without a GPU */
-    size_t spare_bytes;    /* for a relay: on the GPU if there is one */
+    size_t spare_bytes;    /* for parallel decoding: on the GPU if there is one */
     int engines;           /* of NVDEC, if it is to be used */
-    bool nvdec_only;       /* a relay has no decoders in software */
-    bool serial_nvdec;     /* the track's own decoder is NVDEC */
-    bool relays;
+    bool nvdec_only;       /* no worker decodes in software */
+    bool serial_nvdec;     /* the serial decoder is NVDEC */
+    bool is_parallel;      /* workers may take over from the serial decoder */
 } vf_decoding_strategy;
 
 /* May wait for memory and for the GPU. */
 vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer);
 /* Every frame must have been freed. */
-void vf_strategy_close(vf_decoding_strategy *means);
+void vf_strategy_close(vf_decoding_strategy *strategy);
 
 typedef struct {
-    int nvdec, software; /* runners */
+    int nvdec, software; /* workers */
     int threads;         /* of each in software */
-    int most_frames;     /* that each may hold */
+    int max_frames;      /* that each may hold */
 } vf_worker_plan;
 
-/* For legs of about so many frames. */
-vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *means, int leg_frames,
+/* For segments of about so many frames. */
+vf_worker_plan vf_strategy_plan_workers(const vf_decoding_strategy *strategy, int segment_frames,
                                         int frame_bytes, bool nvdec_works);
 
 #endif

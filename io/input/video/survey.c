@@ -13,9 +13,9 @@ typedef struct {
     vf_demuxer demuxer;
     vf_decoder decoder;
     AVFrame *frame;
-} surveyor;
+} survey_state;
 
-static vf_status add_run(surveyor *s, int frames, vf_range_survey *survey, vf_error *err)
+static vf_status add_run(survey_state *s, int frames, vf_range_survey *survey, vf_error *err)
 {
     vf_decoder_output output = { 0 };
     while (frames && output.state != VF_DECODER_END && !vf_range_survey_is_full(survey)) {
@@ -37,7 +37,7 @@ static vf_status add_run(surveyor *s, int frames, vf_range_survey *survey, vf_er
 }
 
 /* To the key frame before that time. Where seeking fails, reading goes on from where it is. */
-static void seek_to(surveyor *s, double seconds)
+static void seek_to(survey_state *s, double seconds)
 {
     vf_demuxer *demuxer = &s->demuxer;
     while (av_fifo_can_read(demuxer->ahead))
@@ -51,7 +51,8 @@ static void seek_to(surveyor *s, double seconds)
     vf_decoder_flush(&s->decoder);
 }
 
-static vf_status survey_file(surveyor *s, const char *name, vf_range_survey *survey, vf_error *err)
+static vf_status survey_file(survey_state *s, const char *name, vf_range_survey *survey,
+                             vf_error *err)
 {
     VF_TRY(vf_demuxer_open(&s->demuxer, name, s->stop, err));
     const AVCodecParameters *parameters = s->demuxer.stream->codecpar;
@@ -75,7 +76,7 @@ static vf_status survey_file(surveyor *s, const char *name, vf_range_survey *sur
 vf_status vf_survey_video(const char *name, const vf_stop *stop, vf_range_survey *survey,
                           vf_error *err)
 {
-    surveyor s = { .stop = stop, .frame = av_frame_alloc() };
+    survey_state s = { .stop = stop, .frame = av_frame_alloc() };
     const vf_status status = s.frame ? survey_file(&s, name, survey, err) : vf_fail_memory(err);
     av_frame_free(&s.frame);
     vf_decoder_close(&s.decoder);

@@ -1,4 +1,4 @@
-/* A video as timed and selected frames, with word of its damage. */
+/* A video as timed and selected frames, with warnings of its damage. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,13 +16,13 @@ static const double DAMAGE_SPREAD_SECONDS = 1;
 
 typedef struct {
     vf_reader reader;
-    vf_reader_context *reading;
+    vf_reader_context *ctx;
     const char *name;
-    vf_stream_decoder track;
+    vf_stream_decoder stream;
     vf_timeline timeline;
     vf_orientation orientation;
     int64_t first_timestamp;
-    bool told_of_software, told_of_streams;
+    bool warned_of_software, warned_of_streams;
     double last_damage; /* a time */
     enum { FRESH, AFTER_FIRST, READING, PAST_SELECTION, DRAINED } state;
 } video;
@@ -30,65 +30,65 @@ typedef struct {
 static double seconds_of(const video *v, int64_t timestamp)
 {
     /* The stream's own unit follows whatever a damaged DV header says, some frames ahead. */
-    const AVRational unit = v->track.decoder.codec->pkt_timebase;
+    const AVRational unit = v->stream.decoder.codec->pkt_timebase;
     return timestamp == AV_NOPTS_VALUE ? NAN : (double)timestamp * unit.num / unit.den;
 }
 
 static bool is_timed_by_number(const video *v)
 {
-    return v->reading->request.selection.input_fps > 0 ||
-           !vf_demuxer_has_timestamps(&v->track.demuxer);
+    return v->ctx->request.selection.input_fps > 0 ||
+           !vf_demuxer_has_timestamps(&v->stream.demuxer);
 }
 
-/* Sound would not keep pace with frames that are given other times. */
+/* Audio would not keep pace with frames that are given other times. */
 static vf_status lay_out_clips(video *v, const AVFrame *frame, const int32_t *matrix, vf_error *err)
 {
-    const vf_demuxer *demuxer = &v->track.demuxer;
-    const vf_clip_input material = { .format = demuxer->format,
-                                     .video = demuxer->stream,
-                                     .first_frame = frame,
-                                     .pixel_format = vf_software_format(frame),
-                                     .matrix = matrix,
-                                     .fps = v->timeline.fps,
-                                     .with_audio = !is_timed_by_number(v) };
-    return vf_clip_layout_choose(&v->reader.clips->layout, &material, err);
+    const vf_demuxer *demuxer = &v->stream.demuxer;
+    const vf_clip_input input = { .format = demuxer->format,
+                                  .video = demuxer->stream,
+                                  .first_frame = frame,
+                                  .pixel_format = vf_software_format(frame),
+                                  .matrix = matrix,
+                                  .fps = v->timeline.fps,
+                                  .with_audio = !is_timed_by_number(v) };
+    return vf_clip_layout_choose(&v->reader.clips->layout, &input, err);
 }
 
 /* A decoder may have cropped the frame already, by what its own stream says. */
 static vf_rect container_crop(const video *v, const AVFrame *frame)
 {
-    const vf_rect crop = v->track.demuxer.crop;
+    const vf_rect crop = v->stream.demuxer.crop;
     const bool fits = crop.x + crop.width <= frame->width && crop.y + crop.height <= frame->height;
-    return fits && !v->reading->request.as_opencv ? crop : (vf_rect){ 0 };
+    return fits && !v->ctx->request.as_opencv ? crop : (vf_rect){ 0 };
 }
 
 /* Learns what only the first frame tells. */
 static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
 {
-    const int32_t *matrix = vf_av_display_matrix(v->track.demuxer.stream);
+    const int32_t *matrix = vf_av_display_matrix(v->stream.demuxer.stream);
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     if (!matrix && side)
         matrix = (const int32_t *)side->data;
-    v->orientation = matrix ? vf_orientation_of_matrix(matrix) : v->reading->exif_orientation;
+    v->orientation = matrix ? vf_orientation_of_matrix(matrix) : v->ctx->exif_orientation;
     v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
     v->reader.crop = container_crop(v, frame);
-    v->reader.pixel_aspect = v->track.demuxer.stream->sample_aspect_ratio;
+    v->reader.pixel_aspect = v->stream.demuxer.stream->sample_aspect_ratio;
     v->first_timestamp = frame->best_effort_timestamp;
 
-    const vf_selection *selection = &v->reading->request.selection;
+    const vf_selection *selection = &v->ctx->request.selection;
     const bool retimed = selection->input_fps > 0;
-    const double own_fps = vf_nominal_fps(&v->track.demuxer, v->track.decoder.codec->framerate);
+    const double own_fps = vf_nominal_fps(&v->stream.demuxer, v->stream.decoder.codec->framerate);
     const vf_extent extent =
-        vf_expected_extent(&v->track.demuxer, own_fps, seconds_of(v, v->first_timestamp));
+        vf_expected_extent(&v->stream.demuxer, own_fps, seconds_of(v, v->first_timestamp));
     v->timeline =
         (vf_timeline){ .fps = retimed ? selection->input_fps : own_fps,
-                       .period = ldexp(seconds_of(v, 1), v->track.demuxer.stream->pts_wrap_bits) };
+                       .period = ldexp(seconds_of(v, 1), v->stream.demuxer.stream->pts_wrap_bits) };
     v->reader.selector = vf_selector_for(selection, v->timeline.fps);
     v->reader.frames = extent.frames;
     v->reader.seconds = retimed ? (double)extent.frames / selection->input_fps : extent.seconds;
 
-    if (v->track.began_between_keys && vf_av_serial(frame) > 0)
-        vf_warn(&v->reading->notices, v->name,
+    if (v->stream.began_between_keys && vf_av_serial(frame) > 0)
+        vf_warn(&v->ctx->warnings, v->name,
                 "begins between key frames; frame 0 is the first that can be decoded");
     return v->reader.clips ? lay_out_clips(v, frame, matrix, err) : VF_OK;
 }
@@ -103,13 +103,13 @@ static double place(const video *v, vf_timeline *timeline, vf_frame_position fra
     return vf_timeline_place(timeline, frame.number, clock_reading(v, frame.timestamp));
 }
 
-/* Returns the frame's time. */
-static double meet(video *v, const AVFrame *frame, vf_frame_info step)
+/* Puts the frame on the timeline and in the clips' journal, and returns its time. */
+static double record_frame(video *v, const AVFrame *frame, vf_frame_info info)
 {
     const int64_t timestamp = frame->best_effort_timestamp;
-    const double time = place(v, &v->timeline, (vf_frame_position){ step.number, timestamp });
+    const double time = place(v, &v->timeline, (vf_frame_position){ info.number, timestamp });
     if (v->reader.clips)
-        vf_journal_add_frame(&v->reader.clips->journal, step.packet, time,
+        vf_journal_add_frame(&v->reader.clips->journal, info.packet, time,
                              clock_reading(v, timestamp) - time);
     return time;
 }
@@ -117,13 +117,13 @@ static double meet(video *v, const AVFrame *frame, vf_frame_info step)
 static bool is_early(void *context, vf_frame_position frame)
 {
     const video *v = context;
-    vf_timeline trial = v->timeline;
-    const double padding = v->reader.clips ? v->reading->request.clips_before : 0;
-    return vf_selector_is_early(&v->reader.selector, place(v, &trial, frame) + padding);
+    vf_timeline copy = v->timeline;
+    const double padding = v->reader.clips ? v->ctx->request.clips_before : 0;
+    return vf_selector_is_early(&v->reader.selector, place(v, &copy, frame) + padding);
 }
 
 /* Whether a frame that followed the last at the nominal rate could still be selected. Damage past
- * that point is none of this job's business. */
+ * that point does not affect this job. */
 static bool wants_more(const video *v)
 {
     return !vf_selector_is_over(&v->reader.selector, v->reader.last.time + 1 / v->timeline.fps);
@@ -132,37 +132,37 @@ static bool wants_more(const video *v)
 static void note_damage(video *v, vf_stamp stamp)
 {
     if (stamp.time - v->last_damage > DAMAGE_SPREAD_SECONDS)
-        vf_warn_of_damage(&v->reading->notices, v->name,
+        vf_warn_of_damage(&v->ctx->warnings, v->name,
                           "damaged near frame %lld (%.3f s); frames there are wrong or missing",
                           (long long)stamp.number, stamp.time);
     v->last_damage = stamp.time;
 }
 
-static void note_decoding(video *v, vf_frame_info step)
+static void note_decoding(video *v, vf_frame_info info)
 {
-    v->reader.decoding.by_nvdec += step.by_nvdec;
-    v->reader.decoding.in_parallel += step.in_parallel;
-    if (step.by_nvdec || v->told_of_software || v->reading->request.decoder != VF_DECODER_NVDEC)
+    v->reader.decoding.by_nvdec += info.by_nvdec;
+    v->reader.decoding.in_parallel += info.in_parallel;
+    if (info.by_nvdec || v->warned_of_software || v->ctx->request.decoder != VF_DECODER_NVDEC)
         return;
-    v->told_of_software = true;
-    vf_input_warnings *notices = &v->reading->notices;
+    v->warned_of_software = true;
+    vf_input_warnings *warnings = &v->ctx->warnings;
     if (v->reader.decoding.by_nvdec)
-        vf_warn(notices, v->name, "NVDEC cannot go on at frame %lld; decoding in software",
-                (long long)step.number);
+        vf_warn(warnings, v->name, "NVDEC cannot go on at frame %lld; decoding in software",
+                (long long)info.number);
     else
-        vf_warn(notices, v->name, "NVDEC cannot decode its %s video here; decoding in software",
-                avcodec_get_name(v->track.demuxer.stream->codecpar->codec_id));
+        vf_warn(warnings, v->name, "NVDEC cannot decode its %s video here; decoding in software",
+                avcodec_get_name(v->stream.demuxer.stream->codecpar->codec_id));
 }
 
 /* In MPEG-TS, a stream may appear at any time. */
 static void note_other_streams(video *v)
 {
-    const vf_demuxer *demuxer = &v->track.demuxer;
-    const int others = v->told_of_streams ? 0 : vf_demuxer_other_videos(demuxer);
+    const vf_demuxer *demuxer = &v->stream.demuxer;
+    const int others = v->warned_of_streams ? 0 : vf_demuxer_other_videos(demuxer);
     if (!others)
         return;
-    v->told_of_streams = true;
-    vf_warn(&v->reading->notices, v->name,
+    v->warned_of_streams = true;
+    vf_warn(&v->ctx->warnings, v->name,
             "has %d video streams, and only stream %d is analysed; ffmpeg -map can copy "
             "another into a file of its own",
             1 + others, demuxer->stream->index);
@@ -170,7 +170,7 @@ static void note_other_streams(video *v)
 
 static vf_status explain_no_frames(const video *v, vf_error *err)
 {
-    const vf_demuxer *demuxer = &v->track.demuxer;
+    const vf_demuxer *demuxer = &v->stream.demuxer;
     if (vf_demuxer_is(demuxer, "mov") && !demuxer->bytes.seekable && demuxer->stream->nb_frames)
         return vf_fail(err, VF_ERR_INPUT,
                        "an MP4 or MOV whose index comes last cannot be read from %s the file, or "
@@ -181,10 +181,10 @@ static vf_status explain_no_frames(const video *v, vf_error *err)
         return vf_fail(err, VF_ERR_INPUT, "an animated WebP is read only from a file named .webp");
     if (vf_is_truncated(demuxer))
         return vf_fail(err, VF_ERR_INPUT, "is cut short before its first whole frame");
-    if (!v->track.decoder.sent)
+    if (!v->stream.decoder.sent)
         return vf_fail(err, VF_ERR_INPUT, "its video stream has no frames");
     return vf_fail(err, VF_ERR_INPUT, "no frame of its %s video can be decoded",
-                   avcodec_get_name(v->track.decoder.codec->codec_id));
+                   avcodec_get_name(v->stream.decoder.codec->codec_id));
 }
 
 /* The FFmpeg code of what kept the input from being read to its end, or 0. */
@@ -194,15 +194,14 @@ static int read_failure(const vf_demuxer *demuxer)
     const int code = bytes->io && demuxer->end != AVERROR(ENOMEM) ? bytes->error : demuxer->end;
     if (code < 0 && code != AVERROR_EOF)
         return code;
-    return demuxer->complaints.awaits_end_marker && !demuxer->bytes.seekable ? AVERROR(ECONNRESET)
-                                                                             : 0;
+    return demuxer->logged.awaits_end_marker && !demuxer->bytes.seekable ? AVERROR(ECONNRESET) : 0;
 }
 
 /* A file or download fails as soon as a read has. The frames that the decoder still holds would be
  * numbered as if none were missing between them, and a resumed job would keep them. */
 static vf_status check_reading(const video *v, vf_error *err)
 {
-    const vf_demuxer *demuxer = &v->track.demuxer;
+    const vf_demuxer *demuxer = &v->stream.demuxer;
     if (demuxer->encrypted)
         return vf_fail(err, VF_ERR_INPUT, "its video is encrypted");
     const int failure = vf_demuxer_is_live(demuxer) ? 0 : read_failure(demuxer);
@@ -216,7 +215,7 @@ static vf_status check_reading(const video *v, vf_error *err)
     if (demuxer->bytes.wait.stalled)
         return vf_fail(err, VF_ERR_INPUT,
                        "timed out after frame %lld (%.3f s): nothing came for %g s",
-                       (long long)last.number, last.time, v->reading->stop.timeout);
+                       (long long)last.number, last.time, v->ctx->stop.timeout);
     char what[80];
     snprintf(what, sizeof what, "cannot be read after frame %lld (%.3f s)", (long long)last.number,
              last.time);
@@ -226,31 +225,31 @@ static vf_status check_reading(const video *v, vf_error *err)
 /* A live input comes only once, so where it breaks off it is as truncated as a file can be. */
 static void note_early_end(video *v, int failure, bool damaged)
 {
-    const vf_demuxer *demuxer = &v->track.demuxer;
-    vf_input_warnings *notices = &v->reading->notices;
+    const vf_demuxer *demuxer = &v->stream.demuxer;
+    vf_input_warnings *warnings = &v->ctx->warnings;
     char place[64];
     snprintf(place, sizeof place, "after frame %lld (%.3f s)", (long long)v->reader.last.number,
              v->reader.last.time);
     if (demuxer->bytes.wait.stalled)
-        vf_warn_of_damage(notices, v->name, "timed out %s: nothing came for %g s", place,
-                          v->reading->stop.timeout);
+        vf_warn_of_damage(warnings, v->name, "timed out %s: nothing came for %g s", place,
+                          v->ctx->stop.timeout);
     else if (failure == AVERROR(ECONNRESET))
-        vf_warn_of_damage(notices, v->name, "truncated %s: the connection was lost", place);
+        vf_warn_of_damage(warnings, v->name, "truncated %s: the connection was lost", place);
     else if (failure)
-        vf_warn_of_damage(notices, v->name, "cannot be read %s: %s", place, av_err2str(failure));
+        vf_warn_of_damage(warnings, v->name, "cannot be read %s: %s", place, av_err2str(failure));
     else if (vf_is_truncated(demuxer))
-        vf_warn_of_damage(notices, v->name, "truncated %s", place);
+        vf_warn_of_damage(warnings, v->name, "truncated %s", place);
     else if (damaged)
-        vf_warn_of_damage(notices, v->name, "damaged or truncated %s", place);
+        vf_warn_of_damage(warnings, v->name, "damaged or truncated %s", place);
 }
 
 static vf_status finish(video *v, bool damaged, vf_error *err)
 {
     const bool empty = v->state == FRESH;
     v->state = DRAINED;
-    const int failure = read_failure(&v->track.demuxer);
+    const int failure = read_failure(&v->stream.demuxer);
     if (empty)
-        VF_TRY(vf_wait_check(&v->track.demuxer.bytes.wait, err));
+        VF_TRY(vf_wait_check(&v->stream.demuxer.bytes.wait, err));
     if (failure == AVERROR(ENOMEM) || (failure && empty))
         return vf_fail_av(err, failure, "cannot read");
     if (empty)
@@ -260,37 +259,37 @@ static vf_status finish(video *v, bool damaged, vf_error *err)
     return VF_OK;
 }
 
-static vf_status decode(video *v, AVFrame *frame, vf_frame_info *step, vf_error *err)
+static vf_status decode(video *v, AVFrame *frame, vf_frame_info *info, vf_error *err)
 {
     const vf_skip_goal goal = { v->first_timestamp, is_early, v };
-    VF_TRY(v->state == AFTER_FIRST ? vf_stream_decoder_skip(&v->track, &goal, frame, step, err)
-                                   : vf_stream_decoder_next(&v->track, frame, step, err));
+    VF_TRY(v->state == AFTER_FIRST ? vf_stream_decoder_skip(&v->stream, &goal, frame, info, err)
+                                   : vf_stream_decoder_next(&v->stream, frame, info, err));
     return check_reading(v, err);
 }
 
 /* Decodes one frame, or finds the end. */
 static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err)
 {
-    vf_frame_info step;
-    VF_TRY(decode(v, frame, &step, err));
-    if (step.number < 0)
-        return finish(v, step.damaged, err);
+    vf_frame_info info;
+    VF_TRY(decode(v, frame, &info, err));
+    if (info.number < 0)
+        return finish(v, info.damaged, err);
     if (v->state == FRESH)
         VF_TRY(begin(v, frame, err));
-    if (!v->track.demuxer.probed) /* else they may be the tags of an earlier frame */
-        vf_take_container_hdr_tags(frame, v->track.demuxer.stream->codecpar);
+    if (!v->stream.demuxer.probed) /* else they may be the tags of an earlier frame */
+        vf_take_container_hdr_tags(frame, v->stream.demuxer.stream->codecpar);
 
-    const vf_stamp stamp = { v->name, step.number, meet(v, frame, step) };
-    if (step.damaged && (!stamp.number || wants_more(v)))
+    const vf_stamp stamp = { v->name, info.number, record_frame(v, frame, info) };
+    if (info.damaged && (!stamp.number || wants_more(v)))
         note_damage(v, stamp);
-    note_decoding(v, step);
+    note_decoding(v, info);
     note_other_streams(v);
     v->reader.last = stamp;
 
     vf_selector *selector = &v->reader.selector;
     *selected = vf_selector_takes(selector, stamp.time);
     if (v->reader.clips && !selector->taken) /* nobody else has the source yet */
-        vf_clip_store_forget(v->reader.clips, stamp.time - v->reading->request.clips_before);
+        vf_clip_store_forget(v->reader.clips, stamp.time - v->ctx->request.clips_before);
     if (vf_selector_is_over(selector, stamp.time))
         v->state = PAST_SELECTION;
     else
@@ -301,17 +300,17 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
 /* Decodes the padding of the last clip. Damage there only makes that shorter. */
 static vf_status read_past_selection(video *v, AVFrame *frame, vf_error *err)
 {
-    const double end = v->reader.last.time + v->reading->request.clips_after;
+    const double end = v->reader.last.time + v->ctx->request.clips_after;
     v->state = DRAINED;
-    vf_frame_info step;
+    vf_frame_info info;
     double time = v->reader.last.time;
     while (time < end) {
-        const vf_status status = decode(v, frame, &step, err);
+        const vf_status status = decode(v, frame, &info, err);
         if (status != VF_OK)
             return err->damaged ? VF_OK : status;
-        if (step.number < 0)
+        if (info.number < 0)
             break;
-        time = meet(v, frame, step);
+        time = record_frame(v, frame, info);
     }
     return VF_OK;
 }
@@ -338,38 +337,38 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
 static vf_status survey_file(vf_reader *reader, vf_range_survey *survey, vf_error *err)
 {
     const video *v = (video *)reader;
-    return vf_survey_video(v->name, &v->reading->stop, survey, err);
+    return vf_survey_video(v->name, &v->ctx->stop, survey, err);
 }
 
 static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
-    vf_stream_decoder_close(&v->track);
+    vf_stream_decoder_close(&v->stream);
     vf_clip_store_free(reader->clips);
     free(v);
 }
 
-vf_status vf_video_reader_open(vf_reader_context *reading, vf_reader **reader, vf_error *err)
+vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
 {
     video *v = malloc(sizeof *v);
     if (!v)
         return vf_fail_memory(err);
     *v = (video){ .reader = { .next = next, .close = close_video },
-                  .reading = reading,
-                  .name = reading->request.names[0],
+                  .ctx = ctx,
+                  .name = ctx->request.names[0],
                   .last_damage = -INFINITY };
     *reader = &v->reader;
 
     const vf_stream_decoder_options options = { .name = v->name,
-                                                .request = &reading->request,
-                                                .stop = &reading->stop,
-                                                .clips = reading->request.clips ? &v->reader.clips
-                                                                                : NULL,
-                                                .will_skip = reading->request.selection.start > 0 };
-    VF_TRY(vf_stream_decoder_open(&v->track, options, err));
+                                                .request = &ctx->request,
+                                                .stop = &ctx->stop,
+                                                .clips =
+                                                    ctx->request.clips ? &v->reader.clips : NULL,
+                                                .will_skip = ctx->request.selection.start > 0 };
+    VF_TRY(vf_stream_decoder_open(&v->stream, options, err));
     /* Which frames NVDEC then gets depends on --threads, and a record must not. */
-    v->reader.may_miss_damage = v->track.means.engines > 0;
-    v->reader.live = v->track.demuxer.bytes.live;
+    v->reader.may_miss_damage = v->stream.strategy.engines > 0;
+    v->reader.live = v->stream.demuxer.bytes.live;
     v->reader.survey = v->reader.live ? NULL : survey_file;
     return VF_OK;
 }

@@ -10,16 +10,16 @@
 typedef struct {
     AVFrame *frame;
     vf_decoder_output output;
-} parcel;
+} decoded_frame;
 
 struct vf_worker {
     AVCodecParameters *parameters;
     vf_decoder_options options;
-    vf_frame_format look;
+    vf_frame_format format;
     vf_decoder decoder;
     int64_t received;
     _Atomic vf_worker_state state;
-    AVThreadMessageQueue *packets, *parcels;
+    AVThreadMessageQueue *packets, *frames;
     pthread_t thread;
     bool has_thread;
 };
@@ -29,127 +29,128 @@ static void free_packet(void *message)
     av_packet_free(message);
 }
 
-static void free_parcel(void *message)
+static void free_decoded_frame(void *message)
 {
-    av_frame_free(&((parcel *)message)->frame);
+    av_frame_free(&((decoded_frame *)message)->frame);
 }
 
 /* Passes on all the frames that the decoder has. False if there will be no more. */
-static bool deliver(vf_worker *r)
+static bool deliver(vf_worker *w)
 {
-    for (;; r->received++) {
-        parcel p = { .frame = av_frame_alloc() };
-        const bool sound =
+    for (;; w->received++) {
+        decoded_frame p = { .frame = av_frame_alloc() };
+        const bool ok =
             p.frame &&
-            vf_decoder_receive(&r->decoder, p.frame, &p.output, &(vf_error){ 0 }) == VF_OK &&
-            !p.output.damaged && !r->decoder.failed;
-        const bool has_frame = sound && p.output.state == VF_DECODER_FRAME;
-        const bool of_primer = has_frame && vf_av_serial(p.frame) == 0;
-        if (has_frame && !of_primer && vf_has_frame_format(p.frame, r->look) &&
-            av_thread_message_queue_send(r->parcels, &p, 0) >= 0)
+            vf_decoder_receive(&w->decoder, p.frame, &p.output, &(vf_error){ 0 }) == VF_OK &&
+            !p.output.damaged && !w->decoder.failed;
+        const bool has_frame = ok && p.output.state == VF_DECODER_FRAME;
+        const bool is_of_first_key = has_frame && vf_av_serial(p.frame) == 0;
+        if (has_frame && !is_of_first_key && vf_has_frame_format(p.frame, w->format) &&
+            av_thread_message_queue_send(w->frames, &p, 0) >= 0)
             continue;
         av_frame_free(&p.frame);
-        if (!of_primer)
-            return sound && p.output.state == VF_DECODER_NEEDS_INPUT;
+        if (!is_of_first_key)
+            return ok && p.output.state == VF_DECODER_NEEDS_INPUT;
     }
 }
 
-/* A decoder that swallowed a whole leg would wait for more, while the relay waits for it. */
-static bool keeps_up(const vf_worker *r)
+/* A decoder that took a whole segment without giving a frame would deadlock with its consumer. */
+static bool keeps_up(const vf_worker *w)
 {
-    return r->decoder.sent - r->received < VF_MIN_SEGMENT_FRAMES;
+    return w->decoder.sent - w->received < VF_MIN_SEGMENT_FRAMES;
 }
 
 static void *run(void *argument)
 {
-    vf_worker *r = argument;
+    vf_worker *w = argument;
     bool running =
-        vf_decoder_open(&r->decoder, r->parameters, r->options, &(vf_error){ 0 }) == VF_OK;
+        vf_decoder_open(&w->decoder, w->parameters, w->options, &(vf_error){ 0 }) == VF_OK;
     while (running) {
         AVPacket *packet = NULL;
-        av_thread_message_queue_recv(r->packets, &packet, 0);
-        vf_decoder_send(&r->decoder, packet, false);
+        av_thread_message_queue_recv(w->packets, &packet, 0);
+        vf_decoder_send(&w->decoder, packet, false);
         av_packet_free(&packet);
-        running = deliver(r) && keeps_up(r) &&
-                  (!r->options.nvdec || r->decoder.codec->pix_fmt == AV_PIX_FMT_CUDA);
+        running = deliver(w) && keeps_up(w) &&
+                  (!w->options.nvdec || w->decoder.codec->pix_fmt == AV_PIX_FMT_CUDA);
         if (running)
-            r->state = VF_WORKER_READY;
+            w->state = VF_WORKER_READY;
     }
-    r->state = VF_WORKER_FAILED;
-    av_thread_message_queue_set_err_send(r->packets, AVERROR_EOF);
-    av_thread_message_queue_set_err_recv(r->parcels, AVERROR_EOF);
-    vf_decoder_close(&r->decoder);
+    w->state = VF_WORKER_FAILED;
+    av_thread_message_queue_set_err_send(w->packets, AVERROR_EOF);
+    av_thread_message_queue_set_err_recv(w->frames, AVERROR_EOF);
+    vf_decoder_close(&w->decoder);
     return NULL;
 }
 
-static bool prepare(vf_worker *r, const vf_worker_options *plan)
+static bool prepare(vf_worker *w, const vf_worker_options *options)
 {
-    r->options = plan->options;
-    r->look = plan->look;
-    r->parameters = avcodec_parameters_alloc();
-    if (!r->parameters || avcodec_parameters_copy(r->parameters, plan->parameters) < 0 ||
-        av_thread_message_queue_alloc(&r->packets, 2 * VF_MAX_SEGMENT_FRAMES + 1,
+    w->options = options->decoder;
+    w->format = options->format;
+    w->parameters = avcodec_parameters_alloc();
+    if (!w->parameters || avcodec_parameters_copy(w->parameters, options->parameters) < 0 ||
+        av_thread_message_queue_alloc(&w->packets, 2 * VF_MAX_SEGMENT_FRAMES + 1,
                                       sizeof(AVPacket *)) < 0 ||
-        av_thread_message_queue_alloc(&r->parcels, (unsigned)plan->most_frames, sizeof(parcel)) < 0)
+        av_thread_message_queue_alloc(&w->frames, (unsigned)options->max_frames,
+                                      sizeof(decoded_frame)) < 0)
         return false;
-    av_thread_message_queue_set_free_func(r->packets, free_packet);
-    av_thread_message_queue_set_free_func(r->parcels, free_parcel);
-    AVPacket *primer = av_packet_clone(plan->primer);
-    if (!primer)
+    av_thread_message_queue_set_free_func(w->packets, free_packet);
+    av_thread_message_queue_set_free_func(w->frames, free_decoded_frame);
+    AVPacket *first_key_packet = av_packet_clone(options->first_key_packet);
+    if (!first_key_packet)
         return false;
-    primer->flags &= ~AV_PKT_FLAG_DISCARD;
-    vf_worker_send(r, primer);
+    first_key_packet->flags &= ~AV_PKT_FLAG_DISCARD;
+    vf_worker_send(w, first_key_packet);
     return true;
 }
 
-vf_worker *vf_worker_start(const vf_worker_options *plan)
+vf_worker *vf_worker_start(const vf_worker_options *options)
 {
-    vf_worker *r = calloc(1, sizeof *r);
-    if (!r)
+    vf_worker *w = calloc(1, sizeof *w);
+    if (!w)
         return NULL;
-    r->has_thread = prepare(r, plan) && vf_thread_start(&r->thread, run, r) == 0;
-    if (r->has_thread)
-        return r;
-    vf_worker_close(r);
+    w->has_thread = prepare(w, options) && vf_thread_start(&w->thread, run, w) == 0;
+    if (w->has_thread)
+        return w;
+    vf_worker_close(w);
     return NULL;
 }
 
-void vf_worker_stop(vf_worker *r)
+void vf_worker_stop(vf_worker *w)
 {
-    av_thread_message_flush(r->packets);
-    av_thread_message_queue_set_err_recv(r->packets, AVERROR_EOF);
-    av_thread_message_queue_set_err_send(r->parcels, AVERROR_EOF);
+    av_thread_message_flush(w->packets);
+    av_thread_message_queue_set_err_recv(w->packets, AVERROR_EOF);
+    av_thread_message_queue_set_err_send(w->frames, AVERROR_EOF);
 }
 
-void vf_worker_close(vf_worker *r)
+void vf_worker_close(vf_worker *w)
 {
-    if (r->has_thread) {
-        vf_worker_stop(r);
-        pthread_join(r->thread, NULL);
+    if (w->has_thread) {
+        vf_worker_stop(w);
+        pthread_join(w->thread, NULL);
     }
-    av_thread_message_queue_free(&r->packets);
-    av_thread_message_queue_free(&r->parcels);
-    avcodec_parameters_free(&r->parameters);
-    free(r);
+    av_thread_message_queue_free(&w->packets);
+    av_thread_message_queue_free(&w->frames);
+    avcodec_parameters_free(&w->parameters);
+    free(w);
 }
 
-vf_worker_state vf_worker_state_of(vf_worker *r)
+vf_worker_state vf_worker_state_of(vf_worker *w)
 {
-    return r->state;
+    return w->state;
 }
 
-void vf_worker_send(vf_worker *r, AVPacket *packet)
+void vf_worker_send(vf_worker *w, AVPacket *packet)
 {
     if (!packet)
-        av_thread_message_queue_set_err_recv(r->packets, AVERROR_EOF);
-    else if (av_thread_message_queue_send(r->packets, &packet, 0) < 0)
+        av_thread_message_queue_set_err_recv(w->packets, AVERROR_EOF);
+    else if (av_thread_message_queue_send(w->packets, &packet, 0) < 0)
         av_packet_free(&packet);
 }
 
-bool vf_worker_receive(vf_worker *r, AVFrame *frame, vf_decoder_output *output)
+bool vf_worker_receive(vf_worker *w, AVFrame *frame, vf_decoder_output *output)
 {
-    parcel p;
-    if (av_thread_message_queue_recv(r->parcels, &p, 0) < 0)
+    decoded_frame p;
+    if (av_thread_message_queue_recv(w->frames, &p, 0) < 0)
         return false;
     av_frame_unref(frame);
     av_frame_move_ref(frame, p.frame);

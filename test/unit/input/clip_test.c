@@ -70,7 +70,7 @@ static const char *cut(vf_source *source, double start, double end)
 static double assert_covers(const char *name, const reading *whole, double start, double end)
 {
     const reading *part = read_whole(name);
-    assert_sound(part, part->count);
+    assert_intact(part, part->count);
     int first = whole->count - 1;
     while (first > 0 && whole->frames[first].time > start + 1e-6)
         first--;
@@ -251,7 +251,7 @@ START_TEST(frames_that_an_edit_list_hides_lead_in)
     make_clip((clip){ "a.mp4", "libx264", CLOSED_GOP, 30, .first = -4 });
     vf_source *source = open_input("a.mp4", (vf_selection){ 0 });
     const reading *part = read_whole(cut(source, -1, 9)), *whole = read_whole("a.mp4");
-    assert_sound(part, 30);
+    assert_intact(part, 30);
     ck_assert_uint_eq(part->frames[4].checksum, whole->frames[0].checksum);
     ck_assert_double_eq_tol(part->frames[4].time, 0.16, 1e-6);
     assert_covers(cut(source, 0.5, 0.7), whole, 0.5, 0.7);
@@ -318,7 +318,7 @@ START_TEST(video_that_cannot_be_copied_is_encoded)
     vf_source *source = open_input(made.name, (vf_selection){ 0 });
     const char *name = cut(source, 0.41, 0.6);
     const reading *part = read_whole(name);
-    assert_sound(part, part->count);
+    assert_intact(part, part->count);
     ck_assert_int_ge(part->count, 6);
     ck_assert(vf_same_size(part->source.size, source->size));
     for (int i = 0; i < part->count; i++) {
@@ -338,7 +338,7 @@ START_TEST(an_encoded_clip_has_the_jobs_black_and_white)
     vf_source *source =
         open_request((vf_input_request){ &name, .range = _i ? given : (vf_range){ 0 } });
     const reading *part = read_whole(cut(source, 0, 1));
-    assert_sound(part, 10);
+    assert_intact(part, 10);
     ck_assert_double_eq_tol(part->frames[0].corner, 16, 3);
     ck_assert_double_eq_tol(part->frames[9].corner, 235, 3);
     vf_input_close(source);
@@ -548,7 +548,7 @@ START_TEST(what_is_forgotten_takes_no_space)
     const long before = unlinked_bytes();
     vf_clip_forget(source, 38);
     ck_assert_int_ge(before - unlinked_bytes(), (long)data.size * 9 / 10);
-    assert_sound(read_whole(cut(source, 38, 50)), 50);
+    assert_intact(read_whole(cut(source, 38, 50)), 50);
     vf_input_close(source);
 }
 END_TEST
@@ -593,13 +593,13 @@ START_TEST(an_animated_webp_is_read_again_for_its_clips)
     make_clip((clip){ "a.webp", "libwebp", "", .frames = 20 });
     vf_source *source = open_input("a.webp", (vf_selection){ 0 });
     const reading *part = read_whole(cut(source, 0.41, 0.59));
-    assert_sound(part, 6);
+    assert_intact(part, 6);
     ck_assert(vf_same_size(part->source.size, source->size));
     vf_input_close(source);
 }
 END_TEST
 
-TEST_CASE(cut)
+TEST_CASE(input_clips)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, any_span_is_covered_by_the_same_frames, 0, COUNT(KINDS));

@@ -126,7 +126,7 @@ const reading *read_whole(const char *name)
     return read_selected(name, (vf_selection){ 0 });
 }
 
-void assert_sound(const reading *r, int frames)
+void assert_intact(const reading *r, int frames)
 {
     ck_assert_msg(r->status == VF_OK, "%s", r->err.message);
     ck_assert_msg(!r->warnings && !r->damage, "%s", r->warning);

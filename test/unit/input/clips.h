@@ -49,7 +49,7 @@ const reading *read_request_with(vf_input_request request, int frames,
 const reading *read_selected(const char *name, vf_selection selection);
 const reading *read_whole(const char *name);
 
-void assert_sound(const reading *r, int frames);
+void assert_intact(const reading *r, int frames);
 void assert_same_frames(const reading *a, const reading *b);
 void assert_refused(const reading *r, const char *words);
 void assert_says(const char *text, const char *words);

@@ -82,7 +82,7 @@ START_TEST(only_a_trusted_server_gets_a_request)
     if (refusal)
         assert_refused(r, refusal);
     else
-        assert_sound(r, FRAMES);
+        assert_intact(r, FRAMES);
     ck_assert_int_eq(strstr(read_file("requests").data, "FILE:") != NULL, !refusal);
 }
 END_TEST

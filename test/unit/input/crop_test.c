@@ -41,7 +41,7 @@ static void add_clean_aperture(const char *name, vf_rect shown)
 static void assert_shows(const char *name, vf_rect shown, bool turned)
 {
     const reading *r = read_whole(name);
-    assert_sound(r, 1);
+    assert_intact(r, 1);
     ck_assert_int_eq(r->source.size.width, turned ? shown.height : shown.width);
     ck_assert_int_eq(r->source.size.height, turned ? shown.width : shown.height);
     ck_assert_int_eq(r->frames[0].corner, luma_at(shown.x, shown.y));

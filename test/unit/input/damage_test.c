@@ -108,7 +108,7 @@ START_TEST(a_cut_is_told_wherever_it_falls)
 {
     const char *name = cut_kinds[_i].name;
     make_clip((clip){ name, cut_kinds[_i].encoder, "g=4,b=2000000", .frames = 40, .scale = 2 });
-    assert_sound(read_whole(name), 40);
+    assert_intact(read_whole(name), 40);
     const bytes file = read_file(name);
     for (size_t tenths = 3; tenths < 10; tenths++) {
         write_bytes(name, file.data, file.size * tenths / 10);
@@ -154,7 +154,7 @@ START_TEST(each_kind_of_hevc_picture_hash_is_checked)
                 text_of("preset=ultrafast,x265-params=log-level=none:pools=1:hash=%d", 1 + _i % 3),
                 .frames = 6, .scale = 6, .width = 298 });
     const reading *sound = read_with(name, 2);
-    assert_sound(sound, 6);
+    assert_intact(sound, 6);
     ck_assert_int_eq(sound->source.size.width, 298);
 
     /* The packet ends with the three planes' hashes and a stop bit. */
@@ -178,7 +178,7 @@ END_TEST
 START_TEST(ffv1_slice_crcs_are_checked)
 {
     make_clip((clip){ "a.mov", "ffv1", "level=3,slicecrc=1", .frames = 3 });
-    assert_sound(read_whole("a.mov"), 3);
+    assert_intact(read_whole("a.mov"), 3);
     const bytes file = read_file("a.mov");
     const byte_range range = packet_range("a.mov", 1);
     file.data[range.at + range.size - 1] ^= 1;

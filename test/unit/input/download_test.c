@@ -93,7 +93,7 @@ START_TEST(a_download_that_drops_anywhere_gives_the_files_frames)
         s->drops[s->drop_count] =
             (size_t)test_between(&random, s->drop_count * part + 1, (s->drop_count + 1) * part - 1);
     const reading *r = read_whole(url_of(s));
-    assert_sound(r, FRAMES);
+    assert_intact(r, FRAMES);
     assert_same_frames(r, read_whole(c.name));
     ck_assert(s->dropped == DROPS && s->was_busy);
     ck_assert_int_eq(r->source.kind, VF_SOURCE_DOWNLOAD);
@@ -109,7 +109,7 @@ static void assert_read_fails(vf_demuxer *demuxer, const char *name, int code)
         ck_assert(!(packet->flags & AV_PKT_FLAG_CORRUPT));
         ck_assert_int_eq(packet->size, (int)packet_range(name, count++).size);
     }
-    ck_assert(count > 0 && count < FRAMES && !demuxer->complaints.damage);
+    ck_assert(count > 0 && count < FRAMES && !demuxer->logged.damage);
     ck_assert_int_eq(demuxer->end, code);
     vf_demuxer_close(demuxer);
 }
@@ -183,7 +183,7 @@ START_TEST(without_a_length_only_the_container_can_show_that_all_has_come)
         read_whole(text_of("http://127.0.0.1:%d/a", start_server(serve_without_length, &file)));
     ck_assert_int_eq(r->source.kind, VF_SOURCE_LIVE);
     if (whole && strcmp(c.name, "a.ts") != 0)
-        assert_sound(r, FRAMES);
+        assert_intact(r, FRAMES);
     else
         ck_assert(r->count > 0 && (r->damage || r->status == VF_ERR_INPUT));
 }
@@ -208,7 +208,7 @@ START_TEST(a_camera_must_close_its_last_part_and_half_a_picture_is_no_frame)
     if (_i)
         assert_says(r->damage, "the connection was lost");
     else
-        assert_sound(r, 4);
+        assert_intact(r, 4);
 }
 END_TEST
 
@@ -233,7 +233,7 @@ START_TEST(a_cameras_frames_have_the_times_of_their_arrival)
     const bytes jpeg = read_file("a.mjpeg");
     const reading *r =
         read_whole(text_of("http://127.0.0.1:%d/a", start_server(serve_slow_camera, &jpeg)));
-    assert_sound(r, 4);
+    assert_intact(r, 4);
     ck_assert_double_gt(r->frames[3].time, 0.2);
 }
 END_TEST

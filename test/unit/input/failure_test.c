@@ -61,7 +61,7 @@ static const struct {
 static void starve(vf_input_request request, int frames)
 {
     const reading *whole = read_refusing(request, 0, 0);
-    assert_sound(whole, frames);
+    assert_intact(whole, frames);
     int failures = 0;
     for (int i = 0, blocks = large_blocks; i < 2 * blocks; i++) {
         const reading *r = read_refusing(request, i / 2, i % 2 ? 1 : 1 << 30);

@@ -22,7 +22,7 @@ START_TEST(a_photo_has_its_colours_under_any_name)
     write_bytes("a.jpg", file.data, file.size);
     const reading *r = read_request(
         (vf_input_request){ .names = (const char *[]){ names[_i], "a.jpg" }, .count = 2 });
-    assert_sound(r, 2);
+    assert_intact(r, 2);
     ck_assert(vf_same_size(r->source.size, (vf_size){ 96, 64 }));
     for (int n = 0; n < 2; n++)
         ck_assert_double_eq_tol(level_of(&r->frames[n].picture, r->frames[n].corner), 200, 4);
@@ -45,7 +45,7 @@ START_TEST(a_photo_is_turned)
     memcpy(box_in(file, "pixi"), quarter_anticlockwise, sizeof quarter_anticlockwise);
     write_bytes("a.avif", file.data, file.size);
     const reading *r = read_whole("a.avif");
-    assert_sound(r, 1);
+    assert_intact(r, 1);
     ck_assert(vf_same_size(r->source.size, (vf_size){ 64, 96 }));
     ck_assert_int_lt(r->frames[0].corner, 40);
     vf_size size;

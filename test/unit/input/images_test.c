@@ -93,7 +93,7 @@ START_TEST(files_may_keep_their_own_sizes)
 {
     static const vf_size sizes[] = { { 4, 2 }, { 9, 5 }, { 4, 2 }, { 6, 12 } };
     const reading *r = read_each_framed((vf_rect){ 0 });
-    assert_sound(r, 4);
+    assert_intact(r, 4);
     ck_assert(r->source.sizes_vary);
     for (int n = 0; n < 4; n++)
         ck_assert(vf_same_size(r->frames[n].picture.size, sizes[n]));
@@ -131,7 +131,7 @@ START_TEST(a_gap_in_a_pattern_loses_no_frame)
 
     for (int n = 0; n < 40; n += 10)
         make_grey(text_of("tenth%d.png", n), n);
-    assert_sound(read_whole("tenth%d.png"), 4);
+    assert_intact(read_whole("tenth%d.png"), 4);
 }
 END_TEST
 
@@ -163,7 +163,7 @@ START_TEST(a_broken_file_is_damage_only_if_selected)
     for (int n = 0; n < 5; n++)
         make_grey(text_of("%d.png", n), n);
     write_bytes("1.png", read_file("1.png").data, 40);
-    assert_sound(read_selected("%d.png", (vf_selection){ .every = 2 }), 3);
+    assert_intact(read_selected("%d.png", (vf_selection){ .every = 2 }), 3);
 
     const reading *r = read_whole("%d.png");
     ck_assert_int_eq(r->count, 4);
@@ -179,7 +179,7 @@ END_TEST
 START_TEST(an_oversized_image_is_refused)
 {
     make_png("wide.png", VF_MAX_SIDE, 1, PNG_FORMAT_GRAY, 0);
-    assert_sound(read_whole("wide.png"), 1);
+    assert_intact(read_whole("wide.png"), 1);
     make_png("wide.png", VF_MAX_SIDE + 1, 1, PNG_FORMAT_GRAY, 0);
     assert_refused(read_whole("wide.png"), "16385x1 are too large");
 }
@@ -197,7 +197,7 @@ START_TEST(floats_keep_their_range_of_0_to_1_and_a_pfm_is_upright)
         for (int i = 0; i < 2 * row; i++)
             put(&d, &(float){ i < row ? (float)i / (float)row : tops[n] }, sizeof(float));
         const reading *r = read_draft("a.pfm", &d);
-        assert_sound(r, 1);
+        assert_intact(r, 1);
         ck_assert_int_eq(r->frames[0].picture.depth, 16);
         ck_assert_float_eq_tol((float)r->frames[0].corner, 65535 * tops[n], 4);
     }
@@ -250,7 +250,7 @@ START_TEST(a_file_leaves_no_mark_on_the_next)
     write_bytes("0.jpg", limited.data, limited.size);
     write_bytes("1.jpg", full.data, full.size);
     const reading *r = read_whole("%d.jpg");
-    assert_sound(r, 2);
+    assert_intact(r, 2);
     ck_assert(!r->frames[0].picture.full_range);
     ck_assert(r->frames[1].picture.full_range);
 }
@@ -315,7 +315,7 @@ START_TEST(exif_orientation_is_applied)
     const reading *const readings[] = { read_draft("a.png", &png), read_draft("a.jpg", &d),
                                         read_draft("a.tif", &exif), read_draft("a.dpx", &dpx) };
     for (int i = 0; i < 4; i++) {
-        assert_sound(readings[i], i ? 1 : 2);
+        assert_intact(readings[i], i ? 1 : 2);
         const vf_orientation o = readings[i]->frames[0].picture.orientation;
         ck_assert_int_eq(o.transpose, _i >= 4);
         ck_assert_int_eq(o.transpose ? o.flip_y : o.flip_x, right[_i]);
@@ -339,10 +339,10 @@ START_TEST(an_animated_gif_is_a_video_only_when_alone)
 {
     const draft still = gif_of(1), moving = gif_of(3);
     const reading *r = read_draft("moving.gif", &moving);
-    assert_sound(r, 3);
+    assert_intact(r, 3);
     ck_assert_double_eq_tol(r->frames[2].time, 0.4, 1e-9);
-    assert_sound(read_draft("still.gif", &still), 1);
-    assert_sound(read_files((const char *[]){ "still.gif", "still.gif" }, 2), 2);
+    assert_intact(read_draft("still.gif", &still), 1);
+    assert_intact(read_files((const char *[]){ "still.gif", "still.gif" }, 2), 2);
     assert_refused(read_files((const char *[]){ "moving.gif", "still.gif" }, 2), "animation");
 }
 END_TEST
@@ -381,7 +381,7 @@ START_TEST(an_animated_webp_is_painted_frame_by_frame)
     draft d = animated_webp();
     const reading *r = read_draft("a.webp", &d);
     static const int corners[] = { 200, 200, 180, 0 };
-    assert_sound(r, 4);
+    assert_intact(r, 4);
     for (int n = 0; n < 4; n++) {
         ck_assert_int_eq(r->frames[n].corner, corners[n]);
         ck_assert_double_eq_tol(r->frames[n].time, n * 0.05, 1e-9);
@@ -414,8 +414,8 @@ START_TEST(a_webp_is_turned_as_its_exif_says)
     put_exif_chunk(&still, _i);
     put_exif_chunk(&moving, _i);
     const reading *one = read_draft("a.webp", &still), *four = read_draft("b.webp", &moving);
-    assert_sound(one, 1);
-    assert_sound(four, 4);
+    assert_intact(one, 1);
+    assert_intact(four, 4);
     ck_assert(vf_same_size(one->source.size, (vf_size){ 1, 2 }));
     ck_assert(vf_same_size(four->source.size, (vf_size){ 1, 4 }));
 }
@@ -425,7 +425,7 @@ START_TEST(broken_exif_is_no_damage_to_a_jpeg)
 {
     enum { APP1 = 0xe1 };
     const draft d = jpeg_with(APP1, &(draft){ "Exif\0\0no TIFF header", 20 });
-    assert_sound(read_draft("a.jpg", &d), 1);
+    assert_intact(read_draft("a.jpg", &d), 1);
 }
 END_TEST
 

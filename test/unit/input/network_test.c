@@ -36,7 +36,7 @@ START_TEST(an_index_at_the_end_needs_a_server_with_ranges)
     const reading *r =
         read_whole(text_of("http://127.0.0.1:%d/a.mp4", start_server(serve_file, &server)));
     if (server.ranges) {
-        assert_sound(r, FRAMES);
+        assert_intact(r, FRAMES);
         assert_same_frames(r, read_whole("a.mp4"));
     } else {
         assert_refused(r, "ignores ranges");
@@ -117,7 +117,7 @@ START_TEST(rtsp_gives_every_frame_and_tells_how_it_ended)
     ck_assert_msg(r->status == VF_OK, "%s", r->err.message);
     assert_same_frames(r, read_whole("a.h264"));
     if (c.ending == SAYS_BYE)
-        assert_sound(r, FRAMES);
+        assert_intact(r, FRAMES);
     else
         assert_says(r->damage, c.ending == STALLS ? "timed out after frame 29" : "was lost");
 }

@@ -14,28 +14,29 @@ enum { FRAME_BYTES = 128 * CLIP_HEIGHT * 2 };
 #define X264 "preset=ultrafast,g=20,bf=2"
 #define X265 "preset=ultrafast,g=20,x265-params=log-level=none:pools=none:frame-threads=1"
 
-static vf_decoder_budget lend(void *loan, vf_size size)
+static vf_decoder_budget lend(void *budget, vf_size size)
 {
     (void)size;
-    return (vf_decoder_budget){ .bytes = *(const size_t *)loan };
+    return (vf_decoder_budget){ .bytes = *(const size_t *)budget };
 }
 
 typedef struct {
-    int threads; /* 8 if 0 */
-    size_t loan; /* plenty if 0 */
+    int threads;   /* 8 if 0 */
+    size_t budget; /* plenty if 0 */
     vf_selection selection;
-} manner;
+} read_options;
 
-/* Gives the reading by a relay, once it has proved the same as one decoder's. */
-static const reading *read_both_ways(const char *name, manner how)
+/* Gives the reading by the parallel decoder, once it has proved the same as one decoder's. */
+static const reading *read_both_ways(const char *name, read_options options)
 {
-    size_t loan = how.loan ? how.loan : PLENTY;
-    const reading *alone = read_selected(name, how.selection);
-    const reading *r = read_request((vf_input_request){ .names = &name,
-                                                        .selection = how.selection,
-                                                        .threads = how.threads ? how.threads : 8,
-                                                        .borrow = lend,
-                                                        .lender = &loan });
+    size_t budget = options.budget ? options.budget : PLENTY;
+    const reading *alone = read_selected(name, options.selection);
+    const reading *r =
+        read_request((vf_input_request){ .names = &name,
+                                         .selection = options.selection,
+                                         .threads = options.threads ? options.threads : 8,
+                                         .borrow = lend,
+                                         .lender = &budget });
     ck_assert_msg(alone->status == VF_OK && r->status == VF_OK, "%s", r->err.message);
     ck_assert_int_eq(alone->decoding.in_parallel, 0);
     assert_same_frames(r, alone);
@@ -52,15 +53,15 @@ static const reading *read_both_ways(const char *name, manner how)
 
 static const struct {
     clip clip;
-    bool relayed;
-} kinds[] = {
+    bool is_parallel;
+} streams[] = {
     { { "closed.mp4", "libx264", .options = X264 }, true },
     { { "closed.mkv", "libx264", .options = X264, .fps = 30 }, true },
     { { "closed.ts", "libx264", .options = X264 }, true },
     { { "threads.mp4", "libx264", .options = X264, .scale = 4, .width = 176 }, true },
     { { "edited.mp4", "libx264", .options = X264, .first = -11 }, true },
     { { "late.ts", "libx264", .options = X264, .dropped = 3 }, true },
-    /* The relay takes over at frame 1, so that its last leg is a single frame. */
+    /* The parallel decoder takes over at frame 1, so that its last segment is a single frame. */
     { { "intra.mp4", "libx264", .options = "preset=ultrafast,g=1", .frames = 2 + 5 * 48 }, true },
     { { "hevc.mp4", "libx265", .options = X265 ":open-gop=0" }, true },
     { { "vp9.webm", "libvpx-vp9", .options = "g=20,deadline=realtime,cpu-used=8" }, true },
@@ -72,28 +73,28 @@ static const struct {
     { { "mpeg4.mp4", "mpeg4", .options = "g=20" }, false },
 };
 
-START_TEST(only_closed_gops_are_relayed)
+START_TEST(only_closed_gops_are_decoded_in_parallel)
 {
-    clip c = kinds[_i].clip;
+    clip c = streams[_i].clip;
     c.frames = c.frames ? c.frames : FRAMES;
     make_clip(c);
-    const reading *r = read_both_ways(c.name, (manner){ 0 });
+    const reading *r = read_both_ways(c.name, (read_options){ 0 });
     ck_assert_ptr_null(r->damage);
     ck_assert_int_ge(r->count, c.frames - GOP);
-    if (kinds[_i].relayed)
+    if (streams[_i].is_parallel)
         ck_assert_int_ge(r->decoding.in_parallel, r->count - 2 * GOP);
     else
         ck_assert_int_eq(r->decoding.in_parallel, 0);
 }
 END_TEST
 
-static void assert_relayed_in_part(const reading *r, int least)
+static void assert_partly_parallel(const reading *r, int least)
 {
     ck_assert_int_ge(r->decoding.in_parallel, least);
     ck_assert_int_lt(r->decoding.in_parallel, r->count - GOP);
 }
 
-/* At a leg's key frame, and in the last frame. */
+/* At a segment's key frame, and in the last frame. */
 static const int damaged_packets[] = { 140, FRAMES - 1 };
 
 START_TEST(damage_is_left_to_one_decoder)
@@ -105,20 +106,20 @@ START_TEST(damage_is_left_to_one_decoder)
     const size_t spared = _i % 2 ? 0 : range.size / 2;
     memset(file.data + range.at + spared, 0, range.size - spared);
     write_bytes("a.mp4", file.data, file.size);
-    const reading *r = read_both_ways("a.mp4", (manner){ 0 });
+    const reading *r = read_both_ways("a.mp4", (read_options){ 0 });
     assert_says(r->damage, "damaged");
-    assert_relayed_in_part(r, 50);
+    assert_partly_parallel(r, 50);
 }
 END_TEST
 
-START_TEST(truncation_is_told)
+START_TEST(truncation_is_reported)
 {
     const char *name = _i / 2 ? "a.mkv" : "a.mp4";
     make_clip(
         (clip){ name, "libx264", _i / 2 ? X264 : X264 ",movflags=faststart", .frames = FRAMES });
     const byte_range range = packet_range(name, 210);
     write_bytes(name, read_file(name).data, range.at + (_i % 2 ? range.size / 2 : 0));
-    const reading *r = read_both_ways(name, (manner){ 0 });
+    const reading *r = read_both_ways(name, (read_options){ 0 });
     ck_assert_ptr_nonnull(r->damage);
     ck_assert_int_ge(r->decoding.in_parallel, 150);
 }
@@ -162,51 +163,51 @@ static void make_joined(const char *name, int before, clip middle)
 START_TEST(new_parameter_sets_are_followed)
 {
     make_joined("a.ts", 140, (clip){ .options = X264 ",coder=cabac,crf=35" });
-    const reading *r = read_both_ways("a.ts", (manner){ 0 });
-    assert_sound(r, 140 + GOP + FRAMES);
+    const reading *r = read_both_ways("a.ts", (read_options){ 0 });
+    assert_intact(r, 140 + GOP + FRAMES);
     ck_assert_int_eq(r->decoding.in_parallel, r->count - GOP);
 }
 END_TEST
 
 /* The untagged frames that follow inherit the tags. */
-static const clip other_looks[] = { { .options = X264, .scale = 2 },
-                                    { .options = X264 ",colorspace=bt709" },
-                                    { .options = X264 ",color_range=pc" } };
+static const clip other_formats[] = { { .options = X264, .scale = 2 },
+                                      { .options = X264 ",colorspace=bt709" },
+                                      { .options = X264 ",color_range=pc" } };
 
-START_TEST(another_look_ends_the_relay)
+START_TEST(another_format_ends_parallel_decoding)
 {
-    make_joined("a.ts", 140, other_looks[_i]);
-    ck_assert_int_eq(read_both_ways("a.ts", (manner){ 0 })->decoding.in_parallel, 140 - GOP);
+    make_joined("a.ts", 140, other_formats[_i]);
+    ck_assert_int_eq(read_both_ways("a.ts", (read_options){ 0 })->decoding.in_parallel, 140 - GOP);
 }
 END_TEST
 
-START_TEST(another_look_before_the_relay_keeps_it_away)
+START_TEST(an_early_change_of_format_prevents_parallel_decoding)
 {
-    make_joined("a.ts", 5, other_looks[1]);
-    ck_assert_int_eq(read_both_ways("a.ts", (manner){ 0 })->decoding.in_parallel, 0);
+    make_joined("a.ts", 5, other_formats[1]);
+    ck_assert_int_eq(read_both_ways("a.ts", (read_options){ 0 })->decoding.in_parallel, 0);
 }
 END_TEST
 
-START_TEST(a_clock_that_goes_back_ends_the_relay)
+START_TEST(a_clock_that_goes_back_ends_parallel_decoding)
 {
     make_clip((clip){ "part.ts", "libx264", X264, .frames = FRAMES });
     const bytes part = read_file("part.ts");
     char *twice = keep(malloc(2 * part.size));
     memcpy(mempcpy(twice, part.data, part.size), part.data, part.size);
     write_bytes("a.ts", twice, 2 * part.size);
-    const reading *r = read_both_ways("a.ts", (manner){ 0 });
+    const reading *r = read_both_ways("a.ts", (read_options){ 0 });
     ck_assert_int_eq(r->count, 2 * FRAMES);
-    assert_relayed_in_part(r, 100);
+    assert_partly_parallel(r, 100);
 }
 END_TEST
 
-/* Closing must not wait for runners that wait for their frames to be taken. */
-START_TEST(a_relay_stops_midway)
+/* Closing must not wait for workers that wait for their frames to be taken. */
+START_TEST(parallel_decoding_stops_midway)
 {
     const char *name = "a.mp4";
     make_clip((clip){ name, "libx264", X264, .frames = 2 * FRAMES });
     for (int frames = GOP + 1; frames < 200; frames += 59) {
-        size_t loan = PLENTY;
+        size_t budget = PLENTY;
         atomic_int interrupt = 0;
         const vf_input_request request = { &name,
                                            1,
@@ -214,7 +215,7 @@ START_TEST(a_relay_stops_midway)
                                            .threads = 4,
                                            .interrupt = &interrupt,
                                            .borrow = lend,
-                                           .lender = &loan };
+                                           .lender = &budget };
         vf_source *source;
         vf_frame frame;
         vf_error err;
@@ -231,19 +232,19 @@ START_TEST(a_relay_stops_midway)
 }
 END_TEST
 
-static manner random_manner(test_random *random)
+static read_options random_options(test_random *random)
 {
-    manner how = { .threads = test_between(random, 4, 24) };
-    how.loan = (size_t)test_between(random, 100, 1200) * FRAME_BYTES;
-    how.selection.every = test_between(random, 1, 3);
+    read_options options = { .threads = test_between(random, 4, 24) };
+    options.budget = (size_t)test_between(random, 100, 1200) * FRAME_BYTES;
+    options.selection.every = test_between(random, 1, 3);
     if (test_between(random, 0, 1))
-        how.selection.start = test_uniform(random, 0, 2);
+        options.selection.start = test_uniform(random, 0, 2);
     if (test_between(random, 0, 1))
-        how.selection.end = test_uniform(random, 10.5, 14);
-    return how;
+        options.selection.end = test_uniform(random, 10.5, 14);
+    return options;
 }
 
-START_TEST(any_gop_team_and_selection_give_the_same_frames)
+START_TEST(any_gop_workers_and_selection_give_the_same_frames)
 {
     static const char *const names[] = { "a.mp4", "a.mkv", "a.ts" };
     test_random random = { (uint64_t)_i };
@@ -255,49 +256,50 @@ START_TEST(any_gop_team_and_selection_give_the_same_frames)
     make_clip(c);
     int64_t in_parallel = 0;
     for (int trial = 0; trial < 3; trial++)
-        in_parallel += read_both_ways(c.name, random_manner(&random))->decoding.in_parallel;
+        in_parallel += read_both_ways(c.name, random_options(&random))->decoding.in_parallel;
     ck_assert_int_gt(in_parallel, 0);
 }
 END_TEST
 
-static size_t card_room;
+static size_t gpu_room;
 
 static size_t room(vf_surfaces *surfaces)
 {
     (void)surfaces;
-    return card_room;
+    return gpu_room;
 }
 
-START_TEST(a_team_stays_within_its_memory)
+START_TEST(workers_stay_within_their_memory)
 {
     test_random random = { 1 };
-    int teams = 0;
+    int parallel_plans = 0;
     for (int trial = 0; trial < 2000; trial++) {
-        vf_decoding_strategy means = { .cpus = test_between(&random, 1, 128) };
-        means.spare_bytes = (size_t)test_uniform(&random, 0, 4e9);
-        card_room = (size_t)test_uniform(&random, 0, 8e9);
-        vf_surfaces card = { .room = room };
+        vf_decoding_strategy strategy = { .cpus = test_between(&random, 1, 128) };
+        strategy.spare_bytes = (size_t)test_uniform(&random, 0, 4e9);
+        gpu_room = (size_t)test_uniform(&random, 0, 8e9);
+        vf_surfaces gpu = { .room = room };
         if (trial % 2) {
-            means.surfaces = &card;
-            means.engines = test_between(&random, 0, 7);
-            means.nvdec_only = means.engines && test_between(&random, 0, 1);
+            strategy.surfaces = &gpu;
+            strategy.engines = test_between(&random, 0, 7);
+            strategy.nvdec_only = strategy.engines && test_between(&random, 0, 1);
         }
-        const int leg = test_between(&random, 1, 300);
+        const int segment = test_between(&random, 1, 300);
         const int frame_bytes = test_between(&random, 1, 1 << test_between(&random, 12, 24));
         const bool nvdec_works = test_between(&random, 0, 3);
-        const vf_worker_plan team = vf_strategy_plan_workers(&means, leg, frame_bytes, nvdec_works);
+        const vf_worker_plan plan =
+            vf_strategy_plan_workers(&strategy, segment, frame_bytes, nvdec_works);
 
-        const int runners = team.nvdec + team.software;
-        const size_t held = (size_t)runners * (size_t)team.most_frames * (size_t)frame_bytes;
-        if (held > means.spare_bytes || (means.surfaces && held > card_room) ||
-            runners > VF_MAX_WORKERS || team.software < 0 ||
-            team.nvdec > (nvdec_works ? means.engines : 0) || team.most_frames < leg ||
-            team.threads < 1)
-            ck_abort_msg("trial %d: %d + %d runners of %d frames", trial, team.nvdec, team.software,
-                         team.most_frames);
-        teams += runners > 1;
+        const int workers = plan.nvdec + plan.software;
+        const size_t held = (size_t)workers * (size_t)plan.max_frames * (size_t)frame_bytes;
+        if (held > strategy.spare_bytes || (strategy.surfaces && held > gpu_room) ||
+            workers > VF_MAX_WORKERS || plan.software < 0 ||
+            plan.nvdec > (nvdec_works ? strategy.engines : 0) || plan.max_frames < segment ||
+            plan.threads < 1)
+            ck_abort_msg("trial %d: %d + %d workers of %d frames", trial, plan.nvdec, plan.software,
+                         plan.max_frames);
+        parallel_plans += workers > 1;
     }
-    ck_assert_int_gt(teams, 1000);
+    ck_assert_int_gt(parallel_plans, 1000);
 }
 END_TEST
 
@@ -306,26 +308,26 @@ START_TEST(frames_are_counted_at_their_size)
 {
     make_clip((clip){ "plain.mp4", "libx264", X264, .frames = FRAMES });
     make_clip((clip){ "full.mp4", "libx264", X264, .frames = FRAMES, .full_chroma = true });
-    const manner for_two = { .loan = 160 * FRAME_BYTES };
+    const read_options for_two = { .budget = 160 * FRAME_BYTES };
     ck_assert_int_gt(read_both_ways("plain.mp4", for_two)->decoding.in_parallel, 0);
     ck_assert_int_eq(read_both_ways("full.mp4", for_two)->decoding.in_parallel, 0);
 }
 END_TEST
 
-TEST_CASE(input_relay)
+TEST_CASE(input_parallel)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
-    for (int i = 0; i < COUNT(kinds); i++)
-        if (can_write_or_skip(kinds[i].clip.name, kinds[i].clip.encoder))
-            tcase_add_loop_test(tests, only_closed_gops_are_relayed, i, i + 1);
+    for (int i = 0; i < COUNT(streams); i++)
+        if (can_write_or_skip(streams[i].clip.name, streams[i].clip.encoder))
+            tcase_add_loop_test(tests, only_closed_gops_are_decoded_in_parallel, i, i + 1);
     tcase_add_loop_test(tests, damage_is_left_to_one_decoder, 0, 2 * COUNT(damaged_packets));
-    tcase_add_loop_test(tests, truncation_is_told, 0, 4);
+    tcase_add_loop_test(tests, truncation_is_reported, 0, 4);
     tcase_add_test(tests, new_parameter_sets_are_followed);
-    tcase_add_loop_test(tests, another_look_ends_the_relay, 0, COUNT(other_looks));
-    tcase_add_test(tests, another_look_before_the_relay_keeps_it_away);
-    tcase_add_test(tests, a_clock_that_goes_back_ends_the_relay);
-    tcase_add_test(tests, a_relay_stops_midway);
-    tcase_add_loop_test(tests, any_gop_team_and_selection_give_the_same_frames, 0, 4);
-    tcase_add_test(tests, a_team_stays_within_its_memory);
+    tcase_add_loop_test(tests, another_format_ends_parallel_decoding, 0, COUNT(other_formats));
+    tcase_add_test(tests, an_early_change_of_format_prevents_parallel_decoding);
+    tcase_add_test(tests, a_clock_that_goes_back_ends_parallel_decoding);
+    tcase_add_test(tests, parallel_decoding_stops_midway);
+    tcase_add_loop_test(tests, any_gop_workers_and_selection_give_the_same_frames, 0, 4);
+    tcase_add_test(tests, workers_stay_within_their_memory);
     tcase_add_test(tests, frames_are_counted_at_their_size);
 }

@@ -153,7 +153,7 @@ START_TEST(a_video_file_is_surveyed_to_its_end)
     const int frames = _i ? 3000 : 30;
     write_deep_video("a.y4m", "mono16", frames, frames - 1);
     const reading *r = read_selected("a.y4m", (vf_selection){ .frames = 2 });
-    assert_sound(r, 2);
+    assert_intact(r, 2);
     assert_range(r->source.measured_range, 200, 3263);
     assert_range(r->frames[1].picture.range, 200, 3263);
 

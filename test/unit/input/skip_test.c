@@ -83,7 +83,7 @@ START_TEST(any_selection_equals_filtering_a_full_decode)
         const reading *whole = read_selected(name, (vf_selection){ .input_fps = input_fps });
         ck_assert_int_ge(whole->count, FRAMES - 11);
         ck_assert_ptr_null(whole->damage);
-        for (int trial = 0; trial < 12; trial++)
+        for (int probe = 0; probe < 12; probe++)
             assert_equals_filtering(name, whole, random_selection(&random, input_fps));
     }
 }
@@ -98,23 +98,23 @@ static bool is_before_40(void *context, vf_frame_position frame)
 START_TEST(what_is_skipped_is_not_decoded)
 {
     const vf_stop stop = { 0 };
-    vf_stream_decoder track = { 0 };
-    vf_frame_info step;
+    vf_stream_decoder stream = { 0 };
+    vf_frame_info info;
     vf_error err;
     AVFrame *frame = av_frame_alloc();
     const vf_stream_decoder_options options = { make_kind(_i), &(vf_input_request){ .threads = 1 },
                                                 &stop, .will_skip = true };
-    ck_assert_int_eq(vf_stream_decoder_open(&track, options, &err), VF_OK);
-    ck_assert_int_eq(vf_stream_decoder_next(&track, frame, &step, &err), VF_OK);
+    ck_assert_int_eq(vf_stream_decoder_open(&stream, options, &err), VF_OK);
+    ck_assert_int_eq(vf_stream_decoder_next(&stream, frame, &info, &err), VF_OK);
 
-    const int64_t sent = track.decoder.sent;
+    const int64_t sent = stream.decoder.sent;
     const vf_skip_goal goal = { frame->best_effort_timestamp, is_before_40, NULL };
-    ck_assert_int_eq(vf_stream_decoder_skip(&track, &goal, frame, &step, &err), VF_OK);
-    ck_assert_int_gt(step.number, KINDS[_i].skips ? 31 : 0);
-    ck_assert_int_le(step.number, KINDS[_i].skips ? 40 : 1);
-    ck_assert_int_lt(track.decoder.sent - sent, 8);
+    ck_assert_int_eq(vf_stream_decoder_skip(&stream, &goal, frame, &info, &err), VF_OK);
+    ck_assert_int_gt(info.number, KINDS[_i].skips ? 31 : 0);
+    ck_assert_int_le(info.number, KINDS[_i].skips ? 40 : 1);
+    ck_assert_int_lt(stream.decoder.sent - sent, 8);
     av_frame_free(&frame);
-    vf_stream_decoder_close(&track);
+    vf_stream_decoder_close(&stream);
 }
 END_TEST
 

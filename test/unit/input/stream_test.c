@@ -47,7 +47,7 @@ START_TEST(a_pipe_gives_the_same_frames_as_the_file)
 {
     make_clip((clip){ "a.mkv", "libx264", "g=8", .frames = 30 });
     const reading *piped = read_piped("a.mkv", (vf_selection){ .start = 1 });
-    assert_sound(piped, 5);
+    assert_intact(piped, 5);
     ck_assert(piped->source.live);
     ck_assert_int_eq(piped->frames[0].number, 25);
     ck_assert_uint_eq(piped->frames[0].checksum, read_whole("a.mkv")->frames[25].checksum);
@@ -65,7 +65,7 @@ START_TEST(a_redirected_file_is_read_like_any_other)
 {
     make_clip((clip){ "a.mp4", "mjpeg", "b=50000000", .frames = 30, .scale = 8 });
     ck_assert_ptr_nonnull(freopen("a.mp4", "r", stdin));
-    assert_sound(read_whole("-"), 30);
+    assert_intact(read_whole("-"), 30);
 }
 END_TEST
 
@@ -128,7 +128,7 @@ START_TEST(a_quick_pipe_gains_threads_and_loses_no_frame)
 
     const char *input = "-";
     const reading *piped = read_request((vf_input_request){ .names = &input, .threads = 4 });
-    assert_sound(piped, 100);
+    assert_intact(piped, 100);
     assert_same_frames(piped, read_whole(name));
 }
 END_TEST

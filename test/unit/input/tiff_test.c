@@ -112,7 +112,7 @@ START_TEST(a_stack_is_a_video)
     write_tiff("a.tif", "w", numbered_pages(100, NULL), 100);
     const reading *r =
         read_request((vf_input_request){ .names = (const char *[]){ "a.tif" }, .threads = 3 });
-    assert_sound(r, 100);
+    assert_intact(r, 100);
     ck_assert_int_eq(r->source.expected_frames, 100);
     for (int n = 0; n < 100; n++)
         ck_assert(r->frames[n].corner == n && r->frames[n].time == n / 25.0);
@@ -178,7 +178,7 @@ START_TEST(thumbnails_and_pyramids_are_no_frames)
         { .width = 30, .offset = 9, .subfile_type = FILETYPE_REDUCEDIMAGE },
     };
     write_tiff("a.tif", "w", pages, COUNT(pages));
-    assert_sound(read_whole("a.tif"), 2);
+    assert_intact(read_whole("a.tif"), 2);
     ck_assert_str_eq(corners_of(read_whole("a.tif")), "1 2");
     write_tiff("a.tif", "w", pages, 4);
     ck_assert(!vf_image_is_video("a.tif"));
@@ -211,12 +211,12 @@ static void write_bare(const char *name, uint32_t width, uint32_t compression, c
 START_TEST(pages_without_directories_are_read)
 {
     write_bare("a.tif", 2, COMPRESSION_NONE, "AaBbCc");
-    assert_sound(read_whole("a.tif"), 3);
+    assert_intact(read_whole("a.tif"), 3);
     ck_assert_str_eq(corners_of(read_whole("a.tif")), "65 66 67");
     write_bare("a.tif", 2, COMPRESSION_NONE, "AaBbC");
     assert_says(read_whole("a.tif")->damage, "cut short after frame 1");
     write_bare("a.tif", 2, COMPRESSION_NONE, "Aa");
-    assert_sound(read_whole("a.tif"), 1);
+    assert_intact(read_whole("a.tif"), 1);
 }
 END_TEST
 
@@ -247,7 +247,7 @@ START_TEST(damage_costs_only_its_own_pages)
     write_bytes("cut.tif", file.data, file.size - 40);
     ck_assert_str_eq(corners_of(read_whole("cut.tif")), "0 1 2");
     assert_says(read_whole("cut.tif")->damage, "cut short after frame 2");
-    assert_sound(read_selected("cut.tif", (vf_selection){ .frames = 3 }), 3);
+    assert_intact(read_selected("cut.tif", (vf_selection){ .frames = 3 }), 3);
 
     memset(file.data + 8, 0xff, 4);
     write_bytes("a.tif", file.data, file.size);

@@ -26,7 +26,7 @@ static const char *make_kind(int index)
 START_TEST(sound_files_give_every_frame_and_no_warning)
 {
     const reading *r = read_whole(make_kind(_i));
-    assert_sound(r, 24);
+    assert_intact(r, 24);
     ck_assert_int_eq(r->source.expected_frames, 24);
     ck_assert_double_eq(r->source.fps, 25);
     ck_assert(!r->source.live);
@@ -46,7 +46,7 @@ START_TEST(uneven_times_are_kept_unless_replaced)
     make_clip(c);
     const reading *own = read_whole(c.name);
     const reading *replaced = read_selected(c.name, (vf_selection){ .input_fps = 2 });
-    assert_sound(own, 6);
+    assert_intact(own, 6);
     for (int n = 0; n < 6; n++) {
         ck_assert_double_eq_tol(own->frames[n].time, slots[n] / 25.0, 1e-9);
         ck_assert_double_eq(replaced->frames[n].time, n / 2.0);
@@ -64,8 +64,8 @@ START_TEST(a_cut_is_told_unless_the_selection_ends_first)
         ck_assert_int_eq(r->status, VF_OK);
         ck_assert(r->count == 16 || r->count == 16 + inside);
         assert_says(r->damage, r->count == 16 ? "after frame 15 (0.600 s)" : "frame 16 (0.640 s)");
-        assert_sound(read_selected(name, (vf_selection){ .frames = 16 }), 16);
-        assert_sound(read_selected(name, (vf_selection){ .end = 0.64 }), 16);
+        assert_intact(read_selected(name, (vf_selection){ .frames = 16 }), 16);
+        assert_intact(read_selected(name, (vf_selection){ .end = 0.64 }), 16);
     }
 }
 END_TEST
@@ -73,7 +73,7 @@ END_TEST
 START_TEST(a_cut_y4m_is_told)
 {
     make_y4m("a.y4m", 5);
-    assert_sound(read_whole("a.y4m"), 5);
+    assert_intact(read_whole("a.y4m"), 5);
     write_bytes("cut.y4m", read_file("a.y4m").data, read_file("a.y4m").size - 1);
     assert_says(read_whole("cut.y4m")->damage, "truncated after frame 3 (0.120 s)");
 }
@@ -99,7 +99,7 @@ START_TEST(damage_is_placed_alike_on_any_number_of_threads)
         ck_assert_int_eq(r->warnings, 1);
         assert_says(r->warning, "a.mp4: damaged near frame 10 (0.440 s)");
         request.selection.frames = 10;
-        assert_sound(read_request(request), 10);
+        assert_intact(read_request(request), 10);
     }
 }
 END_TEST
@@ -132,7 +132,7 @@ START_TEST(an_edit_list_hides_frames_of_av1)
     c.first = -5;
     make_clip(c);
     const reading *r = read_whole("edited.mp4");
-    assert_sound(r, 7);
+    assert_intact(r, 7);
     ck_assert_uint_eq(r->frames[0].checksum, read_whole("whole.mp4")->frames[5].checksum);
 }
 END_TEST
@@ -186,7 +186,7 @@ START_TEST(a_recording_follows_another_whose_clock_was_far_ahead)
     make_clip((clip){ "b.ts", "libx264", .frames = 24, .first = 25 * (FIRST_CLOCKS[_i] - 1000) });
     append_file("a.ts", "b.ts");
     const reading *r = read_whole("a.ts");
-    assert_sound(r, 48);
+    assert_intact(r, 48);
     for (int n = 0; n < 48; n++)
         ck_assert_double_eq_tol(r->frames[n].time, n / 25.0, 1e-6);
 }
@@ -205,7 +205,7 @@ static const reading *read_joined(clip second)
 START_TEST(new_colour_tags_count_from_their_own_frames_on)
 {
     const reading *r = read_joined((clip){ .options = "colorspace=bt709,color_range=pc" });
-    assert_sound(r, 6);
+    assert_intact(r, 6);
     for (int n = 0; n < 6; n++) {
         ck_assert_int_eq(r->frames[n].picture.full_range, n >= 3);
         ck_assert_int_eq(r->frames[n].picture.matrix, n >= 3 ? VF_MATRIX_BT709 : VF_MATRIX_BT601);
@@ -259,7 +259,7 @@ START_TEST(names_are_only_names)
                                          "notes.txt" };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(names); i++) {
         make_y4m(names[i], 2);
-        assert_sound(read_whole(names[i]), 2);
+        assert_intact(read_whole(names[i]), 2);
     }
 }
 END_TEST
