@@ -169,9 +169,8 @@ static vf_machine machine_for_live(vf_context_pool *contexts, int quota)
     return divided;
 }
 
-int vf_reserve_quota(void *gate, vf_size source, vf_source_kind kind)
+int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_kind kind)
 {
-    vf_reservation *reservation = gate;
     const vf_machine *machine = &reservation->contexts->machine;
     if (kind != VF_SOURCE_FILE)
         reservation->has_no_quota = kind == VF_SOURCE_LIVE;
@@ -195,10 +194,9 @@ int vf_reserve_quota(void *gate, vf_size source, vf_source_kind kind)
     return vf_min(cpus, vf_affordable_decoder_cpus(vf_share_of(&divided, quota, source), source));
 }
 
-vf_status vf_reservation_check_memory(void *gate, vf_size source, size_t decoder_bytes,
-                                      vf_error *err)
+vf_status vf_context_pool_check_memory(vf_context_pool *contexts, vf_size source,
+                                       size_t decoder_bytes, vf_error *err)
 {
-    vf_context_pool *contexts = ((vf_reservation *)gate)->contexts;
     vf_machine machine = contexts->machine;
     const vf_status status = vf_check_memory(&machine, source, decoder_bytes, err);
     if (status == VF_OK || contexts->is_ready)

@@ -31,6 +31,10 @@ vf_status vf_context_pool_wait(vf_context_pool *contexts, const char **fallback,
 /* The different GPUs in use, after vf_context_pool_wait(). */
 int vf_context_pool_gpus(const vf_context_pool *contexts);
 
+/* As vf_check_memory(), for the device that the jobs will get. */
+vf_status vf_context_pool_check_memory(vf_context_pool *contexts, vf_size source,
+                                       size_t decoder_bytes, vf_error *err);
+
 /* The most jobs that have had a context at once. */
 int vf_context_pool_peak(vf_context_pool *contexts);
 
@@ -44,12 +48,8 @@ typedef struct {
     struct vf_device_context *context;
 } vf_reservation;
 
-/* Takes the quota for frames of this size, and returns the CPUs that their decoder may use. It
- * serves as vf_input_request's admit, with a vf_reservation for its gate. */
-int vf_reserve_quota(void *gate, vf_size source, vf_source_kind kind);
-/* Serves as vf_input_request's check_memory. */
-vf_status vf_reservation_check_memory(void *gate, vf_size source, size_t decoder_bytes,
-                                      vf_error *err);
+/* Takes the quota for frames of this size, and returns the CPUs that their decoder may use. */
+int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_kind kind);
 /* Takes the quota likewise, and then a context. vf_context_pool_wait() must have succeeded. */
 vf_status vf_reserve_context(vf_reservation *reservation, vf_size source, vf_backend **be,
                              vf_share *share, vf_error *err);

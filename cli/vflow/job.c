@@ -27,8 +27,6 @@ static vf_status open_input(job_state *job, vf_error *err)
     const vf_settings *settings = &job->config->settings;
     vf_input_request request = vf_job_request(&job->base);
     request.frame_each = vf_config_frames_are_independent(job->config) ? &settings->framing : NULL;
-    request.borrow = vf_job_lend;
-    request.lender = &job->base;
     request.decoder = job->config->decoder;
     request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
     request.clips_before = settings->motion.before;

@@ -27,19 +27,9 @@ vf_input_request vf_job_request(const vf_job_base *job)
         .timeout = vf_config_timeout(config, listed->inputs[0]),
         .interrupt = job->command->interrupt,
         .clip_interrupt = vf_signal_deadline(),
-        .admit = vf_reserve_quota,
-        .check_memory = isfinite(config->memory.limit) ? vf_reservation_check_memory : NULL,
-        .gate = job->order->reservation,
         .warn = vf_job_warn,
         .context = job->order->notices,
     };
-}
-
-vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err)
-{
-    VF_TRY(vf_input_open(request, &job->source, err));
-    return vf_geometry_of(&job->command->config->settings.framing, job->source->size,
-                          &job->geometry, err);
 }
 
 static vf_status take_context(vf_job_base *job, vf_size source, vf_error *err)
@@ -61,15 +51,37 @@ vf_status vf_job_take_context(vf_job_base *job, vf_error *err)
     return take_context(job, job->source->size, err);
 }
 
-/* A failure comes again when the job takes its lane. */
-vf_decoder_budget vf_job_lend(void *lender, vf_size source)
+/* Reserves what the decoder needs, which may take a wait, and starts it. */
+static vf_status start_input(vf_job_base *job, vf_decoding_needs needs, vf_error *err)
 {
-    vf_job_base *job = lender;
-    if (take_context(job, source, &(vf_error){ 0 }) != VF_OK)
-        return (vf_decoder_budget){ 0 };
-    const bool on_gpu = !job->backend->host_is_device;
-    return (vf_decoder_budget){ on_gpu ? job->backend : NULL,
-                                vf_bytes_for_decoding(job->command->config, job->share, on_gpu) };
+    const vf_config *config = job->command->config;
+    vf_reservation *reservation = job->order->reservation;
+    if (isfinite(config->memory.limit))
+        VF_TRY(
+            vf_context_pool_check_memory(reservation->contexts, needs.size, needs.min_bytes, err));
+    const int threads = vf_reserve_quota(reservation, needs.size, needs.kind);
+    vf_decoder_budget budget = { 0 };
+    /* A device's failure comes again, and is reported, at vf_job_take_context(). */
+    if (vf_uses_decoder_budget(needs, threads) &&
+        take_context(job, needs.size, &(vf_error){ 0 }) == VF_OK) {
+        budget.gpu = job->backend->host_is_device ? NULL : job->backend;
+        budget.bytes = vf_bytes_for_decoding(config, job->share, budget.gpu != NULL);
+    }
+    return vf_input_start(job->source, threads, budget, err);
+}
+
+vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err)
+{
+    vf_decoding_needs needs;
+    vf_status status = vf_input_probe(request, &job->source, &needs, err);
+    if (status == VF_OK)
+        status = start_input(job, needs, err);
+    if (status == VF_OK)
+        return vf_geometry_of(&job->command->config->settings.framing, job->source->size,
+                              &job->geometry, err);
+    vf_input_close(job->source);
+    job->source = NULL;
+    return status;
 }
 
 static void announce(const vf_job_base *job)

@@ -27,8 +27,6 @@ void vf_job_warn(void *notices, const char *file, const char *message);
 vf_input_request vf_job_request(const vf_job_base *job);
 vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, vf_error *err);
 vf_status vf_job_take_context(vf_job_base *job, vf_error *err);
-/* Takes the lane early. It serves as vf_input_request's borrow, with the job for its lender. */
-vf_decoder_budget vf_job_lend(void *lender, vf_size source);
 
 /* The source is the job's or stands in for it. The array must have room for one more sink. */
 vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sinks, int count,

@@ -27,11 +27,6 @@ static bool is_among(const AVInputFormat *format, const char *names)
     return av_match_list(format->name, names, ',');
 }
 
-bool vf_demuxer_is(const vf_demuxer *demuxer, const char *names)
-{
-    return is_among(demuxer->format->iformat, names);
-}
-
 /* FFmpeg's codes do not tell: it says ENOMEM of a stated size that it will not even try to
  * allocate, and takes some allocations that fail for bad data. errno must have been set to 0. */
 static bool allocation_failed(void)

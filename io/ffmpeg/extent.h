@@ -2,7 +2,7 @@
 #ifndef VF_IO_FFMPEG_EXTENT_H
 #define VF_IO_FFMPEG_EXTENT_H
 
-#include "io/ffmpeg/demuxer.h"
+#include "io/ffmpeg/demuxer_state.h"
 
 typedef struct {
     int64_t frames; /* 0 if there is no good estimate */

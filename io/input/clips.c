@@ -2,6 +2,7 @@
 
 #include "io/clip/remux.h"
 #include "io/input/common/reader.h"
+#include "io/input/input.h"
 #include "io/input/reread.h"
 
 const char *vf_clip_extension(const vf_source *source)

@@ -169,26 +169,28 @@ static vf_status check_range(const vf_picture *picture, vf_error *err)
                    picture->depth, highest, range.low, range.high);
 }
 
-static vf_status start(input *in, vf_error *err)
+vf_status vf_input_start(vf_source *source, int threads, vf_decoder_budget budget, vf_error *err)
 {
-    const vf_input_request *request = &in->ctx.request;
-    VF_TRY(open_reader(&in->ctx, &in->reader, err));
-    const vf_sender *sender = in->reader->live;
-    if (sender && request->admit)
-        request->admit(request->gate, (vf_size){ 0 }, sender->kind);
+    input *in = (input *)source;
+    vf_input_request *request = &in->ctx.request;
+    request->threads = threads;
+    request->budget = budget;
+    if (in->reader->start)
+        VF_TRY(in->reader->start(in->reader, err));
     VF_TRY(produce(in, &in->first, err));
     if (!in->first.owner)
         return explain_empty_selection(in, err);
     VF_TRY(check_range(&in->first.picture, err));
 
     const vf_reader *reader = in->reader;
+    const vf_sender *sender = reader->live;
     in->source = (vf_source){
         .size = reader->crop.width ? vf_displayed_size(&in->first.picture) : reader->size,
         .pixel_aspect = in->first.pixel_aspect,
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),
-        .kind = sender ? sender->kind : VF_SOURCE_FILE,
+        .kind = reader->needs.kind,
         .download_size = sender ? sender->size : 0,
         .live = sender != NULL,
         .sizes_vary = reader->sizes_vary,
@@ -206,21 +208,32 @@ static vf_status start(input *in, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_error *err)
+vf_status vf_input_probe(const vf_input_request *request, vf_source **source,
+                         vf_decoding_needs *needs, vf_error *err)
 {
-    *source = NULL;
     input *in = calloc(1, sizeof *in);
+    *source = (vf_source *)in;
     if (!in)
         return vf_fail_memory(err);
     in->ctx.request = *request;
     in->ctx.stop.interrupt = request->interrupt;
     in->ctx.stop.timeout = request->timeout;
+    VF_TRY(open_reader(&in->ctx, &in->reader, err));
+    in->reader->needs.kind = in->reader->live ? in->reader->live->kind : VF_SOURCE_FILE;
+    *needs = in->reader->needs;
+    return VF_OK;
+}
 
-    const vf_status status = start(in, err);
+vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_error *err)
+{
+    vf_decoding_needs needs;
+    vf_status status = vf_input_probe(request, source, &needs, err);
     if (status == VF_OK)
-        *source = &in->source;
-    else
-        vf_input_close(&in->source);
+        status = vf_input_start(*source, request->threads, request->budget, err);
+    if (status != VF_OK) {
+        vf_input_close(*source);
+        *source = NULL;
+    }
     return status;
 }
 

@@ -5,6 +5,7 @@
 #include "io/clip/renderer.h"
 #include "io/input/common/reader.h"
 #include "io/input/image/pattern.h"
+#include "io/input/input.h"
 
 typedef struct {
     vf_source *source;

@@ -34,6 +34,8 @@ static inline vf_size vf_decoded_size(const vf_decoded *decoded)
 
 typedef struct vf_reader vf_reader;
 struct vf_reader {
+    vf_decoding_needs needs; /* known on opening, except for the kind */
+
     /* These are known once next has given a frame or the end. */
     vf_selector selector;
     vf_size size; /* that frames are to have, as displayed */
@@ -44,11 +46,13 @@ struct vf_reader {
     const vf_sender *live;   /* NULL for local files; known on opening */
     bool sizes_vary;         /* frames are to keep their own sizes */
     bool is_image_sequence;  /* each frame is a file of its own */
-    bool may_miss_damage;    /* as in a vf_source; known on opening */
+    bool may_miss_damage;    /* as in a vf_source */
     vf_stamp last;           /* of the last frame met, selected or not */
     vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */
 
+    /* Optional. Is called before next, once the request has its threads and budget. */
+    vf_status (*start)(vf_reader *reader, vf_error *err);
     /* Yields the next selected frame. Fails if the source has no frame at all. */
     vf_status (*next)(vf_reader *reader, vf_decoded *decoded, vf_error *err);
     /* Optional. Adds frames from all over the source, whatever is selected, and leaves out those
@@ -56,11 +60,6 @@ struct vf_reader {
     vf_status (*survey)(vf_reader *reader, vf_range_survey *survey, vf_error *err);
     void (*close)(vf_reader *reader);
 };
-
-const vf_reader *vf_input_reader(const vf_source *source);
-const vf_input_request *vf_input_request_of(const vf_source *source);
-/* The job's black and white in the file's units, given or measured; not in use for the format's. */
-vf_range vf_input_range(const vf_source *source);
 
 /* These set *reader even when they fail, unless out of memory, and the caller closes it. */
 vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err);

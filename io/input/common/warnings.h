@@ -3,7 +3,7 @@
 #ifndef VF_IO_INPUT_COMMON_WARNINGS_H
 #define VF_IO_INPUT_COMMON_WARNINGS_H
 
-#include "io/input/input.h"
+#include "io/input/common/request.h"
 
 enum { VF_MAX_INPUT_WARNINGS = 8 };
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/picture.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef VF_IO_INPUT_IMAGE_HEIF_H
 #define VF_IO_INPUT_IMAGE_HEIF_H
 
-#include "io/input/image/image.h"
+#include "io/input/common/image.h"
 
 /* From the header alone; 0x0 if that cannot be read. */
 vf_size vf_heif_size(const uint8_t *data, size_t size);

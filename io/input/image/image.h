@@ -3,21 +3,10 @@
 #define VF_IO_INPUT_IMAGE_IMAGE_H
 
 #include <libavcodec/packet.h>
-#include <libavutil/frame.h>
 
 #include "io/ffmpeg/failure.h"
+#include "io/input/common/image.h"
 #include "io/input/image/header.h"
-
-enum { VF_IMAGE_WARNING_SIZE = 120 };
-
-typedef struct {
-    AVFrame *frame; /* the caller's to free; NULL after a failure */
-    vf_orientation orientation;
-    /* Part of the frame is wrong. With an error that is damage: the file is broken, not merely one
-     * that vflow refuses. */
-    bool damaged;
-    char warning[VF_IMAGE_WARNING_SIZE]; /* what the frame leaves out of the file, or empty */
-} vf_image;
 
 /* as_opencv is as in a vf_input_request. */
 vf_status vf_image_load(const char *name, bool as_opencv, const vf_stop *stop, vf_image *image,

@@ -94,9 +94,8 @@ static void load_one(void *context, int index)
 static int batch_size(const images *s)
 {
     const size_t area = vf_area(s->reader.size);
-    const int cpus = vf_decoding_cpus(&s->ctx->request, s->reader.size);
     const int fitting = area ? (int)(BATCH_PIXELS / area) : 1;
-    return av_clip(FFMIN(fitting, cpus), 1, MAX_LOADERS);
+    return av_clip(FFMIN(fitting, s->ctx->request.threads), 1, MAX_LOADERS);
 }
 
 static vf_status load_batch(images *s, vf_error *err)
@@ -329,16 +328,14 @@ static vf_status find_usual_size(images *s, vf_error *err)
 }
 
 /* The next image is loaded while one is analysed. */
-static vf_status check_memory(const images *s, vf_error *err)
+static void estimate_needs(images *s)
 {
     enum { BYTES_PER_PIXEL = 3 };
-    const vf_input_request *request = &s->ctx->request;
     vf_size size = s->stack.frames ? s->stack.size : s->usual_size;
-    if (!request->check_memory ||
-        (!size.width && vf_image_measure(s->names[0], &size, err) != VF_OK))
-        return VF_OK;
-    const size_t bytes = BYTES_PER_PIXEL * vf_area(size) * (s->count > 1 ? 2 : 1);
-    return request->check_memory(request->gate, size, bytes, err);
+    if (!size.width && vf_image_measure(s->names[0], &size, &(vf_error){ 0 }) != VF_OK)
+        return;
+    s->reader.needs.size = size;
+    s->reader.needs.min_bytes = BYTES_PER_PIXEL * vf_area(size) * (s->count > 1 ? 2 : 1);
 }
 
 static images *new_images(vf_reader_context *ctx, vf_reader **reader)
@@ -376,7 +373,8 @@ vf_status vf_sequence_reader_open(vf_reader_context *ctx, vf_reader **reader, vf
     s->reader.sizes_vary = request->frame_each && s->count > 1;
     if (s->count > 1 && !s->reader.sizes_vary && !request->as_opencv)
         VF_TRY(find_usual_size(s, err));
-    return check_memory(s, err);
+    estimate_needs(s);
+    return VF_OK;
 }
 
 vf_status vf_stack_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_error *err)
@@ -390,5 +388,6 @@ vf_status vf_stack_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
     set_times(s, s->stack.axes.fps);
     if (*s->stack.warning)
         vf_warn(&ctx->warnings, s->names[0], "%s", s->stack.warning);
-    return check_memory(s, err);
+    estimate_needs(s);
+    return VF_OK;
 }

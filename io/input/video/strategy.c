@@ -1,5 +1,6 @@
 #include "io/input/video/strategy.h"
 
+#include <libavutil/pixdesc.h>
 #include <math.h>
 
 #include "io/ffmpeg/bitstream.h"
@@ -7,8 +8,7 @@
 #include "io/ffmpeg/hwaccel.h"
 #include "io/input/common/selection.h"
 
-/* One of NVDEC's engines decodes as fast as so many CPUs. Fewer than that are kept busy by one
- * decoder's own threads. */
+/* One of NVDEC's engines decodes as fast as so many CPUs. */
 enum { CPUS_PER_ENGINE = 4, MAX_THREADS = 7 };
 enum { MIN_FRAMES_IN_PARALLEL = 200 };
 /* NVDEC is slow to start, and has an overhead for each frame that small frames do not repay. */
@@ -54,18 +54,24 @@ static bool nvdec_can_check(vf_demuxer *demuxer)
     return can;
 }
 
-static void borrow(vf_decoding_strategy *strategy, const vf_input_request *request, vf_size size)
+/* Most formats take 12 bits a pixel or more. A codec with references holds several frames. */
+static size_t min_bytes(const AVCodecParameters *coded, vf_size size)
 {
-    const vf_decoder_budget loan = request->borrow(request->lender, size);
-    strategy->spare_bytes = loan.bytes;
-    if (loan.gpu)
-        strategy->surfaces = loan.gpu->ops->open_surfaces(loan.gpu);
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(coded->format);
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(coded->codec_id);
+    const size_t bits = pixels ? (size_t)av_get_padded_bits_per_pixel(pixels) : 12;
+    const size_t frames = codec && codec->props & AV_CODEC_PROP_INTRA_ONLY ? 2 : 6;
+    return frames * vf_area(size) * bits / 8;
 }
 
-vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer)
+vf_decoding_needs vf_video_needs(const vf_input_request *request, vf_demuxer *demuxer)
 {
     const AVCodecParameters *coded = demuxer->stream->codecpar;
     const vf_size size = { coded->width, coded->height };
+    vf_decoding_needs needs = { .size = size, .min_bytes = min_bytes(coded, size) };
+    if (request->as_opencv) /* swscale converts its frames, so they must stay on the host */
+        return needs;
+
     const double area = (double)vf_area(size);
     const bool is_file = demuxer->bytes.seekable && !demuxer->bytes.live;
     const double frames = is_file && is_exact(coded->codec_id) && area > 0
@@ -75,20 +81,29 @@ vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demu
         vf_nvdec_decoder(coded) && (is_file || falls_back_without_rereading(coded->codec_id));
     const bool pays = area >= MIN_NVDEC_AREA && frames * area >= MIN_NVDEC_PIXELS;
     const bool forced = request->decoder == VF_DECODER_NVDEC;
-    const bool nvdec =
+    needs.wants_nvdec =
         can_nvdec &&
         (forced || (request->decoder == VF_DECODER_AUTO && pays && nvdec_can_check(demuxer)));
+    needs.can_split = frames >= MIN_FRAMES_IN_PARALLEL;
+    return needs;
+}
 
-    vf_decoding_strategy strategy = { .cpus = vf_decoding_cpus(request, size) };
-    const bool is_parallel =
-        frames >= MIN_FRAMES_IN_PARALLEL && (nvdec || strategy.cpus >= CPUS_PER_ENGINE);
-    if (request->borrow && (nvdec || is_parallel))
-        borrow(&strategy, request, size);
-    strategy.engines = nvdec && strategy.surfaces ? strategy.surfaces->engines : 0;
+vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_decoding_needs needs)
+{
+    const bool forced = request->decoder == VF_DECODER_NVDEC;
+    const vf_decoder_budget budget = vf_uses_decoder_budget(needs, request->threads)
+                                         ? request->budget
+                                         : (vf_decoder_budget){ 0 };
+    vf_decoding_strategy strategy = { .cpus = request->threads,
+                                      .surfaces = budget.gpu
+                                                      ? budget.gpu->ops->open_surfaces(budget.gpu)
+                                                      : NULL,
+                                      .spare_bytes = budget.bytes };
+    strategy.engines = needs.wants_nvdec && strategy.surfaces ? strategy.surfaces->engines : 0;
     strategy.nvdec_only =
         strategy.engines && (forced || strategy.engines * CPUS_PER_ENGINE > strategy.cpus);
     strategy.serial_nvdec = strategy.engines && (forced || strategy.cpus <= CPUS_PER_ENGINE);
-    strategy.is_parallel = is_parallel && strategy.spare_bytes;
+    strategy.is_parallel = needs.can_split && strategy.spare_bytes;
     return strategy;
 }
 

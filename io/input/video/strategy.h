@@ -5,7 +5,7 @@
 
 #include "core/frame/surfaces.h"
 #include "io/ffmpeg/demuxer.h"
-#include "io/input/input.h"
+#include "io/input/common/request.h"
 
 enum { VF_MAX_WORKERS = 16 };
 
@@ -19,8 +19,10 @@ typedef struct {
     bool is_parallel;      /* workers may take over from the serial decoder */
 } vf_decoding_strategy;
 
-/* May wait for memory and for the GPU. */
-vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_demuxer *demuxer);
+vf_decoding_needs vf_video_needs(const vf_input_request *request, vf_demuxer *demuxer);
+
+/* The request must have its threads and budget by now. */
+vf_decoding_strategy vf_strategy_choose(const vf_input_request *request, vf_decoding_needs needs);
 /* Every frame must have been freed. */
 void vf_strategy_close(vf_decoding_strategy *strategy);
 

@@ -1,7 +1,5 @@
 #include "io/input/video/stream_decoder.h"
 
-#include <libavutil/pixdesc.h>
-
 #include "core/clock.h"
 #include "io/ffmpeg/compat.h"
 
@@ -68,26 +66,11 @@ static vf_status start_journal(vf_stream_decoder *stream, vf_error *err)
     return vf_clip_store_check(*store, err);
 }
 
-/* Most formats take 12 bits a pixel or more. A codec with references holds several frames. */
-static vf_status check_memory(const vf_input_request *request, const AVCodecParameters *coded,
-                              vf_error *err)
-{
-    if (!request->check_memory)
-        return VF_OK;
-    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(coded->format);
-    const AVCodecDescriptor *codec = avcodec_descriptor_get(coded->codec_id);
-    const size_t bits = pixels ? (size_t)av_get_padded_bits_per_pixel(pixels) : 12;
-    const size_t frames = codec && codec->props & AV_CODEC_PROP_INTRA_ONLY ? 2 : 6;
-    const vf_size size = { coded->width, coded->height };
-    return request->check_memory(request->gate, size, frames * vf_area(size) * bits / 8, err);
-}
-
 vf_status vf_stream_decoder_open(vf_stream_decoder *stream, vf_stream_decoder_options options,
                                  vf_error *err)
 {
     stream->options = options;
     VF_TRY(vf_demuxer_open(&stream->demuxer, options.name, options.stop, err));
-    VF_TRY(check_memory(options.request, stream->demuxer.stream->codecpar, err));
     if (options.clips)
         VF_TRY(start_journal(stream, err));
 
@@ -95,13 +78,17 @@ vf_status vf_stream_decoder_open(vf_stream_decoder *stream, vf_stream_decoder_op
     stream->options.will_skip &= stream->demuxer.bytes.seekable;
     if (stream->options.will_skip)
         stream->stats = vf_packet_stats_open(&stream->demuxer);
+    return VF_OK;
+}
 
-    if (!stream->strategy.cpus)
-        stream->strategy = vf_strategy_choose(options.request, &stream->demuxer);
+vf_status vf_stream_decoder_start(vf_stream_decoder *stream, vf_decoding_strategy strategy,
+                                  vf_error *err)
+{
+    stream->strategy = strategy;
     stream->probe.running =
         vf_demuxer_is_stream(&stream->demuxer) && !stream->strategy.serial_nvdec &&
         vf_decoder_gains_from_threads(stream->demuxer.stream->codecpar, stream->strategy.cpus);
-    if (options.mode == VF_MODE_FASTEST && stream->strategy.is_parallel)
+    if (stream->options.mode == VF_MODE_FASTEST && stream->strategy.is_parallel)
         vf_parallel_open(&stream->parallel, &stream->demuxer, &stream->strategy,
                          decoder_options(stream));
     return open_decoder(stream, err);
@@ -247,6 +234,7 @@ static vf_status restart(vf_stream_decoder *stream, AVFrame *frame, vf_frame_inf
     const vf_stream_decoder_options options = stream->options;
     close_for_restart(stream);
     VF_TRY(vf_stream_decoder_open(stream, options, err));
+    VF_TRY(vf_stream_decoder_start(stream, stream->strategy, err));
     return next(stream, frame, info, err);
 }
 

@@ -5,7 +5,7 @@
 
 #include "io/clip/store.h"
 #include "io/ffmpeg/decoder.h"
-#include "io/input/input.h"
+#include "io/input/common/request.h"
 #include "io/input/video/parallel_decoder.h"
 #include "io/input/video/skip.h"
 #include "io/input/video/thread_probe.h"
@@ -55,10 +55,13 @@ typedef struct {
     int64_t packet; /* the number of the packet that it came from */
 } vf_frame_info;
 
-/* stream starts as zero, must not move, and is closed even after a failure, but not before its
- * frames are freed. */
+/* Opens the demuxer. stream starts as zero, must not move, and is closed even after a failure, but
+ * not before its frames are freed. */
 vf_status vf_stream_decoder_open(vf_stream_decoder *stream, vf_stream_decoder_options options,
                                  vf_error *err);
+/* Opens the decoders, and takes over the strategy. */
+vf_status vf_stream_decoder_start(vf_stream_decoder *stream, vf_decoding_strategy strategy,
+                                  vf_error *err);
 void vf_stream_decoder_close(vf_stream_decoder *stream);
 
 vf_status vf_stream_decoder_next(vf_stream_decoder *stream, AVFrame *frame, vf_frame_info *info,

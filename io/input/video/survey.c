@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "io/ffmpeg/decoder.h"
+#include "io/ffmpeg/demuxer.h"
 #include "io/ffmpeg/extent.h"
 
 /* The last run is longer by the distance between FFV1's key frames, to reach the end. */

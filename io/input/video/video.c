@@ -340,6 +340,15 @@ static vf_status survey_file(vf_reader *reader, vf_range_survey *survey, vf_erro
     return vf_survey_video(v->name, &v->ctx->stop, survey, err);
 }
 
+static vf_status start(vf_reader *reader, vf_error *err)
+{
+    video *v = (video *)reader;
+    const vf_decoding_strategy strategy = vf_strategy_choose(&v->ctx->request, reader->needs);
+    /* Which frames NVDEC then gets depends on --threads, and a record must not. */
+    reader->may_miss_damage = strategy.engines > 0;
+    return vf_stream_decoder_start(&v->stream, strategy, err);
+}
+
 static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
@@ -353,7 +362,7 @@ vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
     video *v = malloc(sizeof *v);
     if (!v)
         return vf_fail_memory(err);
-    *v = (video){ .reader = { .next = next, .close = close_video },
+    *v = (video){ .reader = { .start = start, .next = next, .close = close_video },
                   .ctx = ctx,
                   .name = ctx->request.names[0],
                   .last_damage = -INFINITY };
@@ -366,8 +375,7 @@ vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
                                                     ctx->request.clips ? &v->reader.clips : NULL,
                                                 .will_skip = ctx->request.selection.start > 0 };
     VF_TRY(vf_stream_decoder_open(&v->stream, options, err));
-    /* Which frames NVDEC then gets depends on --threads, and a record must not. */
-    v->reader.may_miss_damage = v->stream.strategy.engines > 0;
+    v->reader.needs = vf_video_needs(&ctx->request, &v->stream.demuxer);
     v->reader.live = v->stream.demuxer.bytes.live;
     v->reader.survey = v->reader.live ? NULL : survey_file;
     return VF_OK;

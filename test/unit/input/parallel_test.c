@@ -14,12 +14,6 @@ enum { FRAME_BYTES = 128 * CLIP_HEIGHT * 2 };
 #define X264 "preset=ultrafast,g=20,bf=2"
 #define X265 "preset=ultrafast,g=20,x265-params=log-level=none:pools=none:frame-threads=1"
 
-static vf_decoder_budget lend(void *budget, vf_size size)
-{
-    (void)size;
-    return (vf_decoder_budget){ .bytes = *(const size_t *)budget };
-}
-
 typedef struct {
     int threads;   /* 8 if 0 */
     size_t budget; /* plenty if 0 */
@@ -29,14 +23,13 @@ typedef struct {
 /* Gives the reading by the parallel decoder, once it has proved the same as one decoder's. */
 static const reading *read_both_ways(const char *name, read_options options)
 {
-    size_t budget = options.budget ? options.budget : PLENTY;
+    const size_t budget = options.budget ? options.budget : PLENTY;
     const reading *alone = read_selected(name, options.selection);
     const reading *r =
         read_request((vf_input_request){ .names = &name,
                                          .selection = options.selection,
                                          .threads = options.threads ? options.threads : 8,
-                                         .borrow = lend,
-                                         .lender = &budget });
+                                         .budget.bytes = budget });
     ck_assert_msg(alone->status == VF_OK && r->status == VF_OK, "%s", r->err.message);
     ck_assert_int_eq(alone->decoding.in_parallel, 0);
     assert_same_frames(r, alone);
@@ -207,15 +200,11 @@ START_TEST(parallel_decoding_stops_midway)
     const char *name = "a.mp4";
     make_clip((clip){ name, "libx264", X264, .frames = 2 * FRAMES });
     for (int frames = GOP + 1; frames < 200; frames += 59) {
-        size_t budget = PLENTY;
+
         atomic_int interrupt = 0;
-        const vf_input_request request = { &name,
-                                           1,
-                                           { .every = 1 },
-                                           .threads = 4,
-                                           .interrupt = &interrupt,
-                                           .borrow = lend,
-                                           .lender = &budget };
+        const vf_input_request request = {
+            &name, 1, { .every = 1 }, .threads = 4, .interrupt = &interrupt, .budget.bytes = PLENTY
+        };
         vf_source *source;
         vf_frame frame;
         vf_error err;

@@ -105,6 +105,8 @@ START_TEST(what_is_skipped_is_not_decoded)
     const vf_stream_decoder_options options = { make_kind(_i), &(vf_input_request){ .threads = 1 },
                                                 &stop, .will_skip = true };
     ck_assert_int_eq(vf_stream_decoder_open(&stream, options, &err), VF_OK);
+    ck_assert_int_eq(vf_stream_decoder_start(&stream, (vf_decoding_strategy){ .cpus = 1 }, &err),
+                     VF_OK);
     ck_assert_int_eq(vf_stream_decoder_next(&stream, frame, &info, &err), VF_OK);
 
     const int64_t sent = stream.decoder.sent;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/half.h"
+#include "io/ffmpeg/failure.h"
 #include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 

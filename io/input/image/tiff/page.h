@@ -2,7 +2,7 @@
 #ifndef VF_IO_INPUT_IMAGE_TIFF_PAGE_H
 #define VF_IO_INPUT_IMAGE_TIFF_PAGE_H
 
-#include "io/input/image/image.h"
+#include "io/input/common/image.h"
 #include "io/input/image/tiff/handle.h"
 
 /* As stored. A side that does not fit an int is INT_MAX. */

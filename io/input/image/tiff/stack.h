@@ -5,7 +5,7 @@
 #define VF_IO_INPUT_IMAGE_TIFF_STACK_H
 
 #include "io/ffmpeg/bytes.h"
-#include "io/input/image/image.h"
+#include "io/input/common/image.h"
 #include "io/input/image/tiff/axes.h"
 
 typedef struct {
