@@ -8,7 +8,7 @@
 #include "io/labels/yolo.h"
 #include "test/fuzz/fuzz.h"
 
-static void assert_intact(const vf_sheet *sheet)
+static void assert_sound(const vf_annotations *labels)
 {
     int boxes = 0;
     for (int i = 0; i < labels->count; i++) {
@@ -30,7 +30,7 @@ static void try_category(vf_document document, const char *category)
     vf_error err;
     const vf_status status = vf_annotations_parse(document, category, &labels, &err);
     if (status == VF_OK)
-        assert_intact(&sheet);
+        assert_sound(&labels);
     else
         assert_refusal(status, &err);
     vf_annotations_free(&labels);
@@ -49,9 +49,9 @@ static void try_yolo(vf_document document)
         status = vf_yolo_parse(document, &(vf_yolo_classes){ 0 }, &labels, image, &err);
     if (status != VF_OK)
         assert_refusal(status, &err);
-    else if (sheet.box_count)
-        assert_intact(&sheet);
-    vf_sheet_free(&sheet);
+    else if (labels.box_count)
+        assert_sound(&labels);
+    vf_annotations_free(&labels);
     free(text);
 }
 
