@@ -13,11 +13,14 @@ VERSION := $(shell sed -n 's/.*define VF_VERSION "\(.*\)"/\1/p' cli/program.h)
 
 # Where the files of the program in the shell's $name go.
 installed_program = "$(DESTDIR)$(BINDIR)/$$name"
-installed_manual = "$(DESTDIR)$(MANDIR)/man1/$$name.1"
 installed_bash = "$(DESTDIR)$(BASHCOMPDIR)/$$name"
 installed_zsh = "$(DESTDIR)$(ZSHCOMPDIR)/_$$name"
 installed_fish = "$(DESTDIR)$(FISHCOMPDIR)/$$name.fish"
 SHELLS := bash zsh fish
+
+# A man page's extension is its section.
+MANUALS := $(notdir $(wildcard man/*.[1-9]))
+installed_manual = "$(DESTDIR)$(MANDIR)/man$${page\#\#*.}/$$page"
 
 .PHONY: install uninstall dist deb
 
@@ -28,16 +31,17 @@ install:
 	$(RECALL); $(MAKE) all
 	set -e; $(RECALL); for name in $(PROGRAMS); do \
 	    $(INSTALL) -D -m 755 $(BUILD)/$$name $(installed_program); \
-	    $(INSTALL) -D -m 644 man/$$name.1 $(installed_manual); \
 	    $(foreach shell,$(SHELLS),script=$$($(BUILD)/completions $(shell) $$name); \
 	        printf '%s\n' "$$script" | $(INSTALL) -D -m 644 /dev/stdin $(installed_$(shell));) \
 	done
+	set -e; for page in $(MANUALS); do $(INSTALL) -D -m 644 man/$$page $(installed_manual); done
 	echo "Installed $(PROGRAMS) in $(DESTDIR)$(BINDIR)."
 
 uninstall:
 	set -e; for name in $(PROGRAMS); do \
-	    rm -f $(foreach kind,program manual $(SHELLS),$(installed_$(kind))); \
+	    rm -f $(foreach kind,program $(SHELLS),$(installed_$(kind))); \
 	done
+	set -e; for page in $(MANUALS); do rm -f $(installed_manual); done
 
 TARBALL := $(BUILD)/vflow-$(VERSION).tar
 dist:
