@@ -8,9 +8,9 @@
 /* Calls for different names may run at once. */
 typedef struct {
     const char *path;
-    int fd;
     const char *lock_name; /* NULL unless it is locked */
-    int lock;              /* the lock file's descriptor */
+    int fd;
+    int lock;         /* the lock file's descriptor */
     size_t removable; /* the length of the shortest part of path that closing may remove, or 0 */
 } vf_directory;
 

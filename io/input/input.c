@@ -228,7 +228,7 @@ vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_
 {
     vf_decoding_needs needs;
     vf_status status = vf_input_probe(request, source, &needs, err);
-    if (status == VF_OK)
+    if (*source && status == VF_OK)
         status = vf_input_start(*source, request->threads, request->budget, err);
     if (status != VF_OK) {
         vf_input_close(*source);

@@ -1,6 +1,6 @@
 /* Whatever is accepted as a chain must be safe to apply, and read back from its own text. */
-/* Links: core/analyses/tensor/activations.c core/analyses/tensor/chain.c
- * core/analyses/tensor/chain_text.c */
+/* Links: core/analyses/tensor/activations.c core/analyses/tensor/chain.c */
+/* Links: core/analyses/tensor/chain_text.c */
 /* Links: core/spelling.c core/status.c */
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* TIFF stacks, HEIC and AVIF, the headers of other images, and the range of their samples. */
-/* Links: io/input/image/tiff io/input/image/heif.c io/input/common/thumbnails.c
- * io/input/image/header.c */
+/* Links: io/input/image/tiff io/input/image/heif.c io/input/common/thumbnails.c */
+/* Links: io/input/image/header.c */
 /* Links: io/input/range/samples.c io/input/range/survey.c io/ffmpeg/picture.c io/ffmpeg/bytes.c */
 /* Links: io/ffmpeg/failure.c io/ffmpeg/remote.c io/ffmpeg/network.c io/ffmpeg/wait.c */
 /* Links: io/ffmpeg/trust.c io/document.c io/ffmpeg/log.c core/status.c */
@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "io/ffmpeg/picture.h"
+#include "io/input/image/header.h"
 #include "io/input/image/heif.h"
 #include "io/input/image/tiff/stack.h"
 #include "io/input/range/survey.h"
