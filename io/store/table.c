@@ -57,7 +57,7 @@ vf_status vf_table_open(vf_table *table, const char *path, const char *const *he
                          (table->records.plain && lseek(table->records.file.fd, 0, SEEK_END) > 0);
     if (!is_usable || (demand->overwrite && !demand->resume))
         return VF_OK;
-    table->header = header;
+    table->header = table->earlier_header = header;
     table->has_header = true;
     table->index = vf_index_open(path, header, demand);
     return table->index ? VF_OK : vf_fail_memory(err);
@@ -92,7 +92,7 @@ void vf_table_choose_header(vf_table *table)
 typedef struct {
     const vf_table_index *index;
     vf_log *log;
-    const char *header;
+    const char *header, *new_header; /* of the rows as they are read, and as they are written */
     FILE *out;
 } copying;
 
@@ -100,7 +100,9 @@ static vf_status copy_row(void *context, const vf_table_row *row, vf_error *err)
 {
     (void)err;
     const copying *c = context;
-    if (vf_index_keeps(c->index, row))
+    if (c->header && row->type == VF_ROW_UNKNOWN)
+        fputs(c->new_header, c->out);
+    else if (vf_index_keeps(c->index, row))
         fwrite(row->text, 1, row->bytes, c->out);
     return VF_OK;
 }
@@ -120,18 +122,38 @@ static vf_status drop_earlier(vf_table *table, vf_error *err)
         return VF_OK;
     table->has_header = kept == VF_KEEPS_SOME || vf_index_awaits_results(table->index);
     vf_rewriter *write = table->has_header ? copy_rows : NULL;
-    VF_TRY(vf_log_rewrite(&table->rows, write,
-                          &(copying){ table->index, &table->rows, table->header, NULL }, err));
+    VF_TRY(vf_log_rewrite(
+        &table->rows, write,
+        &(copying){ table->index, &table->rows, table->earlier_header, table->header, NULL }, err));
     return table->records.plain
                ? vf_log_rewrite(&table->records, write,
-                                &(copying){ table->index, &table->records, NULL, NULL }, err)
+                                &(copying){ table->index, &table->records, NULL, NULL, NULL }, err)
                : VF_OK;
+}
+
+static int count_commas(const char *text)
+{
+    int count = 0;
+    for (; *text; text++)
+        count += *text == ',';
+    return count;
 }
 
 static vf_status restore_row(void *context, const vf_table_row *row, vf_error *err)
 {
     const copying *c = context;
-    return vf_index_restores(c->index, row) ? vf_log_write(c->log, row->text, err) : VF_OK;
+    if (!vf_index_restores(c->index, row))
+        return VF_OK;
+    if (c->header == c->new_header)
+        return vf_log_write(c->log, row->text, err);
+    char *widened;
+    const int added = count_commas(c->new_header) - count_commas(c->header);
+    if (asprintf(&widened, "%.*s%*s\n", (int)row->bytes - 1, row->text, added, "") < 0)
+        return vf_fail_memory(err);
+    memset(widened + row->bytes - 1, ',', (size_t)added);
+    const vf_status status = vf_log_write(c->log, widened, err);
+    free(widened);
+    return status;
 }
 
 /* One rewrite drops the rows of all expected jobs, so those that then had no result get theirs
@@ -140,8 +162,9 @@ static vf_status restore(const vf_table *table, vf_log *log, const char *header,
 {
     if (!log->is_rewritten || log->file.error || !vf_index_awaits_results(table->index))
         return VF_OK;
-    return vf_rows_read(log->replaced.fd, log->path, header, restore_row,
-                        &(copying){ table->index, log, header, NULL }, err);
+    return vf_rows_read(
+        log->replaced.fd, log->path, header, restore_row,
+        &(copying){ table->index, log, header, header ? table->header : NULL, NULL }, err);
 }
 
 static vf_status append(vf_table *table, vf_row_type type, const char *text, vf_error *err)
@@ -176,7 +199,7 @@ vf_status vf_table_add(vf_table *table, vf_row_type type, const char *text, bool
 vf_status vf_table_close(vf_table *table, vf_error *err)
 {
     vf_error later;
-    const vf_status status = restore(table, &table->rows, table->header, err);
+    const vf_status status = restore(table, &table->rows, table->earlier_header, err);
     restore(table, &table->records, NULL, &later);
     free(table->start);
     vf_index_close(table->index);

@@ -13,7 +13,7 @@
 /* One that is all zero takes no rows, and can be closed. One thread uses it at a time. */
 typedef struct {
     const char *header; /* of CSV, which new rows must suit; NULL for JSON Lines */
-    const char *newest_header;
+    const char *newest_header, *earlier_header; /* the second is that of the earlier rows */
     vf_log rows, records;
     vf_path records_path;
     vf_table_index *index; /* of the earlier rows, unless they are all to go */
@@ -35,7 +35,8 @@ vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identit
                         size_t count, vf_error *err);
 
 /* Once the index knows which earlier rows stay: the table keeps their header, so that they and
- * their checksums stay as they are. If none stay, it takes the newest. */
+ * their checksums stay as they are. If none stay, it takes the newest, and rows that it gets back
+ * after a failure get an empty cell for each new column. */
 void vf_table_choose_header(vf_table *table);
 
 /* Adds rows, or a start or end record. The earlier rows stay as they are until the first result,

@@ -90,6 +90,19 @@ START_TEST(a_table_keeps_its_columns_while_any_of_its_rows_stay)
 }
 END_TEST
 
+START_TEST(rows_that_outlive_a_failure_get_the_new_column)
+{
+    const char *row = strchr(read_file("table.csv").data, '\n') + 1;
+    ck_assert_int_eq(rename("clip.mp4", "more.mp4"), 0);
+    write_text("clip.mp4", "no video");
+    vflow_exits(3, "clip.mp4 more.mp4 --measure diff --csv table.csv --resume --overwrite");
+    const char *table = read_file("table.csv").data;
+    assert_contains(table, ",detections,cut\n");
+    assert_contains(table, text_of("%.*s,\n", (int)strcspn(row, "\n"), row));
+    ck_assert_int_eq(count_lines(table), 1 + 2 * count_lines(row));
+}
+END_TEST
+
 START_TEST(running_again_replaces_the_outputs_listed_files_and_no_others)
 {
     write_text("mixed/mask_000001.png", "in a gap of the list");
@@ -124,6 +137,7 @@ PROGRAM_CASE(fixtures)
     tcase_add_checked_fixture(tests, copy_fixtures, NULL);
     tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(finished));
     tcase_add_test(tests, a_killed_job_is_finished);
+    tcase_add_test(tests, rows_that_outlive_a_failure_get_the_new_column);
     tcase_add_test(tests, a_table_keeps_its_columns_while_any_of_its_rows_stay);
     tcase_add_test(tests, running_again_replaces_the_outputs_listed_files_and_no_others);
     tcase_add_test(tests, models_give_their_recorded_scores);
