@@ -86,7 +86,7 @@ static __global__ void match_rows(const vf_match s)
         return;
     vf_match_sums sums = {};
     for (int x = (int)threadIdx.x; x < s.images.width; x += WARP)
-        vf_match_pixel(&s, field, x, y, &sums);
+        vf_match_pixel(&s, field, x, y, vf_enlarged(s.in, field, x, y), &sums);
     sums = { lane_sum<WARP>(sums.brightness), lane_sum<WARP>(sums.detail),
              lane_sum<WARP>(sums.first),      lane_sum<WARP>(sums.second),
              lane_sum<WARP>(sums.lit),        lane_sum<WARP>(sums.shared),

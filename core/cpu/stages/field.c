@@ -204,10 +204,14 @@ static void measure(vf_backend *be, const vf_measure *s)
 static void match_band(const void *stage, vf_band band)
 {
     const vf_match s = *(const vf_match *)stage;
+    enlarger e;
+    start_enlarging(&e, s.in, band.plane, vf_size_of(s.images));
     for (int y = band.top; y < band.bottom; y++) {
+        float u[VF_MAX_SIDE], v[VF_MAX_SIDE];
+        write_row(row_of(&e, y), s.images.width, u, v);
         vf_match_sums sums = { 0 };
         for (int x = 0; x < s.images.width; x++)
-            vf_match_pixel(&s, band.plane, x, y, &sums);
+            vf_match_pixel(&s, band.plane, x, y, (vf_vector){ u[x], v[x] }, &sums);
         s.out[band.plane * s.images.height + y] = sums;
     }
 }

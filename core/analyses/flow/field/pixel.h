@@ -93,10 +93,11 @@ VF_PIXEL bool vf_is_lit(const vf_match *s, int field, int x, int y)
            vf_repeated_at(s->images, s->pairs.second[field], x, y) > VF_BLACK_LEVEL;
 }
 
-VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_match_sums *sums)
+/* w is the enlarged field at the pixel. */
+VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_vector w,
+                             vf_match_sums *sums)
 {
     const int first = s->pairs.first[field], second = s->pairs.second[field];
-    const vf_vector w = vf_enlarged(s->in, field, x, y);
     const float own = vf_row(s->images, first, y)[x], other = vf_row(s->images, second, y)[x];
     const vf_slope a = { own, vf_repeated_at(s->images, first, x + 1, y) - own,
                          vf_repeated_at(s->images, first, x, y + 1) - own };
