@@ -31,7 +31,7 @@ static vf_status open_input(job_state *job, vf_error *err)
     request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
     request.clips_before = settings->motion.before;
     request.clips_after = settings->motion.after;
-    VF_TRY(vf_identity_take(&job->input, job->listed->name, request.names, request.count, err));
+    VF_TRY(vf_identity_read(&job->input, job->listed->name, request.names, request.count, err));
     VF_TRY(vf_job_open_input(&job->base, &request, err));
     vf_identity_refine(&job->input, job->base.source);
     return VF_OK;

@@ -25,7 +25,7 @@ bool vf_job_is_finished(vf_job_status status)
     return status <= VF_JOB_PARTIAL;
 }
 
-vf_name vf_records_beside(const char *name)
+vf_name vf_sidecar_name(const char *name)
 {
     vf_name hidden;
     snprintf(hidden.text, sizeof hidden.text, ".%.230s.vflow", name);
@@ -63,8 +63,8 @@ vf_counts vf_completion_counts(const json_t *record)
     static const char *const keys[] = { "frames", "events", "tracks", "runs", "rejected" };
     int64_t counts[5];
     for (int i = 0; i < 5; i++)
-        counts[i] = av_clip64(vf_json_integer(json_object_get(record, "counts"), keys[i]), 0,
-                              VF_MOST_COUNTED);
+        counts[i] =
+            av_clip64(vf_json_integer(json_object_get(record, "counts"), keys[i]), 0, VF_MAX_COUNT);
     return (vf_counts){ counts[0], counts[1], counts[2], counts[3], counts[4] };
 }
 
@@ -77,23 +77,23 @@ int vf_completion_set_counts(json_t *record, vf_counts counts)
                                          "rejected", (json_int_t)counts.rejected));
 }
 
-vf_match vf_completion_match(const json_t *record, const vf_identity *input,
-                             const vf_demand *demand, vf_change *change)
+vf_record_match vf_completion_match(const json_t *record, const vf_identity *input,
+                                    const vf_store_request *request, vf_change *change)
 {
-    const vf_difference difference = vf_settings_compare(record, &demand->settings, change);
-    return (vf_match){
+    const vf_difference difference = vf_settings_compare(record, &request->settings, change);
+    return (vf_record_match){
         .current = vf_is_unchanged(input, record) && difference != VF_OTHER_SETTINGS,
         .same_defaults = difference == VF_SAME_SETTINGS,
         .other_settings = difference == VF_OTHER_SETTINGS,
         .streamed = json_is_true(json_object_get(record, "streamed")) ||
-                    (demand->streamed && vf_json_has(record, "streamed", demand->streamed)),
+                    (request->streamed && vf_json_has(record, "streamed", request->streamed)),
     };
 }
 
-vf_status vf_check_settings(const vf_demand *demand, const char *place, const char *change,
+vf_status vf_check_settings(const vf_store_request *request, const char *place, const char *change,
                             vf_error *err)
 {
-    if (!demand->resume || demand->overwrite)
+    if (!request->resume || request->overwrite)
         return VF_OK;
     return vf_fail(err, VF_ERR_OUTPUT,
                    "%s: cannot resume with other settings: %s; put it back, or start again with "
@@ -101,13 +101,13 @@ vf_status vf_check_settings(const vf_demand *demand, const char *place, const ch
                    place, change);
 }
 
-vf_status vf_findings_add(vf_findings *findings, bool finished, bool streamed, const char *damage,
-                          vf_error *err)
+vf_status vf_resume_state_add(vf_resume_state *state, bool finished, bool streamed,
+                              const char *damage, vf_error *err)
 {
-    findings->finished &= finished;
-    findings->streamed |= streamed;
-    if (!finished || !*damage || findings->damage)
+    state->finished &= finished;
+    state->streamed |= streamed;
+    if (!finished || !*damage || state->damage)
         return VF_OK;
-    findings->damage = strdup(damage);
-    return findings->damage ? VF_OK : vf_fail_memory(err);
+    state->damage = strdup(damage);
+    return state->damage ? VF_OK : vf_fail_memory(err);
 }

@@ -36,7 +36,7 @@ const char *vf_job_status_name(vf_job_status status);
 bool vf_job_is_finished(vf_job_status status);
 
 /* The hidden file beside an output that has no place for its records. */
-vf_name vf_records_beside(const char *name);
+vf_name vf_sidecar_name(const char *name);
 
 /* The record's `state`. One that is missing or unknown counts as running. */
 vf_job_status vf_completion_state(const json_t *record);
@@ -50,7 +50,7 @@ typedef struct {
     int64_t frames, events, tracks, runs, rejected;
 } vf_counts;
 
-#define VF_MOST_COUNTED (1LL << 40)
+#define VF_MAX_COUNT (1LL << 40)
 
 vf_counts vf_counts_max(vf_counts a, vf_counts b);
 /* The record's `counts`. Setting them returns 0, or -1 without memory. */
@@ -64,14 +64,14 @@ typedef struct {
      * the records of the job's other outputs say that it was given. */
     const char *streamed;
     bool resume, overwrite;
-} vf_demand;
+} vf_store_request;
 
 /* What the outputs of a job know of it. Each of them amends this, which starts as finished. */
 typedef struct {
     bool finished;
     bool streamed; /* some output says so */
     char *damage;  /* what some output says of it, to be freed; may be NULL */
-} vf_findings;
+} vf_resume_state;
 
 /* What a record says of a job, if that is of the same input. */
 typedef struct {
@@ -79,16 +79,16 @@ typedef struct {
     bool same_defaults;  /* so the job would write the same bytes again */
     bool other_settings; /* then the change says which */
     bool streamed;
-} vf_match;
+} vf_record_match;
 
-vf_match vf_completion_match(const json_t *record, const vf_identity *input,
-                             const vf_demand *demand, vf_change *change);
+vf_record_match vf_completion_match(const json_t *record, const vf_identity *input,
+                                    const vf_store_request *request, vf_change *change);
 
 /* Fails with the change, unless the demand allows results of other settings to be replaced. */
-vf_status vf_check_settings(const vf_demand *demand, const char *place, const char *change,
+vf_status vf_check_settings(const vf_store_request *request, const char *place, const char *change,
                             vf_error *err);
 /* Adds what one output knows. `damage` is "" if there is none. */
-vf_status vf_findings_add(vf_findings *findings, bool finished, bool streamed, const char *damage,
-                          vf_error *err);
+vf_status vf_resume_state_add(vf_resume_state *state, bool finished, bool streamed,
+                              const char *damage, vf_error *err);
 
 #endif

@@ -100,13 +100,13 @@ static vf_status check_input(vf_folder *folder, vf_error *err)
 }
 
 vf_status vf_folder_open(const vf_location *location, size_t shared, const vf_identity *input,
-                         const vf_demand *demand, vf_folder **folder, vf_error *err)
+                         const vf_store_request *request, vf_folder **folder, vf_error *err)
 {
     vf_folder *f = calloc(1, sizeof *f);
     if (!f)
         return vf_fail_memory(err);
     f->input = input;
-    f->overwrite = demand->overwrite;
+    f->overwrite = request->overwrite;
     pthread_mutex_init(&f->lock, NULL);
     f->at = *location;
     vf_status status = vf_directory_lock(&f->directory, f->at.directory.text, f->at.lock.text,
@@ -134,15 +134,17 @@ static bool agree(const json_t *a, const json_t *b, const char *key)
     return x == y || json_equal(x, y);
 }
 
-static write_mode mode_for(const vf_folder *folder, const output *out, const vf_demand *demand)
+static write_mode mode_for(const vf_folder *folder, const output *out,
+                           const vf_store_request *request)
 {
     const json_t *earlier = json_object_get(folder->manifest.outputs, out->name);
     if (!earlier || folder->of_other_input)
         return REPLACE;
     if (is_live(folder))
-        return folder->at.is_file || (demand->overwrite && !demand->resume) ? REPLACE : ADD;
-    const vf_match match = vf_completion_match(earlier, folder->input, demand, &(vf_change){ 0 });
-    if (!demand->resume || !match.current)
+        return folder->at.is_file || (request->overwrite && !request->resume) ? REPLACE : ADD;
+    const vf_record_match match =
+        vf_completion_match(earlier, folder->input, request, &(vf_change){ 0 });
+    if (!request->resume || !match.current)
         return REPLACE;
     if (vf_manifest_is_complete(&folder->manifest, &folder->directory, out->name))
         return LEAVE;
@@ -153,14 +155,14 @@ static write_mode mode_for(const vf_folder *folder, const output *out, const vf_
                : REPLACE;
 }
 
-vf_status vf_folder_serve(vf_folder *folder, const char *name, json_t *record,
-                          const vf_demand *demand, vf_error *err)
+vf_status vf_folder_add_output(vf_folder *folder, const char *name, json_t *record,
+                               const vf_store_request *request, vf_error *err)
 {
     if (!record)
         return vf_fail_memory(err);
     output *out = &folder->outputs[folder->output_count++];
     *out = (output){ name, REPLACE, record };
-    out->mode = mode_for(folder, out, demand);
+    out->mode = mode_for(folder, out, request);
     if (out->mode != ADD)
         return VF_OK;
     const vf_manifest *manifest = &folder->manifest;
@@ -168,8 +170,8 @@ vf_status vf_folder_serve(vf_folder *folder, const char *name, json_t *record,
     folder->counts = folder->recorded = vf_counts_max(folder->counts, earlier);
     for (const vf_series *s = manifest->files; s < manifest->files + manifest->count; s++)
         if (strcmp(s->output, name) == 0)
-            VF_TRY(
-                vf_folder_add(folder, name, &s->pattern, VF_NO_NUMBERS, &(vf_files *){ 0 }, err));
+            VF_TRY(vf_folder_add_series(folder, name, &s->pattern, VF_NO_NUMBERS,
+                                        &(vf_files *){ 0 }, err));
     return VF_OK;
 }
 
@@ -199,8 +201,8 @@ static bool is_final(const vf_folder *folder, const char *name, const vf_pattern
     return false;
 }
 
-vf_status vf_folder_add(vf_folder *folder, const char *name, const vf_pattern *pattern,
-                        vf_numbers foreseen, vf_files **files, vf_error *err)
+vf_status vf_folder_add_series(vf_folder *folder, const char *name, const vf_pattern *pattern,
+                               vf_numbers foreseen, vf_files **files, vf_error *err)
 {
     const output *out = output_called(folder, name);
     const vf_pattern single = { folder->at.file, false };
@@ -335,7 +337,7 @@ static vf_status check_entry(void *context, const char *name, vf_error *err)
         return spare_input(c, name, err);
     const int64_t number = vf_pattern_number(&files->pattern, name);
     files->bytes += entry.st_size;
-    return number > VF_MOST_COUNTED ||
+    return number > VF_MAX_COUNT ||
                    (vf_bitmap_add(&files->kept, number) && vf_bitmap_add(&files->held, number))
                ? VF_OK
                : vf_fail_memory(err);
@@ -368,7 +370,7 @@ vf_path vf_files_path(const vf_files *files, int64_t number)
     return vf_directory_path(&files->folder->directory, name.text);
 }
 
-bool vf_files_keep(const vf_files *files, int64_t number)
+bool vf_files_is_kept(const vf_files *files, int64_t number)
 {
     return files->of->mode == LEAVE ||
            (files->of->mode == CONTINUE && vf_bitmap_holds(&files->kept, number));
@@ -563,7 +565,7 @@ vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_e
     return vf_directory_status(directory, name, file->error ? vf_file_close(file) : 0, err);
 }
 
-vf_status vf_folder_count(vf_folder *folder, vf_counts counts, vf_error *err)
+vf_status vf_folder_reserve_numbers(vf_folder *folder, vf_counts counts, vf_error *err)
 {
     counts = folder->counts = vf_counts_max(folder->counts, counts);
     const vf_counts *was = &folder->recorded;

@@ -11,12 +11,12 @@ typedef struct vf_folder vf_folder;
 /* Refuses a folder that holds the results of another input. `shared` is as for vf_directory_lock().
  * The input must outlast the folder. */
 vf_status vf_folder_open(const vf_location *location, size_t shared, const vf_identity *input,
-                         const vf_demand *demand, vf_folder **folder, vf_error *err);
+                         const vf_store_request *request, vf_folder **folder, vf_error *err);
 const vf_directory *vf_folder_directory(const vf_folder *folder);
 
 /* Says that the job writes this output here, even if it has no files. Takes over its new record. */
-vf_status vf_folder_serve(vf_folder *folder, const char *output, json_t *record,
-                          const vf_demand *demand, vf_error *err);
+vf_status vf_folder_add_output(vf_folder *folder, const char *output, json_t *record,
+                               const vf_store_request *request, vf_error *err);
 /* What a live source has come to in the outputs that are served. */
 vf_counts vf_folder_counts(const vf_folder *folder);
 
@@ -25,8 +25,8 @@ typedef struct vf_files vf_files;
 
 /* Those of the foreseen numbers are sure to come. A single file has its own name for the pattern.
  */
-vf_status vf_folder_add(vf_folder *folder, const char *output, const vf_pattern *pattern,
-                        vf_numbers foreseen, vf_files **files, vf_error *err);
+vf_status vf_folder_add_series(vf_folder *folder, const char *output, const vf_pattern *pattern,
+                               vf_numbers foreseen, vf_files **files, vf_error *err);
 
 /* Refuses to replace an input, or a file that is not the output's. Removes the temporary files that
  * a killed job has left, and gives the bytes that replacing the earlier results will free. */
@@ -38,7 +38,7 @@ vf_name vf_files_name(const vf_files *files, int64_t number);
 vf_path vf_files_path(const vf_files *files, int64_t number);
 /* Whether --resume keeps the file, as an earlier run of the same job wrote it, or has found that
  * none is due. Any thread may ask. */
-bool vf_files_keep(const vf_files *files, int64_t number);
+bool vf_files_is_kept(const vf_files *files, int64_t number);
 /* Opens a file's temporary file. The first call for a folder, from any thread, removes the earlier
  * results. */
 vf_status vf_files_create(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err);
@@ -48,7 +48,7 @@ vf_status vf_files_publish(vf_files *files, int64_t number, vf_temporary *tempor
 vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_error *err);
 
 /* Before a live source's numbers are used, sees that no later run would use them again. */
-vf_status vf_folder_count(vf_folder *folder, vf_counts counts, vf_error *err);
+vf_status vf_folder_reserve_numbers(vf_folder *folder, vf_counts counts, vf_error *err);
 
 /* What a job wrote to one place, vflow.json aside. */
 typedef struct {

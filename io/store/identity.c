@@ -59,7 +59,7 @@ static vf_input_type look_at(const char *name, vf_input_file *file)
     return file->is_plain ? VF_INPUT_FILES : type;
 }
 
-vf_status vf_identity_take(vf_identity *identity, const char *name, const char *const *inputs,
+vf_status vf_identity_read(vf_identity *identity, const char *name, const char *const *inputs,
                            int count, vf_error *err)
 {
     *identity = (vf_identity){ .name = vf_hide_secrets(name), .tag = vf_url_tag(name) };

@@ -39,7 +39,7 @@ typedef struct {
 
 /* Looks at a job's inputs without opening them. Their names must outlast the identity, which is to
  * be freed even after a failure, as one that is all zero may be. */
-vf_status vf_identity_take(vf_identity *identity, const char *name, const char *const *inputs,
+vf_status vf_identity_read(vf_identity *identity, const char *name, const char *const *inputs,
                            int count, vf_error *err);
 /* Adds what only opening a URL can tell. */
 void vf_identity_refine(vf_identity *identity, const vf_source *source);

@@ -8,7 +8,7 @@
 #include "io/store/json.h"
 #include "io/store/temporary.h"
 
-void vf_locate(vf_location *location, const char *path, bool is_file)
+void vf_location_init(vf_location *location, const char *path, bool is_file)
 {
     char real[PATH_MAX];
     location->given = vf_path_in(path, "");
@@ -17,7 +17,7 @@ void vf_locate(vf_location *location, const char *path, bool is_file)
     location->is_file = is_file;
     location->file = vf_name_of(is_file ? vf_path_last(path) : "");
     location->manifest =
-        is_file ? vf_records_beside(location->file.text) : vf_name_of(VF_MANIFEST_NAME);
+        is_file ? vf_sidecar_name(location->file.text) : vf_name_of(VF_MANIFEST_NAME);
     vf_name lock;
     snprintf(lock.text, sizeof lock.text, "%.230s%slock", location->file.text, is_file ? "." : "");
     location->lock = vf_temporary_name(lock.text);
@@ -36,13 +36,13 @@ vf_status vf_location_load(const vf_location *location, const vf_directory *dire
     return VF_OK;
 }
 
-vf_status vf_location_survey(const vf_location *location, const char *output,
-                             const vf_identity *input, const vf_demand *demand,
-                             vf_findings *findings, json_t **record, vf_error *err)
+vf_status vf_location_check_resume(const vf_location *location, const char *output,
+                                   const vf_identity *input, const vf_store_request *request,
+                                   vf_resume_state *state, json_t **record, vf_error *err)
 {
     vf_directory directory;
     vf_manifest manifest;
-    vf_match match = { 0 };
+    vf_record_match match = { 0 };
     vf_change change;
     bool finished = false;
     *record = NULL;
@@ -52,7 +52,7 @@ vf_status vf_location_survey(const vf_location *location, const char *output,
                             : NULL;
         if (!json_object_get(found, "live") && vf_identity_matches(input, found)) {
             *record = json_incref(found);
-            match = vf_completion_match(found, input, demand, &change);
+            match = vf_completion_match(found, input, request, &change);
         }
         /* A lock shows that a process is at work there, or died before it had tidied up. */
         finished = match.current && faccessat(directory.fd, location->lock.text, F_OK, 0) != 0 &&
@@ -61,7 +61,7 @@ vf_status vf_location_survey(const vf_location *location, const char *output,
     }
     vf_directory_close(&directory);
     if (match.other_settings)
-        VF_TRY(vf_check_settings(demand, location->given.text, change.text, err));
-    return vf_findings_add(findings, finished, match.streamed, vf_json_string(*record, "error"),
-                           err);
+        VF_TRY(vf_check_settings(request, location->given.text, change.text, err));
+    return vf_resume_state_add(state, finished, match.streamed, vf_json_string(*record, "error"),
+                               err);
 }

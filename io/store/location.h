@@ -12,7 +12,7 @@ typedef struct {
 } vf_location;
 
 /* A link to a single file is followed, so that it stays a link. */
-void vf_locate(vf_location *location, const char *path, bool is_file);
+void vf_location_init(vf_location *location, const char *path, bool is_file);
 
 /* As vf_manifest_load(). */
 vf_status vf_location_load(const vf_location *location, const vf_directory *directory,
@@ -21,8 +21,8 @@ vf_status vf_location_load(const vf_location *location, const vf_directory *dire
 /* Amends the findings by what is recorded of an output there, without locking it. Fails only if it
  * was begun with other settings; all else that is wrong is for the job to report. Gives its record,
  * to be freed, if that is of this input, and otherwise NULL. */
-vf_status vf_location_survey(const vf_location *location, const char *output,
-                             const vf_identity *input, const vf_demand *demand,
-                             vf_findings *findings, json_t **record, vf_error *err);
+vf_status vf_location_check_resume(const vf_location *location, const char *output,
+                                   const vf_identity *input, const vf_store_request *request,
+                                   vf_resume_state *state, json_t **record, vf_error *err);
 
 #endif

@@ -8,7 +8,7 @@
 #include "io/store/intact.h"
 
 /* The one that the file has, or else the newest. */
-static const char *header_of(const vf_log *log, const char *const *headers)
+static const char *header_of(const vf_row_file *log, const char *const *headers)
 {
     for (const char *const *header = headers; header && *header; header++)
         if (vf_rows_recognise(log->file.fd, *header))
@@ -16,11 +16,11 @@ static const char *header_of(const vf_log *log, const char *const *headers)
     return headers ? *headers : NULL;
 }
 
-static vf_status refuse_foreign(const vf_log *log, const char *header, const vf_demand *demand,
-                                bool *is_usable, vf_error *err)
+static vf_status refuse_foreign(const vf_row_file *log, const char *header,
+                                const vf_store_request *request, bool *is_usable, vf_error *err)
 {
     *is_usable = vf_rows_recognise(log->file.fd, header);
-    if (*is_usable || demand->overwrite || vf_is_blank(log->file.fd))
+    if (*is_usable || request->overwrite || vf_is_blank(log->file.fd))
         return VF_OK;
     return vf_fail(
         err, VF_ERR_OUTPUT,
@@ -30,40 +30,40 @@ static vf_status refuse_foreign(const vf_log *log, const char *header, const vf_
 }
 
 /* In a directory that cannot be written, a table can do without them until it is to be resumed. */
-static vf_status open_records(vf_table *table, const vf_demand *demand, vf_error *err)
+static vf_status open_records(vf_table *table, const vf_store_request *request, vf_error *err)
 {
     const vf_path parent = vf_path_parent(table->rows.plain);
-    const vf_name name = vf_records_beside(vf_path_last(table->rows.plain));
+    const vf_name name = vf_sidecar_name(vf_path_last(table->rows.plain));
     table->records_path = vf_path_in(parent.text, name.text);
-    if (!demand->resume && access(parent.text, W_OK) != 0)
+    if (!request->resume && access(parent.text, W_OK) != 0)
         return VF_OK;
-    return vf_log_open(&table->records, table->records_path.text, err);
+    return vf_row_file_open(&table->records, table->records_path.text, err);
 }
 
 vf_status vf_table_open(vf_table *table, const char *path, const char *const *headers,
-                        const vf_demand *demand, vf_error *err)
+                        const vf_store_request *request, vf_error *err)
 {
     *table = (vf_table){ 0 };
     table->header = table->newest_header = headers ? *headers : NULL;
-    VF_TRY(vf_log_open(&table->rows, path, err));
+    VF_TRY(vf_row_file_open(&table->rows, path, err));
     if (!table->rows.plain)
         return VF_OK;
     const char *header = header_of(&table->rows, headers);
     bool is_usable;
-    VF_TRY(refuse_foreign(&table->rows, header, demand, &is_usable, err));
+    VF_TRY(refuse_foreign(&table->rows, header, request, &is_usable, err));
     if (header)
-        VF_TRY(open_records(table, demand, err));
+        VF_TRY(open_records(table, request, err));
     table->has_earlier = lseek(table->rows.file.fd, 0, SEEK_END) > 0 ||
                          (table->records.plain && lseek(table->records.file.fd, 0, SEEK_END) > 0);
-    if (!is_usable || (demand->overwrite && !demand->resume))
+    if (!is_usable || (request->overwrite && !request->resume))
         return VF_OK;
     table->header = table->earlier_header = header;
     table->has_header = true;
-    table->index = vf_index_open(path, header, demand);
+    table->index = vf_index_open(path, header, request);
     return table->index ? VF_OK : vf_fail_memory(err);
 }
 
-static vf_status read_log(const vf_log *log, const char *header, vf_row_visitor *visit,
+static vf_status read_log(const vf_row_file *log, const char *header, vf_row_visitor *visit,
                           void *context, vf_error *err)
 {
     return log->plain ? vf_rows_read(log->file.fd, log->path, header, visit, context, err) : VF_OK;
@@ -85,13 +85,13 @@ vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identit
 
 void vf_table_choose_header(vf_table *table)
 {
-    if (table->index && vf_index_share_kept(table->index) == VF_KEEPS_NONE)
+    if (table->index && vf_index_rows_kept(table->index) == VF_KEEPS_NONE)
         table->header = table->newest_header;
 }
 
 typedef struct {
     const vf_table_index *index;
-    vf_log *log;
+    vf_row_file *log;
     const char *header, *new_header; /* of the rows as they are read, and as they are written */
     FILE *out;
 } copying;
@@ -117,17 +117,18 @@ static vf_status copy_rows(void *context, FILE *out, vf_error *err)
 /* The rows go first. Records that outlive them, after a kill, fail their checksums. */
 static vf_status drop_earlier(vf_table *table, vf_error *err)
 {
-    const vf_share_kept kept = table->index ? vf_index_share_kept(table->index) : VF_KEEPS_NONE;
+    const vf_rows_kept kept = table->index ? vf_index_rows_kept(table->index) : VF_KEEPS_NONE;
     if (kept == VF_KEEPS_ALL)
         return VF_OK;
     table->has_header = kept == VF_KEEPS_SOME || vf_index_awaits_results(table->index);
     vf_rewriter *write = table->has_header ? copy_rows : NULL;
-    VF_TRY(vf_log_rewrite(
+    VF_TRY(vf_row_file_rewrite(
         &table->rows, write,
         &(copying){ table->index, &table->rows, table->earlier_header, table->header, NULL }, err));
     return table->records.plain
-               ? vf_log_rewrite(&table->records, write,
-                                &(copying){ table->index, &table->records, NULL, NULL, NULL }, err)
+               ? vf_row_file_rewrite(&table->records, write,
+                                     &(copying){ table->index, &table->records, NULL, NULL, NULL },
+                                     err)
                : VF_OK;
 }
 
@@ -145,20 +146,20 @@ static vf_status restore_row(void *context, const vf_table_row *row, vf_error *e
     if (!vf_index_restores(c->index, row))
         return VF_OK;
     if (c->header == c->new_header)
-        return vf_log_write(c->log, row->text, err);
+        return vf_row_file_write(c->log, row->text, err);
     char *widened;
     const int added = count_commas(c->new_header) - count_commas(c->header);
     if (asprintf(&widened, "%.*s%*s\n", (int)row->bytes - 1, row->text, added, "") < 0)
         return vf_fail_memory(err);
     memset(widened + row->bytes - 1, ',', (size_t)added);
-    const vf_status status = vf_log_write(c->log, widened, err);
+    const vf_status status = vf_row_file_write(c->log, widened, err);
     free(widened);
     return status;
 }
 
 /* One rewrite drops the rows of all expected jobs, so those that then had no result get theirs
  * back from the file that it replaced. */
-static vf_status restore(const vf_table *table, vf_log *log, const char *header, vf_error *err)
+static vf_status restore(const vf_table *table, vf_row_file *log, const char *header, vf_error *err)
 {
     if (!log->is_rewritten || log->file.error || !vf_index_awaits_results(table->index))
         return VF_OK;
@@ -172,9 +173,10 @@ static vf_status append(vf_table *table, vf_row_type type, const char *text, vf_
     const bool is_record = type == VF_ROW_START || type == VF_ROW_END;
     if (table->header && !table->has_header) {
         table->has_header = true;
-        VF_TRY(vf_log_write(&table->rows, table->header, err));
+        VF_TRY(vf_row_file_write(&table->rows, table->header, err));
     }
-    return vf_log_write(table->header && is_record ? &table->records : &table->rows, text, err);
+    return vf_row_file_write(table->header && is_record ? &table->records : &table->rows, text,
+                             err);
 }
 
 vf_status vf_table_add(vf_table *table, vf_row_type type, const char *text, bool is_result,
@@ -203,7 +205,7 @@ vf_status vf_table_close(vf_table *table, vf_error *err)
     restore(table, &table->records, NULL, &later);
     free(table->start);
     vf_index_close(table->index);
-    vf_log_close(&table->records, &later);
-    const vf_status closed = vf_log_close(&table->rows, status == VF_OK ? err : &later);
+    vf_row_file_close(&table->records, &later);
+    const vf_status closed = vf_row_file_close(&table->rows, status == VF_OK ? err : &later);
     return status == VF_OK ? closed : status;
 }

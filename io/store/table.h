@@ -7,14 +7,14 @@
 #define VF_IO_STORE_TABLE_H
 
 #include "io/path.h"
-#include "io/store/log.h"
+#include "io/store/row_file.h"
 #include "io/store/table_index.h"
 
 /* One that is all zero takes no rows, and can be closed. One thread uses it at a time. */
 typedef struct {
     const char *header; /* of CSV, which new rows must suit; NULL for JSON Lines */
     const char *newest_header, *earlier_header; /* the second is that of the earlier rows */
-    vf_log rows, records;
+    vf_row_file rows, records;
     vf_path records_path;
     vf_table_index *index; /* of the earlier rows, unless they are all to go */
     bool has_earlier;      /* and no result has come yet */
@@ -27,7 +27,7 @@ typedef struct {
  * `headers` lists those that CSV may have, from the newest up to a NULL. JSON Lines have no list.
  */
 vf_status vf_table_open(vf_table *table, const char *path, const char *const *headers,
-                        const vf_demand *demand, vf_error *err);
+                        const vf_store_request *request, vf_error *err);
 
 /* Makes the table's index if it has one, for jobs with these inputs. A table that lacks records
  * takes them from the other, which may be all zero. */

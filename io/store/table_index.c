@@ -25,7 +25,7 @@ typedef struct {
 
     /* By its last start and end record. */
     int job; /* that has the same input, or NONE */
-    vf_match match;
+    vf_record_match match;
     char *change, *damage;
     int64_t recorded; /* the checksum of CSV, or else the frames; NONE unless it is finished */
 } group;
@@ -33,7 +33,7 @@ typedef struct {
 struct vf_table_index {
     const char *path;
     bool is_csv;
-    const vf_demand *demand;
+    const vf_store_request *request;
     const vf_identity *inputs;
     int input_count;
 
@@ -85,13 +85,13 @@ static int group_called(vf_table_index *index, const char *name)
     return VF_APPEND(index->groups, index->group_count, empty) ? index->group_count - 1 : NONE;
 }
 
-vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_demand *demand)
+vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_store_request *request)
 {
     vf_table_index *index = malloc(sizeof *index);
     if (index)
         *index = (vf_table_index){ .path = path,
                                    .is_csv = is_csv,
-                                   .demand = demand,
+                                   .request = request,
                                    .group_of_name = json_object(),
                                    .group_of_directory = json_object(),
                                    .group_of_image = json_object(),
@@ -205,7 +205,7 @@ static vf_status note_start(vf_table_index *index, group *g, const json_t *recor
     g->has_record = true;
     g->is_live |= json_is_true(json_object_get(record, "live"));
     g->recorded = NONE;
-    g->match = (vf_match){ 0 };
+    g->match = (vf_record_match){ 0 };
     if (!find_job(index, g, record))
         return vf_fail_memory(err);
     if (g->job == NONE || g->is_live)
@@ -214,7 +214,7 @@ static vf_status note_start(vf_table_index *index, group *g, const json_t *recor
     if (*own != index->jobs[g->job].named)
         *own = (int)(g - index->groups);
     vf_change change;
-    g->match = vf_completion_match(record, &index->inputs[g->job], index->demand, &change);
+    g->match = vf_completion_match(record, &index->inputs[g->job], index->request, &change);
     free(g->change);
     g->change = g->match.other_settings ? strdup(change.text) : NULL;
     return g->change || !g->match.other_settings ? VF_OK : vf_fail_memory(err);
@@ -287,7 +287,8 @@ vf_status vf_index_add_missing_record(void *context, const vf_table_row *row, vf
     return g && g->is_adopting ? vf_index_add_record(context, row, err) : VF_OK;
 }
 
-vf_status vf_index_adopt(vf_table_index *index, size_t job, const json_t *record, vf_error *err)
+vf_status vf_index_add_manifest_record(vf_table_index *index, size_t job, const json_t *record,
+                                       vf_error *err)
 {
     group *g = index ? &index->groups[index->jobs[job].named] : NULL;
     const json_t *crc32 = json_object_get(record, "csv_crc32");
@@ -301,7 +302,7 @@ vf_status vf_index_adopt(vf_table_index *index, size_t job, const json_t *record
 
 static int64_t number_in(const char *text)
 {
-    return av_clip64(strtoll(text, NULL, 10), 0, VF_MOST_COUNTED);
+    return av_clip64(strtoll(text, NULL, 10), 0, VF_MAX_COUNT);
 }
 
 /* The highest number that follows the key anywhere in the text, plus `more`; or 0. */
@@ -353,19 +354,19 @@ vf_status vf_index_add_row(void *context, const vf_table_row *row, vf_error *err
 
 /* Verdicts. */
 
-vf_status vf_index_survey(const vf_table_index *index, size_t job, vf_findings *findings,
-                          vf_error *err)
+vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resume_state *state,
+                                vf_error *err)
 {
     const int own = index ? index->jobs[job].own : NONE;
     const group *g = own == NONE ? NULL : &index->groups[own];
     if (!g || g->job != (int)job || g->frames == 0)
-        return vf_findings_add(findings, false, false, "", err);
+        return vf_resume_state_add(state, false, false, "", err);
     if (g->match.other_settings)
-        VF_TRY(vf_check_settings(index->demand, index->path, g->change, err));
+        VF_TRY(vf_check_settings(index->request, index->path, g->change, err));
     const bool name_is_taken = g->named_job != NONE && g->named_job != g->job;
     const bool whole = g->recorded == (index->is_csv ? g->crc32 : g->frames);
-    return vf_findings_add(findings, g->match.current && whole && !name_is_taken, g->match.streamed,
-                           g->damage ? g->damage : "", err);
+    return vf_resume_state_add(state, g->match.current && whole && !name_is_taken,
+                               g->match.streamed, g->damage ? g->damage : "", err);
 }
 
 vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, vf_error *err)
@@ -379,7 +380,7 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
     if (input->type == VF_INPUT_MISSING || input->type == VF_INPUT_LIVE ||
         (input->type == VF_INPUT_URL && (named->is_live || !named->has_record)))
         return VF_OK;
-    if (named->has_record && named->job == NONE && named->frames > 0 && !index->demand->overwrite)
+    if (named->has_record && named->job == NONE && named->frames > 0 && !index->request->overwrite)
         return vf_fail(err, VF_ERR_OUTPUT,
                        "%s: holds the rows of another input called %s: choose another file, or "
                        "replace them with --resume --overwrite",
@@ -400,7 +401,7 @@ void vf_index_note_result(vf_table_index *index, size_t job)
         named->replaced_by = (int)job;
 }
 
-vf_share_kept vf_index_share_kept(const vf_table_index *index)
+vf_rows_kept vf_index_rows_kept(const vf_table_index *index)
 {
     bool keeps = index->unowned > 0, drops = index->has_waste;
     for (const group *g = index->groups; g < index->groups + index->group_count; g++)

@@ -11,7 +11,7 @@
 typedef struct vf_table_index vf_table_index;
 
 /* The arguments must outlast it. NULL without memory. */
-vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_demand *demand);
+vf_table_index *vf_index_open(const char *path, bool is_csv, const vf_store_request *request);
 /* The inputs must last until all jobs are skipped or expected. */
 vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, size_t count,
                              vf_error *err);
@@ -23,11 +23,12 @@ vf_row_visitor vf_index_add_record, vf_index_add_row;
  * from JSON Lines, or from a manifest. */
 bool vf_index_lacks_records(const vf_table_index *index);
 vf_row_visitor vf_index_add_missing_record;
-vf_status vf_index_adopt(vf_table_index *index, size_t job, const json_t *record, vf_error *err);
+vf_status vf_index_add_manifest_record(vf_table_index *index, size_t job, const json_t *record,
+                                       vf_error *err);
 
-/* As vf_location_survey(). Takes NULL for a table with no earlier rows. */
-vf_status vf_index_survey(const vf_table_index *index, size_t job, vf_findings *findings,
-                          vf_error *err);
+/* As vf_location_check_resume(). Takes NULL for a table with no earlier rows. */
+vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resume_state *state,
+                                vf_error *err);
 /* Says that a job will run, so that its earlier rows go, unless its input is live or out of reach.
  * Refuses rows of another input that has its name. Raises the counts to those of a live source's
  * rows. Takes NULL. */
@@ -36,9 +37,9 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
 /* Says that a job whose input is not live has a result. Takes NULL. */
 void vf_index_note_result(vf_table_index *index, size_t job);
 
-typedef enum { VF_KEEPS_NONE, VF_KEEPS_SOME, VF_KEEPS_ALL } vf_share_kept;
+typedef enum { VF_KEEPS_NONE, VF_KEEPS_SOME, VF_KEEPS_ALL } vf_rows_kept;
 
-vf_share_kept vf_index_share_kept(const vf_table_index *index);
+vf_rows_kept vf_index_rows_kept(const vf_table_index *index);
 bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row);
 
 /* Whether any rows, and this one, go for a job that has no result to put in their place. The first

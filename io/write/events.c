@@ -40,7 +40,7 @@ struct vf_event_writer {
 static vf_status write_still(const vf_event_writer *self, int64_t id, const uint8_t *rgb,
                              vf_error *err)
 {
-    if (vf_files_keep(self->stills, id))
+    if (vf_files_is_kept(self->stills, id))
         return VF_OK;
     vf_temporary still;
     VF_TRY(vf_files_create(self->stills, id, &still, err));
@@ -50,7 +50,7 @@ static vf_status write_still(const vf_event_writer *self, int64_t id, const uint
 
 static vf_status write_clip(const vf_event_writer *self, const vf_event *event, vf_error *err)
 {
-    if (vf_files_keep(self->clips, event->id))
+    if (vf_files_is_kept(self->clips, event->id))
         return VF_OK;
     const vf_motion_settings *motion = &self->settings.motion;
     const vf_path path = vf_files_path(self->clips, event->id);
@@ -181,7 +181,7 @@ static void give_out_waiting(vf_event_writer *self, double now, failures *f)
 static vf_status reserve_ids(const vf_event_writer *self, vf_counts counts, vf_error *err)
 {
     return self->target.folder && self->job->input->type == VF_INPUT_LIVE
-               ? vf_folder_count(self->target.folder, counts, err)
+               ? vf_folder_reserve_numbers(self->target.folder, counts, err)
                : VF_OK;
 }
 
@@ -303,8 +303,9 @@ static vf_status announce(vf_event_writer *self, vf_choice choice, vf_error *err
         return vf_job_file_init(kind->format == VF_MOTION_PLOT ? &self->plot : &self->heatmap,
                                 folder, job, choice, NULL, err);
     const vf_pattern pattern = vf_choice_pattern(choice, false);
-    return vf_folder_add(folder, vf_destinations[VF_TO_MOTION].name, &pattern, VF_NO_NUMBERS,
-                         kind->format == VF_MOTION_STILLS ? &self->stills : &self->clips, err);
+    return vf_folder_add_series(folder, vf_destinations[VF_TO_MOTION].name, &pattern, VF_NO_NUMBERS,
+                                kind->format == VF_MOTION_STILLS ? &self->stills : &self->clips,
+                                err);
 }
 
 vf_status vf_event_writer_open(const vf_write_job *job, vf_target target, vf_event_writer **writer,

@@ -35,7 +35,7 @@ static vf_status commit_counts(vf_sink *sink, const vf_result *result, void *wor
         counts.tracks = MAX(counts.tracks, result->detect.items[i].track);
     for (vf_destination to = 0; to < VF_DESTINATIONS && !output->job.is_futile; to++)
         if (output->folders[to])
-            VF_TRY(vf_folder_count(output->folders[to], counts, err));
+            VF_TRY(vf_folder_reserve_numbers(output->folders[to], counts, err));
     return VF_OK;
 }
 
@@ -73,8 +73,8 @@ static vf_status check_video(const char *path, const vf_records *records, vf_err
     return VF_OK;
 }
 
-static vf_status find_folder(vf_job_writer *output, vf_destination to, const vf_demand *demand,
-                             vf_error *err)
+static vf_status find_folder(vf_job_writer *output, vf_destination to,
+                             const vf_store_request *request, vf_error *err)
 {
     const vf_write_job *job = &output->job;
     const char *top = job->output->to[to];
@@ -90,9 +90,9 @@ static vf_status find_folder(vf_job_writer *output, vf_destination to, const vf_
     if (output->folders[to])
         return VF_OK;
     vf_location location;
-    vf_locate(&location, path.text, is_file);
+    vf_location_init(&location, path.text, is_file);
     return vf_folder_open(&location, output->records->listing->is_batch ? strlen(top) : 0,
-                          job->input, demand, &output->folders[to], err);
+                          job->input, request, &output->folders[to], err);
 }
 
 static vf_status open_folder(vf_job_writer *output, vf_destination to, vf_error *err)
@@ -101,14 +101,15 @@ static vf_status open_folder(vf_job_writer *output, vf_destination to, vf_error 
     const vf_route route = vf_route_of(job->output, to);
     if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
         return VF_OK;
-    vf_demand demand = vf_records_demand(output->records, to);
-    demand.settings.values = job->described;
-    VF_TRY(find_folder(output, to, &demand, err));
+    vf_store_request request = vf_records_request(output->records, to);
+    request.settings.values = job->described;
+    VF_TRY(find_folder(output, to, &request, err));
     json_t *record = vf_records_completion(output->records, job);
     if (to == VF_TO_TENSOR)
         record =
             vf_json_unless(json_object_set_new(record, "tensor", vf_describe_tensor(job)), record);
-    VF_TRY(vf_folder_serve(output->folders[to], vf_destinations[to].name, record, &demand, err));
+    VF_TRY(
+        vf_folder_add_output(output->folders[to], vf_destinations[to].name, record, &request, err));
     job->earlier = vf_counts_max(job->earlier, vf_folder_counts(output->folders[to]));
     return VF_OK;
 }

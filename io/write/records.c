@@ -65,7 +65,7 @@ static vf_status open_table(vf_records *records, vf_table *table, const char *pa
     if (status == VF_OK && is_reserved(path, settings))
         status = vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
     if (status == VF_OK)
-        status = vf_table_open(table, path, headers, &records->demand, err);
+        status = vf_table_open(table, path, headers, &records->request, err);
     while (count > 0)
         vf_directory_close(&made[--count]);
     return status;
@@ -78,7 +78,7 @@ static vf_status open_stream(vf_records *records, vf_error *err)
         if (kind && kind->table)
             records->stream_head = kind->table->head;
     }
-    return records->stream_head ? vf_log_open(&records->stream, "-", err) : VF_OK;
+    return records->stream_head ? vf_row_file_open(&records->stream, "-", err) : VF_OK;
 }
 
 /* The digest is of the streams' options, and of the settings that were given. */
@@ -104,7 +104,7 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
     whole &= av_bprint_is_complete(&text);
     if (text.len > 0) {
         records->streamed = vf_digest_of(text.str);
-        records->demand.streamed = records->streamed.text;
+        records->request.streamed = records->streamed.text;
     }
     av_bprint_finalize(&text, NULL);
     return whole ? VF_OK : vf_fail_memory(err);
@@ -141,9 +141,9 @@ vf_status vf_records_open(const vf_write_settings *settings, const vf_described 
         .settings = settings,
         .listing = listing,
         .described = described,
-        .demand = { { described->values, described->given, described->of_records },
-                    .resume = settings->resume,
-                    .overwrite = settings->overwrite },
+        .request = { { described->values, described->given, described->of_records },
+                     .resume = settings->resume,
+                     .overwrite = settings->overwrite },
     };
     vf_input_files_init(&r->inputs, listing, list);
     pthread_mutex_init(&r->lock, NULL);
@@ -160,7 +160,7 @@ vf_status vf_records_close(vf_records *records, vf_error *err)
     vf_error errors[3];
     const vf_status statuses[] = { vf_table_close(&records->json, &errors[0]),
                                    vf_table_close(&records->csv, &errors[1]),
-                                   vf_log_close(&records->stream, &errors[2]) };
+                                   vf_row_file_close(&records->stream, &errors[2]) };
     for (size_t i = 0; records->plans && i < records->listing->count; i++)
         free(records->plans[i].damage);
     free(records->plans);
@@ -177,21 +177,22 @@ vf_status vf_records_close(vf_records *records, vf_error *err)
     return VF_OK;
 }
 
-vf_demand vf_records_demand(const vf_records *records, vf_destination to)
+vf_store_request vf_records_request(const vf_records *records, vf_destination to)
 {
-    vf_demand demand = records->demand;
-    demand.settings.relevant = records->described->of_destination[to];
-    return demand;
+    vf_store_request request = records->request;
+    request.settings.relevant = records->described->of_destination[to];
+    return request;
 }
 
 json_t *vf_records_completion(const vf_records *records, const vf_write_job *job)
 {
     json_t *record = vf_identity_json(job->input);
-    int failed = json_object_update_new(
-        record,
-        json_pack("{si si ss so so ss*}", "width", job->size.width, "height", job->size.height,
-                  "device", job->device, "settings", json_deep_copy(job->described), "given",
-                  json_deep_copy(records->described->given), "streamed", records->demand.streamed));
+    int failed =
+        json_object_update_new(record, json_pack("{si si ss so so ss*}", "width", job->size.width,
+                                                 "height", job->size.height, "device", job->device,
+                                                 "settings", json_deep_copy(job->described),
+                                                 "given", json_deep_copy(records->described->given),
+                                                 "streamed", records->request.streamed));
     const vf_range range = job->source->measured_range;
     if (vf_range_in_use(range))
         failed |=
@@ -278,10 +279,10 @@ vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err
     pthread_mutex_lock(&records->lock);
     vf_status status = VF_OK;
     if (records->stream_head)
-        status = vf_log_write(&records->stream, records->stream_head, err);
+        status = vf_row_file_write(&records->stream, records->stream_head, err);
     records->stream_head = NULL;
     if (status == VF_OK)
-        status = vf_log_write(&records->stream, rows, err);
+        status = vf_row_file_write(&records->stream, rows, err);
     pthread_mutex_unlock(&records->lock);
     return status;
 }

@@ -21,16 +21,16 @@ typedef struct {
     const vf_write_settings *settings;
     const vf_listing *listing;
     const vf_described *described;
-    vf_digest streamed; /* as in a vf_demand, but empty for NULL */
-    vf_demand demand;   /* of the tables */
-    vf_job_plan *plans; /* for each job */
+    vf_digest streamed;       /* as in a vf_store_request, but empty for NULL */
+    vf_store_request request; /* of the tables */
+    vf_job_plan *plans;       /* for each job */
     vf_input_files inputs;
     vf_merged_events events, rejected;
     atomic_bool told_of_no_clips;
 
     pthread_mutex_t lock; /* over the rest */
     vf_table json, csv;
-    vf_log stream;
+    vf_row_file stream;
     const char *stream_head; /* NULL once it is out */
 } vf_records;
 
@@ -44,7 +44,7 @@ vf_status vf_records_open(const vf_write_settings *settings, const vf_described 
 vf_status vf_records_close(vf_records *records, vf_error *err);
 
 /* What the command asks of a destination. */
-vf_demand vf_records_demand(const vf_records *records, vf_destination to);
+vf_store_request vf_records_request(const vf_records *records, vf_destination to);
 /* A new record of completion for one of a job's outputs, as yet without a state; NULL without
  * memory. */
 json_t *vf_records_completion(const vf_records *records, const vf_write_job *job);

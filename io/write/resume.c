@@ -5,34 +5,34 @@
 #include "io/store/location.h"
 
 static vf_status survey_destination(vf_records *records, size_t job, vf_destination to,
-                                    const vf_identity *input, vf_findings *findings, vf_error *err)
+                                    const vf_identity *input, vf_resume_state *state, vf_error *err)
 {
     const vf_route route = vf_route_of(records->settings, to);
     if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
         return VF_OK;
     const vf_path path = vf_path_in(records->settings->to[to], records->listing->jobs[job].folder);
-    const vf_demand demand = vf_records_demand(records, to);
+    const vf_store_request request = vf_records_request(records, to);
     vf_location location;
-    vf_locate(&location, path.text, route == VF_ROUTE_VIDEO);
+    vf_location_init(&location, path.text, route == VF_ROUTE_VIDEO);
     json_t *record;
-    vf_status status = vf_location_survey(&location, vf_destinations[to].name, input, &demand,
-                                          findings, &record, err);
+    vf_status status = vf_location_check_resume(&location, vf_destinations[to].name, input,
+                                                &request, state, &record, err);
     if (status == VF_OK)
-        status = vf_index_adopt(records->csv.index, job, record, err);
+        status = vf_index_add_manifest_record(records->csv.index, job, record, err);
     json_decref(record);
     return status;
 }
 
 static vf_status survey(vf_records *records, size_t job, const vf_identity *input,
-                        vf_findings *findings, vf_error *err)
+                        vf_resume_state *state, vf_error *err)
 {
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-        VF_TRY(survey_destination(records, job, to, input, findings, err));
+        VF_TRY(survey_destination(records, job, to, input, state, err));
     if (records->json.rows.plain)
-        VF_TRY(vf_index_survey(records->json.index, job, findings, err));
+        VF_TRY(vf_index_check_resume(records->json.index, job, state, err));
     if (records->csv.rows.plain)
-        VF_TRY(vf_index_survey(records->csv.index, job, findings, err));
-    findings->finished &= findings->streamed || !*records->streamed.text;
+        VF_TRY(vf_index_check_resume(records->csv.index, job, state, err));
+    state->finished &= state->streamed || !*records->streamed.text;
     return VF_OK;
 }
 
@@ -40,9 +40,9 @@ static vf_status plan(vf_records *records, size_t job, const vf_identity *input,
 {
     vf_job_plan *plan = &records->plans[job];
     if (records->settings->resume && !records->listing->jobs[job].error) {
-        vf_findings findings = { .finished = true };
-        const vf_status status = survey(records, job, input, &findings, err);
-        *plan = (vf_job_plan){ .is_finished = findings.finished, .damage = findings.damage };
+        vf_resume_state state = { .finished = true };
+        const vf_status status = survey(records, job, input, &state, err);
+        *plan = (vf_job_plan){ .is_finished = state.finished, .damage = state.damage };
         VF_TRY(status);
     }
     if (plan->is_finished) {
@@ -59,7 +59,7 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
     const vf_listing *listing = records->listing;
     for (size_t i = 0; i < listing->count; i++) {
         const vf_listed_job *job = &listing->jobs[i];
-        VF_TRY(vf_identity_take(&inputs[i], job->name, job->inputs, job->input_count, err));
+        VF_TRY(vf_identity_read(&inputs[i], job->name, job->inputs, job->input_count, err));
     }
     VF_TRY(vf_table_read(&records->json, &(vf_table){ 0 }, inputs, listing->count, err));
     VF_TRY(vf_table_read(&records->csv, &records->json, inputs, listing->count, err));

@@ -64,7 +64,7 @@ static vf_status write_file(const vf_file_sink *self, vf_temporary *temporary,
 static vf_status encode_file(vf_file_sink *self, const vf_write_context *subject, void **work,
                              vf_error *err)
 {
-    if (vf_files_keep(self->files, subject->result->stamp.number))
+    if (vf_files_is_kept(self->files, subject->result->stamp.number))
         return VF_OK;
     vf_temporary *temporary = calloc(1, sizeof *temporary);
     if (!temporary)
@@ -325,8 +325,8 @@ vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, vf_choi
     if (chosen->seal)
         return vf_job_file_init(&sink->file, target.folder, job, choice, NULL, err);
     const vf_pattern pattern = vf_choice_pattern(choice, false);
-    return vf_folder_add(target.folder, vf_destinations[choice.kind->to].name, &pattern,
-                         foresee(choice.kind, job), &sink->files, err);
+    return vf_folder_add_series(target.folder, vf_destinations[choice.kind->to].name, &pattern,
+                                foresee(choice.kind, job), &sink->files, err);
 }
 
 bool vf_file_sink_is_done(const vf_file_sink *sink)
@@ -336,7 +336,7 @@ bool vf_file_sink_is_done(const vf_file_sink *sink)
 
 bool vf_file_sink_has_frame(const vf_file_sink *sink, int64_t number)
 {
-    return sink->files ? vf_files_keep(sink->files, number) : vf_file_sink_is_done(sink);
+    return sink->files ? vf_files_is_kept(sink->files, number) : vf_file_sink_is_done(sink);
 }
 
 vf_status vf_file_sink_finish(vf_file_sink *sink, vf_error *err)

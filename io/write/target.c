@@ -17,13 +17,13 @@ vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_
         snprintf(pattern.text.text, sizeof pattern.text.text, "%s-%s.%s",
                  kind->stem[choice.direction], VF_RUN_NUMBER, kind->extension);
     }
-    return vf_folder_add(folder, vf_destinations[kind->to].name, &pattern,
-                         (vf_numbers){ file->number, file->number, 1 }, &file->files, err);
+    return vf_folder_add_series(folder, vf_destinations[kind->to].name, &pattern,
+                                (vf_numbers){ file->number, file->number, 1 }, &file->files, err);
 }
 
 bool vf_job_file_is_due(const vf_job_file *file)
 {
-    return file->files && !vf_files_keep(file->files, file->number);
+    return file->files && !vf_files_is_kept(file->files, file->number);
 }
 
 static vf_status status_of(const vf_job_file *file, int error, vf_error *err)

@@ -112,7 +112,7 @@ vf_status rig_open(rig *r)
     r->listing = (vf_listing){ .jobs = &r->listed, .count = 1 };
     json_t *keys = json_pack("[s]", "algo");
     r->described = (vf_described){ json_pack("{ss}", "algo", "dis"), keys, { keys }, keys };
-    ck_assert_int_eq(vf_identity_take(&r->identity, r->input, &r->input, 1, &r->err), VF_OK);
+    ck_assert_int_eq(vf_identity_read(&r->identity, r->input, &r->input, 1, &r->err), VF_OK);
     vf_status status =
         vf_records_open(&r->wanted, &r->described, &r->listing, NULL, &r->records, &r->err);
     if (status != VF_OK) {

@@ -1,4 +1,4 @@
-#include "io/store/log.h"
+#include "io/store/row_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 #include "io/store/temporary.h"
 #include "io/text.h"
 
-static vf_status status_of(const vf_log *log, int error, vf_error *err)
+static vf_status status_of(const vf_row_file *log, int error, vf_error *err)
 {
     const vf_status status = vf_file_status(vf_output_label(log->path), error, err);
     if (error)
@@ -33,7 +33,7 @@ static int inherited_descriptor(const char *path)
 }
 
 /* A pipe that was opened for reading too would never tell that its reader has gone. */
-static void open_by_name(vf_log *log)
+static void open_by_name(vf_row_file *log)
 {
     struct stat file;
     log->made = stat(log->path, &file) != 0;
@@ -52,9 +52,9 @@ static void open_by_name(vf_log *log)
     unlink(path.text);
 }
 
-vf_status vf_log_open(vf_log *log, const char *path, vf_error *err)
+vf_status vf_row_file_open(vf_row_file *log, const char *path, vf_error *err)
 {
-    *log = (vf_log){ .path = path };
+    *log = (vf_row_file){ .path = path };
     const int inherited = inherited_descriptor(path);
     if (inherited < 0) {
         open_by_name(log);
@@ -66,7 +66,7 @@ vf_status vf_log_open(vf_log *log, const char *path, vf_error *err)
     return status_of(log, log->file.error, err);
 }
 
-vf_status vf_log_write(vf_log *log, const char *text, vf_error *err)
+vf_status vf_row_file_write(vf_row_file *log, const char *text, vf_error *err)
 {
     if (!log->path)
         return VF_OK;
@@ -79,7 +79,7 @@ vf_status vf_log_write(vf_log *log, const char *text, vf_error *err)
     return status_of(log, log->file.error, err);
 }
 
-static vf_status fill(const vf_log *log, vf_file *file, vf_rewriter *write, void *context,
+static vf_status fill(const vf_row_file *log, vf_file *file, vf_rewriter *write, void *context,
                       vf_error *err)
 {
     FILE *out = vf_file_stream(file);
@@ -94,7 +94,7 @@ static vf_status fill(const vf_log *log, vf_file *file, vf_rewriter *write, void
 }
 
 /* It is synced, since it takes the place of rows that may have been on the disk for weeks. */
-vf_status vf_log_rewrite(vf_log *log, vf_rewriter *write, void *context, vf_error *err)
+vf_status vf_row_file_rewrite(vf_row_file *log, vf_rewriter *write, void *context, vf_error *err)
 {
     if (!write) {
         vf_file_truncate(&log->file, 0);
@@ -124,7 +124,7 @@ vf_status vf_log_rewrite(vf_log *log, vf_rewriter *write, void *context, vf_erro
 }
 
 /* Rows that went to a file which has since been removed are lost, which is no success. */
-vf_status vf_log_close(vf_log *log, vf_error *err)
+vf_status vf_row_file_close(vf_row_file *log, vf_error *err)
 {
     if (!log->path)
         return VF_OK;
