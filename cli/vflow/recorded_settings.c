@@ -49,8 +49,8 @@ static json_t *given_in(const vf_config *config, json_t *values)
     }
     int failed = !chosen;
     const char *name;
-    json_object_foreach(chosen, name, value) failed |=
-        json_array_append_new(given, json_string(name));
+    json_object_foreach (chosen, name, value)
+        failed |= json_array_append_new(given, json_string(name));
     json_decref(chosen);
     return vf_json_unless(failed, given);
 }

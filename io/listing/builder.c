@@ -1,18 +1,9 @@
 #include "io/listing/builder.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/array.h"
-
-/* A file is known by its directory and name, not by its own inode: two links to one video are two
- * inputs, each of which the user expects results for. */
-typedef struct {
-    dev_t device;
-    ino_t directory;
-    const char *entry;
-} entry_id;
 
 void *vf_builder_own(vf_listing_builder *builder, void *memory)
 {
@@ -20,31 +11,6 @@ void *vf_builder_own(vf_listing_builder *builder, void *memory)
         return memory;
     free(memory);
     return NULL;
-}
-
-static int compare_ids(const void *first, const void *second)
-{
-    const entry_id *a = first, *b = second;
-    if (a->directory != b->directory)
-        return a->directory < b->directory ? -1 : 1;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return strcmp(a->entry, b->entry);
-}
-
-vf_status vf_builder_visit(vf_listing_builder *builder, const struct stat *directory,
-                           const char *entry, bool *is_new, vf_error *err)
-{
-    *is_new = false;
-    entry_id *key = malloc(sizeof *key);
-    if (!key)
-        return vf_fail_memory(err);
-    *key = (entry_id){ directory->st_dev, directory->st_ino, entry };
-    entry_id *const *node = tsearch(key, &builder->seen, compare_ids);
-    *is_new = node && *node == key;
-    if (!*is_new)
-        free(key);
-    return node ? VF_OK : vf_fail_memory(err);
 }
 
 vf_status vf_builder_add(vf_listing_builder *builder, vf_listed_job job, vf_folder_spec spec,
@@ -74,5 +40,5 @@ void vf_builder_free(vf_listing_builder *builder)
         free(builder->owned[i]);
     free(builder->jobs);
     free(builder->owned);
-    tdestroy(builder->seen, free);
+    vf_file_set_free(&builder->seen);
 }

@@ -2,9 +2,8 @@
 #ifndef VF_IO_LISTING_BUILDER_H
 #define VF_IO_LISTING_BUILDER_H
 
-#include <sys/stat.h>
-
 #include "core/status.h"
+#include "io/file_set.h"
 #include "io/listing/job.h"
 #include "io/listing/skipped.h"
 
@@ -31,17 +30,14 @@ typedef struct vf_listing_storage {
     vf_skipped skipped;
     void **owned;
     int owned_count;
-    void *seen; /* a tsearch() tree */
+    /* By directory and name, not by inode: two links to one video are two inputs, and the user
+     * expects results for each. "." is the directory itself. */
+    vf_file_set seen;
 } vf_listing_builder;
 
 /* Takes ownership of memory from malloc(), and returns it. NULL if it was NULL, or without memory.
  */
 void *vf_builder_own(vf_listing_builder *builder, void *memory);
-
-/* Sets *is_new unless this entry of this directory was visited before. "." is the directory itself.
- * The entry must last as long as the builder. */
-vf_status vf_builder_visit(vf_listing_builder *builder, const struct stat *directory,
-                           const char *entry, bool *is_new, vf_error *err);
 
 vf_status vf_builder_add(vf_listing_builder *builder, vf_listed_job job, vf_folder_spec spec,
                          vf_error *err);

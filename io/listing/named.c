@@ -72,7 +72,8 @@ static vf_status add_once(finder *f, const char *name, const struct stat *direct
 {
     bool is_new;
     const char *entry = directory == &no_directory ? name : vf_path_last(name);
-    VF_TRY(vf_builder_visit(f->builder, directory, entry, &is_new, err));
+    if (!vf_file_set_add_entry(&f->builder->seen, directory, entry, &is_new))
+        return vf_fail_memory(err);
     return is_new ? vf_builder_add(f->builder, (vf_listed_job){ .name = name }, spec, err) : VF_OK;
 }
 

@@ -80,7 +80,8 @@ static vf_status take_file(search *s, folder *f, const char *name, int error, vf
         return VF_OK;
     }
     bool is_new;
-    VF_TRY(vf_builder_visit(s->builder, &f->identity, vf_path_last(file.path), &is_new, err));
+    if (!vf_file_set_add_entry(&s->builder->seen, &f->identity, vf_path_last(file.path), &is_new))
+        return vf_fail_memory(err);
     if (!is_new)
         return VF_OK;
     file.spec.extension = vf_path_extension(file.spec.path);
@@ -215,7 +216,8 @@ static vf_status search_directory(search *s, node at, const char *real_path, vf_
         if (strcmp(real_path, s->builder->outputs[i]) == 0 && strcmp(real_path, s->top) != 0)
             return VF_OK;
     bool is_new;
-    VF_TRY(vf_builder_visit(s->builder, &f.identity, ".", &is_new, err));
+    if (!vf_file_set_add_entry(&s->builder->seen, &f.identity, ".", &is_new))
+        return vf_fail_memory(err);
     return is_new ? read_folder(s, &f, err) : VF_OK;
 }
 

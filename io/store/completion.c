@@ -40,6 +40,11 @@ vf_job_status vf_completion_state(const json_t *record)
     return status;
 }
 
+bool vf_completion_is_finished(const json_t *record)
+{
+    return vf_job_is_finished(vf_completion_state(record));
+}
+
 int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *outcome)
 {
     int failed = json_object_set_new(record, "frames", json_integer(outcome->frames));
@@ -57,7 +62,7 @@ vf_counts vf_counts_max(vf_counts a, vf_counts b)
                         MAX(a.runs, b.runs), MAX(a.rejected, b.rejected) };
 }
 
-/* A count that no source could reach would only overflow. */
+/* The counts are clamped, so that those of an edited record cannot overflow. */
 vf_counts vf_completion_counts(const json_t *record)
 {
     static const char *const keys[] = { "frames", "events", "tracks", "runs", "rejected" };
@@ -83,14 +88,13 @@ vf_record_match vf_completion_match(const json_t *record, const vf_identity *inp
     const vf_difference difference = vf_settings_compare(record, &request->settings, change);
     return (vf_record_match){
         .current = vf_is_unchanged(input, record) && difference != VF_OTHER_SETTINGS,
-        .same_defaults = difference == VF_SAME_SETTINGS,
-        .other_settings = difference == VF_OTHER_SETTINGS,
+        .settings = difference,
         .streamed = json_is_true(json_object_get(record, "streamed")) ||
                     (request->streamed && vf_json_has(record, "streamed", request->streamed)),
     };
 }
 
-vf_status vf_check_settings(const vf_store_request *request, const char *place, const char *change,
+vf_status vf_check_settings(const vf_store_request *request, const char *path, const char *change,
                             vf_error *err)
 {
     if (!request->resume || request->overwrite)
@@ -98,7 +102,7 @@ vf_status vf_check_settings(const vf_store_request *request, const char *place, 
     return vf_fail(err, VF_ERR_OUTPUT,
                    "%s: cannot resume with other settings: %s; put it back, or start again with "
                    "--overwrite",
-                   place, change);
+                   path, change);
 }
 
 vf_status vf_resume_state_add(vf_resume_state *state, bool finished, bool streamed,

@@ -10,7 +10,7 @@
 #include "io/store/identity.h"
 #include "io/store/settings.h"
 
-/* Of the records and of vflow.json. */
+/* The version of the records and of vflow.json. */
 enum { VF_STORE_FORMAT = 2 };
 #define VF_NEWER_FORMAT "written by a newer vflow; use that one, or choose another"
 
@@ -35,16 +35,17 @@ const char *vf_job_status_name(vf_job_status status);
 /* Whether a job that ended so has used all of its input that can be used. */
 bool vf_job_is_finished(vf_job_status status);
 
-/* The hidden file beside an output that has no place for its records. */
+/* .NAME.vflow, the sidecar file of an output that cannot hold its own records. */
 vf_name vf_sidecar_name(const char *name);
 
 /* The record's `state`. One that is missing or unknown counts as running. */
 vf_job_status vf_completion_state(const json_t *record);
+bool vf_completion_is_finished(const json_t *record);
 /* Sets the outcome's frames and details, and its status under the key. Returns 0, or -1 without
  * memory. */
 int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *outcome);
 
-/* What the numbers of a live source have come to, as counts: the next frame has the number
+/* How far a live source's numbering has got: the next frame has the number
  * `frames`, and the next event, track, run and rejected event are one more than theirs. */
 typedef struct {
     int64_t frames, events, tracks, runs, rejected;
@@ -61,31 +62,32 @@ int vf_completion_set_counts(json_t *record, vf_counts counts);
 typedef struct {
     vf_wanted_settings settings;
     /* A digest of what the command also streams, or NULL. A stream keeps no record of its own, so
-     * the records of the job's other outputs say that it was given. */
+     * the job's other outputs record that it was written. */
     const char *streamed;
     bool resume, overwrite;
 } vf_store_request;
 
-/* What the outputs of a job know of it. Each of them amends this, which starts as finished. */
+/* What --resume learns of a job. It starts as finished, and each of the job's outputs adds to it.
+ */
 typedef struct {
     bool finished;
-    bool streamed; /* some output says so */
-    char *damage;  /* what some output says of it, to be freed; may be NULL */
+    bool streamed; /* some output records that the stream was written */
+    char *damage;  /* the input's damage as some output records it, to be freed; may be NULL */
 } vf_resume_state;
 
-/* What a record says of a job, if that is of the same input. */
+/* How a record of the same input compares with the job that is asked for now. */
 typedef struct {
-    bool current;        /* the input is unchanged, and the same was asked */
-    bool same_defaults;  /* so the job would write the same bytes again */
-    bool other_settings; /* then the change says which */
+    bool current; /* the input is unchanged, and the same was asked */
+    vf_difference settings;
     bool streamed;
 } vf_record_match;
 
 vf_record_match vf_completion_match(const json_t *record, const vf_identity *input,
                                     const vf_store_request *request, vf_change *change);
 
-/* Fails with the change, unless the demand allows results of other settings to be replaced. */
-vf_status vf_check_settings(const vf_store_request *request, const char *place, const char *change,
+/* Fails with a message that names the changed setting, if the request is to resume without
+ * overwriting. */
+vf_status vf_check_settings(const vf_store_request *request, const char *path, const char *change,
                             vf_error *err);
 /* Adds what one output knows. `damage` is "" if there is none. */
 vf_status vf_resume_state_add(vf_resume_state *state, bool finished, bool streamed,

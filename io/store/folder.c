@@ -13,15 +13,16 @@
 #include "io/store/json.h"
 
 enum { MAX_OUTPUTS = 16 };
-/* A live source's record runs this far ahead, so that it need not be saved for each number. */
+/* A live source reserves this many numbers at a time, so that the manifest is not saved for each.
+ */
 enum { FRAMES_AHEAD = 10000, TRACKS_AHEAD = 1000 };
 
 /* What becomes of an output's earlier files. */
 typedef enum {
     REPLACE,
-    CONTINUE, /* those stay that are intact and would be written again */
-    ADD,      /* all stay, and a live source adds to them */
-    LEAVE,    /* the output is complete */
+    RESUME, /* those stay that are intact and would be written again */
+    APPEND, /* all stay, and a live source adds to them */
+    SKIP,   /* the output is complete */
 } write_mode;
 
 typedef struct {
@@ -34,9 +35,9 @@ struct vf_files {
     vf_folder *folder;
     const output *of;
     vf_pattern pattern;
-    vf_numbers foreseen;
-    bool stay;            /* all the earlier ones */
-    vf_bitmap kept, held; /* held: those and the published */
+    vf_numbers expected;
+    bool keep_all;          /* of the earlier files */
+    vf_bitmap kept, stored; /* the earlier files that stay; those and the new ones */
     int64_t bytes;
 };
 
@@ -52,13 +53,13 @@ struct vf_folder {
     vf_counts counts, recorded;
     vf_written written;
 
-    pthread_mutex_t lock; /* over the rest */
+    pthread_mutex_t lock; /* guards the members below */
     bool begun;
     vf_status begin_status;
     vf_error begin_error;
 };
 
-static bool look_at(const vf_directory *directory, const char *name, struct stat *entry)
+static bool stat_entry(const vf_directory *directory, const char *name, struct stat *entry)
 {
     return fstatat(directory->fd, name, entry, AT_SYMLINK_NOFOLLOW) == 0;
 }
@@ -85,8 +86,8 @@ static vf_status check_input(vf_folder *folder, vf_error *err)
     const char *name;
     json_t *record;
     folder->of_other_input = json_object_size(manifest->outputs) > 0;
-    json_object_foreach(manifest->outputs, name, record) folder->of_other_input &=
-        !vf_identity_matches(folder->input, record);
+    json_object_foreach (manifest->outputs, name, record)
+        folder->of_other_input &= !vf_identity_matches(folder->input, record);
     if (folder->overwrite)
         return VF_OK;
     if (manifest->condition == VF_MANIFEST_FOREIGN)
@@ -127,8 +128,8 @@ const vf_directory *vf_folder_directory(const vf_folder *folder)
     return &folder->directory;
 }
 
-/* Also if neither has the member. */
-static bool agree(const json_t *a, const json_t *b, const char *key)
+/* True also if neither has the member. */
+static bool same_member(const json_t *a, const json_t *b, const char *key)
 {
     const json_t *x = json_object_get(a, key), *y = json_object_get(b, key);
     return x == y || json_equal(x, y);
@@ -141,17 +142,17 @@ static write_mode mode_for(const vf_folder *folder, const output *out,
     if (!earlier || folder->of_other_input)
         return REPLACE;
     if (is_live(folder))
-        return folder->at.is_file || (request->overwrite && !request->resume) ? REPLACE : ADD;
+        return folder->at.is_file || (request->overwrite && !request->resume) ? REPLACE : APPEND;
     const vf_record_match match =
         vf_completion_match(earlier, folder->input, request, &(vf_change){ 0 });
     if (!request->resume || !match.current)
         return REPLACE;
     if (vf_manifest_is_complete(&folder->manifest, &folder->directory, out->name))
-        return LEAVE;
-    return match.same_defaults && agree(earlier, out->record, "device") &&
-                   agree(earlier, out->record, "sample_range") &&
-                   agree(earlier, out->record, "damage_check")
-               ? CONTINUE
+        return SKIP;
+    return match.settings == VF_SAME_SETTINGS && same_member(earlier, out->record, "device") &&
+                   same_member(earlier, out->record, "sample_range") &&
+                   same_member(earlier, out->record, "damage_check")
+               ? RESUME
                : REPLACE;
 }
 
@@ -163,7 +164,7 @@ vf_status vf_folder_add_output(vf_folder *folder, const char *name, json_t *reco
     output *out = &folder->outputs[folder->output_count++];
     *out = (output){ name, REPLACE, record };
     out->mode = mode_for(folder, out, request);
-    if (out->mode != ADD)
+    if (out->mode != APPEND)
         return VF_OK;
     const vf_manifest *manifest = &folder->manifest;
     const vf_counts earlier = vf_completion_counts(json_object_get(manifest->outputs, name));
@@ -180,7 +181,7 @@ vf_counts vf_folder_counts(const vf_folder *folder)
     return folder->counts;
 }
 
-static const output *output_called(const vf_folder *folder, const char *name)
+static const output *find_output(const vf_folder *folder, const char *name)
 {
     for (int i = 0; i < folder->output_count; i++)
         if (strcmp(folder->outputs[i].name, name) == 0)
@@ -190,21 +191,20 @@ static const output *output_called(const vf_folder *folder, const char *name)
 
 /* Whether a finished job wrote the series, and it is intact. A job that did not finish has a stack,
  * table or video that lacks frames, and its last events were cut short. */
-static bool is_final(const vf_folder *folder, const char *name, const vf_pattern *pattern)
+static bool is_finished_series(const vf_folder *folder, const char *name, const vf_pattern *pattern)
 {
     const vf_manifest *manifest = &folder->manifest;
     for (const vf_series *s = manifest->files; s < manifest->files + manifest->count; s++)
         if (strcmp(s->pattern.text.text, pattern->text.text) == 0)
-            return vf_job_is_finished(
-                       vf_completion_state(json_object_get(manifest->outputs, name))) &&
+            return vf_completion_is_finished(json_object_get(manifest->outputs, name)) &&
                    vf_series_is_intact(&folder->directory, s);
     return false;
 }
 
 vf_status vf_folder_add_series(vf_folder *folder, const char *name, const vf_pattern *pattern,
-                               vf_numbers foreseen, vf_files **files, vf_error *err)
+                               vf_numbers expected, vf_files **files, vf_error *err)
 {
-    const output *out = output_called(folder, name);
+    const output *out = find_output(folder, name);
     const vf_pattern single = { folder->at.file, false };
     pattern = folder->at.is_file ? &single : pattern;
     vf_files *f = folder->files;
@@ -216,16 +216,16 @@ vf_status vf_folder_add_series(vf_folder *folder, const char *name, const vf_pat
     folder->file_count += f == folder->files + folder->file_count;
     *f = (vf_files){ .folder = folder,
                      .of = out,
-                     .stay = out->mode == ADD ||
-                             (out->mode == CONTINUE && is_final(folder, name, pattern)),
+                     .keep_all = out->mode == APPEND ||
+                                 (out->mode == RESUME && is_finished_series(folder, name, pattern)),
                      .pattern = *pattern,
-                     .foreseen = pattern->is_numbered ? foreseen : VF_ALL_NUMBERS };
+                     .expected = pattern->is_numbered ? expected : VF_ALL_NUMBERS };
     *files = f;
     return VF_OK;
 }
 
 /* NULL if the job would write no file of this name. */
-static vf_files *files_with(vf_folder *folder, const char *name)
+static vf_files *find_series(vf_folder *folder, const char *name)
 {
     for (vf_files *f = folder->files; f < folder->files + folder->file_count; f++)
         if (vf_pattern_number(&f->pattern, name) >= 0)
@@ -242,19 +242,19 @@ static bool is_blank(const vf_directory *directory, const char *name)
     return blank;
 }
 
-/* Whether an entry is an earlier file of an output that the job writes. vflow writes only plain
- * files. A blank single file is nobody's. Where the manifest is lost, the names have to tell. */
+/* Whether an entry is an earlier file of an output that the job writes. vflow writes only regular
+ * files. A blank single file may always be replaced. If the manifest is lost, the names decide. */
 static bool is_earlier(vf_folder *folder, const char *name, struct stat *entry)
 {
     const vf_series *owner = vf_manifest_owner(&folder->manifest, name);
-    const output *of = owner ? output_called(folder, owner->output) : NULL;
-    bool is_ours = folder->of_other_input || (of && of->mode != LEAVE);
+    const output *of = owner ? find_output(folder, owner->output) : NULL;
+    bool is_ours = folder->of_other_input || (of && of->mode != SKIP);
     if (!owner && folder->at.is_file)
         is_ours = is_blank(&folder->directory, name);
     else if (!owner)
         is_ours = folder->manifest.condition == VF_MANIFEST_LOST && !is_live(folder) &&
-                  files_with(folder, name);
-    return is_ours && look_at(&folder->directory, name, entry) && S_ISREG(entry->st_mode);
+                  find_series(folder, name);
+    return is_ours && stat_entry(&folder->directory, name, entry) && S_ISREG(entry->st_mode);
 }
 
 typedef struct {
@@ -262,9 +262,9 @@ typedef struct {
     vf_input_test *is_input;
     void *context;
     int64_t freed;
-} checking;
+} check_context;
 
-static vf_status spare_input(const checking *c, const char *name, vf_error *err)
+static vf_status refuse_input(const check_context *c, const char *name, vf_error *err)
 {
     const vf_path path = vf_directory_path(&c->folder->directory, name);
     return c->is_input(c->context, path.text)
@@ -275,7 +275,7 @@ static vf_status spare_input(const checking *c, const char *name, vf_error *err)
 static vf_status refuse_foreign(const vf_folder *folder, const char *name, vf_error *err)
 {
     struct stat entry;
-    if (!look_at(&folder->directory, name, &entry))
+    if (!stat_entry(&folder->directory, name, &entry))
         return VF_OK;
     if (!S_ISREG(entry.st_mode))
         return vf_directory_fail(&folder->directory, name, "is in the way, and is not a plain file",
@@ -284,32 +284,32 @@ static vf_status refuse_foreign(const vf_folder *folder, const char *name, vf_er
                              : refuse(folder, name, "is in the way, and is not from this job", err);
 }
 
-static vf_status check_foreign(const checking *c, const vf_files *files, const char *name,
+static vf_status check_foreign(const check_context *c, const vf_files *files, const char *name,
                                vf_error *err)
 {
-    const bool foreseen =
-        vf_numbers_hold(files->foreseen, vf_pattern_number(&files->pattern, name));
-    if (foreseen || c->folder->overwrite)
-        VF_TRY(spare_input(c, name, err));
-    if (foreseen)
+    const bool expected =
+        vf_numbers_hold(files->expected, vf_pattern_number(&files->pattern, name));
+    if (expected || c->folder->overwrite)
+        VF_TRY(refuse_input(c, name, err));
+    if (expected)
         VF_TRY(refuse_foreign(c->folder, name, err));
     return json_object_set_new_nocheck(c->folder->manifest.foreign, name, json_true())
                ? vf_fail_memory(err)
                : VF_OK;
 }
 
-static bool is_by_frame(const vf_files *files)
+static bool is_per_frame(const vf_files *files)
 {
     return files->pattern.is_numbered && strstr(files->pattern.text.text, VF_FRAME_NUMBER);
 }
 
-static bool stays(const vf_files *files, const char *name)
+static bool is_kept(const vf_files *files, const char *name)
 {
-    return files->stay || (files->of->mode == CONTINUE && is_by_frame(files) &&
-                           vf_intact_size(&files->folder->directory, name) >= 0);
+    return files->keep_all || (files->of->mode == RESUME && is_per_frame(files) &&
+                               vf_intact_size(&files->folder->directory, name) >= 0);
 }
 
-static bool is_abandoned(vf_folder *folder, const char *entry)
+static bool is_stale_temporary(vf_folder *folder, const char *entry)
 {
     vf_name name;
     if (!vf_is_temporary(entry, &name))
@@ -317,28 +317,28 @@ static bool is_abandoned(vf_folder *folder, const char *entry)
     for (int i = 0; i < folder->manifest.count; i++)
         if (vf_pattern_number(&folder->manifest.files[i].pattern, name.text) >= 0)
             return true;
-    return files_with(folder, name.text) || strcmp(name.text, folder->at.manifest.text) == 0;
+    return find_series(folder, name.text) || strcmp(name.text, folder->at.manifest.text) == 0;
 }
 
 static vf_status check_entry(void *context, const char *name, vf_error *err)
 {
-    checking *c = context;
+    check_context *c = context;
     vf_folder *folder = c->folder;
-    vf_files *files = files_with(folder, name);
+    vf_files *files = find_series(folder, name);
     struct stat entry;
-    if (is_abandoned(folder, name))
+    if (is_stale_temporary(folder, name))
         unlinkat(folder->directory.fd, name, 0);
     if (!is_earlier(folder, name, &entry))
-        return files && files->of->mode != LEAVE ? check_foreign(c, files, name, err) : VF_OK;
+        return files && files->of->mode != SKIP ? check_foreign(c, files, name, err) : VF_OK;
     /* A file that --resume keeps needs no room either. */
-    if (entry.st_nlink == 1 && !(files && files->of->mode == ADD))
+    if (entry.st_nlink == 1 && !(files && files->of->mode == APPEND))
         c->freed += (int64_t)entry.st_blocks * 512;
-    if (!files || !stays(files, name))
-        return spare_input(c, name, err);
+    if (!files || !is_kept(files, name))
+        return refuse_input(c, name, err);
     const int64_t number = vf_pattern_number(&files->pattern, name);
     files->bytes += entry.st_size;
     return number > VF_MAX_COUNT ||
-                   (vf_bitmap_add(&files->kept, number) && vf_bitmap_add(&files->held, number))
+                   (vf_bitmap_add(&files->kept, number) && vf_bitmap_add(&files->stored, number))
                ? VF_OK
                : vf_fail_memory(err);
 }
@@ -346,7 +346,7 @@ static vf_status check_entry(void *context, const char *name, vf_error *err)
 vf_status vf_folder_check(vf_folder *folder, vf_input_test *is_input, void *context, int64_t *freed,
                           vf_error *err)
 {
-    checking c = { folder, is_input, context, 0 };
+    check_context c = { folder, is_input, context, 0 };
     const vf_name temporary = vf_temporary_name(folder->at.file.text);
     if (folder->at.is_file) {
         unlinkat(folder->directory.fd, temporary.text, 0);
@@ -372,16 +372,16 @@ vf_path vf_files_path(const vf_files *files, int64_t number)
 
 bool vf_files_is_kept(const vf_files *files, int64_t number)
 {
-    return files->of->mode == LEAVE ||
-           (files->of->mode == CONTINUE && vf_bitmap_holds(&files->kept, number));
+    return files->of->mode == SKIP ||
+           (files->of->mode == RESUME && vf_bitmap_holds(&files->kept, number));
 }
 
-/* The manifest is synced if it speaks for more than this job could make again. */
+/* The manifest is synced if it records results that this job could not make again. */
 static vf_status save(vf_folder *folder, vf_error *err)
 {
     size_t written = 0;
     for (int i = 0; i < folder->output_count; i++)
-        written += folder->outputs[i].mode != LEAVE;
+        written += folder->outputs[i].mode != SKIP;
     const bool sync = is_live(folder) || json_object_size(folder->manifest.outputs) > written;
     return vf_manifest_save(&folder->manifest, &folder->directory, folder->at.manifest.text, sync,
                             err);
@@ -394,7 +394,7 @@ static vf_status list_files(vf_folder *folder, const output *out, bool exactly, 
     vf_manifest *manifest = &folder->manifest;
     vf_manifest_drop_files(manifest, out->name);
     for (const vf_files *f = folder->files; f < folder->files + folder->file_count; f++) {
-        if (f->of != out || (exactly && f->held.count == 0))
+        if (f->of != out || (exactly && f->stored.count == 0))
             continue;
         if (manifest->count == VF_MAX_SERIES)
             return refuse(folder, folder->at.manifest.text, "lists too many files", err);
@@ -404,7 +404,7 @@ static vf_status list_files(vf_folder *folder, const output *out, bool exactly, 
                                                                  : (vf_numbers){ 0, 0, 1 },
                                .bytes = exactly ? f->bytes : -1 };
         snprintf(series->output, sizeof series->output, "%s", out->name);
-        if (exactly && !vf_bitmap_describe(&f->held, series))
+        if (exactly && !vf_bitmap_describe(&f->stored, series))
             return vf_fail_memory(err);
     }
     return VF_OK;
@@ -416,7 +416,7 @@ static vf_status record_output(vf_folder *folder, const output *out, const vf_jo
     json_t *outputs = folder->manifest.outputs;
     bool has_files = false;
     for (const vf_files *f = folder->files; f < folder->files + folder->file_count; f++)
-        has_files |= f->of == out && f->held.count > 0;
+        has_files |= f->of == out && f->stored.count > 0;
     json_object_del(outputs, out->name);
     VF_TRY(list_files(folder, out, outcome, err));
     if (outcome && !has_files && !vf_job_is_finished(outcome->status))
@@ -436,7 +436,7 @@ static vf_status record(vf_folder *folder, const vf_job_outcome *outcome, vf_err
 {
     for (const output *out = folder->outputs; out < folder->outputs + folder->output_count; out++) {
         json_t *streamed = json_object_get(out->record, "streamed");
-        if (out->mode != LEAVE)
+        if (out->mode != SKIP)
             VF_TRY(record_output(folder, out, outcome, err));
         else if (streamed && outcome && vf_job_is_finished(outcome->status))
             json_object_set(json_object_get(folder->manifest.outputs, out->name), "streamed",
@@ -448,7 +448,7 @@ static vf_status record(vf_folder *folder, const vf_job_outcome *outcome, vf_err
 static vf_status remove_earlier(void *context, const char *name, vf_error *err)
 {
     vf_folder *folder = context;
-    const vf_files *files = files_with(folder, name);
+    const vf_files *files = find_series(folder, name);
     if (!is_earlier(folder, name, &(struct stat){ 0 }) ||
         (files && vf_bitmap_holds(&files->kept, vf_pattern_number(&files->pattern, name))))
         return VF_OK;
@@ -456,20 +456,19 @@ static vf_status remove_earlier(void *context, const char *name, vf_error *err)
                                unlinkat(folder->directory.fd, name, 0) ? errno : 0, err);
 }
 
-/* The earlier outputs stop counting as finished before their files go. A disk too full for that is
- * no reason to stop, since their going makes room. The new records go in only when nothing is left
- * that was made with other settings. */
+/* Marks the earlier outputs as unfinished, removes their files, and only then writes the new
+ * records, so that no record covers a file made with other settings. The first save may fail on a
+ * full disk, which is ignored because removing the files makes room. */
 static vf_status replace_earlier(vf_folder *folder, vf_error *err)
 {
     vf_manifest *manifest = &folder->manifest;
     const char *name;
     json_t *earlier;
     bool was_finished = false;
-    json_object_foreach(manifest->outputs, name, earlier)
-    {
-        const output *out = output_called(folder, name);
-        if (folder->of_other_input || (out && out->mode < ADD)) {
-            was_finished |= vf_job_is_finished(vf_completion_state(earlier));
+    json_object_foreach (manifest->outputs, name, earlier) {
+        const output *out = find_output(folder, name);
+        if (folder->of_other_input || (out && out->mode < APPEND)) {
+            was_finished |= vf_completion_is_finished(earlier);
             json_object_set_new(earlier, "state", json_string("running"));
         }
     }
@@ -519,13 +518,13 @@ static vf_status publish(vf_files *files, int64_t number, vf_temporary *temporar
     VF_TRY(refuse_foreign(folder, name, err));
     if (json_object_del(folder->manifest.foreign, name) == 0)
         VF_TRY(save(folder, err));
-    const bool sync = is_live(folder) && !is_by_frame(files);
+    const bool sync = is_live(folder) && !is_per_frame(files);
     VF_TRY(vf_temporary_publish(temporary, sync, err));
     struct stat entry;
-    const int64_t bytes = look_at(&folder->directory, name, &entry) ? entry.st_size : 0;
+    const int64_t bytes = stat_entry(&folder->directory, name, &entry) ? entry.st_size : 0;
     files->bytes += bytes;
     folder->written = (vf_written){ folder->written.files + 1, folder->written.bytes + bytes };
-    return vf_bitmap_add(&files->held, number) ? VF_OK : vf_fail_memory(err);
+    return vf_bitmap_add(&files->stored, number) ? VF_OK : vf_fail_memory(err);
 }
 
 vf_status vf_files_publish(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err)
@@ -550,7 +549,7 @@ vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_e
     const vf_directory *directory = &files->folder->directory;
     const char *name = files->pattern.text.text;
     VF_TRY(begin(files->folder, err));
-    if (files->held.count == 0) {
+    if (files->stored.count == 0) {
         vf_temporary empty;
         VF_TRY(vf_files_create(files, 0, &empty, err));
         vf_file_write(&empty.file, head, strlen(head));
@@ -592,7 +591,7 @@ vf_status vf_folder_close(vf_folder *folder, const vf_job_outcome *outcome, vf_w
     *written = folder->written;
     for (int i = 0; i < folder->file_count; i++) {
         free(folder->files[i].kept.bits);
-        free(folder->files[i].held.bits);
+        free(folder->files[i].stored.bits);
     }
     for (int i = 0; i < folder->output_count; i++)
         json_decref(folder->outputs[i].record);

@@ -14,19 +14,21 @@ vf_status vf_folder_open(const vf_location *location, size_t shared, const vf_id
                          const vf_store_request *request, vf_folder **folder, vf_error *err);
 const vf_directory *vf_folder_directory(const vf_folder *folder);
 
-/* Says that the job writes this output here, even if it has no files. Takes over its new record. */
+/* Declares that the job writes this output here, even if it has no files. Takes ownership of the
+ * output's new record. */
 vf_status vf_folder_add_output(vf_folder *folder, const char *output, json_t *record,
                                const vf_store_request *request, vf_error *err);
-/* What a live source has come to in the outputs that are served. */
+/* How far a live source's numbering has got in the outputs that were added. */
 vf_counts vf_folder_counts(const vf_folder *folder);
 
 /* The files of one series that the job may write. They last as long as the folder. */
 typedef struct vf_files vf_files;
 
-/* Those of the foreseen numbers are sure to come. A single file has its own name for the pattern.
+/* `expected` are the numbers that the job is sure to write. A single-file output ignores the
+ * pattern, and keeps its own name.
  */
 vf_status vf_folder_add_series(vf_folder *folder, const char *output, const vf_pattern *pattern,
-                               vf_numbers foreseen, vf_files **files, vf_error *err);
+                               vf_numbers expected, vf_files **files, vf_error *err);
 
 /* Refuses to replace an input, or a file that is not the output's. Removes the temporary files that
  * a killed job has left, and gives the bytes that replacing the earlier results will free. */
@@ -42,12 +44,13 @@ bool vf_files_is_kept(const vf_files *files, int64_t number);
 /* Opens a file's temporary file. The first call for a folder, from any thread, removes the earlier
  * results. */
 vf_status vf_files_create(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err);
-/* Gives it its name, or else discards it. One thread calls this and the rest. */
+/* Renames the temporary file, or discards it on failure. Only one thread may call this and the
+ * functions below. */
 vf_status vf_files_publish(vf_files *files, int64_t number, vf_temporary *temporary, vf_error *err);
 /* Opens a live source's table to add rows to it, and first makes it with this head if need be. */
 vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_error *err);
 
-/* Before a live source's numbers are used, sees that no later run would use them again. */
+/* Records a live source's numbers before they are used, so that no later run uses them again. */
 vf_status vf_folder_reserve_numbers(vf_folder *folder, vf_counts counts, vf_error *err);
 
 /* What a job wrote to one place, vflow.json aside. */

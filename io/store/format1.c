@@ -9,7 +9,8 @@
 #include "io/store/json.h"
 #include "io/text.h"
 
-/* Format 1 did not say which settings were given, so those count that differ from its defaults. */
+/* Format 1 did not say which settings were given, so those that differ from its defaults count as
+ * given. */
 static json_t *defaults_for(const json_t *record)
 {
     static const char fixed[] =
@@ -32,21 +33,21 @@ static json_t *defaults_for(const json_t *record)
         defaults);
 }
 
-/* Nor did it name the analyses, but each had a setting that shows it. */
+/* Format 1 did not name the analyses, but each had a setting that shows it. */
 static json_t *analyses_in(const json_t *settings)
 {
-    static const char *const signs[][2] = {
+    static const char *const indicators[][2] = {
         { "flow", "algo" }, { "detect", "model" }, { "diff", "diff" }, { "motion", "sensitivity" }
     };
     json_t *analyses = json_array();
     int failed = 0;
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (json_object_get(settings, signs[i][1]))
-            failed |= json_array_append_new(analyses, json_string(signs[i][0]));
+    for (size_t i = 0; i < sizeof indicators / sizeof *indicators; i++)
+        if (json_object_get(settings, indicators[i][1]))
+            failed |= json_array_append_new(analyses, json_string(indicators[i][0]));
     return vf_json_unless(failed, analyses);
 }
 
-/* It skipped a finished job whatever was to be streamed, and that stays so. */
+/* Format 1 skipped a finished job whatever was to be streamed, so its records count as streamed. */
 static int upgrade_settings(json_t *record)
 {
     json_t *settings = json_object_get(record, "settings"), *value;
@@ -55,20 +56,15 @@ static int upgrade_settings(json_t *record)
     if (json_is_object(settings))
         failed |= json_object_set_new(settings, "measure", analyses_in(settings));
     const char *key;
-    json_object_foreach(settings, key,
-                        value) if (!vf_same_setting(value, json_object_get(defaults, key)))
-        failed |= json_array_append_new(given, json_string(key));
+    json_object_foreach (settings, key, value)
+        if (!vf_same_setting(value, json_object_get(defaults, key)))
+            failed |= json_array_append_new(given, json_string(key));
     json_decref(defaults);
     return failed |
            json_object_update_new(record, json_pack("{so sb}", "given", given, "streamed", 1));
 }
 
-static int copy_member(json_t *to, const json_t *from, const char *key)
-{
-    return json_object_get(from, key) ? json_object_set(to, key, json_object_get(from, key)) : 0;
-}
-
-/* It knew nothing of a pipe or a URL but its name, so either may have been live. */
+/* Format 1 stored only the name of a pipe or a URL, so either may have been live. */
 bool vf_upgrade_start(json_t *start, const vf_identity *named)
 {
     if (vf_json_integer(start, "format") != 1)
@@ -86,10 +82,10 @@ bool vf_upgrade_start(json_t *start, const vf_identity *named)
     free(path);
     failed |= json_object_set_new(start, "sample", json_pack("[s]", digest.text));
     if (unchanged)
-        failed |= copy_member(start, now, "fingerprint");
+        failed |= vf_json_copy(start, now, "fingerprint");
     if (unchanged || vf_json_has(start, "path", vf_json_string(now, "path")) ||
         (!json_object_get(start, "path") && !json_object_get(now, "path")))
-        failed |= copy_member(start, now, "sample");
+        failed |= vf_json_copy(start, now, "sample");
     json_decref(now);
     return !failed;
 }
@@ -115,14 +111,14 @@ static json_t *identity_in(const json_t *inputs)
     }
     json_t *record = NULL;
     if (whole && (identity.name = vf_hide_secrets(identity.files->name))) {
-        const bool is_plain = identity.files->is_plain;
+        const bool is_regular = identity.files->is_regular;
         identity.tag = vf_url_tag(identity.files->name);
-        identity.type = is_plain ? VF_INPUT_FILES : VF_INPUT_URL;
-        if (is_plain)
+        identity.type = is_regular ? VF_INPUT_FILES : VF_INPUT_URL;
+        if (is_regular)
             identity.fingerprint = vf_fingerprint(identity.files, identity.count, false);
         record = vf_identity_json(&identity);
-        record = vf_json_unless(is_plain ? vf_json_set_name(record, "path", identity.files->path)
-                                         : json_object_set_new(record, "live", json_true()),
+        record = vf_json_unless(is_regular ? vf_json_set_name(record, "path", identity.files->path)
+                                           : json_object_set_new(record, "live", json_true()),
                                 record);
     }
     vf_identity_free(&identity);
@@ -190,14 +186,12 @@ static int list_video(json_t *document, const char *manifest)
 /* All the outputs in a folder shared one record, which was the manifest itself. */
 bool vf_upgrade_manifest(json_t *document, const vf_directory *directory, const char *name)
 {
-    static const char *const members[] = { "device", "width", "height",    "settings", "tensor",
-                                           "frames", "state", "csv_crc32", "error" };
+
     if (vf_json_integer(document, "format") != 1)
         return true;
     json_t *record = identity_in(json_object_get(document, "inputs"));
-    int failed = 0;
-    for (size_t i = 0; i < sizeof members / sizeof *members; i++)
-        failed |= copy_member(record, document, members[i]);
+    int failed = vf_json_copy(record, document,
+                              "device width height settings tensor frames state csv_crc32 error");
     failed |= upgrade_settings(record);
 
     vf_counts counts = { .frames = vf_json_integer(document, "frames"), .runs = 1 };

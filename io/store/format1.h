@@ -6,7 +6,7 @@
 #include "io/directory.h"
 #include "io/store/identity.h"
 
-/* Of the manifest of this name. Returns false if it makes no sense, or without memory. */
+/* `name` is the manifest's. Returns false if it is invalid, or without memory. */
 bool vf_upgrade_manifest(json_t *document, const vf_directory *directory, const char *name);
 
 /* `named` is the input that the record's name stands for today, or NULL. Returns false without

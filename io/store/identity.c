@@ -43,7 +43,7 @@ vf_digest vf_fingerprint(const vf_input_file *files, int count, bool whole_names
     return fingerprint;
 }
 
-static vf_input_type look_at(const char *name, vf_input_file *file)
+static vf_input_type read_file_state(const char *name, vf_input_file *file)
 {
     struct stat about;
     vf_input_type type = VF_INPUT_LIVE;
@@ -56,7 +56,7 @@ static vf_input_type look_at(const char *name, vf_input_file *file)
         *file = (vf_input_file){ name, realpath(name, NULL), true, about.st_size, about.st_mtim };
     if (!file->path)
         file->path = vf_hide_secrets(name);
-    return file->is_plain ? VF_INPUT_FILES : type;
+    return file->is_regular ? VF_INPUT_FILES : type;
 }
 
 vf_status vf_identity_read(vf_identity *identity, const char *name, const char *const *inputs,
@@ -73,7 +73,7 @@ vf_status vf_identity_read(vf_identity *identity, const char *name, const char *
         return vf_fail_memory(err);
     while (identity->count < count) {
         vf_input_file *file = &identity->files[identity->count];
-        const vf_input_type type = look_at(inputs[identity->count++], file);
+        const vf_input_type type = read_file_state(inputs[identity->count++], file);
         identity->type = MAX(identity->type, type);
         if (!file->path)
             return vf_fail_memory(err);
@@ -102,8 +102,8 @@ void vf_identity_free(vf_identity *identity)
     *identity = (vf_identity){ 0 };
 }
 
-/* Even a key that is hidden in a URL may be what tells one video of a server from the next. Its
- * digest could betray it, so the size has to do. */
+/* A hidden key in a URL may be all that tells two videos of a server apart. A digest of the key
+ * could reveal it, so the download's size is used instead. */
 static vf_digest digest_at(const vf_identity *identity, int64_t index)
 {
     const vf_input_file *file = &identity->files[index];
@@ -155,7 +155,7 @@ json_t *vf_identity_files_json(const vf_identity *identity)
     for (const vf_input_file *f = identity->files; f < identity->files + identity->count; f++) {
         json_t *entry = json_pack("{so}", "name", vf_json_text(f->name));
         failed |= vf_json_set_name(entry, "path", f->path);
-        if (f->is_plain)
+        if (f->is_regular)
             failed |= json_object_update_new(
                 entry, json_pack("{sI sI sI}", "size", (json_int_t)f->size, "mtime",
                                  (json_int_t)f->modified.tv_sec, "mtime_nsec",

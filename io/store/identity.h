@@ -15,20 +15,20 @@ typedef struct {
 typedef struct {
     const char *name;
     char *path; /* absolute and without links, or else the name as outputs show it */
-    bool is_plain;
+    bool is_regular;
     off_t size;
     struct timespec modified;
 } vf_input_file;
 
 typedef enum {
-    VF_INPUT_FILES,   /* plain files, all of them there */
-    VF_INPUT_MISSING, /* out of reach just now */
+    VF_INPUT_FILES,   /* regular files, all of them there */
+    VF_INPUT_MISSING, /* not accessible just now */
     VF_INPUT_URL,     /* a download, or not yet known to be live */
     VF_INPUT_LIVE,
 } vf_input_type;
 
 typedef struct {
-    char *name;   /* the job's, without secrets */
+    char *name;   /* the job's name, without secrets */
     unsigned tag; /* see vf_url_tag() */
     vf_input_type type;
     vf_input_file *files;
@@ -53,12 +53,13 @@ json_t *vf_identity_files_json(const vf_identity *identity);
 /* Whether the record is of this input, which may have been edited or moved since: most of the files
  * in its `sample` are among the input's, or it has the same name and fingerprint. */
 bool vf_identity_matches(const vf_identity *identity, const json_t *record);
-/* Whether the input is plain files, with the sizes and times that they had for the record. */
+/* Whether the input is regular files, with the sizes and times that they had for the record. */
 bool vf_is_unchanged(const vf_identity *identity, const json_t *record);
 
-/* A `sample` holds these of paths. */
+/* A record's `sample` holds such digests of some of the input's paths. */
 vf_digest vf_digest_of(const char *text);
-/* Of each file's size, time and name, which is cut to its last part unless `whole_names` is set. */
+/* A digest of each file's size, time and name, which is cut to its last part unless `whole_names`
+ * is set. */
 vf_digest vf_fingerprint(const vf_input_file *files, int count, bool whole_names);
 
 #endif

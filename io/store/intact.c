@@ -8,10 +8,6 @@
 
 #include "io/formats/npy.h"
 
-typedef struct {
-    char bytes[VF_NPY_HEADER_BYTES + 1];
-} head;
-
 static bool is_zero(const char *bytes, size_t count)
 {
     return !*bytes && memcmp(bytes, bytes + 1, count - 1) == 0;
@@ -35,19 +31,19 @@ static bool ends_with(int fd, off_t size, const char *trailer)
            memcmp(last, trailer, bytes) == 0;
 }
 
-static double flo_size(const head *first)
+static double flo_size(const char *header)
 {
     int32_t sides[2];
-    memcpy(sides, first->bytes + 4, sizeof sides);
+    memcpy(sides, header + 4, sizeof sides);
     return 12 + 8.0 * sides[0] * sides[1];
 }
 
 /* Its header reads {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4, 2), }. */
-static double npy_size(head *first)
+static double npy_size(char *header)
 {
     enum { DICTIONARY_AT = 10, VALUE_BYTES_AT = 23 };
-    double size = first->bytes[VALUE_BYTES_AT] - '0';
-    for (char *side = strchr(first->bytes + DICTIONARY_AT, '('); side && *side && *side != ')';)
+    double size = header[VALUE_BYTES_AT] - '0';
+    for (char *side = strchr(header + DICTIONARY_AT, '('); side && *side && *side != ')';)
         size *= strtod(side + 1, &side);
     return VF_NPY_HEADER_BYTES + size;
 }
@@ -55,16 +51,16 @@ static double npy_size(head *first)
 /* Text and video have no end that could be checked so cheaply. MOT's table may be empty. */
 static bool is_intact(int fd, off_t size, const char *extension)
 {
-    head first = { "" };
-    if (pread(fd, first.bytes, VF_NPY_HEADER_BYTES, 0) <= 0 || is_zero(first.bytes, sizeof first))
+    char header[VF_NPY_HEADER_BYTES + 1] = "";
+    if (pread(fd, header, VF_NPY_HEADER_BYTES, 0) <= 0 || is_zero(header, sizeof header))
         return size == 0 && strcmp(extension, ".txt") == 0;
     if (strcmp(extension, ".png") == 0)
         return ends_with(fd, size, "IEND\xae\x42\x60\x82");
     if (strcmp(extension, ".jpg") == 0)
         return ends_with(fd, size, "\xff\xd9");
     if (strcmp(extension, ".flo") == 0)
-        return (double)size >= flo_size(&first);
-    return strcmp(extension, ".npy") != 0 || (double)size >= npy_size(&first);
+        return (double)size >= flo_size(header);
+    return strcmp(extension, ".npy") != 0 || (double)size >= npy_size(header);
 }
 
 off_t vf_intact_size(const vf_directory *directory, const char *name)

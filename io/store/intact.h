@@ -1,5 +1,5 @@
-/* Sees what a power cut does to files that were not yet on the disk: it leaves them empty, short,
- * or filled with zeros. Looking for that on resuming costs far less than syncing each file. */
+/* Detects files that a power cut caught before they reached the disk, and so left empty, short,
+ * or filled with zeros. Checking for that on resuming costs far less than syncing each file. */
 #ifndef VF_IO_STORE_INTACT_H
 #define VF_IO_STORE_INTACT_H
 
@@ -9,7 +9,7 @@
 /* Whether an open file holds nothing but zeros, if anything. */
 bool vf_is_blank(int fd);
 
-/* The size of a plain file, or -1 if it is missing, begins with zeros, or is shorter than its
+/* The size of a regular file, or -1 if it is missing, begins with zeros, or is shorter than its
  * format says. */
 off_t vf_intact_size(const vf_directory *directory, const char *name);
 

@@ -48,15 +48,14 @@ json_int_t vf_json_integer(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-typedef struct {
-    char text[32];
-} member_name;
-
-static member_name base64_key(const char *key)
+int vf_json_copy(json_t *to, const json_t *from, const char *keys)
 {
-    member_name name;
-    snprintf(name.text, sizeof name.text, "%s_base64", key);
-    return name;
+    int failed = 0;
+    for (size_t length; (length = strcspn(keys, " ")); keys += length + (keys[length] == ' ')) {
+        json_t *value = json_object_getn(from, keys, length);
+        failed |= value ? json_object_setn(to, keys, length, value) : 0;
+    }
+    return failed;
 }
 
 int vf_json_set_name(json_t *object, const char *key, const char *name)
@@ -66,16 +65,17 @@ int vf_json_set_name(json_t *object, const char *key, const char *name)
         return -1;
     if (strcmp(json_string_value(text), name) == 0 || strstr(name, "://")) /* may hold a secret */
         return 0;
-    char bytes[AV_BASE64_SIZE(PATH_MAX)];
+    char bytes[AV_BASE64_SIZE(PATH_MAX)], member[32];
     av_base64_encode(bytes, sizeof bytes, (const uint8_t *)name, (int)strnlen(name, PATH_MAX));
-    const member_name member = base64_key(key);
-    return json_object_set_new(object, member.text, json_string(bytes));
+    snprintf(member, sizeof member, "%s_base64", key);
+    return json_object_set_new(object, member, json_string(bytes));
 }
 
 char *vf_json_get_name(const json_t *object, const char *key)
 {
-    const member_name member = base64_key(key);
-    const char *encoded = json_string_value(json_object_get(object, member.text));
+    char member[32];
+    snprintf(member, sizeof member, "%s_base64", key);
+    const char *encoded = json_string_value(json_object_get(object, member));
     const char *text = json_string_value(json_object_get(object, key));
     if (!encoded)
         return text ? strdup(text) : NULL;

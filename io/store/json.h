@@ -1,4 +1,4 @@
-/* What vflow.json and the records have in common: numbers and names. */
+/* JSON helpers that vflow.json and the records share. */
 #ifndef VF_IO_STORE_JSON_H
 #define VF_IO_STORE_JSON_H
 
@@ -8,10 +8,10 @@
 /* The digits with which both write numbers. */
 #define VF_JSON_DIGITS JSON_REAL_PRECISION(15)
 
-/* To the nearest of so many parts of 1, and never -0. */
+/* Rounds to a multiple of 1 / parts, and never to -0. */
 double vf_rounded(double value, double parts);
 
-/* The value, unless a part of it has failed to be made: then it is freed, and NULL is returned. */
+/* Returns the value or, if building it has failed, frees it and returns NULL. */
 json_t *vf_json_unless(int failed, json_t *value);
 
 /* These take NULL for the object or array. */
@@ -20,6 +20,10 @@ bool vf_json_lists(const json_t *array, const char *text);
 /* "" and 0 where there is none. */
 const char *vf_json_string(const json_t *object, const char *key);
 json_int_t vf_json_integer(const json_t *object, const char *key);
+
+/* Copies those members that `from` has. Spaces separate the keys. Returns 0, or -1 without memory.
+ */
+int vf_json_copy(json_t *to, const json_t *from, const char *keys);
 
 /* Sets a member to a file's name. Names that are not UTF-8 may look alike once they are text, so
  * they also go in as bytes, under KEY_base64. Returns 0, or -1 without memory. */

@@ -54,13 +54,13 @@ vf_status vf_location_check_resume(const vf_location *location, const char *outp
             *record = json_incref(found);
             match = vf_completion_match(found, input, request, &change);
         }
-        /* A lock shows that a process is at work there, or died before it had tidied up. */
+        /* A lock shows that a process is at work there, or died before cleaning up. */
         finished = match.current && faccessat(directory.fd, location->lock.text, F_OK, 0) != 0 &&
                    vf_manifest_is_complete(&manifest, &directory, output);
         vf_manifest_free(&manifest);
     }
     vf_directory_close(&directory);
-    if (match.other_settings)
+    if (match.settings == VF_OTHER_SETTINGS)
         VF_TRY(vf_check_settings(request, location->given.text, change.text, err));
     return vf_resume_state_add(state, finished, match.streamed, vf_json_string(*record, "error"),
                                err);

@@ -18,9 +18,9 @@ void vf_location_init(vf_location *location, const char *path, bool is_file);
 vf_status vf_location_load(const vf_location *location, const vf_directory *directory,
                            vf_manifest *manifest, vf_error *err);
 
-/* Amends the findings by what is recorded of an output there, without locking it. Fails only if it
- * was begun with other settings; all else that is wrong is for the job to report. Gives its record,
- * to be freed, if that is of this input, and otherwise NULL. */
+/* Adds what is recorded of an output there to the state, without locking it. Fails only if the
+ * output was begun with other settings; the job itself reports any other fault. Gives the output's
+ * record, to be freed, if that is of this input, and otherwise NULL. */
 vf_status vf_location_check_resume(const vf_location *location, const char *output,
                                    const vf_identity *input, const vf_store_request *request,
                                    vf_resume_state *state, json_t **record, vf_error *err);

@@ -26,7 +26,7 @@ void vf_manifest_drop_files(vf_manifest *manifest, const char *output)
         if (strcmp(manifest->files[i].output, output) != 0)
             manifest->files[kept++] = manifest->files[i];
         else
-            free(manifest->files[i].marks);
+            free(manifest->files[i].present);
     manifest->count = kept;
 }
 
@@ -34,14 +34,13 @@ void vf_manifest_clear(vf_manifest *manifest)
 {
     json_object_clear(manifest->outputs);
     while (manifest->count > 0)
-        free(manifest->files[--manifest->count].marks);
+        free(manifest->files[--manifest->count].present);
 }
 
 bool vf_manifest_is_complete(const vf_manifest *manifest, const vf_directory *directory,
                              const char *output)
 {
-    bool complete =
-        vf_job_is_finished(vf_completion_state(json_object_get(manifest->outputs, output)));
+    bool complete = vf_completion_is_finished(json_object_get(manifest->outputs, output));
     for (const vf_series *s = manifest->files; s < manifest->files + manifest->count; s++)
         complete =
             complete && (strcmp(s->output, output) != 0 || vf_series_is_intact(directory, s));
@@ -60,7 +59,7 @@ void vf_manifest_free(vf_manifest *manifest)
 
 static bool read_series(vf_series *series, json_t *entry)
 {
-    const char *output, *marks = NULL;
+    const char *output, *present = NULL;
     json_int_t first = 0, every = 1, bytes = -1;
     const bool is_numbered = json_object_get(entry, "pattern");
     json_int_t last = is_numbered ? VF_ALL_NUMBERS.last : 0;
@@ -68,7 +67,7 @@ static bool read_series(vf_series *series, json_t *entry)
     const bool valid =
         name && strlen(name) <= NAME_MAX && !strchr(name, '/') &&
         json_unpack(entry, "{ss s?I s?I s?I s?s s?I}", "output", &output, "first", &first, "last",
-                    &last, "every", &every, "present", &marks, "bytes", &bytes) == 0 &&
+                    &last, "every", &every, "present", &present, "bytes", &bytes) == 0 &&
         first >= 0 && last <= VF_ALL_NUMBERS.last && every >= 1 && every <= VF_ALL_NUMBERS.last;
     *series = (vf_series){ .pattern = { vf_name_of(valid ? name : ""), is_numbered },
                            .numbers = { first, last, every },
@@ -80,9 +79,9 @@ static bool read_series(vf_series *series, json_t *entry)
     const vf_name second = vf_pattern_name(&series->pattern, 1);
     if (last > 0 && strcmp(second.text, series->pattern.text.text) == 0)
         return false;
-    if (marks && (int64_t)strlen(marks) == vf_numbers_count(series->numbers))
-        series->marks = strdup(marks);
-    return !marks || series->marks;
+    if (present && (int64_t)strlen(present) == vf_numbers_count(series->numbers))
+        series->present = strdup(present);
+    return !present || series->present;
 }
 
 static bool read_document(vf_manifest *manifest, json_t *document)
@@ -166,7 +165,7 @@ static json_t *describe_series(const vf_series *series)
         failed |= json_object_update_new(
             entry, json_pack("{sI so* sI ss*}", "first", (json_int_t)n.first, "last",
                              n.last == VF_ALL_NUMBERS.last ? NULL : json_integer(n.last), "every",
-                             (json_int_t)n.every, "present", series->marks));
+                             (json_int_t)n.every, "present", series->present));
     if (series->bytes >= 0)
         failed |= json_object_set_new(entry, "bytes", json_integer(series->bytes));
     return vf_json_unless(failed, entry);
@@ -180,23 +179,14 @@ static int add_files(json_t *document, const vf_manifest *manifest)
     for (const vf_series *s = manifest->files; s < manifest->files + manifest->count; s++) {
         if (vf_numbers_count(s->numbers) > 0)
             failed |= json_array_append_new(files, describe_series(s));
-        json_object_foreach(manifest->foreign, name,
-                            flag) if (vf_series_holds(s, vf_pattern_number(&s->pattern, name)))
-            failed |= json_array_append_new(except, json_string(name));
+        json_object_foreach (manifest->foreign, name, flag)
+            if (vf_series_holds(s, vf_pattern_number(&s->pattern, name)))
+                failed |= json_array_append_new(except, json_string(name));
     }
     failed |= json_object_set_new(document, "files", files);
     if (json_array_size(except) > 0)
         failed |= json_object_set(document, "except", except);
     json_decref(except);
-    return failed;
-}
-
-static int copy_members(json_t *to, const json_t *from, const char *const *keys)
-{
-    int failed = 0;
-    for (; *keys; keys++)
-        if (json_object_get(from, *keys))
-            failed |= json_object_set(to, *keys, json_object_get(from, *keys));
     return failed;
 }
 
@@ -207,11 +197,8 @@ static int add_summary(json_t *document, json_t *outputs)
     json_t *settings = json_object(), *holds = json_array(), *record, *worst = NULL;
     const char *name;
     int failed = 0;
-    json_object_foreach(outputs, name, record)
-    {
-        failed |= copy_members(
-            document, record,
-            (const char *[]){ "device", "width", "height", "sample_range", "tensor", NULL });
+    json_object_foreach (outputs, name, record) {
+        failed |= vf_json_copy(document, record, "device width height sample_range tensor");
         json_object_update(settings, json_object_get(record, "settings"));
         failed |= json_array_append_new(holds, json_string(name));
         if (!worst || vf_completion_state(record) >= vf_completion_state(worst))
@@ -219,8 +206,7 @@ static int add_summary(json_t *document, json_t *outputs)
     }
     failed |= json_object_set_new(document, "settings", settings);
     failed |= json_object_set_new(document, "holds", holds);
-    return failed | copy_members(document, worst,
-                                 (const char *[]){ "state", "frames", "error", "csv_crc32", NULL });
+    return failed | vf_json_copy(document, worst, "state frames error csv_crc32");
 }
 
 vf_status vf_manifest_save(const vf_manifest *manifest, const vf_directory *directory,

@@ -22,7 +22,7 @@ typedef struct {
     json_t *foreign; /* its keys are names in the series that are not vflow's */
     vf_series files[VF_MAX_SERIES];
     int count;
-    vf_manifest_condition condition; /* unless it was read, it is empty */
+    vf_manifest_condition condition; /* the manifest is empty unless this is VF_MANIFEST_READ */
 } vf_manifest;
 
 /* Fails if the file cannot be read, or is of a newer format. It needs freeing even then. */

@@ -11,9 +11,9 @@
 #include "io/store/temporary.h"
 #include "io/text.h"
 
-static vf_status status_of(const vf_row_file *log, int error, vf_error *err)
+static vf_status status_of(const vf_row_file *rows, int error, vf_error *err)
 {
-    const vf_status status = vf_file_status(vf_output_label(log->path), error, err);
+    const vf_status status = vf_file_status(vf_output_label(rows->path), error, err);
     if (error)
         err->ends_batch = true;
     return status;
@@ -24,7 +24,8 @@ bool vf_path_is_stdout(const char *path)
     return vf_is_standard_stream(path) || vf_same_file(path, "/dev/stdout");
 }
 
-/* The shell has settled whether these are appended to, so they are never opened again. */
+/* The shell has decided whether standard output and error are appended to, so they are never opened
+ * again. */
 static int inherited_descriptor(const char *path)
 {
     if (vf_path_is_stdout(path))
@@ -33,53 +34,54 @@ static int inherited_descriptor(const char *path)
 }
 
 /* A pipe that was opened for reading too would never tell that its reader has gone. */
-static void open_by_name(vf_row_file *log)
+static void open_by_name(vf_row_file *rows)
 {
     struct stat file;
-    log->made = stat(log->path, &file) != 0;
-    const bool is_plain = log->made || S_ISREG(file.st_mode);
-    log->file = vf_file_open_locked(AT_FDCWD, log->path, O_APPEND | (is_plain ? O_RDWR : O_WRONLY));
-    if (log->file.error || !is_plain)
+    rows->created = stat(rows->path, &file) != 0;
+    const bool is_regular = rows->created || S_ISREG(file.st_mode);
+    rows->file =
+        vf_file_open_locked(AT_FDCWD, rows->path, O_APPEND | (is_regular ? O_RDWR : O_WRONLY));
+    if (rows->file.error || !is_regular)
         return;
-    log->plain = realpath(log->path, NULL);
-    if (!log->plain) {
-        vf_file_fail(&log->file, errno);
+    rows->real_path = realpath(rows->path, NULL);
+    if (!rows->real_path) {
+        vf_file_fail(&rows->file, errno);
         return;
     }
-    const vf_path parent = vf_path_parent(log->plain);
-    const vf_name abandoned = vf_temporary_name(vf_path_last(log->plain));
-    const vf_path path = vf_path_in(parent.text, abandoned.text);
+    const vf_path parent = vf_path_parent(rows->real_path);
+    const vf_name stale = vf_temporary_name(vf_path_last(rows->real_path));
+    const vf_path path = vf_path_in(parent.text, stale.text);
     unlink(path.text);
 }
 
-vf_status vf_row_file_open(vf_row_file *log, const char *path, vf_error *err)
+vf_status vf_row_file_open(vf_row_file *rows, const char *path, vf_error *err)
 {
-    *log = (vf_row_file){ .path = path };
+    *rows = (vf_row_file){ .path = path };
     const int inherited = inherited_descriptor(path);
     if (inherited < 0) {
-        open_by_name(log);
+        open_by_name(rows);
     } else {
-        log->file.fd = fcntl(inherited, F_DUPFD_CLOEXEC, 3);
-        log->file.error = log->file.fd < 0 ? errno : 0;
+        rows->file.fd = fcntl(inherited, F_DUPFD_CLOEXEC, 3);
+        rows->file.error = rows->file.fd < 0 ? errno : 0;
     }
-    log->terminal = isatty(log->file.fd);
-    return status_of(log, log->file.error, err);
+    rows->terminal = isatty(rows->file.fd);
+    return status_of(rows, rows->file.error, err);
 }
 
-vf_status vf_row_file_write(vf_row_file *log, const char *text, vf_error *err)
+vf_status vf_row_file_write(vf_row_file *rows, const char *text, vf_error *err)
 {
-    if (!log->path)
+    if (!rows->path)
         return VF_OK;
-    char *escaped = log->terminal ? vf_escape_controls(text) : NULL;
-    if (log->terminal && !escaped)
-        vf_file_fail(&log->file, ENOMEM);
-    vf_file_append(&log->file, escaped ? escaped : text);
+    char *escaped = rows->terminal ? vf_escape_controls(text) : NULL;
+    if (rows->terminal && !escaped)
+        vf_file_fail(&rows->file, ENOMEM);
+    vf_file_append(&rows->file, escaped ? escaped : text);
     free(escaped);
-    log->made &= log->file.error != 0;
-    return status_of(log, log->file.error, err);
+    rows->created &= rows->file.error != 0;
+    return status_of(rows, rows->file.error, err);
 }
 
-static vf_status fill(const vf_row_file *log, vf_file *file, vf_rewriter *write, void *context,
+static vf_status fill(const vf_row_file *rows, vf_file *file, vf_rewriter *write, void *context,
                       vf_error *err)
 {
     FILE *out = vf_file_stream(file);
@@ -88,57 +90,57 @@ static vf_status fill(const vf_row_file *log, vf_file *file, vf_rewriter *write,
     const vf_status status = write(context, out, err);
     fclose(out);
     struct stat earlier;
-    if (fstat(log->file.fd, &earlier) == 0)
+    if (fstat(rows->file.fd, &earlier) == 0)
         fchmod(file->fd, earlier.st_mode);
     return status;
 }
 
 /* It is synced, since it takes the place of rows that may have been on the disk for weeks. */
-vf_status vf_row_file_rewrite(vf_row_file *log, vf_rewriter *write, void *context, vf_error *err)
+vf_status vf_row_file_rewrite(vf_row_file *rows, vf_rewriter *write, void *context, vf_error *err)
 {
     if (!write) {
-        vf_file_truncate(&log->file, 0);
-        return status_of(log, log->file.error, err);
+        vf_file_truncate(&rows->file, 0);
+        return status_of(rows, rows->file.error, err);
     }
-    const vf_path parent = vf_path_parent(log->plain);
+    const vf_path parent = vf_path_parent(rows->real_path);
     vf_directory directory;
     vf_temporary copy = { .file.fd = -1 };
     vf_status status = vf_directory_open(&directory, parent.text, err);
     if (status == VF_OK) {
-        copy = vf_temporary_lock(&directory, vf_path_last(log->plain));
-        status = status_of(log, copy.file.error, err);
+        copy = vf_temporary_lock(&directory, vf_path_last(rows->real_path));
+        status = status_of(rows, copy.file.error, err);
     }
     if (status == VF_OK)
-        status = fill(log, &copy.file, write, context, err);
+        status = fill(rows, &copy.file, write, context, err);
     if (status == VF_OK)
         status = vf_temporary_publish(&copy, true, err);
     vf_temporary_discard(&copy);
     vf_directory_close(&directory);
     if (status == VF_OK) {
-        log->is_rewritten = true;
-        log->replaced = log->file;
-        log->file = copy.file;
+        rows->is_rewritten = true;
+        rows->replaced = rows->file;
+        rows->file = copy.file;
     }
     err->ends_batch = status != VF_OK;
     return status;
 }
 
-/* Rows that went to a file which has since been removed are lost, which is no success. */
-vf_status vf_row_file_close(vf_row_file *log, vf_error *err)
+/* Rows that went to a file which has since been removed are lost, which is an error. */
+vf_status vf_row_file_close(vf_row_file *rows, vf_error *err)
 {
-    if (!log->path)
+    if (!rows->path)
         return VF_OK;
-    const bool reported = log->file.error != 0;
+    const bool reported = rows->file.error != 0;
     struct stat file;
-    if (log->plain && fstat(log->file.fd, &file) == 0) {
-        if (log->made && file.st_size == 0)
-            unlink(log->plain);
+    if (rows->real_path && fstat(rows->file.fd, &file) == 0) {
+        if (rows->created && file.st_size == 0)
+            unlink(rows->real_path);
         else if (file.st_nlink == 0)
-            vf_file_fail(&log->file, ENOENT);
+            vf_file_fail(&rows->file, ENOENT);
     }
-    free(log->plain);
-    if (log->is_rewritten)
-        vf_file_close(&log->replaced);
-    const int error = vf_file_close(&log->file);
-    return status_of(log, reported ? 0 : error, err);
+    free(rows->real_path);
+    if (rows->is_rewritten)
+        vf_file_close(&rows->replaced);
+    const int error = vf_file_close(&rows->file);
+    return status_of(rows, reported ? 0 : error, err);
 }

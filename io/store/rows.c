@@ -26,7 +26,7 @@ typedef struct {
     size_t cell_bytes;
     int cell_count;
     bool ended;
-} reader;
+} row_reader;
 
 uint32_t vf_rows_crc32(uint32_t crc32, const char *rows, size_t bytes)
 {
@@ -44,7 +44,7 @@ bool vf_rows_recognise(int fd, const char *header)
            av_match_name(type, "start,frame,event,end") && strstr(start, "\"input\"");
 }
 
-static vf_row_type type_called(const char *name)
+static vf_row_type type_named(const char *name)
 {
     return av_strstart(name, "frame\"", NULL)   ? VF_ROW_FRAME
            : av_strstart(name, "start\"", NULL) ? VF_ROW_START
@@ -53,7 +53,7 @@ static vf_row_type type_called(const char *name)
 }
 
 /* Only the name is parsed of a line that is spelt as vflow spells it, which is far quicker. */
-static vf_status visit_record(reader *r, const char *line, size_t bytes, vf_error *err)
+static vf_status visit_record(row_reader *r, const char *line, size_t bytes, vf_error *err)
 {
     static const char input_key[] = ",\"input\":";
     const char *type, *input = strstr(line, input_key);
@@ -72,7 +72,7 @@ static vf_status visit_record(reader *r, const char *line, size_t bytes, vf_erro
         type = quoted;
     }
     if (row.input)
-        row.type = type_called(type);
+        row.type = type_named(type);
     else
         row.input = "";
     const vf_status status =
@@ -84,7 +84,7 @@ static vf_status visit_record(reader *r, const char *line, size_t bytes, vf_erro
 
 static void take_cell(void *cell, size_t bytes, void *context)
 {
-    reader *r = context;
+    row_reader *r = context;
     if (r->cell_count == VF_ROW_CELLS)
         return;
     char *copy = r->cells + r->cell_bytes;
@@ -96,10 +96,10 @@ static void take_cell(void *cell, size_t bytes, void *context)
 
 static void end_row(int terminator, void *r)
 {
-    ((reader *)r)->ended = terminator == '\n';
+    ((row_reader *)r)->ended = terminator == '\n';
 }
 
-static void forget_row(reader *r)
+static void forget_row(row_reader *r)
 {
     csv_fini(&r->parser, NULL, NULL, NULL);
     r->row = (vf_table_row){ VF_ROW_FRAME, r->text, 0, r->cells, { NULL } };
@@ -109,7 +109,7 @@ static void forget_row(reader *r)
     r->ended = false;
 }
 
-static vf_status visit_cells(reader *r, const char *line, size_t bytes, vf_error *err)
+static vf_status visit_cells(row_reader *r, const char *line, size_t bytes, vf_error *err)
 {
     if (r->row.bytes + bytes >= MAX_ROW_BYTES)
         return vf_fail(err, VF_ERR_OUTPUT,
@@ -125,7 +125,7 @@ static vf_status visit_cells(reader *r, const char *line, size_t bytes, vf_error
     return VF_OK;
 }
 
-static vf_status visit_lines(reader *r, FILE *file, const char *header, vf_error *err)
+static vf_status visit_lines(row_reader *r, FILE *file, const char *header, vf_error *err)
 {
     static const vf_table_row torn = { .type = VF_ROW_TORN, .text = "", .input = "" };
     char *line = NULL;
@@ -157,7 +157,7 @@ vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visi
     if (copy < 0)
         return vf_file_status(name, errno, err);
     FILE *file = fdopen(copy, "r");
-    reader *r = calloc(1, sizeof *r);
+    row_reader *r = calloc(1, sizeof *r);
     vf_status status = VF_OK;
     if (file && r) {
         r->name = name;

@@ -11,22 +11,6 @@
 #include "io/name.h"
 #include "io/store/temporary.h"
 
-/* If fill is NULL, this only checks that the temporary file can be made. */
-static vf_status write_in(const char *folder, const char *name, vf_content_writer *fill,
-                          const void *content, vf_error *err)
-{
-    vf_directory directory;
-    VF_TRY(vf_directory_open(&directory, folder, err));
-    vf_temporary temporary = vf_temporary_open(&directory, name);
-    if (fill)
-        fill(&temporary.file, content);
-    const vf_status status =
-        fill ? vf_temporary_publish(&temporary, false, err) : vf_temporary_close(&temporary, err);
-    vf_temporary_discard(&temporary);
-    vf_directory_close(&directory);
-    return status;
-}
-
 /* A device or a pipe must not be replaced. */
 static vf_status write_through(const char *path, vf_content_writer *fill, const void *content,
                                vf_error *err)
@@ -36,6 +20,7 @@ static vf_status write_through(const char *path, vf_content_writer *fill, const 
     return vf_file_status(path, vf_file_close(&file), err);
 }
 
+/* If fill is NULL, this only checks that the temporary file can be made. */
 static vf_status write_file(const char *path, vf_content_writer *fill, const void *content,
                             vf_error *err)
 {
@@ -44,7 +29,16 @@ static vf_status write_file(const char *path, vf_content_writer *fill, const voi
     if (lstat(path, &about) == 0 && S_ISLNK(about.st_mode) && realpath(path, linked))
         path = linked;
     const vf_path folder = vf_path_parent(path);
-    return write_in(folder.text, vf_path_last(path), fill, content, err);
+    vf_directory directory;
+    VF_TRY(vf_directory_open(&directory, folder.text, err));
+    vf_temporary temporary = vf_temporary_open(&directory, vf_path_last(path));
+    if (fill)
+        fill(&temporary.file, content);
+    const vf_status status =
+        fill ? vf_temporary_publish(&temporary, false, err) : vf_temporary_close(&temporary, err);
+    vf_temporary_discard(&temporary);
+    vf_directory_close(&directory);
+    return status;
 }
 
 bool vf_save_would_replace(const char *path)

@@ -18,40 +18,42 @@ int64_t vf_numbers_count(vf_numbers numbers)
     return numbers.last < numbers.first ? 0 : (numbers.last - numbers.first) / numbers.every + 1;
 }
 
-/* Where the number stands, or NULL. All marks have one length, and their third byte is a width. */
-static const char *mark_in(const vf_pattern *pattern)
+/* The pattern's %0Nd, or NULL. N is a single digit. */
+static const char *find_conversion(const vf_pattern *pattern)
 {
-    const char *mark = pattern->is_numbered ? strstr(pattern->text.text, "%0") : NULL;
-    return mark && mark[2] >= '1' && mark[2] <= '9' && mark[3] == 'd' ? mark : NULL;
+    const char *conversion = pattern->is_numbered ? strstr(pattern->text.text, "%0") : NULL;
+    return conversion && conversion[2] >= '1' && conversion[2] <= '9' && conversion[3] == 'd'
+               ? conversion
+               : NULL;
 }
 
 vf_name vf_pattern_name(const vf_pattern *pattern, int64_t number)
 {
     vf_name name = pattern->text;
-    const char *text = pattern->text.text, *mark = mark_in(pattern);
-    if (mark)
-        snprintf(name.text, sizeof name.text, "%.*s%0*" PRId64 "%s", (int)(mark - text), text,
-                 mark[2] - '0', number, mark + strlen(VF_FRAME_NUMBER));
+    const char *text = pattern->text.text, *conversion = find_conversion(pattern);
+    if (conversion)
+        snprintf(name.text, sizeof name.text, "%.*s%0*" PRId64 "%s", (int)(conversion - text), text,
+                 conversion[2] - '0', number, conversion + strlen(VF_FRAME_NUMBER));
     return name;
 }
 
 int64_t vf_pattern_number(const vf_pattern *pattern, const char *name)
 {
-    const char *text = pattern->text.text, *mark = mark_in(pattern);
-    if (!mark)
+    const char *text = pattern->text.text, *conversion = find_conversion(pattern);
+    if (!conversion)
         return strcmp(text, name) == 0 ? 0 : -1;
-    if (strncmp(name, text, (size_t)(mark - text)) != 0)
+    if (strncmp(name, text, (size_t)(conversion - text)) != 0)
         return -1;
-    const int64_t number = strtoimax(name + (mark - text), NULL, 10);
-    const vf_name spelt = vf_pattern_name(pattern, number);
-    return number >= 0 && strcmp(spelt.text, name) == 0 ? number : -1;
+    const int64_t number = strtoimax(name + (conversion - text), NULL, 10);
+    const vf_name rebuilt = vf_pattern_name(pattern, number);
+    return number >= 0 && strcmp(rebuilt.text, name) == 0 ? number : -1;
 }
 
 bool vf_series_holds(const vf_series *series, int64_t number)
 {
     const vf_numbers numbers = series->numbers;
     return vf_numbers_hold(numbers, number) &&
-           (!series->marks || series->marks[(number - numbers.first) / numbers.every] == '1');
+           (!series->present || series->present[(number - numbers.first) / numbers.every] == '1');
 }
 
 bool vf_bitmap_holds(const vf_bitmap *bitmap, int64_t number)
@@ -87,8 +89,8 @@ bool vf_bitmap_describe(const vf_bitmap *bitmap, vf_series *series)
     const int64_t steps = vf_numbers_count(span);
     if (steps == bitmap->count)
         return true;
-    series->marks = calloc((size_t)steps + 1, 1);
-    for (int64_t i = 0; series->marks && i < steps; i++)
-        series->marks[i] = vf_bitmap_holds(bitmap, span.first + i * span.every) ? '1' : '0';
-    return series->marks;
+    series->present = calloc((size_t)steps + 1, 1);
+    for (int64_t i = 0; series->present && i < steps; i++)
+        series->present[i] = vf_bitmap_holds(bitmap, span.first + i * span.every) ? '1' : '0';
+    return series->present;
 }

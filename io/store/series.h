@@ -36,7 +36,7 @@ typedef struct {
     char output[16]; /* the option that wrote it */
     vf_pattern pattern;
     vf_numbers numbers;
-    char *marks;   /* for each of the numbers, '1' if it is in the series; NULL if they all are */
+    char *present; /* for each of the numbers, '1' if it is in the series; NULL if they all are */
     int64_t bytes; /* of all its files; -1 if that is not known */
 } vf_series;
 
@@ -51,7 +51,7 @@ typedef struct {
 
 /* These two return false without memory. */
 bool vf_bitmap_add(vf_bitmap *bitmap, int64_t number);
-/* Makes a series that has no marks yet hold these numbers and no others. */
+/* Makes a series whose `present` is still NULL hold these numbers and no others. */
 bool vf_bitmap_describe(const vf_bitmap *bitmap, vf_series *series);
 bool vf_bitmap_holds(const vf_bitmap *bitmap, int64_t number);
 

@@ -27,21 +27,21 @@ bool vf_same_setting(const json_t *a, const json_t *b)
 }
 
 /* Objects are the values of repeatable options: polygons and models. */
-static void spell(AVBPrint *out, json_t *value)
+static void format_value(AVBPrint *out, json_t *value)
 {
     const char *name = NULL;
     json_t *points;
     json_int_t crc32;
     if (json_is_array(value)) {
-        const char *joint = json_is_object(json_array_get(value, 0)) ? " " : ",";
+        const char *separator = json_is_object(json_array_get(value, 0)) ? " " : ",";
         for (size_t i = 0; i < json_array_size(value); i++) {
-            av_bprintf(out, "%s", i ? joint : "");
-            spell(out, json_array_get(value, i));
+            av_bprintf(out, "%s", i ? separator : "");
+            format_value(out, json_array_get(value, i));
         }
     } else if (json_unpack(value, "{s?s so}", "name", &name, "points", &points) == 0) {
         if (name)
             av_bprintf(out, "%s=", name);
-        spell(out, points);
+        format_value(out, points);
     } else if (json_unpack(value, "{ss sI}", "label", &name, "crc32", &crc32) == 0) {
         av_bprintf(out, "%s (crc32 %" JSON_INTEGER_FORMAT ")", name, crc32);
     } else if (json_is_number(value)) {
@@ -55,23 +55,23 @@ static void spell(AVBPrint *out, json_t *value)
 
 typedef struct {
     char text[96];
-} spelling;
+} value_text;
 
-static spelling spelling_of(json_t *value)
+static value_text text_of_value(json_t *value)
 {
-    spelling spelt;
+    value_text shown;
     AVBPrint out;
-    av_bprint_init_for_buffer(&out, spelt.text, sizeof spelt.text);
-    spell(&out, value);
+    av_bprint_init_for_buffer(&out, shown.text, sizeof shown.text);
+    format_value(&out, value);
     if (!av_bprint_is_complete(&out))
-        memcpy(spelt.text + sizeof spelt.text - sizeof "...", "...", sizeof "...");
-    return spelt;
+        memcpy(shown.text + sizeof shown.text - sizeof "...", "...", sizeof "...");
+    return shown;
 }
 
 static void describe(const char *key, json_t *before, json_t *now, vf_change *change)
 {
     snprintf(change->text, sizeof change->text, "--%.40s was %s and is now %s", key,
-             spelling_of(before).text, spelling_of(now).text);
+             text_of_value(before).text, text_of_value(now).text);
     for (char *c = change->text; *c != ' '; c++)
         if (*c == '_')
             *c = '-';

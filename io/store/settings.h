@@ -13,7 +13,7 @@ typedef struct {
 
 typedef enum {
     VF_SAME_SETTINGS,
-    VF_OTHER_DEFAULTS, /* the same was asked, of a vflow that has changed since */
+    VF_OTHER_DEFAULTS, /* the same options were given, but vflow's defaults have changed */
     VF_OTHER_SETTINGS,
 } vf_difference;
 

@@ -17,7 +17,7 @@ typedef struct {
     vf_row_file rows, records;
     vf_path records_path;
     vf_table_index *index; /* of the earlier rows, unless they are all to go */
-    bool has_earlier;      /* and no result has come yet */
+    bool has_earlier;      /* the earlier rows are untouched, since no result has come yet */
     bool has_header;
     char *start; /* a record that waits for the first result */
 } vf_table;
@@ -34,9 +34,9 @@ vf_status vf_table_open(vf_table *table, const char *path, const char *const *he
 vf_status vf_table_read(vf_table *table, const vf_table *other, const vf_identity *inputs,
                         size_t count, vf_error *err);
 
-/* Once the index knows which earlier rows stay: the table keeps their header, so that they and
- * their checksums stay as they are. If none stay, it takes the newest, and rows that it gets back
- * after a failure get an empty cell for each new column. */
+/* Call it once the index knows which earlier rows stay. The table keeps their header, so that they
+ * and their checksums stay as they are. If none stay, it takes the newest, and rows that it gets
+ * back after a failure get an empty cell for each new column. */
 void vf_table_choose_header(vf_table *table);
 
 /* Adds rows, or a start or end record. The earlier rows stay as they are until the first result,

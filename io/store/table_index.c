@@ -19,16 +19,16 @@ typedef struct {
     int named_job; /* that has this name today, or NONE */
     int64_t lines, frames;
     uint32_t crc32; /* of the frames' lines */
-    bool has_record, is_live, is_adopting;
+    bool has_record, is_live, borrows_record;
     int replaced_by; /* the job that is expected to write them again, or NONE */
     vf_counts counts;
 
-    /* By its last start and end record. */
+    /* From its last start and end records. */
     int job; /* that has the same input, or NONE */
     vf_record_match match;
     char *change, *damage;
     int64_t recorded; /* the checksum of CSV, or else the frames; NONE unless it is finished */
-} group;
+} row_group;
 
 struct vf_table_index {
     const char *path;
@@ -37,7 +37,7 @@ struct vf_table_index {
     const vf_identity *inputs;
     int input_count;
 
-    group *groups;
+    row_group *groups;
     int group_count;
     struct {
         int named, own; /* the group under its name, and one that is of its input or else NONE */
@@ -48,8 +48,8 @@ struct vf_table_index {
     json_t *images;      /* of the jobs, by image_key() */
     json_t *job_of_path; /* by digest; filled at the first need */
 
-    int64_t unowned; /* lines that stay for want of a group */
-    bool has_waste;  /* lines that go whatever their group */
+    int64_t unowned; /* lines that belong to no group, and stay */
+    bool has_junk;   /* there are lines that are dropped whatever their group */
 };
 
 /* An apostrophe in CSV may be one that keeps a name from being a formula. */
@@ -76,10 +76,12 @@ static int put_once(const vf_table_index *index, json_t *map, const char *name, 
 }
 
 /* Negative without memory. */
-static int group_called(vf_table_index *index, const char *name)
+static int group_named(vf_table_index *index, const char *name)
 {
     const int found = put_once(index, index->group_of_name, name, index->group_count);
-    const group empty = { .named_job = NONE, .replaced_by = NONE, .job = NONE, .recorded = NONE };
+    const row_group empty = {
+        .named_job = NONE, .replaced_by = NONE, .job = NONE, .recorded = NONE
+    };
     if (found != NONE)
         return found;
     return VF_APPEND(index->groups, index->group_count, empty) ? index->group_count - 1 : NONE;
@@ -127,7 +129,7 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
     if (!index->jobs)
         return vf_fail_memory(err);
     for (int job = 0; job < index->input_count; job++) {
-        const int named = index->jobs[job].named = group_called(index, inputs[job].name);
+        const int named = index->jobs[job].named = group_named(index, inputs[job].name);
         index->jobs[job].own = NONE;
         if (named < 0)
             return vf_fail_memory(err);
@@ -140,8 +142,8 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
     return VF_OK;
 }
 
-/* NULL if the row is nobody's, as is that of an image which its job no longer has. */
-static group *group_of(const vf_table_index *index, const vf_table_row *row)
+/* NULL if the row belongs to no group, like that of an image which its job no longer has. */
+static row_group *group_of(const vf_table_index *index, const vf_table_row *row)
 {
     int found = look_up(index, index->group_of_name, row->input);
     if (row->type != VF_ROW_FRAME || !vf_is_image_name(row->input))
@@ -153,14 +155,14 @@ static group *group_of(const vf_table_index *index, const vf_table_row *row)
         found = look_up(index, index->group_of_image, row->input);
     if (found < 0)
         return NULL;
-    group *g = &index->groups[found];
+    row_group *g = &index->groups[found];
     const vf_path key = image_key(g->job, row->input);
     return g->job == NONE || json_object_get(index->images, key.text) ? g : NULL;
 }
 
 /* Records. */
 
-static bool note_directory(vf_table_index *index, const char *name, int owner)
+static bool add_directory(vf_table_index *index, const char *name, int owner)
 {
     const vf_path inside = vf_path_in(name, vf_is_image_name(name) ? "" : "image");
     const vf_path directory = vf_path_parent(inside.text);
@@ -182,7 +184,7 @@ static bool list_paths(vf_table_index *index)
 }
 
 /* Sets the job that has the record's input, under whatever name. False without memory. */
-static bool find_job(vf_table_index *index, group *g, const json_t *record)
+static bool find_job(vf_table_index *index, row_group *g, const json_t *record)
 {
     g->job = g->named_job;
     if (g->job != NONE && vf_identity_matches(&index->inputs[g->job], record))
@@ -200,7 +202,8 @@ static bool find_job(vf_table_index *index, group *g, const json_t *record)
     return true;
 }
 
-static vf_status note_start(vf_table_index *index, group *g, const json_t *record, vf_error *err)
+static vf_status read_start(vf_table_index *index, row_group *g, const json_t *record,
+                            vf_error *err)
 {
     g->has_record = true;
     g->is_live |= json_is_true(json_object_get(record, "live"));
@@ -215,12 +218,13 @@ static vf_status note_start(vf_table_index *index, group *g, const json_t *recor
         *own = (int)(g - index->groups);
     vf_change change;
     g->match = vf_completion_match(record, &index->inputs[g->job], index->request, &change);
+    const bool other_settings = g->match.settings == VF_OTHER_SETTINGS;
     free(g->change);
-    g->change = g->match.other_settings ? strdup(change.text) : NULL;
-    return g->change || !g->match.other_settings ? VF_OK : vf_fail_memory(err);
+    g->change = other_settings ? strdup(change.text) : NULL;
+    return g->change || !other_settings ? VF_OK : vf_fail_memory(err);
 }
 
-static vf_status note_end(const vf_table_index *index, group *g, const json_t *record,
+static vf_status read_end(const vf_table_index *index, row_group *g, const json_t *record,
                           bool finished, vf_error *err)
 {
     const json_t *check = json_object_get(record, index->is_csv ? "csv_crc32" : "frames");
@@ -231,11 +235,11 @@ static vf_status note_end(const vf_table_index *index, group *g, const json_t *r
     return g->damage || !*damage ? VF_OK : vf_fail_memory(err);
 }
 
-static vf_status note_record(vf_table_index *index, group *g, const vf_table_row *row,
+static vf_status read_record(vf_table_index *index, row_group *g, const vf_table_row *row,
                              json_t *record, vf_error *err)
 {
     if (row->type == VF_ROW_END)
-        return note_end(index, g, record,
+        return read_end(index, g, record,
                         (vf_json_has(record, "status", vf_job_status_name(VF_JOB_OK)) ||
                          vf_json_has(record, "status", vf_job_status_name(VF_JOB_PARTIAL))) &&
                             !json_is_true(json_object_get(record, "interrupted")),
@@ -243,13 +247,13 @@ static vf_status note_record(vf_table_index *index, group *g, const vf_table_row
     if (vf_json_integer(record, "format") > VF_STORE_FORMAT)
         return vf_fail(err, VF_ERR_OUTPUT, "%s: " VF_NEWER_FORMAT " file", index->path);
     if (!vf_upgrade_start(record, g->named_job == NONE ? NULL : &index->inputs[g->named_job]) ||
-        !note_directory(index, row->input, (int)(g - index->groups)))
+        !add_directory(index, row->input, (int)(g - index->groups)))
         return vf_fail_memory(err);
-    return note_start(index, g, record, err);
+    return read_start(index, g, record, err);
 }
 
 /* The one record of a job that could not start says nothing of that input's earlier rows. */
-static bool is_bare_failure(const vf_table_row *row)
+static bool is_failure_to_start(const vf_table_row *row)
 {
     return row->type == VF_ROW_END && strstr(row->text, "\"frames\":0,\"status\":\"failed\"");
 }
@@ -257,23 +261,23 @@ static bool is_bare_failure(const vf_table_row *row)
 vf_status vf_index_add_record(void *context, const vf_table_row *row, vf_error *err)
 {
     vf_table_index *index = context;
-    index->has_waste |= row->type == VF_ROW_TORN;
-    if ((row->type != VF_ROW_START && row->type != VF_ROW_END) || is_bare_failure(row))
+    index->has_junk |= row->type == VF_ROW_TORN;
+    if ((row->type != VF_ROW_START && row->type != VF_ROW_END) || is_failure_to_start(row))
         return VF_OK;
-    const int found = group_called(index, row->input);
+    const int found = group_named(index, row->input);
     json_error_t error;
     json_t *record = json_loadb(row->text, row->bytes, 0, &error);
     const vf_status status =
         found < 0 || (!record && json_error_code(&error) == json_error_out_of_memory)
             ? vf_fail_memory(err)
-            : note_record(index, &index->groups[found], row, record, err);
+            : read_record(index, &index->groups[found], row, record, err);
     json_decref(record);
     return status;
 }
 
 bool vf_index_lacks_records(const vf_table_index *index)
 {
-    for (const group *g = index->groups; g < index->groups + index->group_count; g++)
+    for (const row_group *g = index->groups; g < index->groups + index->group_count; g++)
         if (g->frames > 0 && !g->has_record)
             return true;
     return false;
@@ -281,21 +285,22 @@ bool vf_index_lacks_records(const vf_table_index *index)
 
 vf_status vf_index_add_missing_record(void *context, const vf_table_row *row, vf_error *err)
 {
-    group *g = row->type == VF_ROW_START || row->type == VF_ROW_END ? group_of(context, row) : NULL;
+    row_group *g =
+        row->type == VF_ROW_START || row->type == VF_ROW_END ? group_of(context, row) : NULL;
     if (g && !g->has_record)
-        g->is_adopting = true;
-    return g && g->is_adopting ? vf_index_add_record(context, row, err) : VF_OK;
+        g->borrows_record = true;
+    return g && g->borrows_record ? vf_index_add_record(context, row, err) : VF_OK;
 }
 
 vf_status vf_index_add_manifest_record(vf_table_index *index, size_t job, const json_t *record,
                                        vf_error *err)
 {
-    group *g = index ? &index->groups[index->jobs[job].named] : NULL;
+    row_group *g = index ? &index->groups[index->jobs[job].named] : NULL;
     const json_t *crc32 = json_object_get(record, "csv_crc32");
     if (!g || g->has_record || !crc32 || json_integer_value(crc32) != g->crc32)
         return VF_OK;
-    VF_TRY(note_start(index, g, record, err));
-    return note_end(index, g, record, vf_job_is_finished(vf_completion_state(record)), err);
+    VF_TRY(read_start(index, g, record, err));
+    return read_end(index, g, record, vf_completion_is_finished(record), err);
 }
 
 /* Rows. */
@@ -326,19 +331,19 @@ static vf_counts counts_in(const vf_table_index *index, const vf_table_row *row)
                         .tracks = highest_after(row->text, ",\"track\":", 0) };
 }
 
-static bool is_waste(const group *g, const vf_table_row *row)
+static bool is_junk(const row_group *g, const vf_table_row *row)
 {
     return row->type == VF_ROW_TORN ||
-           (g && g->named_job != NONE && !g->is_live && is_bare_failure(row));
+           (g && g->named_job != NONE && !g->is_live && is_failure_to_start(row));
 }
 
 vf_status vf_index_add_row(void *context, const vf_table_row *row, vf_error *err)
 {
     vf_table_index *index = context;
     VF_TRY(vf_index_add_record(index, row, err));
-    group *g = group_of(index, row);
-    if (is_waste(g, row)) {
-        index->has_waste = true;
+    row_group *g = group_of(index, row);
+    if (is_junk(g, row)) {
+        index->has_junk = true;
     } else if (!g) {
         index->unowned += !index->is_csv || row->type != VF_ROW_UNKNOWN;
     } else {
@@ -352,16 +357,16 @@ vf_status vf_index_add_row(void *context, const vf_table_row *row, vf_error *err
     return VF_OK;
 }
 
-/* Verdicts. */
+/* Which jobs are finished, and which rows stay. */
 
 vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resume_state *state,
                                 vf_error *err)
 {
     const int own = index ? index->jobs[job].own : NONE;
-    const group *g = own == NONE ? NULL : &index->groups[own];
+    const row_group *g = own == NONE ? NULL : &index->groups[own];
     if (!g || g->job != (int)job || g->frames == 0)
         return vf_resume_state_add(state, false, false, "", err);
-    if (g->match.other_settings)
+    if (g->match.settings == VF_OTHER_SETTINGS)
         VF_TRY(vf_check_settings(index->request, index->path, g->change, err));
     const bool name_is_taken = g->named_job != NONE && g->named_job != g->job;
     const bool whole = g->recorded == (index->is_csv ? g->crc32 : g->frames);
@@ -374,7 +379,7 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
     if (!index)
         return VF_OK;
     const vf_identity *input = &index->inputs[job];
-    group *named = &index->groups[index->jobs[job].named];
+    row_group *named = &index->groups[index->jobs[job].named];
     *counts = vf_counts_max(*counts, named->counts);
     /* Only opening a URL tells whether rows without a record are a camera's. */
     if (input->type == VF_INPUT_MISSING || input->type == VF_INPUT_LIVE ||
@@ -393,7 +398,7 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
 
 void vf_index_note_result(vf_table_index *index, size_t job)
 {
-    group *named = index ? &index->groups[index->jobs[job].named] : NULL;
+    row_group *named = index ? &index->groups[index->jobs[job].named] : NULL;
     if (!named)
         return;
     index->jobs[job].has_result = true;
@@ -403,19 +408,19 @@ void vf_index_note_result(vf_table_index *index, size_t job)
 
 vf_rows_kept vf_index_rows_kept(const vf_table_index *index)
 {
-    bool keeps = index->unowned > 0, drops = index->has_waste;
-    for (const group *g = index->groups; g < index->groups + index->group_count; g++)
+    bool keeps = index->unowned > 0, drops = index->has_junk;
+    for (const row_group *g = index->groups; g < index->groups + index->group_count; g++)
         *(g->replaced_by != NONE ? &drops : &keeps) |= g->lines > 0;
     return !keeps ? VF_KEEPS_NONE : drops ? VF_KEEPS_SOME : VF_KEEPS_ALL;
 }
 
 bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row)
 {
-    const group *g = group_of(index, row);
-    return !is_waste(g, row) && (!g || (g->replaced_by == NONE && g->lines > 0));
+    const row_group *g = group_of(index, row);
+    return !is_junk(g, row) && (!g || (g->replaced_by == NONE && g->lines > 0));
 }
 
-static bool awaits_result(const vf_table_index *index, const group *g)
+static bool awaits_result(const vf_table_index *index, const row_group *g)
 {
     return g && g->frames > 0 && g->replaced_by != NONE && !index->jobs[g->replaced_by].has_result;
 }
@@ -430,8 +435,8 @@ bool vf_index_awaits_results(const vf_table_index *index)
 
 bool vf_index_restores(const vf_table_index *index, const vf_table_row *row)
 {
-    const group *g = group_of(index, row);
-    return awaits_result(index, g) && !is_waste(g, row);
+    const row_group *g = group_of(index, row);
+    return awaits_result(index, g) && !is_junk(g, row);
 }
 
 void vf_index_close(vf_table_index *index)

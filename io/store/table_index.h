@@ -19,8 +19,8 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
 /* Their context is the index. They take the records beside CSV, and then the table's own rows. */
 vf_row_visitor vf_index_add_record, vf_index_add_row;
 
-/* Rows that have no record can take one from another output of their job, if it has their checksum:
- * from JSON Lines, or from a manifest. */
+/* Rows that have no record can borrow one from another output of their job, if it has their
+ * checksum: from JSON Lines, or from a manifest. */
 bool vf_index_lacks_records(const vf_table_index *index);
 vf_row_visitor vf_index_add_missing_record;
 vf_status vf_index_add_manifest_record(vf_table_index *index, size_t job, const json_t *record,
@@ -29,12 +29,12 @@ vf_status vf_index_add_manifest_record(vf_table_index *index, size_t job, const 
 /* As vf_location_check_resume(). Takes NULL for a table with no earlier rows. */
 vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resume_state *state,
                                 vf_error *err);
-/* Says that a job will run, so that its earlier rows go, unless its input is live or out of reach.
+/* Declares that a job will run, so that its earlier rows go, unless its input is live or missing.
  * Refuses rows of another input that has its name. Raises the counts to those of a live source's
  * rows. Takes NULL. */
 vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, vf_error *err);
 
-/* Says that a job whose input is not live has a result. Takes NULL. */
+/* Declares that a job whose input is not live has a result. Takes NULL. */
 void vf_index_note_result(vf_table_index *index, size_t job);
 
 typedef enum { VF_KEEPS_NONE, VF_KEEPS_SOME, VF_KEEPS_ALL } vf_rows_kept;
@@ -42,8 +42,8 @@ typedef enum { VF_KEEPS_NONE, VF_KEEPS_SOME, VF_KEEPS_ALL } vf_rows_kept;
 vf_rows_kept vf_index_rows_kept(const vf_table_index *index);
 bool vf_index_keeps(const vf_table_index *index, const vf_table_row *row);
 
-/* Whether any rows, and this one, go for a job that has no result to put in their place. The first
- * takes NULL. */
+/* Rows that were dropped for a job that then had no result must be restored. These say whether
+ * there are any, and whether this row is one. The first takes NULL. */
 bool vf_index_awaits_results(const vf_table_index *index);
 bool vf_index_restores(const vf_table_index *index, const vf_table_row *row);
 

@@ -66,7 +66,7 @@ static vf_folder *own_folder(const vf_job_writer *output, vf_destination to)
 
 static vf_status check_video(const char *path, const vf_records *records, vf_error *err)
 {
-    const char *const tables[] = { records->json.rows.plain, records->csv.rows.plain };
+    const char *const tables[] = { records->json.rows.real_path, records->csv.rows.real_path };
     for (int i = 0; i < 2; i++)
         if (tables[i] && vf_same_file(path, tables[i]))
             return vf_fail(err, VF_ERR_USAGE, "%s: cannot hold both a video and records", path);

@@ -86,8 +86,9 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
 {
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&text, "%s%s", records->json.rows.path && !records->json.rows.plain ? "json " : "",
-               records->csv.rows.path && !records->csv.rows.plain ? "csv " : "");
+    av_bprintf(&text, "%s%s",
+               records->json.rows.path && !records->json.rows.real_path ? "json " : "",
+               records->csv.rows.path && !records->csv.rows.real_path ? "csv " : "");
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         if (vf_route_of(records->settings, to) == VF_ROUTE_STREAM)
             av_bprintf(&text, "%s ", vf_destinations[to].name);
@@ -268,7 +269,8 @@ vf_status vf_records_end(vf_records *records, const char *input, const vf_job_ou
 {
     vf_table *const tables[] = { &records->csv, &records->json };
     for (int i = 0; i < 2; i++)
-        if (tables[i]->rows.path && (outcome->status != VF_JOB_SKIPPED || !tables[i]->rows.plain))
+        if (tables[i]->rows.path &&
+            (outcome->status != VF_JOB_SKIPPED || !tables[i]->rows.real_path))
             VF_TRY(add(records, tables[i], VF_ROW_END, vf_json_end(input, outcome),
                        outcome->status != VF_JOB_FAILED, err));
     return VF_OK;

@@ -28,9 +28,9 @@ static vf_status survey(vf_records *records, size_t job, const vf_identity *inpu
 {
     for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
         VF_TRY(survey_destination(records, job, to, input, state, err));
-    if (records->json.rows.plain)
+    if (records->json.rows.real_path)
         VF_TRY(vf_index_check_resume(records->json.index, job, state, err));
-    if (records->csv.rows.plain)
+    if (records->csv.rows.real_path)
         VF_TRY(vf_index_check_resume(records->csv.index, job, state, err));
     state->finished &= state->streamed || !*records->streamed.text;
     return VF_OK;

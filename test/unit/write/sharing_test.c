@@ -107,7 +107,7 @@ START_TEST(a_bitmap_holds_its_numbers_and_no_others)
             wrong += vf_series_holds(&series, number) != added[number] ||
                      vf_bitmap_holds(&bitmap, number) != added[number];
         ck_assert_int_eq(wrong, 0);
-        free(series.marks);
+        free(series.present);
         free(bitmap.bits);
     }
 }
