@@ -59,7 +59,7 @@ VF_PIXEL float vf_dis_change(const vf_dis_check *s, int field, int i, int j,
 
 VF_PIXEL float vf_dis_beyond(int cell, int cells)
 {
-    return (cell == 0) | (cell == cells - 1) ? (float)cells / 16 : 0;
+    return ((cell == 0) | (cell == cells - 1)) ? (float)cells / 16 : 0;
 }
 
 /* The caller samples the prior and the reverse, which is the part that does not vectorise. */
