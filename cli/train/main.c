@@ -3,16 +3,16 @@
 #include "cli/console.h"
 #include "cli/program.h"
 #include "cli/signals.h"
-#include "cli/train/material.h"
+#include "cli/train/data_set.h"
 #include "cli/train/meter.h"
 #include "core/clock.h"
 #include "core/train/evaluate.h"
-#include "core/train/survey.h"
+#include "core/train/predict.h"
 #include "io/model/model.h"
 #include "io/units.h"
 
-static vf_status train(const vf_train_config *config, const vf_material *material,
-                       const vf_workshop *workshop, vf_model *model, vf_error *err)
+static vf_status train(const vf_train_config *config, const vf_data_set *material,
+                       const vf_train_context *workshop, vf_model *model, vf_error *err)
 {
     const double began = vf_now();
     VF_TRY(
@@ -47,8 +47,8 @@ static vf_status print_score(const vf_model *model, const vf_images *images,
     return VF_OK;
 }
 
-static vf_status test(const vf_model *model, const vf_images *images, const vf_workshop *workshop,
-                      vf_error *err)
+static vf_status test(const vf_model *model, const vf_images *images,
+                      const vf_train_context *workshop, vf_error *err)
 {
     vf_detections *found = calloc((size_t)images->count, sizeof *found);
     if (!found)
@@ -64,12 +64,12 @@ static vf_status test(const vf_model *model, const vf_images *images, const vf_w
 }
 
 /* Leaves what it gets in the material, the workshop and the model, for the caller to free. */
-static vf_status work(const vf_train_config *config, vf_material *material, vf_workshop *workshop,
-                      vf_model *model, vf_error *err)
+static vf_status work(const vf_train_config *config, vf_data_set *material,
+                      vf_train_context *workshop, vf_model *model, vf_error *err)
 {
     if (config->model)
         VF_TRY(vf_model_read(config->model, model, err));
-    VF_TRY(vf_material_open(config, material, err));
+    VF_TRY(vf_data_set_open(config, material, err));
     VF_TRY(vf_pool_open(config->threads, &workshop->pool, err));
     if (config->labels)
         VF_TRY(train(config, material, workshop, model, err));
@@ -79,14 +79,15 @@ static vf_status work(const vf_train_config *config, vf_material *material, vf_w
 static int run(const vf_train_config *config)
 {
     vf_meter meter = { 0 };
-    vf_workshop workshop = { .progress = config->quiet ? NULL : vf_meter_show, .context = &meter };
-    vf_material material = { 0 };
+    vf_train_context workshop = { .progress = config->quiet ? NULL : vf_meter_show,
+                                  .context = &meter };
+    vf_data_set material = { 0 };
     vf_model model = { 0 };
     vf_error err;
     vf_exit_on_signals(config->quiet);
     const vf_status status = work(config, &material, &workshop, &model, &err);
     vf_pool_close(workshop.pool);
-    vf_material_close(&material);
+    vf_data_set_close(&material);
     vf_model_free(&model);
 
     return status == VF_OK ? vf_flush_stdout() : vf_say_failure(NULL, status, &err);

@@ -11,7 +11,7 @@ typedef struct {
     double began, drawn; /* by vf_now() */
 } vf_meter;
 
-/* A vf_workshop's progress, whose context is a vf_meter. */
+/* A vf_train_context's progress, whose context is a vf_meter. */
 void vf_meter_show(void *context, const char *step, int done, int total);
 
 #endif

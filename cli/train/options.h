@@ -12,7 +12,7 @@ typedef struct {
     const char *test, *model;
     const char *label, *category, *images;
     vf_size box;
-    vf_recipe recipe;
+    vf_train_settings recipe;
     bool no_mirror;
     int seed, threads;
     bool overwrite, quiet, help, version;

@@ -12,7 +12,7 @@ typedef struct {
     double *weights; /* add up to 1 */
     int *sums;
     uint8_t *leaves;
-    vf_draw draw;
+    vf_subsample draw;
 } boosting;
 
 static void copy_in(vf_probe_table *table, const vf_samples *samples, int first)
@@ -31,8 +31,8 @@ static void draw_samples(boosting *b, uint64_t *seed)
 {
     double position = vf_random(seed, 0, 1);
     b->draw.count = 0;
-    for (int i = 0; i < b->table.count && b->draw.count < VF_MAX_DRAWN; i++) {
-        position += b->weights[i] * VF_MAX_DRAWN;
+    for (int i = 0; i < b->table.count && b->draw.count < VF_MAX_SUBSAMPLE; i++) {
+        position += b->weights[i] * VF_MAX_SUBSAMPLE;
         const int hits = (int)position;
         position -= hits;
         b->draw.samples[b->draw.count] = i;
@@ -73,8 +73,8 @@ static int rising(const void *a, const void *b)
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
-static vf_status grow(boosting *b, vf_forest *forest, uint64_t seed, const vf_workshop *workshop,
-                      int *typical_sum, vf_error *err)
+static vf_status grow(boosting *b, vf_forest *forest, uint64_t seed,
+                      const vf_train_context *workshop, int *typical_sum, vf_error *err)
 {
     const int objects = b->table.objects;
     for (int i = 0; i < b->table.count; i++)
@@ -87,7 +87,7 @@ static vf_status grow(boosting *b, vf_forest *forest, uint64_t seed, const vf_wo
         vf_sort_into_leaves(tree, &b->table, b->leaves);
         set_leaves(tree, b);
         reweigh(b, tree);
-        VF_TRY(vf_workshop_advance(workshop, "growing trees", t + 1, forest->count, err));
+        VF_TRY(vf_train_progress(workshop, "growing trees", t + 1, forest->count, err));
     }
     qsort(b->sums, (size_t)objects, sizeof *b->sums, rising);
     *typical_sum = vf_max(b->sums[objects / 2], 1);
@@ -95,7 +95,7 @@ static vf_status grow(boosting *b, vf_forest *forest, uint64_t seed, const vf_wo
 }
 
 vf_status vf_boost(vf_model *model, const vf_samples *positives, const vf_samples *negatives,
-                   uint64_t seed, const vf_workshop *workshop, int *typical_sum, vf_error *err)
+                   uint64_t seed, const vf_train_context *workshop, int *typical_sum, vf_error *err)
 {
     const size_t count = (size_t)positives->count + (size_t)negatives->count;
     const vf_size squares = { model->hog.window.width / VF_SQUARE,

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const vf_model *model;
-    vf_mining mining;
+    vf_mining_settings mining;
     pthread_mutex_t lock;
     vf_samples rows;
     find *heap; /* of the best so far, with the worst on top */
@@ -49,7 +49,8 @@ static bool is_peak(const float *scores, vf_size size, int x, int y)
     return true;
 }
 
-static void mine_scale(mine *m, const vf_viewer *viewer, const vf_scale *scale, uint64_t seed)
+static void mine_scale(mine *m, const vf_train_detector *viewer, const vf_scale *scale,
+                       uint64_t seed)
 {
     const float *scores = viewer->scores + scale->first_window;
     for (size_t i = 0; i < vf_area(scale->windows); i++) {
@@ -86,8 +87,8 @@ static void turn_over(vf_byte_planes frame)
     }
 }
 
-static vf_status mine_image(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
-                            vf_error *err)
+static vf_status mine_image(void *context, vf_train_detector *viewer, int index,
+                            vf_byte_planes frame, vf_error *err)
 {
     mine *m = context;
     uint64_t seed = vf_seed_for(m->mining.seed, (uint64_t)index);
@@ -102,7 +103,8 @@ static vf_status mine_image(void *context, vf_viewer *viewer, int index, vf_byte
     const double enlargement = fmax(m->model->object.height / (double)m->model->min_height, 1);
     const double least =
         m->model->min_height * pow(enlargement, m->mining.at_random ? 0 : vf_random(&seed, 0, 1));
-    VF_TRY(vf_viewer_begin(viewer, m->model, frame, (vf_search_range){ least, .step = step }, err));
+    VF_TRY(vf_train_detector_begin(viewer, m->model, frame,
+                                   (vf_search_range){ least, .step = step }, err));
     for (int i = 0; i < viewer->search.scale_count; i++)
         mine_scale(m, viewer,
                    vf_search_pass(&viewer->search, viewer->be, i, viewer->scores).on_host, seed);
@@ -125,8 +127,8 @@ static vf_status keep_finds(mine *m, vf_samples *samples, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining mining,
-                  const vf_workshop *workshop, vf_samples *samples, vf_error *err)
+vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings mining,
+                  const vf_train_context *workshop, vf_samples *samples, vf_error *err)
 {
     mine m = { model,
                mining,

@@ -8,11 +8,11 @@ typedef struct {
     bool at_random; /* among the windows that have a score, rather than the hardest */
     uint64_t seed;  /* also varies the scales, and which images are turned over */
     bool augment;
-} vf_mining;
+} vf_mining_settings;
 
 /* Searches images without objects, and adds at most the wanted number of windows to the samples.
  * The hardest are those that score best, and better than their neighbours. */
-vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining mining,
-                  const vf_workshop *workshop, vf_samples *samples, vf_error *err);
+vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings mining,
+                  const vf_train_context *workshop, vf_samples *samples, vf_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef VF_CORE_TRAIN_SAMPLES_H
 #define VF_CORE_TRAIN_SAMPLES_H
 
-#include "core/train/viewer.h"
+#include "core/train/detector.h"
 
 /* A row for each window. For the SVM it is floats in the order of the weights. For trees it is a
  * byte for each probe, at vf_probe_offset(probe, squares across the window). The owner frees it. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "core/train/boost.h"
-#include "core/train/cutting.h"
+#include "core/train/cropping.h"
 #include "core/train/mining.h"
 #include "core/train/random.h"
 #include "core/train/svm.h"
@@ -18,9 +18,9 @@ enum { SVM_VIEWS = 5000, TREE_VIEWS = 20000, LEAST_ROUND = 256 };
 static const float svm_entry = -1.2F;
 
 typedef struct {
-    const vf_recipe *recipe;
+    const vf_train_settings *recipe;
     const vf_images *positive_images, *negative_images;
-    const vf_workshop *workshop;
+    const vf_train_context *workshop;
     vf_model *model;
     uint64_t seeds; /* given out so far */
     vf_samples positives, negatives;
@@ -34,15 +34,15 @@ static uint64_t next_seed(training *t)
 static vf_status mine(training *t, int wanted, bool at_random, vf_error *err)
 {
     return vf_mine(t->model, t->negative_images,
-                   (vf_mining){ wanted, at_random, next_seed(t), t->recipe->augment }, t->workshop,
-                   &t->negatives, err);
+                   (vf_mining_settings){ wanted, at_random, next_seed(t), t->recipe->augment },
+                   t->workshop, &t->negatives, err);
 }
 
 static vf_status cut_out(training *t, int wanted, bool parts, vf_error *err)
 {
-    return vf_cut_out(
+    return vf_crop_objects(
         t->model, t->positive_images,
-        (vf_cutting){ wanted, t->recipe->mirror, parts, next_seed(t), t->recipe->augment },
+        (vf_crop_settings){ wanted, t->recipe->mirror, parts, next_seed(t), t->recipe->augment },
         t->workshop, parts ? &t->negatives : &t->positives, err);
 }
 
@@ -76,9 +76,9 @@ static vf_status learn_svm(training *t, vf_error *err)
                 "no negative image is large enough for an object of %.0fx%d pixels",
                 ceilf(model->object.width * (float)model->min_height / model->object.height),
                 model->min_height);
-        VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 0, 1, err));
+        VF_TRY(vf_train_progress(t->workshop, "fitting the SVM", 0, 1, err));
         VF_TRY(vf_fit_svm(model, &t->positives, &t->negatives, t->recipe->cost, next_seed(t), err));
-        VF_TRY(vf_workshop_advance(t->workshop, "fitting the SVM", 1, 1, err));
+        VF_TRY(vf_train_progress(t->workshop, "fitting the SVM", 1, 1, err));
     }
     return VF_OK;
 }
@@ -99,7 +99,7 @@ static void calibrate(vf_forest *forest, int typical_sum)
 
 static vf_status learn_trees(training *t, vf_error *err)
 {
-    const vf_recipe *recipe = t->recipe;
+    const vf_train_settings *recipe = t->recipe;
     const int groups = recipe->trees / VF_TREE_GROUP;
     vf_forest *forest = &t->model->forest;
     /* Empty trees leave the SVM's scores as they are, but have the channels made. */
@@ -134,8 +134,9 @@ static vf_status learn(training *t, vf_error *err)
     return t->recipe->trees ? learn_trees(t, err) : VF_OK;
 }
 
-vf_status vf_train(const vf_recipe *recipe, const vf_images *positives, const vf_images *negatives,
-                   const vf_workshop *workshop, vf_model *model, vf_error *err)
+vf_status vf_train(const vf_train_settings *recipe, const vf_images *positives,
+                   const vf_images *negatives, const vf_train_context *workshop, vf_model *model,
+                   vf_error *err)
 {
     *model = (vf_model){ .hog = recipe->hog, .antialias = true };
     training t = { recipe, positives, negatives, workshop, model, .seeds = 0 };

@@ -3,8 +3,8 @@
 #define VF_CORE_TRAIN_TRAIN_H
 
 #include "core/analyses/detect/model.h"
+#include "core/train/context.h"
 #include "core/train/images.h"
-#include "core/train/workshop.h"
 
 typedef struct {
     vf_hog hog;  /* not yet checked; a window of 0x0 is chosen to suit the boxes */
@@ -14,13 +14,14 @@ typedef struct {
     bool mirror;
     uint64_t seed;
     bool augment; /* see core/train/augment.h */
-} vf_recipe;
+} vf_train_settings;
 
 /* Gives a model without a label, or leaves it clear. `positives` has at least one box, and
  * `negatives` show no such object. The model does not depend on the number of CPUs. Fails with
  * VF_ERR_USAGE if the recipe's sizes do not fit each other, and with VF_ERR_INPUT if an image does
  * not load or no negative holds a window. */
-vf_status vf_train(const vf_recipe *recipe, const vf_images *positives, const vf_images *negatives,
-                   const vf_workshop *workshop, vf_model *model, vf_error *err);
+vf_status vf_train(const vf_train_settings *recipe, const vf_images *positives,
+                   const vf_images *negatives, const vf_train_context *workshop, vf_model *model,
+                   vf_error *err);
 
 #endif

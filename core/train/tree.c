@@ -11,7 +11,7 @@ enum { TRIALS = 640, LEVELS = 256, WIDEST = VF_LEAVES / 2 };
 /* A probe or a pair, and its best threshold at each node of the current depth. */
 typedef struct {
     vf_split split;
-    uint8_t values[VF_MAX_DRAWN]; /* less offset_of(split) */
+    uint8_t values[VF_MAX_SUBSAMPLE]; /* less offset_of(split) */
     struct {
         float loss;
         int level;
@@ -20,10 +20,10 @@ typedef struct {
 
 typedef struct {
     const vf_probe_table *table;
-    const vf_draw *draw;
+    const vf_subsample *draw;
     int nodes; /* at this depth */
-    uint8_t node_of[VF_MAX_DRAWN];
-    uint16_t histogram_of[VF_MAX_DRAWN];
+    uint8_t node_of[VF_MAX_SUBSAMPLE];
+    uint16_t histogram_of[VF_MAX_SUBSAMPLE];
     trial trials[TRIALS];
 } growth;
 
@@ -140,7 +140,7 @@ static void split_nodes(growth *g, vf_split *splits, vf_pool *pool)
     }
 }
 
-vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_draw *draw,
+vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_subsample *draw,
                            uint64_t seed, vf_pool *pool, vf_error *err)
 {
     growth *g = calloc(1, sizeof *g);

@@ -5,7 +5,7 @@
 #include "core/analyses/detect/model.h"
 #include "core/pool.h"
 
-enum { VF_MAX_DRAWN = 4096 };
+enum { VF_MAX_SUBSAMPLE = 4096 };
 
 /* All samples, by probe: that of sample i is values[vf_probe_offset(probe, squares.width) * count +
  * i]. The objects come first. */
@@ -17,13 +17,13 @@ typedef struct {
 
 /* The samples that a tree is fitted to, in rising order. */
 typedef struct {
-    int count, samples[VF_MAX_DRAWN];
-    float weights[VF_MAX_DRAWN];
-} vf_draw;
+    int count, samples[VF_MAX_SUBSAMPLE];
+    float weights[VF_MAX_SUBSAMPLE];
+} vf_subsample;
 
 /* Tries random probes, and pairs of them, for the splits that part the objects from the rest best.
  * Fails only without memory. */
-vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_draw *draw,
+vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_subsample *draw,
                            uint64_t seed, vf_pool *pool, vf_error *err);
 
 /* Gives the leaf that each sample reaches. */

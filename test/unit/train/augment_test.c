@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "core/train/augment.h"
-#include "core/train/viewer.h"
+#include "core/train/detector.h"
 #include "test/support/suite.h"
 
 enum { TRIALS = 300, DARK = 30, GROUND = 140 };

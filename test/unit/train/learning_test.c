@@ -5,10 +5,10 @@
 
 #include "core/analyses/detect/pixel.h"
 #include "core/train/boost.h"
-#include "core/train/cutting.h"
+#include "core/train/cropping.h"
 #include "core/train/evaluate.h"
 #include "core/train/mining.h"
-#include "core/train/survey.h"
+#include "core/train/predict.h"
 #include "core/train/train.h"
 #include "core/train/window.h"
 #include "test/support/random.h"
@@ -25,7 +25,7 @@ static const vf_hog usual_hog = { .block = { 16, 16 },
                                   .clip = 0.2f };
 
 static vf_error err;
-static vf_workshop alone, together;
+static vf_train_context alone, together;
 
 static void open_workshops(void)
 {
@@ -135,9 +135,10 @@ START_TEST(low_objects_fill_a_wide_window_in_every_view)
     model.weights = calloc((size_t)vf_hog_features(&model.hog), sizeof *model.weights);
     vf_labelled scene;
     const vf_images images = scenes_of(&scene, 1, size, &box);
-    const vf_cutting cutting = { .wanted = 8, .seed = 7 }; /* one is 70x11 before it is widened */
+    const vf_crop_settings cutting = { .wanted = 8,
+                                       .seed = 7 }; /* one is 70x11 before it is widened */
     vf_samples samples = vf_samples_for(&model);
-    ck_assert_int_eq(vf_cut_out(&model, &images, cutting, &alone, &samples, &err), VF_OK);
+    ck_assert_int_eq(vf_crop_objects(&model, &images, cutting, &alone, &samples, &err), VF_OK);
 
     ck_assert_int_eq(samples.count, cutting.wanted);
     const float *features = vf_sample_at(&samples, 0);
@@ -162,7 +163,8 @@ static vf_model random_model(void)
     return model;
 }
 
-static vf_samples mined(const vf_model *model, vf_mining mining, const vf_workshop *workshop)
+static vf_samples mined(const vf_model *model, vf_mining_settings mining,
+                        const vf_train_context *workshop)
 {
     vf_labelled scenes[SCENES];
     const vf_images images = scenes_of(scenes, SCENES, (vf_size){ SIDE, SIDE }, NULL);
@@ -179,8 +181,10 @@ START_TEST(mining_keeps_the_first_of_all_finds_on_any_cpus)
     vf_model model = random_model();
     if (tied)
         memset(model.weights, 0, (size_t)vf_hog_features(&model.hog) * sizeof *model.weights);
-    const vf_samples all = mined(&model, (vf_mining){ PLENTY, at_random, .seed = 5 }, &alone);
-    const vf_samples few = mined(&model, (vf_mining){ FEW, at_random, .seed = 5 }, &together);
+    const vf_samples all =
+        mined(&model, (vf_mining_settings){ PLENTY, at_random, .seed = 5 }, &alone);
+    const vf_samples few =
+        mined(&model, (vf_mining_settings){ FEW, at_random, .seed = 5 }, &together);
     ck_assert(all.count > 2 * FEW && all.count < PLENTY);
     ck_assert_int_eq(few.count, FEW);
     ck_assert_mem_eq(few.rows, all.rows, FEW * few.row_bytes);
@@ -266,13 +270,13 @@ START_TEST(samples_score_as_their_windows_did)
     vf_model model = random_model();
     if (_i) {
         plant_trees(&model);
-        const vf_samples some = mined(&model, (vf_mining){ 100, true, .seed = 1 }, &alone);
-        const vf_samples more = mined(&model, (vf_mining){ 100, true, .seed = 2 }, &alone);
+        const vf_samples some = mined(&model, (vf_mining_settings){ 100, true, .seed = 1 }, &alone);
+        const vf_samples more = mined(&model, (vf_mining_settings){ 100, true, .seed = 2 }, &alone);
         boost(&model, &some, &more);
         free(some.rows);
         free(more.rows);
     }
-    const vf_samples finds = mined(&model, (vf_mining){ 40, false, .seed = 3 }, &alone);
+    const vf_samples finds = mined(&model, (vf_mining_settings){ 40, false, .seed = 3 }, &alone);
     ck_assert_int_eq(finds.count, 40);
     ck_assert_float_gt(score_of(&model, finds.rows), score_of(&model, vf_sample_at(&finds, 39)));
     for (int i = 1; i < finds.count; i++)
@@ -305,7 +309,8 @@ START_TEST(a_model_finds_its_objects_and_is_the_same_on_any_cpus)
     const vf_images positives = scenes_of(scenes[0], SCENES, size, &taught);
     const vf_images negatives = scenes_of(scenes[1], SCENES, size, NULL);
     const vf_images tests = scenes_of(scenes[2], SCENES, size, &moved);
-    const vf_recipe recipe = { usual_hog, .rounds = 1, .cost = 0.01, .mirror = true, .seed = 1 };
+    const vf_train_settings recipe = { usual_hog, .rounds = 1, .cost = 0.01, .mirror = true,
+                                       .seed = 1 };
 
     vf_model model, again;
     ck_assert_int_eq(vf_train(&recipe, &positives, &negatives, &alone, &model, &err), VF_OK);
@@ -327,8 +332,8 @@ START_TEST(negatives_that_are_too_narrow_are_refused_with_the_size_they_need)
         scenes_of(scenes, 1, (vf_size){ 48, 16 }, &(vf_box){ 0, 0, 48, 16 });
     const vf_images negatives = scenes_of(scenes + 1, 1, (vf_size){ 30, 100 }, NULL);
     vf_model model;
-    ck_assert_int_eq(vf_train(&(vf_recipe){ usual_hog, .cost = 1 }, &positives, &negatives, &alone,
-                              &model, &err),
+    ck_assert_int_eq(vf_train(&(vf_train_settings){ usual_hog, .cost = 1 }, &positives, &negatives,
+                              &alone, &model, &err),
                      VF_ERR_INPUT);
     ck_assert_str_eq(err.message,
                      "no negative image is large enough for an object of 36x12 pixels");

@@ -1,6 +1,6 @@
 /* The images that a command names. */
-#ifndef VF_CLI_TRAIN_MATERIAL_H
-#define VF_CLI_TRAIN_MATERIAL_H
+#ifndef VF_CLI_TRAIN_DATA_SET_H
+#define VF_CLI_TRAIN_DATA_SET_H
 
 #include "cli/train/options.h"
 
@@ -8,12 +8,12 @@
 typedef struct {
     vf_images *positives, *negatives, *test;
     const char *label; /* for the model that is trained */
-} vf_material;
+} vf_data_set;
 
 /* Opens them all, and finds out whatever would make the training a waste: labels that cannot be
  * read, or a model that could not be saved. A failure's message names the file. The material needs
- * vf_material_close() even then. */
-vf_status vf_material_open(const vf_train_config *config, vf_material *material, vf_error *err);
-void vf_material_close(vf_material *material);
+ * vf_data_set_close() even then. */
+vf_status vf_data_set_open(const vf_train_config *config, vf_data_set *material, vf_error *err);
+void vf_data_set_close(vf_data_set *material);
 
 #endif

@@ -1,5 +1,5 @@
-#ifndef VF_CORE_TRAIN_CUTTING_H
-#define VF_CORE_TRAIN_CUTTING_H
+#ifndef VF_CORE_TRAIN_CROPPING_H
+#define VF_CORE_TRAIN_CROPPING_H
 
 #include "core/train/samples.h"
 
@@ -9,12 +9,12 @@ typedef struct {
     bool parts; /* take only a part of each object, as an example of what is none */
     uint64_t seed;
     bool augment;
-} vf_cutting;
+} vf_crop_settings;
 
 /* Fills samples, which has none yet, with equally many views of each labelled object: about as many
  * in all as are wanted, and at least one of each, or mirrored two. They vary as a search's windows
  * do: in place, in size, and in how far a small object was enlarged. */
-vf_status vf_cut_out(const vf_model *model, const vf_images *images, vf_cutting cutting,
-                     const vf_workshop *workshop, vf_samples *samples, vf_error *err);
+vf_status vf_crop_objects(const vf_model *model, const vf_images *images, vf_crop_settings cutting,
+                          const vf_train_context *workshop, vf_samples *samples, vf_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "core/train/cutting.h"
+#include "core/train/cropping.h"
 
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static const double size_jitter = 0.03, place_jitter = 0.375;
 typedef struct {
     const vf_model *model;
     const vf_images *images;
-    vf_cutting cutting;
+    vf_crop_settings cutting;
     int views;
     const int *first_box; /* of each image, among all boxes */
     vf_samples *samples;
@@ -78,12 +78,12 @@ static void resample(vf_byte_planes out, vf_byte_planes frame, const projection 
 }
 
 /* Takes the middle window of the picture, once it is resized to the given height. */
-static vf_status take_middle(const vf_model *model, vf_viewer *viewer, vf_byte_planes picture,
-                             int height, void *row, vf_error *err)
+static vf_status take_middle(const vf_model *model, vf_train_detector *viewer,
+                             vf_byte_planes picture, int height, void *row, vf_error *err)
 {
     const double object = (double)model->object.height * picture.height / height;
-    VF_TRY(vf_viewer_begin(viewer, model, picture, (vf_search_range){ object, object, .step = 2 },
-                           err));
+    VF_TRY(vf_train_detector_begin(viewer, model, picture,
+                                   (vf_search_range){ object, object, .step = 2 }, err));
     const vf_scale *scale = vf_search_pass(&viewer->search, viewer->be, 0, viewer->scores).on_host;
     vf_sample_take(row, &viewer->search, scale, scale->windows.width / 2,
                    scale->windows.height / 2);
@@ -104,8 +104,8 @@ static vf_box part_of(vf_box box, uint64_t *seed)
     return (vf_box){ box.x, box.y, box.width * share, box.height * share };
 }
 
-static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes frame, vf_box box,
-                           int view, int sample, vf_error *err)
+static vf_status take_view(const gathering *g, vf_train_detector *viewer, vf_byte_planes frame,
+                           vf_box box, int view, int sample, vf_error *err)
 {
     const vf_model *model = g->model;
     const vf_hog *hog = &model->hog;
@@ -145,8 +145,8 @@ static vf_status take_view(const gathering *g, vf_viewer *viewer, vf_byte_planes
     return status;
 }
 
-static vf_status take_views(void *context, vf_viewer *viewer, int index, vf_byte_planes frame,
-                            vf_error *err)
+static vf_status take_views(void *context, vf_train_detector *viewer, int index,
+                            vf_byte_planes frame, vf_error *err)
 {
     const gathering *g = context;
     const vf_labelled *image = &g->images->items[index];
@@ -157,8 +157,8 @@ static vf_status take_views(void *context, vf_viewer *viewer, int index, vf_byte
     return VF_OK;
 }
 
-vf_status vf_cut_out(const vf_model *model, const vf_images *images, vf_cutting cutting,
-                     const vf_workshop *workshop, vf_samples *samples, vf_error *err)
+vf_status vf_crop_objects(const vf_model *model, const vf_images *images, vf_crop_settings cutting,
+                          const vf_train_context *workshop, vf_samples *samples, vf_error *err)
 {
     int *first_box = calloc((size_t)images->count + 1, sizeof *first_box);
     if (!first_box)

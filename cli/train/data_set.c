@@ -1,4 +1,4 @@
-#include "cli/train/material.h"
+#include "cli/train/data_set.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static const char *category_of(const vf_images *images)
     return images ? vf_labels_category(images) : NULL;
 }
 
-static vf_status refuse_idle_options(const vf_train_config *config, const vf_material *material,
+static vf_status refuse_idle_options(const vf_train_config *config, const vf_data_set *material,
                                      vf_error *err)
 {
     if (config->box.width && !are_crops(material->positives) && !are_crops(material->test))
@@ -41,7 +41,7 @@ static vf_status refuse_idle_options(const vf_train_config *config, const vf_mat
     return VF_OK;
 }
 
-static vf_status choose_label(const vf_train_config *config, vf_material *material, vf_error *err)
+static vf_status choose_label(const vf_train_config *config, vf_data_set *material, vf_error *err)
 {
     const char *category = category_of(material->positives);
     const bool is_named = category && category[strspn(category, "0123456789,")];
@@ -62,7 +62,7 @@ static bool includes(const vf_images *images, const char *path)
     return false;
 }
 
-static vf_status protect_inputs(const vf_train_config *config, const vf_material *material,
+static vf_status protect_inputs(const vf_train_config *config, const vf_data_set *material,
                                 vf_error *err)
 {
     const char *output = config->output;
@@ -78,9 +78,9 @@ static vf_status protect_inputs(const vf_train_config *config, const vf_material
     return VF_OK;
 }
 
-vf_status vf_material_open(const vf_train_config *config, vf_material *material, vf_error *err)
+vf_status vf_data_set_open(const vf_train_config *config, vf_data_set *material, vf_error *err)
 {
-    *material = (vf_material){ 0 };
+    *material = (vf_data_set){ 0 };
     if (config->output)
         VF_TRY(vf_save_check(config->output, err));
     VF_TRY(open_labels(config, config->labels, &material->positives, err));
@@ -93,7 +93,7 @@ vf_status vf_material_open(const vf_train_config *config, vf_material *material,
     return protect_inputs(config, material, err);
 }
 
-void vf_material_close(vf_material *material)
+void vf_data_set_close(vf_data_set *material)
 {
     vf_labels_close(material->positives);
     vf_labels_close(material->negatives);

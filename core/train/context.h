@@ -1,6 +1,6 @@
 /* Where long work runs, and who watches it. */
-#ifndef VF_CORE_TRAIN_WORKSHOP_H
-#define VF_CORE_TRAIN_WORKSHOP_H
+#ifndef VF_CORE_TRAIN_CONTEXT_H
+#define VF_CORE_TRAIN_CONTEXT_H
 
 #include <stdatomic.h>
 
@@ -12,10 +12,10 @@ typedef struct {
     /* `done` of the step's `total` parts are done. One thread calls at a time. May be NULL. */
     void (*progress)(void *context, const char *step, int done, int total);
     void *context;
-} vf_workshop;
+} vf_train_context;
 
 /* Tells whoever watches, and fails if the work has been interrupted. */
-vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
-                              vf_error *err);
+vf_status vf_train_progress(const vf_train_context *workshop, const char *step, int done, int total,
+                            vf_error *err);
 
 #endif

@@ -1,7 +1,7 @@
-#include "core/train/workshop.h"
+#include "core/train/context.h"
 
-vf_status vf_workshop_advance(const vf_workshop *workshop, const char *step, int done, int total,
-                              vf_error *err)
+vf_status vf_train_progress(const vf_train_context *workshop, const char *step, int done, int total,
+                            vf_error *err)
 {
     if (workshop->interrupt && *workshop->interrupt)
         return vf_fail(err, VF_ERR_INTERRUPTED, "interrupted");

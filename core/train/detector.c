@@ -1,12 +1,12 @@
-#include "core/train/viewer.h"
+#include "core/train/detector.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "core/cpu/cpu.h"
 
-static vf_arena plan(vf_viewer *viewer, const vf_model *model, vf_size size, vf_search_range range,
-                     vf_mirror blocks)
+static vf_arena plan(vf_train_detector *viewer, const vf_model *model, vf_size size,
+                     vf_search_range range, vf_mirror blocks)
 {
     vf_arena arena = { .blocks = blocks, .host_is_device = true };
     vf_search_plan(&viewer->search, model, size, range, &arena);
@@ -14,8 +14,8 @@ static vf_arena plan(vf_viewer *viewer, const vf_model *model, vf_size size, vf_
     return arena;
 }
 
-vf_status vf_viewer_begin(vf_viewer *viewer, const vf_model *model, vf_byte_planes frame,
-                          vf_search_range range, vf_error *err)
+vf_status vf_train_detector_begin(vf_train_detector *viewer, const vf_model *model,
+                                  vf_byte_planes frame, vf_search_range range, vf_error *err)
 {
     const vf_size size = { frame.width, frame.height };
     vf_mirror blocks = { 0 };
@@ -38,8 +38,8 @@ vf_byte_planes vf_new_frame(vf_size size)
 typedef struct {
     const vf_images *images;
     const char *step;
-    const vf_workshop *workshop;
-    vf_visit *visit;
+    const vf_train_context *workshop;
+    vf_image_visitor *visit;
     void *context;
 
     pthread_mutex_t lock;
@@ -48,7 +48,7 @@ typedef struct {
     vf_error *err;
 } tour;
 
-static vf_status visit_image(const tour *t, vf_viewer *viewer, int index, vf_error *err)
+static vf_status visit_image(const tour *t, vf_train_detector *viewer, int index, vf_error *err)
 {
     if (!viewer->be)
         VF_TRY(vf_cpu_open(t->workshop->pool, vf_cpu_best_isa(), &viewer->be, err));
@@ -65,7 +65,7 @@ static void take_images(void *context, int cpu)
 {
     (void)cpu;
     tour *t = context;
-    vf_viewer viewer = { 0 };
+    vf_train_detector viewer = { 0 };
     pthread_mutex_lock(&t->lock);
     while (t->next < t->failed) {
         const int index = t->next++;
@@ -74,7 +74,7 @@ static void take_images(void *context, int cpu)
         vf_status status = visit_image(t, &viewer, index, &err);
         pthread_mutex_lock(&t->lock);
         if (status == VF_OK)
-            status = vf_workshop_advance(t->workshop, t->step, ++t->done, t->images->count, &err);
+            status = vf_train_progress(t->workshop, t->step, ++t->done, t->images->count, &err);
         if (status != VF_OK && index < t->failed) {
             t->failed = index;
             t->status = status;
@@ -86,8 +86,9 @@ static void take_images(void *context, int cpu)
         viewer.be->ops->close(viewer.be);
 }
 
-vf_status vf_visit_images(const vf_images *images, const char *step, const vf_workshop *workshop,
-                          vf_visit *visit, void *context, vf_error *err)
+vf_status vf_visit_images(const vf_images *images, const char *step,
+                          const vf_train_context *workshop, vf_image_visitor *visit, void *context,
+                          vf_error *err)
 {
     tour t = { images,
                step,
