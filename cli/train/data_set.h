@@ -1,4 +1,4 @@
-/* The images that a command names. */
+/* The positive, negative and test images that a command names. */
 #ifndef VF_CLI_TRAIN_DATA_SET_H
 #define VF_CLI_TRAIN_DATA_SET_H
 
@@ -10,10 +10,10 @@ typedef struct {
     const char *label; /* for the model that is trained */
 } vf_data_set;
 
-/* Opens them all, and finds out whatever would make the training a waste: labels that cannot be
- * read, or a model that could not be saved. A failure's message names the file. The material needs
- * vf_data_set_close() even then. */
-vf_status vf_data_set_open(const vf_train_config *config, vf_data_set *material, vf_error *err);
-void vf_data_set_close(vf_data_set *material);
+/* Opens them all, and fails before training on labels that cannot be read or a model that could not
+ * be saved. A failure's message names the file. The data set needs vf_data_set_close() even then.
+ */
+vf_status vf_data_set_open(const vf_train_config *config, vf_data_set *data, vf_error *err);
+void vf_data_set_close(vf_data_set *data);
 
 #endif

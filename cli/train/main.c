@@ -11,14 +11,13 @@
 #include "io/model/model.h"
 #include "io/units.h"
 
-static vf_status train(const vf_train_config *config, const vf_data_set *material,
-                       const vf_train_context *workshop, vf_model *model, vf_error *err)
+static vf_status train(const vf_train_config *config, const vf_data_set *data,
+                       const vf_train_context *context, vf_model *model, vf_error *err)
 {
     const double began = vf_now();
-    VF_TRY(
-        vf_train(&config->recipe, material->positives, material->negatives, workshop, model, err));
-    snprintf(model->label, sizeof model->label, "%s", material->label);
-    /* Only the model's temporary file needs tidying after a signal. */
+    VF_TRY(vf_train(&config->settings, data->positives, data->negatives, context, model, err));
+    snprintf(model->label, sizeof model->label, "%s", data->label);
+    /* Only the model's temporary file needs cleaning up after a signal. */
     vf_catch_signals();
     const vf_status status = vf_model_write(config->output, model, err);
     vf_exit_on_signals(config->quiet);
@@ -48,12 +47,12 @@ static vf_status print_score(const vf_model *model, const vf_images *images,
 }
 
 static vf_status test(const vf_model *model, const vf_images *images,
-                      const vf_train_context *workshop, vf_error *err)
+                      const vf_train_context *context, vf_error *err)
 {
     vf_detections *found = calloc((size_t)images->count, sizeof *found);
     if (!found)
         return vf_fail_memory(err);
-    vf_status status = vf_detect_in_images(model, images, VF_LOWEST_SCORE, workshop, found, err);
+    vf_status status = vf_detect_in_images(model, images, VF_LOWEST_SCORE, context, found, err);
     vf_console_status("");
     if (status == VF_OK)
         status = print_score(model, images, found, err);
@@ -63,31 +62,30 @@ static vf_status test(const vf_model *model, const vf_images *images,
     return status;
 }
 
-/* Leaves what it gets in the material, the workshop and the model, for the caller to free. */
-static vf_status work(const vf_train_config *config, vf_data_set *material,
-                      vf_train_context *workshop, vf_model *model, vf_error *err)
+/* Leaves what it gets in the data set, the context and the model, for the caller to free. */
+static vf_status work(const vf_train_config *config, vf_data_set *data, vf_train_context *context,
+                      vf_model *model, vf_error *err)
 {
     if (config->model)
         VF_TRY(vf_model_read(config->model, model, err));
-    VF_TRY(vf_data_set_open(config, material, err));
-    VF_TRY(vf_pool_open(config->threads, &workshop->pool, err));
+    VF_TRY(vf_data_set_open(config, data, err));
+    VF_TRY(vf_pool_open(config->threads, &context->pool, err));
     if (config->labels)
-        VF_TRY(train(config, material, workshop, model, err));
-    return material->test ? test(model, material->test, workshop, err) : VF_OK;
+        VF_TRY(train(config, data, context, model, err));
+    return data->test ? test(model, data->test, context, err) : VF_OK;
 }
 
 static int run(const vf_train_config *config)
 {
     vf_meter meter = { 0 };
-    vf_train_context workshop = { .progress = config->quiet ? NULL : vf_meter_show,
-                                  .context = &meter };
-    vf_data_set material = { 0 };
+    vf_train_context context = { .progress = config->quiet ? NULL : vf_meter_show, .user = &meter };
+    vf_data_set data = { 0 };
     vf_model model = { 0 };
     vf_error err;
     vf_exit_on_signals(config->quiet);
-    const vf_status status = work(config, &material, &workshop, &model, &err);
-    vf_pool_close(workshop.pool);
-    vf_data_set_close(&material);
+    const vf_status status = work(config, &data, &context, &model, &err);
+    vf_pool_close(context.pool);
+    vf_data_set_close(&data);
     vf_model_free(&model);
 
     return status == VF_OK ? vf_flush_stdout() : vf_say_failure(NULL, status, &err);

@@ -7,9 +7,9 @@
 
 static const double REDRAW_SECONDS = 0.1;
 
-void vf_meter_show(void *context, const char *step, int done, int total)
+void vf_meter_show(void *user, const char *step, int done, int total)
 {
-    vf_meter *meter = context;
+    vf_meter *meter = user;
     const double now = vf_now();
     const int width = vf_console_width();
     if (strncmp(step, meter->step, sizeof meter->step - 1) != 0 || done < meter->done) {

@@ -1,4 +1,4 @@
-/* Shows a workshop's progress: as a bar on a terminal, and elsewhere as a line for each step. */
+/* Shows the progress of training: as a bar on a terminal, and elsewhere as a line for each step. */
 #ifndef VF_CLI_TRAIN_METER_H
 #define VF_CLI_TRAIN_METER_H
 
@@ -11,7 +11,7 @@ typedef struct {
     double began, drawn; /* by vf_now() */
 } vf_meter;
 
-/* A vf_train_context's progress, whose context is a vf_meter. */
-void vf_meter_show(void *context, const char *step, int done, int total);
+/* The progress callback of a vf_train_context. `user` is a vf_meter. */
+void vf_meter_show(void *user, const char *step, int done, int total);
 
 #endif

@@ -51,7 +51,7 @@ static const vf_option_type sides_type = { .parse = parse_sides };
 static const vf_option_type trees_type = { .parse = parse_trees };
 
 #define VALUE(kind, member) .type = &kind##_type, .offset = offsetof(vf_train_config, member)
-#define RECIPE(kind, member) VALUE(kind, recipe.member), .needs = &training
+#define SETTING(kind, member) VALUE(kind, settings.member), .needs = &training
 
 #define FILES "Files"
 #define LABELS "Labels"
@@ -87,38 +87,38 @@ const vf_option vf_train_options[] = {
     { "--box", "WxH", VALUE(vf_size, box), .default_rule = "the whole crop", .group = LABELS,
       .help = "the object in the centre of each crop" },
 
-    { "--window", "WxH", RECIPE(sides, hog.window), .max = VF_MAX_WINDOW,
+    { "--window", "WxH", SETTING(sides, hog.window), .max = VF_MAX_WINDOW,
       .default_rule = "to suit the boxes", .group = DESCRIPTOR,
       .help = "the object and its margin" },
-    { "--block", "N|WxH", RECIPE(sides, hog.block), .max = VF_MAX_BLOCK,
+    { "--block", "N|WxH", SETTING(sides, hog.block), .max = VF_MAX_BLOCK,
       .default_text = "16", .group = DESCRIPTOR,
       .help = "the cells that are normalised together" },
-    { "--block-stride", "N|WxH", RECIPE(sides, hog.stride), .max = VF_MAX_BLOCK,
+    { "--block-stride", "N|WxH", SETTING(sides, hog.stride), .max = VF_MAX_BLOCK,
       .default_text = "8", .group = DESCRIPTOR,
       .help = "the step from block to block" },
-    { "--cell", "N|WxH", RECIPE(sides, hog.cell), .max = VF_MAX_BLOCK,
+    { "--cell", "N|WxH", SETTING(sides, hog.cell), .max = VF_MAX_BLOCK,
       .default_text = "8", .group = DESCRIPTOR,
       .help = "the area of one histogram" },
-    { "--bins", "N", RECIPE(vf_integer, hog.bins), .min = 2, .max = VF_MAX_BINS,
+    { "--bins", "N", SETTING(vf_integer, hog.bins), .min = 2, .max = VF_MAX_BINS,
       .default_text = "9", .group = DESCRIPTOR,
       .help = "directions in a histogram" },
-    { "--signed", RECIPE(vf_flag, hog.is_signed), .group = DESCRIPTOR,
+    { "--signed", SETTING(vf_flag, hog.is_signed), .group = DESCRIPTOR,
       .help = "tell dark on light from light on dark" },
-    { "--norm", "NAME", RECIPE(vf_choice, hog.norm), .choices = vf_norm_names,
+    { "--norm", "NAME", SETTING(vf_choice, hog.norm), .choices = vf_norm_names,
       .default_text = "l2-hys", .group = DESCRIPTOR,
       .help = "the norm of a block:" },
 
-    { "--trees", "N", RECIPE(trees, trees), .default_text = "1024", .group = LEARNING,
+    { "--trees", "N", SETTING(trees, trees), .default_text = "1024", .group = LEARNING,
       .help = "trees after the SVM: a multiple of 32, or 0" },
-    { "--rounds", "N", RECIPE(vf_integer, rounds), .max = 100, .default_text = "3",
+    { "--rounds", "N", SETTING(vf_integer, rounds), .max = 100, .default_text = "3",
       .group = LEARNING,
       .help = "searches of the negatives for mistakes" },
-    { "--cost", "C", RECIPE(vf_number, cost), .min = 1e-6, .max = 1e3, .default_text = "0.01",
+    { "--cost", "C", SETTING(vf_number, cost), .min = 1e-6, .max = 1e3, .default_text = "0.01",
       .group = LEARNING,
       .help = "the SVM's penalty for a mistake" },
     { "--no-mirror", VALUE(vf_flag, no_mirror), .needs = &training, .group = LEARNING,
       .help = "do not also learn each object's mirror image" },
-    { "--augment", VALUE(vf_flag, recipe.augment), .needs = &training, .group = LEARNING,
+    { "--augment", VALUE(vf_flag, settings.augment), .needs = &training, .group = LEARNING,
       .help = "vary colours, light, viewpoint and picture quality" },
     { "--seed", "N", VALUE(vf_integer, seed), .max = INT_MAX, .default_text = "1",
       .needs = &training, .group = LEARNING,
@@ -160,12 +160,12 @@ static vf_status check_task(const vf_args *args, const vf_train_config *config, 
 
 static void complete(vf_train_config *config)
 {
-    vf_hog *hog = &config->recipe.hog;
+    vf_hog *hog = &config->settings.hog;
     hog->gamma = true;
     hog->sigma = (float)(hog->block.width + hog->block.height) / 8;
     hog->clip = 0.2F;
-    config->recipe.mirror = !config->no_mirror;
-    config->recipe.seed = (uint64_t)config->seed;
+    config->settings.mirror = !config->no_mirror;
+    config->settings.seed = (uint64_t)config->seed;
     if (!config->threads)
         config->threads = vf_usable_cpus();
 }
@@ -195,7 +195,7 @@ void vf_print_train_help(FILE *out)
           out);
     vf_help_all(out, vf_train_options);
     fputs("\n"
-          "Exit status: 0 done, 1 failed, 2 wrong usage, 130 or 143 interrupted.\n"
+          "Exit status: 0 done, 1 failed, 2 usage error, 130 or 143 interrupted.\n"
           "'man vflow-train' defines every file and number.\n",
           out);
 }

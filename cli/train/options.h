@@ -12,7 +12,7 @@ typedef struct {
     const char *test, *model;
     const char *label, *category, *images;
     vf_size box;
-    vf_train_settings recipe;
+    vf_train_settings settings;
     bool no_mirror;
     int seed, threads;
     bool overwrite, quiet, help, version;
@@ -22,7 +22,7 @@ typedef struct {
 extern const vf_option vf_train_options[];
 
 /* Reads the arguments as vf_args_parse() does. Unless they ask for help or the version, it then
- * completes the recipe, and refuses what cannot be done with VF_ERR_USAGE. */
+ * completes the settings, and refuses what cannot be done with VF_ERR_USAGE. */
 vf_status vf_train_config_parse(const char **argv, vf_train_config *config, vf_error *err);
 
 void vf_print_train_help(FILE *out);

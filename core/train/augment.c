@@ -142,13 +142,13 @@ static void add_noise(vf_byte_planes frame, uint64_t *seed)
 
 typedef struct {
     float at[DCT][DCT];
-} matrix;
+} dct_block;
 
 /* basis * block * the transpose of basis. */
-static matrix transformed(matrix block, const matrix *basis)
+static dct_block transformed(dct_block block, const dct_block *basis)
 {
     for (int pass = 0; pass < 2; pass++) {
-        matrix out = { 0 };
+        dct_block out = { 0 };
         for (int i = 0; i < DCT; i++)
             for (int j = 0; j < DCT; j++)
                 for (int k = 0; k < DCT; k++)
@@ -158,14 +158,14 @@ static matrix transformed(matrix block, const matrix *basis)
     return block;
 }
 
-static void quantise_block(vf_byte_planes frame, int left, int top, const matrix *forward,
-                           const matrix *inverse, float step)
+static void quantise_block(vf_byte_planes frame, int left, int top, const dct_block *forward,
+                           const dct_block *inverse, float step)
 {
-    matrix block;
+    dct_block block;
     for (int y = 0; y < DCT; y++)
         for (int x = 0; x < DCT; x++)
             block.at[y][x] = luma_at(frame, left + x, top + y);
-    matrix errors = transformed(block, forward);
+    dct_block errors = transformed(block, forward);
     for (int v = 0; v < DCT; v++)
         for (int u = 0; u < DCT; u++)
             errors.at[v][u] = -remainderf(errors.at[v][u], step * (float)(2 + u + v));
@@ -178,7 +178,7 @@ static void quantise_block(vf_byte_planes frame, int left, int top, const matrix
 /* Quantises the luma's DCT as a codec does, on a grid with a random origin. */
 static void compress(vf_byte_planes frame, uint64_t *seed)
 {
-    matrix forward, inverse;
+    dct_block forward, inverse;
     for (int u = 0; u < DCT; u++)
         for (int x = 0; x < DCT; x++)
             forward.at[u][x] = inverse.at[x][u] =

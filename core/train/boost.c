@@ -12,7 +12,7 @@ typedef struct {
     double *weights; /* add up to 1 */
     int *sums;
     uint8_t *leaves;
-    vf_subsample draw;
+    vf_subsample subsample;
 } boosting;
 
 static void copy_in(vf_probe_table *table, const vf_samples *samples, int first)
@@ -25,35 +25,36 @@ static void copy_in(vf_probe_table *table, const vf_samples *samples, int first)
                     samples->rows[(size_t)i * samples->row_bytes + probe];
 }
 
-/* Steps evenly through the weights, so that the heavy samples are all drawn and the light ones
- * stand in for each other. */
-static void draw_samples(boosting *b, uint64_t *seed)
+/* Systematic resampling: every heavy sample is drawn, and light ones in proportion to their
+ * weights. */
+static void draw_subsample(boosting *b, uint64_t *seed)
 {
     double position = vf_random(seed, 0, 1);
-    b->draw.count = 0;
-    for (int i = 0; i < b->table.count && b->draw.count < VF_MAX_SUBSAMPLE; i++) {
+    b->subsample.count = 0;
+    for (int i = 0; i < b->table.count && b->subsample.count < VF_MAX_SUBSAMPLE; i++) {
         position += b->weights[i] * VF_MAX_SUBSAMPLE;
         const int hits = (int)position;
         position -= hits;
-        b->draw.samples[b->draw.count] = i;
-        b->draw.weights[b->draw.count] = (float)hits;
-        b->draw.count += hits > 0;
+        b->subsample.samples[b->subsample.count] = i;
+        b->subsample.weights[b->subsample.count] = (float)hits;
+        b->subsample.count += hits > 0;
     }
 }
 
 static void set_leaves(vf_tree *tree, const boosting *b)
 {
-    /* Small steps, and doubt about leaves with little weight, keep it from learning by heart. */
-    const double rate = 0.6, doubt = 3e-4;
+    /* A small learning rate, and smoothing of leaves with little weight, limit overfitting. */
+    const double rate = 0.6, smoothing = 3e-4;
     double totals[VF_LEAVES][2] = { 0 };
     for (int i = 0; i < b->table.count; i++)
         totals[b->leaves[i]][i < b->table.objects] += b->weights[i];
     for (int leaf = 0; leaf < VF_LEAVES; leaf++)
         tree->leaves[leaf] = (int16_t)lround(
-            rate / 2 * log((totals[leaf][1] + doubt) / (totals[leaf][0] + doubt)) / leaf_unit);
+            rate / 2 * log((totals[leaf][1] + smoothing) / (totals[leaf][0] + smoothing)) /
+            leaf_unit);
 }
 
-static void reweigh(boosting *b, const vf_tree *tree)
+static void reweight(boosting *b, const vf_tree *tree)
 {
     double factors[VF_LEAVES][2], total = 0;
     for (int leaf = 0; leaf < VF_LEAVES; leaf++) {
@@ -68,34 +69,34 @@ static void reweigh(boosting *b, const vf_tree *tree)
         b->weights[i] /= total;
 }
 
-static int rising(const void *a, const void *b)
+static int ascending(const void *a, const void *b)
 {
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
 static vf_status grow(boosting *b, vf_forest *forest, uint64_t seed,
-                      const vf_train_context *workshop, int *typical_sum, vf_error *err)
+                      const vf_train_context *context, int *typical_sum, vf_error *err)
 {
     const int objects = b->table.objects;
     for (int i = 0; i < b->table.count; i++)
         b->weights[i] = 0.5 / (i < objects ? objects : b->table.count - objects);
     for (int t = 0; t < forest->count; t++) {
         vf_tree *tree = &forest->trees[t];
-        draw_samples(b, &seed);
-        VF_TRY(
-            vf_choose_splits(tree, &b->table, &b->draw, vf_seed_for(seed, 1), workshop->pool, err));
+        draw_subsample(b, &seed);
+        VF_TRY(vf_choose_splits(tree, &b->table, &b->subsample, vf_seed_for(seed, 1), context->pool,
+                                err));
         vf_sort_into_leaves(tree, &b->table, b->leaves);
         set_leaves(tree, b);
-        reweigh(b, tree);
-        VF_TRY(vf_train_progress(workshop, "growing trees", t + 1, forest->count, err));
+        reweight(b, tree);
+        VF_TRY(vf_train_progress(context, "growing trees", t + 1, forest->count, err));
     }
-    qsort(b->sums, (size_t)objects, sizeof *b->sums, rising);
+    qsort(b->sums, (size_t)objects, sizeof *b->sums, ascending);
     *typical_sum = vf_max(b->sums[objects / 2], 1);
     return VF_OK;
 }
 
 vf_status vf_boost(vf_model *model, const vf_samples *positives, const vf_samples *negatives,
-                   uint64_t seed, const vf_train_context *workshop, int *typical_sum, vf_error *err)
+                   uint64_t seed, const vf_train_context *context, int *typical_sum, vf_error *err)
 {
     const size_t count = (size_t)positives->count + (size_t)negatives->count;
     const vf_size squares = { model->hog.window.width / VF_SQUARE,
@@ -109,7 +110,7 @@ vf_status vf_boost(vf_model *model, const vf_samples *positives, const vf_sample
     if (b.table.values && b.weights && b.sums && b.leaves) {
         copy_in(&b.table, positives, 0);
         copy_in(&b.table, negatives, positives->count);
-        status = grow(&b, &model->forest, seed, workshop, typical_sum, err);
+        status = grow(&b, &model->forest, seed, context, typical_sum, err);
     } else {
         status = vf_fail_memory(err);
     }

@@ -10,7 +10,6 @@ enum { VF_LEAF_ONE = 256 };
  * 2000). Both sets have samples. Gives the median of the positives' sums of leaves, which is at
  * least 1. */
 vf_status vf_boost(vf_model *model, const vf_samples *positives, const vf_samples *negatives,
-                   uint64_t seed, const vf_train_context *workshop, int *typical_sum,
-                   vf_error *err);
+                   uint64_t seed, const vf_train_context *context, int *typical_sum, vf_error *err);
 
 #endif

@@ -9,16 +9,16 @@ enum { MISS_RATE_POINTS = 9 };
 /* Stands in for a miss rate of 0, which has no logarithm. */
 static const double LEAST_MISS_RATE = 1e-10;
 
-/* A detection, and how things stand once it and all the better ones are accepted. */
+/* A detection, and the counts once it and all those with higher scores are accepted. */
 typedef struct {
     const vf_detection *detection;
     int image;
     size_t hits, false_alarms;
-} verdict;
+} curve_point;
 
 static int best_first(const void *left, const void *right)
 {
-    const verdict *a = left, *b = right;
+    const curve_point *a = left, *b = right;
     if (a->detection->score != b->detection->score)
         return a->detection->score > b->detection->score ? -1 : 1;
     return a->image != b->image ? a->image - b->image : (int)(a->detection - b->detection);
@@ -55,8 +55,8 @@ static bool is_in_crowd(const vf_labelled *truth, vf_box box)
     return false;
 }
 
-/* Leaves only the last verdict of each score, since no threshold parts equals. */
-static size_t merge_ties(verdict *curve, size_t count)
+/* Keeps only the last point of each score, since no threshold separates equal scores. */
+static size_t merge_ties(curve_point *curve, size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
@@ -65,12 +65,12 @@ static size_t merge_ties(verdict *curve, size_t count)
     return kept;
 }
 
-static double precision_at(verdict point)
+static double precision_at(curve_point point)
 {
     return point.hits ? (double)point.hits / (double)(point.hits + point.false_alarms) : 0;
 }
 
-static double average_precision(const verdict *curve, size_t count, size_t objects)
+static double average_precision(const curve_point *curve, size_t count, size_t objects)
 {
     double envelope = 0, area = 0;
     for (size_t i = count; i-- > 0;) {
@@ -80,7 +80,8 @@ static double average_precision(const verdict *curve, size_t count, size_t objec
     return area / (double)objects;
 }
 
-static double log_average_miss_rate(const verdict *curve, size_t count, size_t objects, int images)
+static double log_average_miss_rate(const curve_point *curve, size_t count, size_t objects,
+                                    int images)
 {
     double sum = 0;
     size_t next = 0, hits = 0;
@@ -93,9 +94,9 @@ static double log_average_miss_rate(const verdict *curve, size_t count, size_t o
     return exp(sum / MISS_RATE_POINTS);
 }
 
-static vf_evaluation summarise(const verdict *curve, size_t count, size_t objects, int images)
+static vf_evaluation summarise(const curve_point *curve, size_t count, size_t objects, int images)
 {
-    verdict at_zero = { 0 };
+    curve_point at_zero = { 0 };
     for (size_t i = 0; i < count && curve[i].detection->score >= 0; i++)
         at_zero = curve[i];
     return (vf_evaluation){
@@ -107,18 +108,18 @@ static vf_evaluation summarise(const verdict *curve, size_t count, size_t object
     };
 }
 
-static void rank(const vf_detections *found, int images, verdict *curve)
+static void rank(const vf_detections *found, int images, curve_point *curve)
 {
     size_t count = 0;
     for (int image = 0; image < images; image++)
         for (size_t i = 0; i < found[image].count; i++)
-            curve[count++] = (verdict){ .detection = &found[image].items[i], .image = image };
+            curve[count++] = (curve_point){ .detection = &found[image].items[i], .image = image };
     qsort(curve, count, sizeof *curve, best_first);
 }
 
 /* `taken` has `pitch` flags for each image. */
-static void judge(const vf_labelled *truth, bool *taken, size_t pitch, float aspect, verdict *curve,
-                  size_t count)
+static void match_detections(const vf_labelled *truth, bool *taken, size_t pitch, float aspect,
+                             curve_point *curve, size_t count)
 {
     size_t hits = 0, false_alarms = 0;
     for (size_t i = 0; i < count; i++) {
@@ -143,12 +144,12 @@ vf_status vf_evaluate(const vf_labelled *truth, const vf_detections *found, int 
         objects += boxes;
         most_boxes = boxes > most_boxes ? boxes : most_boxes;
     }
-    verdict *curve = calloc(count + 1, sizeof *curve);
+    curve_point *curve = calloc(count + 1, sizeof *curve);
     bool *taken = calloc((size_t)images * most_boxes + 1, sizeof *taken);
     const vf_status status = curve && taken ? VF_OK : vf_fail_memory(err);
     if (curve && taken) {
         rank(found, images, curve);
-        judge(truth, taken, most_boxes, aspect, curve, count);
+        match_detections(truth, taken, most_boxes, aspect, curve, count);
         *evaluation = summarise(curve, merge_ties(curve, count), objects, images);
     }
     free(curve);

@@ -8,36 +8,36 @@
 #include "core/train/random.h"
 
 typedef struct {
-    float merit;
-    uint64_t name; /* settles ties, so that the order of the images does not matter */
+    float priority;
+    uint64_t id; /* breaks ties, so that the order of the images does not matter */
     int row;
-} find;
+} candidate;
 
 typedef struct {
     const vf_model *model;
-    vf_mining_settings mining;
+    vf_mining_settings settings;
     pthread_mutex_t lock;
     vf_samples rows;
-    find *heap; /* of the best so far, with the worst on top */
+    candidate *heap; /* of the best so far, with the worst on top */
     _Atomic float worst;
-} mine;
+} miner;
 
-static bool is_worse(find a, find b)
+static bool is_worse(candidate a, candidate b)
 {
-    return a.merit < b.merit || (a.merit == b.merit && a.name < b.name);
+    return a.priority < b.priority || (a.priority == b.priority && a.id < b.id);
 }
 
-static void replace_worst(mine *m, find better)
+static void replace_worst(miner *m, candidate better)
 {
     int at = 0;
-    for (int child = 1; child < m->mining.wanted; at = child, child = 2 * at + 1) {
-        child += child + 1 < m->mining.wanted && is_worse(m->heap[child + 1], m->heap[child]);
+    for (int child = 1; child < m->settings.wanted; at = child, child = 2 * at + 1) {
+        child += child + 1 < m->settings.wanted && is_worse(m->heap[child + 1], m->heap[child]);
         if (!is_worse(m->heap[child], better))
             break;
         m->heap[at] = m->heap[child];
     }
     m->heap[at] = better;
-    m->worst = m->heap[0].merit;
+    m->worst = m->heap[0].priority;
 }
 
 static bool is_peak(const float *scores, vf_size size, int x, int y)
@@ -49,31 +49,31 @@ static bool is_peak(const float *scores, vf_size size, int x, int y)
     return true;
 }
 
-static void mine_scale(mine *m, const vf_train_detector *viewer, const vf_scale *scale,
+static void mine_scale(miner *m, const vf_train_detector *detector, const vf_scale *scale,
                        uint64_t seed)
 {
-    const float *scores = viewer->scores + scale->first_window;
+    const float *scores = detector->scores + scale->first_window;
     for (size_t i = 0; i < vf_area(scale->windows); i++) {
         if (scores[i] == VF_NO_SCORE)
             continue;
         const int x = (int)(i % (size_t)scale->windows.width),
                   y = (int)(i / (size_t)scale->windows.width);
-        const uint64_t name = vf_seed_for(seed, scale->first_window + i);
-        find found = { m->mining.at_random ? (float)name : scores[i], name, 0 };
-        if (found.merit < m->worst ||
-            !(m->mining.at_random || is_peak(scores, scale->windows, x, y)))
+        const uint64_t id = vf_seed_for(seed, scale->first_window + i);
+        candidate found = { m->settings.at_random ? (float)id : scores[i], id, 0 };
+        if (found.priority < m->worst ||
+            !(m->settings.at_random || is_peak(scores, scale->windows, x, y)))
             continue;
         pthread_mutex_lock(&m->lock);
         if (is_worse(m->heap[0], found)) {
             found.row = m->heap[0].row;
-            vf_sample_take(vf_sample_at(&m->rows, found.row), &viewer->search, scale, x, y);
+            vf_sample_take(vf_sample_at(&m->rows, found.row), &detector->search, scale, x, y);
             replace_worst(m, found);
         }
         pthread_mutex_unlock(&m->lock);
     }
 }
 
-static void turn_over(vf_byte_planes frame)
+static void flip(vf_byte_planes frame)
 {
     for (int plane = 0; plane < VF_COLOUR_PLANES; plane++) {
         for (int y = 0; y < frame.height; y++) {
@@ -87,66 +87,67 @@ static void turn_over(vf_byte_planes frame)
     }
 }
 
-static vf_status mine_image(void *context, vf_train_detector *viewer, int index,
+static vf_status mine_image(void *user, vf_train_detector *detector, int index,
                             vf_byte_planes frame, vf_error *err)
 {
-    mine *m = context;
-    uint64_t seed = vf_seed_for(m->mining.seed, (uint64_t)index);
+    miner *m = user;
+    uint64_t seed = vf_seed_for(m->settings.seed, (uint64_t)index);
     if (vf_random_below(&seed, 2))
-        turn_over(frame);
-    if (m->mining.augment)
+        flip(frame);
+    if (m->settings.augment)
         vf_augment(frame, &seed);
     vf_maybe_drop_colour(frame, &seed);
     /* A coarse step covers as much ground for less; random windows need hardly any. */
-    const double step = 1 + vf_random(&seed, 1, 1.5) * (m->mining.at_random ? 0.4 : 0.1);
+    const double step = 1 + vf_random(&seed, 1, 1.5) * (m->settings.at_random ? 0.4 : 0.1);
     /* Enlarged scales cost the most and show the least, so each image gets only some of them. */
     const double enlargement = fmax(m->model->object.height / (double)m->model->min_height, 1);
     const double least =
-        m->model->min_height * pow(enlargement, m->mining.at_random ? 0 : vf_random(&seed, 0, 1));
-    VF_TRY(vf_train_detector_begin(viewer, m->model, frame,
+        m->model->min_height * pow(enlargement, m->settings.at_random ? 0 : vf_random(&seed, 0, 1));
+    VF_TRY(vf_train_detector_begin(detector, m->model, frame,
                                    (vf_search_range){ least, .step = step }, err));
-    for (int i = 0; i < viewer->search.scale_count; i++)
-        mine_scale(m, viewer,
-                   vf_search_pass(&viewer->search, viewer->be, i, viewer->scores).on_host, seed);
+    for (int i = 0; i < detector->search.scale_count; i++)
+        mine_scale(m, detector,
+                   vf_search_pass(&detector->search, detector->be, i, detector->scores).on_host,
+                   seed);
     return VF_OK;
 }
 
-static int by_merit(const void *a, const void *b)
+static int by_priority(const void *a, const void *b)
 {
-    return is_worse(*(const find *)a, *(const find *)b) -
-           is_worse(*(const find *)b, *(const find *)a);
+    return is_worse(*(const candidate *)a, *(const candidate *)b) -
+           is_worse(*(const candidate *)b, *(const candidate *)a);
 }
 
-static vf_status keep_finds(mine *m, vf_samples *samples, vf_error *err)
+static vf_status keep_candidates(miner *m, vf_samples *samples, vf_error *err)
 {
-    VF_TRY(vf_samples_reserve(samples, m->mining.wanted, err));
-    qsort(m->heap, (size_t)m->mining.wanted, sizeof *m->heap, by_merit);
-    for (int i = 0; i < m->mining.wanted && m->heap[i].merit != VF_NO_SCORE; i++)
+    VF_TRY(vf_samples_reserve(samples, m->settings.wanted, err));
+    qsort(m->heap, (size_t)m->settings.wanted, sizeof *m->heap, by_priority);
+    for (int i = 0; i < m->settings.wanted && m->heap[i].priority != VF_NO_SCORE; i++)
         memcpy(vf_sample_at(samples, samples->count++), vf_sample_at(&m->rows, m->heap[i].row),
                samples->row_bytes);
     return VF_OK;
 }
 
-vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings mining,
-                  const vf_train_context *workshop, vf_samples *samples, vf_error *err)
+vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings settings,
+                  const vf_train_context *context, vf_samples *samples, vf_error *err)
 {
-    mine m = { model,
-               mining,
-               PTHREAD_MUTEX_INITIALIZER,
-               vf_samples_for(model),
-               calloc((size_t)mining.wanted, sizeof *m.heap),
-               VF_NO_SCORE };
+    miner m = { model,
+                settings,
+                PTHREAD_MUTEX_INITIALIZER,
+                vf_samples_for(model),
+                calloc((size_t)settings.wanted, sizeof *m.heap),
+                VF_NO_SCORE };
     if (!m.heap)
         return vf_fail_memory(err);
-    for (int i = 0; i < mining.wanted; i++)
-        m.heap[i] = (find){ VF_NO_SCORE, 0, i };
-    vf_status status = vf_samples_reserve(&m.rows, mining.wanted, err);
+    for (int i = 0; i < settings.wanted; i++)
+        m.heap[i] = (candidate){ VF_NO_SCORE, 0, i };
+    vf_status status = vf_samples_reserve(&m.rows, settings.wanted, err);
     if (status == VF_OK)
-        status =
-            vf_visit_images(images, mining.at_random ? "taking negatives" : "mining hard negatives",
-                            workshop, mine_image, &m, err);
+        status = vf_visit_images(images,
+                                 settings.at_random ? "taking negatives" : "mining hard negatives",
+                                 context, mine_image, &m, err);
     if (status == VF_OK)
-        status = keep_finds(&m, samples, err);
+        status = keep_candidates(&m, samples, err);
     free(m.rows.rows);
     free(m.heap);
     return status;

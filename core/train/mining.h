@@ -1,3 +1,4 @@
+/* Hard-negative mining. */
 #ifndef VF_CORE_TRAIN_MINING_H
 #define VF_CORE_TRAIN_MINING_H
 
@@ -6,13 +7,13 @@
 typedef struct {
     int wanted;
     bool at_random; /* among the windows that have a score, rather than the hardest */
-    uint64_t seed;  /* also varies the scales, and which images are turned over */
+    uint64_t seed;  /* also varies the scales, and which images are flipped */
     bool augment;
 } vf_mining_settings;
 
 /* Searches images without objects, and adds at most the wanted number of windows to the samples.
  * The hardest are those that score best, and better than their neighbours. */
-vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings mining,
-                  const vf_train_context *workshop, vf_samples *samples, vf_error *err);
+vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_settings settings,
+                  const vf_train_context *context, vf_samples *samples, vf_error *err);
 
 #endif

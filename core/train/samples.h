@@ -1,5 +1,5 @@
-/* Windows, as the part of the model that is being learnt sees them. That is the trees if the model
- * has any, and else the SVM. */
+/* Training samples: windows as the features of the part of the model that is being learnt. That is
+ * the trees if the model has any, and else the SVM. */
 #ifndef VF_CORE_TRAIN_SAMPLES_H
 #define VF_CORE_TRAIN_SAMPLES_H
 
@@ -13,7 +13,7 @@ typedef struct {
     int count;
 } vf_samples;
 
-/* None yet. */
+/* An empty set. */
 vf_samples vf_samples_for(const vf_model *model);
 
 static inline void *vf_sample_at(const vf_samples *samples, int index)

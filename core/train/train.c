@@ -18,9 +18,9 @@ enum { SVM_VIEWS = 5000, TREE_VIEWS = 20000, LEAST_ROUND = 256 };
 static const float svm_entry = -1.2F;
 
 typedef struct {
-    const vf_train_settings *recipe;
+    const vf_train_settings *settings;
     const vf_images *positive_images, *negative_images;
-    const vf_train_context *workshop;
+    const vf_train_context *context;
     vf_model *model;
     uint64_t seeds; /* given out so far */
     vf_samples positives, negatives;
@@ -28,25 +28,25 @@ typedef struct {
 
 static uint64_t next_seed(training *t)
 {
-    return vf_seed_for(t->recipe->seed, t->seeds++);
+    return vf_seed_for(t->settings->seed, t->seeds++);
 }
 
 static vf_status mine(training *t, int wanted, bool at_random, vf_error *err)
 {
     return vf_mine(t->model, t->negative_images,
-                   (vf_mining_settings){ wanted, at_random, next_seed(t), t->recipe->augment },
-                   t->workshop, &t->negatives, err);
+                   (vf_mining_settings){ wanted, at_random, next_seed(t), t->settings->augment },
+                   t->context, &t->negatives, err);
 }
 
-static vf_status cut_out(training *t, int wanted, bool parts, vf_error *err)
+static vf_status crop_objects(training *t, int wanted, bool parts, vf_error *err)
 {
-    return vf_crop_objects(
-        t->model, t->positive_images,
-        (vf_crop_settings){ wanted, t->recipe->mirror, parts, next_seed(t), t->recipe->augment },
-        t->workshop, parts ? &t->negatives : &t->positives, err);
+    return vf_crop_objects(t->model, t->positive_images,
+                           (vf_crop_settings){ wanted, t->settings->mirror, parts, next_seed(t),
+                                               t->settings->augment },
+                           t->context, parts ? &t->negatives : &t->positives, err);
 }
 
-/* For the part of the model that comes next. */
+/* Empties both sets, for the part of the model that is learnt next. */
 static void start_samples(training *t)
 {
     free(t->positives.rows);
@@ -67,8 +67,8 @@ static vf_status learn_svm(training *t, vf_error *err)
     if (!model->weights)
         return vf_fail_memory(err);
     start_samples(t);
-    VF_TRY(cut_out(t, SVM_VIEWS, false, err));
-    for (int round = 0; round <= t->recipe->rounds; round++) {
+    VF_TRY(crop_objects(t, SVM_VIEWS, false, err));
+    for (int round = 0; round <= t->settings->rounds; round++) {
         VF_TRY(mine(t, round_size(t, SVM_VIEWS / 2), round == 0, err));
         if (!t->negatives.count)
             return vf_fail(
@@ -76,9 +76,10 @@ static vf_status learn_svm(training *t, vf_error *err)
                 "no negative image is large enough for an object of %.0fx%d pixels",
                 ceilf(model->object.width * (float)model->min_height / model->object.height),
                 model->min_height);
-        VF_TRY(vf_train_progress(t->workshop, "fitting the SVM", 0, 1, err));
-        VF_TRY(vf_fit_svm(model, &t->positives, &t->negatives, t->recipe->cost, next_seed(t), err));
-        VF_TRY(vf_train_progress(t->workshop, "fitting the SVM", 1, 1, err));
+        VF_TRY(vf_train_progress(t->context, "fitting the SVM", 0, 1, err));
+        VF_TRY(
+            vf_fit_svm(model, &t->positives, &t->negatives, t->settings->cost, next_seed(t), err));
+        VF_TRY(vf_train_progress(t->context, "fitting the SVM", 1, 1, err));
     }
     return VF_OK;
 }
@@ -99,12 +100,12 @@ static void calibrate(vf_forest *forest, int typical_sum)
 
 static vf_status learn_trees(training *t, vf_error *err)
 {
-    const vf_train_settings *recipe = t->recipe;
-    const int groups = recipe->trees / VF_TREE_GROUP;
+    const vf_train_settings *settings = t->settings;
+    const int groups = settings->trees / VF_TREE_GROUP;
     vf_forest *forest = &t->model->forest;
     /* Empty trees leave the SVM's scores as they are, but have the channels made. */
     *forest = (vf_forest){ .count = VF_TREE_GROUP,
-                           .trees = calloc((size_t)recipe->trees, sizeof *forest->trees),
+                           .trees = calloc((size_t)settings->trees, sizeof *forest->trees),
                            .floors = calloc((size_t)groups, sizeof *forest->floors),
                            .entry = -FLT_MAX,
                            .svm_gain = 1,
@@ -112,15 +113,15 @@ static vf_status learn_trees(training *t, vf_error *err)
     if (!forest->trees || !forest->floors)
         return vf_fail_memory(err);
     start_samples(t);
-    const int views = recipe->augment ? 2 * TREE_VIEWS : TREE_VIEWS;
-    VF_TRY(cut_out(t, views, false, err));
-    VF_TRY(cut_out(t, t->positives.count / 4, true, err));
-    for (int round = 0; round <= recipe->rounds; round++) {
+    const int views = settings->augment ? 2 * TREE_VIEWS : TREE_VIEWS;
+    VF_TRY(crop_objects(t, views, false, err));
+    VF_TRY(crop_objects(t, t->positives.count / 4, true, err));
+    for (int round = 0; round <= settings->rounds; round++) {
         VF_TRY(mine(t, round_size(t, views / 2), false, err));
         /* Early rounds only serve to find better negatives. */
-        forest->count = vf_max((int)ldexp(groups, round - recipe->rounds), 1) * VF_TREE_GROUP;
+        forest->count = vf_max((int)ldexp(groups, round - settings->rounds), 1) * VF_TREE_GROUP;
         int typical_sum = 0;
-        VF_TRY(vf_boost(t->model, &t->positives, &t->negatives, next_seed(t), t->workshop,
+        VF_TRY(vf_boost(t->model, &t->positives, &t->negatives, next_seed(t), t->context,
                         &typical_sum, err));
         calibrate(forest, typical_sum);
     }
@@ -129,17 +130,17 @@ static vf_status learn_trees(training *t, vf_error *err)
 
 static vf_status learn(training *t, vf_error *err)
 {
-    VF_TRY(vf_fit_window(t->model, t->positive_images, t->recipe->trees > 0, err));
+    VF_TRY(vf_fit_window(t->model, t->positive_images, t->settings->trees > 0, err));
     VF_TRY(learn_svm(t, err));
-    return t->recipe->trees ? learn_trees(t, err) : VF_OK;
+    return t->settings->trees ? learn_trees(t, err) : VF_OK;
 }
 
-vf_status vf_train(const vf_train_settings *recipe, const vf_images *positives,
-                   const vf_images *negatives, const vf_train_context *workshop, vf_model *model,
+vf_status vf_train(const vf_train_settings *settings, const vf_images *positives,
+                   const vf_images *negatives, const vf_train_context *context, vf_model *model,
                    vf_error *err)
 {
-    *model = (vf_model){ .hog = recipe->hog, .antialias = true };
-    training t = { recipe, positives, negatives, workshop, model, .seeds = 0 };
+    *model = (vf_model){ .hog = settings->hog, .antialias = true };
+    training t = { settings, positives, negatives, context, model, .seeds = 0 };
     const vf_status status = learn(&t, err);
     free(t.positives.rows);
     free(t.negatives.rows);

@@ -16,12 +16,12 @@ typedef struct {
     bool augment; /* see core/train/augment.h */
 } vf_train_settings;
 
-/* Gives a model without a label, or leaves it clear. `positives` has at least one box, and
+/* Gives a model without a label, or leaves it zeroed. `positives` has at least one box, and
  * `negatives` show no such object. The model does not depend on the number of CPUs. Fails with
- * VF_ERR_USAGE if the recipe's sizes do not fit each other, and with VF_ERR_INPUT if an image does
+ * VF_ERR_USAGE if the HOG's sizes do not fit each other, and with VF_ERR_INPUT if an image does
  * not load or no negative holds a window. */
-vf_status vf_train(const vf_train_settings *recipe, const vf_images *positives,
-                   const vf_images *negatives, const vf_train_context *workshop, vf_model *model,
+vf_status vf_train(const vf_train_settings *settings, const vf_images *positives,
+                   const vf_images *negatives, const vf_train_context *context, vf_model *model,
                    vf_error *err);
 
 #endif

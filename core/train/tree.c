@@ -6,7 +6,7 @@
 #include "core/analyses/detect/pixel.h"
 #include "core/train/random.h"
 
-enum { TRIALS = 640, LEVELS = 256, WIDEST = VF_LEAVES / 2 };
+enum { CANDIDATES = 640, LEVELS = 256, MAX_NODES = VF_LEAVES / 2 };
 
 /* A probe or a pair, and its best threshold at each node of the current depth. */
 typedef struct {
@@ -15,24 +15,24 @@ typedef struct {
     struct {
         float loss;
         int level;
-    } best[WIDEST];
-} trial;
+    } best[MAX_NODES];
+} split_candidate;
 
 typedef struct {
     const vf_probe_table *table;
-    const vf_subsample *draw;
+    const vf_subsample *subsample;
     int nodes; /* at this depth */
     uint8_t node_of[VF_MAX_SUBSAMPLE];
     uint16_t histogram_of[VF_MAX_SUBSAMPLE];
-    trial trials[TRIALS];
-} growth;
+    split_candidate candidates[CANDIDATES];
+} tree_builder;
 
 static bool is_pair(vf_split split)
 {
     return memcmp(&split.a, &split.b, sizeof split.a) != 0;
 }
 
-/* A difference is kept in a byte. Thresholds stay inside its range, so the limiting is harmless. */
+/* A difference is kept in a byte. Thresholds stay inside its range, so clamping it is harmless. */
 static int offset_of(vf_split split)
 {
     return is_pair(split) ? -LEVELS / 2 : 0;
@@ -44,35 +44,37 @@ static const uint8_t *values_of(const vf_probe_table *table, vf_probe probe)
            (size_t)vf_probe_offset(probe, table->squares.width) * (size_t)table->count;
 }
 
-static uint8_t near_to(int place, int reach, int count, uint64_t *seed)
+static uint8_t near_to(int position, int radius, int count, uint64_t *seed)
 {
-    return (uint8_t)vf_clamp(place - reach + vf_random_below(seed, 2 * reach + 1), 0, count - 1);
+    return (uint8_t)vf_clamp(position - radius + vf_random_below(seed, 2 * radius + 1), 0,
+                             count - 1);
 }
 
-/* Pairs lie in one channel: near each other they find contours, and far apart likeness. */
+/* Both probes of a pair lie in one channel. Close pairs find contours, and distant ones compare
+ * parts of the object. */
 static vf_split random_split(vf_size squares, uint64_t *seed)
 {
     vf_probe a;
     a.x = (uint8_t)vf_random_below(seed, squares.width);
     a.y = (uint8_t)vf_random_below(seed, squares.height);
     a.channel = (uint8_t)vf_random_below(seed, VF_CHANNELS);
-    static const int reaches[] = { 0, 2, 3, 8 };
-    const int reach = reaches[vf_random_below(seed, sizeof reaches / sizeof *reaches)];
+    static const int radii[] = { 0, 2, 3, 8 };
+    const int radius = radii[vf_random_below(seed, sizeof radii / sizeof *radii)];
     vf_probe b = a;
-    b.x = near_to(a.x, reach, squares.width, seed);
-    b.y = near_to(a.y, reach, squares.height, seed);
+    b.x = near_to(a.x, radius, squares.width, seed);
+    b.y = near_to(a.y, radius, squares.height, seed);
     return (vf_split){ a, b, 0 };
 }
 
-static void measure(void *context, int index)
+static void compute_values(void *user, int index)
 {
-    growth *g = context;
-    trial *t = &g->trials[index];
-    const uint8_t *a = values_of(g->table, t->split.a), *b = values_of(g->table, t->split.b);
-    const int pair = is_pair(t->split), offset = offset_of(t->split), count = g->draw->count;
-    const int *samples = g->draw->samples;
+    tree_builder *g = user;
+    split_candidate *c = &g->candidates[index];
+    const uint8_t *a = values_of(g->table, c->split.a), *b = values_of(g->table, c->split.b);
+    const int pair = is_pair(c->split), offset = offset_of(c->split), count = g->subsample->count;
+    const int *samples = g->subsample->samples;
     for (int i = 0; i < count; i++)
-        t->values[i] =
+        c->values[i] =
             (uint8_t)vf_clamp(a[samples[i]] - pair * b[samples[i]] - offset, 0, LEVELS - 1);
 }
 
@@ -101,56 +103,58 @@ static void try_thresholds(float *objects, float *others, float *least, int *lev
     *level = (best + last) / 2;
 }
 
-static void judge(void *context, int index)
+static void score_candidate(void *user, int index)
 {
-    growth *g = context;
-    trial *t = &g->trials[index];
-    float histograms[2 * WIDEST * LEVELS];
+    tree_builder *g = user;
+    split_candidate *c = &g->candidates[index];
+    float histograms[2 * MAX_NODES * LEVELS];
     memset(histograms, 0, (size_t)g->nodes * 2 * LEVELS * sizeof *histograms);
-    const int count = g->draw->count;
-    const float *weights = g->draw->weights;
+    const int count = g->subsample->count;
+    const float *weights = g->subsample->weights;
     for (int i = 0; i < count; i++)
-        histograms[g->histogram_of[i] + t->values[i]] += weights[i];
+        histograms[g->histogram_of[i] + c->values[i]] += weights[i];
     for (int node = 0; node < g->nodes; node++)
         try_thresholds(histograms + 2 * node * LEVELS, histograms + (2 * node + 1) * LEVELS,
-                       &t->best[node].loss, &t->best[node].level);
+                       &c->best[node].loss, &c->best[node].level);
 }
 
-static void split_nodes(growth *g, vf_split *splits, vf_pool *pool)
+static void split_nodes(tree_builder *g, vf_split *splits, vf_pool *pool)
 {
-    for (int i = 0; i < g->draw->count; i++)
+    for (int i = 0; i < g->subsample->count; i++)
         g->histogram_of[i] =
-            (uint16_t)((2 * g->node_of[i] + (g->draw->samples[i] >= g->table->objects)) * LEVELS);
-    vf_pool_for(pool, TRIALS, judge, g);
+            (uint16_t)((2 * g->node_of[i] + (g->subsample->samples[i] >= g->table->objects)) *
+                       LEVELS);
+    vf_pool_for(pool, CANDIDATES, score_candidate, g);
 
-    const trial *winners[WIDEST];
+    const split_candidate *winners[MAX_NODES];
     for (int node = 0; node < g->nodes; node++) {
-        winners[node] = g->trials;
-        for (const trial *t = g->trials; t < g->trials + TRIALS; t++)
-            if (t->best[node].loss < winners[node]->best[node].loss)
-                winners[node] = t;
+        winners[node] = g->candidates;
+        for (const split_candidate *c = g->candidates; c < g->candidates + CANDIDATES; c++)
+            if (c->best[node].loss < winners[node]->best[node].loss)
+                winners[node] = c;
         splits[node] = winners[node]->split;
         splits[node].threshold =
             (int16_t)(winners[node]->best[node].level + offset_of(splits[node]));
     }
-    for (int i = 0; i < g->draw->count; i++) {
+    for (int i = 0; i < g->subsample->count; i++) {
         const int node = g->node_of[i];
         g->node_of[i] =
             (uint8_t)(2 * node + (winners[node]->values[i] > winners[node]->best[node].level));
     }
 }
 
-vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_subsample *draw,
-                           uint64_t seed, vf_pool *pool, vf_error *err)
+vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table,
+                           const vf_subsample *subsample, uint64_t seed, vf_pool *pool,
+                           vf_error *err)
 {
-    growth *g = calloc(1, sizeof *g);
+    tree_builder *g = calloc(1, sizeof *g);
     if (!g)
         return vf_fail_memory(err);
     g->table = table;
-    g->draw = draw;
-    for (int i = 0; i < TRIALS; i++)
-        g->trials[i].split = random_split(table->squares, &seed);
-    vf_pool_for(pool, TRIALS, measure, g);
+    g->subsample = subsample;
+    for (int i = 0; i < CANDIDATES; i++)
+        g->candidates[i].split = random_split(table->squares, &seed);
+    vf_pool_for(pool, CANDIDATES, compute_values, g);
     for (g->nodes = 1; g->nodes < VF_LEAVES; g->nodes *= 2)
         split_nodes(g, tree->splits + (g->nodes - 1), pool);
     free(g);

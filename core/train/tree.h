@@ -15,16 +15,17 @@ typedef struct {
     int count, objects;
 } vf_probe_table;
 
-/* The samples that a tree is fitted to, in rising order. */
+/* The samples that a tree is fitted to, in ascending order. */
 typedef struct {
     int count, samples[VF_MAX_SUBSAMPLE];
     float weights[VF_MAX_SUBSAMPLE];
 } vf_subsample;
 
-/* Tries random probes, and pairs of them, for the splits that part the objects from the rest best.
- * Fails only without memory. */
-vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table, const vf_subsample *draw,
-                           uint64_t seed, vf_pool *pool, vf_error *err);
+/* Tries random probes, and pairs of them, for the splits that best separate the objects from the
+ * rest. Fails only without memory. */
+vf_status vf_choose_splits(vf_tree *tree, const vf_probe_table *table,
+                           const vf_subsample *subsample, uint64_t seed, vf_pool *pool,
+                           vf_error *err);
 
 /* Gives the leaf that each sample reaches. */
 void vf_sort_into_leaves(const vf_tree *tree, const vf_probe_table *table, uint8_t *leaves);

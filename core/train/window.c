@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 /* Dalal and Triggs's person is 40x96 pixels, in a window of 64x128. */
-static const double fullest_area = 40 * 96, least_area = 24 * 24, least_found_area = 20 * 20;
+static const double largest_area = 40 * 96, least_area = 24 * 24, least_found_area = 20 * 20;
 static const double least_margin = 12, margin_share = 1.0 / 6;
 
-typedef double measure(vf_box box, vf_size image);
+typedef double box_statistic(vf_box box, vf_size image);
 
 static double aspect_of(vf_box box, vf_size image)
 {
@@ -21,32 +21,32 @@ static double height_of(vf_box box, vf_size image)
 }
 
 /* Between the box and its image's nearest edge, in heights of the box. */
-static double room_beside(vf_box box, vf_size image)
+static double side_margin(vf_box box, vf_size image)
 {
     return fmax(0, fminf(box.x, (float)image.width - box.x - box.width) / box.height);
 }
 
-static double room_above(vf_box box, vf_size image)
+static double vertical_margin(vf_box box, vf_size image)
 {
     return fmax(0, fminf(box.y, (float)image.height - box.y - box.height) / box.height);
 }
 
-static int rising(const void *a, const void *b)
+static int ascending(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double quantile(const vf_images *images, measure *of, double share, double *values)
+static double quantile(const vf_images *images, box_statistic *of, double share, double *values)
 {
     size_t count = 0;
     for (const vf_labelled *image = images->items; image < images->items + images->count; image++)
         for (int i = 0; i < image->box_count; i++)
             values[count++] = of(image->boxes[i], image->size);
-    qsort(values, count, sizeof *values, rising);
+    qsort(values, count, sizeof *values, ascending);
     return values[(size_t)(share * (double)count)];
 }
 
-static double median(const vf_images *images, measure *of, double *values)
+static double median(const vf_images *images, box_statistic *of, double *values)
 {
     return quantile(images, of, 0.5, values);
 }
@@ -70,13 +70,13 @@ vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_t
     const double aspect = fmin(fmax(median(positives, aspect_of, values), 1.0 / 16), 16);
     const double height =
         fmin(fmax(median(positives, height_of, values), sqrt(least_area / aspect)),
-             sqrt(fullest_area / aspect));
+             sqrt(largest_area / aspect));
     const double width = aspect * height;
     const vf_point padded = {
         width + 2 * fmin(fmax(least_margin, margin_share * width),
-                         median(positives, room_beside, values) * height),
+                         median(positives, side_margin, values) * height),
         height + 2 * fmin(fmax(least_margin, margin_share * height),
-                          median(positives, room_above, values) * height),
+                          median(positives, vertical_margin, values) * height),
     };
     const double small = quantile(positives, height_of, 0.1, values);
     free(values);

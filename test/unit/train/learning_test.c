@@ -27,13 +27,13 @@ static const vf_hog usual_hog = { .block = { 16, 16 },
 static vf_error err;
 static vf_train_context alone, together;
 
-static void open_workshops(void)
+static void open_contexts(void)
 {
     ck_assert_int_eq(vf_pool_open(1, &alone.pool, &err), VF_OK);
     ck_assert_int_eq(vf_pool_open(3, &together.pool, &err), VF_OK);
 }
 
-static void close_workshops(void)
+static void close_contexts(void)
 {
     vf_pool_close(alone.pool);
     vf_pool_close(together.pool);
@@ -114,7 +114,7 @@ START_TEST(any_object_fits_its_window_and_is_looked_for)
 }
 END_TEST
 
-START_TEST(a_window_that_cannot_serve_is_wrong_usage)
+START_TEST(an_unusable_window_is_a_usage_error)
 {
     const vf_size size = { 400, 100 };
     const vf_box box = { 40, 40, 320, 20 };
@@ -135,12 +135,12 @@ START_TEST(low_objects_fill_a_wide_window_in_every_view)
     model.weights = calloc((size_t)vf_hog_features(&model.hog), sizeof *model.weights);
     vf_labelled scene;
     const vf_images images = scenes_of(&scene, 1, size, &box);
-    const vf_crop_settings cutting = { .wanted = 8,
-                                       .seed = 7 }; /* one is 70x11 before it is widened */
+    const vf_crop_settings crops = { .wanted = 8,
+                                     .seed = 7 }; /* one is 70x11 before it is widened */
     vf_samples samples = vf_samples_for(&model);
-    ck_assert_int_eq(vf_crop_objects(&model, &images, cutting, &alone, &samples, &err), VF_OK);
+    ck_assert_int_eq(vf_crop_objects(&model, &images, crops, &alone, &samples, &err), VF_OK);
 
-    ck_assert_int_eq(samples.count, cutting.wanted);
+    ck_assert_int_eq(samples.count, crops.wanted);
     const float *features = vf_sample_at(&samples, 0);
     for (int i = 0; i < samples.count * vf_hog_features(&model.hog); i++)
         if (!(features[i] >= 0 && features[i] <= 1))
@@ -164,17 +164,17 @@ static vf_model random_model(void)
 }
 
 static vf_samples mined(const vf_model *model, vf_mining_settings mining,
-                        const vf_train_context *workshop)
+                        const vf_train_context *context)
 {
     vf_labelled scenes[SCENES];
     const vf_images images = scenes_of(scenes, SCENES, (vf_size){ SIDE, SIDE }, NULL);
     vf_samples samples = vf_samples_for(model);
-    ck_assert_int_eq(vf_mine(model, &images, mining, workshop, &samples, &err), VF_OK);
+    ck_assert_int_eq(vf_mine(model, &images, mining, context, &samples, &err), VF_OK);
     return samples;
 }
 
 /* Without weights all windows tie. */
-START_TEST(mining_keeps_the_first_of_all_finds_on_any_cpus)
+START_TEST(mining_keeps_the_best_windows_on_any_cpus)
 {
     enum { FEW = 20, PLENTY = 10000 };
     const bool at_random = _i == 1, tied = _i == 2;
@@ -264,7 +264,7 @@ START_TEST(trees_find_a_planted_difference)
 }
 END_TEST
 
-/* The search ranks the finds, so their rows must rank alike. */
+/* The search ranks the mined windows, so their rows must rank alike. */
 START_TEST(samples_score_as_their_windows_did)
 {
     vf_model model = random_model();
@@ -309,12 +309,12 @@ START_TEST(a_model_finds_its_objects_and_is_the_same_on_any_cpus)
     const vf_images positives = scenes_of(scenes[0], SCENES, size, &taught);
     const vf_images negatives = scenes_of(scenes[1], SCENES, size, NULL);
     const vf_images tests = scenes_of(scenes[2], SCENES, size, &moved);
-    const vf_train_settings recipe = { usual_hog, .rounds = 1, .cost = 0.01, .mirror = true,
-                                       .seed = 1 };
+    const vf_train_settings settings = { usual_hog, .rounds = 1, .cost = 0.01, .mirror = true,
+                                         .seed = 1 };
 
     vf_model model, again;
-    ck_assert_int_eq(vf_train(&recipe, &positives, &negatives, &alone, &model, &err), VF_OK);
-    ck_assert_int_eq(vf_train(&recipe, &positives, &negatives, &together, &again, &err), VF_OK);
+    ck_assert_int_eq(vf_train(&settings, &positives, &negatives, &alone, &model, &err), VF_OK);
+    ck_assert_int_eq(vf_train(&settings, &positives, &negatives, &together, &again, &err), VF_OK);
     ck_assert_mem_eq(model.weights, again.weights,
                      (size_t)vf_hog_features(&model.hog) * sizeof *model.weights);
     const vf_evaluation score = evaluated(&model, &tests);
@@ -342,12 +342,12 @@ END_TEST
 
 TEST_CASE(learning)
 {
-    tcase_add_checked_fixture(tests, open_workshops, close_workshops);
+    tcase_add_checked_fixture(tests, open_contexts, close_contexts);
     tcase_add_test(tests, a_person_gets_the_classic_window);
     tcase_add_test(tests, any_object_fits_its_window_and_is_looked_for);
-    tcase_add_test(tests, a_window_that_cannot_serve_is_wrong_usage);
+    tcase_add_test(tests, an_unusable_window_is_a_usage_error);
     tcase_add_test(tests, low_objects_fill_a_wide_window_in_every_view);
-    tcase_add_loop_test(tests, mining_keeps_the_first_of_all_finds_on_any_cpus, 0, 3);
+    tcase_add_loop_test(tests, mining_keeps_the_best_windows_on_any_cpus, 0, 3);
     tcase_add_test(tests, negatives_that_are_too_narrow_are_refused_with_the_size_they_need);
     tcase_add_test(tests, trees_find_a_planted_difference);
     tcase_add_loop_test(tests, samples_score_as_their_windows_did, 0, 2);
