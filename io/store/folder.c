@@ -387,6 +387,12 @@ static vf_status save(vf_folder *folder, vf_error *err)
                             err);
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const vf_series *)a)->pattern.text.text,
+                  ((const vf_series *)b)->pattern.text.text);
+}
+
 /* Until the job has ended its series claim every number, so that the manifest covers its files
  * whenever the process dies, and need not be saved as they come. */
 static vf_status list_files(vf_folder *folder, const output *out, bool exactly, vf_error *err)
@@ -407,6 +413,7 @@ static vf_status list_files(vf_folder *folder, const output *out, bool exactly, 
         if (exactly && !vf_bitmap_describe(&f->stored, series))
             return vf_fail_memory(err);
     }
+    qsort(manifest->files, (size_t)manifest->count, sizeof *manifest->files, by_name);
     return VF_OK;
 }
 
