@@ -1,7 +1,7 @@
 vflow_model: 1
 label: "person"
 object: [12, 16, 40, 96]
-min_height: 48
+min_height: 32
 antialias: true
 hog:
   window: [64, 128]
