@@ -6,4 +6,5 @@ PYTHON ?= /usr/bin/python3
 docs-check: all
 	$(PYTHON) test/docs/links.py README.md docs/*.md
 	test/docs/make-inputs $(BUILD)/docs/inputs
-	$(PYTHON) test/docs/commands.py $(BUILD) $(BUILD)/docs README.md docs/recipes.md
+	$(PYTHON) test/docs/commands.py $(BUILD) $(BUILD)/docs README.md \
+	    $(patsubst %,docs/%.md,start flow detection motion tensors batches recipes)
