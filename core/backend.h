@@ -42,7 +42,7 @@ typedef struct {
     vf_status (*reserve)(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);
 
-    /* Host to device and device to host. The host side is off limits, and after fetch the device
+    /* Host to device and device to host. The host side is off limits, and after download the device
      * side is not written again, until the batch has been waited for. */
     void (*upload)(vf_backend *be, vf_mirror mirror, size_t bytes);
     void (*download)(vf_backend *be, vf_mirror mirror, size_t bytes);
@@ -53,7 +53,7 @@ typedef struct {
      * context must always stand for the same calls with the same arguments. */
     void (*replay)(vf_backend *be, void (*schedule)(void *context), void *context);
 
-    /* Waits for the fetches so far, and thus for the work before them. False after a failure. */
+    /* Waits for the downloads so far, and thus for the work before them. False after a failure. */
     bool (*drain)(vf_backend *be);
 
     /* Bracket the work of the batch in a slot. */

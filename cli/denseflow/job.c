@@ -11,7 +11,7 @@
 
 /* A few small videos at once keep a GPU busy, and each pins host memory for its uploads and
  * results. These limits hold a process under 1 GB at 340x256, CUDA's own 0.3 GB included. */
-enum { JOBS_ON_CARD = 6, LARGEST_BATCH = 16 };
+enum { JOBS_PER_GPU = 6, LARGEST_BATCH = 16 };
 
 typedef struct {
     vf_job_base base;
@@ -122,4 +122,4 @@ static void run_job(const vf_command *command, const vf_job_order *order, vf_job
 
 const vf_job_type vf_denseflow_jobs = { .open = look_for_work,
                                         .run = run_job,
-                                        .max_per_gpu = JOBS_ON_CARD };
+                                        .max_per_gpu = JOBS_PER_GPU };

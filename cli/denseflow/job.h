@@ -1,4 +1,4 @@
-/* vflow-denseflow's kind of job: one video or folder of frames into denseflow's tree. */
+/* vflow-denseflow's job type: one video or folder of frames into denseflow's tree. */
 #ifndef VF_CLI_DENSEFLOW_JOB_H
 #define VF_CLI_DENSEFLOW_JOB_H
 

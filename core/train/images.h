@@ -6,11 +6,10 @@
 #include "core/status.h"
 
 typedef struct {
-    vf_size size;        /* as displayed */
-    const vf_box *boxes; /* each has an area, and its centre is in the image */
-    int box_count;
+    vf_size size;         /* as displayed */
+    const vf_box *boxes;  /* each has an area, and its centre is in the image */
     const vf_box *crowds; /* regions of objects that have no boxes of their own */
-    int crowd_count;
+    int box_count, crowd_count;
 } vf_labelled;
 
 typedef struct vf_images vf_images;

@@ -11,23 +11,23 @@ typedef struct {
     float priority;
     uint64_t id; /* breaks ties, so that the order of the images does not matter */
     int row;
-} candidate;
+} mined_window;
 
 typedef struct {
     const vf_model *model;
     vf_mining_settings settings;
     pthread_mutex_t lock;
     vf_samples rows;
-    candidate *heap; /* of the best so far, with the worst on top */
+    mined_window *heap; /* of the best so far, with the worst on top */
     _Atomic float worst;
 } miner;
 
-static bool is_worse(candidate a, candidate b)
+static bool is_worse(mined_window a, mined_window b)
 {
     return a.priority < b.priority || (a.priority == b.priority && a.id < b.id);
 }
 
-static void replace_worst(miner *m, candidate better)
+static void replace_worst(miner *m, mined_window better)
 {
     int at = 0;
     for (int child = 1; child < m->settings.wanted; at = child, child = 2 * at + 1) {
@@ -59,7 +59,7 @@ static void mine_scale(miner *m, const vf_train_detector *detector, const vf_sca
         const int x = (int)(i % (size_t)scale->windows.width),
                   y = (int)(i / (size_t)scale->windows.width);
         const uint64_t id = vf_seed_for(seed, scale->first_window + i);
-        candidate found = { m->settings.at_random ? (float)id : scores[i], id, 0 };
+        mined_window found = { m->settings.at_random ? (float)id : scores[i], id, 0 };
         if (found.priority < m->worst ||
             !(m->settings.at_random || is_peak(scores, scale->windows, x, y)))
             continue;
@@ -114,8 +114,8 @@ static vf_status mine_image(void *user, vf_train_detector *detector, int index,
 
 static int by_priority(const void *a, const void *b)
 {
-    return is_worse(*(const candidate *)a, *(const candidate *)b) -
-           is_worse(*(const candidate *)b, *(const candidate *)a);
+    return is_worse(*(const mined_window *)a, *(const mined_window *)b) -
+           is_worse(*(const mined_window *)b, *(const mined_window *)a);
 }
 
 static vf_status keep_candidates(miner *m, vf_samples *samples, vf_error *err)
@@ -140,7 +140,7 @@ vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_sett
     if (!m.heap)
         return vf_fail_memory(err);
     for (int i = 0; i < settings.wanted; i++)
-        m.heap[i] = (candidate){ VF_NO_SCORE, 0, i };
+        m.heap[i] = (mined_window){ VF_NO_SCORE, 0, i };
     vf_status status = vf_samples_reserve(&m.rows, settings.wanted, err);
     if (status == VF_OK)
         status = vf_visit_images(images,

@@ -140,7 +140,7 @@ static vf_status make_items(image_set *set, const vf_size *crop_box, vf_error *e
             VF_TRY(check_centre(labels, image, box, size, err));
         const int objects = copy_boxes(image, size, false, next);
         const int crowds = copy_boxes(image, size, true, next + objects);
-        set->items[i] = (vf_labelled){ size, next, objects, next + objects, crowds };
+        set->items[i] = (vf_labelled){ size, next, next + objects, objects, crowds };
         next += objects + crowds;
     }
     set->images = (vf_images){ set->items, labels->count, load };

@@ -14,9 +14,9 @@ vf_status vf_folder_open(const vf_location *location, size_t shared, const vf_id
                          const vf_store_request *request, vf_folder **folder, vf_error *err);
 const vf_directory *vf_folder_directory(const vf_folder *folder);
 
-/* Declares that the job writes this output here, even if it has no files. Takes ownership of the
- * output's new record. */
-vf_status vf_folder_add_output(vf_folder *folder, const char *output, json_t *record,
+/* Declares that the job writes the named output here, even if it has no files. Takes ownership of
+ * the output's new record. */
+vf_status vf_folder_add_output(vf_folder *folder, const char *name, json_t *record,
                                const vf_store_request *request, vf_error *err);
 /* How far a live source's numbering has got in the outputs that were added. */
 vf_counts vf_folder_counts(const vf_folder *folder);
@@ -24,10 +24,10 @@ vf_counts vf_folder_counts(const vf_folder *folder);
 /* The files of one series that the job may write. They last as long as the folder. */
 typedef struct vf_files vf_files;
 
-/* `expected` are the numbers that the job is sure to write. A single-file output ignores the
- * pattern, and keeps its own name.
+/* Adds a series to the named output. `expected` are the numbers that the job is sure to write. A
+ * single-file output ignores the pattern, and keeps its own name.
  */
-vf_status vf_folder_add_series(vf_folder *folder, const char *output, const vf_pattern *pattern,
+vf_status vf_folder_add_series(vf_folder *folder, const char *name, const vf_pattern *pattern,
                                vf_numbers expected, vf_files **files, vf_error *err);
 
 /* Refuses to replace an input, or a file that is not the output's. Removes the temporary files that

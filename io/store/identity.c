@@ -71,9 +71,9 @@ vf_status vf_identity_read(vf_identity *identity, const char *name, const char *
     identity->files = calloc((size_t)count, sizeof *identity->files);
     if (!identity->name || !identity->files)
         return vf_fail_memory(err);
-    while (identity->count < count) {
-        vf_input_file *file = &identity->files[identity->count];
-        const vf_input_type type = read_file_state(inputs[identity->count++], file);
+    for (int i = 0; i < count; i++) {
+        vf_input_file *file = &identity->files[identity->count++];
+        const vf_input_type type = read_file_state(inputs[i], file);
         identity->type = MAX(identity->type, type);
         if (!file->path)
             return vf_fail_memory(err);

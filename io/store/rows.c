@@ -56,7 +56,7 @@ static vf_row_type type_named(const char *name)
 static vf_status visit_record(row_reader *r, const char *line, size_t bytes, vf_error *err)
 {
     static const char input_key[] = ",\"input\":";
-    const char *type, *input = strstr(line, input_key);
+    const char *type = "", *input = strstr(line, input_key);
     json_t *value = NULL;
     if (input && av_strstart(line, "{\"type\":\"", &type) && line[bytes - 2] == '}' &&
         !strstr(input, "\"input_base64\""))

@@ -312,11 +312,11 @@ END_TEST
 START_TEST(h5_needs_no_lock_of_its_own)
 {
     write_clip("a.y4m", (texture_clip){ .frames = 2 });
-    FILE *draft = fopen(".a.h5.vflow-part", "w");
-    ck_assert_int_eq(flock(fileno(draft), LOCK_EX), 0);
+    FILE *temporary = fopen(".a.h5.vflow-part", "w");
+    ck_assert_int_eq(flock(fileno(temporary), LOCK_EX), 0);
     denseflow_exits(0, "a.y4m -s=1 -st=h5");
     ck_assert_mem_eq(read_file("a.h5").data, "\x89HDF", 4);
-    fclose(draft);
+    fclose(temporary);
 }
 END_TEST
 

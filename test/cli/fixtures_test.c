@@ -32,13 +32,13 @@ __attribute__((constructor)) static void find_fixtures(void)
     version_1 = realpath("test/fixtures/1", NULL);
 }
 
-static int copy_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+static int copy_entry(const char *path, const struct stat *about, int type, struct FTW *position)
 {
     (void)about;
-    if (place->level == 0)
+    if (position->level == 0)
         return 0;
     const char *name = path + strlen(version_1) + 1;
-    if (kind == FTW_D)
+    if (type == FTW_D)
         return mkdir(name, 0777);
     const bytes content = read_file(path);
     const struct timespec time = strcmp(name, "seen.mp4") == 0 ? of_video : of_inputs;

@@ -1,4 +1,4 @@
-/* --resume, and two writers at once. Every result is held against that of an unbroken run. */
+/* --resume, and two writers at once. Every result is held against that of an uninterrupted run. */
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
@@ -28,7 +28,7 @@ static void set_time(const char *path, struct timespec time)
 }
 
 /* Ruins an input, but not its size or time, so that only a job that opens it can tell. */
-static void spoil(const char *path)
+static void corrupt(const char *path)
 {
     const struct stat before = about(path);
     ck_assert(truncate(path, 0) == 0 && truncate(path, before.st_size) == 0);
@@ -94,7 +94,7 @@ static void remove_tree(const char *path)
 }
 
 /* Runs the command afresh, with out, r.json and r.csv kept under other names meanwhile. */
-static void assert_like_unbroken(int status, const char *arguments)
+static void assert_like_uninterrupted(int status, const char *arguments)
 {
     static const char *const outputs[] = { "out", "r.json", "r.csv" };
     for (int i = 0; i < COUNT(outputs); i++)
@@ -143,9 +143,9 @@ START_TEST(finished_jobs_are_not_opened)
     vflow_exits(_i == 4 ? 0 : 3, text_of("in%s", outputs[_i]));
     const char *witness = exists("r.csv") ? "r.csv" : "out/a/vflow.json";
     mark(witness);
-    spoil("in/a.y4m");
-    spoil("in/cut.y4m");
-    spoil("in/stills/2.pgm");
+    corrupt("in/a.y4m");
+    corrupt("in/cut.y4m");
+    corrupt("in/stills/2.pgm");
     /* A device that cannot be started shows that none is. */
     const outcome run =
         vflow_exits(_i == 4 ? 0 : 3, text_of("in%s --resume --device cuda:99", outputs[_i]));
@@ -182,7 +182,7 @@ START_TEST(a_changed_input_is_done_again)
             write_clip("in/a.y4m", tilt);
         write_image(text_of("in/stills/%d.pgm", 2 * change), tilt, change, 255);
         vflow_exits(0, text_of("%s --resume", command));
-        assert_like_unbroken(0, command);
+        assert_like_uninterrupted(0, command);
     }
 }
 END_TEST
@@ -203,7 +203,7 @@ START_TEST(changed_settings_are_refused_by_name)
                   text_of("%s --resume --short-side 64", command));
     ck_assert(is_marked(records));
     vflow_exits(0, text_of("%s --resume --preset fast --overwrite", command));
-    assert_like_unbroken(0, text_of("%s --preset fast", command));
+    assert_like_uninterrupted(0, text_of("%s --preset fast", command));
 }
 END_TEST
 
@@ -249,7 +249,7 @@ START_TEST(only_missing_files_are_made_and_leading_pairs_are_not_analysed)
     const outcome run = vflow_exits(0, "a.y4m --flow out --step 2 --resume --verbose");
     assert_contains(run.err, "3 pairs");
     ck_assert(is_marked("out/flow_000004.flo") && is_marked("out/flow_000006.png"));
-    assert_like_unbroken(0, "a.y4m --flow out --step 2");
+    assert_like_uninterrupted(0, "a.y4m --flow out --step 2");
 }
 END_TEST
 
@@ -265,7 +265,7 @@ START_TEST(missing_records_are_made_without_touching_the_files)
         ck_assert_int_eq(truncate(records, about(records).st_size - 9), 0);
         const outcome run = vflow_exits(0, "in --stack --resume" ALL_OUTPUTS);
         assert_contains(run.err, "2 skipped");
-        assert_like_unbroken(0, "in --stack" ALL_OUTPUTS);
+        assert_like_uninterrupted(0, "in --stack" ALL_OUTPUTS);
     }
     /* What a kill leaves between a job's last write and its tidying up. */
     write_text("out/a/.lock.vflow-part", "");
@@ -282,7 +282,7 @@ START_TEST(a_table_of_other_settings_is_not_taken_for_ours)
     vflow_exits(0, "in --measure flow --preset fast --csv r.csv");
     vflow_refuses(1, "r.csv: cannot resume", "in --flow out --csv r.csv --resume");
     vflow_exits(0, "in --flow out --csv r.csv --resume --overwrite");
-    assert_like_unbroken(0, "in --flow out --csv r.csv");
+    assert_like_uninterrupted(0, "in --flow out --csv r.csv");
 }
 END_TEST
 
@@ -295,13 +295,13 @@ START_TEST(hidden_records_count_only_with_their_rows)
     *strrchr(rows, '.') = '0';
     write_text("r.csv", rows);
     assert_contains(vflow_exits(0, text_of("%s --resume", command)).err, " 2 skipped");
-    assert_like_unbroken(0, command);
+    assert_like_uninterrupted(0, command);
     ck_assert_int_eq(unlink(".r.csv.vflow"), 0);
     assert_contains(vflow_exits(0, text_of("%s --resume", command)).err, " 0 skipped");
-    assert_like_unbroken(0, command);
+    assert_like_uninterrupted(0, command);
     ck_assert_int_eq(unlink("r.csv"), 0);
     vflow_exits(0, text_of("%s --resume --preset fast", command));
-    assert_like_unbroken(0, text_of("%s --preset fast", command));
+    assert_like_uninterrupted(0, text_of("%s --preset fast", command));
 }
 END_TEST
 
@@ -351,7 +351,7 @@ START_TEST(odd_names_keep_their_records)
     const outcome run = vflow_exits(0, text_of("%s --resume", command));
     /* A table cannot tell the first three apart. */
     assert_contains(run.err, _i ? "1 skipped" : "3 skipped");
-    assert_like_unbroken(0, command);
+    assert_like_uninterrupted(0, command);
 }
 END_TEST
 
@@ -377,7 +377,7 @@ START_TEST(a_full_disk_is_resumed)
     vflow_refuses(1, "out/flow.npy", command);
     ck_assert(!exists("out") || strcmp(state_of("out"), "failed") == 0);
     vflow(text_of("%s --resume", command));
-    assert_like_unbroken(0, command);
+    assert_like_uninterrupted(0, command);
 }
 END_TEST
 
@@ -399,7 +399,7 @@ START_TEST(a_second_writer_is_refused)
     fclose(camera);
     ck_assert_str_eq(state_of("out"), _i ? "running" : "interrupted");
     vflow("a.y4m --overwrite" ALL_OUTPUTS);
-    assert_like_unbroken(0, "a.y4m" ALL_OUTPUTS);
+    assert_like_uninterrupted(0, "a.y4m" ALL_OUTPUTS);
 }
 END_TEST
 
@@ -414,7 +414,7 @@ START_TEST(a_foreign_file_in_a_gap_is_kept)
     vflow(command);
     ck_assert_str_eq(read_file("out/flow_000002.flo").data, "mine");
     ck_assert(same_bytes(read_file("out/vflow.json"), manifest));
-    spoil("a.y4m");
+    corrupt("a.y4m");
     vflow(text_of("%s --resume", command));
 }
 END_TEST
@@ -454,7 +454,7 @@ START_TEST(kills_change_nothing)
         finish_vflow(process);
     }
     vflow_exits(3, text_of("%s --resume --overwrite", command));
-    assert_like_unbroken(3, command);
+    assert_like_uninterrupted(3, command);
 }
 END_TEST
 
@@ -467,7 +467,7 @@ START_TEST(a_changed_default_is_no_other_setting)
     ck_assert_ptr_nonnull(number);
     strchr(number, ':')[1] = '9';
     write_text("r.json", records);
-    spoil("a.y4m");
+    corrupt("a.y4m");
     vflow("a.y4m --measure flow --json r.json --resume");
     ck_assert_str_eq(read_file("r.json").data, records);
     vflow_refuses(1, "was 9 and is now 5", "a.y4m --measure flow --json r.json --resume --every 5");
@@ -482,7 +482,7 @@ START_TEST(a_setting_may_lose_its_decimal_point)
     ck_assert_ptr_nonnull(number);
     memset(strchr(number, '.'), ' ', 2);
     write_text("r.json", records);
-    spoil("a.y4m");
+    corrupt("a.y4m");
     vflow("a.y4m --max-flow 7 --resume" ALL_OUTPUTS);
     vflow_refuses(1, "was 7 and is now 7.5", "a.y4m --max-flow 7.5 --resume" ALL_OUTPUTS);
 }

@@ -17,7 +17,7 @@ static const char *const sizes[SETTINGS] = { "--size 8x6", "--size 12x9" };
 
 /* What an output, or an input's rows, were made from. */
 typedef struct {
-    bool exists, spoilt;
+    bool exists, damaged;
     int version, setting, edits;
 } result;
 
@@ -85,7 +85,7 @@ static void check_output(const model *m, int output)
 {
     const result made = m->outputs[output];
     const char *right = made.exists ? reference(m, m->owner, made) : "nowhere";
-    for (int frame = made.spoilt; frame < 6; frame++) {
+    for (int frame = made.damaged; frame < 6; frame++) {
         const char *got = file_of("out", output, frame), *want = file_of(right, output, frame);
         ck_assert_msg(exists(want) ? exists(got) && same_files(got, want) : !exists(got),
                       "%s is wrong after:%s", got, m->history);
@@ -142,7 +142,7 @@ static bool forbids_resuming(result earlier, command c)
 
 static bool is_done(const model *m, result earlier, command c)
 {
-    return c.resume && earlier.exists && !earlier.spoilt && earlier.setting == c.setting &&
+    return c.resume && earlier.exists && !earlier.damaged && earlier.setting == c.setting &&
            earlier.edits == m->edits[c.input];
 }
 
@@ -197,7 +197,7 @@ static void watch_live_source(model *m, bool resume)
 
 static void cut_power(model *m, int output)
 {
-    m->outputs[output].spoilt = truncate(file_of("out", output, 0), 0) == 0;
+    m->outputs[output].damaged = truncate(file_of("out", output, 0), 0) == 0;
     m->history = text_of("%s\nempty the first %s", m->history, output_names[output]);
 }
 

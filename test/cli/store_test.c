@@ -229,22 +229,22 @@ START_TEST(a_skipped_job_repeats_its_damage)
 END_TEST
 
 /* A power cut leaves files that were not synced empty, short or filled with zeros. */
-START_TEST(what_a_power_cut_spoilt_is_made_again)
+START_TEST(what_a_power_cut_damaged_is_made_again)
 {
     static const char *const files[] = {
         "out/flow_000001.flo", "out/flow_000000.png", "out/vflow.json", "r.json", "t.csv",
         ".t.csv.vflow"
     };
     const char *command = "a.y4m --flow out --json r.json --csv t.csv --resume";
-    const char *spoilt = files[_i / 3];
+    const char *damaged = files[_i / 3];
     write_clip("a.y4m", tilt);
     vflow(command);
     bytes whole[COUNT(files)];
     for (int i = 0; i < COUNT(files); i++)
         whole[i] = read_file(files[i]);
     const off_t size = (off_t)whole[_i / 3].size;
-    ck_assert_int_eq(truncate(spoilt, _i % 3 == 1 ? size / 2 : 0), 0);
-    ck_assert(_i % 3 < 2 || truncate(spoilt, size) == 0);
+    ck_assert_int_eq(truncate(damaged, _i % 3 == 1 ? size / 2 : 0), 0);
+    ck_assert(_i % 3 < 2 || truncate(damaged, size) == 0);
     vflow(command);
     /* The table's hidden records are needless beside those of --json. */
     for (int i = 0; i < COUNT(files) - 1; i++)
@@ -268,5 +268,5 @@ PROGRAM_CASE(store)
     tcase_add_test(tests, a_live_sources_video_and_bare_table_are_kept);
     tcase_add_test(tests, a_killed_live_job_keeps_its_events);
     tcase_add_loop_test(tests, a_skipped_job_repeats_its_damage, 0, 3);
-    tcase_add_loop_test(tests, what_a_power_cut_spoilt_is_made_again, 0, 18);
+    tcase_add_loop_test(tests, what_a_power_cut_damaged_is_made_again, 0, 18);
 }

@@ -250,9 +250,9 @@ static int digits_at(int position, const char *axes, bool fortran)
 START_TEST(an_npy_may_have_any_version_float_order_and_arrangement)
 {
     const int fields = *arrays[_i].axes == 'n' ? 3 : 1, count = fields * 40;
-    for (int kind = 0; kind < 3 * 3 * 2 * 2; kind++) {
-        const int version = 1 + kind % 3, size = 2 << kind / 3 % 3;
-        const bool big_endian = kind / 9 % 2, fortran = kind / 18;
+    for (int variant = 0; variant < 3 * 3 * 2 * 2; variant++) {
+        const int version = 1 + variant % 3, size = 2 << variant / 3 % 3;
+        const bool big_endian = variant / 9 % 2, fortran = variant / 18;
         const bytes file = npy_of(
             version,
             text_of("{'descr': '%cf%d', 'fortran_order': %s, 'shape': (%s), } \n",

@@ -209,7 +209,7 @@ START_TEST(a_file_of_another_format_is_told_so)
 }
 END_TEST
 
-START_TEST(coco_may_give_an_outline_for_a_box)
+START_TEST(coco_may_give_a_polygon_for_a_box)
 {
 #define OUTLINED MARK(7, 1, "[], \"segmentation\": [[10, 9, 15, 6, 12, 7], [30, 18, 20, 9, 11, 9]]")
     ck_assert_str_eq(labels_in(COCO(A, OUTLINED), NULL), "car: " ONE_CAR);
@@ -534,7 +534,7 @@ TEST_CASE(labels)
     tcase_add_test(tests, a_table_keeps_its_classes_apart);
     tcase_add_test(tests, a_class_may_be_typed_in_several_ways);
     tcase_add_test(tests, a_file_of_another_format_is_told_so);
-    tcase_add_test(tests, coco_may_give_an_outline_for_a_box);
+    tcase_add_test(tests, coco_may_give_a_polygon_for_a_box);
     tcase_add_test(tests, a_name_finds_the_one_file_that_it_can_mean);
     tcase_add_test(tests, yolo_files_beside_the_images_are_their_labels);
     tcase_add_loop_test(tests, a_yolo_data_set_has_its_labels_in_a_parallel_folder, 0, 2);

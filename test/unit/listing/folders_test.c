@@ -204,7 +204,7 @@ START_TEST(shards_split_the_jobs_evenly_and_keep_their_folders)
 }
 END_TEST
 
-TEST_CASE(layout)
+TEST_CASE(job_folders)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, folders_follow_the_names, 0, COUNT(layouts));
