@@ -29,6 +29,14 @@ static inline size_t vf_megabytes_for(size_t bytes)
     return (bytes + VF_MEGABYTE - 1) / VF_MEGABYTE;
 }
 
+/* The families of stages. Each has a stages.h that defines its vf_NAME_stages, and one such table
+ * for each back end: vf_cpu_NAME in core/cpu/stages/ and vf_cuda_NAME in cuda/kernels/. */
+#define VF_STAGE_FAMILIES(X, with)                                                                 \
+    X(frame, with)                                                                                 \
+    X(field, with)                                                                                 \
+    X(dis, with)                                                                                   \
+    X(hs, with) X(tvl1, with) X(detect, with) X(diff, with) X(motion, with) X(tensor, with)
+
 typedef struct vf_backend vf_backend;
 
 typedef struct {
@@ -42,8 +50,8 @@ typedef struct {
     vf_status (*reserve)(vf_backend *be, size_t device_bytes, size_t host_bytes, vf_mirror *blocks,
                          vf_error *err);
 
-    /* Host to device and device to host. The host side is off limits, and after download the device
-     * side is not written again, until the batch has been waited for. */
+    /* Host to device and device to host. The host side is off limits, and after a download the
+     * device side is not written again, until the batch has been waited for. */
     void (*upload)(vf_backend *be, vf_mirror mirror, size_t bytes);
     void (*download)(vf_backend *be, vf_mirror mirror, size_t bytes);
     void (*clear)(vf_backend *be, void *device, size_t bytes);
@@ -77,15 +85,8 @@ struct vf_backend {
     const void *job;
 
     const vf_device_ops *ops;
-    const struct vf_frame_stages *frame;   /* core/frame/stages.h */
-    const struct vf_field_stages *field;   /* core/analyses/flow/field/stages.h */
-    const struct vf_dis_stages *dis;       /* core/analyses/flow/dis/stages.h */
-    const struct vf_detect_stages *detect; /* core/analyses/detect/stages.h */
-    const struct vf_diff_stages *diff;     /* core/analyses/diff/stages.h */
-    const struct vf_tensor_stages *tensor; /* core/analyses/tensor/stages.h */
-    const struct vf_motion_stages *motion; /* core/analyses/motion/stages.h */
-    const struct vf_hs_stages *hs;         /* core/analyses/flow/hs/stages.h */
-    const struct vf_tvl1_stages *tvl1;     /* core/analyses/flow/tvl1/stages.h */
+#define VF_STAGES_MEMBER(family, unused) const struct vf_##family##_stages *family;
+    VF_STAGE_FAMILIES(VF_STAGES_MEMBER, )
 
     /* core/deflate/stages.h; NULL where the host is the device */
     const struct vf_deflate_stages *deflate;

@@ -2,11 +2,11 @@
 #ifndef VF_CORE_SETTINGS_H
 #define VF_CORE_SETTINGS_H
 
-#include "core/analyses/detect/model.h"
-#include "core/analyses/tensor/chain.h"
+#include <stdalign.h>
+
 #include "core/shapes.h"
 
-enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_MODELS = 16 };
+enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_ANALYSES = 16 };
 
 /* Which of the source's frames are used. */
 typedef struct {
@@ -28,82 +28,38 @@ typedef struct {
     bool bilinear;       /* resizes as OpenCV does, without antialiasing */
 } vf_framing;
 
+static inline vf_size vf_cropped_size(const vf_framing *framing, vf_size source)
+{
+    return framing->crop.width ? (vf_size){ framing->crop.width, framing->crop.height } : source;
+}
+
 /* Polygons in source pixels, after rotation. */
 typedef struct {
     vf_polygon items[VF_MAX_REGIONS];
     int count;
 } vf_polygons;
 
-typedef enum { VF_ALGO_DIS, VF_ALGO_HS, VF_ALGO_TVL1 } vf_flow_algo;
-typedef enum { VF_PRESET_FAST, VF_PRESET_BALANCED, VF_PRESET_BEST } vf_flow_preset;
-
-/* OpenCV's defaults, which denseflow uses. */
-enum { VF_TVL1_LEVELS = 5, VF_TVL1_WARPS = 5, VF_TVL1_ITERATIONS = 300 };
-
+/* What is asked of one analysis. */
 typedef struct {
+    const struct vf_analysis *analysis;
     bool enabled;
-    vf_flow_algo algo;
-    vf_flow_preset preset;         /* DIS */
-    double alpha;                  /* Horn-Schunck, for intensities of 0 to 1 */
-    int levels, warps, iterations; /* Horn-Schunck and TV-L1, each at least 1 */
-    double max_flow;               /* the colour scale in pixels; 0 for vf_flow_colour_scale's */
-} vf_flow_settings;
+    const char *destination; /* of its files: a directory, a video, "-" or NULL */
+    unsigned formats;        /* bit i stands for name i */
+    const char *const *format_names;
+    size_t offset; /* of its own settings */
+} vf_analysis_settings;
 
-#define VF_DEFAULT_SCALE_STEP 1.05
-#define VF_DEFAULT_NMS 0.5
-
-typedef struct {
-    bool enabled;
-    const vf_model *models; /* a detection's class is its model's index */
-    int model_count;
-    double threshold;
-    int window_stride;          /* a multiple of every block stride; 0 for each model's own */
-    double scale_step;          /* from 1.01 to 2 */
-    int min_height, max_height; /* in source pixels; 0 for the model's default, and for no limit */
-    double nms;
-    bool track;
-    int earlier_tracks;  /* tracks are numbered on from this */
-    bool only_in_motion; /* frames in which nothing stirs are not searched */
-} vf_detect_settings;
-
-enum { VF_DEFAULT_DIFF_THRESHOLD = 25 };
-
-typedef struct {
-    bool enabled;
-    /* From 0 to 255, which makes the picture black and white; or negative, which leaves it grey and
-     * counts changes by the default. */
-    int threshold;
-    vf_chain map; /* makes the picture from the difference, both as 0 to 1 */
-} vf_diff_settings;
-
-/* Times are in seconds. */
-typedef struct {
-    bool enabled;
-    double sensitivity; /* from 0 to 1 */
-    double min_event, event_gap, before, after;
-    const char *require; /* the label of one of the detector's models, or NULL */
-} vf_motion_settings;
-
-typedef enum { VF_ORDER_RGB, VF_ORDER_BGR, VF_ORDER_GREY } vf_channel_order;
-
-typedef struct {
-    bool enabled;
-    vf_channel_order order;
-    double offset[3], scale[3]; /* in the order of the output's channels */
-    vf_chain map;
-    bool half; /* float16, not float32 */
-} vf_tensor_settings;
-
+/* core/graph/analysis.h has the functions that find an analysis in it. */
 typedef struct {
     vf_selection selection;
     int step; /* a pair is selected frames i and i + step */
     vf_framing framing;
     vf_polygons regions, ignored;
-    vf_flow_settings flow;
-    vf_detect_settings detect;
-    vf_diff_settings diff;
-    vf_motion_settings motion;
-    vf_tensor_settings tensor;
+    int64_t earlier_events, earlier_rejected, earlier_tracks; /* a live source numbers on */
+    const char *title;                                        /* the input's name, for pictures */
+    vf_analysis_settings analyses[VF_MAX_ANALYSES];
+    int analysis_count;
+    alignas(max_align_t) char own[1 << 15];
 } vf_settings;
 
 #endif

@@ -42,4 +42,22 @@ vf_status vf_fail_memory(vf_error *err) __attribute__((warn_unused_result));
             return tried;                                                                          \
     } while (0)
 
+/* Keeps the first of several failures, for steps that must all be tried:
+ * vf_note(&failures, step(vf_next_error(&failures))). */
+typedef struct {
+    vf_status status;
+    vf_error *first, later;
+} vf_failures;
+
+static inline vf_error *vf_next_error(vf_failures *failures)
+{
+    return failures->status == VF_OK ? failures->first : &failures->later;
+}
+
+static inline void vf_note(vf_failures *failures, vf_status status)
+{
+    if (failures->status == VF_OK)
+        failures->status = status;
+}
+
 #endif

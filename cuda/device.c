@@ -140,6 +140,8 @@ static void close_gpu(vf_backend *be)
     free(gpu);
 }
 
+#define KERNELS(family, unused) .family = &vf_cuda_##family,
+
 static const vf_device_ops ops = { .close = close_gpu,
                                    .available = vf_gpu_available,
                                    .reserve = vf_gpu_reserve,
@@ -178,16 +180,8 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
     gpu->backend = (vf_backend){ .kind = "cuda",
                                  .batch_pixels = BATCH_PIXELS,
                                  .ops = &ops,
-                                 .frame = &vf_cuda_frame,
-                                 .field = &vf_cuda_field,
-                                 .diff = &vf_cuda_diff,
-                                 .tensor = &vf_cuda_tensor,
-                                 .dis = &vf_cuda_dis,
-                                 .motion = &vf_cuda_motion,
-                                 .hs = &vf_cuda_hs,
-                                 .tvl1 = &vf_cuda_tvl1,
                                  .deflate = &vf_cuda_deflate,
-                                 .detect = &vf_cuda_detect };
+                                 VF_STAGE_FAMILIES(KERNELS, ) };
     snprintf(gpu->backend.name, sizeof gpu->backend.name, "%.100s", info.name);
     gpu->index = index;
     gpu->multiprocessors = info.multiprocessors;

@@ -95,15 +95,9 @@ void vf_gpu_surface_used(vf_gpu *gpu, vf_surface *surface);
 cudaError_t vf_gpu_probe_kernels(void);
 
 /* One for each family of kernels. */
-extern const struct vf_frame_stages vf_cuda_frame;
-extern const struct vf_field_stages vf_cuda_field;
-extern const struct vf_diff_stages vf_cuda_diff;
-extern const struct vf_tensor_stages vf_cuda_tensor;
-extern const struct vf_dis_stages vf_cuda_dis;
-extern const struct vf_motion_stages vf_cuda_motion;
-extern const struct vf_hs_stages vf_cuda_hs;
-extern const struct vf_tvl1_stages vf_cuda_tvl1;
-extern const struct vf_detect_stages vf_cuda_detect;
+#define VF_DECLARE_KERNELS(family, unused)                                                         \
+    extern const struct vf_##family##_stages vf_cuda_##family;
+VF_STAGE_FAMILIES(VF_DECLARE_KERNELS, )
 extern const struct vf_deflate_stages vf_cuda_deflate;
 
 #ifdef __cplusplus

@@ -46,9 +46,12 @@ void vf_help_common(FILE *out, const vf_option *options)
 
 void vf_help_all(FILE *out, const vf_option *options)
 {
+    const char *group = "";
     for (const vf_option *option = options; option->name; option++) {
-        if (option == options || strcmp(option->group, option[-1].group) != 0)
-            fprintf(out, "\n%s:\n", option->group);
+        if (option->group && strcmp(option->group, group) != 0) {
+            group = option->group;
+            fprintf(out, "\n%s:\n", group);
+        }
         print_option(out, option);
     }
 }

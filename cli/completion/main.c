@@ -9,13 +9,6 @@
 #include "cli/train/options.h"
 #include "cli/vflow/config.h"
 
-static const vf_syntax programs[] = {
-    { "vflow", vf_options, .takes_files = true },
-    { "vflow-denseflow", vf_denseflow_options, .takes_files = true },
-    { "vflow-field", vf_field_options, .commands = "convert compare", .takes_files = true },
-    { "vflow-train", vf_train_options, .takes_files = false },
-};
-
 static const struct {
     const char *name;
     void (*complete)(FILE *out, const vf_syntax *program);
@@ -25,6 +18,12 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    const vf_syntax programs[] = {
+        { "vflow", vf_options(), .takes_files = true },
+        { "vflow-denseflow", vf_denseflow_options, .takes_files = true },
+        { "vflow-field", vf_field_options, .commands = "convert compare", .takes_files = true },
+        { "vflow-train", vf_train_options, .takes_files = false },
+    };
     vf_program_begin("completions");
     for (size_t s = 0; argc == 3 && s < sizeof shells / sizeof *shells; s++)
         for (size_t p = 0; p < sizeof programs / sizeof *programs; p++)

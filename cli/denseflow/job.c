@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/denseflow/options.h"
 #include "cli/vflow/job_base.h"
+#include "core/analyses/flow/flow.h"
 #include "io/denseflow/frames.h"
 #include "io/denseflow/listing.h"
 #include "io/denseflow/markers.h"
@@ -82,14 +83,17 @@ static vf_status attempt(denseflow_job *job, vf_error *err)
     vf_job_base *base = &job->base;
     const vf_file_tree_settings *tree = &job->config->tree;
     const char *folder = job->listed->folder;
+    const vf_settings *settings = &base->command->config->settings;
+    const vf_analysis_settings *flow = vf_analysis_in(settings, &vf_flow_analysis);
     const bool marks = base->command->listing->is_batch && tree->step;
     if (job->listed->error)
         return vf_fail(err, VF_ERR_INPUT, "%s", job->listed->error);
 
     VF_TRY(open_input(job, err));
     VF_TRY(vf_job_take_context(base, err));
-    VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size, &base->result->written[VF_TO_FLOW],
-                             &job->clipping, &job->tree, err));
+    VF_TRY(vf_file_tree_open(tree, folder, base->geometry.size,
+                             &base->result->written[flow - settings->analyses], &job->clipping,
+                             &job->tree, err));
     if (marks)
         VF_TRY(vf_marker_remove(tree->root, folder, err));
 

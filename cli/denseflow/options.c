@@ -7,6 +7,8 @@
 #include "cli/args/help.h"
 #include "cli/args/parser.h"
 #include "cli/cpus.h"
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/list.h"
 #include "core/options/scan.h"
 #include "core/options/types.h"
 #include "io/denseflow/h5.h"
@@ -196,13 +198,15 @@ static void complete_run(vf_config *run, const vf_file_tree_settings *tree)
     run->settings.selection.every = 1;
     run->settings.step = abs(tree->step);
     run->settings.framing.never_enlarges = run->settings.framing.bilinear = true;
-    run->settings.flow = (vf_flow_settings){ .enabled = tree->step != 0,
-                                             .algo = VF_ALGO_TVL1,
-                                             .levels = VF_TVL1_LEVELS,
-                                             .warps = VF_TVL1_WARPS,
-                                             .iterations = VF_TVL1_ITERATIONS };
-    run->output.to[VF_TO_FLOW] = tree->root;
-    run->output.formats[VF_TO_FLOW] = VF_FLOW_XY;
+    vf_settings_init(&run->settings, vf_analyses);
+    vf_analysis_settings *flow = vf_analysis_in(&run->settings, &vf_flow_analysis);
+    flow->enabled = tree->step != 0;
+    flow->destination = tree->root;
+    flow->formats = vf_formats_called((int)(flow - run->settings.analyses), "xy");
+    *VF_SETTINGS_OF(&run->settings, flow) = (vf_flow_settings){ .algo = VF_ALGO_TVL1,
+                                                                .levels = VF_TVL1_LEVELS,
+                                                                .warps = VF_TVL1_WARPS,
+                                                                .iterations = VF_TVL1_ITERATIONS };
     run->output.needs_pair = tree->step != 0;
 }
 

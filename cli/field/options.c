@@ -13,24 +13,26 @@
 static const char *const format_names[] = { "flo", "color", "kitti", "npy", "pfm", NULL };
 const char *const vf_field_extensions[] = { ".flo", ".png", ".png", ".npy", ".pfm", NULL };
 
-static bool compares(const void *config)
+static bool compares(const void *config, const void *unused)
 {
+    (void)unused;
     return ((const vf_field_config *)config)->compares;
 }
 
-static bool converts(const void *config)
+static bool converts(const void *config, const void *unused)
 {
-    return !compares(config);
+    return !compares(config, unused);
 }
 
-static bool paints(const void *config)
+static bool paints(const void *config, const void *unused)
 {
+    (void)unused;
     return ((const vf_field_config *)config)->format == VF_FIELD_COLOR;
 }
 
-static const vf_need comparing = { "the command compare", compares, NULL };
-static const vf_need converting = { "the command convert", converts, NULL };
-static const vf_need painting = { "--format color", paints, &converting };
+static const vf_need comparing = { "the command compare", .met = compares };
+static const vf_need converting = { "the command convert", .met = converts };
+static const vf_need painting = { "--format color", paints, .within = &converting };
 
 #define VALUE(kind, member) .type = &kind##_type, .offset = offsetof(vf_field_config, member)
 

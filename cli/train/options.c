@@ -11,18 +11,20 @@
 #include "core/options/types.h"
 #include "io/name.h"
 
-static bool trains(const void *config)
+static bool trains(const void *config, const void *unused)
 {
+    (void)unused;
     return ((const vf_train_config *)config)->labels != NULL;
 }
 
-static bool tests(const void *config)
+static bool tests(const void *config, const void *unused)
 {
+    (void)unused;
     return ((const vf_train_config *)config)->test != NULL;
 }
 
-static const vf_need training = { "--labels FILE_OR_DIR", trains, NULL };
-static const vf_need testing = { "--test FILE", tests, NULL };
+static const vf_need training = { "--labels FILE_OR_DIR", .met = trains };
+static const vf_need testing = { "--test FILE", .met = tests };
 
 static vf_status parse_sides(const vf_option *option, const char *text, void *value, vf_error *err)
 {

@@ -16,12 +16,12 @@ vf_status vf_command_open(vf_command *command, vf_error *err)
     const vf_config *config = command->config;
     vf_status status = vf_describe_command(config, &command->described, err);
     if (status == VF_OK)
-        status = vf_records_open(&config->output, &command->described, command->listing,
-                                 config->inputs.from, &command->records, err);
+        status = vf_records_open(&config->settings, &config->output, &command->described,
+                                 command->listing, config->inputs.from, &command->records, err);
     if (status == VF_OK)
         status = plan(command, err);
     if (status != VF_OK && command->records)
-        vf_records_close(command->records, &(vf_error){ 0 });
+        vf_records_close(command->records, false, &(vf_error){ 0 });
     if (status != VF_OK)
         vf_described_free(&command->described);
     return status;
@@ -29,11 +29,7 @@ vf_status vf_command_open(vf_command *command, vf_error *err)
 
 vf_status vf_command_close(vf_command *command, vf_error *err)
 {
-    vf_status merged = vf_merged_events_write(&command->records->events, err);
-    if (merged == VF_OK)
-        merged = vf_merged_events_write(&command->records->rejected, err);
-    const vf_status closed =
-        vf_records_close(command->records, merged == VF_OK ? err : &(vf_error){ 0 });
+    const vf_status status = vf_records_close(command->records, true, err);
     vf_described_free(&command->described);
-    return merged != VF_OK ? merged : closed;
+    return status;
 }

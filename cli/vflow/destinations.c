@@ -2,27 +2,43 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/options/types.h"
 #include "io/file.h"
 #include "io/listing/names.h"
 #include "io/name.h"
 #include "io/path.h"
 #include "io/write/files.h"
 
-_Static_assert((int)VF_DESTINATIONS <= (int)VF_MAX_OUTPUTS, "the listing knows every directory");
-
-static unsigned default_formats(const vf_write_settings *output, vf_destination to)
+/* The destination's choices that pass a test. */
+static unsigned choices_that(vf_destination to, bool (*test)(const vf_file_spec *spec))
 {
-    const vf_route route = vf_route_of(output, to);
+    const vf_file_specs all = vf_all_files();
+    unsigned choices = 0;
+    for (const vf_file_spec *const *spec = all.items; *spec; spec++)
+        choices |= (*spec)->to == to && test(*spec) ? (*spec)->choice : 0;
+    return choices;
+}
+
+static bool stacks(const vf_file_spec *spec)
+{
+    return spec->format->stacking;
+}
+
+static unsigned default_formats(const vf_config *config, vf_destination to)
+{
+    const vf_analysis_settings *a = &config->settings.analyses[to];
+    const vf_route route = vf_route_of(&config->settings, to);
+    const unsigned streamed = choices_that(to, vf_spec_streams);
     if (route == VF_ROUTE_VIDEO)
-        return strcasecmp(strrchr(output->to[to], '.'), ".mp4") == 0 ? VF_ANNOTATE_MP4
-                                                                     : VF_ANNOTATE_MKV;
-    if (to == VF_TO_FLOW && output->stack && route == VF_ROUTE_FOLDERS)
-        return VF_FLOW_NPY;
-    return route == VF_ROUTE_STREAM ? vf_destinations[to].streamed : vf_destinations[to].usual;
+        return vf_formats_called(to, vf_path_extension(a->destination) + 1);
+    if (route == VF_ROUTE_STREAM)
+        return streamed & -streamed; /* the first */
+    if (config->output.stack && choices_that(to, stacks))
+        return choices_that(to, stacks);
+    return vf_formats_called(to, a->analysis->default_formats);
 }
 
 /* The name less its extension. The slash keeps it from being taken for a video again. */
@@ -35,24 +51,25 @@ static const char *directory_for(const char *video, vf_path *directory)
 
 void vf_destinations_fill_in(vf_config *config)
 {
-    vf_write_settings *output = &config->output;
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
-        const vf_route route = vf_route_of(output, to);
-        if (route != VF_ROUTE_NONE && !output->formats[to])
-            output->formats[to] = default_formats(output, to);
+    for (vf_destination to = 0; to < config->settings.analysis_count; to++) {
+        vf_analysis_settings *a = &config->settings.analyses[to];
+        const vf_route route = vf_route_of(&config->settings, to);
+        a->format_names = vf_format_names(to);
+        if (route != VF_ROUTE_NONE && !a->formats)
+            a->formats = default_formats(config, to);
         if (route == VF_ROUTE_FOLDERS)
-            config->inputs.outputs[to] = output->to[to];
+            config->inputs.outputs[to] = a->destination;
         if (route == VF_ROUTE_VIDEO)
-            config->inputs.outputs[to] = directory_for(output->to[to], &config->video_directory);
+            config->inputs.outputs[to] = directory_for(a->destination, &config->video_directory);
     }
 }
 
 typedef struct {
     const char *option, *name; /* the option without its dashes */
     bool is_directory;
-} claim;
+} named_output;
 
-static vf_status check_apart(claim a, claim b, vf_error *err)
+static vf_status check_apart(named_output a, named_output b, vf_error *err)
 {
     if (!a.name || !b.name || (a.is_directory && b.is_directory) || strcmp(a.name, b.name) != 0)
         return VF_OK;
@@ -60,33 +77,40 @@ static vf_status check_apart(claim a, claim b, vf_error *err)
                    vf_output_label(a.name));
 }
 
-static vf_status check_claims(const vf_write_settings *output, const char *json_option,
-                              vf_error *err)
+static vf_status check_names(const vf_config *config, const char *json_option, vf_error *err)
 {
-    claim claims[VF_DESTINATIONS + 2] = { [VF_DESTINATIONS] = { json_option, output->json, false },
-                                          { "csv", output->csv, false } };
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-        claims[to] = (claim){ vf_destinations[to].name, output->to[to],
-                              vf_route_of(output, to) == VF_ROUTE_FOLDERS };
-    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++) {
-        if (claims[i].name && strstr(claims[i].name, "://"))
+    const vf_settings *settings = &config->settings;
+    named_output outputs[VF_MAX_ANALYSES + 2] = {
+        [VF_MAX_ANALYSES] = { json_option, config->output.json, false },
+        { "csv", config->output.csv, false }
+    };
+    for (vf_destination to = 0; to < settings->analysis_count; to++)
+        outputs[to] = (named_output){ settings->analyses[to].analysis->name,
+                                      settings->analyses[to].destination,
+                                      vf_route_of(settings, to) == VF_ROUTE_FOLDERS };
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        if (outputs[i].name && strstr(outputs[i].name, "://"))
             return vf_fail(err, VF_ERR_USAGE, "--%s %s: that is a URL; name where to write first",
-                           claims[i].option, claims[i].name);
+                           outputs[i].option, outputs[i].name);
         for (size_t j = 0; j < i; j++)
-            VF_TRY(check_apart(claims[j], claims[i], err));
+            VF_TRY(check_apart(outputs[j], outputs[i], err));
     }
     return VF_OK;
 }
 
-static vf_status check_stream(const vf_write_settings *output, vf_destination to, bool to_terminal,
+static vf_status check_stream(const vf_settings *settings, vf_destination to, bool to_terminal,
                               vf_error *err)
 {
-    const char *name = vf_destinations[to].name;
-    const vf_kind *kind = vf_streamed_kind(output, to);
-    if (!kind)
-        return vf_fail(err, VF_ERR_USAGE, "--%s - streams one --%s-format: %s", name, name,
-                       vf_destinations[to].streams);
-    if (to_terminal && !kind->table)
+    const char *name = settings->analyses[to].analysis->name, *streamed[32] = { NULL };
+    const vf_file_spec *spec = vf_streamed_file(settings, to);
+    for (unsigned i = 0, count = 0, bits = choices_that(to, vf_spec_streams); bits >> i; i++)
+        if (bits >> i & 1)
+            streamed[count++] = vf_format_names(to)[i];
+    if (!spec)
+        return vf_fail(
+            err, VF_ERR_USAGE, "--%s - streams one --%s-format: %s", name, name,
+            vf_list_choices(&(vf_option){ .type = &vf_choice_type, .choices = streamed }).text);
+    if (to_terminal && !spec->format->table)
         return vf_fail(err, VF_ERR_USAGE,
                        "--%s - would write binary data to a terminal; redirect it or name a "
                        "directory",
@@ -95,15 +119,13 @@ static vf_status check_stream(const vf_write_settings *output, vf_destination to
 }
 
 /* Whoever names out.avi or out.png does not expect a directory of that name. */
-static vf_status check_annotate_name(const vf_write_settings *output, vf_error *err)
+static vf_status check_video_name(const vf_analysis_settings *a, vf_error *err)
 {
-    const char *name = output->to[VF_TO_ANNOTATE];
-    if (vf_route_of(output, VF_TO_ANNOTATE) != VF_ROUTE_FOLDERS ||
-        vf_media_by_name(name) == VF_MEDIA_NONE || vf_is_directory(name))
+    if (vf_media_by_name(a->destination) == VF_MEDIA_NONE || vf_is_directory(a->destination))
         return VF_OK;
     return vf_fail(err, VF_ERR_USAGE,
-                   "--annotate %s: expected a .mp4 or .mkv file, or a directory for PNG files",
-                   name);
+                   "--%s %s: expected a .mp4 or .mkv file, or a directory for PNG files",
+                   a->analysis->name, a->destination);
 }
 
 /* "--json *.mp4" takes the first video for its FILE, which --overwrite must not cost either. */
@@ -116,20 +138,26 @@ static vf_status check_table_name(const char *option, const char *name, vf_error
                    name);
 }
 
-vf_status vf_destinations_check(const vf_write_settings *output, const char *json_option,
+vf_status vf_destinations_check(const vf_config *config, const char *json_option,
                                 bool stdout_is_terminal, vf_error *err)
 {
-    if (vf_count_routes(output, VF_ROUTE_NONE) == VF_DESTINATIONS && !output->json && !output->csv)
+    const vf_settings *settings = &config->settings;
+    const vf_write_settings *output = &config->output;
+    if (vf_count_routes(settings, VF_ROUTE_NONE) == VF_MAX_ANALYSES && !output->json &&
+        !output->csv)
         return vf_fail(err, VF_ERR_USAGE,
                        "nothing to do; add --flow DIR, --detect DIR, --diff DIR, --motion DIR, "
                        "--tensor DIR, --annotate DEST, --measure LIST, --json FILE or --csv FILE");
-    VF_TRY(check_claims(output, json_option, err));
+    VF_TRY(check_names(config, json_option, err));
     VF_TRY(check_table_name("json", output->json, err));
     VF_TRY(check_table_name("csv", output->csv, err));
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-        if (vf_route_of(output, to) == VF_ROUTE_STREAM)
-            VF_TRY(check_stream(output, to, stdout_is_terminal, err));
-    return check_annotate_name(output, err);
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
+        if (vf_route_of(settings, to) == VF_ROUTE_STREAM)
+            VF_TRY(check_stream(settings, to, stdout_is_terminal, err));
+        if (vf_route_of(settings, to) == VF_ROUTE_FOLDERS && vf_offers_video(to))
+            VF_TRY(check_video_name(&settings->analyses[to], err));
+    }
+    return VF_OK;
 }
 
 /* A video file cannot be added to, so what cannot be read again gets the next free name. */
@@ -152,19 +180,22 @@ static bool may_be_live(const char *input)
 
 vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_error *err)
 {
-    vf_write_settings *output = &config->output;
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
-        if (vf_route_of(output, to) == VF_ROUTE_VIDEO && (listing->is_batch || config->inputs.root))
-            output->to[to] = config->inputs.outputs[to];
-        if (vf_route_of(output, to) == VF_ROUTE_VIDEO && listing->count == 1 &&
+    const vf_write_settings *output = &config->output;
+    vf_settings *settings = &config->settings;
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
+        vf_analysis_settings *a = &settings->analyses[to];
+        if (vf_route_of(settings, to) == VF_ROUTE_VIDEO &&
+            (listing->is_batch || config->inputs.root))
+            a->destination = config->inputs.outputs[to];
+        if (vf_route_of(settings, to) == VF_ROUTE_VIDEO && listing->count == 1 &&
             may_be_live(listing->jobs->inputs[0]) && (output->resume || !output->overwrite))
-            output->to[to] = number_video(output->to[to], &config->numbered_video);
+            a->destination = number_video(a->destination, &config->numbered_video);
         /* Rows name their input, but a reader could not tell where one job's frames end. */
-        const vf_kind *streamed = vf_streamed_kind(output, to);
-        if (streamed && !streamed->table && listing->count > 1)
+        const vf_file_spec *streamed = vf_streamed_file(settings, to);
+        if (streamed && !streamed->format->table && listing->count > 1)
             return vf_fail(err, VF_ERR_USAGE,
                            "--%s - streams one job, but there are %zu; name a directory",
-                           vf_destinations[to].name, listing->count);
+                           a->analysis->name, listing->count);
     }
     return VF_OK;
 }

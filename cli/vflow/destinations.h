@@ -9,7 +9,7 @@ void vf_destinations_fill_in(vf_config *config);
 
 /* Refuses with VF_ERR_USAGE what cannot be written. json_option is the one that asked for records.
  */
-vf_status vf_destinations_check(const vf_write_settings *output, const char *json_option,
+vf_status vf_destinations_check(const vf_config *config, const char *json_option,
                                 bool stdout_is_terminal, vf_error *err);
 
 /* Once the jobs are known: if they have folders of their own, a video's name gives way to a

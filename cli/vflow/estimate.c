@@ -1,9 +1,10 @@
 #include "cli/vflow/estimate.h"
 
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/flow/flow.h"
 #include <limits.h>
 #include <math.h>
 
-#include "core/analyses/events/segmenter.h"
 #include "core/graph/budget.h"
 #include "core/maths.h"
 
@@ -45,36 +46,36 @@ bool vf_memory_is_short(const vf_config *config)
     return bytes_for_jobs(config, 0) < wanted;
 }
 
-static double encoder_bytes(const vf_write_settings *output, vf_size analysed)
+/* A video's encoder, a still for each area that may have an open event, and a job's pictures. */
+static double writing_bytes(const vf_settings *settings, vf_size analysed)
 {
-    const bool encodes = output->formats[VF_TO_ANNOTATE] & (VF_ANNOTATE_MP4 | VF_ANNOTATE_MKV);
-    return encodes ? (double)vf_area(analysed) * ENCODER_BYTES : 0;
-}
-
-/* A still for each area that may have an open event, and the heat map. */
-static double motion_bytes(const vf_config *config, vf_size analysed)
-{
-    const unsigned formats = config->output.formats[VF_TO_MOTION];
-    const int stills = formats & VF_MOTION_STILLS ? vf_event_areas(&config->settings) : 0;
-    return (double)vf_area(analysed) *
-           (3 * stills + (formats & VF_MOTION_HEATMAP ? HEAT_BYTES : 0));
+    const vf_file_specs wanted = vf_wanted_files(settings);
+    double per_pixel = 0;
+    for (const vf_file_spec *const *spec = wanted.items; *spec; spec++) {
+        const vf_output *output = (*spec)->set->output;
+        if ((*spec)->format->is_video)
+            per_pixel += ENCODER_BYTES;
+        else if (output->type == VF_IMAGE && output->rate == VF_PER_EVENT)
+            per_pixel += 3 * vf_max(settings->regions.count, 1);
+        else if (output->rate == VF_PER_JOB && !output->size.width)
+            per_pixel += HEAT_BYTES;
+    }
+    return per_pixel * (double)vf_area(analysed);
 }
 
 /* A job's memory apart from its decoder, with batches of one frame. */
 static vf_footprint least_footprint(const vf_machine *machine, vf_size source, int slots)
 {
     const vf_config *config = machine->config;
+    const vf_inputs inputs = vf_job_writer_inputs(&config->settings);
     vf_geometry geometry = { 0 };
     vf_footprint least = { 0 };
     /* A job whose frames cannot be cropped or resized will get no further than its decoder. */
     if (vf_area(source) && vf_size_allowed(source) &&
         vf_geometry_of(&config->settings.framing, source, &geometry, &(vf_error){ 0 }) == VF_OK)
-        least = vf_least_footprint(&config->settings, &geometry,
-                                   vf_output_products(&config->output, &config->settings), slots,
-                                   !machine->gpus);
+        least = vf_least_footprint(&config->settings, &geometry, &inputs, slots, !machine->gpus);
     const double ring = machine->gpus ? RING_BYTES : 0;
-    const double sinks =
-        encoder_bytes(&config->output, geometry.size) + motion_bytes(config, geometry.size);
+    const double sinks = writing_bytes(&config->settings, geometry.size);
     return (vf_footprint){ least.host + (size_t)(ring + sinks), least.device + (size_t)ring };
 }
 
@@ -187,7 +188,8 @@ size_t vf_bytes_for_decoding(const vf_config *config, vf_share share, bool on_gp
     const vf_settings *settings = &config->settings;
     const bool takes_all = settings->selection.every == 1 && settings->selection.fps <= 0;
     if (takes_all &&
-        (settings->flow.enabled || (settings->detect.enabled && !settings->detect.only_in_motion)))
+        (vf_is_enabled(settings, &vf_flow_analysis) ||
+         (vf_is_enabled(settings, &vf_detect_analysis) && !VF_SETTINGS_OF(settings, detect)->gate)))
         return 0;
     return vf_limited_budget(VF_BUDGET_DECODING_AHEAD, share, config->threads);
 }

@@ -1,10 +1,9 @@
 #include "cli/vflow/job.h"
 
-#include <limits.h>
-#include <sys/param.h>
-
 #include "cli/vflow/job_base.h"
 #include "cli/vflow/recorded_settings.h"
+#include "core/analyses/diff/diff.h"
+#include "core/analyses/events/events.h"
 #include "core/frame/areas.h"
 #include "io/input/input.h"
 #include "io/name.h"
@@ -28,9 +27,9 @@ static vf_status open_input(job_state *job, vf_error *err)
     vf_input_request request = vf_job_request(&job->base);
     request.frame_each = vf_config_frames_are_independent(job->config) ? &settings->framing : NULL;
     request.decoder = job->config->decoder;
-    request.clips = job->config->output.formats[VF_TO_MOTION] & VF_MOTION_CLIPS;
-    request.clips_before = settings->motion.before;
-    request.clips_after = settings->motion.after;
+    request.clips = vf_writes_format(settings, &vf_motion_analysis, "clips");
+    request.clips_before = VF_SETTINGS_OF(settings, events)->before;
+    request.clips_after = VF_SETTINGS_OF(settings, events)->after;
     VF_TRY(vf_identity_read(&job->input, job->listed->name, request.names, request.count, err));
     VF_TRY(vf_job_open_input(&job->base, &request, err));
     vf_identity_refine(&job->input, job->base.source);
@@ -41,7 +40,8 @@ static vf_status open_input(job_state *job, vf_error *err)
 static vf_status check_regions(const job_state *job, vf_error *err)
 {
     vf_settings watched = job->config->settings;
-    if (!watched.diff.enabled && !watched.motion.enabled)
+    if (!vf_is_enabled(&watched, &vf_diff_analysis) &&
+        !vf_is_enabled(&watched, &vf_motion_analysis))
         return VF_OK;
     watched.ignored.count = 0;
     const vf_rect crop = job->base.geometry.crop;
@@ -83,8 +83,6 @@ static vf_status open_output(job_state *job, vf_error *err)
         .settings = &job->config->settings,
         .output = &job->config->output,
         .described = job->described,
-        .events = &job->base.result->finds.events,
-        .rejected = &job->base.result->finds.rejected,
         .warn = vf_job_warn,
         .context = job->base.order->notices,
     };
@@ -95,7 +93,7 @@ static vf_status run_pipeline(job_state *job, vf_error *err)
 {
     vf_sink *sinks[VF_MAX_SINKS];
     const int sink_count = vf_job_writer_sinks(job->output, sinks);
-    job->base.earlier_tracks = (int)MIN(vf_job_writer_earlier(job->output).tracks, INT_MAX);
+    job->base.earlier = vf_job_writer_earlier(job->output);
     job->resumed = vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
                                         &job->base.order->progress->skipped);
     return vf_job_run_pipeline(&job->base, &job->resumed.source, sinks, sink_count, err);

@@ -1,12 +1,15 @@
 #include "cli/vflow/job_base.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "cli/vflow/estimate.h"
 #include "cli/vflow/progress_sink.h"
+#include "core/analyses/flow/flow.h"
 #include "io/name.h"
+#include "io/secrets.h"
 #include "io/units.h"
 
 void vf_job_warn(void *notices, const char *file, const char *message)
@@ -101,10 +104,16 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     if (config->verbose)
         announce(job);
     vf_progress_sink progress_sink =
-        vf_progress_sink_begin(config, job->source, job->order, &job->result->finds);
+        vf_progress_sink_begin(config, job->source, job->order, job->result->counts);
     sinks[count++] = &progress_sink.sink;
     vf_settings settings = config->settings;
-    settings.detect.earlier_tracks = progress_sink.earlier_tracks = job->earlier_tracks;
+    settings.earlier_events = job->earlier.events;
+    settings.earlier_rejected = job->earlier.rejected;
+    settings.earlier_tracks = job->earlier.tracks;
+    char *title = vf_hide_secrets(vf_input_label(job->order->listed->name));
+    if (!title)
+        return vf_fail_memory(err);
+    settings.title = title;
     const vf_job work = {
         .settings = &settings,
         .geometry = job->geometry,
@@ -118,6 +127,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     };
     const vf_status status =
         vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
+    free(title);
     job->result->decoding = vf_input_decoding(job->source);
     return status;
 }
@@ -126,8 +136,8 @@ vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const c
                             vf_error *err)
 {
     return vf_fail(err, VF_ERR_INPUT, "%s needs at least %d frames, but got only %d%s%s",
-                   settings->flow.enabled ? "flow" : "a difference", settings->step + 1,
-                   (int)frames, damage ? ": " : "", damage ? damage : "");
+                   vf_is_enabled(settings, &vf_flow_analysis) ? "flow" : "a difference",
+                   settings->step + 1, (int)frames, damage ? ": " : "", damage ? damage : "");
 }
 
 bool vf_job_has_results(const vf_job_base *job)

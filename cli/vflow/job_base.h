@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_JOB_BASE_H
 #define VF_CLI_VFLOW_JOB_BASE_H
 
-#include "cli/vflow/job.h"
+#include "cli/vflow/job_order.h"
 #include "io/input/input.h"
 
 /* Starts with the first three members. */
@@ -15,9 +15,9 @@ typedef struct {
     vf_geometry geometry;
     vf_backend *backend;
     vf_share share;
-    int largest_batch;  /* the job may set it, as in a vf_job */
-    int earlier_tracks; /* and this, as in the settings */
-    int64_t passed;     /* frames that the job has passed over, since an earlier run did them */
+    int largest_batch; /* the job may set it, as in a vf_job */
+    vf_counts earlier; /* and this, for a live source */
+    int64_t passed;    /* frames that the job has passed over, since an earlier run did them */
 } vf_job_base;
 
 /* Adds a warning to a vf_notices. */

@@ -3,7 +3,9 @@
 #include "cli/console.h"
 #include "cli/program.h"
 #include "cli/vflow/batch/run.h"
+#include "cli/vflow/command_line.h"
 #include "cli/vflow/destinations.h"
+#include "cli/vflow/job.h"
 #include "cli/vflow/report/dry_run.h"
 #include "cli/vflow/usage.h"
 

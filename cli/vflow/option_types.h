@@ -11,10 +11,6 @@ typedef struct {
 } vf_region_files;
 
 extern const vf_option_type vf_region_files_type; /* each use adds a path */
-extern const vf_option_type vf_chain_type;        /* vf_chain */
-extern const vf_option_type vf_channels_type;     /* double[3], from one number or three */
-extern const vf_option_type vf_cutoff_type;       /* int; a negative one is not in use */
-extern const vf_option_type vf_label_type;        /* const char *, not empty */
 extern const vf_option_type vf_device_type;       /* vf_device_list */
 extern const vf_option_type vf_shard_type;        /* vf_shard */
 

@@ -1,39 +1,37 @@
 #include "cli/vflow/recorded_settings.h"
 
-#include "core/analyses/flow/colour_scale.h"
+#include "core/analyses/annotate/annotate.h"
 #include "io/store/json.h"
-
-static json_t *measured_by(const vf_settings *settings)
-{
-    const unsigned measured = vf_measured(settings);
-    json_t *names = json_array();
-    int failed = 0;
-    for (int i = 0; vf_measure_names[i]; i++)
-        if (measured & 1U << i)
-            failed |= json_array_append_new(names, json_string(vf_measure_names[i]));
-    return vf_json_unless(failed, names);
-}
 
 /* Adds what decides results without being one option's value. */
 static json_t *values_of(const vf_config *config)
 {
-    const unsigned annotate = config->output.formats[VF_TO_ANNOTATE];
-    json_t *values = vf_options_describe(vf_options, config);
-    /* NVDEC's samples of older codecs are not software's. */
-    json_t *implied =
-        json_pack("{ss* so* ss* ss* so}", "annotate",
-                  annotate ? vf_annotate_format_names[__builtin_ctz(annotate)] : NULL, "diff",
-                  config->settings.diff.enabled ? json_true() : NULL, "detect",
-                  config->settings.detect.only_in_motion ? "in motion" : NULL, "decoder",
-                  config->decoder == VF_DECODER_NVDEC ? "nvdec" : NULL, "measure",
-                  measured_by(&config->settings));
-    return vf_json_unless(json_object_update_new(values, implied), values);
+    json_t *values = vf_options_describe(vf_options(), config), *measured = json_array();
+    int failed = 0;
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
+        const vf_analysis_settings *a = &config->settings.analyses[to];
+        if (a->formats && vf_offers_video(to))
+            failed |= json_object_set_new(values, a->analysis->name,
+                                          json_string(a->format_names[__builtin_ctz(a->formats)]));
+    }
+    VF_FOR_EACH_ANALYSIS (a, &config->settings) {
+        if (a->enabled && a->analysis->describe)
+            failed |= a->analysis->describe(&config->settings, values);
+        if (a->enabled && vf_is_measurable(a->analysis))
+            failed |= json_array_append_new(measured, json_string(a->analysis->name));
+    }
+    /* NVDEC rounds MPEG-2, MPEG-4 and JPEG differently, so the decoder affects results. */
+    if (config->decoder == VF_DECODER_NVDEC)
+        failed |= json_object_set_new(values, "decoder", json_string("nvdec"));
+    return vf_json_unless(failed | json_object_set_new(values, "measure", measured), values);
 }
 
 json_t *vf_describe_job(const vf_config *config, vf_size size)
 {
     vf_config resolved = *config;
-    resolved.settings.flow.max_flow = vf_flow_colour_scale(&config->settings.flow, size);
+    VF_FOR_EACH_ANALYSIS (a, &config->settings)
+        if (a->analysis->resolve)
+            a->analysis->resolve(&resolved.settings, size);
     return values_of(&resolved);
 }
 
@@ -41,9 +39,9 @@ json_t *vf_describe_job(const vf_config *config, vf_size size)
 static json_t *given_in(const vf_config *config, json_t *values)
 {
     json_t *chosen = json_copy(values), *given = json_array(), *value;
-    for (const vf_option *option = vf_options; option->name; option++) {
+    for (const vf_option *option = vf_options(); option->name; option++) {
         const vf_option_key key = vf_option_key_of(option);
-        if (option->affects_results && !config->args.given[option - vf_options] &&
+        if (option->affects_results && !config->args.given[option - vf_options()] &&
             (option->default_text || option->default_rule || !option->metavar))
             json_object_del(chosen, key.text);
     }
@@ -60,7 +58,7 @@ static json_t *given_in(const vf_config *config, json_t *values)
 static json_t *applicable(const vf_config *config, json_t *keys)
 {
     int failed = json_array_append_new(keys, json_string("decoder"));
-    for (const vf_option *option = vf_options; option->name; option++) {
+    for (const vf_option *option = vf_options(); option->name; option++) {
         const vf_option_key key = vf_option_key_of(option);
         if (option->affects_results && !vf_option_unmet(option, config))
             failed |= json_array_append_new(keys, json_string(key.text));
@@ -73,14 +71,14 @@ static json_t *applicable(const vf_config *config, json_t *keys)
 static json_t *relevant_to(const vf_config *config, vf_destination to)
 {
     vf_config alone = *config;
-    for (vf_destination other = 0; other < VF_DESTINATIONS; other++)
+    for (vf_destination other = 0; other < VF_MAX_ANALYSES; other++)
         if (other != to)
-            alone.output.to[other] = NULL;
-    if (to == VF_DESTINATIONS)
+            alone.settings.analyses[other].destination = NULL;
+    if (to == VF_MAX_ANALYSES)
         return applicable(&alone, json_pack("[ss]", "measure", "detect"));
-    if (to == VF_TO_ANNOTATE)
+    if (config->settings.analyses[to].analysis == &vf_annotate_analysis)
         return applicable(&alone, json_pack("[ssss]", "annotate", "measure", "detect", "max_flow"));
-    vf_choose_analyses(0, &alone.output, &alone.settings);
+    vf_choose_analyses(&alone.settings, 0);
     return applicable(&alone, json_array());
 }
 
@@ -88,9 +86,9 @@ vf_status vf_describe_command(const vf_config *config, vf_described *described, 
 {
     *described = (vf_described){ .values = values_of(config) };
     described->given = given_in(config, described->values);
-    described->of_records = relevant_to(config, VF_DESTINATIONS);
+    described->of_records = relevant_to(config, VF_MAX_ANALYSES);
     bool whole = described->given && described->of_records;
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+    for (vf_destination to = 0; to < config->settings.analysis_count; to++)
         whole &= (described->of_destination[to] = relevant_to(config, to)) != NULL;
     return whole ? VF_OK : vf_fail_memory(err);
 }
@@ -100,6 +98,6 @@ void vf_described_free(vf_described *described)
     json_decref(described->values);
     json_decref(described->given);
     json_decref(described->of_records);
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         json_decref(described->of_destination[to]);
 }

@@ -37,20 +37,20 @@ static const char more_examples[] =
 
 static const char ending[] =
     "\n"
-    "Exit status: 0 done, 1 failed, 2 wrong usage, 3 damaged input or some jobs\n"
+    "Exit status: 0 done, 1 failed, 2 usage error, 3 damaged input or some jobs\n"
     "failed, with all the rest written, 130 or 143 interrupted.\n"
     "'man vflow' defines every file and number.\n";
 
 void vf_print_short_help(FILE *out)
 {
     fprintf(out, "%s\nCommon options:\n", introduction);
-    vf_help_common(out, vf_options);
+    vf_help_common(out, vf_options());
 }
 
 void vf_print_help(FILE *out)
 {
     fprintf(out, "%s%s", introduction, more_examples);
-    vf_help_all(out, vf_options);
+    vf_help_all(out, vf_options());
     fputs(ending, out);
 }
 

@@ -5,17 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/analyses/detect/stages.h"
-#include "core/analyses/diff/stages.h"
-#include "core/analyses/flow/dis/stages.h"
-#include "core/analyses/flow/field/stages.h"
-#include "core/analyses/flow/hs/stages.h"
-#include "core/analyses/flow/tvl1/stages.h"
-#include "core/analyses/motion/stages.h"
-#include "core/analyses/tensor/stages.h"
 #include "core/clock.h"
 #include "core/cpu/stage.h"
-#include "core/frame/stages.h"
+#include "core/maths.h"
 
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
  * balance the load no better. */
@@ -113,29 +105,15 @@ static const vf_device_ops ops = { .close = close_cpu,
                                    .end = end,
                                    .wait = wait_for };
 
+#define DECLARE(family, isa) extern const struct vf_##family##_stages vf_cpu_##family##_##isa;
+#define MEMBER(family, isa) .family = &vf_cpu_##family##_##isa,
 #define BACKEND_FOR(isa, label)                                                                    \
-    extern const vf_frame_stages vf_cpu_frame_##isa;                                               \
-    extern const vf_field_stages vf_cpu_field_##isa;                                               \
-    extern const vf_diff_stages vf_cpu_diff_##isa;                                                 \
-    extern const vf_tensor_stages vf_cpu_tensor_##isa;                                             \
-    extern const vf_dis_stages vf_cpu_dis_##isa;                                                   \
-    extern const vf_detect_stages vf_cpu_detect_##isa;                                             \
-    extern const vf_motion_stages vf_cpu_motion_##isa;                                             \
-    extern const vf_hs_stages vf_cpu_hs_##isa;                                                     \
-    extern const vf_tvl1_stages vf_cpu_tvl1_##isa;                                                 \
+    VF_STAGE_FAMILIES(DECLARE, isa)                                                                \
     static const vf_backend isa = { .kind = "cpu",                                                 \
                                     .name = { label },                                             \
                                     .host_is_device = true,                                        \
                                     .ops = &ops,                                                   \
-                                    .frame = &vf_cpu_frame_##isa,                                  \
-                                    .field = &vf_cpu_field_##isa,                                  \
-                                    .diff = &vf_cpu_diff_##isa,                                    \
-                                    .tensor = &vf_cpu_tensor_##isa,                                \
-                                    .dis = &vf_cpu_dis_##isa,                                      \
-                                    .hs = &vf_cpu_hs_##isa,                                        \
-                                    .tvl1 = &vf_cpu_tvl1_##isa,                                    \
-                                    .motion = &vf_cpu_motion_##isa,                                \
-                                    .detect = &vf_cpu_detect_##isa }
+                                    VF_STAGE_FAMILIES(MEMBER, isa) }
 
 BACKEND_FOR(baseline, "baseline");
 

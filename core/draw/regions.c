@@ -1,4 +1,5 @@
-#include "core/draw/layers.h"
+#include "core/draw/regions.h"
+
 #include "core/draw/style.h"
 #include "core/draw/text.h"
 #include "core/frame/areas.h"
@@ -68,26 +69,26 @@ static void draw_name(vf_font *font, vf_canvas canvas, const vf_polygon *polygon
     vf_tag_draw(font, canvas, plate, polygon->name, colour);
 }
 
-vf_status vf_draw_regions(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
-                          vf_error *err)
+vf_status vf_draw_regions(vf_canvas canvas, const vf_settings *settings,
+                          const vf_geometry *geometry, uint32_t active, vf_error *err)
 {
-    const vf_geometry *geometry = &result->geometry;
     const vf_polygons *regions = &settings->regions;
-    const vf_motion_numbers *numbers = result->motion.regions;
+    if (!regions->count && !settings->ignored.count)
+        return VF_OK;
     const vf_style style = vf_style_for(canvas.size);
     hatch_ignored(canvas, settings, geometry);
     vf_font *font = vf_font_open(style.text);
     if (!font)
         return vf_fail_memory(err);
-    for (int stirs = 0; stirs <= 1; stirs++) /* the lit ones on top */
+    for (unsigned is_lit = 0; is_lit <= 1; is_lit++) /* the lit ones on top */
         for (int i = 0; i < regions->count; i++) {
-            if (numbers[i].stirs != stirs)
+            if ((active >> i & 1) != is_lit)
                 continue;
-            const double width = 0.5 + (stirs ? style.stroke : fmax(1, style.stroke / 2.0));
+            const double width = 0.5 + (is_lit ? style.stroke : fmax(1, style.stroke / 2.0));
             draw_outline(canvas, &regions->items[i], geometry, width + 2 * style.shadow, VF_SHADOW);
-            draw_outline(canvas, &regions->items[i], geometry, width, stirs ? lit : resting);
+            draw_outline(canvas, &regions->items[i], geometry, width, is_lit ? lit : resting);
         }
     for (int i = 0; i < regions->count; i++)
-        draw_name(font, canvas, &regions->items[i], geometry, numbers[i].stirs ? lit : resting);
+        draw_name(font, canvas, &regions->items[i], geometry, active >> i & 1 ? lit : resting);
     return vf_font_close(font) ? VF_OK : vf_fail_memory(err);
 }

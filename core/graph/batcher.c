@@ -3,13 +3,12 @@
 #include <stdlib.h>
 
 #include "core/graph/budget.h"
-#include "core/graph/store.h"
 
 struct vf_batcher {
     const vf_job *job;
     vf_backend *be;
     size_t available;    /* of the device's memory */
-    vf_size source_size; /* that the lane is planned for */
+    vf_size source_size; /* that the batcher is planned for */
     double source_aspect;
     vf_geometry geometry;
     vf_plan plan;
@@ -20,27 +19,26 @@ struct vf_batcher {
 
     vf_batch batches[VF_MAX_SLOTS];
     vf_result results[VF_MAX_SLOTS][VF_MAX_BATCH];
-    /* Where sizes vary, results are still being encoded while their memory is planned anew. */
-    vf_store stores[VF_MAX_SLOTS];
 };
 
-static vf_status plan_for(vf_batcher *lane, int largest_batch, int slots, vf_arena *arena,
+static vf_status plan_for(vf_batcher *batcher, int largest_batch, int slots, vf_arena *arena,
                           vf_error *err)
 {
-    const vf_job *job = lane->job;
-    vf_backend *be = lane->be;
+    const vf_job *job = batcher->job;
+    vf_backend *be = batcher->be;
     vf_layout layout = { .settings = job->settings,
-                         .geometry = &lane->geometry,
-                         .size = lane->geometry.size,
+                         .geometry = &batcher->geometry,
+                         .size = batcher->geometry.size,
                          .batch_pixels = be->batch_pixels,
                          .pool = be->pool,
-                         .source_aspect = lane->source_aspect };
+                         .source_aspect = batcher->source_aspect };
     for (int i = 0; i < job->sink_count; i++)
-        layout.products |= job->sinks[i]->products;
+        vf_inputs_merge(&layout.wanted, &job->sinks[i]->inputs);
 
-    VF_TRY(vf_plan_begin(&lane->plan, layout, err));
-    VF_TRY(vf_fit_plan(&lane->plan, largest_batch, slots, job, be, lane->available, arena, err));
-    return vf_plan_start(&lane->plan, be, err);
+    VF_TRY(vf_plan_begin(&batcher->plan, &layout, err));
+    VF_TRY(
+        vf_fit_plan(&batcher->plan, largest_batch, slots, job, be, batcher->available, arena, err));
+    return vf_plan_start(&batcher->plan, be, err);
 }
 
 static bool is_interrupted(const void *job)
@@ -52,107 +50,117 @@ static bool is_interrupted(const void *job)
 vf_status vf_batcher_open(const vf_job *job, vf_backend *be, vf_pool *pool, vf_batcher **opened,
                           vf_job_report *report, vf_error *err)
 {
-    vf_batcher *lane = calloc(1, sizeof *lane);
-    if (!lane)
+    vf_batcher *batcher = calloc(1, sizeof *batcher);
+    if (!batcher)
         return vf_fail_memory(err);
     be->pool = pool;
     be->is_interrupted = is_interrupted;
     be->job = job;
-    lane->job = job;
-    lane->be = be;
-    lane->available = be->ops->available(be);
+    batcher->job = job;
+    batcher->be = be;
+    batcher->available = be->ops->available(be);
     if (be->host_is_device && job->share.most > 0)
-        lane->available = (size_t)fmin((double)lane->available, job->share.most);
-    lane->source_size = job->source->size;
-    lane->source_aspect = job->source->pixel_aspect;
-    lane->geometry = job->geometry;
+        batcher->available = (size_t)fmin((double)batcher->available, job->share.most);
+    batcher->source_size = job->source->size;
+    batcher->source_aspect = job->source->pixel_aspect;
+    batcher->geometry = job->geometry;
 
     vf_arena arena = { 0 };
-    const vf_status status = plan_for(lane, vf_ideal_batch(job, be), 0, &arena, err);
+    const vf_status status = plan_for(batcher, vf_ideal_batch(job, be), 0, &arena, err);
     if (status != VF_OK) {
-        vf_batcher_close(lane);
+        vf_batcher_close(batcher);
         return status;
     }
-    report->batch = lane->plan.layout.batch;
+    report->batch = batcher->plan.layout.batch;
     report->device_bytes = arena.device_bytes;
     report->host_bytes = arena.host_bytes;
-    *opened = lane;
+    *opened = batcher;
     return VF_OK;
 }
 
-void vf_batcher_close(vf_batcher *lane)
+static void free_results(const vf_batch *batch)
 {
-    if (!lane)
+    for (int i = 0; i < batch->count; i++)
+        vf_result_free(&batch->results[i]);
+}
+
+void vf_batcher_close(vf_batcher *batcher)
+{
+    if (!batcher)
         return;
-    lane->be->is_interrupted = NULL;
-    vf_plan_release(&lane->plan);
+    batcher->be->is_interrupted = NULL;
+    vf_plan_release(&batcher->plan);
     for (int slot = 0; slot < VF_MAX_SLOTS; slot++)
-        free(lane->stores[slot].memory);
-    free(lane);
+        free_results(&batcher->batches[slot]);
+    free(batcher);
 }
 
-const vf_layout *vf_batcher_layout(const vf_batcher *lane)
+const vf_layout *vf_batcher_layout(const vf_batcher *batcher)
 {
-    return &lane->plan.layout;
+    return &batcher->plan.layout;
 }
 
-bool vf_batcher_suits(const vf_batcher *lane, const vf_frame *frame)
+bool vf_batcher_suits(const vf_batcher *batcher, const vf_frame *frame)
 {
-    return !lane->job->source->sizes_vary ||
-           (vf_same_size(vf_displayed_size(&frame->picture), lane->source_size) &&
-            frame->pixel_aspect == lane->source_aspect);
+    return !batcher->job->source->sizes_vary ||
+           (vf_same_size(vf_displayed_size(&frame->picture), batcher->source_size) &&
+            frame->pixel_aspect == batcher->source_aspect);
 }
 
-vf_status vf_batcher_refit(vf_batcher *lane, const vf_frame *frame, vf_error *err)
+vf_status vf_batcher_refit(vf_batcher *batcher, const vf_frame *frame, vf_error *err)
 {
-    const int slots = lane->plan.layout.slots;
-    vf_plan_release(&lane->plan);
-    lane->source_size = vf_displayed_size(&frame->picture);
-    lane->source_aspect = frame->pixel_aspect;
-    VF_TRY(vf_geometry_of(&lane->job->settings->framing, lane->source_size, &lane->geometry, err));
+    const int slots = batcher->plan.layout.slots;
+    vf_plan_release(&batcher->plan);
+    batcher->source_size = vf_displayed_size(&frame->picture);
+    batcher->source_aspect = frame->pixel_aspect;
+    VF_TRY(vf_geometry_of(&batcher->job->settings->framing, batcher->source_size,
+                          &batcher->geometry, err));
     /* A size that has changed once will change again before a larger batch fills. */
-    return plan_for(lane, 1, slots, &(vf_arena){ 0 }, err);
+    return plan_for(batcher, 1, slots, &(vf_arena){ 0 }, err);
 }
 
-static int plane_of(const vf_batcher *lane, int64_t frame)
+static int plane_of(const vf_batcher *batcher, int64_t frame)
 {
-    return (int)(frame % lane->plan.layout.planes);
+    return (int)(frame % batcher->plan.layout.planes);
 }
 
-bool vf_batcher_ingest(vf_batcher *lane, const vf_frame *frame)
+bool vf_batcher_ingest(vf_batcher *batcher, const vf_frame *frame)
 {
-    const int plane = plane_of(lane, lane->ingested++);
-    lane->stamps[plane] = frame->stamp;
-    if (lane->plan.needs)
-        vf_ingest_picture(&lane->plan.ingest, lane->be, &frame->picture, lane->plan.ring, plane);
-    return lane->ingested - lane->submitted < lane->plan.layout.batch;
+    const int plane = plane_of(batcher, batcher->ingested++);
+    batcher->stamps[plane] = frame->stamp;
+    if (batcher->plan.layout.wanted.frames)
+        vf_ingest_picture(&batcher->plan.ingest, batcher->be, &frame->picture, batcher->plan.ring,
+                          plane);
+    return batcher->ingested - batcher->submitted < batcher->plan.layout.batch;
 }
 
 /* Lists the new frames, and as many results as are due and fit. */
-static vf_batch form_batch(vf_batcher *lane, int slot, bool ended)
+static vf_batch form_batch(vf_batcher *batcher, int slot, bool ended)
 {
-    const int step = lane->plan.step;
-    vf_batch_tables *host = lane->plan.tables[slot].host;
-    const vf_batch_tables *device = lane->plan.tables[slot].device;
+    const int step = batcher->plan.step;
+    vf_batch_tables *host = batcher->plan.tables[slot].host;
+    const vf_batch_tables *device = batcher->plan.tables[slot].device;
     vf_batch batch = { .slot = slot,
                        .fresh = { device->fresh, 0 },
                        .pairs = { device->first, device->second, 0 },
-                       .results = lane->results[slot] };
-    while (lane->submitted < lane->ingested)
-        host->fresh[batch.fresh.count++] = plane_of(lane, lane->submitted++);
+                       .results = batcher->results[slot],
+                       .buffers = batcher->plan.buffers[slot] };
+    while (batcher->submitted < batcher->ingested)
+        host->fresh[batch.fresh.count++] = plane_of(batcher, batcher->submitted++);
 
-    const int64_t due = ended ? lane->ingested : lane->ingested - step;
-    while (lane->given_results < due && batch.count < lane->plan.layout.batch) {
-        const int64_t frame = lane->given_results++;
-        const int first = plane_of(lane, frame), second = plane_of(lane, frame + step);
-        const bool has_pair = step && frame + step < lane->ingested;
-        batch.results[batch.count++] = (vf_result){ .stamp = lane->stamps[first],
-                                                    .geometry = lane->geometry,
+    const int64_t due = ended ? batcher->ingested : batcher->ingested - step;
+    while (batcher->given_results < due && batch.count < batcher->plan.layout.batch) {
+        const int64_t frame = batcher->given_results++;
+        const int first = plane_of(batcher, frame), second = plane_of(batcher, frame + step);
+        const bool has_pair = step && frame + step < batcher->ingested;
+        batch.results[batch.count++] = (vf_result){ .stamp = batcher->stamps[first],
+                                                    .geometry = batcher->geometry,
                                                     .index = frame,
                                                     .has_pair = has_pair };
         if (has_pair) {
             const int i = batch.pairs.count++;
-            batch.results[i].pair_seconds = lane->stamps[second].time - lane->stamps[first].time;
+            batch.results[i].pair_seconds =
+                batcher->stamps[second].time - batcher->stamps[first].time;
             host->first[i] = host->both_first[2 * i] = host->both_second[2 * i + 1] = first;
             host->second[i] = host->both_second[2 * i] = host->both_first[2 * i + 1] = second;
         }
@@ -161,30 +169,42 @@ static vf_batch form_batch(vf_batcher *lane, int slot, bool ended)
     return batch;
 }
 
-void vf_batcher_submit(vf_batcher *lane, int slot, bool ended)
+vf_status vf_batcher_submit(vf_batcher *batcher, int slot, bool ended, vf_error *err)
 {
-    const vf_plan *plan = &lane->plan;
-    vf_backend *be = lane->be;
-    lane->batches[slot] = form_batch(lane, slot, ended);
+    vf_backend *be = batcher->be;
+    free_results(&batcher->batches[slot]);
+    batcher->batches[slot] = form_batch(batcher, slot, ended);
     be->ops->begin(be, slot);
-    be->ops->upload(be, plan->tables[slot], sizeof(vf_batch_tables));
-    for (const vf_planned *a = plan->analyses; a < plan->analyses + plan->analysis_count; a++)
-        a->kind->analyse(a->state, be, &lane->batches[slot]);
+    be->ops->upload(be, batcher->plan.tables[slot], sizeof(vf_batch_tables));
+    const vf_status status = vf_plan_enqueue(&batcher->plan, be, &batcher->batches[slot], err);
     be->ops->end(be, slot);
+    return status;
 }
 
-bool vf_batcher_has_frames(const vf_batcher *lane)
+bool vf_batcher_has_frames(const vf_batcher *batcher)
 {
-    return lane->given_results < lane->ingested;
+    return batcher->given_results < batcher->ingested;
 }
 
-vf_status vf_batcher_collect(vf_batcher *lane, int slot, const vf_batch **batch, vf_error *err)
+vf_status vf_batcher_collect(vf_batcher *batcher, int slot, const vf_batch **batch, vf_error *err)
 {
-    const vf_plan *plan = &lane->plan;
-    *batch = &lane->batches[slot];
-    for (const vf_planned *a = plan->analyses; a < plan->analyses + plan->analysis_count; a++)
-        VF_TRY(a->kind->decide(a->state, *batch, err));
-    if (!lane->job->source->sizes_vary)
-        return VF_OK;
-    return vf_store_results(&lane->stores[slot], lane->results[slot], (*batch)->count, err);
+    *batch = &batcher->batches[slot];
+    VF_TRY(vf_plan_collect(&batcher->plan, *batch, err));
+    /* Where sizes vary, results are still being encoded while their memory is planned anew. */
+    for (int i = 0; batcher->job->source->sizes_vary && i < (*batch)->count; i++)
+        VF_TRY(vf_result_detach(&(*batch)->results[i], err));
+    return VF_OK;
+}
+
+/* Where sizes vary, no analysis has a history, and another thread may be replacing the plan. */
+vf_status vf_batcher_accumulate(vf_batcher *batcher, vf_result *result, bool is_last, vf_error *err)
+{
+    const vf_plan *plan = &batcher->plan;
+    for (int i = 0; !batcher->job->source->sizes_vary && i < plan->node_count; i++) {
+        const vf_plan_node *n = &plan->nodes[i];
+        if (n->analysis->accumulate)
+            VF_TRY((is_last ? n->analysis->flush : n->analysis->accumulate)(n->state, &plan->layout,
+                                                                            result, err));
+    }
+    return VF_OK;
 }

@@ -47,12 +47,12 @@ static vf_footprint footprint_of(const vf_arena *arena)
 }
 
 vf_footprint vf_least_footprint(const vf_settings *settings, const vf_geometry *geometry,
-                                unsigned products, int slots, bool host_is_device)
+                                const vf_inputs *wanted, int slots, bool host_is_device)
 {
-    const vf_layout layout = { settings, geometry, geometry->size, .products = products };
+    const vf_layout layout = { settings, geometry, geometry->size, .wanted = *wanted };
     vf_arena needed = { .host_is_device = host_is_device };
     vf_plan plan;
-    if (vf_plan_begin(&plan, layout, &(vf_error){ 0 }) == VF_OK)
+    if (vf_plan_begin(&plan, &layout, &(vf_error){ 0 }) == VF_OK)
         vf_plan_lay_out(&plan, 1, slots, &needed);
     vf_plan_release(&plan);
     return footprint_of(&needed);
@@ -104,7 +104,7 @@ vf_status vf_fit_plan(vf_plan *plan, int batch, int slots, const vf_job *job, vf
 {
     vf_layout *layout = &plan->layout;
     const int cpus = vf_pool_cpus(be->pool), own_cpus = vf_share_cpus(job->share, cpus);
-    const size_t least = vf_least_footprint(layout->settings, layout->geometry, layout->products, 1,
+    const size_t least = vf_least_footprint(layout->settings, layout->geometry, &layout->wanted, 1,
                                             be->host_is_device)
                              .host;
     for (int most_slots = VF_MAX_SLOTS;;) {

@@ -31,7 +31,7 @@ typedef struct {
  * A detector counts as searching one scale at a time, though it takes several on a large device.
  * All zero if there is not even the memory to work that out. */
 vf_footprint vf_least_footprint(const vf_settings *settings, const vf_geometry *geometry,
-                                unsigned products, int slots, bool host_is_device);
+                                const vf_inputs *wanted, int slots, bool host_is_device);
 
 /* The slots that keep a job's own CPUs busy. */
 int vf_slots_for(int batch, int cpus);

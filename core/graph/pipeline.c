@@ -1,13 +1,13 @@
 /* Four threads hand work on through queues, and the pool encodes:
  *
- *     read --frames--> analyse --analysed--> decide --decided--> commit
- *                         ^-----------------free-------------------'
+ *     read --frames--> analyse --analysed--> collect --collected--> commit
+ *                         ^-----------------free----------------------'
  *
  * A batch occupies a slot from analyse until commit. There are few slots, so a slow step holds back
  * all that come before it. A job that stops lets the slots under way drain, uncommitted.
  *
- * Where sizes vary, analyse waits for decide at each change of size, and plans the lane anew. The
- * other steps carry on meanwhile. */
+ * Where sizes vary, analyse waits for collect at each change of size, and plans the batcher anew.
+ * The other steps carry on meanwhile. */
 #include "core/graph/pipeline.h"
 
 #include <semaphore.h>
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     delivery *deliveries; /* by result, then by sink */
-    const vf_result *results;
+    vf_result *results;
     int result_count, task_count;
     sem_t task_done;
 } slot_work;
@@ -44,14 +44,15 @@ struct pipeline {
     const vf_job *job;
     vf_backend *be;
     vf_pool *pool;
-    vf_batcher *lane;
+    vf_batcher *batcher;
     vf_job_report *report; /* each member is written by one thread */
-    vf_queue frames, free, analysed, decided;
+    vf_queue frames, free, analysed, collected;
     slot_work slots[VF_MAX_SLOTS];
-    /* Where sizes vary: a post for each batch that is decided, and how many are yet to be taken. */
-    sem_t batch_decided;
+    /* Where sizes vary: a post for each batch that is collected, and how many are yet to be taken.
+     */
+    sem_t batch_collected;
     int unawaited;
-    bool lane_failed;
+    bool replan_failed;
 
     atomic_bool stopped;
     vf_status status, source_status;
@@ -107,13 +108,13 @@ static void *read_frames(void *argument)
 }
 
 /* Feeding a GPU takes little time, and it would idle while its feeder queued for a CPU. */
-static void enter_lane(pipeline *p)
+static void enter_device(pipeline *p)
 {
     if (p->be->host_is_device)
         vf_pool_enter(p->pool);
 }
 
-static void leave_lane(pipeline *p)
+static void leave_device(pipeline *p)
 {
     if (p->be->host_is_device)
         vf_pool_leave(p->pool);
@@ -123,29 +124,30 @@ static void submit_batch(pipeline *p, bool ended)
 {
     vf_item item;
     vf_queue_pop(&p->free, &item);
-    enter_lane(p);
-    vf_batcher_submit(p->lane, item.slot, ended);
-    leave_lane(p);
+    vf_error err;
+    enter_device(p);
+    stop(p, vf_batcher_submit(p->batcher, item.slot, ended, &err), &err);
+    leave_device(p);
     p->unawaited += p->job->source->sizes_vary;
     vf_queue_push(&p->analysed, item, 0);
 }
 
 /* A frame that cannot be planned for stops the job, once those before it are committed. */
-static bool refit_lane(pipeline *p, const vf_frame *frame)
+static bool replan(pipeline *p, const vf_frame *frame)
 {
-    const int slots = vf_batcher_layout(p->lane)->slots;
+    const int slots = vf_batcher_layout(p->batcher)->slots;
     /* Only the wait for a batch leaves the back end idle. */
-    if (vf_batcher_has_frames(p->lane) || !p->unawaited)
+    if (vf_batcher_has_frames(p->batcher) || !p->unawaited)
         submit_batch(p, false);
-    wait_for_posts(&p->batch_decided, &p->unawaited);
+    wait_for_posts(&p->batch_collected, &p->unawaited);
 
     vf_error cause, err;
-    enter_lane(p);
-    const vf_status status = vf_batcher_refit(p->lane, frame, &cause);
-    leave_lane(p);
+    enter_device(p);
+    const vf_status status = vf_batcher_refit(p->batcher, frame, &cause);
+    leave_device(p);
     if (status == VF_OK)
         return true;
-    p->lane_failed = true;
+    p->replan_failed = true;
     for (int slot = 0; slot < slots; slot++)
         vf_queue_pop(&p->free, &(vf_item){ 0 });
     stop(p, vf_fail(&err, status, "%s: %s", frame->stamp.input, cause.message), &err);
@@ -157,17 +159,17 @@ static bool ingest_batch(pipeline *p)
 {
     vf_source *source = p->job->source;
     for (vf_item item; running(p) && vf_queue_pop(&p->frames, &item);) {
-        if (!vf_batcher_suits(p->lane, &item.frame) && !refit_lane(p, &item.frame)) {
+        if (!vf_batcher_suits(p->batcher, &item.frame) && !replan(p, &item.frame)) {
             source->release(source, &item.frame);
             break;
         }
-        enter_lane(p);
+        enter_device(p);
         /* The thread's own clock leaves out any wait for a busy GPU to take the picture. */
         const double start = vf_seconds_on(CLOCK_THREAD_CPUTIME_ID);
-        const bool has_room = vf_batcher_ingest(p->lane, &item.frame);
+        const bool has_room = vf_batcher_ingest(p->batcher, &item.frame);
         source->release(source, &item.frame);
         p->report->busy[VF_STEP_INGEST] += vf_seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
-        leave_lane(p);
+        leave_device(p);
         if (!has_room || (source->live && vf_queue_is_empty(&p->frames)))
             return true;
     }
@@ -180,10 +182,10 @@ static void *analyse_frames(void *argument)
     pipeline *p = argument;
     for (bool more = true; more;) {
         const bool ended = !ingest_batch(p);
-        if (p->lane_failed)
+        if (p->replan_failed)
             break;
         submit_batch(p, ended);
-        more = !ended || (running(p) && vf_batcher_has_frames(p->lane));
+        more = !ended || (running(p) && vf_batcher_has_frames(p->batcher));
     }
     vf_queue_close(&p->analysed);
     return NULL;
@@ -220,7 +222,7 @@ static void start_encoding(pipeline *p, slot_work *slot, const vf_batch *batch)
     }
 }
 
-static void *decide_batches(void *argument)
+static void *collect_batches(void *argument)
 {
     pipeline *p = argument;
     for (vf_item item; vf_queue_pop(&p->analysed, &item);) {
@@ -232,26 +234,31 @@ static void *decide_batches(void *argument)
         const double start = vf_now();
         const vf_batch *batch = NULL;
         if (running(p))
-            stop(p, vf_batcher_collect(p->lane, item.slot, &batch, &err), &err);
+            stop(p, vf_batcher_collect(p->batcher, item.slot, &batch, &err), &err);
         if (batch && running(p))
             start_encoding(p, &p->slots[item.slot], batch);
         p->report->busy[VF_STEP_DECIDE] += vf_now() - start;
         if (p->job->source->sizes_vary)
-            sem_post(&p->batch_decided);
-        vf_queue_push(&p->decided, item, 0);
+            sem_post(&p->batch_collected);
+        vf_queue_push(&p->collected, item, 0);
     }
-    vf_queue_close(&p->decided);
+    vf_queue_close(&p->collected);
     return NULL;
 }
 
 /* Only a failure of its own divides a frame's files and records. */
-static void commit_result(pipeline *p, const vf_result *result, delivery *deliveries)
+static void commit_result(pipeline *p, vf_result *result, delivery *deliveries)
 {
+    vf_error err;
     bool committing = running(p);
+    if (committing) {
+        const vf_status status = vf_batcher_accumulate(p->batcher, result, false, &err);
+        stop(p, status, &err);
+        committing = status == VF_OK;
+    }
     for (delivery *d = deliveries; d < deliveries + p->job->sink_count; d++) {
         p->report->busy[VF_STEP_ENCODE] += d->seconds;
         if (committing) {
-            vf_error err;
             const vf_status status = d->sink->commit(d->sink, result, d->work, &err);
             stop(p, status, &err);
             committing = status == VF_OK;
@@ -265,7 +272,7 @@ static void commit_result(pipeline *p, const vf_result *result, delivery *delive
 
 static void commit_batches(pipeline *p)
 {
-    for (vf_item item; vf_queue_pop(&p->decided, &item);) {
+    for (vf_item item; vf_queue_pop(&p->collected, &item);) {
         slot_work *slot = &p->slots[item.slot];
         wait_for_posts(&slot->task_done, &slot->task_count);
 
@@ -284,7 +291,7 @@ static void run_threads(pipeline *p)
     const struct {
         void *(*run)(void *);
         vf_queue *output;
-    } steps[] = { { decide_batches, &p->decided },
+    } steps[] = { { collect_batches, &p->collected },
                   { analyse_frames, &p->analysed },
                   { read_frames, &p->frames } };
     enum { STEPS = sizeof steps / sizeof steps[0] };
@@ -307,15 +314,37 @@ static void run_threads(pipeline *p)
         p->job->source->release(p->job->source, &item.frame);
 }
 
-static vf_status run_in_lane(pipeline *p)
+/* A job with damaged input counts as finished, so a failure to store its last results must prevail.
+ */
+static void stop_at_end(pipeline *p, vf_status status, const vf_error *err)
 {
-    const vf_layout *layout = vf_batcher_layout(p->lane);
+    if (status != VF_OK && (p->status == VF_OK || p->err->damaged)) {
+        p->status = status;
+        *p->err = *err;
+    }
+}
+
+static void finish(pipeline *p)
+{
+    vf_result last = { .geometry = p->job->geometry };
+    vf_error err;
+    const vf_status status = vf_batcher_accumulate(p->batcher, &last, true, &err);
+    stop_at_end(p, status, &err);
+    for (int i = 0; status == VF_OK && i < p->job->sink_count; i++)
+        if (p->job->sinks[i]->finish)
+            stop_at_end(p, p->job->sinks[i]->finish(p->job->sinks[i], &last, &err), &err);
+    vf_result_free(&last);
+}
+
+static vf_status run_batches(pipeline *p)
+{
+    const vf_layout *layout = vf_batcher_layout(p->batcher);
     const int slots = layout->slots, per_slot = layout->batch * p->job->sink_count;
     delivery *deliveries = calloc((size_t)(slots * per_slot) + 1, sizeof *deliveries);
     if (!deliveries)
         return vf_fail_memory(p->err);
 
-    vf_queue *const queues[] = { &p->frames, &p->free, &p->analysed, &p->decided, NULL };
+    vf_queue *const queues[] = { &p->frames, &p->free, &p->analysed, &p->collected, NULL };
     for (int i = 0; queues[i]; i++)
         vf_queue_init(queues[i],
                       vf_limited_budget(VF_BUDGET_QUEUE, p->job->share, vf_pool_cpus(p->pool)));
@@ -324,11 +353,12 @@ static vf_status run_in_lane(pipeline *p)
         sem_init(&p->slots[slot].task_done, 0, 0);
         vf_queue_push(&p->free, (vf_item){ .slot = slot }, 0);
     }
-    sem_init(&p->batch_decided, 0, 0);
+    sem_init(&p->batch_collected, 0, 0);
     run_threads(p);
     stop(p, p->source_status, &p->source_err);
+    finish(p);
 
-    sem_destroy(&p->batch_decided);
+    sem_destroy(&p->batch_collected);
     for (int slot = 0; slot < slots; slot++)
         sem_destroy(&p->slots[slot].task_done);
     for (int i = 0; queues[i]; i++)
@@ -343,10 +373,10 @@ vf_status vf_run(const vf_job *job, vf_backend *be, vf_pool *pool, vf_job_report
     const double start = vf_now();
     *report = (vf_job_report){ 0 };
     pipeline p = { .job = job, .be = be, .pool = pool, .report = report, .err = err };
-    vf_status status = vf_batcher_open(job, be, pool, &p.lane, report, err);
+    vf_status status = vf_batcher_open(job, be, pool, &p.batcher, report, err);
     if (status == VF_OK)
-        status = run_in_lane(&p);
-    vf_batcher_close(p.lane);
+        status = run_batches(&p);
+    vf_batcher_close(p.batcher);
     report->seconds = vf_now() - start;
     return status;
 }

@@ -29,8 +29,9 @@ typedef struct {
 typedef struct vf_need vf_need;
 struct vf_need {
     const char *what; /* completes "--option needs ..." */
-    bool (*met)(const void *config);
+    bool (*met)(const void *config, const void *subject);
     const vf_need *within; /* a wider need that comes first, or NULL */
+    const void *subject;   /* for the test */
 };
 
 /* A table ends with a row that has no name. */
@@ -52,7 +53,7 @@ struct vf_option {
     const char *alias;    /* another name, for a program that has its own parser */
     const char *excludes; /* an option that cannot be given with this one */
 
-    const char *group; /* its heading in the full help; a group's rows stand together */
+    const char *group; /* the heading in the full help, or NULL for that of the row before */
     const char *help;
     bool common; /* shown in the short help */
 

@@ -28,6 +28,12 @@ static vf_status parse_path(const vf_option *option, const char *text, void *val
     return VF_OK;
 }
 
+static json_t *describe_path(const vf_option *option, const void *value)
+{
+    (void)option;
+    return json_string(*(const char *const *)value);
+}
+
 static vf_status parse_integer(const vf_option *option, const char *text, void *value,
                                vf_error *err)
 {
@@ -43,6 +49,20 @@ static json_t *describe_integer(const vf_option *option, const void *value)
     (void)option;
     const int integer = *(const int *)value;
     return integer ? json_integer(integer) : NULL;
+}
+
+static vf_status parse_cutoff(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    vf_cutoff *cutoff = value;
+    cutoff->is_given = true;
+    return parse_integer(option, text, &cutoff->level, err);
+}
+
+static json_t *describe_cutoff(const vf_option *option, const void *value)
+{
+    (void)option;
+    const vf_cutoff *cutoff = value;
+    return cutoff->is_given ? json_integer(cutoff->level) : NULL;
 }
 
 static vf_status parse_number(const vf_option *option, const char *text, void *value, vf_error *err)
@@ -172,7 +192,8 @@ static json_t *describe_set(const vf_option *option, const void *value)
 }
 
 const vf_option_type vf_flag_type = { .parse = parse_flag, .describe = describe_flag };
-const vf_option_type vf_path_type = { .parse = parse_path };
+const vf_option_type vf_path_type = { .parse = parse_path, .describe = describe_path };
+const vf_option_type vf_cutoff_type = { .parse = parse_cutoff, .describe = describe_cutoff };
 const vf_option_type vf_integer_type = { .parse = parse_integer, .describe = describe_integer };
 const vf_option_type vf_number_type = { .parse = parse_number, .describe = describe_number };
 const vf_option_type vf_level_type = { .parse = parse_number, .describe = describe_level };

@@ -5,9 +5,16 @@
 
 #include "core/options/option.h"
 
+/* An integer for which zero is a value like any other. */
+typedef struct {
+    bool is_given;
+    int level;
+} vf_cutoff;
+
 extern const vf_option_type vf_flag_type;    /* bool */
 extern const vf_option_type vf_path_type;    /* const char *, not empty */
 extern const vf_option_type vf_integer_type; /* int */
+extern const vf_option_type vf_cutoff_type;  /* vf_cutoff */
 extern const vf_option_type vf_number_type;  /* double */
 extern const vf_option_type vf_level_type;   /* the same, but zero is a value like any other */
 extern const vf_option_type vf_rate_type;    /* double, from a number or N/D */

@@ -1,7 +1,7 @@
 #include "core/train/predict.h"
 
+#include "core/analyses/detect/detect.h"
 #include "core/analyses/detect/pick.h"
-#include "core/settings.h"
 #include "core/train/detector.h"
 
 typedef struct {

@@ -79,7 +79,7 @@ static void measure(vf_backend *be, const vf_measure *s)
            dim3(WARP, BLOCK_ROWS), *s);
 }
 
-static __global__ void match_rows(const vf_match s)
+static __global__ void match_rows(const vf_match_frames s)
 {
     const int field = (int)blockIdx.z, y = (int)(blockIdx.y * BLOCK_ROWS + threadIdx.y);
     if (y >= s.images.height)
@@ -95,7 +95,7 @@ static __global__ void match_rows(const vf_match s)
         s.out[field * s.images.height + y] = sums;
 }
 
-static void match(vf_backend *be, const vf_match *s)
+static void match(vf_backend *be, const vf_match_frames *s)
 {
     launch(be, match_rows, grid_of({ 1, s->images.height }, { 1, BLOCK_ROWS }, s->pairs.count),
            dim3(WARP, BLOCK_ROWS), *s);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/picture/picture.h"
 #include "io/denseflow/h5.h"
 #include "io/denseflow/packed.h"
 #include "io/formats/jpeg.h"
@@ -31,15 +33,20 @@ struct vf_file_tree {
     vf_temporary h5_file;
 };
 
+static const vf_output *output_for(int step)
+{
+    return step ? &vf_field_outputs[step < 0 ? VF_BACKWARD : VF_FORWARD] : &vf_picture_output;
+}
+
 static const float *field_of(const vf_file_tree *tree, const vf_result *result)
 {
-    return result->flow.field[tree->settings->step < 0 ? VF_BACKWARD : VF_FORWARD];
+    return vf_data_of(result, output_for(tree->settings->step));
 }
 
 static void write_frame(vf_file *file, const vf_file_tree *tree, const vf_result *result, int part)
 {
     (void)tree, (void)part;
-    vf_jpeg_write_picture(file, result->picture, result->geometry.size);
+    vf_jpeg_write_picture(file, vf_data_of(result, &vf_picture_output), result->geometry.size);
 }
 
 static void write_jpg(vf_file *file, const vf_file_tree *tree, const vf_result *result, int part)
@@ -174,11 +181,12 @@ static vf_status open_h5(vf_file_tree *tree, const char *stem, vf_size size, vf_
 
 static vf_sink sink_for(const series *written, int step)
 {
-    const unsigned products = step > 0   ? VF_PRODUCT_FLOW
-                              : step < 0 ? VF_PRODUCT_BACKWARD
-                                         : VF_PRODUCT_PICTURE;
-    return written->write ? (vf_sink){ products, encode_files, commit_files, discard_files }
-                          : (vf_sink){ .products = products, .commit = commit_datasets };
+    vf_sink sink = { .commit = commit_datasets };
+    if (written->write)
+        sink =
+            (vf_sink){ .encode = encode_files, .commit = commit_files, .discard = discard_files };
+    vf_inputs_add(&sink.inputs, output_for(step), VF_ON_HOST);
+    return sink;
 }
 
 vf_status vf_file_tree_open(const vf_file_tree_settings *settings, const char *folder, vf_size size,

@@ -18,11 +18,6 @@ static const struct {
     [VF_DTYPE_U8] = { "|u1", 1 },
 };
 
-size_t vf_dtype_bytes(vf_dtype dtype)
-{
-    return dtypes[dtype].bytes;
-}
-
 void vf_npy_write_header(vf_file *file, vf_dtype dtype, const int64_t *shape, int dimensions)
 {
     enum { PREAMBLE = 10, TEXT = VF_NPY_HEADER_BYTES - PREAMBLE };

@@ -4,17 +4,14 @@
 
 #include <stdint.h>
 
+#include "core/graph/output.h"
 #include "io/file.h"
 #include "io/formats/flow_layout.h"
 
 #define VF_NPY_SIGNATURE "\x93NUMPY"
 
-typedef enum { VF_DTYPE_F32, VF_DTYPE_F16, VF_DTYPE_U8 } vf_dtype;
-
 /* Every header has this length, so one can be written after its values. */
 enum { VF_NPY_HEADER_BYTES = 128 };
-
-size_t vf_dtype_bytes(vf_dtype dtype);
 
 /* Takes two to four dimensions, of which only the first may exceed VF_MAX_SIDE. */
 void vf_npy_write_header(vf_file *file, vf_dtype dtype, const int64_t *shape, int dimensions);

@@ -63,8 +63,8 @@ bool vf_header_add(json_t *header, const char *cell, size_t length, int position
     return json_object_set_new_nocheck(header, name, json_integer(marked)) == 0;
 }
 
-static bool take(vf_columns *columns, vf_column column, const json_t *header, const char *prefix,
-                 const char *name)
+static bool take(vf_columns *columns, vf_label_column column, const json_t *header,
+                 const char *prefix, const char *name)
 {
     char key[NAME_SIZE];
     snprintf(key, sizeof key, "%s%s", prefix, name);
@@ -77,7 +77,7 @@ static bool take(vf_columns *columns, vf_column column, const json_t *header, co
     return position != 0;
 }
 
-static bool take_any(vf_columns *columns, vf_column column, const json_t *header,
+static bool take_any(vf_columns *columns, vf_label_column column, const json_t *header,
                      const char *const *names)
 {
     while (*names && !take(columns, column, header, "", *names))
@@ -88,7 +88,8 @@ static bool take_any(vf_columns *columns, vf_column column, const json_t *header
 static bool take_number(vf_columns *columns, int number, const json_t *header, const char *name)
 {
     const char *const *prefix = BOX_PREFIXES;
-    while (*prefix && !take(columns, (vf_column)(VF_COLUMN_BOX + number), header, *prefix, name))
+    while (*prefix &&
+           !take(columns, (vf_label_column)(VF_COLUMN_BOX + number), header, *prefix, name))
         prefix++;
     return *prefix;
 }

@@ -13,7 +13,7 @@ typedef enum {
     VF_COLUMN_IMAGE_WIDTH,
     VF_COLUMN_IMAGE_HEIGHT,
     VF_COLUMNS
-} vf_column;
+} vf_label_column;
 
 enum { VF_REQUIRED_COLUMNS = VF_COLUMN_CLASS };
 

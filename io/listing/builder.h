@@ -4,7 +4,7 @@
 
 #include "core/status.h"
 #include "io/file_set.h"
-#include "io/listing/job.h"
+#include "io/listing/request.h"
 #include "io/listing/skipped.h"
 
 /* How a job's folder is named: after the last `parts` parts of the input's path, less its
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct vf_listing_storage {
     vf_pending_job *jobs;
     int count;
-    const char *outputs[VF_MAX_OUTPUTS]; /* real paths of the output directories that exist */
+    const char *outputs[VF_MAX_ANALYSES]; /* real paths of the output directories that exist */
     int output_count;
     vf_skipped skipped;
     void **owned;

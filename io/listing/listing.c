@@ -55,7 +55,7 @@ static vf_status collect(vf_listing_builder *builder, vf_listing *listing, vf_er
 
 static void find_outputs(vf_listing_builder *builder, const vf_listing_request *request)
 {
-    for (int i = 0; i < VF_MAX_OUTPUTS; i++) {
+    for (int i = 0; i < VF_MAX_ANALYSES; i++) {
         const char *name = request->outputs[i];
         const char *path = name ? vf_builder_own(builder, realpath(name, NULL)) : NULL;
         if (path)

@@ -51,35 +51,16 @@ bool vf_is_system_folder_name(const char *name)
            av_match_name(name, cameras);
 }
 
-static bool is_of_kind(const char *name, vf_choice choice)
-{
-    if (!av_strstart(name, choice.kind->stem[choice.direction], NULL))
-        return false;
-    const vf_pattern apart = vf_choice_pattern(choice, false),
-                     stacked = vf_choice_pattern(choice, true);
-    return vf_pattern_number(&apart, name) >= 0 || vf_pattern_number(&stacked, name) >= 0;
-}
-
-/* NULL if there is none. */
-static const vf_kind *kind_called(const char *name)
-{
-    const vf_choices all = vf_all_kinds();
-    for (int i = 0; i < all.count; i++)
-        if (is_of_kind(name, all.items[i]))
-            return all.items[i].kind;
-    return NULL;
-}
-
 bool vf_is_output_name(const char *name)
 {
-    return kind_called(name) || strcmp(name, VF_MANIFEST_NAME) == 0 ||
+    return vf_file_spec_called(name) || strcmp(name, VF_MANIFEST_NAME) == 0 ||
            vf_is_temporary(name, &(vf_name){ 0 });
 }
 
 bool vf_is_distinctive_output_name(const char *name)
 {
-    const vf_kind *kind = kind_called(name);
-    return kind && !kind->has_common_name;
+    const vf_file_spec *spec = vf_file_spec_called(name);
+    return spec && !spec->set->has_common_name;
 }
 
 /* The host and the path. Some cameras take parameters in the path, so those end it too. */

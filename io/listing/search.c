@@ -9,6 +9,7 @@
 
 #include "core/array.h"
 #include "io/listing/names.h"
+#include "io/listing/skipped.h"
 #include "io/listing/time_order.h"
 #include "io/name.h"
 #include "io/path.h"

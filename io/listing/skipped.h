@@ -2,20 +2,7 @@
 #ifndef VF_IO_LISTING_SKIPPED_H
 #define VF_IO_LISTING_SKIPPED_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-enum { VF_MAX_SKIPPED_EXTENSIONS = 8 };
-
-/* Starts as zero. */
-typedef struct {
-    struct {
-        const char *first; /* a path */
-        size_t files;
-    } extensions[VF_MAX_SKIPPED_EXTENSIONS];
-    int count;
-    size_t other_files; /* of yet more extensions */
-} vf_skipped;
+#include "io/jobs.h"
 
 /* Whether the name ends like a document's, a sound's or another file's that is never footage. */
 bool vf_has_non_media_extension(const char *name);

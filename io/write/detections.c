@@ -7,7 +7,8 @@
 #include "io/name.h"
 #include "io/path.h"
 #include "io/text.h"
-#include "io/write/lines.h"
+#include "io/write/format.h"
+#include "io/write/rows.h"
 
 typedef struct {
     double x, y, width, height, score;
@@ -23,34 +24,21 @@ static figures figures_of(const vf_detection *detection)
                       vf_rounded(detection->score, 1e4) };
 }
 
-json_t *vf_detections_json(const vf_detect_settings *settings, const vf_detect_result *found)
+json_t *vf_detection_json(const vf_detection *d)
 {
-    json_t *list = json_array();
-    int failed = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        const vf_detection *d = &found->items[i];
-        const figures f = figures_of(d);
-        failed |= json_array_append_new(
-            list, json_pack("{sf sf sf sf sf si so so}", "x", f.x, "y", f.y, "w", f.width, "h",
-                            f.height, "score", f.score, "class", d->model, "label",
-                            vf_json_text(settings->models[d->model].label), "track",
-                            d->track ? json_integer(d->track) : json_null()));
-    }
-    return vf_json_unless(failed, list);
-}
-
-static size_t count_detections(const vf_result *result)
-{
-    return result->detect.count;
-}
-
-static bool write_csv_row(FILE *out, const vf_write_context *subject, size_t row)
-{
-    const vf_detection *d = &subject->result->detect.items[row];
     const figures f = figures_of(d);
-    bool whole = vf_csv_stamp(out, &subject->result->stamp);
-    fprintf(out, "%.2f,%.2f,%.2f,%.2f,%.4f,%d,", f.x, f.y, f.width, f.height, f.score, d->model);
-    whole &= vf_csv_text(out, subject->job->settings->detect.models[d->model].label);
+    return json_pack("{sf sf sf sf sf si so so}", "x", f.x, "y", f.y, "w", f.width, "h", f.height,
+                     "score", f.score, "class", d->model, "label", vf_json_text(d->label), "track",
+                     d->track ? json_integer(d->track) : json_null());
+}
+
+static bool write_csv_row(FILE *out, const vf_write_context *context, size_t row)
+{
+    const vf_detection *d = vf_struct_at(context->value, row);
+    const figures f = figures_of(d);
+    bool whole = vf_csv_stamp(out, &context->result->stamp);
+    fprintf(out, ",%.2f,%.2f,%.2f,%.2f,%.4f,%d,", f.x, f.y, f.width, f.height, f.score, d->model);
+    whole &= vf_csv_text(out, d->label);
     fputc(',', out);
     if (d->track)
         fprintf(out, "%d", d->track);
@@ -60,14 +48,14 @@ static bool write_csv_row(FILE *out, const vf_write_context *subject, size_t row
 
 /* Frames and coordinates count from 1. MOTChallenge has the id -1 only in files of detections:
  * among tracks, scorers take it for one more object, or refuse it. */
-static bool write_mot_row(FILE *out, const vf_write_context *subject, size_t row)
+static bool write_mot_row(FILE *out, const vf_write_context *context, size_t row)
 {
-    const vf_detection *d = &subject->result->detect.items[row];
-    if (subject->job->settings->detect.track && !d->track)
+    const vf_detection *d = vf_struct_at(context->value, row);
+    if (d->was_tracked && !d->track)
         return true;
     const figures f = figures_of(d);
     return fprintf(out, "%" PRId64 ",%d,%.2f,%.2f,%.2f,%.2f,%.4f,-1,-1,-1\n",
-                   subject->result->stamp.number + 1, d->track ? d->track : -1, f.x + 1, f.y + 1,
+                   context->result->stamp.number + 1, d->track ? d->track : -1, f.x + 1, f.y + 1,
                    f.width, f.height, f.score) > 0;
 }
 
@@ -86,10 +74,10 @@ static json_t *image_id_of(const char *name)
                : vf_json_text(stem.text);
 }
 
-static bool write_coco_image(FILE *out, const vf_write_context *subject)
+static bool write_coco_image(FILE *out, const vf_write_context *context)
 {
-    const vf_stamp *stamp = &subject->result->stamp;
-    if (!subject->job->source->is_image_sequence)
+    const vf_stamp *stamp = &context->result->stamp;
+    if (!context->job->source->is_image_sequence)
         return fprintf(out, "\"image_id\":%" PRId64, stamp->number) > 0;
     const char *name = vf_path_last(stamp->input);
     json_t *fields = json_pack("{so so sI}", "image_id", image_id_of(name), "file_name",
@@ -99,21 +87,21 @@ static bool write_coco_image(FILE *out, const vf_write_context *subject)
     return whole;
 }
 
-static bool write_coco_row(FILE *out, const vf_write_context *subject, size_t row)
+static bool write_coco_row(FILE *out, const vf_write_context *context, size_t row)
 {
-    const vf_detection *d = &subject->result->detect.items[row];
+    const vf_detection *d = vf_struct_at(context->value, row);
     const figures f = figures_of(d);
-    return fputs("\n{", out) >= 0 && write_coco_image(out, subject) &&
+    return fputs("\n{", out) >= 0 && write_coco_image(out, context) &&
            fprintf(out, ",\"category_id\":%d,\"bbox\":[%.2f,%.2f,%.2f,%.2f],\"score\":%.4f}",
                    d->model + 1, f.x, f.y, f.width, f.height, f.score) > 0;
 }
 
-const vf_table_format vf_detections_csv = { "input,frame,time,x,y,w,h,score,class,label,track\n",
-                                            "",
-                                            "",
-                                            count_detections,
-                                            write_csv_row,
-                                            true };
-const vf_table_format vf_detections_mot = { "", "", "", count_detections, write_mot_row, false };
-const vf_table_format vf_detections_coco = { "[",  ",", "\n]\n", count_detections, write_coco_row,
-                                             false };
+static const vf_table_format csv = { "input,frame,time,x,y,w,h,score,class,label,track\n", "", "",
+                                     write_csv_row, true },
+                             mot = { "", "", "", write_mot_row, false },
+                             coco = { "[", ",", "\n]\n", write_coco_row, false };
+
+const vf_format vf_boxes_format = { "csv", 1 << VF_DETECTIONS, "csv", .is_usual = true,
+                                    .table = &csv };
+const vf_format vf_mot_format = { "mot", 1 << VF_DETECTIONS, "txt", "mot", .table = &mot };
+const vf_format vf_coco_format = { "coco", 1 << VF_DETECTIONS, "json", "coco", .table = &coco };

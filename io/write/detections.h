@@ -1,14 +1,12 @@
-/* Detections as text. Boxes have two decimals and scores four, in every format. */
+/* Detections as JSON, CSV, MOTChallenge and COCO. */
 #ifndef VF_IO_WRITE_DETECTIONS_H
 #define VF_IO_WRITE_DETECTIONS_H
 
 #include <jansson.h>
 
-#include "io/write/files.h"
+#include "core/graph/output.h"
 
-/* A new array for a frame's record; NULL without memory. */
-json_t *vf_detections_json(const vf_detect_settings *settings, const vf_detect_result *found);
-
-extern const vf_table_format vf_detections_csv, vf_detections_mot, vf_detections_coco;
+/* NULL without memory. */
+json_t *vf_detection_json(const vf_detection *detection);
 
 #endif

@@ -1,5 +1,5 @@
-/* What is made of a job's motion over time: its events, with their rows, records, stills and clips,
- * and the plot and the heat map. */
+/* Writes the outputs of events: their tables and records, and the stills and clips that their rows
+ * name. A row's first column is its id, which numbers those files. */
 #ifndef VF_IO_WRITE_EVENTS_H
 #define VF_IO_WRITE_EVENTS_H
 
@@ -7,15 +7,13 @@
 
 typedef struct vf_event_writer vf_event_writer;
 
-/* Announces its files to the target's folder, if there is one. It needs closing even if this fails.
- */
-vf_status vf_event_writer_open(const vf_write_job *job, vf_target target, vf_event_writer **writer,
-                               vf_error *err);
+/* NULL without memory. */
+vf_event_writer *vf_event_writer_open(const vf_write_job *job, vf_records *records);
+/* Has it write these files, and announces them to the folder, which is NULL for standard output. */
+vf_status vf_event_writer_add(vf_event_writer *self, const vf_file_spec *spec, vf_folder *folder,
+                              vf_error *err);
+/* The source must be open until the sink has finished. */
 vf_sink *vf_event_writer_sink(vf_event_writer *self);
-
-/* However the job ended: gives out the events that are still open, and publishes the files that
- * span the frames, if any came. The source must still be open. */
-vf_status vf_event_writer_finish(vf_event_writer *self, vf_error *err);
 /* Takes NULL. */
 void vf_event_writer_close(vf_event_writer *self);
 

@@ -1,163 +1,227 @@
 #include "io/write/files.h"
 
+#include <assert.h>
+#include <libavutil/avstring.h>
+#include <pthread.h>
+#include <string.h>
 #include <sys/param.h>
 
-#include "core/analyses/annotate/annotate.h"
-#include "io/write/detections.h"
-#include "io/write/lines.h"
-#include "io/write/writers.h"
+#include "core/analyses/list.h"
+#include "io/formats/video.h"
+#include "io/name.h"
 
-static unsigned only_detections(const vf_settings *settings)
+/* Each is a vf_NAME_format, in the file of its type. */
+#define FORMATS(X)                                                                                 \
+    X(flo)                                                                                         \
+    X(kitti)                                                                                       \
+    X(npy)                                                                                         \
+    X(x)                                                                                           \
+    X(y) X(png) X(y4m) X(mp4) X(mkv) X(rows) X(boxes) X(mot) X(coco) X(mp4_clip) X(mkv_clip)       \
+        X(mov_clip)
+
+#define DECLARE(name) extern const vf_format vf_##name##_format;
+#define LIST(name) &vf_##name##_format,
+
+FORMATS(DECLARE)
+static const vf_format *const formats[] = { FORMATS(LIST) NULL };
+
+enum { MAX_SPECS = VF_MAX_SINKS - 4, MAX_CHOICES = 16 };
+
+/* Made once, from the lists of analyses and formats. */
+static struct {
+    vf_file_spec specs[MAX_SPECS];
+    vf_file_specs all;
+    int count;
+    const char *names[VF_MAX_ANALYSES][MAX_CHOICES + 1];
+} table;
+
+static const char *choice_of(const vf_file_spec *spec)
 {
-    (void)settings;
-    return VF_LAYER_DETECTIONS;
+    return spec->set->choice ? spec->set->choice : spec->format->name;
 }
 
-static const vf_table_format events_csv = { .head = vf_events_header, .tail = "", .streams = true };
-
-/* Deflate shrinks by 1032 at most, and a flat JPEG block of 64 pixels takes six bits. */
-#define DEFLATED(bytes) ((bytes) / 1032.0)
-#define FLAT_JPEG (6.0 / 8 / 64)
-
-/* clang-format off */
-#define FIELDS VF_PAIRS, { VF_PRODUCT_FLOW, VF_PRODUCT_BACKWARD }
-#define COLOURS VF_PAIRS, { VF_PRODUCT_FLOW_PNG, VF_PRODUCT_BACKWARD_PNG }, \
-                          { VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_BACKWARD_COLOUR }
-#define ANNOTATED VF_ALL_FRAMES, .layers = vf_layers_running, .has_common_name = true
-
-static const vf_kind kinds[] = {
-    { VF_TO_FLOW, VF_FLOW_FLO, { "flow", "backward" }, "flo", FIELDS,
-      .write = vf_write_flo, .stream = vf_write_flo, .least = 8, .usual = 8 },
-    { VF_TO_FLOW, VF_FLOW_COLOR, { "flow", "backward" }, "png", COLOURS,
-      .write = vf_write_colour, .stream = vf_stream_colour, .least = DEFLATED(3), .usual = 0.2 },
-    { VF_TO_FLOW, VF_FLOW_KITTI, { "kitti", "backward_kitti" }, "png", FIELDS,
-      .write = vf_write_kitti, .least = DEFLATED(6), .usual = 0.5 },
-    { VF_TO_FLOW, VF_FLOW_NPY, { "flow", "backward" }, "npy", FIELDS,
-      .write = vf_write_flow_npy, .stream = vf_write_flow_npy, .stacking = &vf_flow_stacking },
-    { VF_TO_FLOW, VF_FLOW_XY, { "flow_x", "backward_x" }, "jpg", FIELDS,
-      .write = vf_write_flow_x, .least = FLAT_JPEG, .usual = 0.04 },
-    { VF_TO_FLOW, VF_FLOW_XY, { "flow_y", "backward_y" }, "jpg", FIELDS,
-      .write = vf_write_flow_y, .least = FLAT_JPEG, .usual = 0.04 },
-    { VF_TO_FLOW, 0, { "occlusion" }, "png", VF_PAIRS, { VF_PRODUCT_OCCLUSION },
-      .write = vf_write_occlusion, .least = DEFLATED(1), .usual = 0.02 },
-
-    { VF_TO_DETECT, VF_DETECT_PNG, { "detect" }, "png", VF_FRAMES_WITH_DETECTIONS,
-      .layers = only_detections, .write = vf_write_drawing },
-    { VF_TO_DETECT, VF_DETECT_CSV, { "detections" }, "csv", VF_ALL_FRAMES,
-      .table = &vf_detections_csv },
-    { VF_TO_DETECT, VF_DETECT_MOT, { "mot" }, "txt", VF_ALL_FRAMES,
-      .table = &vf_detections_mot },
-    { VF_TO_DETECT, VF_DETECT_COCO, { "coco" }, "json", VF_ALL_FRAMES,
-      .table = &vf_detections_coco },
-
-    { VF_TO_DIFF, VF_SOLE_FORMAT, { "diff" }, "png", VF_PAIRS, { VF_PRODUCT_DIFF },
-      .write = vf_write_diff, .stream = vf_stream_diff, .least = DEFLATED(1), .usual = 0.4 },
-
-    { VF_TO_MOTION, VF_MOTION_EVENTS, { "events" }, "csv", VF_WHOLE_JOB, .table = &events_csv },
-    { VF_TO_MOTION, 0, { "rejected" }, "csv", VF_WHOLE_JOB, .table = &events_csv,
-      .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_PLOT, { "motion" }, "png", VF_WHOLE_JOB, .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_HEATMAP, { "heatmap" }, "png", VF_WHOLE_JOB, { VF_PRODUCT_PICTURE },
-      .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_STILLS, { "event" }, "png", VF_EVENTS, { VF_PRODUCT_PICTURE },
-      .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mp4", VF_EVENTS, .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mkv", VF_EVENTS, .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_CLIPS, { "event" }, "mov", VF_EVENTS, .has_common_name = true },
-    { VF_TO_MOTION, VF_MOTION_MASKS, { "mask" }, "png", VF_ALL_FRAMES, .has_common_name = true,
-      .write = vf_write_mask, .least = DEFLATED(1), .usual = 0.01 },
-
-    { VF_TO_TENSOR, VF_SOLE_FORMAT, { "tensor" }, "npy", VF_ALL_FRAMES, { VF_PRODUCT_TENSOR },
-      .write = vf_write_tensor, .stream = vf_write_tensor, .stacking = &vf_tensor_stacking },
-
-    { VF_TO_ANNOTATE, VF_ANNOTATE_PNG, { "frame" }, "png", ANNOTATED,
-      .write = vf_write_drawing, .least = DEFLATED(3), .usual = 1.5 },
-    { VF_TO_ANNOTATE, VF_ANNOTATE_Y4M, { "annotated" }, "y4m", ANNOTATED,
-      .stream = vf_stream_drawing },
-    { VF_TO_ANNOTATE, VF_ANNOTATE_MP4, { "annotated" }, "mp4", ANNOTATED, .is_video = true },
-    { VF_TO_ANNOTATE, VF_ANNOTATE_MKV, { "annotated" }, "mkv", ANNOTATED, .is_video = true },
-};
-/* clang-format on */
-
-enum { KINDS = sizeof kinds / sizeof *kinds };
-_Static_assert(KINDS *VF_DIRECTIONS + 4 <= VF_MAX_SINKS, "every kind has a sink, with four over");
-
-static void choose(vf_choices *choices, const vf_kind *kind, bool backward)
+static bool is_offered(const vf_output_files *set, const vf_format *format)
 {
-    choices->items[choices->count++] = (vf_choice){ kind, VF_FORWARD };
-    if (backward && kind->stem[VF_BACKWARD])
-        choices->items[choices->count++] = (vf_choice){ kind, VF_BACKWARD };
+    const bool only_streams = format->stream && !format->write;
+    return format->types >> set->output->type & 1 && (!set->choice || format->is_usual) &&
+           (set->streams || !only_streams);
 }
 
-static bool is_asked_for(const vf_kind *kind, const vf_write_settings *settings)
+static void add_spec(const vf_output_files *set, const vf_format *format, vf_destination to)
 {
-    if (kind->format)
-        return settings->formats[kind->to] & kind->format;
-    return kind->to == VF_TO_FLOW ? settings->occlusion : settings->rejected;
+    assert(table.count < MAX_SPECS);
+    vf_file_spec *spec = &table.specs[table.count];
+    table.all.items[table.count++] = spec;
+    *spec = (vf_file_spec){ .set = set, .format = format, .to = to };
+    snprintf(spec->stem, sizeof spec->stem, "%s%s%s",
+             format->stem && set->prefix ? set->prefix : "",
+             format->stem ? format->stem : set->stem, format->suffix ? format->suffix : "");
+    if (!format->table || format->table->head) {
+        av_strlcpy(spec->head, format->table ? format->table->head : "", sizeof spec->head);
+        return;
+    }
+    av_strlcpy(spec->head, set->output->rate == VF_PER_EVENT ? "input" : "input,frame,time",
+               sizeof spec->head);
+    for (const vf_column *c = set->output->columns; c->name; c++)
+        av_strlcatf(spec->head, sizeof spec->head, ",%s", c->name);
+    av_strlcat(spec->head, "\n", sizeof spec->head);
 }
 
-vf_choices vf_choose_kinds(const vf_write_settings *settings)
+static void name_choices(bool only_defaults)
 {
-    vf_choices choices = { .count = 0 };
-    for (const vf_kind *kind = kinds; kind < kinds + KINDS; kind++)
-        if (settings->to[kind->to] && is_asked_for(kind, settings))
-            choose(&choices, kind, settings->backward);
-    return choices;
+    for (vf_file_spec *spec = table.specs; spec < table.specs + table.count; spec++) {
+        const char *choice = choice_of(spec), **names = table.names[spec->to];
+        if (!*choice ||
+            (only_defaults && !av_match_name(choice, vf_analyses[spec->to]->default_formats)))
+            continue;
+        int i = 0;
+        while (names[i] && strcmp(names[i], choice) != 0)
+            i++;
+        assert(i < MAX_CHOICES);
+        names[i] = choice;
+        spec->choice = 1U << i;
+    }
 }
 
-vf_choices vf_all_kinds(void)
+static void make_table(void)
 {
-    vf_choices choices = { .count = 0 };
-    for (const vf_kind *kind = kinds; kind < kinds + KINDS; kind++)
-        choose(&choices, kind, true);
-    return choices;
+    for (const vf_analysis *const *a = vf_analyses; *a; a++) {
+        vf_destination to = 0;
+        while (vf_analyses[to] != ((*a)->part_of ? (*a)->part_of : *a))
+            to++;
+        for (const vf_output_files *set = (*a)->files; set && set->output; set++)
+            for (const vf_format *const *format = formats; *format; format++)
+                if (is_offered(set, *format))
+                    add_spec(set, *format, to);
+    }
+    name_choices(true);
+    name_choices(false);
 }
 
-vf_pattern vf_choice_pattern(vf_choice choice, bool stack)
+vf_file_specs vf_all_files(void)
 {
-    const vf_kind *kind = choice.kind;
-    const bool numbered = kind->write && !(stack && kind->stacking);
-    const char *number = kind->covers == VF_EVENTS ? "_" VF_EVENT_NUMBER
-                         : numbered                ? "_" VF_FRAME_NUMBER
-                                                   : "";
-    vf_pattern pattern = { .is_numbered = *number };
-    snprintf(pattern.text.text, sizeof pattern.text.text, "%s%s.%s", kind->stem[choice.direction],
-             number, kind->extension);
-    return pattern;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_table);
+    return table.all;
 }
 
-unsigned vf_choice_products(vf_choice choice, const vf_write_settings *output,
-                            const vf_settings *settings)
+const char *const *vf_format_names(vf_destination to)
 {
-    const vf_kind *kind = choice.kind;
-    const unsigned streamed = kind->streamed_products[choice.direction];
-    const bool streams = vf_route_of(output, kind->to) == VF_ROUTE_STREAM;
-    return (streams && streamed ? streamed : kind->products[choice.direction]) |
-           (kind->layers ? vf_layers_products(kind->layers(settings)) : 0);
+    vf_all_files();
+    return table.names[to];
 }
 
-bool vf_kind_covers(const vf_kind *kind, const vf_result *result)
+unsigned vf_formats_called(vf_destination to, const char *list)
 {
-    if (kind->covers == VF_PAIRS)
-        return result->has_pair;
-    return kind->covers == VF_ALL_FRAMES || result->detect.count > 0;
+    const char *const *names = vf_format_names(to);
+    unsigned bits = 0;
+    for (int i = 0; names[i]; i++)
+        bits |= av_match_name(names[i], list) ? 1U << i : 0;
+    return bits;
 }
 
-int64_t vf_kind_expects(const vf_kind *kind, const vf_write_job *job)
+bool vf_offers_video(vf_destination to)
 {
-    const int64_t frames = job->source->expected_frames;
-    if (kind->covers == VF_PAIRS)
-        return MAX(frames - job->settings->step, 0);
-    return kind->covers == VF_ALL_FRAMES ? frames : 0;
+    const vf_file_specs all = vf_all_files();
+    for (const vf_file_spec *const *spec = all.items; *spec; spec++)
+        if ((*spec)->to == to && (*spec)->format->is_video)
+            return true;
+    return false;
 }
 
-const vf_kind *vf_streamed_kind(const vf_write_settings *settings, vf_destination to)
+vf_route vf_route_of(const vf_settings *settings, vf_destination to)
+{
+    const char *name = settings->analyses[to].destination;
+    if (!name)
+        return VF_ROUTE_NONE;
+    if (vf_is_standard_stream(name))
+        return VF_ROUTE_STREAM;
+    return vf_is_video_name(name) && vf_offers_video(to) ? VF_ROUTE_VIDEO : VF_ROUTE_FOLDERS;
+}
+
+int vf_count_routes(const vf_settings *settings, vf_route route)
+{
+    int count = 0;
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
+        count += vf_route_of(settings, to) == route;
+    return count;
+}
+
+bool vf_spec_streams(const vf_file_spec *spec)
+{
+    const vf_format *format = spec->format;
+    return spec->set->streams && (format->stream || (format->table && format->table->streams));
+}
+
+bool vf_spec_is_wanted(const vf_file_spec *spec, const vf_settings *settings)
+{
+    const vf_route route = vf_route_of(settings, spec->to);
+    if (route == VF_ROUTE_NONE || spec->choice & ~settings->analyses[spec->to].formats ||
+        (spec->set->is_wanted && !spec->set->is_wanted(settings)))
+        return false;
+    return route == VF_ROUTE_STREAM ? vf_spec_streams(spec)
+                                    : spec->format->write || !spec->format->stream;
+}
+
+vf_file_specs vf_wanted_files(const vf_settings *settings)
+{
+    const vf_file_specs all = vf_all_files();
+    vf_file_specs wanted = { { NULL } };
+    for (int i = 0, count = 0; all.items[i]; i++)
+        if (vf_spec_is_wanted(all.items[i], settings))
+            wanted.items[count++] = all.items[i];
+    return wanted;
+}
+
+const vf_file_spec *vf_streamed_file(const vf_settings *settings, vf_destination to)
 {
     if (vf_route_of(settings, to) != VF_ROUTE_STREAM)
         return NULL;
-    for (const vf_kind *kind = kinds; kind < kinds + KINDS; kind++)
-        if (kind->to == to && kind->format == settings->formats[to] &&
-            (kind->stream || (kind->table && kind->table->streams)))
-            return kind;
+    const vf_file_specs wanted = vf_wanted_files(settings);
+    for (const vf_file_spec *const *spec = wanted.items; *spec; spec++)
+        if ((*spec)->to == to && (*spec)->choice == settings->analyses[to].formats)
+            return *spec;
     return NULL;
+}
+
+vf_pattern vf_spec_pattern(const vf_file_spec *spec, bool stack)
+{
+    const vf_format *format = spec->format;
+    const vf_output_rate rate = spec->set->output->rate;
+    const bool is_one =
+        rate == VF_PER_JOB || format->table || format->is_video || (stack && format->stacking);
+    vf_pattern pattern = { .is_numbered = !is_one };
+    snprintf(pattern.text.text, sizeof pattern.text.text, "%s%s.%s", spec->stem,
+             is_one                 ? ""
+             : rate == VF_PER_EVENT ? "_" VF_EVENT_NUMBER
+                                    : "_" VF_FRAME_NUMBER,
+             format->extension);
+    return pattern;
+}
+
+const vf_file_spec *vf_file_spec_called(const char *name)
+{
+    const vf_file_specs all = vf_all_files();
+    for (const vf_file_spec *const *spec = all.items; *spec; spec++)
+        for (int stack = 0; stack <= 1 && av_strstart(name, (*spec)->stem, NULL); stack++) {
+            const vf_pattern pattern = vf_spec_pattern(*spec, stack);
+            if (vf_pattern_number(&pattern, name) >= 0)
+                return *spec;
+        }
+    return NULL;
+}
+
+void vf_spec_connect(const vf_file_spec *spec, vf_inputs *inputs)
+{
+    vf_inputs_add(inputs, spec->set->output,
+                  spec->format == &vf_png_format ? VF_MAYBE_DEFLATED : VF_ON_HOST);
+}
+
+int64_t vf_spec_expects(const vf_file_spec *spec, const vf_write_job *job)
+{
+    const vf_output *output = spec->set->output;
+    const int64_t frames = job->source->expected_frames;
+    if (output->is_sparse || output->rate > VF_PER_PAIR)
+        return 0;
+    return output->rate == VF_PER_PAIR ? MAX(frames - job->settings->step, 0) : frames;
 }

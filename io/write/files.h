@@ -1,104 +1,52 @@
-/* The kinds of file that a job can write. */
+/* The files that a job can write: each analysis's sets of files, in the formats of their types. */
 #ifndef VF_IO_WRITE_FILES_H
 #define VF_IO_WRITE_FILES_H
 
-#include <stdio.h>
-
-#include "io/file.h"
+#include "core/graph/analysis.h"
 #include "io/store/series.h"
-#include "io/write/job.h"
+#include "io/write/format.h"
 
-/* What one file, piece or run of rows shows. */
+/* One output in one format. */
 typedef struct {
-    const vf_write_job *job;
-    const vf_result *result;
-    vf_direction direction;
-    const uint8_t *drawing; /* for a kind that has layers: r, g, b for each pixel */
-} vf_write_context;
-
-typedef void vf_writer(vf_file *file, const vf_write_context *subject);
-
-/* One file that holds what would be a file for each frame: a header, then pieces of one size. */
-typedef struct {
-    size_t header_bytes;
-    size_t (*piece_bytes)(const vf_write_job *job);
-    void (*write_header)(vf_file *file, const vf_write_job *job, int64_t pieces);
-    vf_writer *write_piece;
-} vf_stacking;
-
-/* Text: the head, the rows with a joint between each two, and the tail. */
-typedef struct {
-    const char *head, *joint, *tail;
-    size_t (*count_rows)(const vf_result *result);
-    bool (*write_row)(FILE *out, const vf_write_context *subject,
-                      size_t row); /* false if it fails */
-    bool streams; /* jobs can share standard output, so it has no joint and no tail */
-} vf_table_format;
-
-/* What a kind shows. sinks.c writes those that show frames, and events.c the last two. */
-typedef enum {
-    VF_PAIRS,
-    VF_ALL_FRAMES,
-    VF_FRAMES_WITH_DETECTIONS,
-    VF_EVENTS,
-    VF_WHOLE_JOB
-} vf_coverage;
-
-typedef struct {
+    const vf_output_files *set;
+    const vf_format *format;
     vf_destination to;
-    unsigned format; /* the bit that asks for it; 0 for --occlusion and rejected.csv */
-    const char *stem[VF_DIRECTIONS]; /* NULL where the direction has no such file */
-    const char *extension;
-    vf_coverage covers;
-    unsigned products[VF_DIRECTIONS];          /* that the writers read */
-    unsigned streamed_products[VF_DIRECTIONS]; /* in their place for a stream, if they differ */
-    bool is_video;
-    bool has_common_name; /* people give such names to files of their own */
-    unsigned (*layers)(const vf_settings *settings); /* that are drawn for the writers; optional */
+    unsigned choice; /* its bit among the destination's formats; 0 if it needs none */
+    char stem[64];
+    char head[512]; /* of a table */
+} vf_file_spec;
 
-    /* The forms that it can take, if it is no video. */
-    vf_writer *write;            /* a file for each frame */
-    vf_writer *stream;           /* standard output */
-    const vf_stacking *stacking; /* with --stack */
-    const vf_table_format *table;
-
-    /* Bytes for each pixel: the fewest possible, and as on real footage. A kind that can be
-     * stacked leaves them 0, for its pieces tell. */
-    double least, usual;
-} vf_kind;
-
+/* The list ends with NULL, and leaves room for four more sinks. */
 typedef struct {
-    const vf_kind *kind;
-    vf_direction direction;
-} vf_choice;
+    const vf_file_spec *items[VF_MAX_SINKS - 3];
+} vf_file_specs;
 
-typedef struct {
-    vf_choice items[VF_MAX_SINKS];
-    int count; /* leaves room for four more sinks */
-} vf_choices;
+vf_file_specs vf_all_files(void);
+vf_file_specs vf_wanted_files(const vf_settings *settings);
+/* The one that has a file of this name, or NULL. */
+const vf_file_spec *vf_file_spec_called(const char *name);
 
-/* What the settings ask for, by destination. */
-vf_choices vf_choose_kinds(const vf_write_settings *settings);
-vf_choices vf_all_kinds(void);
+/* The choices of a destination's --NAME-format, with its defaults first. Ends with NULL. */
+const char *const *vf_format_names(vf_destination to);
+/* The bits of the choices in a list such as "flo,color". */
+unsigned vf_formats_called(vf_destination to, const char *list);
+/* Whether a name such as out.mp4 makes it a video. Its formats then follow from the name. */
+bool vf_offers_video(vf_destination to);
+
+vf_route vf_route_of(const vf_settings *settings, vf_destination to);
+int vf_count_routes(const vf_settings *settings, vf_route route);
+
+bool vf_spec_is_wanted(const vf_file_spec *spec, const vf_settings *settings);
+bool vf_spec_streams(const vf_file_spec *spec);
+/* What a destination gives to standard output; NULL if it does not go there, or if its formats are
+ * not exactly one that can. */
+const vf_file_spec *vf_streamed_file(const vf_settings *settings, vf_destination to);
 
 /* The name of its files in a job's folder. */
-vf_pattern vf_choice_pattern(vf_choice choice, bool stack);
-/* The VF_PRODUCT_ bits that it takes to write them. */
-unsigned vf_choice_products(vf_choice choice, const vf_write_settings *output,
-                            const vf_settings *settings);
-
-static inline bool vf_kind_shows_frames(const vf_kind *kind)
-{
-    return kind->covers < VF_EVENTS;
-}
-
-/* For a kind that shows frames. */
-bool vf_kind_covers(const vf_kind *kind, const vf_result *result);
+vf_pattern vf_spec_pattern(const vf_file_spec *spec, bool stack);
+/* Adds what it takes to write them. */
+void vf_spec_connect(const vf_file_spec *spec, vf_inputs *inputs);
 /* How many frames it is sure to cover, as far as the source's length is known. */
-int64_t vf_kind_expects(const vf_kind *kind, const vf_write_job *job);
-
-/* The one kind that a destination gives to standard output; NULL if it does not go there, or if
- * its formats cannot. */
-const vf_kind *vf_streamed_kind(const vf_write_settings *settings, vf_destination to);
+int64_t vf_spec_expects(const vf_file_spec *spec, const vf_write_job *job);
 
 #endif

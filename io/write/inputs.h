@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "io/file_set.h"
-#include "io/listing/listing.h"
+#include "io/jobs.h"
 
 /* They are looked up at the first question, which a run into new places never asks. */
 typedef struct {

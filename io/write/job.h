@@ -4,14 +4,14 @@
 
 #include "core/graph/sink.h"
 #include "io/formats/clipping.h"
-#include "io/listing/listing.h"
+#include "io/jobs.h"
 #include "io/store/completion.h"
 #include "io/write/settings.h"
 
 /* The options that affect results, as in a vf_wanted_settings. */
 typedef struct {
     json_t *values, *given;
-    json_t *of_destination[VF_DESTINATIONS], *of_records; /* the relevant keys */
+    json_t *of_destination[VF_MAX_ANALYSES], *of_records; /* the relevant keys */
 } vf_described;
 
 typedef struct {
@@ -23,8 +23,7 @@ typedef struct {
     const char *device; /* its kind */
     const vf_settings *settings;
     const vf_write_settings *output;
-    json_t *described;          /* the values of the vf_described, for frames of this size */
-    int64_t *events, *rejected; /* where they are counted, with motion */
+    json_t *described; /* the values of the vf_described, for frames of this size */
     /* Who hears that there are no clips, or that flow was clipped. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;

@@ -6,7 +6,7 @@
 #include "io/write/records.h"
 
 /* The most that the sinks of a job with these settings ask for. */
-unsigned vf_output_products(const vf_write_settings *output, const vf_settings *settings);
+vf_inputs vf_job_writer_inputs(const vf_settings *settings);
 
 typedef struct vf_job_writer vf_job_writer;
 
@@ -15,26 +15,26 @@ typedef struct vf_job_writer vf_job_writer;
  * with VF_ERR_OUTPUT, having changed no result, if a folder is locked, the output cannot fit on the
  * disk, a folder was made from another input, or a foreign file is in the way. All that the job
  * points to must outlast the output. */
-vf_status vf_job_writer_open(const vf_write_job *job, vf_records *records, vf_job_writer **output,
+vf_status vf_job_writer_open(const vf_write_job *job, vf_records *records, vf_job_writer **self,
                              vf_error *err);
 
 /* What the frames and tracks of a live source are to be numbered on from. */
-vf_counts vf_job_writer_earlier(const vf_job_writer *output);
+vf_counts vf_job_writer_earlier(const vf_job_writer *self);
 
 /* Puts the job's sinks, fewer than VF_MAX_SINKS, into sinks and returns their number. */
-int vf_job_writer_sinks(vf_job_writer *output, vf_sink **sinks);
+int vf_job_writer_sinks(vf_job_writer *self, vf_sink **sinks);
 
 /* Whether all that is wanted of this frame is there already, and no later result depends on its
  * being analysed. Any thread may ask. */
-bool vf_job_writer_has_frame(const vf_job_writer *output, int64_t number);
+bool vf_job_writer_has_frame(const vf_job_writer *self, int64_t number);
 
 /* To be told before the pipeline hears of it. A job that needs a pair and has too few frames for
  * one will fail, so its frames then replace no files. */
-void vf_job_writer_source_ends(vf_job_writer *output, int64_t frames);
+void vf_job_writer_source_ends(vf_job_writer *self, int64_t frames);
 
 /* Completes the files that span frames, records the outcome in vflow.json and in the end record,
  * and frees the output even if it fails. A folder that destinations share counts for the first. */
-vf_status vf_job_writer_close(vf_job_writer *output, const vf_job_outcome *outcome,
-                              vf_written written[VF_DESTINATIONS], vf_error *err);
+vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome,
+                              vf_written written[VF_MAX_ANALYSES], vf_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/name.h"
+#include "io/store/json.h"
 #include "io/store/manifest.h"
 #include "io/write/files.h"
 
@@ -20,10 +21,12 @@ static bool claims_stdout(const char *path)
 }
 
 /* Names such as /dev/stdout, and links, get past the command line's own check. */
-static vf_status check_apart(const vf_write_settings *settings, vf_error *err)
+static vf_status check_apart(const vf_records *records, vf_error *err)
 {
-    const char *json = settings->json, *csv = settings->csv;
-    if (vf_count_routes(settings, VF_ROUTE_STREAM) + claims_stdout(json) + claims_stdout(csv) > 1)
+    const char *json = records->output->json, *csv = records->output->csv;
+    if (vf_count_routes(records->settings, VF_ROUTE_STREAM) + claims_stdout(json) +
+            claims_stdout(csv) >
+        1)
         return vf_fail(err, VF_ERR_USAGE, "only one output can go to standard output");
     if (json && csv && !is_discarded(csv) && vf_same_file(json, csv))
         return vf_fail(err, VF_ERR_USAGE, "%s: --json and --csv need a file each", csv);
@@ -31,16 +34,16 @@ static vf_status check_apart(const vf_write_settings *settings, vf_error *err)
 }
 
 /* Whether a job would take a file of this name for one of its own, and replace it. */
-static bool is_reserved(const char *path, const vf_write_settings *settings)
+static bool is_reserved(const char *path, const vf_records *records)
 {
     const char *name = vf_path_last(path);
     const vf_path parent = vf_path_parent(path);
-    const vf_choices choices = vf_choose_kinds(settings);
-    for (const vf_choice *c = choices.items; c < choices.items + choices.count; c++) {
-        const vf_pattern pattern = vf_choice_pattern(*c, settings->stack);
+    const vf_file_specs wanted = vf_wanted_files(records->settings);
+    for (const vf_file_spec *const *spec = wanted.items; *spec; spec++) {
+        const vf_pattern pattern = vf_spec_pattern(*spec, records->output->stack);
         if (strcmp(name, VF_MANIFEST_NAME) == 0 ||
             (vf_pattern_number(&pattern, name) >= 0 &&
-             vf_same_file(parent.text, settings->to[c->kind->to])))
+             vf_same_file(parent.text, records->settings->analyses[(*spec)->to].destination)))
             return true;
     }
     return false;
@@ -54,15 +57,15 @@ static vf_status open_table(vf_records *records, vf_table *table, const char *pa
         return VF_OK;
     if (!vf_is_standard_stream(path) && vf_input_files_hold(&records->inputs, path))
         return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten", path);
-    const vf_write_settings *settings = records->settings;
+    const vf_settings *settings = records->settings;
     const vf_path parent = vf_path_parent(path);
-    vf_directory made[VF_DESTINATIONS];
+    vf_directory made[VF_MAX_ANALYSES];
     int count = 0;
     vf_status status = VF_OK;
-    for (vf_destination to = 0; to < VF_DESTINATIONS && status == VF_OK; to++)
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES && status == VF_OK; to++)
         if (vf_route_of(settings, to) == VF_ROUTE_FOLDERS && access(parent.text, F_OK) != 0)
-            status = vf_directory_open(&made[count++], settings->to[to], err);
-    if (status == VF_OK && is_reserved(path, settings))
+            status = vf_directory_open(&made[count++], settings->analyses[to].destination, err);
+    if (status == VF_OK && is_reserved(path, records))
         status = vf_fail(err, VF_ERR_USAGE, "%s: vflow keeps that name for itself", path);
     if (status == VF_OK)
         status = vf_table_open(table, path, headers, &records->request, err);
@@ -73,10 +76,10 @@ static vf_status open_table(vf_records *records, vf_table *table, const char *pa
 
 static vf_status open_stream(vf_records *records, vf_error *err)
 {
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
-        const vf_kind *kind = vf_streamed_kind(records->settings, to);
-        if (kind && kind->table)
-            records->stream_head = kind->table->head;
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
+        const vf_file_spec *spec = vf_streamed_file(records->settings, to);
+        if (spec && spec->format->table)
+            records->stream_head = spec->head;
     }
     return records->stream_head ? vf_row_file_open(&records->stream, "-", err) : VF_OK;
 }
@@ -89,9 +92,9 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
     av_bprintf(&text, "%s%s",
                records->json.rows.path && !records->json.rows.real_path ? "json " : "",
                records->csv.rows.path && !records->csv.rows.real_path ? "csv " : "");
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         if (vf_route_of(records->settings, to) == VF_ROUTE_STREAM)
-            av_bprintf(&text, "%s ", vf_destinations[to].name);
+            av_bprintf(&text, "%s ", records->settings->analyses[to].analysis->name);
     const json_t *given = records->described->given;
     bool whole = true;
     for (size_t i = 0; text.len > 0 && i < json_array_size(given); i++) {
@@ -113,38 +116,41 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
 
 static vf_status open_all(vf_records *records, vf_error *err)
 {
-    const vf_write_settings *settings = records->settings;
+    const vf_write_settings *output = records->output;
     records->plans = calloc(records->listing->count + 1, sizeof *records->plans);
     if (!records->plans)
         return vf_fail_memory(err);
-    VF_TRY(check_apart(settings, err));
-    VF_TRY(open_table(records, &records->json, settings->json, NULL, err));
+    VF_TRY(check_apart(records, err));
+    VF_TRY(open_table(records, &records->json, output->json, NULL, err));
     /* Two spellings of one new file can be told only now that it exists. */
-    VF_TRY(check_apart(settings, err));
-    VF_TRY(open_table(records, &records->csv, settings->csv, vf_csv_headers, err));
+    VF_TRY(check_apart(records, err));
+    VF_TRY(open_table(records, &records->csv, output->csv, vf_csv_headers(), err));
     VF_TRY(open_stream(records, err));
     VF_TRY(describe_streams(records, err));
-    VF_TRY(vf_merged_events_open(&records->events, "events",
-                                 settings->formats[VF_TO_MOTION] & VF_MOTION_EVENTS, settings,
-                                 records->listing, err));
-    return vf_merged_events_open(&records->rejected, "rejected", settings->rejected, settings,
-                                 records->listing, err);
+    const vf_file_specs all = vf_all_files();
+    for (const vf_file_spec *const *spec = all.items; *spec; spec++)
+        if ((*spec)->set->output->rate == VF_PER_EVENT && (*spec)->format->table)
+            VF_TRY(vf_merged_table_open(&records->merged[records->merged_count++], *spec,
+                                        records->settings, output->overwrite, records->listing,
+                                        err));
+    return VF_OK;
 }
 
-vf_status vf_records_open(const vf_write_settings *settings, const vf_described *described,
-                          const vf_listing *listing, const char *list, vf_records **records,
-                          vf_error *err)
+vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *output,
+                          const vf_described *described, const vf_listing *listing,
+                          const char *list, vf_records **records, vf_error *err)
 {
     vf_records *r = malloc(sizeof *r);
     if (!r)
         return vf_fail_memory(err);
     *r = (vf_records){
         .settings = settings,
+        .output = output,
         .listing = listing,
         .described = described,
         .request = { { described->values, described->given, described->of_records },
-                     .resume = settings->resume,
-                     .overwrite = settings->overwrite },
+                     .resume = output->resume,
+                     .overwrite = output->overwrite },
     };
     vf_input_files_init(&r->inputs, listing, list);
     pthread_mutex_init(&r->lock, NULL);
@@ -152,30 +158,35 @@ vf_status vf_records_open(const vf_write_settings *settings, const vf_described 
     if (status == VF_OK)
         *records = r;
     else
-        vf_records_close(r, &(vf_error){ 0 });
+        vf_records_close(r, false, &(vf_error){ 0 });
     return status;
 }
 
-vf_status vf_records_close(vf_records *records, vf_error *err)
+void vf_records_merge(vf_records *records, const vf_listed_job *job)
 {
-    vf_error errors[3];
-    const vf_status statuses[] = { vf_table_close(&records->json, &errors[0]),
-                                   vf_table_close(&records->csv, &errors[1]),
-                                   vf_row_file_close(&records->stream, &errors[2]) };
+    for (int i = 0; i < records->merged_count; i++)
+        vf_merged_table_add(&records->merged[i], job);
+}
+
+vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err)
+{
+    vf_failures failures = { .first = err };
+    for (int i = 0; i < records->merged_count; i++) {
+        if (have_run)
+            vf_note(&failures,
+                    vf_merged_table_write(&records->merged[i], vf_next_error(&failures)));
+        vf_merged_table_free(&records->merged[i]);
+    }
+    vf_note(&failures, vf_table_close(&records->json, vf_next_error(&failures)));
+    vf_note(&failures, vf_table_close(&records->csv, vf_next_error(&failures)));
+    vf_note(&failures, vf_row_file_close(&records->stream, vf_next_error(&failures)));
     for (size_t i = 0; records->plans && i < records->listing->count; i++)
         free(records->plans[i].damage);
     free(records->plans);
-    vf_merged_events_free(&records->events);
-    vf_merged_events_free(&records->rejected);
     vf_input_files_free(&records->inputs);
     pthread_mutex_destroy(&records->lock);
     free(records);
-    for (int i = 0; i < 3; i++)
-        if (statuses[i] != VF_OK) {
-            *err = errors[i];
-            return statuses[i];
-        }
-    return VF_OK;
+    return failures.status;
 }
 
 vf_store_request vf_records_request(const vf_records *records, vf_destination to)
@@ -259,8 +270,9 @@ vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const v
 vf_status vf_records_event(vf_records *records, const vf_write_job *job,
                            const vf_filed_event *filed, vf_error *err)
 {
-    return records->json.rows.path
-               ? add(records, &records->json, VF_ROW_OTHER, vf_json_event(job, filed), true, err)
+    return records->json.rows.path && filed->output->key
+               ? add(records, &records->json, VF_ROW_OTHER, vf_json_event(job->listed->name, filed),
+                     true, err)
                : VF_OK;
 }
 

@@ -8,7 +8,9 @@
 #include "io/store/table.h"
 #include "io/write/inputs.h"
 #include "io/write/lines.h"
-#include "io/write/merged_events.h"
+#include "io/write/merged_table.h"
+
+enum { VF_MAX_EVENT_TABLES = 8 };
 
 /* What is known of a job before any runs. */
 typedef struct {
@@ -18,14 +20,16 @@ typedef struct {
 } vf_job_plan;
 
 typedef struct {
-    const vf_write_settings *settings;
+    const vf_settings *settings;
+    const vf_write_settings *output;
     const vf_listing *listing;
     const vf_described *described;
     vf_digest streamed;       /* as in a vf_store_request, but empty for NULL */
     vf_store_request request; /* of the tables */
     vf_job_plan *plans;       /* for each job */
     vf_input_files inputs;
-    vf_merged_events events, rejected;
+    vf_merged_table merged[VF_MAX_EVENT_TABLES];
+    int merged_count;
     atomic_bool told_of_no_clips;
 
     pthread_mutex_t lock; /* over the rest */
@@ -37,11 +41,13 @@ typedef struct {
 /* Refuses a file that is one of the inputs or their list, which may be NULL, and all that
  * vf_table_open() refuses. Takes settings that ask for neither file. The arguments must outlast the
  * records. */
-vf_status vf_records_open(const vf_write_settings *settings, const vf_described *described,
-                          const vf_listing *listing, const char *list, vf_records **records,
-                          vf_error *err);
-/* Frees the records even if it fails. */
-vf_status vf_records_close(vf_records *records, vf_error *err);
+vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *output,
+                          const vf_described *described, const vf_listing *listing,
+                          const char *list, vf_records **records, vf_error *err);
+/* Says that a job's folders have the results that were asked for. Each job's thread may call. */
+void vf_records_merge(vf_records *records, const vf_listed_job *job);
+/* Writes the merged tables if the jobs have run, and frees the records even if it fails. */
+vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err);
 
 /* What the command asks of a destination. */
 vf_store_request vf_records_request(const vf_records *records, vf_destination to);

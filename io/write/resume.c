@@ -10,13 +10,15 @@ static vf_status survey_destination(vf_records *records, size_t job, vf_destinat
     const vf_route route = vf_route_of(records->settings, to);
     if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
         return VF_OK;
-    const vf_path path = vf_path_in(records->settings->to[to], records->listing->jobs[job].folder);
+    const vf_path path =
+        vf_path_in(records->settings->analyses[to].destination, records->listing->jobs[job].folder);
     const vf_store_request request = vf_records_request(records, to);
     vf_location location;
     vf_location_init(&location, path.text, route == VF_ROUTE_VIDEO);
     json_t *record;
-    vf_status status = vf_location_check_resume(&location, vf_destinations[to].name, input,
-                                                &request, state, &record, err);
+    vf_status status =
+        vf_location_check_resume(&location, records->settings->analyses[to].analysis->name, input,
+                                 &request, state, &record, err);
     if (status == VF_OK)
         status = vf_index_add_manifest_record(records->csv.index, job, record, err);
     json_decref(record);
@@ -26,7 +28,7 @@ static vf_status survey_destination(vf_records *records, size_t job, vf_destinat
 static vf_status survey(vf_records *records, size_t job, const vf_identity *input,
                         vf_resume_state *state, vf_error *err)
 {
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         VF_TRY(survey_destination(records, job, to, input, state, err));
     if (records->json.rows.real_path)
         VF_TRY(vf_index_check_resume(records->json.index, job, state, err));
@@ -39,15 +41,14 @@ static vf_status survey(vf_records *records, size_t job, const vf_identity *inpu
 static vf_status plan(vf_records *records, size_t job, const vf_identity *input, vf_error *err)
 {
     vf_job_plan *plan = &records->plans[job];
-    if (records->settings->resume && !records->listing->jobs[job].error) {
+    if (records->output->resume && !records->listing->jobs[job].error) {
         vf_resume_state state = { .finished = true };
         const vf_status status = survey(records, job, input, &state, err);
         *plan = (vf_job_plan){ .is_finished = state.finished, .damage = state.damage };
         VF_TRY(status);
     }
     if (plan->is_finished) {
-        vf_merged_events_add(&records->events, &records->listing->jobs[job]);
-        vf_merged_events_add(&records->rejected, &records->listing->jobs[job]);
+        vf_records_merge(records, &records->listing->jobs[job]);
         return VF_OK;
     }
     VF_TRY(vf_index_expect(records->json.index, job, &plan->counts, err));
@@ -71,7 +72,7 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
 
 vf_status vf_plan_jobs(vf_records *records, vf_error *err)
 {
-    if (!records->settings->resume && !records->json.index && !records->csv.index)
+    if (!records->output->resume && !records->json.index && !records->csv.index)
         return VF_OK;
     vf_identity *inputs = calloc(records->listing->count + 1, sizeof *inputs);
     if (!inputs)

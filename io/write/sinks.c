@@ -5,37 +5,42 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/analyses/annotate/annotate.h"
-#include "io/write/writers.h"
+#include "io/write/images.h"
 
-/* As in vf_sink, but only for the frames that the kind covers. All but commit are optional. */
-typedef struct vf_way {
-    vf_status (*encode)(vf_file_sink *self, const vf_write_context *subject, void **work,
+/* As in vf_sink, but only for the frames that have the output. All but commit are optional. */
+typedef struct vf_write_mode {
+    vf_status (*encode)(vf_file_sink *self, const vf_write_context *context, void **work,
                         vf_error *err);
-    vf_status (*commit)(vf_file_sink *self, const vf_write_context *subject, void *work,
+    vf_status (*commit)(vf_file_sink *self, const vf_write_context *context, void *work,
                         vf_error *err);
     void (*discard)(vf_file_sink *self, void *work);
     /* Completes and publishes a file that spans frames, of which there is at least one. */
-    vf_status (*seal)(vf_file_sink *self, vf_error *err);
-} way;
+    vf_status (*finalise)(vf_file_sink *self, vf_error *err);
+} write_mode;
 
-/* The frame with the kind's layers on it, to be freed; NULL if it has none, or fails. */
-static vf_status draw(const vf_file_sink *self, const vf_result *result, void **drawing,
-                      vf_error *err)
+/* The pixels of an output that is drawn by its writers, to be freed; otherwise NULL. */
+static vf_status draw(const vf_write_context *context, void **drawing, vf_error *err)
 {
-    const vf_kind *kind = self->choice.kind;
-    const vf_settings *settings = self->job->settings;
+    const vf_output *output = context->value.output;
+    const vf_settings *settings = context->job->settings;
     *drawing = NULL;
-    if (!kind->layers)
+    if (!output->draw)
         return VF_OK;
-    uint8_t *rgb = malloc(3 * vf_area(result->geometry.size));
+    uint8_t *pixels = malloc(vf_output_bytes(output, settings, context->result->geometry.size));
     const vf_status status =
-        rgb ? vf_annotate(result, settings, kind->layers(settings), rgb, err) : vf_fail_memory(err);
+        pixels ? output->draw(context->result, settings, pixels, err) : vf_fail_memory(err);
     if (status == VF_OK)
-        *drawing = rgb;
+        *drawing = pixels;
     else
-        free(rgb);
+        free(pixels);
     return status;
+}
+
+static vf_write_context with_drawing(vf_write_context context, void *drawing)
+{
+    if (drawing)
+        context.value.data = drawing;
+    return context;
 }
 
 /* A file for each frame. The work is its temporary file, if it needs one. */
@@ -48,28 +53,28 @@ static void discard_file(vf_file_sink *self, void *work)
 }
 
 static vf_status write_file(const vf_file_sink *self, vf_temporary *temporary,
-                            vf_write_context subject, vf_error *err)
+                            vf_write_context context, vf_error *err)
 {
     void *drawing;
-    VF_TRY(draw(self, subject.result, &drawing, err));
-    subject.drawing = drawing;
+    VF_TRY(draw(&context, &drawing, err));
+    context = with_drawing(context, drawing);
     const vf_status status =
-        vf_files_create(self->files, subject.result->stamp.number, temporary, err);
+        vf_files_create(self->files, context.result->stamp.number, temporary, err);
     if (status == VF_OK)
-        self->choice.kind->write(&temporary->file, &subject);
+        self->spec->format->write(&temporary->file, &context);
     free(drawing);
     return status == VF_OK ? vf_temporary_close(temporary, err) : status;
 }
 
-static vf_status encode_file(vf_file_sink *self, const vf_write_context *subject, void **work,
+static vf_status encode_file(vf_file_sink *self, const vf_write_context *context, void **work,
                              vf_error *err)
 {
-    if (vf_files_is_kept(self->files, subject->result->stamp.number))
+    if (vf_files_is_kept(self->files, context->result->stamp.number))
         return VF_OK;
     vf_temporary *temporary = calloc(1, sizeof *temporary);
     if (!temporary)
         return vf_fail_memory(err);
-    const vf_status status = write_file(self, temporary, *subject, err);
+    const vf_status status = write_file(self, temporary, *context, err);
     if (status == VF_OK)
         *work = temporary;
     else
@@ -77,26 +82,27 @@ static vf_status encode_file(vf_file_sink *self, const vf_write_context *subject
     return status;
 }
 
-static vf_status commit_file(vf_file_sink *self, const vf_write_context *subject, void *work,
+static vf_status commit_file(vf_file_sink *self, const vf_write_context *context, void *work,
                              vf_error *err)
 {
     const vf_status status =
-        work ? vf_files_publish(self->files, subject->result->stamp.number, work, err) : VF_OK;
+        work ? vf_files_publish(self->files, context->result->stamp.number, work, err) : VF_OK;
     free(work);
     return status;
 }
 
-static const way as_files = { encode_file, commit_file, discard_file, NULL };
+static const write_mode as_files = { encode_file, commit_file, discard_file, NULL };
 
 /* A stack. Pieces go to their places in one file, in any order. */
 
 static off_t piece_offset(const vf_file_sink *self, int64_t index)
 {
-    const vf_stacking *stacking = self->choice.kind->stacking;
-    return (off_t)stacking->header_bytes + index * (off_t)stacking->piece_bytes(self->job);
+    const vf_stacking *stacking = self->spec->format->stacking;
+    return (off_t)stacking->header_bytes +
+           index * (off_t)stacking->piece_bytes(self->job, self->spec->set->output);
 }
 
-static vf_status encode_piece(vf_file_sink *self, const vf_write_context *subject, void **work,
+static vf_status encode_piece(vf_file_sink *self, const vf_write_context *context, void **work,
                               vf_error *err)
 {
     (void)work;
@@ -105,44 +111,45 @@ static vf_status encode_piece(vf_file_sink *self, const vf_write_context *subjec
     pthread_mutex_unlock(&self->opening);
     VF_TRY(status);
     vf_temporary piece = self->file.temporary;
-    piece.file.offset = piece_offset(self, subject->result->index);
-    self->choice.kind->stacking->write_piece(&piece.file, subject);
+    piece.file.offset = piece_offset(self, context->result->index);
+    self->spec->format->stacking->write_piece(&piece.file, context);
     return vf_directory_status(piece.directory, piece.name.text, piece.file.error, err);
 }
 
-static vf_status commit_piece(vf_file_sink *self, const vf_write_context *subject, void *work,
-                              vf_error *err)
+static vf_status commit_nothing(vf_file_sink *self, const vf_write_context *context, void *work,
+                                vf_error *err)
 {
-    (void)self, (void)subject, (void)work, (void)err;
+    (void)self, (void)context, (void)work, (void)err;
     return VF_OK;
 }
 
 /* Pieces may have been written past the last that was committed. */
-static vf_status seal_stack(vf_file_sink *self, vf_error *err)
+static vf_status finalise_stack(vf_file_sink *self, vf_error *err)
 {
     vf_file *file = &self->file.temporary.file;
     vf_file_truncate(file, piece_offset(self, self->frames));
-    self->choice.kind->stacking->write_header(file, self->job, self->frames);
+    self->spec->format->stacking->write_header(file, self->job, self->spec->set->output,
+                                               self->frames);
     return vf_job_file_publish(&self->file, err);
 }
 
-static const way as_stack = { encode_piece, commit_piece, NULL, seal_stack };
+static const write_mode as_stack = { encode_piece, commit_nothing, NULL, finalise_stack };
 
 /* A table. */
 
 /* To be freed; NULL without memory. */
-static char *rows_of(vf_file_sink *self, const vf_write_context *subject)
+static char *rows_of(vf_file_sink *self, const vf_write_context *context)
 {
-    const vf_table_format *table = self->choice.kind->table;
+    const vf_table_format *table = self->spec->format->table;
     char *text = NULL;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
     bool whole = true;
-    for (size_t i = 0; i < table->count_rows(subject->result); i++) {
+    for (size_t i = 0; i < context->value.count; i++) {
         fputs(self->rows++ > 0 ? table->joint : "", out);
-        whole &= table->write_row(out, subject, i) && !ferror(out);
+        whole &= table->write_row(out, context, i) && !ferror(out);
     }
     if (fclose(out) == 0 && whole)
         return text;
@@ -150,11 +157,11 @@ static char *rows_of(vf_file_sink *self, const vf_write_context *subject)
     return NULL;
 }
 
-static vf_status commit_rows(vf_file_sink *self, const vf_write_context *subject, void *work,
+static vf_status commit_rows(vf_file_sink *self, const vf_write_context *context, void *work,
                              vf_error *err)
 {
     (void)work;
-    char *rows = rows_of(self, subject);
+    char *rows = rows_of(self, context);
     if (!rows)
         return vf_fail_memory(err);
     vf_status status = VF_OK;
@@ -166,22 +173,24 @@ static vf_status commit_rows(vf_file_sink *self, const vf_write_context *subject
     return status;
 }
 
-static vf_status seal_table(vf_file_sink *self, vf_error *err)
+static vf_status publish(vf_file_sink *self, vf_error *err)
 {
     return vf_job_file_publish(&self->file, err);
 }
 
-static const way as_table = { NULL, commit_rows, NULL, seal_table };
-static const way as_streamed_table = { NULL, commit_rows, NULL, NULL };
+static const write_mode as_table = { NULL, commit_rows, NULL, publish };
+static const write_mode as_streamed_table = { NULL, commit_rows, NULL, NULL };
 
 /* A video. The work is a frame as the encoder takes it. */
 
-static vf_status encode_picture(vf_file_sink *self, const vf_write_context *subject, void **work,
+static vf_status encode_picture(vf_file_sink *self, const vf_write_context *context, void **work,
                                 vf_error *err)
 {
     void *drawing;
-    VF_TRY(draw(self, subject->result, &drawing, err));
-    *work = vf_video_frame_from_rgb(drawing, subject->result->geometry.size);
+    (void)self;
+    VF_TRY(draw(context, &drawing, err));
+    *work = vf_video_frame_from_rgb(with_drawing(*context, drawing).value.data,
+                                    context->result->geometry.size);
     free(drawing);
     return *work ? VF_OK : vf_fail_memory(err);
 }
@@ -195,51 +204,52 @@ static void discard_picture(vf_file_sink *self, void *work)
 static vf_status open_video(vf_file_sink *self, vf_error *err)
 {
     const vf_write_job *job = self->job;
-    const vf_destination to = self->choice.kind->to;
+    const vf_destination to = self->spec->to;
     self->path = malloc(sizeof *self->path);
     if (!self->path)
         return vf_fail_memory(err);
-    *self->path = vf_route_of(job->output, to) == VF_ROUTE_VIDEO
-                      ? vf_path_in(job->output->to[to], "")
+    *self->path = vf_route_of(job->settings, to) == VF_ROUTE_VIDEO
+                      ? vf_path_in(job->settings->analyses[to].destination, "")
                       : vf_files_path(self->file.files, self->file.number);
     VF_TRY(vf_job_file_open(&self->file, err));
     return vf_video_open(&self->video, &self->file.temporary.file, self->path->text,
                          vf_video_format_of(job), err);
 }
 
-static vf_status commit_picture(vf_file_sink *self, const vf_write_context *subject, void *work,
+static vf_status commit_picture(vf_file_sink *self, const vf_write_context *context, void *work,
                                 vf_error *err)
 {
     vf_status status = self->video ? VF_OK : open_video(self, err);
     if (status == VF_OK)
-        status = vf_video_write(self->video, work, subject->result->stamp.time, err);
+        status = vf_video_write(self->video, work, context->result->stamp.time, err);
     vf_video_frame_free(work);
     return status;
 }
 
-static vf_status seal_video(vf_file_sink *self, vf_error *err)
+static vf_status finalise_video(vf_file_sink *self, vf_error *err)
 {
     VF_TRY(vf_video_finish(self->video, err));
     return vf_job_file_publish(&self->file, err);
 }
 
-static const way as_video = { encode_picture, commit_picture, discard_picture, seal_video };
+static const write_mode as_video = { encode_picture, commit_picture, discard_picture,
+                                     finalise_video };
 
 /* Frames on standard output. The work is the drawing, if there is one. */
 
-static vf_status encode_streamed(vf_file_sink *self, const vf_write_context *subject, void **work,
+static vf_status encode_streamed(vf_file_sink *self, const vf_write_context *context, void **work,
                                  vf_error *err)
 {
-    return draw(self, subject->result, work, err);
+    (void)self;
+    return draw(context, work, err);
 }
 
-static vf_status commit_streamed(vf_file_sink *self, const vf_write_context *subject, void *work,
+static vf_status commit_streamed(vf_file_sink *self, const vf_write_context *context, void *work,
                                  vf_error *err)
 {
-    vf_write_context drawn = *subject;
-    drawn.drawing = work;
+    const vf_write_context drawn = with_drawing(*context, work);
     vf_file file = { .fd = STDOUT_FILENO };
-    self->choice.kind->stream(&file, &drawn);
+    self->spec->format->stream(&file, &drawn);
     free(work);
     return vf_file_status("standard output", file.error, err);
 }
@@ -250,29 +260,52 @@ static void discard_streamed(vf_file_sink *self, void *work)
     free(work);
 }
 
-static const way as_stream = { encode_streamed, commit_streamed, discard_streamed, NULL };
+static const write_mode as_stream = { encode_streamed, commit_streamed, discard_streamed, NULL };
 
-/* What all the ways share. */
+/* One file for the job, from its last result. */
 
-static bool takes(const vf_file_sink *self, const vf_result *result)
+static vf_status write_last(vf_sink *sink, const vf_result *last, vf_error *err)
 {
-    return !self->job->is_futile && vf_kind_covers(self->choice.kind, result);
+    vf_file_sink *self = (vf_file_sink *)sink;
+    const vf_write_context context = { self->job, last,
+                                       vf_value_of(last, self->spec->set->output) };
+    if (!context.value.output || self->job->is_futile)
+        return VF_OK;
+    VF_TRY(vf_job_file_open(&self->file, err));
+    self->spec->format->write(&self->file.temporary.file, &context);
+    self->frames++;
+    return VF_OK;
+}
+
+static const write_mode as_job_file = { NULL, commit_nothing, NULL, publish };
+
+/* What all the modes share. */
+
+/* Gives false for a frame that the output leaves out. */
+static bool takes(const vf_file_sink *self, const vf_result *result, vf_write_context *context)
+{
+    const vf_output *output = self->spec->set->output;
+    *context = (vf_write_context){ self->job, result, vf_value_of(result, output) };
+    const bool has_value = context->value.output;
+    context->value.output = output;
+    return !self->job->is_futile &&
+           (has_value || self->spec->format->table || (output->draw && !output->is_sparse));
 }
 
 static vf_status encode(vf_sink *sink, const vf_result *result, void **work, vf_error *err)
 {
     vf_file_sink *self = (vf_file_sink *)sink;
-    const vf_write_context subject = { self->job, result, self->choice.direction, NULL };
-    return takes(self, result) ? self->way->encode(self, &subject, work, err) : VF_OK;
+    vf_write_context context;
+    return takes(self, result, &context) ? self->mode->encode(self, &context, work, err) : VF_OK;
 }
 
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
     vf_file_sink *self = (vf_file_sink *)sink;
-    const vf_write_context subject = { self->job, result, self->choice.direction, NULL };
-    if (!takes(self, result))
+    vf_write_context context;
+    if (!takes(self, result, &context))
         return VF_OK;
-    VF_TRY(self->way->commit(self, &subject, work, err));
+    VF_TRY(self->mode->commit(self, &context, work, err));
     self->frames++;
     return VF_OK;
 }
@@ -280,58 +313,60 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
 static void discard(vf_sink *sink, void *work)
 {
     vf_file_sink *self = (vf_file_sink *)sink;
-    self->way->discard(self, work);
+    self->mode->discard(self, work);
 }
 
-static const way *way_of(const vf_kind *kind, bool stack, vf_target target)
+static const write_mode *mode_of(const vf_file_spec *spec, bool stack, vf_target target)
 {
-    if (kind->is_video)
+    if (spec->set->output->rate == VF_PER_JOB)
+        return &as_job_file;
+    if (spec->format->is_video)
         return &as_video;
-    if (kind->table)
+    if (spec->format->table)
         return target.folder ? &as_table : &as_streamed_table;
     if (!target.folder)
         return &as_stream;
-    return stack && kind->stacking ? &as_stack : &as_files;
+    return stack && spec->format->stacking ? &as_stack : &as_files;
 }
 
 /* The numbers of the files, as far as they can be told before reading. */
-static vf_numbers foresee(const vf_kind *kind, const vf_write_job *job)
+static vf_numbers foresee(const vf_file_spec *spec, const vf_write_job *job)
 {
     const vf_selection *selection = &job->settings->selection;
-    const int64_t frames = vf_kind_expects(kind, job);
-    if (selection->start > 0 || job->earlier.frames > 0 ||
-        kind->covers == VF_FRAMES_WITH_DETECTIONS)
+    const int64_t frames = vf_spec_expects(spec, job);
+    if (selection->start > 0 || job->earlier.frames > 0 || spec->set->output->is_sparse)
         return VF_NO_NUMBERS;
     if (selection->fps > 0 || frames < 1)
         return (vf_numbers){ 0, 0, 1 };
     return (vf_numbers){ 0, (frames - 1) * selection->every, selection->every };
 }
 
-vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, vf_choice choice,
+vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, const vf_file_spec *spec,
                             vf_target target, vf_error *err)
 {
-    const way *chosen = way_of(choice.kind, job->output->stack, target);
+    const write_mode *mode = mode_of(spec, job->output->stack, target);
     *sink = (vf_file_sink){
-        .sink = { vf_choice_products(choice, job->output, job->settings),
-                  chosen->encode ? encode : NULL, commit, discard },
-        .way = chosen,
+        .sink = { .encode = mode->encode ? encode : NULL,
+                  .commit = commit,
+                  .discard = discard,
+                  .finish = mode == &as_job_file ? write_last : NULL },
+        .mode = mode,
         .job = job,
-        .choice = choice,
+        .spec = spec,
         .target = target,
         .opening = PTHREAD_MUTEX_INITIALIZER,
     };
+    vf_spec_connect(spec, &sink->sink.inputs);
     if (!target.folder)
         return VF_OK;
-    if (chosen->seal)
-        return vf_job_file_init(&sink->file, target.folder, job, choice, NULL, err);
-    const vf_pattern pattern = vf_choice_pattern(choice, false);
-    return vf_folder_add_series(target.folder, vf_destinations[choice.kind->to].name, &pattern,
-                                foresee(choice.kind, job), &sink->files, err);
+    return mode->finalise ? vf_job_file_init(&sink->file, target.folder, job, spec, NULL, err)
+                          : vf_folder_add_spec(target.folder, job, spec, foresee(spec, job),
+                                               &sink->files, err);
 }
 
 bool vf_file_sink_is_done(const vf_file_sink *sink)
 {
-    return sink->way->seal && !vf_job_file_is_due(&sink->file);
+    return sink->mode->finalise && !vf_job_file_is_due(&sink->file);
 }
 
 bool vf_file_sink_has_frame(const vf_file_sink *sink, int64_t number)
@@ -342,7 +377,7 @@ bool vf_file_sink_has_frame(const vf_file_sink *sink, int64_t number)
 vf_status vf_file_sink_finish(vf_file_sink *sink, vf_error *err)
 {
     const vf_status status =
-        sink->way->seal && sink->frames > 0 ? sink->way->seal(sink, err) : VF_OK;
+        sink->mode->finalise && sink->frames > 0 ? sink->mode->finalise(sink, err) : VF_OK;
     vf_video_close(sink->video);
     vf_job_file_close(&sink->file);
     free(sink->path);

@@ -1,5 +1,5 @@
-/* The ways in which a kind of file leaves: a file for each frame, a stack, a table or a video, and
- * frames or rows on standard output. */
+/* Writes one output of frames or of the job, in one of these modes: a file for each frame or for
+ * the job, a stack, a table or a video, and frames or rows on standard output. */
 #ifndef VF_IO_WRITE_SINKS_H
 #define VF_IO_WRITE_SINKS_H
 
@@ -11,9 +11,9 @@
 typedef struct vf_file_sink vf_file_sink;
 struct vf_file_sink {
     vf_sink sink;
-    const struct vf_way *way;
+    const struct vf_write_mode *mode;
     const vf_write_job *job;
-    vf_choice choice;
+    const vf_file_spec *spec;
     vf_target target;
     vf_files *files; /* if it has one for each frame */
 
@@ -26,7 +26,7 @@ struct vf_file_sink {
 };
 
 /* Announces the sink's files to the folder, if it has one. It stays at its address. */
-vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, vf_choice choice,
+vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, const vf_file_spec *spec,
                             vf_target target, vf_error *err);
 
 /* Whether its one file spans the frames and is kept, so that it must be given no results. */

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/tensor/tensor.h"
 #include "io/units.h"
 #include "io/write/files.h"
 
@@ -12,54 +14,62 @@ typedef struct {
 } estimate;
 
 static const struct {
-    const char *options;
-    unsigned formats;
+    const char *options, *formats;
     vf_dtype dtype;
 } alternatives[] = {
-    { "--flow-format npy --flow-dtype f16", VF_FLOW_NPY, VF_DTYPE_F16 },
-    { "--flow-format npy --flow-dtype u8", VF_FLOW_NPY, VF_DTYPE_U8 },
-    { "--flow-format color", VF_FLOW_COLOR, VF_DTYPE_F32 },
-    { "--flow-format xy", VF_FLOW_XY, VF_DTYPE_F32 },
+    { "--flow-format npy --flow-dtype f16", "npy", VF_DTYPE_F16 },
+    { "--flow-format npy --flow-dtype u8", "npy", VF_DTYPE_U8 },
+    { "--flow-format color", "color", VF_DTYPE_F32 },
+    { "--flow-format xy", "xy", VF_DTYPE_F32 },
 };
 
 static estimate estimate_of(const vf_write_job *job)
 {
     const double pixels = (double)vf_area(job->size);
-    const vf_choices choices = vf_choose_kinds(job->output);
+    const vf_file_specs wanted = vf_wanted_files(job->settings);
     estimate total = { 0, 0 };
-    for (int i = 0; i < choices.count; i++) {
-        const vf_kind *kind = choices.items[i].kind;
-        const double frames = (double)vf_kind_expects(kind, job);
-        const double piece = kind->stacking ? (double)kind->stacking->piece_bytes(job) : 0;
-        total.least += frames * (piece + pixels * kind->least);
-        total.usual += frames * (piece + pixels * kind->usual);
+    for (const vf_file_spec *const *spec = wanted.items; *spec; spec++) {
+        const vf_format *format = (*spec)->format;
+        const vf_output *output = (*spec)->set->output;
+        const double frames = format->write ? (double)vf_spec_expects(*spec, job) : 0;
+        const double samples = pixels * vf_pixel_type_of(output, job->settings).channels;
+        const double piece =
+            format->stacking ? (double)format->stacking->piece_bytes(job, output) : 0;
+        total.least += frames * (piece + samples * format->least);
+        total.usual +=
+            frames * (piece + samples * format->usual + pixels * (*spec)->set->png_bytes);
     }
     return total;
 }
 
-static void list_if_smaller(const vf_write_job *job, const vf_write_settings *settings,
-                            const char *options, char *text, size_t capacity)
+static void list_if_smaller(const vf_write_job *job, const vf_write_job *other, const char *options,
+                            char *text, size_t capacity)
 {
-    vf_write_job other = *job;
-    other.output = settings;
-    const estimate size = estimate_of(&other);
+    const estimate size = estimate_of(other);
     const vf_text usual = vf_bytes_text(size.usual);
     if (size.usual < estimate_of(job).usual)
         av_strlcatf(text, capacity, "%s (%s%s), ", options, size.least < size.usual ? "about " : "",
                     usual.text);
 }
 
+/* The advice names options, so it knows the analyses that have them. */
 static void list_smaller(const vf_write_job *job, char *text, size_t capacity)
 {
-    vf_write_settings settings = *job->output;
+    vf_settings settings = *job->settings;
+    vf_write_settings output = *job->output;
+    vf_write_job other = *job;
+    other.settings = &settings;
+    other.output = &output;
+    vf_analysis_settings *flow = vf_analysis_in(&settings, &vf_flow_analysis);
     for (size_t i = 0; i < sizeof alternatives / sizeof *alternatives; i++) {
-        settings.formats[VF_TO_FLOW] = alternatives[i].formats;
-        settings.flow_dtype = alternatives[i].dtype;
-        list_if_smaller(job, &settings, alternatives[i].options, text, capacity);
+        flow->formats = vf_formats_called((int)(flow - settings.analyses), alternatives[i].formats);
+        output.field_dtype = alternatives[i].dtype;
+        list_if_smaller(job, &other, alternatives[i].options, text, capacity);
     }
-    settings = *job->output;
-    settings.tensor_dtype = VF_DTYPE_F16;
-    list_if_smaller(job, &settings, "--dtype f16", text, capacity);
+    settings = *job->settings;
+    output = *job->output;
+    VF_SETTINGS_OF(&settings, tensor)->dtype = VF_DTYPE_F16;
+    list_if_smaller(job, &other, "--dtype f16", text, capacity);
 }
 
 static vf_status check_disk(const vf_write_job *job, const vf_directory *directory, int64_t freed,
@@ -90,21 +100,21 @@ static bool share_disk(const vf_directory *a, const vf_directory *b)
            first.st_dev == second.st_dev;
 }
 
-vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_DESTINATIONS],
+vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_MAX_ANALYSES],
                          vf_error *err)
 {
-    for (const vf_site *site = sites; site < sites + VF_DESTINATIONS; site++) {
+    for (const vf_site *site = sites; site < sites + VF_MAX_ANALYSES; site++) {
         if (!site->directory)
             continue;
-        vf_write_settings settings = *job->output;
+        vf_settings settings = *job->settings;
         vf_write_job on_disk = *job;
-        on_disk.output = &settings;
+        on_disk.settings = &settings;
         int64_t freed = 0;
-        for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+        for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
             if (share_disk(site->directory, sites[to].directory))
                 freed += sites[to].freed;
             else
-                settings.to[to] = NULL;
+                settings.analyses[to].destination = NULL;
         VF_TRY(check_disk(&on_disk, site->directory, freed, err));
     }
     return VF_OK;

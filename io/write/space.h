@@ -14,7 +14,7 @@ typedef struct {
 /* Fails with VF_ERR_OUTPUT, naming smaller formats, if the files for some disk could not fit in its
  * free space and the freed bytes however well they compressed. A source of unknown length passes.
  */
-vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_DESTINATIONS],
+vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_MAX_ANALYSES],
                          vf_error *err);
 
 #endif

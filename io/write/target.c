@@ -2,22 +2,35 @@
 
 #include <string.h>
 
-vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
-                           vf_choice choice, const vf_name *name, vf_error *err)
+static const char *owner_of(const vf_write_job *job, const vf_file_spec *spec)
 {
-    const vf_kind *kind = choice.kind;
-    const bool grows = job->input->type == VF_INPUT_LIVE && kind->table && !*kind->table->tail;
-    *file = (vf_job_file){ .table = kind->table, .grows = grows };
-    vf_pattern pattern = vf_choice_pattern(choice, job->output->stack);
+    return job->settings->analyses[spec->to].analysis->name;
+}
+
+vf_status vf_folder_add_spec(vf_folder *folder, const vf_write_job *job, const vf_file_spec *spec,
+                             vf_numbers foreseen, vf_files **files, vf_error *err)
+{
+    const vf_pattern pattern = vf_spec_pattern(spec, false);
+    return vf_folder_add_series(folder, owner_of(job, spec), &pattern, foreseen, files, err);
+}
+
+vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
+                           const vf_file_spec *spec, const vf_name *name, vf_error *err)
+{
+    const vf_table_format *table = spec->format->table;
+    const bool grows = job->input->type == VF_INPUT_LIVE && table && !*table->tail;
+    *file = (vf_job_file){ .spec = spec, .grows = grows };
+    vf_pattern pattern = vf_spec_pattern(spec, job->output->stack);
     if (name)
         pattern.text = *name;
-    if (!grows && job->earlier.runs > 0 && vf_route_of(job->output, kind->to) == VF_ROUTE_FOLDERS) {
+    if (!grows && job->earlier.runs > 0 &&
+        vf_route_of(job->settings, spec->to) == VF_ROUTE_FOLDERS) {
         file->number = job->earlier.runs + 1;
         pattern.is_numbered = true;
-        snprintf(pattern.text.text, sizeof pattern.text.text, "%s-%s.%s",
-                 kind->stem[choice.direction], VF_RUN_NUMBER, kind->extension);
+        snprintf(pattern.text.text, sizeof pattern.text.text, "%s-%s.%s", spec->stem, VF_RUN_NUMBER,
+                 spec->format->extension);
     }
-    return vf_folder_add_series(folder, vf_destinations[kind->to].name, &pattern,
+    return vf_folder_add_series(folder, owner_of(job, spec), &pattern,
                                 (vf_numbers){ file->number, file->number, 1 }, &file->files, err);
 }
 
@@ -39,11 +52,11 @@ vf_status vf_job_file_open(vf_job_file *file, vf_error *err)
     if (file->is_open)
         return VF_OK;
     vf_file *out = &file->temporary.file;
-    VF_TRY(file->grows ? vf_files_append(file->files, file->table->head, out, err)
+    VF_TRY(file->grows ? vf_files_append(file->files, file->spec->head, out, err)
                        : vf_files_create(file->files, file->number, &file->temporary, err));
     file->is_open = true;
-    if (file->table && !file->grows)
-        vf_file_write(out, file->table->head, strlen(file->table->head));
+    if (file->spec->format->table && !file->grows)
+        vf_file_write(out, file->spec->head, strlen(file->spec->head));
     return VF_OK;
 }
 
@@ -65,8 +78,9 @@ vf_status vf_job_file_publish(vf_job_file *file, vf_error *err)
         vf_file_sync(out);
         return status_of(file, vf_file_close(out), err);
     }
-    if (file->table)
-        vf_file_write(out, file->table->tail, strlen(file->table->tail));
+    const vf_table_format *table = file->spec->format->table;
+    if (table)
+        vf_file_write(out, table->tail, strlen(table->tail));
     return vf_files_publish(file->files, file->number, &file->temporary, err);
 }
 

@@ -1,4 +1,4 @@
-/* Where a destination's results go, and the one file that a kind of result may span a job in. */
+/* Where a destination's results go, and the one file that an output may span a job in. */
 #ifndef VF_IO_WRITE_TARGET_H
 #define VF_IO_WRITE_TARGET_H
 
@@ -11,21 +11,25 @@ typedef struct {
     vf_records *records;
 } vf_target;
 
+/* Announces a series of files to the folder. */
+vf_status vf_folder_add_spec(vf_folder *folder, const vf_write_job *job, const vf_file_spec *spec,
+                             vf_numbers foreseen, vf_files **files, vf_error *err);
+
 /* A table, stack, video or plot. It appears when the job ends, but a live source's rows cannot be
  * made again, so they are added to their table as they come. Its other such files cannot be added
  * to, so each run after the first has its own, as in motion-002.png. */
 typedef struct {
     vf_files *files; /* NULL if it is not wanted */
     int64_t number;
-    const vf_table_format *table;
+    const vf_file_spec *spec;
     bool grows;
     bool is_open;
     vf_temporary temporary; /* only its file, if it grows */
 } vf_job_file;
 
-/* Announces it to the folder. `name` may be NULL for the kind's own. */
+/* Announces it to the folder. `name` may be NULL for the usual one. */
 vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
-                           vf_choice choice, const vf_name *name, vf_error *err);
+                           const vf_file_spec *spec, const vf_name *name, vf_error *err);
 /* Whether it is wanted, and --resume has not kept it. */
 bool vf_job_file_is_due(const vf_job_file *file);
 /* Does nothing if it is open. A table begins with its head. */

@@ -4,16 +4,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/analyses/diff/diff.h"
 #include "core/analyses/diff/stages.h"
-#include "core/analyses/diff/tables.h"
 #include "core/analyses/flow/field/wheel.h"
 #include "core/analyses/tensor/stages.h"
-#include "core/analyses/tensor/tables.h"
+#include "core/analyses/tensor/tensor.h"
 #include "core/deflate/stages.h"
 #include "core/frame/ingest.h"
 #include "cuda/cuda.h"
 #include "cuda/device.h"
 #include "test/support/random.h"
+#include "test/support/settings.h"
+#include "test/support/tables.h"
 
 /* A batch is what a job at 1080p has. Each batch of a round has frames of its own. */
 enum { BATCH = 16, BATCHES = 4, FRAMES = BATCH * BATCHES, ROUNDS = 7 };
@@ -222,18 +224,17 @@ static void prepare(bench *b, const row *r, vf_size size)
     b->indices = indices.device;
 
     vf_error err;
-    vf_tensor_settings tensor = { .offset = { 124, 116, 104 },
-                                  .scale = { 0.02, 0.02, 0.02 },
-                                  .half = r->half };
+    vf_settings settings = new_settings();
+    vf_tensor_settings *tensor = VF_SETTINGS_OF(&settings, tensor);
+    *tensor = (vf_tensor_settings){ .offset = { 124, 116, 104 },
+                                    .scale = { 0.02, 0.02, 0.02 },
+                                    .dtype = r->half ? VF_DTYPE_F16 : VF_DTYPE_F32 };
     if (r->chain)
-        require(vf_chain_parse(r->chain, &tensor.map, &err), &err);
-    const vf_diff_settings diff = { .threshold = -1, .map = tensor.map };
-    const vf_tables tables = r->work == subtract ? vf_diff_tables_plan(&diff, &arena)
-                                                 : vf_tensor_tables_plan(&tensor, &arena);
-    if (r->work == subtract)
-        vf_diff_tables_start(&tables, &diff, b->be);
-    else
-        vf_tensor_tables_start(&tables, &tensor, b->be);
+        require(vf_chain_parse(r->chain, &tensor->map, &err), &err);
+    VF_SETTINGS_OF(&settings, diff)->map = tensor->map;
+    const vf_analysis *analysis = r->work == subtract ? &vf_diff_analysis : &vf_tensor_analysis;
+    const vf_tables tables = plan_tables(analysis, &settings, &arena);
+    upload_tables(analysis, &settings, tables, b->be);
     b->lookup = tables.lookup;
 }
 

@@ -210,7 +210,7 @@ START_TEST(require_lists_and_counts_what_it_turns_down)
     write_spot_model("never.yml", "never", -100);
     const char *all = vflow("a.y4m --motion -").out.data;
     assert_contains(vflow_on_terminal("a.y4m --motion out" REQUIRE_NEVER).err,
-                    "; 0 events, 2 rejected;");
+                    "; 0 events, 2 rejected events;");
     ck_assert_str_eq(read_file("out/events.csv").data, HEADER);
     ck_assert_str_eq(read_file("out/rejected.csv").data, all);
 

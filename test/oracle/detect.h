@@ -35,4 +35,12 @@ double oracle_rescore(oracle_stack channels, int x, int y, const vf_forest *fore
 int oracle_search(const oracle_image frame[VF_COLOUR_PLANES], const vf_model *model, double zoom,
                   vf_size stride, vf_detection *found, int count);
 
+/* In all but the label, which points into the settings of its own job. */
+static inline bool same_detection(vf_detection a, vf_detection b)
+{
+    return a.box.x == b.box.x && a.box.y == b.box.y && a.box.width == b.box.width &&
+           a.box.height == b.box.height && a.score == b.score && a.model == b.model &&
+           a.track == b.track;
+}
+
 #endif

@@ -124,7 +124,7 @@ int oracle_search(const oracle_image frame[VF_COLOUR_PLANES], const vf_model *mo
                 score = oracle_rescore(channels, left / VF_SQUARE, top / VF_SQUARE, &model->forest,
                                        score);
             if (score != VF_NO_SCORE)
-                found[count++] = (vf_detection){ box_of(&s, left, top), (float)score, 0, 0 };
+                found[count++] = (vf_detection){ box_of(&s, left, top), .score = (float)score };
         }
     return count;
 }

@@ -2,7 +2,7 @@
 #ifndef VF_TEST_ORACLE_HS_H
 #define VF_TEST_ORACLE_HS_H
 
-#include "core/settings.h"
+#include "core/analyses/flow/settings.h"
 #include "test/oracle/image.h"
 
 typedef struct {

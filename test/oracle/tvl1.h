@@ -2,7 +2,7 @@
 #ifndef VF_TEST_ORACLE_TVL1_H
 #define VF_TEST_ORACLE_TVL1_H
 
-#include "core/settings.h"
+#include "core/analyses/flow/settings.h"
 #include "test/oracle/image.h"
 
 oracle_image oracle_tvl1_rescale(oracle_image in, vf_size size, double step_x, double step_y,

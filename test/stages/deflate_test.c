@@ -4,11 +4,13 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "core/analyses/flow/flow.h"
 #include "core/deflate/stages.h"
 #include "core/graph/pipeline.h"
 #include "test/oracle/film.h"
 #include "test/stages/backends.h"
 #include "test/support/random.h"
+#include "test/support/settings.h"
 
 enum { UNTOUCHED = 0xa5, FILTER_UP = 2 };
 
@@ -295,34 +297,34 @@ static vf_status look(vf_sink *sink, const vf_result *result, void *work, vf_err
     const vf_size size = result->geometry.size;
     for (int d = 0; result->has_pair && d < VF_DIRECTIONS; d++) {
         uint8_t *kept = seen->colours[result->index][d];
-        const uint8_t *pixels = result->flow.colour[d];
-        const vf_deflated stream = result->flow.deflated[d];
-        ck_assert(!pixels != !stream.data);
-        seen->deflated += !pixels;
-        if (!pixels)
-            expect_picture(stream.data, stream.bytes, kept, size);
-        else if (sink->products & VF_PRODUCT_FLOW_PNG)
-            ck_assert_mem_eq(pixels, kept, 3 * vf_area(size));
+        const vf_value got = vf_value_of(result, &vf_colour_outputs[d]);
+        ck_assert_ptr_nonnull(got.data);
+        seen->deflated += got.is_deflated;
+        if (got.is_deflated)
+            expect_picture(got.data, got.bytes, kept, size);
+        else if (vf_inputs_read(&sink->inputs, got.output) == VF_MAYBE_DEFLATED)
+            ck_assert_mem_eq(got.data, kept, 3 * vf_area(size));
         else
-            memcpy(kept, pixels, 3 * vf_area(size));
+            memcpy(kept, got.data, 3 * vf_area(size));
     }
     return VF_OK;
 }
 
 static int count_deflated(vf_backend *be, vf_size size)
 {
-    static const unsigned products[] = { VF_PRODUCT_FLOW_COLOUR | VF_PRODUCT_BACKWARD_COLOUR,
-                                         VF_PRODUCT_FLOW_PNG | VF_PRODUCT_BACKWARD_PNG };
-    static const vf_settings settings = {
-        .step = 1, .flow = { .enabled = true, .algo = VF_ALGO_DIS, .preset = VF_PRESET_FAST }
-    };
+    static const unsigned readings[] = { VF_ON_HOST, VF_MAYBE_DEFLATED };
+    vf_settings settings = new_settings();
+    settings.step = 1;
+    *VF_SETTINGS_OF(&settings, flow) = (vf_flow_settings){ VF_ALGO_DIS, .preset = VF_PRESET_FAST };
     static album seen;
     seen.deflated = 0;
-    for (int i = 0; i < COUNT(products); i++) {
-        seen.sink = (vf_sink){ .products = products[i], .commit = look };
+    for (int i = 0; i < COUNT(readings); i++) {
+        seen.sink = (vf_sink){ .commit = look };
+        for (int d = 0; d < VF_DIRECTIONS; d++)
+            vf_inputs_add(&seen.sink.inputs, &vf_colour_outputs[d], readings[i]);
         test_source film;
         test_source_init(&film, size, PAIRS + 1);
-        vf_job job = { .share = { 1, 1 },
+        vf_job job = { .share = { .host = 1, .device = 1 },
                        .settings = &settings,
                        .source = &film.source,
                        .sinks = (vf_sink *[]){ &seen.sink },

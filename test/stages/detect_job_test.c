@@ -2,12 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/detect/detect.h"
 #include "core/analyses/detect/search.h"
 #include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/detect.h"
 #include "test/stages/backends.h"
 #include "test/support/random.h"
+#include "test/support/settings.h"
 #include "test/support/source.h"
 
 enum { FRAMES = 3, MOST = 4000, TREES = 2 * VF_TREE_GROUP, EVERY_WINDOW = -1000 };
@@ -126,7 +128,7 @@ static vf_status read_scene(vf_source *source, vf_frame *frame, vf_error *err)
 typedef struct {
     vf_detection items[MOST];
     int count;
-    size_t in_region[VF_MAX_REGIONS];
+    int in_area[1 + VF_MAX_REGIONS];
 } list;
 
 typedef struct {
@@ -139,10 +141,12 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
 {
     (void)work, (void)err;
     list *kept = &((findings *)sink)->frames[result->index];
-    ck_assert_uint_le(result->detect.count, MOST);
-    for (size_t i = 0; i < result->detect.count; i++)
-        kept->items[kept->count++] = result->detect.items[i];
-    memcpy(kept->in_region, result->detect.in_region, sizeof kept->in_region);
+    const vf_value found = vf_value_of(result, &vf_detections_output),
+                   counts = vf_value_of(result, &vf_detection_counts_output);
+    ck_assert_uint_le(found.count, MOST);
+    kept->count = (int)found.count;
+    memcpy(kept->items, found.data, found.bytes);
+    memcpy(kept->in_area, counts.data, counts.bytes);
     return VF_OK;
 }
 
@@ -156,18 +160,25 @@ typedef struct {
     double pixel_aspect;
 } trial;
 
+static vf_detect_settings *detect_of(const trial *t)
+{
+    return VF_SETTINGS_OF(&t->settings, detect);
+}
+
+static void use_models(trial *t, const vf_model *models, int count)
+{
+    memcpy(detect_of(t)->models.items, models, (size_t)count * sizeof *models);
+    detect_of(t)->models.count = count;
+}
+
 /* Every window of one frame, at few scales. */
 static trial trial_of(int backend, const vf_model *model, vf_size size)
 {
-    const vf_detect_settings detect = { .enabled = true,
-                                        .models = model,
-                                        .model_count = 1,
-                                        .threshold = EVERY_WINDOW,
-                                        .scale_step = 1.5,
-                                        .nms = 1 };
-    return (trial){
-        test_backend(backend), { .step = 1, .detect = detect }, size, tinted_film, 1, 1 << 20, 1
-    };
+    trial t = { test_backend(backend), new_settings(), size, tinted_film, 1, 1 << 20, 1 };
+    enable(&t.settings, &vf_detect_analysis);
+    *detect_of(&t) = (vf_detect_settings){ .threshold = EVERY_WINDOW, .scale_step = 1.5, .nms = 1 };
+    use_models(&t, model, 1);
+    return t;
 }
 
 static void run(const trial *t, findings *found)
@@ -185,7 +196,7 @@ static void run(const trial *t, findings *found)
                          .source = &c.film.source,
                          .sinks = (vf_sink *[]){ &found->sink },
                          .sink_count = 1,
-                         .share = { 1, 1 } };
+                         .share = { .host = 1, .device = 1 } };
 
     const size_t usual = t->be->batch_pixels;
     t->be->batch_pixels = t->batch_pixels;
@@ -202,7 +213,9 @@ static void expect_same(const list *a, const list *b)
 {
     ck_assert_int_gt(b->count, 0);
     ck_assert_int_eq(a->count, b->count);
-    ck_assert_mem_eq(a->items, b->items, (size_t)a->count * sizeof *a->items);
+    for (int i = 0; i < a->count; i++)
+        if (!same_detection(a->items[i], b->items[i]))
+            ck_abort_msg("detection %d differs", i);
 }
 
 /* OpenCV's values, each picked out by a single weight. */
@@ -263,8 +276,8 @@ START_TEST(reports_every_window_of_every_scale_as_the_oracle_scores_it)
     for (int i = 0; i < COUNT(searches); i++) {
         const vf_model *model = &fresh_models()[searches[i].model];
         trial t = trial_of(_i, model, searches[i].size);
-        const int stride = t.settings.detect.window_stride = searches[i].window_stride;
-        t.settings.detect.min_height = searches[i].min_height;
+        const int stride = detect_of(&t)->window_stride = searches[i].window_stride;
+        detect_of(&t)->min_height = searches[i].min_height;
         run(&t, &got);
 
         oracle_image frame[VF_COLOUR_PLANES];
@@ -276,7 +289,7 @@ START_TEST(reports_every_window_of_every_scale_as_the_oracle_scores_it)
         list *all = want.frames;
         all->count = 0;
         for (int power = searches[i].first_power; power < 9; power++)
-            all->count = oracle_search(frame, model, pow(t.settings.detect.scale_step, power),
+            all->count = oracle_search(frame, model, pow(detect_of(&t)->scale_step, power),
                                        stride ? (vf_size){ stride, stride } : model->hog.stride,
                                        all->items, all->count);
         expect_near_in_any_order(got.frames, all);
@@ -293,7 +306,7 @@ START_TEST(covers_the_heights_between_the_limits)
         const int shrinking = 1 + i % 2;
         trial t = trial_of(_i, &fresh_models()[BADGE], (vf_size){ 70 * shrinking, 80 * shrinking });
         t.settings.framing.size = (vf_size){ 70, 80 };
-        vf_detect_settings *detect = &t.settings.detect;
+        vf_detect_settings *detect = detect_of(&t);
         detect->scale_step = test_uniform(&random, 1.1, 1.3);
         detect->min_height = test_between(&random, 15 * shrinking, 30 * shrinking);
         detect->max_height = detect->min_height + (i < 2 ? 0 : test_between(&random, 1, 20));
@@ -333,7 +346,7 @@ static int film_with_columns_twice(vf_size size, int frame, int plane, int x, in
 START_TEST(searches_narrow_pixels_as_square_ones_and_reports_stored_ones)
 {
     trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 50, 44 });
-    t.settings.detect.max_height = 20;
+    detect_of(&t)->max_height = 20;
     run(&t, &want);
     for (int i = 0; i < want.frames->count; i++) {
         want.frames->items[i].box.x *= 2;
@@ -351,7 +364,7 @@ START_TEST(resizing_that_makes_pixels_square_is_not_corrected_again)
 {
     trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 30, 44 });
     t.settings.framing.size = (vf_size){ 60, 44 };
-    t.settings.detect.max_height = 20;
+    detect_of(&t)->max_height = 20;
     for (int aspect = 1; aspect <= 2; aspect++) {
         t.pixel_aspect = aspect;
         run(&t, &got);
@@ -366,7 +379,7 @@ START_TEST(finds_nothing_in_frames_smaller_than_the_object)
     static const vf_size sizes[] = { { 1, 1 }, { 12, 200 }, { 200, 19 } };
     for (int i = 0; i < COUNT(sizes); i++) {
         trial t = trial_of(_i, fresh_models(), sizes[i]);
-        t.settings.detect.model_count = MODELS;
+        use_models(&t, fresh_models(), MODELS);
         t.frames = FRAMES;
         run(&t, &got);
         for (int frame = 0; frame < FRAMES; frame++)
@@ -392,7 +405,7 @@ static void expect_baseline_whatever_the_batch(trial t)
 START_TEST(has_the_same_bits_whatever_the_batch_and_the_pass)
 {
     trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 47, 61 });
-    t.settings.detect.model_count = 2;
+    use_models(&t, fresh_models() + BADGE, 2);
     t.frames = FRAMES;
     expect_baseline_whatever_the_batch(t);
     ck_assert_float_ne(got.frames[0].items->score, got.frames[1].items->score);
@@ -403,7 +416,7 @@ END_TEST
 START_TEST(searches_more_scales_than_a_pass_holds)
 {
     trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 40, 40 });
-    t.settings.detect.scale_step = 1.01;
+    detect_of(&t)->scale_step = 1.01;
     expect_baseline_whatever_the_batch(t);
     float tallest = 0;
     for (int i = 0; i < got.frames->count; i++)
@@ -416,12 +429,12 @@ END_TEST
 START_TEST(each_model_finds_what_it_would_alone)
 {
     trial t = trial_of(_i, fresh_models(), (vf_size){ 50, 100 });
-    t.settings.detect.nms = VF_DEFAULT_NMS;
-    t.settings.detect.model_count = MODELS;
+    detect_of(&t)->nms = VF_DEFAULT_NMS;
+    use_models(&t, fresh_models(), MODELS);
     t.frames = 2;
     run(&t, &got);
-    t.settings.detect.model_count = 1;
-    for (int model = 0; model < MODELS; model++, t.settings.detect.models++) {
+    for (int model = 0; model < MODELS; model++) {
+        use_models(&t, fresh_models() + model, 1);
         run(&t, &want);
         for (int frame = 0; frame < t.frames; frame++) {
             static list own;
@@ -442,7 +455,7 @@ START_TEST(a_score_on_the_threshold_is_a_hit)
     trial t = trial_of(_i, fresh_models() + BADGE, (vf_size){ 60, 50 });
     run(&t, &want);
     want.frames->count /= 3;
-    t.settings.detect.threshold = want.frames->items[want.frames->count - 1].score;
+    detect_of(&t)->threshold = want.frames->items[want.frames->count - 1].score;
     run(&t, &got);
     expect_same(got.frames, want.frames);
 }
@@ -475,11 +488,11 @@ START_TEST(a_detection_lies_where_its_centre_does)
     ck_assert_int_lt(watched->count, all);
     expect_same(got.frames, watched);
     for (int region = 0; region < t.settings.regions.count; region++) {
-        size_t inside = 0;
+        int inside = 0;
         for (int i = 0; i < watched->count; i++)
             inside += is_centred_in(&t, 1 + region, watched->items[i].box);
-        ck_assert_uint_gt(inside, 0);
-        ck_assert_uint_eq(got.frames->in_region[region], inside);
+        ck_assert_int_gt(inside, 0);
+        ck_assert_int_eq(got.frames->in_area[1 + region], inside);
     }
 }
 END_TEST

@@ -61,14 +61,13 @@ END_TEST
 
 START_TEST(forward_alone_has_the_same_bits_anywhere)
 {
-    try_each_shot((job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, VF_PRODUCT_FLOW });
+    try_each_shot((job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, FORWARD });
 }
 END_TEST
 
 START_TEST(backward_alone_has_the_same_bits_anywhere)
 {
-    try_each_shot(
-        (job_manner){ test_backend(_i), test_pool(), 2, .batch = 2, VF_PRODUCT_BACKWARD });
+    try_each_shot((job_manner){ test_backend(_i), test_pool(), 2, .batch = 2, BACKWARD });
 }
 END_TEST
 

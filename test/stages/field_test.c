@@ -186,7 +186,7 @@ STAGE_TEST(match)
     const vf_pairs pairs = harness_random_pairs(FIELDS, PLANES);
     const vf_planes images = harness_random_planes(size, PLANES, 0, 120);
     vf_match_sums *out = harness_memory(bytes);
-    HARNESS_RUN(be->field->match(be, &(vf_match){ in, pairs, images, out }));
+    HARNESS_RUN(be->field->match(be, &(vf_match_frames){ in, pairs, images, out }));
     const vf_match_sums *got = harness_result(out, bytes);
     /* The pixels' errors have either sign, so they add up as a random walk. */
     const double tolerance =

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/graph/pipeline.h"
+#include "test/support/settings.h"
 #include "test/support/source.h"
 
 typedef struct {
@@ -30,9 +31,9 @@ typedef struct {
     job_fields fields;
 } keeper;
 
-static bool asks_for(unsigned products, int direction)
+static bool asks_for(job_manner how, int direction)
 {
-    return products & (direction == VF_FORWARD ? VF_PRODUCT_FLOW : VF_PRODUCT_BACKWARD);
+    return how.directions >> direction & 1;
 }
 
 static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
@@ -41,17 +42,22 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
     (void)err;
     keeper *kept = (keeper *)sink;
     for (int d = 0; result->has_pair && d < VF_DIRECTIONS; d++)
-        if (asks_for(sink->products, d))
-            kept->fields.at[result->index][d] = oracle_flow_from(result->flow.field[d], kept->size);
+        if (vf_inputs_read(&sink->inputs, &vf_field_outputs[d]))
+            kept->fields.at[result->index][d] =
+                oracle_flow_from(vf_data_of(result, &vf_field_outputs[d]), kept->size);
     return VF_OK;
 }
 
 job_fields flow_of(const flow_job *job, job_manner how)
 {
     const vf_size size = job->frames[0].size;
-    vf_settings settings = { .step = 1, .flow = job->settings };
-    settings.flow.enabled = true;
-    keeper kept = { .sink = { .products = how.products, .commit = keep }, .size = size };
+    vf_settings settings = new_settings();
+    settings.step = 1;
+    *VF_SETTINGS_OF(&settings, flow) = job->settings;
+    keeper kept = { .sink.commit = keep, .size = size };
+    for (int d = 0; d < VF_DIRECTIONS; d++)
+        if (asks_for(how, d))
+            vf_inputs_add(&kept.sink.inputs, &vf_field_outputs[d], VF_ON_HOST);
     projector p = { .frames = job->frames };
     test_source_init(&p.film, size, how.pairs + 1);
     p.read_film = p.film.source.read;
@@ -60,7 +66,7 @@ job_fields flow_of(const flow_job *job, job_manner how)
                    .source = &p.film.source,
                    .sinks = (vf_sink *[]){ &kept.sink },
                    .sink_count = 1,
-                   .share = { 1, 1 } };
+                   .share = { .host = 1, .device = 1 } };
     vf_error err;
     ck_assert_int_eq(vf_geometry_of(&settings.framing, size, &run.geometry, &err), VF_OK);
 
@@ -77,7 +83,7 @@ job_fields flow_of(const flow_job *job, job_manner how)
 
 job_fields reference_flow_of(const flow_job *job, int pairs)
 {
-    job_manner how = { .pairs = pairs, .batch = JOB_PAIRS + 1, .products = BOTH_WAYS };
+    job_manner how = { .pairs = pairs, .batch = JOB_PAIRS + 1, .directions = BOTH_WAYS };
     vf_error err;
     ck_assert_int_eq(vf_pool_open(1, &how.pool, &err), VF_OK);
     ck_assert_int_eq(vf_cpu_open(how.pool, VF_ISA_BASELINE, &how.be, &err), VF_OK);
@@ -104,8 +110,7 @@ void expect_reference_bits(const flow_job *job, job_manner how)
     const job_fields got = flow_of(job, how), want = reference_flow_of(job, how.pairs);
     for (int pair = 0; pair < how.pairs; pair++)
         for (int d = 0; d < VF_DIRECTIONS; d++)
-            ck_assert_msg(!asks_for(how.products, d) ||
-                              same_field(got.at[pair][d], want.at[pair][d]),
+            ck_assert_msg(!asks_for(how, d) || same_field(got.at[pair][d], want.at[pair][d]),
                           "%s, %dx%d: pair %d differs in direction %d", how.be->name, size.width,
                           size.height, pair, d);
 }

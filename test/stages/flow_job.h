@@ -2,11 +2,12 @@
 #ifndef VF_TEST_STAGES_FLOW_JOB_H
 #define VF_TEST_STAGES_FLOW_JOB_H
 
-#include "core/graph/result.h"
+#include "core/analyses/flow/flow.h"
 #include "test/oracle/image.h"
 #include "test/stages/backends.h"
 
-enum { JOB_PAIRS = 3, BOTH_WAYS = VF_PRODUCT_FLOW | VF_PRODUCT_BACKWARD };
+enum { JOB_PAIRS = 3 };
+enum { FORWARD = 1 << VF_FORWARD, BACKWARD = 1 << VF_BACKWARD, BOTH_WAYS = FORWARD | BACKWARD };
 
 typedef struct {
     vf_flow_settings settings;
@@ -17,7 +18,7 @@ typedef struct {
     vf_backend *be;
     vf_pool *pool;
     int pairs, batch;
-    unsigned products; /* the field of one direction, or both */
+    unsigned directions; /* FORWARD, BACKWARD or BOTH_WAYS */
 } job_manner;
 
 typedef struct {

@@ -3,10 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/motion/motion.h"
 #include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
+#include "test/oracle/detect.h"
 #include "test/oracle/image.h"
 #include "test/stages/backends.h"
+#include "test/support/settings.h"
 #include "test/support/source.h"
 
 /* Frames. At this rate the model has warmed up when the square comes. */
@@ -41,8 +46,8 @@ typedef struct {
     vf_settings settings;
     vf_size size;
     int frames, batch, fps;
-    unsigned products;
-    int shake; /* in pixels, in every other frame with the square */
+    vf_inputs inputs; /* of the sink, beside motion */
+    int shake;        /* in pixels, in every other frame with the square */
     bool loops;
 } trial;
 
@@ -97,44 +102,47 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
 {
     (void)work, (void)err;
     findings *found = (findings *)sink;
-    const vf_motion_result *motion = &result->motion;
+    const vf_motion_mask *mask = vf_data_of(result, &vf_motion_mask_output);
+    const vf_value numbers = vf_value_of(result, &vf_motion_numbers_output),
+                   boxes = vf_value_of(result, &vf_motion_boxes_output),
+                   detections = vf_value_of(result, &vf_detections_output);
     const vf_size size = result->geometry.size;
     sighting *seen = &found->frames[result->index];
-    found->span = motion->mask.span;
-    for (int area = 0; area <= REGIONS; area++) {
-        const vf_motion_numbers *numbers = area ? &motion->regions[area - 1] : &motion->whole;
-        seen->numbers[area].share = numbers->share;
-        seen->numbers[area].stirs = numbers->stirs;
+    found->span = mask->span;
+    for (size_t area = 0; area < numbers.count; area++) {
+        const vf_motion_numbers *own = vf_struct_at(numbers, area);
+        seen->numbers[area].share = own->share;
+        seen->numbers[area].stirs = own->stirs;
     }
-    seen->box_count = motion->box_count;
-    if (motion->box_count)
-        seen->box = *motion->boxes;
+    seen->box_count = boxes.count;
+    if (boxes.count)
+        seen->box = *(const vf_rect *)boxes.data;
     for (int y = 0; y < size.height; y++)
-        vf_motion_mask_row(&motion->mask, size.width, y, seen->mask + (ptrdiff_t)y * size.width);
+        vf_motion_mask_row(mask, size.width, y, seen->mask + (ptrdiff_t)y * size.width);
 
-    ck_assert_uint_le(result->detect.count, MOST_DETECTIONS);
-    found->searches[result->index].skipped = result->detect.skipped;
-    found->searches[result->index].count = result->detect.count;
-    for (size_t i = 0; i < result->detect.count; i++)
-        found->searches[result->index].items[i] = result->detect.items[i];
+    ck_assert_uint_le(detections.count, MOST_DETECTIONS);
+    found->searches[result->index].skipped = !detections.data;
+    found->searches[result->index].count = detections.count;
+    if (detections.data)
+        memcpy(found->searches[result->index].items, detections.data, detections.bytes);
     return VF_OK;
 }
 
 static trial trial_of(int backend, vf_size size)
 {
-    return (trial){ test_backend(backend),
-                    { .step = 1, .motion = { .enabled = true, .sensitivity = 0.5 } },
-                    size,
-                    .frames = FRAMES,
-                    .batch = 5,
-                    .fps = FPS };
+    trial t = { test_backend(backend), new_settings(), size,
+                .frames = FRAMES,      .batch = 5,     .fps = FPS };
+    VF_SETTINGS_OF(&t.settings, motion)->sensitivity = 0.5;
+    return t;
 }
 
 static void run(const trial *t, findings *found)
 {
     ck_assert_uint_le(vf_area(t->size), MOST_PIXELS);
     memset(found, 0, sizeof *found);
-    found->sink = (vf_sink){ .products = t->products, .commit = keep };
+    found->sink = (vf_sink){ t->inputs, .commit = keep };
+    for (const vf_output *const *o = vf_motion_analysis.outputs; *o; o++)
+        vf_inputs_add(&found->sink.inputs, *o, VF_ON_HOST);
     camera c = { .trial = t };
     test_source_init(&c.film, t->size, t->frames);
     c.read_film = c.film.source.read;
@@ -147,7 +155,7 @@ static void run(const trial *t, findings *found)
                          .source = &c.film.source,
                          .sinks = (vf_sink *[]){ &found->sink },
                          .sink_count = 1,
-                         .share = { 1, 1 } };
+                         .share = { .host = 1, .device = 1 } };
 
     const size_t usual = t->be->batch_pixels;
     t->be->batch_pixels = (size_t)t->batch * vf_area(t->size);
@@ -264,8 +272,8 @@ START_TEST(motion_is_the_same_whatever_the_batch_and_the_lag)
     trial t = trial_of(_i, size);
     for (t.batch = 1; t.batch < 2 * FRAMES; t.batch += FRAMES)
         expect_same_motion(&t);
-    t.settings.flow = (vf_flow_settings){ true, VF_ALGO_HS, .alpha = 0.1, 1, 1, 1 };
-    t.products = VF_PRODUCT_FLOW;
+    *VF_SETTINGS_OF(&t.settings, flow) = (vf_flow_settings){ VF_ALGO_HS, .alpha = 0.1, 1, 1, 1 };
+    vf_inputs_add(&t.inputs, &vf_field_outputs[VF_FORWARD], VF_ON_HOST);
     t.batch = 2;
     t.settings.step = 5;
     expect_same_motion(&t);
@@ -279,7 +287,7 @@ START_TEST(regions_and_ignored_parts_count_by_the_pixel)
     static const vf_point far[] = { { 131, 99 }, { 255, 99 }, { 255, 125 } };
     static const vf_point post[] = { { 51, 0 }, { 55, 0 }, { 55, 53 }, { 51, 53 } };
     trial t = trial_of(_i, (vf_size){ 255, 125 });
-    t.settings.motion.sensitivity = 0;
+    VF_SETTINGS_OF(&t.settings, motion)->sensitivity = 0;
     t.settings.regions =
         (vf_polygons){ { { "path", path, 4 }, { "far", far, 3 }, { "hidden", post, 4 } }, REGIONS };
     t.settings.ignored = (vf_polygons){ { { NULL, post, 4 } }, 1 };
@@ -316,8 +324,8 @@ static void expect_searches(const trial *t, bool ever)
         ck_assert(got.searches[frame].skipped == !searched && !want.searches[frame].skipped);
         ck_assert_uint_gt(want.searches[frame].count, 0);
         ck_assert_uint_eq(got.searches[frame].count, searched ? want.searches[frame].count : 0);
-        ck_assert_mem_eq(got.searches[frame].items, want.searches[frame].items,
-                         got.searches[frame].count * sizeof(vf_detection));
+        for (size_t i = 0; i < got.searches[frame].count; i++)
+            ck_assert(same_detection(got.searches[frame].items[i], want.searches[frame].items[i]));
     }
 }
 
@@ -334,10 +342,13 @@ START_TEST(only_frames_that_stir_are_searched_and_those_in_full)
         .weights = weights
     };
     trial t = trial_of(_i, (vf_size){ 40, 48 });
-    t.settings.detect =
-        (vf_detect_settings){ true, &model, 1, .threshold = -1000, .scale_step = 2, .nms = 1 };
+    enable(&t.settings, &vf_detect_analysis);
+    vf_detect_settings *detect = VF_SETTINGS_OF(&t.settings, detect);
+    *detect = (vf_detect_settings){
+        { .items = { model }, .count = 1 }, .threshold = -1000, .scale_step = 2, .nms = 1
+    };
     run(&t, &want);
-    t.settings.detect.only_in_motion = true;
+    detect->gate = &vf_motion_gate_output;
     expect_searches(&t, true);
     t.settings.regions = (vf_polygons){ { { "corner", corner, 3 } }, 1 };
     expect_searches(&t, false);

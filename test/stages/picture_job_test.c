@@ -2,10 +2,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/picture/picture.h"
 #include "core/graph/pipeline.h"
 #include "core/maths.h"
 #include "test/stages/backends.h"
 #include "test/support/random.h"
+#include "test/support/settings.h"
 #include "test/support/source.h"
 
 enum { FRAMES = 30, BATCH = 4 };
@@ -42,13 +46,15 @@ static vf_status view(vf_sink *sink, const vf_result *result, void *work, vf_err
     ck_assert_mem_eq(&result->geometry.crop, &crop, sizeof crop);
     ck_assert(vf_same_size(result->geometry.size, (vf_size){ crop.width, crop.height }));
 
-    v->found[frame] = (double)result->detect.in_region[0];
-    for (size_t i = 0; i < result->detect.count; i++) {
-        const vf_detection d = result->detect.items[i];
+    const int *counts = vf_data_of(result, &vf_detection_counts_output);
+    const vf_value found = vf_value_of(result, &vf_detections_output);
+    v->found[frame] = counts ? counts[1] : 0;
+    for (size_t i = 0; i < found.count; i++) {
+        const vf_detection d = ((const vf_detection *)found.data)[i];
         v->found[frame] += d.score + d.box.x + 3 * d.box.y + 5 * d.box.width + 7 * d.box.height;
     }
 
-    const uint8_t *got = result->picture;
+    const uint8_t *got = vf_data_of(result, &vf_picture_output);
     for (int y = 0; y < crop.height; y++)
         for (int x = 0; x < 3 * crop.width; x++)
             if (*got++ != test_source_pixel(whole, frame, crop.x + x / 3, crop.y + y))
@@ -66,12 +72,13 @@ static size_t available(vf_backend *be)
 
 static vf_status run(viewing *v, vf_backend *be)
 {
-    v->sink = (vf_sink){ .products = VF_PRODUCT_PICTURE, .encode = dawdle, .commit = view };
+    v->sink = (vf_sink){ .encode = dawdle, .commit = view };
+    vf_inputs_add(&v->sink.inputs, &vf_picture_output, VF_ON_HOST);
     test_source film;
     test_source_init(&film, v->sizes[0], FRAMES);
     film.source.sizes_vary = v->sizes_vary;
     film.sizes = v->sizes;
-    vf_job job = { .share = { 1, 1 },
+    vf_job job = { .share = { .host = 1, .device = 1 },
                    .settings = &v->settings,
                    .source = &film.source,
                    .sinks = (vf_sink *[]){ &v->sink },
@@ -102,7 +109,7 @@ static void expect_every_frame(viewing *v, vf_backend *be)
 static viewing of_many_sizes(int seed)
 {
     test_random random = { (uint64_t)seed };
-    viewing v = { .sizes_vary = true };
+    viewing v = { .settings = new_settings(), .sizes_vary = true };
     for (int i = 0; i < FRAMES;) {
         const int width = test_between(&random, 8, 50), height = test_between(&random, 8, 30);
         const int length = test_between(&random, 0, 1) ? 1 : test_between(&random, 2, BATCH + 2);
@@ -116,13 +123,13 @@ static viewing of_many_sizes(int seed)
 START_TEST(frames_get_their_pictures_with_or_without_pairs)
 {
     for (int step = 0; step <= 2 * BATCH; step += 3) {
-        viewing v = { .settings = { .step = vf_max(step, 1),
-                                    .flow = { .enabled = step > 0,
-                                              .algo = VF_ALGO_HS,
-                                              .alpha = 0.02,
-                                              .levels = 1,
-                                              .warps = 1,
-                                              .iterations = 1 } } };
+        viewing v = { .settings = new_settings() };
+        v.settings.step = vf_max(step, 1);
+        *VF_SETTINGS_OF(&v.settings, flow) =
+            (vf_flow_settings){ VF_ALGO_HS, .alpha = 0.02, .levels = 1, .warps = 1,
+                                .iterations = 1 };
+        if (step > 0)
+            enable(&v.settings, &vf_flow_analysis);
         for (int i = 0; i < FRAMES; i++)
             v.sizes[i] = (vf_size){ 19, 7 };
         expect_every_frame(&v, test_backend(_i));
@@ -159,14 +166,13 @@ static vf_settings detecting(void)
     test_random random = { 1 };
     for (int i = 0; i < COUNT(weights); i++)
         weights[i] = (float)test_uniform(&random, 0, 1);
-    return (vf_settings){
-        .regions = { { { "corner", corner, COUNT(corner) } }, 1 },
-        .detect = { .enabled = true,
-                    .models = &model,
-                    .model_count = 1,
-                    .scale_step = 1.3,
-                    .nms = VF_DEFAULT_NMS },
-    };
+    vf_settings settings = new_settings();
+    settings.regions = (vf_polygons){ { { "corner", corner, COUNT(corner) } }, 1 };
+    enable(&settings, &vf_detect_analysis);
+    *VF_SETTINGS_OF(&settings, detect) = (vf_detect_settings){ { .items = { model }, .count = 1 },
+                                                               .scale_step = 1.3,
+                                                               .nms = VF_DEFAULT_NMS };
+    return settings;
 }
 
 START_TEST(detections_do_not_depend_on_the_sizes_of_other_frames)
@@ -197,7 +203,7 @@ START_TEST(frames_before_one_that_is_too_large_are_committed)
     v.available = 1 << 20;
     v.sizes[11] = (vf_size){ 400, 300 };
     ck_assert_int_eq(run(&v, test_backend(_i)), VF_ERR_MEMORY);
-    ck_assert_ptr_nonnull(strstr(v.err.message, "film: "));
+    ck_assert_ptr_nonnull(strstr(v.err.message, "synthetic: "));
     ck_assert_ptr_nonnull(strstr(v.err.message, "400x300 need"));
     ck_assert_int_eq(v.seen, 11);
 }

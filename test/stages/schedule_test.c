@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/cuts/cuts.h"
+#include "core/analyses/flow/flow.h"
 #include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/field.h"
 #include "test/oracle/film.h"
 #include "test/oracle/hs.h"
 #include "test/stages/backends.h"
+#include "test/support/settings.h"
 
 /* How far a field from a GPU may lie from the CPU's, in pixels. The documentation states these. */
 static const double gpu_median_tolerance = 1e-4, gpu_mean_tolerance = 1e-3;
@@ -58,13 +61,13 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
     const size_t pixels = vf_area(made->geometry.size);
     kept_pair *pair = &made->pairs[result->index];
     for (int d = 0; d < VF_DIRECTIONS; d++) {
-        memcpy(pair->field[d], result->flow.field[d], pixels * 2 * sizeof(float));
-        memcpy(pair->colour[d], result->flow.colour[d], pixels * 3);
+        memcpy(pair->field[d], vf_data_of(result, &vf_field_outputs[d]),
+               pixels * 2 * sizeof(float));
+        memcpy(pair->colour[d], vf_data_of(result, &vf_colour_outputs[d]), pixels * 3);
     }
-    memcpy(pair->occlusion, result->flow.occlusion, pixels);
-    pair->numbers[0] = result->flow.whole;
-    pair->numbers[1] = result->flow.regions[0];
-    pair->cut = result->flow.cut;
+    memcpy(pair->occlusion, vf_data_of(result, &vf_occlusion_output), pixels);
+    memcpy(pair->numbers, vf_data_of(result, &vf_flow_numbers_output), sizeof pair->numbers);
+    pair->cut = *(const bool *)vf_data_of(result, &vf_cut_output);
     return VF_OK;
 }
 
@@ -72,24 +75,30 @@ static script script_of(vf_flow_settings flow, vf_size size, int frames, int ste
 {
     static const vf_point region[] = { { 3.2, 2.1 }, { 60.3, 9.4 }, { 17.6, 48.7 } };
     static const vf_point ignored[] = { { 10.1, -5 }, { 24.2, 20.3 }, { 5.3, 24.9 } };
-    flow.enabled = true;
+    script s = { new_settings(), size, frames };
+    s.settings.step = step;
+    s.settings.regions = (vf_polygons){ { { "region", region, COUNT(region) } }, 1 };
+    s.settings.ignored = (vf_polygons){ { { "ignored", ignored, COUNT(ignored) } }, 1 };
     flow.max_flow = COLOUR_SCALE;
-    return (script){ { .step = step,
-                       .regions = { { { "region", region, COUNT(region) } }, 1 },
-                       .ignored = { { { "ignored", ignored, COUNT(ignored) } }, 1 },
-                       .flow = flow },
-                     size,
-                     frames };
+    *VF_SETTINGS_OF(&s.settings, flow) = flow;
+    return s;
 }
 
 /* The caller frees the recording. */
 static recording *record(const script *s, vf_backend *be, vf_pool *pool)
 {
     recording *made = calloc(1, sizeof *made);
-    made->sink = (vf_sink){ .products = VF_PRODUCT_FLOW | VF_PRODUCT_FLOW_COLOUR |
-                                        VF_PRODUCT_BACKWARD | VF_PRODUCT_BACKWARD_COLOUR |
-                                        VF_PRODUCT_OCCLUSION | VF_PRODUCT_NUMBERS,
-                            .commit = keep };
+    made->sink.commit = keep;
+    const vf_output *const outputs[] = { &vf_field_outputs[VF_FORWARD],
+                                         &vf_field_outputs[VF_BACKWARD],
+                                         &vf_colour_outputs[VF_FORWARD],
+                                         &vf_colour_outputs[VF_BACKWARD],
+                                         &vf_occlusion_output,
+                                         &vf_flow_numbers_output,
+                                         &vf_cut_output,
+                                         NULL };
+    for (int i = 0; outputs[i]; i++)
+        vf_inputs_add(&made->sink.inputs, outputs[i], VF_ON_HOST);
     vf_error err;
     ck_assert_int_eq(vf_geometry_of(&s->settings.framing, s->size, &made->geometry, &err), VF_OK);
     ck_assert_uint_le(vf_area(made->geometry.size), MAX_PIXELS);
@@ -97,7 +106,7 @@ static recording *record(const script *s, vf_backend *be, vf_pool *pool)
 
     test_source film;
     test_source_init(&film, s->size, s->frames);
-    const vf_job job = { .share = { 1, 1 },
+    const vf_job job = { .share = { .host = 1, .device = 1 },
                          .settings = &s->settings,
                          .geometry = made->geometry,
                          .source = &film.source,
@@ -122,7 +131,7 @@ START_TEST(horn_schunck_matches_the_oracle)
         for (int d = 0; d < VF_DIRECTIONS; d++) {
             const oracle_flow want =
                 oracle_horn_schunck(oracle_film_frame(s.size, pair + d),
-                                    oracle_film_frame(s.size, pair + 1 - d), &s.settings.flow);
+                                    oracle_film_frame(s.size, pair + 1 - d), &horn_schunck);
             ck_assert_double_lt(oracle_largest(oracle_distances(field_of(made, pair, d), want)),
                                 1e-4);
         }
@@ -171,7 +180,7 @@ static void expect_numbers(vf_flow_numbers got, oracle_flow flow, const script *
     ck_assert_double_eq_tol(got.max, sums.max, 1e-5);
 }
 
-START_TEST(products_follow_from_the_fields)
+START_TEST(outputs_follow_from_the_fields)
 {
     script s = script_of(horn_schunck, (vf_size){ 90, 70 }, 3, 1);
     s.settings.framing = (vf_framing){ .crop = { 5, 2, 80, 66 }, .size = { 51, 45 } };
@@ -272,6 +281,6 @@ END_TEST
 
 TEST_CASE(schedule)
 {
-    ON_EVERY_BACKEND(tests, horn_schunck_matches_the_oracle, products_follow_from_the_fields,
+    ON_EVERY_BACKEND(tests, horn_schunck_matches_the_oracle, outputs_follow_from_the_fields,
                      agrees_with_the_baseline_on_any_threads, batch_size_changes_nothing);
 }

@@ -68,8 +68,8 @@ START_TEST(identical_frames_have_no_flow)
     const vf_size size = { 45, 34 };
     flow_job job = job_of(size, VF_TVL1_LEVELS, VF_TVL1_WARPS, VF_TVL1_ITERATIONS);
     job.frames[1] = job.frames[0];
-    const job_fields got = flow_of(
-        &job, (job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, VF_PRODUCT_FLOW });
+    const job_fields got =
+        flow_of(&job, (job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, FORWARD });
     ck_assert_double_eq(
         oracle_largest(oracle_distances(got.at[0][VF_FORWARD], oracle_new_flow(size))), 0);
     oracle_free_images();
@@ -79,12 +79,12 @@ END_TEST
 /* Full batches are played back from a recorded schedule, in which the pairs take other courses. */
 START_TEST(any_batches_and_directions_have_the_same_bits)
 {
-    static const unsigned products[] = { VF_PRODUCT_FLOW, BOTH_WAYS, VF_PRODUCT_BACKWARD };
+    static const unsigned directions[] = { FORWARD, BOTH_WAYS, BACKWARD };
     flow_job job = job_of((vf_size){ 45, 34 }, 3, 2, 25);
     job.frames[2] = job.frames[1];
-    for (int i = 0; i < COUNT(products); i++)
+    for (int i = 0; i < COUNT(directions); i++)
         expect_reference_bits(&job, (job_manner){ test_backend(_i), test_pool(), JOB_PAIRS,
-                                                  .batch = i + 1, products[i] });
+                                                  .batch = i + 1, directions[i] });
     oracle_free_images();
 }
 END_TEST
@@ -93,8 +93,8 @@ END_TEST
 START_TEST(sharing_a_pair_out_changes_no_bit)
 {
     const flow_job job = job_of((vf_size){ 499, 67 }, 1, 1, 21);
-    expect_reference_bits(
-        &job, (job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, VF_PRODUCT_FLOW });
+    expect_reference_bits(&job,
+                          (job_manner){ test_backend(_i), test_pool(), 1, .batch = 1, FORWARD });
     oracle_free_images();
 }
 END_TEST

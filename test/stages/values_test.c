@@ -1,12 +1,14 @@
 /* The stages of differences and tensors, with the tables that they look up. */
 #include <stdio.h>
 
+#include "core/analyses/diff/diff.h"
 #include "core/analyses/diff/stages.h"
-#include "core/analyses/diff/tables.h"
 #include "core/analyses/tensor/stages.h"
-#include "core/analyses/tensor/tables.h"
+#include "core/analyses/tensor/tensor.h"
 #include "test/oracle/values.h"
 #include "test/stages/harness.h"
+#include "test/support/settings.h"
+#include "test/support/tables.h"
 
 enum { PAIRS = 2, PLANES = 4, AREAS = 2, TEXT = 128 };
 
@@ -30,20 +32,24 @@ static oracle_image difference_of(vf_byte_planes in, vf_pairs pairs, int pair)
                              harness_byte_image(in, harness_index(pairs.second, pair)));
 }
 
-static void try_subtract(vf_backend *be, vf_size size, vf_diff_settings settings, const char *chain)
+static void try_subtract(vf_backend *be, vf_size size, vf_diff_settings diff, const char *chain)
 {
-    const vf_tables tables = vf_diff_tables_plan(&settings, harness_arena());
+    vf_settings settings = new_settings();
+    *VF_SETTINGS_OF(&settings, diff) = diff;
+    const vf_tables tables = plan_tables(&vf_diff_analysis, &settings, harness_arena());
     vf_subtract stage = { .in = harness_random_byte_planes(size, PLANES), .lookup = tables.lookup };
     stage.pairs = harness_random_pairs(PAIRS, PLANES);
     stage.out = harness_memory(PAIRS * vf_area(size));
-    HARNESS_RUN(vf_diff_tables_start(&tables, &settings, be), be->diff->subtract(be, &stage));
+    HARNESS_RUN(upload_tables(&vf_diff_analysis, &settings, tables, be),
+                be->diff->subtract(be, &stage));
 
     if (tables.bytes)
         harness_result(tables.memory.device, tables.bytes);
     const uint8_t *got = harness_result(stage.out, PAIRS * vf_area(size));
     for (int pair = 0; pair < PAIRS; pair++) {
-        const oracle_image want = oracle_diff_picture(difference_of(stage.in, stage.pairs, pair),
-                                                      chain, settings.threshold);
+        const oracle_image want =
+            oracle_diff_picture(difference_of(stage.in, stage.pairs, pair), chain,
+                                diff.threshold.is_given ? diff.threshold.level : -1);
         EACH_PIXEL (size, x, y)
             expect_near("difference", pair, x, y, *got++, AT(want, x, y), 0);
     }
@@ -51,19 +57,21 @@ static void try_subtract(vf_backend *be, vf_size size, vf_diff_settings settings
 
 EXACT_STAGE_TEST(subtract)
 {
-    try_subtract(be, size, (vf_diff_settings){ .threshold = -1 }, "");
+    try_subtract(be, size, (vf_diff_settings){ 0 }, "");
 }
 
 EXACT_STAGE_TEST(subtract_and_threshold)
 {
-    try_subtract(be, size, (vf_diff_settings){ .threshold = harness_between(0, 100) }, "");
+    try_subtract(be, size, (vf_diff_settings){ .threshold = { true, harness_between(0, 100) } },
+                 "");
 }
 
 EXACT_STAGE_TEST(subtract_and_map)
 {
     char text[TEXT];
     vf_diff_settings settings = { .map = random_chain(text, size) };
-    settings.threshold = harness_between(0, 3) ? -1 : harness_between(0, 255);
+    if (!harness_between(0, 3))
+        settings.threshold = (vf_cutoff){ true, harness_between(0, 255) };
     try_subtract(be, size, settings, text);
 }
 
@@ -114,13 +122,15 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
 {
     enum { FRAMES = 2 };
     char text[TEXT];
-    vf_tensor_settings settings = { .offset = { 100, 0, -3.5 },
+    vf_settings settings = new_settings();
+    vf_tensor_settings *tensor = VF_SETTINGS_OF(&settings, tensor);
+    *tensor = (vf_tensor_settings){ .offset = { 100, 0, -3.5 },
                                     .scale = { 0.01, 0.25, 0.004 },
-                                    .half = half };
-    settings.map = random_chain(text, size);
-    settings.order = harness_between(0, 2) ? VF_ORDER_BGR : VF_ORDER_GREY;
-    const int channels = vf_tensor_channels(&settings);
-    const vf_tables tables = vf_tensor_tables_plan(&settings, harness_arena());
+                                    .dtype = half ? VF_DTYPE_F16 : VF_DTYPE_F32 };
+    tensor->map = random_chain(text, size);
+    tensor->order = harness_between(0, 2) ? VF_ORDER_BGR : VF_ORDER_GREY;
+    const int channels = vf_pixel_type_of(&vf_tensor_output, &settings).channels;
+    const vf_tables tables = plan_tables(&vf_tensor_analysis, &settings, harness_arena());
     const vf_byte_planes planes = harness_random_byte_planes(size, FRAMES * channels);
     const size_t bytes = vf_area(size) * (size_t)(FRAMES * channels * (half ? 2 : 4));
     vf_translate stage = { .in = planes,
@@ -133,7 +143,8 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
                            .out = harness_memory(bytes) };
     stage.in.data = vf_byte_row(planes, channels - 1, 0);
     stage.in.stride *= (size_t)channels;
-    HARNESS_RUN(vf_tensor_tables_start(&tables, &settings, be), be->tensor->translate(be, &stage));
+    HARNESS_RUN(upload_tables(&vf_tensor_analysis, &settings, tables, be),
+                be->tensor->translate(be, &stage));
 
     harness_result(tables.memory.device, tables.bytes);
     const void *got = harness_result(stage.out, bytes);
@@ -144,7 +155,7 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
         const oracle_image in = harness_byte_image(planes, FRAMES * channels - 1 - plane);
         const int c = plane % channels;
         for (long i = 0; i < pixels; i++) {
-            const double x = (in.values[i] - settings.offset[c]) * settings.scale[c];
+            const double x = (in.values[i] - tensor->offset[c]) * tensor->scale[c];
             if (!oracle_element_matches(got, plane * pixels + i, half,
                                         oracle_chain(text, x, c * pixels + i)))
                 ck_abort_msg("%s, %dx%d: element %ld of plane %d", text, size.width, size.height, i,

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "cli/vflow/batch/batch.h"
+#include "cli/vflow/command_line.h"
 #include "cli/vflow/context_pool.h"
 #include "cli/vflow/estimate.h"
 #include "core/graph/budget.h"

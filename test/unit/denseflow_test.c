@@ -29,7 +29,7 @@ START_TEST(the_defaults_are_denseflows)
     ck_assert_str_eq(config.tree.root, ".");
     ck_assert(config.tree.step == 0 && config.tree.bound == 32 && config.tree.type == VF_SAVE_JPG);
     ck_assert(!config.force && !config.class_folders && !config.frame_folders);
-    ck_assert(!vf_runs_analysis(&config.run.settings, VF_ANY_ANALYSIS));
+    ck_assert(!vf_runs_any(&config.run.settings, NULL));
 }
 END_TEST
 

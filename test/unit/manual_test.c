@@ -10,13 +10,15 @@
 
 #define ITEM "\n.It Fl "
 
-static const struct {
-    const char *path;
-    const vf_option *options;
-} manuals[] = { { "man/vflow.1", vf_options },
-                { "man/vflow-denseflow.1", vf_denseflow_options },
-                { "man/vflow-train.1", vf_train_options },
-                { "man/vflow-field.1", vf_field_options } };
+static const char *const manuals[] = { "man/vflow.1", "man/vflow-denseflow.1", "man/vflow-train.1",
+                                       "man/vflow-field.1" };
+
+static const vf_option *options_of(int manual)
+{
+    const vf_option *const tables[] = { vf_options(), vf_denseflow_options, vf_train_options,
+                                        vf_field_options };
+    return tables[manual];
+}
 
 static char page[1 << 16];
 
@@ -43,8 +45,8 @@ static void find_paragraph(const vf_option *option, char *paragraph, size_t size
 
 START_TEST(each_option_is_there_with_its_default_and_choices)
 {
-    read_page(manuals[_i].path);
-    for (const vf_option *option = manuals[_i].options; option->name; option++) {
+    read_page(manuals[_i]);
+    for (const vf_option *option = options_of(_i); option->name; option++) {
         char paragraph[4096], phrase[128];
         find_paragraph(option, paragraph, sizeof paragraph);
         const char *fallback = option->default_text ? option->default_text : option->default_rule;
@@ -62,9 +64,9 @@ END_TEST
 
 START_TEST(no_other_option_is_there)
 {
-    read_page(manuals[_i].path);
+    read_page(manuals[_i]);
     int rows = 0, items = 0;
-    while (manuals[_i].options[rows].name)
+    while (options_of(_i)[rows].name)
         rows++;
     for (const char *item = page; (item = strstr(item, ITEM)); item++)
         items++;

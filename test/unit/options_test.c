@@ -2,8 +2,11 @@
 #include <string.h>
 
 #include "cli/args/suggest.h"
+#include "cli/vflow/command_line.h"
 #include "cli/vflow/recorded_settings.h"
 #include "cli/vflow/usage.h"
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/flow/flow.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
@@ -29,13 +32,28 @@ static void accept(const char *line)
     ck_assert_msg(parse(line) == VF_OK, "%s: %s", line, err.message);
 }
 
+static const vf_analysis_settings *flow(void)
+{
+    return vf_analysis_in(&config.settings, &vf_flow_analysis);
+}
+
+static bool flow_has_format(const char *choice)
+{
+    return vf_writes_format(&config.settings, &vf_flow_analysis, choice);
+}
+
+static int flow_format_count(void)
+{
+    return __builtin_popcount(flow()->formats);
+}
+
 START_TEST(options_stand_anywhere_until_two_dashes)
 {
     accept("--step 2 a.png --flow=x=y b.png --step=3 -- --quiet.png");
     ck_assert_int_eq(config.inputs.count, 3);
     ck_assert_str_eq(config.inputs.names[1], "b.png");
     ck_assert_str_eq(config.inputs.names[2], "--quiet.png");
-    ck_assert_str_eq(config.output.to[VF_TO_FLOW], "x=y");
+    ck_assert_str_eq(flow()->destination, "x=y");
     ck_assert_int_eq(config.settings.step, 3);
 }
 END_TEST
@@ -43,22 +61,23 @@ END_TEST
 START_TEST(defaults_follow_the_other_options)
 {
     accept("a --flow d");
-    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_FLO | VF_FLOW_COLOR);
+    ck_assert(flow_format_count() == 2 && flow_has_format("flo") && flow_has_format("color"));
     ck_assert_int_ge(config.threads, 1);
     accept("a --flow -");
-    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_FLO);
+    ck_assert(flow_format_count() == 1 && flow_has_format("flo"));
     accept("a --flow d --stack");
-    ck_assert_uint_eq(config.output.formats[VF_TO_FLOW], VF_FLOW_NPY);
+    ck_assert(flow_format_count() == 1 && flow_has_format("npy"));
     accept("a --measure flow");
     ck_assert_str_eq(config.output.json, "-");
     accept("a --measure flow --csv t");
-    ck_assert(config.settings.flow.enabled && !config.output.json);
+    ck_assert(flow()->enabled && !config.output.json);
     accept("a --annotate d --threshold -1 --algo hs");
-    ck_assert(config.settings.flow.enabled && !config.output.needs_pair);
-    ck_assert(config.settings.detect.enabled && config.settings.detect.model_count == 1);
-    ck_assert_double_eq(config.settings.detect.threshold, -1);
+    ck_assert(flow()->enabled && !config.output.needs_pair);
+    const vf_detect_settings *detect = VF_SETTINGS_OF(&config.settings, detect);
+    ck_assert(vf_is_enabled(&config.settings, &vf_detect_analysis) && detect->models.count == 1);
+    ck_assert_double_eq(detect->threshold, -1);
     accept("a --json - --device cuda:3");
-    ck_assert(!config.settings.flow.enabled && config.device.gpus[0] == 3);
+    ck_assert(!flow()->enabled && config.device.gpus[0] == 3);
 }
 END_TEST
 
@@ -184,14 +203,14 @@ END_TEST
 
 START_TEST(any_two_letters_swapped_are_understood)
 {
-    for (const vf_option *option = vf_options; option->name; option++)
+    for (const vf_option *option = vf_options(); option->name; option++)
         for (size_t at = 2; at + 1 < strlen(option->name); at++) {
             char typed[64];
             snprintf(typed, sizeof typed, "%s", option->name);
             typed[at] = option->name[at + 1];
             typed[at + 1] = option->name[at];
             /* One slip may lie between two options, as --stast does, so either will do. */
-            const vf_option *meant = vf_suggest(vf_options, typed, strlen(typed));
+            const vf_option *meant = vf_suggest(vf_options(), typed, strlen(typed));
             ck_assert_msg(meant && strlen(meant->name) == strlen(typed), "%s", typed);
             ck_assert_msg(strncmp(meant->name, option->name, 5) == 0, "%s", typed);
         }
@@ -203,7 +222,7 @@ START_TEST(any_text_is_taken_or_refused_by_name)
 {
     static const char letters[] = "0011239,,,.:x+-=/e";
     test_random random = { 2 };
-    for (const vf_option *option = vf_options; option->name; option++)
+    for (const vf_option *option = vf_options(); option->name; option++)
         for (int i = 0; option->metavar && i < 300; i++) {
             char text[24] = "", line[128];
             for (int n = test_between(&random, 0, 23); n-- > 0;)
@@ -249,10 +268,10 @@ END_TEST
 
 START_TEST(the_table_is_consistent)
 {
-    for (const vf_option *option = vf_options; option->name; option++) {
+    for (const vf_option *option = vf_options(); option->name; option++) {
         ck_assert_msg(!option->affects_results || option->type->describe, "%s", option->name);
         bool excluded_exists = !option->excludes;
-        for (const vf_option *other = vf_options; other->name; other++) {
+        for (const vf_option *other = vf_options(); other->name; other++) {
             ck_assert(other == option || strcmp(other->name, option->name) != 0);
             ck_assert_msg(other == option || other->offset != option->offset, "%s", other->name);
             excluded_exists |= option->excludes && strcmp(other->name, option->excludes) == 0;

@@ -68,7 +68,7 @@ vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues
 {
     const double files = raise_open_file_limit() - OTHER_FILES - FILES_PER_CPU * config->threads;
     const int per_job =
-        FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->output, VF_ROUTE_FOLDERS);
+        FILES_PER_JOB + FILES_PER_FOLDER * vf_count_routes(&config->settings, VF_ROUTE_FOLDERS);
     const size_t jobs = vf_job_queues_size(queues);
     const int units = config->jobs ? config->jobs : MAX(config->threads, config->device.count);
     const size_t wanted = (size_t)units + (config->jobs ? 0 : jobs - queues->local_files);

@@ -48,9 +48,10 @@ static int report_and_exit_status(const vf_command *command, const vf_listing *l
 static vf_status prepare_batch(const vf_config *config, vf_context_pool *contexts,
                                vf_directory *directories, vf_error *err)
 {
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-        if (vf_route_of(&config->output, to) == VF_ROUTE_FOLDERS)
-            VF_TRY(vf_directory_open(&directories[to], config->output.to[to], err));
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
+        if (vf_route_of(&config->settings, to) == VF_ROUTE_FOLDERS)
+            VF_TRY(vf_directory_open(&directories[to], config->settings.analyses[to].destination,
+                                     err));
     const char *fallback;
     VF_TRY(vf_context_pool_wait(contexts, &fallback, err));
     if (fallback && !config->quiet)
@@ -62,8 +63,8 @@ static vf_status prepare_and_run(const vf_command *command, const vf_job_type *t
                                  vf_job_queues *queues, vf_context_pool *contexts,
                                  vf_concurrency concurrency, vf_run_totals *totals, vf_error *err)
 {
-    vf_directory directories[VF_DESTINATIONS];
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
+    vf_directory directories[VF_MAX_ANALYSES];
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         directories[to] = (vf_directory){ .fd = -1 };
     const vf_status status = command->listing->is_batch && command->has_work
                                  ? prepare_batch(command->config, contexts, directories, err)
@@ -73,7 +74,7 @@ static vf_status prepare_and_run(const vf_command *command, const vf_job_type *t
             vf_min(concurrency.files, type->max_per_gpu * vf_context_pool_gpus(contexts));
     if (status == VF_OK)
         vf_batch_run(command, type->run, queues, contexts, concurrency, totals);
-    for (vf_destination to = VF_DESTINATIONS; to-- > 0;)
+    for (vf_destination to = VF_MAX_ANALYSES; to-- > 0;)
         vf_directory_close(&directories[to]);
     return status;
 }
@@ -83,9 +84,8 @@ static vf_status run_jobs(vf_command *command, const vf_job_type *type, vf_conte
                           vf_run_totals *totals, vf_error *err)
 {
     const vf_config *config = command->config;
-    const bool needs_device =
-        command->has_work && (vf_runs_analysis(&config->settings, VF_ANY_ANALYSIS) ||
-                              config->decoder == VF_DECODER_NVDEC);
+    const bool needs_device = command->has_work && (vf_runs_any(&config->settings, NULL) ||
+                                                    config->decoder == VF_DECODER_NVDEC);
     VF_TRY(vf_pool_open(config->threads, &command->pool, err));
     /* --jobs counts live inputs like any others. */
     vf_job_queues queues;

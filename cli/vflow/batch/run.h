@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_BATCH_RUN_H
 #define VF_CLI_VFLOW_BATCH_RUN_H
 
-#include "cli/vflow/job.h"
+#include "cli/vflow/job_order.h"
 
 /* How a program runs its jobs: vflow and vflow-denseflow each have one. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "cli/vflow/report/summary.h"
 
-#include <inttypes.h>
 #include <sys/resource.h>
 
 #include "cli/console.h"
@@ -29,40 +28,39 @@ static void print_destination(FILE *out, const char **separator, const char *wha
     *separator = ", ";
 }
 
-static void print_finds(FILE *out, const vf_settings *settings, vf_finds finds)
+static void print_counts(FILE *out, const vf_settings *settings, const int64_t *counts)
 {
-    const vf_detect_settings *detect = &settings->detect;
-    if (settings->motion.enabled)
-        fprintf(out, "; %s", vf_count_text(finds.events, "event").text);
-    if (settings->motion.enabled && settings->motion.require)
-        fprintf(out, ", %" PRId64 " rejected", finds.rejected);
-    if (detect->enabled)
-        fprintf(out, "; %s", vf_count_text(finds.detections, "detection").text);
-    if (detect->track)
-        fprintf(out, " in %s", vf_count_text(finds.tracks, "track").text);
+    const vf_outputs outputs = vf_outputs_of(settings, true);
+    for (int i = 0; outputs.items[i]; i++) {
+        const vf_output *output = outputs.items[i];
+        if (output->noun && (counts[i] || !output->is_sparse))
+            fprintf(out, "%s%s", output->joint, vf_count_text(counts[i], output->noun).text);
+    }
 }
 
-static bool repeats_directory(const vf_write_settings *output, vf_destination to)
+static bool repeats_directory(const vf_settings *settings, vf_destination to)
 {
     for (vf_destination earlier = 0; earlier < to; earlier++)
-        if (vf_route_of(output, earlier) == VF_ROUTE_FOLDERS &&
-            vf_same_file(output->to[earlier], output->to[to]))
+        if (vf_route_of(settings, earlier) == VF_ROUTE_FOLDERS &&
+            vf_same_file(settings->analyses[earlier].destination,
+                         settings->analyses[to].destination))
             return true;
     return false;
 }
 
-static void print_written(FILE *out, const char **separator, const vf_write_settings *output,
+static void print_written(FILE *out, const char **separator, const vf_settings *settings,
                           vf_destination to, vf_written written)
 {
-    const vf_route route = vf_route_of(output, to);
+    const vf_route route = vf_route_of(settings, to);
     char files[128];
     snprintf(files, sizeof files, "%s (%s)", vf_count_text(written.files, "file").text,
              vf_bytes_text((double)written.bytes).text);
-    const char *name = output->to[to];
-    if (route == VF_ROUTE_NONE || (route == VF_ROUTE_FOLDERS && repeats_directory(output, to)))
+    const char *name = settings->analyses[to].destination;
+    if (route == VF_ROUTE_NONE || (route == VF_ROUTE_FOLDERS && repeats_directory(settings, to)))
         return;
     print_destination(out, separator,
-                      route == VF_ROUTE_STREAM ? vf_destinations[to].content : files, name);
+                      route == VF_ROUTE_STREAM ? settings->analyses[to].analysis->content : files,
+                      name);
     /* Someone who typed --detect people.csv may expect a file. */
     if (route == VF_ROUTE_FOLDERS && *vf_path_last(name))
         fputc('/', out);
@@ -82,10 +80,10 @@ void vf_say_summary(const vf_config *config, const vf_run_totals *totals)
     if (!out)
         return;
     print_speed(out, config, totals);
-    print_finds(out, &config->settings, totals->finds);
+    print_counts(out, &config->settings, totals->counts);
     const char *separator = "; wrote ";
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++)
-        print_written(out, &separator, output, to, totals->written[to]);
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
+        print_written(out, &separator, &config->settings, to, totals->written[to]);
     print_destination(out, &separator, "records", output->json);
     print_destination(out, &separator, "a table", output->csv);
     fclose(out);

@@ -37,14 +37,12 @@ void vf_run_totals_add(vf_run_totals *totals, const vf_listed_job *job, vf_job_e
     add_report(&totals->report, &result->report);
     totals->decoding.by_nvdec += result->decoding.by_nvdec;
     totals->decoding.in_parallel += result->decoding.in_parallel;
-    for (vf_destination to = 0; to < VF_DESTINATIONS; to++) {
+    for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
         totals->written[to].files += result->written[to].files;
         totals->written[to].bytes += result->written[to].bytes;
     }
-    totals->finds.detections += result->finds.detections;
-    totals->finds.tracks += result->finds.tracks;
-    totals->finds.events += result->finds.events;
-    totals->finds.rejected += result->finds.rejected;
+    for (int i = 0; i < VF_MAX_OUTPUTS; i++)
+        totals->counts[i] += result->counts[i];
     if (result->backend) {
         totals->device_kind = result->backend->kind;
         memcpy(totals->device_name, result->backend->name, sizeof totals->device_name);

@@ -2,7 +2,7 @@
 #ifndef VF_CLI_VFLOW_REPORT_TOTALS_H
 #define VF_CLI_VFLOW_REPORT_TOTALS_H
 
-#include "cli/vflow/job.h"
+#include "cli/vflow/job_order.h"
 
 typedef enum {
     VF_ENDED_DONE,
@@ -23,8 +23,8 @@ typedef struct {
 
     vf_decoding decoding;
     vf_job_report report; /* summed, except that the sizes are those of the largest job */
-    vf_written written[VF_DESTINATIONS];
-    vf_finds finds;
+    vf_written written[VF_MAX_ANALYSES];
+    int64_t counts[VF_MAX_OUTPUTS];
     double seconds; /* of the whole run */
     int most_at_once;
     const char *device_kind; /* NULL if no job got as far as a back end */

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "core/draw/layers.h"
+#include "core/analyses/detect/detect.h"
 #include "core/draw/style.h"
 #include "core/draw/text.h"
 
@@ -23,11 +23,11 @@ typedef struct {
     vf_font *font;
     vf_rect labels[MAX_LABELS]; /* those drawn so far */
     int count;
-} sheet;
+} painter;
 
 typedef struct {
     char full[VF_MAX_LABEL + 64], brief[48];
-} wording;
+} label_text;
 
 static vf_colour colour_of(const vf_detection *detection)
 {
@@ -41,14 +41,14 @@ static vf_rect pixels_of(vf_box box)
                       vf_max(1, (int)lroundf(box.y + box.height) - y) };
 }
 
-static void draw_box(const sheet *s, const vf_detection *detection)
+static void draw_box(const painter *s, const vf_detection *detection)
 {
     const vf_rect rect = pixels_of(detection->box);
     vf_canvas_border(s->canvas, vf_grown(rect, s->style.shadow), s->style.shadow, VF_SHADOW);
     vf_canvas_border(s->canvas, rect, s->style.stroke, colour_of(detection));
 }
 
-static bool is_free(const sheet *s, vf_rect a)
+static bool is_free(const painter *s, vf_rect a)
 {
     for (const vf_rect *b = s->labels; b < s->labels + s->count; b++)
         if (a.x < b->x + b->width && b->x < a.x + a.width && a.y < b->y + b->height &&
@@ -58,7 +58,7 @@ static bool is_free(const sheet *s, vf_rect a)
 }
 
 /* Tries above the box, below it and inside it, flush with its left side and then with its right. */
-static bool find_room(const sheet *s, vf_rect box, vf_size size, vf_rect *room)
+static bool find_room(const painter *s, vf_rect box, vf_size size, vf_rect *room)
 {
     const vf_size spare = { s->canvas.size.width - size.width,
                             s->canvas.size.height - size.height };
@@ -76,7 +76,7 @@ static bool find_room(const sheet *s, vf_rect box, vf_size size, vf_rect *room)
     return false;
 }
 
-static bool try_label(sheet *s, const vf_detection *detection, const char *text)
+static bool try_label(painter *s, const vf_detection *detection, const char *text)
 {
     vf_rect room;
     if (!find_room(s, pixels_of(detection->box), vf_tag_size(s->font, s->canvas, text), &room))
@@ -86,10 +86,10 @@ static bool try_label(sheet *s, const vf_detection *detection, const char *text)
     return true;
 }
 
-static wording wording_of(const vf_detection *detection, const vf_settings *settings)
+static label_text label_text_of(const vf_detection *detection)
 {
-    const char *label = settings->detect.models[detection->model].label;
-    wording words;
+    const char *label = detection->label;
+    label_text words;
     if (detection->track) {
         snprintf(words.brief, sizeof words.brief, "#%d", detection->track);
         snprintf(words.full, sizeof words.full, "%s %.2f %s", label, detection->score, words.brief);
@@ -100,14 +100,12 @@ static wording wording_of(const vf_detection *detection, const vf_settings *sett
     return words;
 }
 
-static void draw_labels(sheet *s, const vf_detection *items, size_t count,
-                        const vf_settings *settings)
+static void draw_labels(painter *s, const vf_detection *items, size_t count)
 {
-    const size_t area =
-        count * vf_area(vf_tag_size(s->font, s->canvas, wording_of(items, settings).full));
+    const size_t area = count * vf_area(vf_tag_size(s->font, s->canvas, label_text_of(items).full));
     const bool crowded = count > 1 && area > vf_area(s->canvas.size) / CROWDED;
     for (size_t i = 0; i < count && i < MAX_LABELS; i++) {
-        const wording words = wording_of(&items[i], settings);
+        const label_text words = label_text_of(&items[i]);
         if (crowded || !try_label(s, &items[i], words.full))
             try_label(s, &items[i], words.brief);
     }
@@ -116,16 +114,17 @@ static void draw_labels(sheet *s, const vf_detection *items, size_t count,
 vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                              vf_error *err)
 {
-    const vf_detection *items = result->detect.items;
-    const size_t count = result->detect.count;
+    (void)settings;
+    const vf_detection *items = vf_data_of(result, &vf_detections_output);
+    const size_t count = vf_value_of(result, &vf_detections_output).count;
     if (count == 0)
         return VF_OK;
-    sheet s = { canvas, .style = vf_style_for(canvas.size) };
+    painter s = { canvas, .style = vf_style_for(canvas.size) };
     s.font = vf_font_open(s.style.text);
     if (!s.font)
         return vf_fail_memory(err);
     for (size_t i = count; i-- > 0;) /* the best on top */
         draw_box(&s, &items[i]);
-    draw_labels(&s, items, count, settings);
+    draw_labels(&s, items, count);
     return vf_font_close(s.font) ? VF_OK : vf_fail_memory(err);
 }

@@ -1,5 +1,7 @@
 #include "core/analyses/detect/pick.h"
 
+#include "core/analyses/detect/suppression.h"
+
 static vf_box cut_to(vf_box box, vf_size frame)
 {
     const float left = vf_maxf(box.x, 0), right = vf_minf(box.x + box.width, (float)frame.width);
@@ -38,7 +40,8 @@ static vf_status collect(const vf_search *search, int index, const float *scores
             const vf_box box = cut_to(
                 vf_search_box(search, index, (int)(at % width), (int)(at / width)), search->frame);
             if (box.width > 0 && box.height > 0)
-                VF_TRY(vf_detections_add(found, (vf_detection){ box, scores[at], model, 0 }, err));
+                VF_TRY(vf_detections_add(found, (vf_detection){ box, scores[at], .model = model },
+                                         err));
         }
     }
     return VF_OK;
@@ -59,7 +62,8 @@ vf_status vf_pick(const vf_search *searches, int count, const float *scores, flo
     found->count = 0;
     for (int m = 0; m < count; scores += searches[m++].window_count)
         for (int i = 0; i < searches[m].scale_count; i++)
-            VF_TRY(collect(&searches[m], i, scores, vf_least_with_a_say(threshold), m, found, err));
+            VF_TRY(
+                collect(&searches[m], i, scores, vf_least_merged_score(threshold), m, found, err));
     VF_TRY(vf_detections_merge(found, threshold, iou, err));
 
     for (size_t i = 0; i < found->count; i++)

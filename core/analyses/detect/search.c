@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/analyses/detect/scales.h"
-
 /* A block's pixel i counts for a cell by a Gaussian over the block and a triangle over the cell. */
 static void weigh_pixels(float *weights, int block, int cell, double sigma)
 {

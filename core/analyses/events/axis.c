@@ -28,35 +28,36 @@ static double clock_step(double least)
     return DAY * round_step(least / DAY);
 }
 
-vf_axis vf_axis_up_to(double peak)
+vf_plot_axis vf_axis_up_to(double peak)
 {
     const double most = peak > 0 ? peak : 1, step = round_step(most / VALUE_STEPS);
-    return (vf_axis){ .high = step * ceil(most / step - slack), .step = step };
+    return (vf_plot_axis){ .high = step * ceil(most / step - slack), .step = step };
 }
 
-vf_axis vf_axis_of_time(double start, double end)
+vf_plot_axis vf_axis_of_time(double start, double end)
 {
     const double high = end > start ? end : start + 1, least = (high - start) / TIME_STEPS;
     const bool is_clock = high >= 2 * MINUTE;
-    return (vf_axis){ start, high, is_clock ? clock_step(least) : round_step(least), is_clock };
+    return (vf_plot_axis){ start, high, is_clock ? clock_step(least) : round_step(least),
+                           is_clock };
 }
 
-static double first_multiple(const vf_axis *axis)
+static double first_multiple(const vf_plot_axis *axis)
 {
     return ceil(axis->low / axis->step - slack);
 }
 
-int vf_axis_ticks(const vf_axis *axis)
+int vf_axis_ticks(const vf_plot_axis *axis)
 {
     return (int)(floor(axis->high / axis->step + slack) - first_multiple(axis)) + 1;
 }
 
-double vf_axis_tick(const vf_axis *axis, int index)
+double vf_axis_tick(const vf_plot_axis *axis, int index)
 {
     return (first_multiple(axis) + index) * axis->step;
 }
 
-vf_phrase vf_axis_phrase(const vf_axis *axis, double value)
+vf_phrase vf_axis_phrase(const vf_plot_axis *axis, double value)
 {
     const int decimals = (int)fmax(0, ceil(-log10(axis->step) - slack));
     if (axis->is_clock)

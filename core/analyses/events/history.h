@@ -26,7 +26,7 @@ typedef struct {
 vf_history *vf_history_open(const vf_settings *settings);
 void vf_history_close(vf_history *history);
 
-/* Takes every result in frame order. It needs none of the VF_PRODUCT_ bits. */
+/* Takes every result in frame order. */
 void vf_history_add(vf_history *history, const vf_result *result);
 /* Marks an event whose frames have been added. */
 void vf_history_mark(vf_history *history, const vf_event *event);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "core/maths.h"
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/motion/motion.h"
 
 /* A box is judged at a grid of points, whatever its size. */
 enum {
@@ -11,10 +12,11 @@ enum {
     LEAST_IN_REGION = SIDE * SIDE / 20,
 };
 
-uint32_t vf_label_bit(const vf_detect_settings *detect, const char *label)
+uint32_t vf_label_bit(const vf_settings *settings, const char *label)
 {
-    for (int i = 0; i < detect->model_count; i++)
-        if (strcmp(detect->models[i].label, label) == 0)
+    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
+    for (int i = 0; i < models->count; i++)
+        if (strcmp(models->items[i].label, label) == 0)
             return 1U << i;
     return 0;
 }
@@ -24,7 +26,7 @@ static bool moves_at(const vf_result *result, vf_point point)
     const vf_size size = result->geometry.size;
     const int x = vf_clamp((int)point.x, 0, size.width - 1);
     const int y = vf_clamp((int)point.y, 0, size.height - 1);
-    return vf_motion_mask_at(&result->motion.mask, size.width, x, y);
+    return vf_motion_mask_at(vf_data_of(result, &vf_motion_mask_output), size.width, x, y);
 }
 
 static bool holds(const vf_polygon *polygon, vf_point p)
@@ -58,10 +60,10 @@ uint32_t vf_labels_moving(const vf_result *result, const vf_settings *settings, 
 {
     const vf_polygon *polygon = settings->regions.count ? &settings->regions.items[region] : NULL;
     uint32_t labels = 0;
-    for (size_t i = 0; i < result->detect.count; i++) {
-        const vf_detection *detection = &result->detect.items[i];
-        const uint32_t bit =
-            vf_label_bit(&settings->detect, settings->detect.models[detection->model].label);
+    const vf_value detections = vf_value_of(result, &vf_detections_output);
+    for (size_t i = 0; i < detections.count; i++) {
+        const vf_detection *detection = (const vf_detection *)detections.data + i;
+        const uint32_t bit = vf_label_bit(settings, detection->label);
         if (!(labels & bit) && box_moves(result, detection->box, polygon))
             labels |= bit;
     }

@@ -35,8 +35,8 @@ typedef struct {
     vf_font *font;
     const vf_history *history;
     int areas;
-    vf_axis time, share; /* in seconds and in per cent */
-    vf_rect field;       /* between the axes */
+    vf_plot_axis time, share; /* in seconds and in per cent */
+    vf_rect field;            /* between the axes */
 } plot;
 
 static double x_of(const plot *p, double time)

@@ -33,6 +33,7 @@ typedef struct {
 
 struct vf_segmenter {
     const vf_settings *settings;
+    const vf_events_settings *own;
     uint32_t required; /* a label's bit */
     int64_t given, rejected;
     bool started;
@@ -48,8 +49,11 @@ vf_segmenter *vf_segmenter_open(const vf_settings *settings)
     if (!events)
         return NULL;
     events->settings = settings;
-    if (settings->motion.require)
-        events->required = vf_label_bit(&settings->detect, settings->motion.require);
+    events->own = VF_SETTINGS_OF(settings, events);
+    events->given = settings->earlier_events;
+    events->rejected = settings->earlier_rejected;
+    if (events->own->require)
+        events->required = vf_label_bit(settings, events->own->require);
     return events;
 }
 
@@ -60,7 +64,7 @@ void vf_segmenter_close(vf_segmenter *events)
 
 static bool satisfies(const vf_segmenter *events, uint32_t labels)
 {
-    return !events->settings->motion.require || labels & events->required;
+    return !events->own->require || labels & events->required;
 }
 
 static void end_run(watch *w, double time)
@@ -78,7 +82,8 @@ static void end_run(watch *w, double time)
 static void end_event(vf_segmenter *events, watch *w, vf_event_news *news)
 {
     const double length = w->stirred + (w->steps >= SURE_STEPS ? w->crept : 0);
-    const bool is_event = w->frames && length + rounding >= events->settings->motion.min_event;
+    const bool is_event =
+        w->frames && length + rounding >= VF_SETTINGS_OF(events->settings, motion)->min_event;
     if (is_event && satisfies(events, w->event.labels)) {
         w->event.id = ++events->given;
         news->ended[news->ended_count++] = w->event;
@@ -111,7 +116,7 @@ double vf_segmenter_earliest_start(const vf_segmenter *events)
 static void advance(vf_segmenter *events, double time, vf_event_news *news)
 {
     const double step = events->started ? fmax(time - events->now, 0) : 0;
-    const double hole = fmax(events->settings->motion.event_gap, HOLE_SPACINGS * events->spacing);
+    const double hole = fmax(events->own->event_gap, HOLE_SPACINGS * events->spacing);
     if (events->spacing > 0 && step > hole + rounding)
         vf_segmenter_flush(events, news);
     if (step > 0)
@@ -151,8 +156,9 @@ static void stir(vf_segmenter *events, int region, const vf_result *result, vf_e
 {
     watch *w = &events->watches[region];
     const vf_motion_numbers numbers = vf_event_numbers(result, events->settings, region);
+    /* Only with --require, so that --detect beside --motion changes none of its files. */
     const uint32_t seen =
-        events->settings->detect.enabled ? vf_labels_moving(result, events->settings, region) : 0;
+        events->own->require ? vf_labels_moving(result, events->settings, region) : 0;
     if (w->frames && !w->run && !w->vanished && events->now - w->quiet_start <= longest_step) {
         w->crept += events->now - w->uncounted;
         w->steps++;
@@ -187,7 +193,7 @@ void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_ne
         if (!numbers.stirs)
             end_run(w, events->now);
         if (w->frames && !w->run &&
-            events->now - w->quiet_start + rounding >= settings->motion.event_gap)
+            events->now - w->quiet_start + rounding >= events->own->event_gap)
             end_event(events, w, news);
         if (was_open[i] && !w->frames)
             events->free_from[i] = result->stamp;

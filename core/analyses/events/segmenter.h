@@ -16,7 +16,16 @@
 #ifndef VF_CORE_ANALYSES_EVENTS_SEGMENTER_H
 #define VF_CORE_ANALYSES_EVENTS_SEGMENTER_H
 
-#include "core/graph/result.h"
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/motion/motion.h"
+
+/* Times are in seconds. */
+typedef struct {
+    double event_gap, before, after;
+    const char *require; /* the label of one of the detector's models, or NULL */
+} vf_events_settings;
+
+extern const vf_analysis vf_events_analysis;
 
 typedef struct {
     int64_t id;        /* from 1, in the order in which events are given out; 0 until then */
@@ -49,7 +58,7 @@ typedef struct vf_segmenter vf_segmenter;
 vf_segmenter *vf_segmenter_open(const vf_settings *settings);
 void vf_segmenter_close(vf_segmenter *events);
 
-/* Takes every result in frame order. It needs none of the VF_PRODUCT_ bits. */
+/* Takes every result in frame order. */
 void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_news *news);
 /* Ends the events that are open after the last frame. */
 void vf_segmenter_flush(vf_segmenter *events, vf_event_news *news);
@@ -65,7 +74,8 @@ static inline int vf_event_areas(const vf_settings *settings)
 static inline vf_motion_numbers vf_event_numbers(const vf_result *result,
                                                  const vf_settings *settings, int region)
 {
-    return settings->regions.count ? result->motion.regions[region] : result->motion.whole;
+    const vf_motion_numbers *areas = vf_data_of(result, &vf_motion_numbers_output);
+    return areas[settings->regions.count ? 1 + region : 0];
 }
 
 /* NULL for the whole frame. */

@@ -3,6 +3,7 @@
 #define VF_CORE_ANALYSES_FLOW_ALGORITHM_H
 
 #include "core/analyses/flow/field/stages.h"
+#include "core/analyses/flow/settings.h"
 #include "core/frame/pyramid.h"
 
 /* What an algorithm needs for frames of one size. */

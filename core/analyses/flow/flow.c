@@ -1,36 +1,14 @@
-/* The flow analysis: runs an algorithm on each batch, and makes the products from its fields. */
-#include <stdalign.h>
+#include "core/analyses/flow/flow.h"
 
 #include "core/analyses/flow/algorithm.h"
-#include "core/analyses/flow/colour_scale.h"
-#include "core/analyses/flow/field/stages.h"
-#include "core/analyses/flow/numbers.h"
-#include "core/deflate/stages.h"
+
+enum { THUMBNAIL_PIXELS = 1 << 14 };
 
 static const vf_flow_algorithm *const algorithms[] = {
     [VF_ALGO_DIS] = &vf_dense_inverse_search,
     [VF_ALGO_HS] = &vf_horn_schunck,
     [VF_ALGO_TVL1] = &vf_tv_l1,
 };
-
-static const struct {
-    unsigned field, colour, png;
-} products_of[VF_DIRECTIONS] = {
-    [VF_FORWARD] = { VF_PRODUCT_FLOW, VF_PRODUCT_FLOW_COLOUR, VF_PRODUCT_FLOW_PNG },
-    [VF_BACKWARD] = { VF_PRODUCT_BACKWARD, VF_PRODUCT_BACKWARD_COLOUR, VF_PRODUCT_BACKWARD_PNG },
-};
-
-/* A picture for each pair of a batch. It has a host side only if a sink asked for it. */
-typedef struct {
-    vf_mirror memory;
-    size_t bytes_each;
-} pictures;
-
-typedef struct {
-    pictures field[VF_DIRECTIONS], colour[VF_DIRECTIONS], occlusion;
-    vf_deflate_streams deflated[VF_DIRECTIONS];
-    vf_flow_tally tally;
-} slot_products;
 
 typedef struct {
     const vf_layout *layout;
@@ -40,9 +18,8 @@ typedef struct {
     bool both_ways; /* the algorithm is given the reverse of each pair too */
     vf_pyramid pyramid;
     vf_zoomed fields;
-    unsigned deflated; /* the products that the back end deflates */
-    vf_deflate_scratch deflating;
-    slot_products slots[VF_MAX_SLOTS];
+    vf_flow_view view;
+    vf_mirror sums[VF_MAX_SLOTS]; /* of each row, area and pair, if the numbers are wanted */
 
     /* What solve() works on. */
     vf_backend *be;
@@ -51,72 +28,103 @@ typedef struct {
     alignas(max_align_t) char algorithm_state[];
 } flow_state;
 
-static unsigned needs_of(const vf_settings *settings, unsigned products)
+const vf_output vf_field_outputs[] = { { "flow.field", VF_FIELD, .rate = VF_PER_PAIR },
+                                       { "flow.backward", VF_FIELD, .rate = VF_PER_PAIR } };
+const vf_output vf_colour_outputs[] = { { "flow.colour", VF_IMAGE, VF_PER_PAIR, .channels = 3 },
+                                        { "flow.backward_colour", VF_IMAGE, VF_PER_PAIR,
+                                          .channels = 3 } };
+const vf_output vf_occlusion_output = { "flow.occlusion", VF_IMAGE, VF_PER_PAIR, .channels = 1 };
+const vf_output vf_flow_view_output = { "flow.view", VF_VIEW, VF_PER_PAIR,
+                                        .view_offset = offsetof(flow_state, view) };
+
+#define NUMBER(name, member) VF_COLUMN(name, DOUBLE, vf_flow_numbers, member)
+
+const vf_output vf_flow_numbers_output = {
+    "flow.numbers",
+    VF_NUMBERS,
+    VF_PER_PAIR,
+    sizeof(vf_flow_numbers),
+    .columns = (const vf_column[]){ NUMBER("mean_u", mean_u),
+                                    NUMBER("mean_v", mean_v),
+                                    NUMBER("mean", mean),
+                                    NUMBER("max", max),
+                                    { 0 } },
+    .object = "flow",
+    .table = (const vf_column[]){ NUMBER("flow_mean", mean),
+                                  NUMBER("flow_mean_u", mean_u),
+                                  NUMBER("flow_mean_v", mean_v),
+                                  NUMBER("flow_max", max),
+                                  { 0 } },
+    .position = 1,
+};
+const vf_output vf_pair_seconds_output = {
+    "flow.seconds",
+    VF_NUMBERS,
+    VF_PER_PAIR,
+    sizeof(double),
+    .columns = (const vf_column[]){ { "seconds", .type = VF_COLUMN_DOUBLE }, { 0 } },
+    .object = "flow",
+    .position = 11,
+};
+
+int vf_thumbnail_level(vf_size size)
 {
-    (void)products;
-    return settings->flow.enabled ? VF_NEEDS_GREY | VF_NEEDS_PAIRS : 0;
+    int level = 0;
+    while (vf_area(vf_level_size(size, level)) > THUMBNAIL_PIXELS)
+        level++;
+    return level;
 }
 
-static size_t state_size(const vf_settings *settings)
+/* Colours and occlusions are made from the fields at full size. */
+static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
-    return sizeof(flow_state) + algorithms[settings->flow.algo]->state_size;
+    (void)settings;
+    for (int d = 0; d < VF_DIRECTIONS; d++)
+        if (vf_inputs_read(wanted, &vf_colour_outputs[d]) ||
+            vf_inputs_read(wanted, &vf_occlusion_output))
+            vf_inputs_add(inputs, &vf_field_outputs[d], VF_ON_DEVICE);
 }
 
-/* The products that are made from the field of a direction, itself among them. */
-static unsigned made_from(int direction)
+static size_t algorithm_state(const vf_settings *settings)
 {
-    return products_of[direction].field | products_of[direction].colour |
-           products_of[direction].png | VF_PRODUCT_OCCLUSION;
+    return algorithms[VF_SETTINGS_OF(settings, flow)->algo]->state_size;
 }
 
-/* The pictures are the given product, and exist if any of `users` is asked for. */
-static pictures plan_pictures(const vf_layout *layout, unsigned product, unsigned users,
-                              size_t pixel_bytes, vf_arena *arena)
+static size_t sum_count(const vf_layout *layout, int pairs)
 {
-    pictures planned = { .bytes_each = vf_area(layout->size) * pixel_bytes };
-    const size_t bytes = planned.bytes_each * (size_t)layout->batch;
-    if (layout->products & product)
-        planned.memory = vf_arena_mirror(arena, bytes);
-    else if (layout->products & users)
-        planned.memory.device = vf_arena_device(arena, bytes);
-    return planned;
+    return (size_t)(pairs * layout->areas.count * layout->size.height);
 }
 
-static void plan_slot(const flow_state *flow, slot_products *slot, vf_arena *arena)
+static vf_zoomed fields_of(const flow_state *flow, int direction)
 {
-    const vf_layout *layout = flow->layout;
-    for (int d = 0; d < VF_DIRECTIONS; d++) {
-        slot->field[d] =
-            plan_pictures(layout, products_of[d].field, made_from(d), sizeof(vf_vector), arena);
-        const unsigned png = products_of[d].png;
-        const unsigned as_pixels = products_of[d].colour | (png & ~flow->deflated);
-        slot->colour[d] = plan_pictures(layout, as_pixels, png, 3, arena);
-        slot->deflated[d] = flow->deflated & png
-                                ? vf_deflate_plan_streams(layout->size, layout->batch, arena)
-                                : (vf_deflate_streams){ 0 };
-    }
-    slot->occlusion = plan_pictures(layout, VF_PRODUCT_OCCLUSION, 0, 1, arena);
-    slot->tally = vf_flow_tally_plan(layout, arena);
+    vf_flow fields = flow->fields.flow;
+    fields.u.data = vf_row(fields.u, direction % flow->directions, 0);
+    fields.v.data = vf_row(fields.v, direction % flow->directions, 0);
+    fields.u.stride = fields.v.stride = fields.u.stride * (size_t)flow->directions;
+    return (vf_zoomed){ fields, flow->fields.x, flow->fields.y };
 }
 
 static void plan(void *state, const vf_layout *layout, vf_arena *arena)
 {
     flow_state *flow = state;
-    const vf_flow_settings *settings = &layout->settings->flow;
+    const vf_flow_settings *settings = VF_SETTINGS_OF(layout->settings, flow);
+    const vf_inputs *wanted = &layout->wanted;
+    const bool numbers = vf_inputs_read(wanted, &vf_flow_numbers_output),
+               view = vf_inputs_read(wanted, &vf_flow_view_output),
+               backward = vf_inputs_read(wanted, &vf_field_outputs[VF_BACKWARD]);
     flow->layout = layout;
     flow->algorithm = algorithms[settings->algo];
 
     const vf_flow_needs needs = flow->algorithm->needs(settings, layout->size);
-    const bool backward = layout->products & made_from(VF_BACKWARD);
-    flow->reversed = backward && !(layout->products & (made_from(VF_FORWARD) | VF_PRODUCT_NUMBERS));
+    flow->reversed =
+        backward && !numbers && !view && !vf_inputs_read(wanted, &vf_field_outputs[VF_FORWARD]);
     flow->directions = backward && !flow->reversed ? 2 : 1;
     flow->both_ways = needs.both_ways || flow->directions == 2;
+    const int thumbnail = vf_thumbnail_level(layout->size);
     vf_levels levels = needs.levels;
-    if (layout->products & VF_PRODUCT_NUMBERS) {
-        const int cut_level = vf_cut_level(layout->size);
+    if (view)
         levels =
-            (vf_levels){ vf_min(levels.finest, cut_level), vf_max(levels.coarsest, cut_level) };
-    }
+            (vf_levels){ vf_min(levels.finest, thumbnail), vf_max(levels.coarsest, thumbnail) };
     vf_pyramid_plan(&flow->pyramid, layout->size, levels, layout->planes, arena);
 
     const vf_flow_problem problem = { .settings = settings,
@@ -127,12 +135,13 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
                                       .planes = layout->planes };
     flow->fields = flow->algorithm->plan(flow->algorithm_state, &problem, arena);
 
-    const unsigned pngs = layout->products & (VF_PRODUCT_FLOW_PNG | VF_PRODUCT_BACKWARD_PNG);
-    flow->deflated = vf_deflate_pays(layout->size, arena) ? pngs : 0;
-    if (flow->deflated)
-        flow->deflating = vf_deflate_plan_scratch(layout->size, layout->batch, arena);
-    for (int slot = 0; slot < layout->slots; slot++)
-        plan_slot(flow, &flow->slots[slot], arena);
+    const vf_zoomed forward = fields_of(flow, VF_FORWARD);
+    const float span = (float)(1 << thumbnail);
+    flow->view = (vf_flow_view){ { forward.flow, forward.x / span, forward.y / span },
+                                 flow->pyramid.at[thumbnail] };
+    for (int slot = 0; numbers && slot < layout->slots; slot++)
+        flow->sums[slot] =
+            vf_arena_mirror(arena, sum_count(layout, layout->batch) * sizeof(vf_flow_sums));
 }
 
 static void solve(void *state)
@@ -150,96 +159,100 @@ static void solve(void *state)
                                flow->reversed ? reverses : pairs);
 }
 
-static vf_zoomed fields_of(const flow_state *flow, int direction)
-{
-    vf_flow fields = flow->fields.flow;
-    fields.u.data = vf_row(fields.u, direction % flow->directions, 0);
-    fields.v.data = vf_row(fields.v, direction % flow->directions, 0);
-    fields.u.stride = fields.v.stride = fields.u.stride * (size_t)flow->directions;
-    return (vf_zoomed){ fields, flow->fields.x, flow->fields.y };
-}
-
-static void fetch(vf_backend *be, pictures made, int count)
-{
-    if (made.memory.host)
-        be->ops->download(be, made.memory, made.bytes_each * (size_t)count);
-}
-
-static void make_products(const flow_state *flow, vf_backend *be, const vf_batch *batch)
+static void make_outputs(const flow_state *flow, vf_backend *be, const vf_batch *batch)
 {
     const vf_layout *layout = flow->layout;
-    const slot_products *slot = &flow->slots[batch->slot];
     const int count = batch->pairs.count;
-    const float scale = (float)vf_flow_colour_scale(&layout->settings->flow, layout->size);
-
+    const float scale =
+        (float)vf_flow_colour_scale(VF_SETTINGS_OF(layout->settings, flow), layout->size);
+    vf_vector *fields[VF_DIRECTIONS];
     for (int d = 0; d < VF_DIRECTIONS; d++) {
-        vf_vector *field = slot->field[d].memory.device;
-        uint8_t *colour = slot->colour[d].memory.device;
-        if (field)
-            be->field->expand(be, &(vf_expand){ fields_of(flow, d), layout->size, count, field });
+        fields[d] = vf_batch_buffer(batch, &vf_field_outputs[d]);
+        uint8_t *colour = vf_batch_buffer(batch, &vf_colour_outputs[d]);
+        if (fields[d])
+            be->field->expand(be,
+                              &(vf_expand){ fields_of(flow, d), layout->size, count, fields[d] });
         if (colour)
-            be->field->paint(be, &(vf_paint){ field, layout->size, count, scale, colour });
-        fetch(be, slot->field[d], count);
-        fetch(be, slot->colour[d], count);
-        if (slot->deflated[d].data)
-            be->deflate->deflate(be, &(vf_deflate){ colour, layout->size, count, flow->deflating,
-                                                    slot->deflated[d] });
+            be->field->paint(be, &(vf_paint){ fields[d], layout->size, count, scale, colour });
     }
-    if (layout->products & VF_PRODUCT_OCCLUSION)
-        be->field->occlude(be, &(vf_occlude){ slot->field[VF_FORWARD].memory.device,
-                                              slot->field[VF_BACKWARD].memory.device, layout->size,
-                                              count, slot->occlusion.memory.device });
-    fetch(be, slot->occlusion, count);
-    if (layout->products & VF_PRODUCT_NUMBERS)
-        vf_flow_tally_take(slot->tally, layout, be, &flow->pyramid, batch->pairs,
-                           fields_of(flow, VF_FORWARD));
+    uint8_t *occlusion = vf_batch_buffer(batch, &vf_occlusion_output);
+    if (occlusion)
+        be->field->occlude(be, &(vf_occlude){ fields[VF_FORWARD], fields[VF_BACKWARD], layout->size,
+                                              count, occlusion });
+    const vf_mirror sums = flow->sums[batch->slot];
+    if (!sums.device)
+        return;
+    be->field->measure(be, &(vf_measure){ fields_of(flow, VF_FORWARD), layout->size, count,
+                                          layout->areas.masks.device, layout->areas.count,
+                                          sums.device });
+    be->ops->download(be, sums, sum_count(layout, count) * sizeof(vf_flow_sums));
 }
 
-static void analyse(void *state, vf_backend *be, const vf_batch *batch)
+static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const vf_batch *batch)
 {
     flow_state *flow = state;
     flow->be = be;
     flow->batch = batch;
     /* Full batches differ only in what their tables hold. */
-    if (batch->pairs.count == flow->layout->batch)
+    if (batch->pairs.count == layout->batch)
         be->ops->replay(be, solve, flow);
     else
         solve(flow);
     if (batch->pairs.count)
-        make_products(flow, be, batch);
+        make_outputs(flow, be, batch);
 }
 
-static const void *picture_of(pictures made, int pair)
+static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height, size_t pixels)
 {
-    return made.memory.host ? (char *)made.memory.host + made.bytes_each * (size_t)pair : NULL;
+    vf_flow_numbers total = { 0 };
+    for (int y = 0; y < height; y++) {
+        total.mean_u += rows[y].u;
+        total.mean_v += rows[y].v;
+        total.mean += rows[y].length;
+        total.max = rows[y].longest > total.max ? rows[y].longest : total.max;
+    }
+    const double count = pixels ? (double)pixels : 1;
+    return (vf_flow_numbers){ total.mean_u / count, total.mean_v / count, total.mean / count,
+                              total.max };
 }
 
-static vf_deflated stream_of(vf_deflate_streams made, vf_size size, int pair)
+static vf_status collect(void *state, const vf_layout *layout, const vf_batch *batch, vf_error *err)
 {
-    if (!made.data)
-        return (vf_deflated){ 0 };
-    return (vf_deflated){ made.data + vf_deflate_room(size) * (size_t)pair, made.bytes[pair] };
-}
-
-static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
-{
-    (void)err;
-    const flow_state *flow = state;
-    const slot_products *slot = &flow->slots[batch->slot];
-    for (int pair = 0; pair < batch->pairs.count; pair++) {
-        vf_flow_result *result = &batch->results[pair].flow;
-        for (int d = 0; d < VF_DIRECTIONS; d++) {
-            result->field[d] = picture_of(slot->field[d], pair);
-            result->colour[d] = picture_of(slot->colour[d], pair);
-            result->deflated[d] = stream_of(slot->deflated[d], flow->layout->size, pair);
+    const vf_flow_sums *rows = ((const flow_state *)state)->sums[batch->slot].host;
+    for (vf_result *r = batch->results; rows && r < batch->results + batch->pairs.count; r++) {
+        for (int area = 0; area < layout->areas.count; area++, rows += layout->size.height) {
+            const vf_flow_numbers numbers =
+                numbers_of(rows, layout->size.height, layout->areas.pixels[area]);
+            VF_TRY(vf_result_add(r, &vf_flow_numbers_output, &numbers, 1, err));
         }
-        result->occlusion = picture_of(slot->occlusion, pair);
-        if (flow->layout->products & VF_PRODUCT_NUMBERS)
-            vf_flow_tally_read(slot->tally, flow->layout, pair, result);
+        VF_TRY(vf_result_add(r, &vf_pair_seconds_output, &r->pair_seconds, 1, err));
     }
     return VF_OK;
 }
 
 const vf_analysis vf_flow_analysis = {
-    .needs = needs_of, .state_size = state_size, .plan = plan, .analyse = analyse, .decide = decide
+    "flow",
+    .help = "write optical flow into DIR, or stream it to -",
+    .content = "flow",
+    .options = vf_flow_options,
+    .settings_bytes = sizeof(vf_flow_settings),
+    .outputs =
+        (const vf_output *const[]){ &vf_field_outputs[VF_FORWARD], &vf_field_outputs[VF_BACKWARD],
+                                    &vf_colour_outputs[VF_FORWARD], &vf_colour_outputs[VF_BACKWARD],
+                                    &vf_occlusion_output, &vf_flow_numbers_output,
+                                    &vf_pair_seconds_output, &vf_flow_view_output, NULL },
+    .files = vf_flow_files,
+    .default_formats = "flo,color",
+    .takes_pairs = true,
+    .configure = vf_flow_configure,
+    .resolve = vf_flow_resolve,
+    .connect = connect,
+    .state_bytes = sizeof(flow_state),
+    .more_state = algorithm_state,
+    .plan = plan,
+    .enqueue = enqueue,
+    .collect = collect,
+    .draw = vf_draw_flow,
+    .drawn = &vf_field_outputs[VF_FORWARD],
+    .layer = 3,
 };

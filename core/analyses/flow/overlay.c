@@ -1,5 +1,4 @@
-#include "core/analyses/flow/colour_scale.h"
-#include "core/draw/layers.h"
+#include "core/analyses/flow/flow.h"
 #include "core/draw/style.h"
 
 /* As a share of the colour scale. Slower flow is mostly noise. */
@@ -18,14 +17,16 @@ static void draw_arrow(vf_canvas canvas, vf_point from, vf_point step, double wi
     }
 }
 
-void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings)
+vf_status vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                       vf_error *err)
 {
-    const float *field = result->flow.field[VF_FORWARD];
+    (void)err;
+    const float *field = vf_data_of(result, &vf_field_outputs[VF_FORWARD]);
     if (!field)
-        return;
+        return VF_OK;
     const vf_size size = canvas.size;
     const vf_style style = vf_style_for(size);
-    const double scale = vf_flow_colour_scale(&settings->flow, size);
+    const double scale = vf_flow_colour_scale(VF_SETTINGS_OF(settings, flow), size);
     const double width = fmax(1, style.stroke / 2.0);
     for (int y = vf_min(style.grid, size.height) / 2; y < size.height; y += style.grid)
         for (int x = vf_min(style.grid, size.width) / 2; x < size.width; x += style.grid) {
@@ -38,4 +39,5 @@ void vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *
             draw_arrow(canvas, from, step, width + 2 * style.shadow, VF_SHADOW);
             draw_arrow(canvas, from, step, width, VF_WHITE);
         }
+    return VF_OK;
 }

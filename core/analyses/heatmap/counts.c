@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/picture/picture.h"
+
 static bool start(vf_heat *heat, const vf_result *result)
 {
-    const vf_motion_mask *mask = &result->motion.mask;
+    const vf_motion_mask *mask = vf_data_of(result, &vf_motion_mask_output);
     const size_t pixels = vf_area(result->geometry.size);
     *heat = (vf_heat){ .geometry = result->geometry,
                        .cells = mask->size,
@@ -28,9 +30,10 @@ vf_status vf_heat_add(vf_heat *heat, const vf_result *result, vf_error *err)
         return vf_fail_memory(err);
     heat->frames++;
     if ((heat->frames & (heat->frames - 1)) == 0) /* at each power of two */
-        memcpy(heat->picture, result->picture, 3 * vf_area(heat->geometry.size));
+        vf_picture_canvas(result, heat->picture);
 
-    const uint8_t *cells = result->motion.mask.cells;
+    const vf_motion_mask *mask = vf_data_of(result, &vf_motion_mask_output);
+    const uint8_t *cells = mask->cells;
     uint32_t *counts = heat->counts;
     const size_t count = vf_area(heat->cells);
 #pragma omp simd

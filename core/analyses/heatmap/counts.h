@@ -3,7 +3,7 @@
 #ifndef VF_CORE_ANALYSES_HEATMAP_COUNTS_H
 #define VF_CORE_ANALYSES_HEATMAP_COUNTS_H
 
-#include "core/graph/result.h"
+#include "core/analyses/motion/motion.h"
 
 /* It starts all zero, and takes its sizes from the first frame. */
 typedef struct {
@@ -16,7 +16,8 @@ typedef struct {
     uint8_t *watched; /* as in the mask */
 } vf_heat;
 
-/* Takes every result in frame order, with VF_PRODUCT_PICTURE. Fails only without memory. */
+/* Takes every result in frame order, with its picture and motion mask. Fails only without memory.
+ */
 vf_status vf_heat_add(vf_heat *heat, const vf_result *result, vf_error *err);
 void vf_heat_free(vf_heat *heat);
 

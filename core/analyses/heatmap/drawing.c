@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "core/draw/font.h"
-#include "core/draw/layers.h"
+#include "core/draw/regions.h"
 #include "core/draw/style.h"
 
 /* Lightness rises evenly, so the order shows in grey print and to colour-blind eyes too. Rare
@@ -128,7 +128,7 @@ vf_status vf_draw_heatmap(const vf_heat *heat, const vf_settings *settings, uint
     const float most = highest_count(heat);
     draw_dimmed(canvas, heat->picture);
     draw_heat(canvas, heat, most);
-    VF_TRY(vf_draw_regions(canvas, &(vf_result){ .geometry = heat->geometry }, settings, err));
+    VF_TRY(vf_draw_regions(canvas, settings, &heat->geometry, 0, err));
     vf_font *font = vf_font_open(vf_style_for(canvas.size).text);
     if (!font)
         return vf_fail_memory(err);

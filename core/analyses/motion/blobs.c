@@ -57,7 +57,8 @@ static void count_pixels(vf_blobs *b)
                 pixels_of(b, area, y / b->span)[x / b->span] += *inside++;
 }
 
-vf_blobs *vf_blobs_open(const vf_layout *layout, vf_size grid, int span)
+vf_blobs *vf_blobs_open(const vf_layout *layout, vf_size grid, int span, double sensitivity,
+                        bool confirms_movers)
 {
     vf_blobs *b = malloc(sizeof *b);
     if (!b)
@@ -66,11 +67,11 @@ vf_blobs *vf_blobs_open(const vf_layout *layout, vf_size grid, int span)
         layout,
         grid,
         span,
-        .least_cells = (int)lround(16 * pow(4, 1 - 2 * layout->settings->motion.sensitivity)),
+        .least_cells = (int)lround(16 * pow(4, 1 - 2 * sensitivity)),
         .pixels = calloc(vf_area(grid) * (size_t)layout->areas.count, sizeof *b->pixels),
         .cells = malloc(vf_area(grid)),
         .runs = calloc((size_t)vf_divide_up(grid.width, 2) * (size_t)grid.height, sizeof *b->runs),
-        .movers = vf_movers_open(grid, layout->settings->motion.min_event > 0)
+        .movers = vf_movers_open(grid, confirms_movers)
     };
     b->candidates = calloc(vf_blobs_most(b), sizeof *b->candidates);
     if (!b->pixels || !b->cells || !b->runs || !b->movers || !b->candidates) {
@@ -304,7 +305,7 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
 {
     const vf_areas *areas = &b->layout->areas;
     const uint8_t *watched = b->layout->settings->ignored.count ? areas->masks.host : NULL;
-    vf_motion_result result = { .mask = { mask, b->grid, b->span, watched }, .boxes = boxes };
+    vf_motion_result result = { .mask = { mask, b->grid, b->span, watched } };
     tally tallies[1 + VF_MAX_REGIONS];
     for (int area = 0; area < areas->count; area++)
         tallies[area] = (tally){ .since = stamp };
@@ -324,7 +325,7 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
     for (int area = 0; area < areas->count; area++) {
         const tally *t = &tallies[area];
         const double all = fmax((double)areas->pixels[area], 1);
-        *(area ? &result.regions[area - 1] : &result.whole) =
+        result.numbers[area] =
             (vf_motion_numbers){ (double)t->pixels / all, t->changing >= LEAST_CHANGING, t->since,
                                  t->in_view / all };
     }

@@ -15,7 +15,7 @@
 #ifndef VF_CORE_ANALYSES_MOTION_MOVERS_H
 #define VF_CORE_ANALYSES_MOTION_MOVERS_H
 
-#include "core/graph/result.h"
+#include "core/analyses/motion/numbers.h"
 
 typedef enum {
     VF_BLOB_STATIC,   /* as far as is known */

@@ -1,7 +1,8 @@
 #include <string.h>
 
+#include "core/analyses/detect/detect.h"
 #include "core/analyses/detect/overlap.h"
-#include "core/draw/layers.h"
+#include "core/analyses/motion/motion.h"
 #include "core/draw/style.h"
 
 /* A red that no detection's box has. */
@@ -12,13 +13,13 @@ typedef struct {
     vf_canvas canvas;
     const vf_motion_mask *mask;
     double width; /* of lines */
-} sheet;
+} painter;
 
 typedef struct {
     int x, y;
 } cell;
 
-static inline bool is_set(const sheet *s, int x, int y)
+static inline bool is_set(const painter *s, int x, int y)
 {
     const vf_motion_mask *mask = s->mask;
     return x >= 0 && y >= 0 && x < mask->size.width && y < mask->size.height &&
@@ -27,7 +28,7 @@ static inline bool is_set(const sheet *s, int x, int y)
 }
 
 /* Finds the next run of set cells in row y, from *end on. */
-static bool next_run(const sheet *s, int y, int *start, int *end)
+static bool next_run(const painter *s, int y, int *start, int *end)
 {
     const int width = s->mask->size.width;
     const uint8_t *row = s->mask->cells + (size_t)y * (size_t)width;
@@ -45,7 +46,7 @@ static bool next_run(const sheet *s, int y, int *start, int *end)
 }
 
 /* The share of set cells around one, by binomial weights. */
-static float density(const sheet *s, cell c)
+static float density(const painter *s, cell c)
 {
     int sum = 0;
     for (int dy = -1; dy <= 1; dy++)
@@ -56,7 +57,7 @@ static float density(const sheet *s, cell c)
 
 /* Where the outline passes between the middles of a set cell and a clear one. It draws in at the
  * mask's corners and out in its notches, which smooths steps into slopes. */
-static vf_point crossing(const sheet *s, cell set, cell clear)
+static vf_point crossing(const painter *s, cell set, cell clear)
 {
     const double part = vf_clampf(density(s, set) + density(s, clear) - 0.5F, 0.2F, 0.8F);
     return (vf_point){ (set.x + 0.5 + part * (clear.x - set.x)) * s->mask->span,
@@ -64,7 +65,7 @@ static vf_point crossing(const sheet *s, cell set, cell clear)
 }
 
 /* Joins each bare side of a set cell to the next one clockwise along the mask's edge. */
-static void outline_cell(const sheet *s, cell c)
+static void outline_cell(const painter *s, cell c)
 {
     static const cell sides[] = { { 0, -1 }, { 1, 0 }, { 0, 1 }, { -1, 0 } };
     for (int i = 0; i < 4; i++) {
@@ -80,7 +81,7 @@ static void outline_cell(const sheet *s, cell c)
     }
 }
 
-static void draw_mask(const sheet *s)
+static void draw_mask(const painter *s)
 {
     const int span = s->mask->span;
     for (int y = 0; y < s->mask->size.height; y++)
@@ -93,35 +94,35 @@ static void draw_mask(const sheet *s)
 }
 
 /* Detections cover half of the box. */
-static bool is_detected(vf_rect rect, const vf_detect_result *detect)
+static bool is_detected(vf_rect rect, const vf_result *result)
 {
     const vf_box box = { (float)rect.x, (float)rect.y, (float)rect.width, (float)rect.height };
+    const vf_value detections = vf_value_of(result, &vf_detections_output);
     float covered = 0;
-    for (size_t i = 0; i < detect->count; i++)
-        covered += vf_box_intersection(box, detect->items[i].box);
+    for (size_t i = 0; i < detections.count; i++)
+        covered += vf_box_intersection(box, ((const vf_detection *)detections.data)[i].box);
     return 2 * covered >= box.width * box.height;
 }
 
-static bool needs_box(vf_rect rect, const vf_result *result, bool beside_detections)
+vf_status vf_draw_motion(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                         vf_error *err)
 {
-    return !beside_detections || !is_detected(rect, &result->detect);
-}
-
-void vf_draw_motion(vf_canvas canvas, const vf_result *result, bool beside_detections)
-{
+    (void)settings, (void)err;
     const int thin = vf_max(1, vf_style_for(canvas.size).stroke / 2);
-    const vf_motion_result *motion = &result->motion;
-    draw_mask(&(sheet){ canvas, &motion->mask, thin });
-    for (size_t i = 0; i < motion->box_count; i++)
-        if (needs_box(motion->boxes[i], result, beside_detections))
-            vf_canvas_border(canvas, vf_grown(motion->boxes[i], thin), thin, box_colour);
+    const vf_value value = vf_value_of(result, &vf_motion_boxes_output);
+    const vf_rect *boxes = value.data;
+    draw_mask(&(painter){ canvas, vf_data_of(result, &vf_motion_mask_output), thin });
+    for (size_t i = 0; i < value.count; i++)
+        if (!is_detected(boxes[i], result))
+            vf_canvas_border(canvas, vf_grown(boxes[i], thin), thin, box_colour);
+    return VF_OK;
 }
 
 /* Its middle lies in a larger box. */
-static bool is_part(vf_rect rect, const vf_motion_result *motion)
+static bool is_part(vf_rect rect, const vf_rect *boxes, size_t count)
 {
     const int x = rect.x + rect.width / 2, y = rect.y + rect.height / 2;
-    for (const vf_rect *r = motion->boxes; r < motion->boxes + motion->box_count; r++)
+    for (const vf_rect *r = boxes; r < boxes + count; r++)
         if (r->width * r->height > rect.width * rect.height && x >= r->x && x < r->x + r->width &&
             y >= r->y && y < r->y + r->height)
             return true;
@@ -131,9 +132,10 @@ static bool is_part(vf_rect rect, const vf_motion_result *motion)
 void vf_draw_motion_boxes(vf_canvas canvas, const vf_result *result, bool beside_detections)
 {
     const int stroke = vf_style_for(canvas.size).stroke, thin = vf_max(1, stroke / 2);
-    const vf_motion_result *motion = &result->motion;
-    for (size_t i = 0; i < motion->box_count; i++)
-        if (needs_box(motion->boxes[i], result, beside_detections) &&
-            !is_part(motion->boxes[i], motion))
-            vf_canvas_border(canvas, vf_grown(motion->boxes[i], 2 * stroke + thin), thin, outline);
+    const vf_value value = vf_value_of(result, &vf_motion_boxes_output);
+    const vf_rect *boxes = value.data;
+    for (size_t i = 0; i < value.count; i++)
+        if (!(beside_detections && is_detected(boxes[i], result)) &&
+            !is_part(boxes[i], boxes, value.count))
+            vf_canvas_border(canvas, vf_grown(boxes[i], 2 * stroke + thin), thin, outline);
 }

@@ -1,57 +1,35 @@
-/* The analysis that hands the analysed frame itself to the sinks. */
+#include "core/analyses/picture/picture.h"
+
+#include <string.h>
+
 #include "core/frame/stages.h"
-#include "core/graph/analysis.h"
 
-typedef struct {
-    const vf_layout *layout;
-    size_t bytes_each;
-    vf_mirror slots[VF_MAX_SLOTS];
-} picture_state;
+const vf_output vf_picture_output = { "picture", VF_IMAGE, VF_PER_FRAME, .channels = 3 };
 
-static unsigned needs_of(const vf_settings *settings, unsigned products)
+vf_canvas vf_picture_canvas(const vf_result *result, uint8_t *rgb)
 {
-    (void)settings;
-    return products & VF_PRODUCT_PICTURE ? VF_NEEDS_COLOUR : 0;
+    const vf_value picture = vf_value_of(result, &vf_picture_output);
+    return (vf_canvas){ memcpy(rgb, picture.data, picture.bytes), result->geometry.size };
 }
 
-static size_t state_size(const vf_settings *settings)
+static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
-    (void)settings;
-    return sizeof(picture_state);
+    (void)settings, (void)wanted;
+    inputs->frames |= VF_READS_COLOUR;
 }
 
-static void plan(void *state, const vf_layout *layout, vf_arena *arena)
+static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const vf_batch *batch)
 {
-    picture_state *pictures = state;
-    pictures->layout = layout;
-    pictures->bytes_each = 3 * vf_area(layout->size);
-    for (int slot = 0; slot < layout->slots; slot++)
-        pictures->slots[slot] =
-            vf_arena_mirror(arena, pictures->bytes_each * (size_t)layout->batch);
-}
-
-static void analyse(void *state, vf_backend *be, const vf_batch *batch)
-{
-    const picture_state *pictures = state;
-    const vf_mirror slot = pictures->slots[batch->slot];
-    uint8_t *out = slot.device;
-    for (int i = 0; i < batch->count; i++, out += pictures->bytes_each)
-        be->frame->interleave(
-            be, &(vf_interleave){ vf_colour_frame(pictures->layout, &batch->results[i]), out });
-    if (batch->count)
-        be->ops->download(be, slot, pictures->bytes_each * (size_t)batch->count);
-}
-
-static vf_status decide(void *state, const vf_batch *batch, vf_error *err)
-{
-    (void)err;
-    const picture_state *pictures = state;
-    const uint8_t *picture = pictures->slots[batch->slot].host;
-    for (int i = 0; i < batch->count; i++, picture += pictures->bytes_each)
-        batch->results[i].picture = picture;
-    return VF_OK;
+    (void)state;
+    uint8_t *out = vf_batch_buffer(batch, &vf_picture_output);
+    for (int i = 0; i < batch->count; i++, out += 3 * vf_area(layout->size))
+        be->frame->interleave(be,
+                              &(vf_interleave){ vf_colour_frame(layout, &batch->results[i]), out });
 }
 
 const vf_analysis vf_picture_analysis = {
-    .needs = needs_of, .state_size = state_size, .plan = plan, .analyse = analyse, .decide = decide
+    "picture",
+    .outputs = (const vf_output *const[]){ &vf_picture_output, NULL },
+    .connect = connect,
+    .enqueue = enqueue,
 };

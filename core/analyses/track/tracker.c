@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "core/analyses/detect/detect.h"
 #include "core/analyses/track/auction.h"
 #include "core/analyses/track/kalman.h"
 #include "core/maths.h"
@@ -134,7 +135,7 @@ static vf_bidder wishes_of(const track *t, const frame *now, float least_score)
 
 static void hold_round(vf_tracker *tracker, frame *now, round_kind round)
 {
-    const float least_score = tracker->threshold - (round == ROUND_WEAK ? VF_TRACK_MARGIN : 0);
+    const float least_score = tracker->threshold - (round == ROUND_WEAK ? VF_CANDIDATE_MARGIN : 0);
     for (size_t i = 0; i < tracker->count; i++) {
         const track *t = &tracker->tracks[i];
         now->bidders[i] = bids_in(round, t) ? wishes_of(t, now, least_score) : (vf_bidder){ 0 };

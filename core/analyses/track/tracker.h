@@ -5,9 +5,6 @@
 #include "core/analyses/detect/detection.h"
 #include "core/status.h"
 
-/* Detections up to this far below the threshold keep a track alive, though none is reported. */
-#define VF_TRACK_MARGIN 0.5F
-
 typedef struct vf_tracker vf_tracker;
 
 /* Tracks are numbered on from last_number. NULL without memory. */

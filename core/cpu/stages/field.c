@@ -203,7 +203,7 @@ static void measure(vf_backend *be, const vf_measure *s)
 
 static void match_band(const void *stage, vf_band band)
 {
-    const vf_match s = *(const vf_match *)stage;
+    const vf_match_frames s = *(const vf_match_frames *)stage;
     enlarger e;
     start_enlarging(&e, s.in, band.plane, vf_size_of(s.images));
     for (int y = band.top; y < band.bottom; y++) {
@@ -216,7 +216,7 @@ static void match_band(const void *stage, vf_band band)
     }
 }
 
-static void match(vf_backend *be, const vf_match *s)
+static void match(vf_backend *be, const vf_match_frames *s)
 {
     vf_cpu_bands(be, s->pairs.count, vf_size_of(s->images), match_band, s);
 }

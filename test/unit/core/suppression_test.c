@@ -4,6 +4,7 @@
 
 #include "core/analyses/detect/box_grid.h"
 #include "core/analyses/detect/overlap.h"
+#include "core/analyses/detect/suppression.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
@@ -27,7 +28,7 @@ static vf_detections crowd(int seed)
         float v[5];
         for (int n = 0; n < COUNT(v); n++)
             v[n] = (float)test_between(&random, 1, 8);
-        const vf_detection one = { { v[0], v[1], v[2], v[3] }, v[4] - 4, i % 2, i };
+        const vf_detection one = { { v[0], v[1], v[2], v[3] }, v[4] - 4, i % 2, .track = i };
         vf_error err;
         if (vf_detections_add(&list, one, &err) != VF_OK)
             ck_abort_msg("%s", err.message);
@@ -132,7 +133,7 @@ START_TEST(hits_without_a_say_change_no_detection)
         for (size_t i = 0; i < all.count; i++) {
             all.items[i].score /= 3;
             all.items[i].track = 0;
-            if (all.items[i].score >= vf_least_with_a_say(threshold))
+            if (all.items[i].score >= vf_least_merged_score(threshold))
                 strong.items[strong.count++] = all.items[i];
         }
         merge(&all, -4, limits[_i]);
@@ -149,11 +150,11 @@ END_TEST
 START_TEST(a_box_moves_towards_its_near_misses_alone)
 {
     vf_detection items[] = {
-        { { 104, 50, 40, 100 }, 1 / 3.0f, 0, 0 }, /* has a quarter of the say */
-        { { 100, 50, 40, 100 }, 1, 0, 0 },
-        { { 96, 50, 40, 100 }, -0.01f, 0, 0 }, /* too weak */
-        { { 100, 100, 20, 50 }, 0.9f, 0, 0 },  /* only a part */
-        { { 92, 50, 40, 100 }, 0.9f, 1, 0 },   /* of another class */
+        { { 104, 50, 40, 100 }, 1 / 3.0f, .model = 0 }, /* has a quarter of the say */
+        { { 100, 50, 40, 100 }, 1, .model = 0 },
+        { { 96, 50, 40, 100 }, -0.01f, .model = 0 }, /* too weak */
+        { { 100, 100, 20, 50 }, 0.9f, .model = 0 },  /* only a part */
+        { { 92, 50, 40, 100 }, 0.9f, .model = 1 },   /* of another class */
     };
     vf_detections list = { items, COUNT(items) };
     merge(&list, -1, 0.5f);
@@ -184,7 +185,7 @@ static vf_detections scatter(int seed, int count, double extent, double octaves)
         box.width *= (float)test_uniform(&random, 0.6, 1.5);
         box.height *= (float)test_uniform(&random, 0.6, 1.5);
         const float score = (float)test_uniform(&random, -1, 2);
-        list.items[i] = (vf_detection){ box, score, i / 8 % 2, 0 };
+        list.items[i] = (vf_detection){ box, score, .model = i / 8 % 2 };
     }
     return list;
 }
@@ -204,7 +205,7 @@ static bool any_hides(const vf_detection *kept, size_t count, vf_detection one, 
 
 static vf_box mean_of_near_misses(const vf_detection *items, size_t count)
 {
-    const double least = vf_least_with_a_say(items->score);
+    const double least = vf_least_merged_score(items->score);
     double total = 0, sums[4] = { 0 };
     for (size_t i = 0; i < count; i++) {
         const vf_box box = items[i].box;

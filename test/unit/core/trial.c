@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/analyses/flow/flow.h"
 #include "core/cpu/cpu.h"
 #include "core/maths.h"
 #include "test/oracle/film.h"
 #include "test/oracle/hs.h"
+#include "test/support/settings.h"
 #include "test/support/suite.h"
 
 enum { LAST_SINK = TRIAL_SINKS - 1 };
@@ -89,14 +91,16 @@ static void expect_result(const vf_result *result, int frame)
 {
     const int second = frame + t.settings.step;
     ck_assert_int_eq(result->stamp.number, frame);
-    ck_assert_int_eq(result->has_pair, t.settings.flow.enabled && second < frames_to_come());
-    ck_assert_int_eq(result->flow.field[VF_FORWARD] != NULL, result->has_pair);
-    ck_assert_ptr_null(result->flow.field[VF_BACKWARD]);
+    ck_assert_int_eq(result->has_pair, !t.plan.without_flow && second < frames_to_come());
+    const float *field = vf_data_of(result, &vf_field_outputs[VF_FORWARD]);
+    ck_assert_int_eq(field != NULL, result->has_pair);
+    ck_assert_ptr_null(vf_data_of(result, &vf_field_outputs[VF_BACKWARD]));
     if (!result->has_pair)
         return;
-    const oracle_flow got = oracle_flow_from(result->flow.field[VF_FORWARD], size);
-    const oracle_flow want = oracle_horn_schunck(oracle_film_frame(size, frame),
-                                                 oracle_film_frame(size, second), &t.settings.flow);
+    const oracle_flow got = oracle_flow_from(field, size);
+    const oracle_flow want =
+        oracle_horn_schunck(oracle_film_frame(size, frame), oracle_film_frame(size, second),
+                            VF_SETTINGS_OF(&t.settings, flow));
     ck_assert_double_lt(oracle_largest(oracle_distances(got, want)), 1e-4);
     oracle_free_images();
 }
@@ -145,22 +149,22 @@ static vf_status wait_for(vf_backend *be, int slot, double *seconds, vf_error *e
 
 static void set_up(trial_plan plan)
 {
-    t = (struct trial){ .plan = plan,
-                        .settings = { .step = plan.step,
-                                      .flow = { .enabled = !plan.without_flow,
-                                                .algo = VF_ALGO_HS,
-                                                .alpha = 0.01,
-                                                .levels = 1,
-                                                .warps = 1,
-                                                .iterations = 2 } } };
+    t = (struct trial){ .plan = plan, .settings = new_settings() };
+    t.settings.step = plan.step;
+    *VF_SETTINGS_OF(&t.settings, flow) =
+        (vf_flow_settings){ VF_ALGO_HS, .alpha = 0.01, .levels = 1, .warps = 1, .iterations = 2 };
     test_source_init(&t.film, size, plan.length);
     t.honest_source = t.film.source;
     t.film.source.read = read_frame;
     t.film.source.cancel = cancel;
     t.film.source.live = plan.live;
     t.film.source.expected_frames = plan.expected_frames;
-    for (int i = 0; i < TRIAL_SINKS; i++)
-        t.sinks[i] = (vf_sink){ VF_PRODUCT_FLOW, i == 1 ? NULL : encode, commit, discard };
+    for (int i = 0; i < TRIAL_SINKS; i++) {
+        t.sinks[i] =
+            (vf_sink){ .encode = i == 1 ? NULL : encode, .commit = commit, .discard = discard };
+        if (!plan.without_flow)
+            vf_inputs_add(&t.sinks[i].inputs, &vf_field_outputs[VF_FORWARD], VF_ON_HOST);
+    }
 }
 
 static void run_job(vf_backend *be, vf_pool *pool)
@@ -178,7 +182,7 @@ static void run_job(vf_backend *be, vf_pool *pool)
                          .source = &t.film.source,
                          .sinks = (vf_sink *[]){ &t.sinks[0], &t.sinks[1], &t.sinks[2] },
                          .sink_count = TRIAL_SINKS,
-                         .share = { 1, 1, t.plan.spare },
+                         .share = { 1, 1, .spare = t.plan.spare },
                          .interrupt = &t.interrupt };
     sem_init(&t.may_send, 0, 0);
     t.outcome.status = vf_run(&job, be, pool, &t.outcome.report, &t.outcome.err);

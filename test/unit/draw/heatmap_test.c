@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "core/analyses/picture/picture.h"
 #include "test/support/files.h"
 #include "test/support/suite.h"
+#include "test/unit/support/values.h"
 
 enum { GROUND = 200, SPAN = 4, FRAMES = 20, BAND = 16 };
 
@@ -12,9 +14,10 @@ static const uint8_t *mapped(vf_size size, int busy, const uint8_t *watched)
 {
     const vf_size grid = { vf_divide_up(size.width, SPAN), vf_divide_up(size.height, SPAN) };
     uint8_t *cells = keep(malloc(vf_area(grid))), *rgb = keep(malloc(3 * vf_area(size)));
-    const vf_result result = { .geometry = { { 0, 0, size.width, size.height }, size },
-                               .picture = rgb,
-                               .motion.mask = { cells, grid, SPAN, watched } };
+    const vf_motion_mask mask = { cells, grid, SPAN, watched };
+    vf_result result = { .geometry = { { 0, 0, size.width, size.height }, size } };
+    set_value(&result, &vf_picture_output, rgb, 1);
+    set_value(&result, &vf_motion_mask_output, &mask, 1);
     vf_heat heat = { 0 };
     vf_error err;
     for (int frame = 0; frame < FRAMES; frame++) {

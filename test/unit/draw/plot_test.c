@@ -6,14 +6,17 @@
 #include "test/support/files.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
+#include "test/unit/support/values.h"
 
 static const vf_settings whole = { 0 };
 
 static void add(vf_history *history, double time, double share)
 {
-    vf_result result = { .stamp.time = time, .motion.whole.share = share };
-    for (int i = 0; i < VF_MAX_REGIONS; i++)
-        result.motion.regions[i].share = share;
+    vf_motion_numbers areas[1 + VF_MAX_REGIONS];
+    for (int i = 0; i < COUNT(areas); i++)
+        areas[i] = (vf_motion_numbers){ .share = share };
+    vf_result result = { .stamp.time = time };
+    set_value(&result, &vf_motion_numbers_output, areas, COUNT(areas));
     vf_history_add(history, &result);
 }
 
@@ -106,7 +109,8 @@ START_TEST(axes_have_a_few_distinct_ticks_within_their_ends)
     for (int trial = 0; trial < 1000; trial++) {
         const double span = pow(10, test_uniform(&random, -4, 8));
         const double start = trial % 4 == 1 ? test_uniform(&random, 0, 1e4) : 0;
-        const vf_axis axis = trial % 2 ? vf_axis_of_time(start, start + span) : vf_axis_up_to(span);
+        const vf_plot_axis axis =
+            trial % 2 ? vf_axis_of_time(start, start + span) : vf_axis_up_to(span);
         const int ticks = vf_axis_ticks(&axis);
         ck_assert(ticks >= 3 && ticks <= 13 && axis.high >= start + 0.99999 * span);
         const double first = vf_axis_tick(&axis, 0), last = vf_axis_tick(&axis, ticks - 1);
@@ -125,7 +129,7 @@ static const struct {
 
 START_TEST(times_read_as_seconds_or_as_a_clock)
 {
-    const vf_axis axis = vf_axis_of_time(spans[_i].start, spans[_i].end);
+    const vf_plot_axis axis = vf_axis_of_time(spans[_i].start, spans[_i].end);
     const vf_phrase phrase = vf_axis_phrase(&axis, vf_axis_tick(&axis, 1));
     ck_assert_str_eq(phrase.text, spans[_i].second_tick);
 }

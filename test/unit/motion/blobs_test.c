@@ -39,8 +39,7 @@ static bool in_area(const scene *s, int area, int x, int y)
 static findings find(const scene *s)
 {
     static uint8_t inside[AREAS * CELLS * MOST_SPAN * MOST_SPAN];
-    const vf_settings settings = { .motion.sensitivity = 1,
-                                   .regions.count = s->region.width > 0,
+    const vf_settings settings = { .regions.count = s->region.width > 0,
                                    .ignored.count = s->ignored.width > 0 };
     vf_layout layout = { &settings, .size = s->size, .areas.count = 1 + settings.regions.count };
     uint8_t *next = inside;
@@ -50,7 +49,7 @@ static findings find(const scene *s)
     if (settings.regions.count || settings.ignored.count)
         layout.areas.masks.host = inside;
 
-    vf_blobs *blobs = vf_blobs_open(&layout, s->grid, s->span);
+    vf_blobs *blobs = vf_blobs_open(&layout, s->grid, s->span, 1, false);
     ck_assert_ptr_nonnull(blobs);
     findings f = { 0 };
     uint8_t earlier[CELLS]; /* a frame that must leave no trace */
@@ -61,8 +60,7 @@ static findings find(const scene *s)
     ck_assert_uint_le(result.box_count, vf_blobs_most(blobs));
     vf_blobs_close(blobs);
     f.box_count = result.box_count;
-    f.numbers[0] = result.whole;
-    f.numbers[1] = result.regions[0];
+    memcpy(f.numbers, result.numbers, sizeof f.numbers);
     return f;
 }
 

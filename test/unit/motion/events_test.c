@@ -4,17 +4,32 @@
 #include <string.h>
 
 #include "test/support/random.h"
+#include "test/support/settings.h"
 #include "test/support/suite.h"
+#include "test/unit/support/values.h"
 
 enum { MOST = 400, SIDE = 100, SPAN = 10, CELLS = SIDE / SPAN };
 enum { CAR = 1 << 0, PERSON = 1 << 1 };
 
-static const vf_model models[] = { { .label = "car" }, { .label = "person" }, { .label = "car" } };
-static const vf_point everywhere[] = { { 0, 0 }, { 1e3, 0 }, { 0, 1e3 } };
-static const vf_settings usual = {
-    .detect = { .enabled = true, .models = models, .model_count = COUNT(models) },
-    .motion = { .min_event = 0.1, .event_gap = 2 }
+static const vf_models models = {
+    .items = { { .label = "car" }, { .label = "person" }, { .label = "car" } }, .count = 3
 };
+static const vf_point everywhere[] = { { 0, 0 }, { 1e3, 0 }, { 0, 1e3 } };
+
+static vf_settings settings_of(double min_event, double event_gap, const char *require)
+{
+    vf_settings settings = new_settings();
+    VF_SETTINGS_OF(&settings, detect)->models = models;
+    VF_SETTINGS_OF(&settings, motion)->min_event = min_event;
+    *VF_SETTINGS_OF(&settings, events) =
+        (vf_events_settings){ .event_gap = event_gap, .require = require };
+    return settings;
+}
+
+static vf_settings usual_settings(void)
+{
+    return settings_of(0.1, 2, NULL);
+}
 
 enum { AREAS = 3 };
 typedef struct {
@@ -30,24 +45,27 @@ typedef struct {
 } outcome;
 
 /* Frames are numbered as by --every 2. */
-static vf_result result_of(const moment *m, int index, vf_detection *items)
+static void add(vf_segmenter *events, const moment *m, int index, vf_event_news *news)
 {
-    static uint8_t cells[CELLS * CELLS];
+    uint8_t cells[CELLS * CELLS];
+    const vf_motion_mask mask = { memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL };
     vf_result result = { .stamp = { .number = 2 * (int64_t)index, .time = m->time },
-                         .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } },
-                         .detect.items = items,
-                         .motion.mask = {
-                             memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL } };
-    for (int i = 0; i < AREAS; i++) {
-        result.motion.regions[i] = m->areas[i];
-        result.motion.regions[i].view = m->areas[i].share;
-        result.motion.regions[i].since = result.stamp;
-    }
-    result.motion.whole = result.motion.regions[0];
-    for (int i = 0; i < COUNT(models); i++)
+                         .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } } };
+    vf_motion_numbers areas[1 + AREAS];
+    for (int i = 0; i < AREAS; i++)
+        areas[1 + i] = (vf_motion_numbers){ m->areas[i].share, m->areas[i].stirs, result.stamp,
+                                            m->areas[i].share };
+    areas[0] = areas[1];
+    vf_detection items[VF_MAX_MODELS];
+    size_t count = 0;
+    for (int i = 0; i < models.count; i++)
         if (m->models >> i & 1)
-            items[result.detect.count++] = (vf_detection){ { 10, 10, 20, 50 }, .model = i };
-    return result;
+            items[count++] =
+                (vf_detection){ { 10, 10, 20, 50 }, .model = i, .label = models.items[i].label };
+    set_value(&result, &vf_motion_mask_output, &mask, 1);
+    set_value(&result, &vf_motion_numbers_output, areas, COUNT(areas));
+    set_value(&result, &vf_detections_output, items, count);
+    vf_segmenter_add(events, &result, news);
 }
 
 static const outcome *run(const vf_settings *settings, const moment *moments, int count)
@@ -58,13 +76,10 @@ static const outcome *run(const vf_settings *settings, const moment *moments, in
     vf_segmenter *events = vf_segmenter_open(settings);
     for (int i = 0; i <= count; i++) {
         vf_event_news news;
-        vf_detection items[COUNT(models)];
-        if (i < count) {
-            const vf_result result = result_of(&moments[i], i, items);
-            vf_segmenter_add(events, &result, &news);
-        } else {
+        if (i < count)
+            add(events, &moments[i], i, &news);
+        else
             vf_segmenter_flush(events, &news);
-        }
         for (int j = 0; j < news.ended_count; j++) {
             out.pictures[out.count] = pictures[news.ended[j].region];
             out.events[out.count++] = news.ended[j];
@@ -131,10 +146,8 @@ static const struct {
 
 START_TEST(scripts_give_their_events)
 {
-    vf_settings settings = usual;
-    settings.motion = (vf_motion_settings){ .min_event = scripts[_i].min_event,
-                                            .event_gap = scripts[_i].event_gap,
-                                            .require = scripts[_i].require };
+    const vf_settings settings =
+        settings_of(scripts[_i].min_event, scripts[_i].event_gap, scripts[_i].require);
     ck_assert_int_eq(play(&settings, scripts[_i].fps, scripts[_i].script)->count,
                      scripts[_i].events);
 }
@@ -142,11 +155,13 @@ END_TEST
 
 START_TEST(an_event_is_given_out_once_its_gap_has_passed)
 {
+    const vf_settings usual = usual_settings();
     vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 50; i++) {
         vf_event_news news;
-        const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
-                                   .motion.whole = { .share = 0.5, .stirs = i < 10 } };
+        const vf_motion_numbers whole = { .share = 0.5, .stirs = i < 10 };
+        vf_result result = { .stamp = { .number = i, .time = i / 10.0 } };
+        set_value(&result, &vf_motion_numbers_output, &whole, 1);
         vf_segmenter_add(events, &result, &news);
         ck_assert_int_eq(news.ended_count, i == 30);
     }
@@ -157,15 +172,16 @@ END_TEST
 /* The second mover set out before the first event was closed, in frame 30. */
 START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
 {
+    const vf_settings usual = usual_settings();
     vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 60; i++) {
         vf_event_news news;
         const int since = i < 10 ? 4 : 8;
-        const vf_result result = { .stamp = { .number = i, .time = i / 10.0 },
-                                   .motion.whole = {
-                                       .share = 0.5,
-                                       .stirs = i == 9 || i == 35,
-                                       .since = { .number = since, .time = since / 10.0 } } };
+        const vf_motion_numbers whole = { .share = 0.5,
+                                          .stirs = i == 9 || i == 35,
+                                          .since = { .number = since, .time = since / 10.0 } };
+        vf_result result = { .stamp = { .number = i, .time = i / 10.0 } };
+        set_value(&result, &vf_motion_numbers_output, &whole, 1);
         const double earliest = vf_segmenter_earliest_start(events);
         vf_segmenter_add(events, &result, &news);
         ck_assert_int_eq(news.ended_count, i == 30 || i == 56);
@@ -185,6 +201,7 @@ START_TEST(a_growing_event_is_seldom_drawn)
     moment moments[MOST];
     for (int i = 0; i < MOST; i++)
         moments[i] = (moment){ i / 25.0, { { .share = 0.1 + i / 1000.0, .stirs = true } }, 0 };
+    const vf_settings usual = usual_settings();
     const outcome *out = run(&usual, moments, MOST);
     ck_assert_int_eq(out->count, 1);
     ck_assert_int_le(out->drawings, 33); /* 1.05^33 > 5 */
@@ -194,7 +211,8 @@ END_TEST
 /* The reference sees the whole video at once. */
 
 typedef struct {
-    const vf_settings *settings;
+    double min_event, event_gap;
+    const char *require;
     moment moments[MOST];
     int count;
     bool is_last[MOST]; /* before a hole, or of all */
@@ -206,8 +224,8 @@ static void find_holes(video *v)
     double spacing = 0;
     for (int i = 0; i < v->count; i++) {
         const double step = i + 1 < v->count ? v->moments[i + 1].time - v->moments[i].time : 0;
-        v->is_last[i] = i + 1 == v->count ||
-                        (spacing > 0 && step > 4 * spacing && step > v->settings->motion.event_gap);
+        v->is_last[i] =
+            i + 1 == v->count || (spacing > 0 && step > 4 * spacing && step > v->event_gap);
         v->until[i] = v->moments[i].time + (v->is_last[i] ? spacing : step);
         if (step > 0)
             spacing = spacing > 0 && step > 2 * spacing ? 2 * spacing : step;
@@ -235,7 +253,7 @@ static int last_of_event(const video *v, int area, int first)
     for (int i = first + 1; i < v->count && !v->is_last[i - 1]; i++) {
         if (!stirs(v, area, i))
             continue;
-        if (i > last + 1 && v->moments[i].time - v->until[last] >= v->settings->motion.event_gap)
+        if (i > last + 1 && v->moments[i].time - v->until[last] >= v->event_gap)
             break;
         last = i;
     }
@@ -284,14 +302,14 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
         people += (labels_in(&v->moments[i]) & PERSON) != 0;
     }
     const double enough = fmin(3, frames / 4.0);
-    event->labels = (cars >= enough ? CAR : 0U) | (people >= enough ? PERSON : 0U);
-    return length >= v->settings->motion.min_event &&
-           (!v->settings->motion.require || event->labels & PERSON);
+    if (v->require)
+        event->labels = (cars >= enough ? CAR : 0U) | (people >= enough ? PERSON : 0U);
+    return length >= v->min_event && (!v->require || event->labels & PERSON);
 }
 
 static bool may_be_pictured(const video *v, int area, int i)
 {
-    return stirs(v, area, i) && (!v->settings->motion.require || v->moments[i].models & PERSON);
+    return stirs(v, area, i) && (!v->require || v->moments[i].models & PERSON);
 }
 
 static bool is_best_picture(const video *v, int area, int first, int last, int picture)
@@ -348,7 +366,7 @@ static void invent_video(video *v, test_random *random)
                               : 1) /
                   32.0;
         m.models = 0;
-        for (int j = 0; j < COUNT(models); j++)
+        for (int j = 0; j < models.count; j++)
             m.models |= (unsigned)(test_uniform(random, 0, 1) < seen) << j;
         for (int area = 0; area < AREAS; area++) {
             m.areas[area].stirs ^= test_uniform(random, 0, 1) < flips;
@@ -365,15 +383,14 @@ START_TEST(events_match_the_reference)
     test_random random = { 5 };
     int total = 0;
     for (int trial = 0; trial < 400; trial++) {
-        vf_settings settings = usual;
-        settings.motion.min_event = test_between(&random, 0, 8) / 8.0;
-        settings.motion.event_gap = test_between(&random, 0, 8) / 4.0;
-        settings.motion.require = trial % 3 ? NULL : "person";
+        static video v;
+        v.min_event = test_between(&random, 0, 8) / 8.0;
+        v.event_gap = test_between(&random, 0, 8) / 4.0;
+        v.require = trial % 3 ? NULL : "person";
+        vf_settings settings = settings_of(v.min_event, v.event_gap, v.require);
         settings.regions.count = trial % (AREAS + 1);
         for (int i = 0; i < AREAS; i++)
             settings.regions.items[i] = (vf_polygon){ "all", everywhere, COUNT(everywhere) };
-        static video v;
-        v.settings = &settings;
         invent_video(&v, &random);
 
         const outcome *out = run(&settings, v.moments, v.count);
@@ -384,7 +401,7 @@ START_TEST(events_match_the_reference)
         total += count;
 
         const int judged = out->count + out->rejected;
-        settings.motion.require = NULL;
+        VF_SETTINGS_OF(&settings, events)->require = NULL;
         ck_assert_int_eq(run(&settings, v.moments, v.count)->count, judged);
     }
     ck_assert_int_gt(total, 1000);

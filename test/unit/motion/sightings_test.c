@@ -1,10 +1,15 @@
 #include "core/analyses/events/labels.h"
 
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/motion/motion.h"
+#include "test/support/settings.h"
 #include "test/support/suite.h"
+#include "test/unit/support/values.h"
 
 enum { SIDE = 100, SPAN = 10, CELLS = SIDE / SPAN };
 
-static const vf_model models[] = { { .label = "car" }, { .label = "person" } };
+static const vf_models models = { .items = { { .label = "car" }, { .label = "person" } },
+                                  .count = 2 };
 
 /* The left half of the frame moves. It is the source from (1000, 0), halved. */
 static const struct {
@@ -30,15 +35,16 @@ START_TEST(a_fair_part_of_the_box_must_move_in_the_area)
         cells[i] = i % CELLS < CELLS / 2 ? 255 : 0;
     const double top = cases[_i].region_top;
     const vf_point points[] = { { 1000, top }, { 1200, top }, { 1200, 200 }, { 1000, 200 } };
-    const vf_settings settings = {
-        .regions = { { { "step", points, COUNT(points) } }, top > 0 },
-        .detect = { .models = models, .model_count = COUNT(models) },
+    vf_settings settings = new_settings();
+    settings.regions = (vf_polygons){ { { "step", points, COUNT(points) } }, top > 0 };
+    VF_SETTINGS_OF(&settings, detect)->models = models;
+    const vf_detection person = { cases[_i].box, .model = 1, .label = "person" };
+    const vf_motion_mask mask = {
+        cells, { CELLS, CELLS }, SPAN, cases[_i].ignored ? nothing : NULL
     };
-    const vf_result result = {
-        .geometry = { { 1000, 0, 2 * SIDE, 2 * SIDE }, { SIDE, SIDE } },
-        .detect = { .items = &(vf_detection){ cases[_i].box, .model = 1 }, .count = 1 },
-        .motion.mask = { cells, { CELLS, CELLS }, SPAN, cases[_i].ignored ? nothing : NULL },
-    };
+    vf_result result = { .geometry = { { 1000, 0, 2 * SIDE, 2 * SIDE }, { SIDE, SIDE } } };
+    set_value(&result, &vf_detections_output, &person, 1);
+    set_value(&result, &vf_motion_mask_output, &mask, 1);
     ck_assert_uint_eq(vf_labels_moving(&result, &settings, 0), cases[_i].seen ? 1 << 1 : 0);
 }
 END_TEST

@@ -93,11 +93,11 @@ static rig random_job(test_random *random, const char *folder)
     r.first_number = test_between(random, 0, 5);
     r.settings.selection.start = (double)r.first_number;
     r.settings.selection.every = test_between(random, 1, 3);
-    r.wanted.to[VF_TO_FLOW] = folder;
-    r.wanted.formats[VF_TO_FLOW] = (unsigned)test_between(random, 1, 31);
+    rig_flow(&r)->destination = folder;
+    rig_flow(&r)->formats = (unsigned)test_between(random, 1, 31);
     r.wanted.stack = test_between(random, 0, 1);
-    r.wanted.backward = test_between(random, 0, 1);
-    r.wanted.occlusion = test_between(random, 0, 1);
+    VF_SETTINGS_OF(&r.settings, flow)->backward = test_between(random, 0, 1);
+    VF_SETTINGS_OF(&r.settings, flow)->occlusion = test_between(random, 0, 1);
     return r;
 }
 
@@ -121,7 +121,7 @@ START_TEST(a_used_folder_ends_like_a_fresh_one)
     }
     rig r = random_job(&random, "out");
     ck_assert_int_eq(rig_run(&r, 2), VF_OK);
-    r.wanted.to[VF_TO_FLOW] = "fresh";
+    rig_flow(&r)->destination = "fresh";
     ck_assert_int_eq(rig_run(&r, 2), VF_OK);
     ck_assert_str_eq(listing("out"), listing("fresh"));
     ck_assert_str_eq(read_file("out/flow_000040.flo").data, "mine");
@@ -239,7 +239,7 @@ START_TEST(an_input_is_never_replaced)
 {
     static const char *const inputs[] = { "out/flow_000001.png", "link", "out/flow_%06d.png" };
     rig r = rig_job();
-    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR;
+    rig_set_formats(&r, "color");
     ck_assert_int_eq(rig_run(&r, 2), VF_OK);
     ck_assert_int_eq(symlink("out/flow_000001.png", "link"), 0);
     r.input = inputs[_i];
@@ -286,13 +286,13 @@ START_TEST(a_fruitless_job_leaves_no_trace)
     expect_member("state", "\"ok\"");
 
     ck_assert_int_eq(mkdir("empty", 0777), 0);
-    r.wanted.to[VF_TO_FLOW] = "empty/a//b/";
+    rig_flow(&r)->destination = "empty/a//b/";
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 2, 0), VF_OK);
     ck_assert_int_eq(rig_close(&r, VF_JOB_FAILED), VF_OK);
     ck_assert_str_eq(listing("empty"), "");
 
-    r.wanted.to[VF_TO_FLOW] = "in.mp4";
+    rig_flow(&r)->destination = "in.mp4";
     expect_refusal(&r, "in.mp4: Not a directory");
 }
 END_TEST
@@ -320,16 +320,18 @@ START_TEST(freed_space_counts_and_compression_is_trusted)
     };
     vf_directory here;
     ck_assert(vf_directory_peek(&here, "."));
-    ck_assert_int_eq(vf_space_check(&job, (vf_site[VF_DESTINATIONS]){ { &here, 0 } }, &r.err),
-                     VF_ERR_OUTPUT);
-    ck_assert_int_eq(
-        vf_space_check(&job, (vf_site[VF_DESTINATIONS]){ { &here, 2 * room } }, &r.err), VF_OK);
-    const vf_site beside[VF_DESTINATIONS] = { { &here, 0 }, { &here, 2 * room } };
-    ck_assert_int_eq(vf_space_check(&job, beside, &r.err), VF_OK);
-    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR | VF_FLOW_KITTI;
+    vf_site sites[VF_MAX_ANALYSES] = { 0 }, *own = &sites[rig_destination(&r)], *other = own + 1;
+    *own = (vf_site){ &here, 0 };
+    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_ERR_OUTPUT);
+    own->freed = 2 * room;
+    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
+    *other = *own;
+    own->freed = 0;
+    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
+    *other = (vf_site){ 0 };
+    rig_set_formats(&r, "color,kitti");
     r.source.expected_frames *= 100;
-    ck_assert_int_eq(vf_space_check(&job, (vf_site[VF_DESTINATIONS]){ { &here, 0 } }, &r.err),
-                     VF_OK);
+    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
     vf_directory_close(&here);
 }
 END_TEST

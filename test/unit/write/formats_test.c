@@ -9,6 +9,7 @@
 #include "io/formats/flo.h"
 #include "io/formats/jpeg.h"
 #include "io/formats/kitti.h"
+#include "io/formats/npy.h"
 #include "io/formats/png.h"
 #include "io/formats/y4m.h"
 #include "test/support/random.h"

@@ -16,6 +16,7 @@ static rig records_job(const char *json, const char *csv)
 {
     rig r = rig_job();
     r.wanted = (vf_write_settings){ .json = json, .csv = csv, .needs_pair = true };
+    rig_flow(&r)->destination = NULL;
     return r;
 }
 
@@ -63,7 +64,8 @@ END_TEST
 START_TEST(without_flow_there_are_only_times)
 {
     rig r = records_job("json", NULL);
-    r.settings.flow.enabled = false;
+    for (int i = 0; i < r.settings.analysis_count; i++)
+        r.settings.analyses[i].enabled = false;
     ck_assert_int_eq(rig_run(&r, 1), VF_OK);
     ck_assert(strstr(read_file("json").data, "\"frame\":0,\"time\":0.0}\n"));
 }
@@ -76,7 +78,7 @@ START_TEST(earlier_records_outlive_a_fruitless_run)
     write_text("csv", "earlier\n");
     r.wanted.overwrite = true;
     ck_assert_int_eq(rig_run(&r, 0), VF_OK);
-    r.wanted.to[VF_TO_FLOW] = "in.mp4";
+    rig_flow(&r)->destination = "in.mp4";
     ck_assert_int_eq(rig_run(&r, 1), VF_ERR_OUTPUT);
     ck_assert_str_eq(read_file("json").data, "earlier\n");
     ck_assert_str_eq(read_file("csv").data, "earlier\n");

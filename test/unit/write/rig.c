@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/cuts/cuts.h"
+#include "io/write/files.h"
+#include "test/support/settings.h"
+#include "test/unit/support/values.h"
+
 void *rig_alloc(size_t size)
 {
     return keep(calloc(1, size));
@@ -44,18 +49,36 @@ uint8_t *rig_read_png(const char *path, vf_size size, int channels, int depth)
     return pixels;
 }
 
+vf_analysis_settings *rig_flow(rig *r)
+{
+    return vf_analysis_in(&r->settings, &vf_flow_analysis);
+}
+
+vf_destination rig_destination(rig *r)
+{
+    return (vf_destination)(rig_flow(r) - r->settings.analyses);
+}
+
+void rig_set_formats(rig *r, const char *list)
+{
+    rig_flow(r)->format_names = vf_format_names(rig_destination(r));
+    rig_flow(r)->formats = vf_formats_called(rig_destination(r), list);
+}
+
 rig rig_job(void)
 {
-    return (rig){
+    rig r = {
         .input = "in.mp4",
         .device = "cpu",
-        .settings = { .selection.every = 1, .step = 1, .flow.enabled = true },
+        .settings = new_settings(),
         .source = { .fps = 10, .selected_fps = 10 },
-        .wanted = { .to[VF_TO_FLOW] = "out",
-                    .formats[VF_TO_FLOW] = VF_FLOW_FLO,
-                    .needs_pair = true,
-                    .bound = 20 },
+        .wanted = { .needs_pair = true, .bound = 20 },
     };
+    r.settings.selection.every = r.settings.step = 1;
+    enable(&r.settings, &vf_flow_analysis);
+    rig_flow(&r)->destination = "out";
+    rig_set_formats(&r, "flo");
+    return r;
 }
 
 float rig_value(int64_t index, vf_direction direction, int i)
@@ -63,15 +86,21 @@ float rig_value(int64_t index, vf_direction direction, int i)
     return (float)(index % 100 + 50 * (int)direction + i);
 }
 
-/* It holds only the products that are asked for, so a sink that reads another crashes. */
+static void offer(vf_result *result, const vf_inputs *inputs, const vf_output *output,
+                  const void *data, size_t count)
+{
+    if (vf_inputs_read(inputs, output))
+        set_value(result, output, data, count);
+}
+
+/* It holds only the outputs that are asked for, so a sink that reads another finds nothing. */
 static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
 {
-    static const unsigned fields[] = { VF_PRODUCT_FLOW, VF_PRODUCT_BACKWARD };
-    static const unsigned colours[] = { VF_PRODUCT_FLOW_COLOUR | VF_PRODUCT_FLOW_PNG,
-                                        VF_PRODUCT_BACKWARD_COLOUR | VF_PRODUCT_BACKWARD_PNG };
-    unsigned products = 0;
+    static const vf_flow_numbers areas[] = { { -0.25, -1e-9, 1.0 / 3, 7.9 }, { 1, 2, 3, 4 } };
+    static const bool cut = false;
+    vf_inputs inputs = { .count = 0 };
     for (int s = 0; has_pair && s < r->sink_count; s++)
-        products |= r->sinks[s]->products;
+        vf_inputs_merge(&inputs, &r->sinks[s]->inputs);
 
     vf_result *result = rig_alloc(sizeof *result);
     const int64_t number = r->first_number + index * r->settings.selection.every;
@@ -86,15 +115,14 @@ static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
             field[i] = rig_value(index, d, i);
             levels[i] = (uint8_t)field[i];
         }
-        result->flow.field[d] = products & fields[d] ? field : NULL;
-        result->flow.colour[d] = products & colours[d] ? levels : NULL;
-        if (d == VF_FORWARD && products & VF_PRODUCT_OCCLUSION)
-            result->flow.occlusion = levels;
+        offer(result, &inputs, &vf_field_outputs[d], field, 1);
+        offer(result, &inputs, &vf_colour_outputs[d], levels, 1);
+        if (d == VF_FORWARD)
+            offer(result, &inputs, &vf_occlusion_output, levels, 1);
     }
-    if (products & VF_PRODUCT_NUMBERS) {
-        result->flow.whole = (vf_flow_numbers){ -0.25, -1e-9, 1.0 / 3, 7.9 };
-        result->flow.regions[0] = (vf_flow_numbers){ 1, 2, 3, 4 };
-    }
+    offer(result, &inputs, &vf_flow_numbers_output, areas, r->settings.regions.count ? 2 : 1);
+    offer(result, &inputs, &vf_pair_seconds_output, &result->pair_seconds, 1);
+    offer(result, &inputs, &vf_cut_output, &cut, 1);
     return result;
 }
 
@@ -111,10 +139,11 @@ vf_status rig_open(rig *r)
     r->listed = (vf_listed_job){ r->input, &r->input, 1, "", NULL };
     r->listing = (vf_listing){ .jobs = &r->listed, .count = 1 };
     json_t *keys = json_pack("[s]", "algo");
-    r->described = (vf_described){ json_pack("{ss}", "algo", "dis"), keys, { keys }, keys };
+    r->described = (vf_described){ json_pack("{ss}", "algo", "dis"), keys, .of_records = keys };
+    r->described.of_destination[rig_destination(r)] = keys;
     ck_assert_int_eq(vf_identity_read(&r->identity, r->input, &r->input, 1, &r->err), VF_OK);
-    vf_status status =
-        vf_records_open(&r->wanted, &r->described, &r->listing, NULL, &r->records, &r->err);
+    vf_status status = vf_records_open(&r->settings, &r->wanted, &r->described, &r->listing, NULL,
+                                       &r->records, &r->err);
     if (status != VF_OK) {
         release(r);
         return status;
@@ -136,7 +165,7 @@ vf_status rig_open(rig *r)
     vf_error err;
     const vf_job_outcome failure = { .status = VF_JOB_FAILED, .error = r->err.message };
     ck_assert_int_eq(vf_records_end(r->records, r->input, &failure, &err), VF_OK);
-    ck_assert_int_eq(vf_records_close(r->records, &err), VF_OK);
+    ck_assert_int_eq(vf_records_close(r->records, true, &err), VF_OK);
     release(r);
     return status;
 }
@@ -176,8 +205,10 @@ vf_status rig_feed(rig *r, int encoded, int committed)
 vf_status rig_close(rig *r, vf_job_status status)
 {
     const vf_job_outcome outcome = { status, r->frames, status == VF_JOB_OK ? NULL : "why", NULL };
-    const vf_status closed = vf_job_writer_close(r->output, &outcome, r->written, &r->err);
-    ck_assert_int_eq(vf_records_close(r->records, &r->err), VF_OK);
+    vf_written written[VF_MAX_ANALYSES];
+    const vf_status closed = vf_job_writer_close(r->output, &outcome, written, &r->err);
+    r->written = written[rig_destination(r)];
+    ck_assert_int_eq(vf_records_close(r->records, true, &r->err), VF_OK);
     release(r);
     return closed;
 }

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "core/analyses/flow/flow.h"
 #include "io/write/job_writer.h"
 #include "io/write/resume.h"
 #include "test/support/files.h"
@@ -33,13 +34,17 @@ typedef struct {
     vf_job_writer *output;
     vf_sink *sinks[VF_MAX_SINKS];
     int sink_count;
-    int64_t frames; /* committed */
-    vf_written written[VF_DESTINATIONS];
+    int64_t frames;     /* committed */
+    vf_written written; /* to the flow's destination */
     vf_error err;
 } rig;
 
 /* A job that writes .flo files of in.mp4 to out. */
 rig rig_job(void);
+vf_analysis_settings *rig_flow(rig *r);
+vf_destination rig_destination(rig *r);
+/* Takes a list as --flow-format does. */
+void rig_set_formats(rig *r, const char *list);
 /* Value i of a pair's field. Its colours are that as bytes. */
 float rig_value(int64_t index, vf_direction direction, int i);
 

@@ -9,6 +9,7 @@
 #include "io/directory.h"
 #include "io/store/series.h"
 #include "test/support/random.h"
+#include "test/support/settings.h"
 #include "test/support/suite.h"
 #include "test/unit/write/rig.h"
 
@@ -38,12 +39,14 @@ static void *fail_jobs(void *argument)
 
 START_TEST(jobs_share_parents_and_records)
 {
-    const vf_write_settings settings = { .json = "json", .csv = "csv" };
+    const vf_settings settings = new_settings();
+    const vf_write_settings output = { .json = "json", .csv = "csv" };
     const vf_listing batch = { .is_batch = true };
     const vf_described described = { 0 };
     vf_records *records;
     vf_error err;
-    ck_assert_int_eq(vf_records_open(&settings, &described, &batch, NULL, &records, &err), VF_OK);
+    ck_assert_int_eq(vf_records_open(&settings, &output, &described, &batch, NULL, &records, &err),
+                     VF_OK);
     worker workers[THREADS];
     for (int i = 0; i < THREADS; i++) {
         workers[i] = (worker){ .records = records };
@@ -54,7 +57,7 @@ START_TEST(jobs_share_parents_and_records)
         pthread_join(workers[i].thread, NULL);
         ck_assert_int_eq(workers[i].failures, 0);
     }
-    ck_assert_int_eq(vf_records_close(records, &err), VF_OK);
+    ck_assert_int_eq(vf_records_close(records, true, &err), VF_OK);
     ck_assert_str_eq(listing("out"), "");
     ck_assert_int_eq(count_lines(read_file("json").data), THREADS * ROUNDS);
     ck_assert_int_eq(count_lines(read_file("csv").data), 1);
@@ -121,7 +124,7 @@ START_TEST(an_unfinished_job_keeps_files_only_of_its_own_kind_of_device)
     r.wanted.resume = true;
     r.device = _i ? "cuda" : "cpu";
     ck_assert_int_eq(rig_run(&r, 3), VF_OK);
-    ck_assert_int_eq(r.written[VF_TO_FLOW].files, _i ? 3 : 1);
+    ck_assert_int_eq(r.written.files, _i ? 3 : 1);
 }
 END_TEST
 

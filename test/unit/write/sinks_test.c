@@ -21,16 +21,16 @@ START_TEST(every_kind_has_its_name_and_its_direction)
 {
     rig r = rig_job();
     r.first_number = 7;
-    r.wanted.formats[VF_TO_FLOW] =
-        VF_FLOW_FLO | VF_FLOW_COLOR | VF_FLOW_KITTI | VF_FLOW_NPY | VF_FLOW_XY;
-    r.wanted.backward = r.wanted.occlusion = true;
+    rig_set_formats(&r, "flo,color,kitti,npy,xy");
+    vf_flow_settings *flow = VF_SETTINGS_OF(&r.settings, flow);
+    flow->backward = flow->occlusion = true;
     ck_assert_int_eq(rig_run(&r, 1), VF_OK);
     ck_assert_str_eq(listing("out"),
                      "backward_000007.flo backward_000007.npy backward_000007.png "
                      "backward_kitti_000007.png backward_x_000007.jpg backward_y_000007.jpg "
                      "flow_000007.flo flow_000007.npy flow_000007.png flow_x_000007.jpg "
                      "flow_y_000007.jpg kitti_000007.png occlusion_000007.png vflow.json");
-    ck_assert_int_eq(r.written[VF_TO_FLOW].files, 13);
+    ck_assert_int_eq(r.written.files, 13);
 
     const vf_size size = { RIG_WIDTH, RIG_HEIGHT };
     expect_field(read_file("out/flow_000007.flo").data + 12, 0, VF_FORWARD);
@@ -46,10 +46,13 @@ END_TEST
 START_TEST(only_what_is_read_is_asked_for)
 {
     rig r = rig_job();
-    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_COLOR;
+    rig_set_formats(&r, "color");
     ck_assert_int_eq(rig_open(&r), VF_OK);
-    ck_assert_int_eq(r.sink_count, 1);
-    ck_assert_uint_eq(r.sinks[0]->products, VF_PRODUCT_FLOW_PNG);
+    vf_inputs inputs = { .count = 0 };
+    for (int s = 0; s < r.sink_count; s++)
+        vf_inputs_merge(&inputs, &r.sinks[s]->inputs);
+    ck_assert(inputs.count == 1 && !inputs.frames);
+    ck_assert_uint_eq(vf_inputs_read(&inputs, &vf_colour_outputs[VF_FORWARD]), VF_MAYBE_DEFLATED);
     ck_assert_int_eq(rig_close(&r, VF_JOB_FAILED), VF_OK);
 }
 END_TEST
@@ -57,7 +60,7 @@ END_TEST
 START_TEST(a_stopped_job_keeps_just_what_it_committed)
 {
     rig r = rig_job();
-    r.wanted.formats[VF_TO_FLOW] |= VF_FLOW_NPY;
+    rig_set_formats(&r, "flo,npy");
     r.wanted.stack = true;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 5, 2), VF_OK);
@@ -70,7 +73,7 @@ START_TEST(a_stopped_job_keeps_just_what_it_committed)
     ck_assert(strstr(stack.data + 10, "'shape': (2, 3, 5, 2), }"));
     expect_field(stack.data + 128, 0, VF_FORWARD);
     expect_field(stack.data + 128 + FIELD_BYTES, 1, VF_FORWARD);
-    ck_assert_int_eq(r.written[VF_TO_FLOW].bytes, (int64_t)stack.size + 2 * FLO_BYTES);
+    ck_assert_int_eq(r.written.bytes, (int64_t)stack.size + 2 * FLO_BYTES);
 }
 END_TEST
 
@@ -78,7 +81,7 @@ END_TEST
 START_TEST(a_failed_write_names_the_file_and_leaves_no_draft)
 {
     rig r = rig_job();
-    r.wanted.formats[VF_TO_FLOW] = VF_FLOW_NPY;
+    rig_set_formats(&r, "npy");
     r.wanted.stack = _i;
     ck_assert_int_eq(rig_open(&r), VF_OK);
     ck_assert_int_eq(rig_feed(&r, 1, 1), VF_OK);
@@ -98,11 +101,11 @@ START_TEST(a_failed_write_names_the_file_and_leaves_no_draft)
 }
 END_TEST
 
-static vf_status stream_to(int fd, unsigned format)
+static vf_status stream_to(int fd, const char *format)
 {
     rig r = rig_job();
-    r.wanted.to[VF_TO_FLOW] = "-";
-    r.wanted.formats[VF_TO_FLOW] = format;
+    rig_flow(&r)->destination = "-";
+    rig_set_formats(&r, format);
     r.source.selected_fps = 2.5;
     const int usual = dup(STDOUT_FILENO);
     dup2(fd, STDOUT_FILENO);
@@ -115,13 +118,13 @@ static vf_status stream_to(int fd, unsigned format)
 
 START_TEST(streams_are_back_to_back)
 {
-    ck_assert_int_eq(stream_to(creat("flo", 0666), VF_FLOW_FLO), VF_OK);
+    ck_assert_int_eq(stream_to(creat("flo", 0666), "flo"), VF_OK);
     const bytes flo = read_file("flo");
     ck_assert_uint_eq(flo.size, 2 * (size_t)FLO_BYTES);
     expect_field(flo.data + FLO_BYTES + 12, 1, VF_FORWARD);
 
     static const char header[] = "YUV4MPEG2 W5 H3 F5:2 Ip A1:1 C420jpeg\n";
-    ck_assert_int_eq(stream_to(creat("y4m", 0666), VF_FLOW_COLOR), VF_OK);
+    ck_assert_int_eq(stream_to(creat("y4m", 0666), "color"), VF_OK);
     const bytes y4m = read_file("y4m");
     ck_assert_mem_eq(y4m.data, header, strlen(header));
     ck_assert_uint_eq(y4m.size, strlen(header) + 2 * (strlen("FRAME\n") + 15 + 6 + 6));
@@ -134,8 +137,8 @@ START_TEST(a_closed_pipe_is_told_from_a_full_disk)
     int ends[2];
     ck_assert(pipe(ends) == 0 && close(ends[0]) == 0);
     signal(SIGPIPE, SIG_IGN);
-    ck_assert_int_eq(stream_to(ends[1], VF_FLOW_NPY), VF_ERR_CLOSED_PIPE);
-    ck_assert_int_eq(stream_to(open("/dev/full", O_WRONLY), VF_FLOW_NPY), VF_ERR_OUTPUT);
+    ck_assert_int_eq(stream_to(ends[1], "npy"), VF_ERR_CLOSED_PIPE);
+    ck_assert_int_eq(stream_to(open("/dev/full", O_WRONLY), "npy"), VF_ERR_OUTPUT);
 }
 END_TEST
 

@@ -87,14 +87,14 @@ VF_PIXEL float vf_repeated_at(vf_planes images, int plane, int x, int y)
 
 enum { VF_BLACK_LEVEL = 24 };
 
-VF_PIXEL bool vf_is_lit(const vf_match *s, int field, int x, int y)
+VF_PIXEL bool vf_is_lit(const vf_match_frames *s, int field, int x, int y)
 {
     return vf_repeated_at(s->images, s->pairs.first[field], x, y) > VF_BLACK_LEVEL ||
            vf_repeated_at(s->images, s->pairs.second[field], x, y) > VF_BLACK_LEVEL;
 }
 
 /* w is the enlarged field at the pixel. */
-VF_PIXEL void vf_match_pixel(const vf_match *s, int field, int x, int y, vf_vector w,
+VF_PIXEL void vf_match_pixel(const vf_match_frames *s, int field, int x, int y, vf_vector w,
                              vf_match_sums *sums)
 {
     const int first = s->pairs.first[field], second = s->pairs.second[field];

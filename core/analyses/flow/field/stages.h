@@ -89,7 +89,7 @@ typedef struct {
     vf_pairs pairs;
     vf_planes images;
     vf_match_sums *out;
-} vf_match;
+} vf_match_frames;
 
 typedef struct vf_field_stages {
     void (*enlarge)(vf_backend *be, const vf_enlarge *stage);
@@ -97,7 +97,7 @@ typedef struct vf_field_stages {
     void (*paint)(vf_backend *be, const vf_paint *stage);
     void (*occlude)(vf_backend *be, const vf_occlude *stage);
     void (*measure)(vf_backend *be, const vf_measure *stage);
-    void (*match)(vf_backend *be, const vf_match *stage);
+    void (*match)(vf_backend *be, const vf_match_frames *stage);
 } vf_field_stages;
 
 #endif

@@ -1,0 +1,106 @@
+#include "cli/vflow/command_line.h"
+
+#include "cli/cpus.h"
+#include "cli/vflow/destinations.h"
+#include "core/analyses/detect/detect.h"
+#include "core/analyses/list.h"
+#include "io/model/model.h"
+#include "io/regions.h"
+
+static void fill_in_defaults(vf_config *config)
+{
+    vf_write_settings *output = &config->output;
+    output->needs_pair = vf_choose_analyses(&config->settings, config->measure);
+    vf_destinations_fill_in(config);
+    if (config->measure && !output->json && !output->csv)
+        output->json = "-";
+    if (!config->threads)
+        config->threads = vf_usable_cpus();
+    config->memory = vf_usable_memory();
+}
+
+static vf_status check_inputs(const vf_config *config, vf_error *err)
+{
+    if (config->inputs.count == 0 && !config->inputs.from)
+        return vf_fail(err, VF_ERR_USAGE,
+                       "no input given; try 'vflow input.mp4 --flow out/' or 'vflow --help'");
+    for (int i = 0; i < config->inputs.count; i++)
+        if (!*config->inputs.names[i])
+            return vf_fail(err, VF_ERR_USAGE, "an input's name is empty");
+    return VF_OK;
+}
+
+/* Files that the options name are read before any output is opened. */
+static vf_status spare(const char *const *paths, int count, const vf_write_settings *output,
+                       vf_error *err)
+{
+    const char *const records[] = { output->json, output->csv };
+    for (int r = 0; r < 2; r++)
+        for (int i = 0; records[r] && i < count; i++)
+            if (vf_same_file(paths[i], records[r]))
+                return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten",
+                               records[r]);
+    return VF_OK;
+}
+
+/* The analyses read no files. Without --model, the detector gets the built-in one. */
+static vf_status load_models(vf_config *config, vf_error *err)
+{
+    vf_models *models = &VF_SETTINGS_OF(&config->settings, detect)->models;
+    if (!vf_is_enabled(config, &vf_detect_analysis))
+        return VF_OK;
+    VF_TRY(spare(models->paths, models->count, &config->output, err));
+    models->count = vf_max(models->count, 1);
+    for (int i = 0; i < models->count; i++)
+        VF_TRY(models->paths[i] ? vf_model_read(models->paths[i], &models->items[i], err)
+                                : vf_model_person(&models->items[i], err));
+    return VF_OK;
+}
+
+static vf_status read_region_files(vf_config *config, vf_error *err)
+{
+    const vf_region_files *files = &config->region_files;
+    VF_TRY(spare(files->paths, files->count, &config->output, err));
+    for (int i = 0; i < files->count; i++)
+        VF_TRY(vf_regions_read(files->paths[i], &config->settings.regions, err));
+    return VF_OK;
+}
+
+vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config *config,
+                          vf_error *err)
+{
+    *config = (vf_config){ 0 };
+    vf_settings_init(&config->settings, vf_analyses);
+    vf_args *args = &config->args;
+    VF_TRY(vf_args_parse(vf_options(), argv, config, args, err));
+    if (config->short_help || config->help || config->version || config->list_maps ||
+        config->list_devices)
+        return VF_OK;
+    config->inputs.names = args->operands;
+    config->inputs.count = args->operand_count;
+    if (!vf_args_given(args, "--timeout"))
+        config->timeout = -1;
+    fill_in_defaults(config);
+
+    VF_TRY(check_inputs(config, err));
+    VF_TRY(vf_args_check(args, config, err));
+    const char *json_option = vf_args_given(args, "--json") ? "json" : "measure";
+    VF_TRY(vf_destinations_check(config, json_option, stdout_is_terminal, err));
+    const vf_selection *selection = &config->settings.selection;
+    if (vf_args_given(args, "--end") && selection->end <= selection->start)
+        return vf_fail(err, VF_ERR_USAGE, "--end (%g s) must be later than --start (%g s)",
+                       selection->end, selection->start);
+    VF_TRY(read_region_files(config, err));
+    VF_TRY(spare(&config->trust.ca_file, config->trust.ca_file != NULL, &config->output, err));
+    VF_TRY(vf_trust_set(config->trust, err));
+    VF_TRY(load_models(config, err));
+    VF_FOR_EACH_ANALYSIS (a, &config->settings)
+        if (a->enabled && a->analysis->check)
+            VF_TRY(a->analysis->check(&config->settings, err));
+    return VF_OK;
+}
+
+void vf_config_free(vf_config *config)
+{
+    vf_options_release(vf_options(), config);
+}

@@ -1,0 +1,33 @@
+/* What a job is given, and what comes of it. */
+#ifndef VF_CLI_VFLOW_JOB_ORDER_H
+#define VF_CLI_VFLOW_JOB_ORDER_H
+
+#include "cli/progress.h"
+#include "cli/vflow/command.h"
+#include "cli/vflow/context_pool.h"
+#include "cli/vflow/notices.h"
+#include "core/graph/pipeline.h"
+
+typedef struct {
+    const vf_listed_job *listed;
+    vf_reservation *reservation; /* the job fills it, and whoever gave the order releases it */
+    vf_notices *notices;   /* receives the warnings; they may still be held when the job ends */
+    vf_progress *progress; /* counts its frames */
+} vf_job_order;
+
+typedef struct {
+    vf_status status; /* VF_OK if the job has used all of its input that can be used */
+    vf_error err;     /* with any other status, and with damage */
+    bool skipped;     /* --resume found it done */
+    bool damaged;     /* a warning has said how */
+    const vf_backend *backend;
+    vf_job_report report;
+    vf_decoding decoding;
+    vf_written written[VF_MAX_ANALYSES];
+    int64_t counts[VF_MAX_OUTPUTS]; /* of the rows of each of vf_outputs_of() */
+} vf_job_result;
+
+typedef void vf_job_runner(const vf_command *command, const vf_job_order *order,
+                           vf_job_result *result);
+
+#endif

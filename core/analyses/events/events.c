@@ -1,0 +1,164 @@
+#include "core/analyses/events/events.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/analyses/events/plot.h"
+#include "core/analyses/events/still.h"
+#include "core/analyses/picture/picture.h"
+
+#define MEMBER(name, kind) VF_COLUMN(#name, kind, vf_event_row, event.name)
+#define COLUMNS(stills, clips)                                                                     \
+    (const vf_column[])                                                                            \
+    {                                                                                              \
+        MEMBER(id, INT64), VF_COLUMN("region", TEXT, vf_event_row, region), MEMBER(start, DOUBLE), \
+            MEMBER(end, DOUBLE), MEMBER(first_frame, INT64), MEMBER(last_frame, INT64),            \
+            MEMBER(peak, DOUBLE), VF_COLUMN("labels", TEXTS, vf_event_row, labels),                \
+            { "still", VF_COLUMN_FILE, .shown_in = (stills) },                                     \
+            { "clip", VF_COLUMN_FILE, .shown_in = (clips) },                                       \
+        {                                                                                          \
+            0                                                                                      \
+        }                                                                                          \
+    }
+
+const vf_output vf_events_output = { "events.rows",
+                                     VF_ROWS,
+                                     VF_PER_EVENT,
+                                     sizeof(vf_event_row),
+                                     COLUMNS(&vf_stills_output, &vf_clips_output),
+                                     .key = "event",
+                                     .position = 5,
+                                     .joint = "; ",
+                                     .noun = "event" };
+const vf_output vf_rejected_output = { "events.rejected",   VF_ROWS,
+                                       VF_PER_EVENT,        sizeof(vf_event_row),
+                                       COLUMNS(NULL, NULL), .position = 6,
+                                       .joint = ", ",       .noun = "rejected event",
+                                       .is_sparse = true };
+const vf_output vf_stills_output = { "events.stills", VF_IMAGE, VF_PER_EVENT, .channels = 3 };
+const vf_output vf_clips_output = { "events.clips", VF_CLIP, VF_PER_EVENT,
+                                    .struct_bytes = sizeof(vf_interval) };
+const vf_output vf_plot_output = { "events.plot", VF_IMAGE, VF_PER_JOB, .channels = 3,
+                                   .size = { VF_PLOT_WIDTH, VF_PLOT_HEIGHT } };
+
+typedef struct {
+    vf_segmenter *segmenter;
+    vf_history *history;             /* if the plot is wanted */
+    uint8_t *stills[VF_MAX_REGIONS]; /* of each area's open event, if they are wanted */
+} events_state;
+
+static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
+{
+    vf_inputs_add(inputs, &vf_motion_numbers_output, VF_ON_HOST);
+    if (VF_SETTINGS_OF(settings, events)->require)
+        vf_inputs_add(inputs, &vf_detections_output, VF_ON_HOST);
+    if (vf_inputs_read(wanted, &vf_stills_output))
+        vf_inputs_add(inputs, &vf_picture_output, VF_ON_HOST);
+}
+
+static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_error *err)
+{
+    (void)be;
+    events_state *events = state;
+    const bool plots = vf_inputs_read(&layout->wanted, &vf_plot_output);
+    events->segmenter = vf_segmenter_open(layout->settings);
+    events->history = plots ? vf_history_open(layout->settings) : NULL;
+    return events->segmenter && (events->history || !plots) ? VF_OK : vf_fail_memory(err);
+}
+
+static vf_status add_row(vf_result *result, const vf_output *table, const vf_event *event,
+                         const vf_settings *settings, vf_error *err)
+{
+    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
+    vf_event_row row = { *event, vf_event_region(event, settings), { NULL } };
+    for (int i = 0, count = 0; i < models->count; i++)
+        if (event->labels >> i & 1)
+            row.labels[count++] = models->items[i].label;
+    return vf_result_add(result, table, &row, 1, err);
+}
+
+static vf_status add_ended(const events_state *events, const vf_settings *settings,
+                           const vf_event_news *news, vf_result *result, vf_error *err)
+{
+    const vf_events_settings *own = VF_SETTINGS_OF(settings, events);
+    for (const vf_event *e = news->ended; e < news->ended + news->ended_count; e++) {
+        const vf_interval clip = { e->start - own->before, e->end + own->after };
+        VF_TRY(add_row(result, &vf_events_output, e, settings, err));
+        VF_TRY(vf_result_add(result, &vf_clips_output, &clip, 1, err));
+        if (events->history)
+            vf_history_mark(events->history, e);
+        if (!events->stills[e->region])
+            continue;
+        uint8_t *still = vf_result_add_image(result, &vf_stills_output);
+        if (!still)
+            return vf_fail_memory(err);
+        memcpy(still, events->stills[e->region], 3 * vf_area(result->geometry.size));
+    }
+    for (int i = 0; i < news->rejected_count; i++)
+        VF_TRY(add_row(result, &vf_rejected_output, &news->rejected[i], settings, err));
+    return VF_OK;
+}
+
+static vf_status accumulate(void *state, const vf_layout *layout, vf_result *result, vf_error *err)
+{
+    events_state *events = state;
+    const vf_settings *settings = layout->settings;
+    if (events->history)
+        vf_history_add(events->history, result);
+    vf_event_news news;
+    vf_segmenter_add(events->segmenter, result, &news);
+    VF_TRY(add_ended(events, settings, &news, result, err));
+    result->earliest_clip =
+        fmin(result->stamp.time, vf_segmenter_earliest_start(events->segmenter)) -
+        VF_SETTINGS_OF(settings, events)->before;
+    for (int i = 0; i < news.pictured_count && vf_inputs_read(&layout->wanted, &vf_stills_output);
+         i++) {
+        uint8_t **still = &events->stills[news.pictured[i].region];
+        if (!*still && !(*still = malloc(3 * vf_area(layout->size))))
+            return vf_fail_memory(err);
+        VF_TRY(vf_draw_still(result, settings, &news.pictured[i], *still, err));
+    }
+    return VF_OK;
+}
+
+static vf_status flush(void *state, const vf_layout *layout, vf_result *last, vf_error *err)
+{
+    events_state *events = state;
+    vf_event_news news;
+    vf_segmenter_flush(events->segmenter, &news);
+    VF_TRY(add_ended(events, layout->settings, &news, last, err));
+    if (!events->history || events->history->frames == 0)
+        return VF_OK;
+    uint8_t *rgb = vf_result_add_image(last, &vf_plot_output);
+    return rgb ? vf_draw_plot(events->history, layout->settings->title, rgb, err)
+               : vf_fail_memory(err);
+}
+
+static void release(void *state)
+{
+    events_state *events = state;
+    for (int i = 0; i < VF_MAX_REGIONS; i++)
+        free(events->stills[i]);
+    vf_history_close(events->history);
+    vf_segmenter_close(events->segmenter);
+}
+
+const vf_analysis vf_events_analysis = {
+    "events",
+    .part_of = &vf_motion_analysis,
+    .options = vf_events_options,
+    .settings_bytes = sizeof(vf_events_settings),
+    .outputs =
+        (const vf_output *const[]){ &vf_events_output, &vf_rejected_output, &vf_stills_output,
+                                    &vf_clips_output, &vf_plot_output, NULL },
+    .files = vf_events_files,
+    .configure = vf_events_configure,
+    .check = vf_events_check,
+    .describe = vf_events_describe,
+    .connect = connect,
+    .state_bytes = sizeof(events_state),
+    .start = start,
+    .accumulate = accumulate,
+    .flush = flush,
+    .release = release,
+};

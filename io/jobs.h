@@ -1,0 +1,42 @@
+/* The jobs of a command, each with a folder of its own. io/listing/ finds them. */
+#ifndef VF_IO_JOBS_H
+#define VF_IO_JOBS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    int index, count; /* index is below count */
+} vf_shard;
+
+typedef struct {
+    const char *name;          /* what messages call the job: its file, or its images' folder */
+    const char *const *inputs; /* for vf_input_open */
+    int input_count;
+    const char *folder; /* below an output directory; "" is that directory itself */
+    const char *error;  /* why the job cannot start, such as an unreadable directory, or NULL */
+} vf_listed_job;
+
+enum { VF_MAX_SKIPPED_EXTENSIONS = 8 };
+
+/* Files that could be footage, but are no jobs. Starts as zero. */
+typedef struct {
+    struct {
+        const char *first; /* a path */
+        size_t files;
+    } extensions[VF_MAX_SKIPPED_EXTENSIONS];
+    int count;
+    size_t other_files; /* of yet more extensions */
+} vf_skipped;
+
+typedef struct {
+    vf_listed_job *jobs; /* of this shard, in an order that depends only on the names */
+    size_t count;
+    size_t others; /* the other shards' jobs, which come next in `jobs` and have no folder */
+    vf_shard shard;
+    bool is_batch;      /* anything but one job that was named directly */
+    vf_skipped skipped; /* set even if there is no job */
+    struct vf_listing_storage *storage;
+} vf_listing;
+
+#endif
