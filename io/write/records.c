@@ -250,7 +250,7 @@ vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const v
 {
     /* A job that needs a pair, and whose first frame has none, is about to fail. */
     const bool is_result = result->has_pair || !job->output->needs_pair;
-    if (is_result && job->input->type != VF_INPUT_LIVE) {
+    if ((is_result || records->listing->is_batch) && job->input->type != VF_INPUT_LIVE) {
         pthread_mutex_lock(&records->lock);
         vf_index_note_result(records->csv.index, (size_t)(job->listed - records->listing->jobs));
         vf_index_note_result(records->json.index, (size_t)(job->listed - records->listing->jobs));

@@ -92,6 +92,16 @@ START_TEST(jobs_that_fail_keep_their_earlier_rows)
 }
 END_TEST
 
+START_TEST(a_job_of_one_frame_has_its_row_once)
+{
+    write_clip("a.y4m", pan);
+    write_clip("one.y4m", (texture_clip){ .frames = 1 });
+    for (int run = 0; run < 2; run++)
+        vflow_exits(3, "a.y4m one.y4m --measure diff --csv t.csv --jobs 1");
+    ck_assert_str_eq(column_of("t.csv", 1), "0 1 2 0 ");
+}
+END_TEST
+
 START_TEST(rows_of_archived_images_stay)
 {
     const char *command = "photos --measure diff --csv t.csv --resume";
@@ -259,6 +269,7 @@ PROGRAM_CASE(store)
     tcase_add_test(tests, another_analysis_in_the_folder_stays);
     tcase_add_test(tests, a_url_is_no_place_to_write);
     tcase_add_test(tests, jobs_that_fail_keep_their_earlier_rows);
+    tcase_add_test(tests, a_job_of_one_frame_has_its_row_once);
     tcase_add_test(tests, rows_of_archived_images_stay);
     tcase_add_loop_test(tests, rows_of_archived_inputs_stay, 0, 2);
     tcase_add_test(tests, a_table_of_another_analysis_is_not_resumed);
