@@ -75,7 +75,7 @@ typedef struct {
 } vf_device_ops;
 
 struct vf_backend {
-    const char *kind;    /* "cpu" or "cuda" */
+    const char *type;    /* "cpu" or "cuda" */
     char name[128];      /* for people: the GPU or the instruction set */
     bool host_is_device; /* both sides of a mirror are the same memory */
     size_t batch_pixels; /* a batch of about this many pixels keeps the device busy */

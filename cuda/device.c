@@ -177,7 +177,7 @@ vf_status vf_cuda_open(int index, vf_backend **be, vf_error *err)
     vf_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return vf_fail_memory(err);
-    gpu->backend = (vf_backend){ .kind = "cuda",
+    gpu->backend = (vf_backend){ .type = "cuda",
                                  .batch_pixels = BATCH_PIXELS,
                                  .ops = &ops,
                                  .deflate = &vf_cuda_deflate,

@@ -1,4 +1,4 @@
-/* The kinds of value that measure a picture, each beside the C type that it fills. */
+/* The types of value that measure a picture, each beside the C type that it fills. */
 #ifndef VF_CLI_ARGS_SHAPE_TYPES_H
 #define VF_CLI_ARGS_SHAPE_TYPES_H
 

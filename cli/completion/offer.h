@@ -1,4 +1,4 @@
-/* What any shell offers for an option. */
+/* What completes an option's value, and the quoting that the shells' scripts share. */
 #ifndef VF_CLI_COMPLETION_OFFER_H
 #define VF_CLI_COMPLETION_OFFER_H
 

@@ -98,7 +98,7 @@ static vf_status attempt(denseflow_job *job, vf_error *err)
         VF_TRY(vf_marker_remove(tree->root, folder, err));
 
     vf_sink *sinks[2] = { vf_file_tree_sink(job->tree) };
-    VF_TRY(vf_job_judge(base, vf_job_run_pipeline(base, base->source, sinks, 1, err), err));
+    VF_TRY(vf_job_final_status(base, vf_job_run_pipeline(base, base->source, sinks, 1, err), err));
     VF_TRY(vf_file_tree_finish(job->tree, err));
     vf_error warning;
     if (vf_clipping_warning(&job->clipping, tree->bound, &warning))

@@ -42,7 +42,8 @@ static const char *const save_types[] = {
     [VF_SAVE_JPG] = "jpg", [VF_SAVE_PNG] = "png", [VF_SAVE_H5] = "h5", NULL
 };
 
-#define VALUE(kind, member) .type = &kind##_type, .offset = offsetof(vf_denseflow_config, member)
+#define VALUE(value_type, member)                                                                  \
+    .type = &value_type##_type, .offset = offsetof(vf_denseflow_config, member)
 #define SIDE(member) VALUE(vf_integer, run.settings.framing.member), .max = VF_MAX_SIDE
 
 #define DENSEFLOW "denseflow's options, each with one dash or two"
@@ -79,7 +80,7 @@ const vf_option vf_denseflow_options[] = {
     { "-h", VALUE(switch, run.help), .alias = "--help",
       .group = DENSEFLOW, .help = "show this" },
 
-    { "--device", "NAME", VALUE(vf_device, run.device), .default_text = "auto",
+    { "--device", "NAME", VALUE(vf_device_list, run.device), .default_text = "auto",
       .group = VFLOW, .help = "auto, cpu, cuda or cuda:N,N,..." },
     { "--threads", "N", VALUE(vf_integer, run.threads),
       .default_rule = "all that the process may use", .min = 1, .max = VF_MAX_CPUS,

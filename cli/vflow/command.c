@@ -14,22 +14,22 @@ static vf_status plan(vf_command *command, vf_error *err)
 vf_status vf_command_open(vf_command *command, vf_error *err)
 {
     const vf_config *config = command->config;
-    vf_status status = vf_describe_command(config, &command->described, err);
+    vf_status status = vf_describe_command(config, &command->recorded, err);
     if (status == VF_OK)
-        status = vf_records_open(&config->settings, &config->output, &command->described,
+        status = vf_records_open(&config->settings, &config->output, &command->recorded,
                                  command->listing, config->inputs.from, &command->records, err);
     if (status == VF_OK)
         status = plan(command, err);
     if (status != VF_OK && command->records)
         vf_records_close(command->records, false, &(vf_error){ 0 });
     if (status != VF_OK)
-        vf_described_free(&command->described);
+        vf_recorded_settings_free(&command->recorded);
     return status;
 }
 
 vf_status vf_command_close(vf_command *command, vf_error *err)
 {
     const vf_status status = vf_records_close(command->records, true, err);
-    vf_described_free(&command->described);
+    vf_recorded_settings_free(&command->recorded);
     return status;
 }

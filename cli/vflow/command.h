@@ -15,7 +15,7 @@ typedef struct {
     const atomic_int *interrupt;
     bool has_work; /* some job is not skipped */
 
-    vf_described described;
+    vf_recorded_settings recorded;
     vf_records *records;
 } vf_command;
 

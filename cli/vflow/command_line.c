@@ -31,8 +31,8 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
 }
 
 /* Files that the options name are read before any output is opened. */
-static vf_status spare(const char *const *paths, int count, const vf_write_settings *output,
-                       vf_error *err)
+static vf_status check_not_overwritten(const char *const *paths, int count,
+                                       const vf_write_settings *output, vf_error *err)
 {
     const char *const records[] = { output->json, output->csv };
     for (int r = 0; r < 2; r++)
@@ -49,7 +49,7 @@ static vf_status load_models(vf_config *config, vf_error *err)
     vf_models *models = &VF_SETTINGS_OF(&config->settings, detect)->models;
     if (!vf_is_enabled(config, &vf_detect_analysis))
         return VF_OK;
-    VF_TRY(spare(models->paths, models->count, &config->output, err));
+    VF_TRY(check_not_overwritten(models->paths, models->count, &config->output, err));
     models->count = vf_max(models->count, 1);
     for (int i = 0; i < models->count; i++)
         VF_TRY(models->paths[i] ? vf_model_read(models->paths[i], &models->items[i], err)
@@ -60,7 +60,7 @@ static vf_status load_models(vf_config *config, vf_error *err)
 static vf_status read_region_files(vf_config *config, vf_error *err)
 {
     const vf_region_files *files = &config->region_files;
-    VF_TRY(spare(files->paths, files->count, &config->output, err));
+    VF_TRY(check_not_overwritten(files->paths, files->count, &config->output, err));
     for (int i = 0; i < files->count; i++)
         VF_TRY(vf_regions_read(files->paths[i], &config->settings.regions, err));
     return VF_OK;
@@ -91,7 +91,8 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
         return vf_fail(err, VF_ERR_USAGE, "--end (%g s) must be later than --start (%g s)",
                        selection->end, selection->start);
     VF_TRY(read_region_files(config, err));
-    VF_TRY(spare(&config->trust.ca_file, config->trust.ca_file != NULL, &config->output, err));
+    VF_TRY(check_not_overwritten(&config->trust.ca_file, config->trust.ca_file != NULL,
+                                 &config->output, err));
     VF_TRY(vf_trust_set(config->trust, err));
     VF_TRY(load_models(config, err));
     VF_FOR_EACH_ANALYSIS (a, &config->settings)

@@ -34,7 +34,7 @@ struct vf_context_pool {
 
 static void open_context(vf_context_pool *contexts, context *c, int quota)
 {
-    const vf_device_choice choice = { contexts->devices.kind, contexts->devices.gpus[c->listed] };
+    const vf_device_choice choice = { contexts->devices.type, contexts->devices.gpus[c->listed] };
     if (!c->quota)
         vf_device_start(&c->device, choice, contexts->pool);
     contexts->kept_units += quota - c->quota;
@@ -66,7 +66,7 @@ vf_status vf_context_pool_open(const vf_config *config, bool needs_device, vf_po
     contexts->devices = config->device;
     contexts->devices.count = vf_min(contexts->devices.count, concurrency.files);
     if (!needs_device)
-        contexts->devices.kind = VF_DEVICE_CPU;
+        contexts->devices.type = VF_DEVICE_CPU;
     pthread_mutex_init(&contexts->lock, NULL);
     pthread_cond_init(&contexts->changed, NULL);
     contexts->free_units = concurrency.files;
@@ -107,7 +107,7 @@ vf_status vf_context_pool_wait(vf_context_pool *contexts, const char **fallback,
         return VF_OK;
     vf_backend *be;
     VF_TRY(vf_device_get(&contexts->all[0].device, &be, fallback, err));
-    contexts->devices.kind = be->host_is_device ? VF_DEVICE_CPU : VF_DEVICE_CUDA;
+    contexts->devices.type = be->host_is_device ? VF_DEVICE_CPU : VF_DEVICE_CUDA;
     contexts->machine.gpus = be->host_is_device ? 0 : different_gpus(&contexts->devices);
     /* GPUs are slow to start, so they do that together. */
     for (int i = 1; i < contexts->devices.count; i++)
@@ -169,12 +169,12 @@ static vf_machine machine_for_live(vf_context_pool *contexts, int quota)
     return divided;
 }
 
-int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_kind kind)
+int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_type type)
 {
     const vf_machine *machine = &reservation->contexts->machine;
-    if (kind != VF_SOURCE_FILE)
-        reservation->has_no_quota = kind == VF_SOURCE_LIVE;
-    if (kind == VF_SOURCE_LIVE && reservation->is_live)
+    if (type != VF_SOURCE_FILE)
+        reservation->has_no_quota = type == VF_SOURCE_LIVE;
+    if (type == VF_SOURCE_LIVE && reservation->is_live)
         *reservation->is_live = true;
 
     /* A header may have understated the size. Once the job has its context, it is too late. */

@@ -49,7 +49,7 @@ typedef struct {
 } vf_reservation;
 
 /* Takes the quota for frames of this size, and returns the CPUs that their decoder may use. */
-int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_kind kind);
+int vf_reserve_quota(vf_reservation *reservation, vf_size source, vf_source_type type);
 /* Takes the quota likewise, and then a context. vf_context_pool_wait() must have succeeded. */
 vf_status vf_reserve_context(vf_reservation *reservation, vf_size source, vf_backend **be,
                              vf_share *share, vf_error *err);

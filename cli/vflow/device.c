@@ -17,7 +17,7 @@ static void *open_cuda(void *context)
 void vf_device_start(vf_device *device, vf_device_choice choice, vf_pool *pool)
 {
     *device = (vf_device){ .choice = choice, .pool = pool };
-    if (choice.kind == VF_DEVICE_CPU)
+    if (choice.type == VF_DEVICE_CPU)
         return;
     device->starting = vf_thread_start(&device->starter, open_cuda, device) == 0;
     if (!device->starting)
@@ -32,10 +32,10 @@ vf_status vf_device_get(vf_device *device, vf_backend **be, const char **fallbac
 
     *fallback = NULL;
     if (!device->backend) {
-        if (device->choice.kind == VF_DEVICE_CUDA)
+        if (device->choice.type == VF_DEVICE_CUDA)
             return vf_fail(err, VF_ERR_DEVICE, "cannot use --device cuda: %s",
                            device->cuda_failure.message);
-        if (device->choice.kind == VF_DEVICE_AUTO)
+        if (device->choice.type == VF_DEVICE_AUTO)
             *fallback = device->cuda_failure.message;
         VF_TRY(vf_cpu_open(device->pool, vf_cpu_best_isa(), &device->backend, err));
     }

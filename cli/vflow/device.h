@@ -9,17 +9,17 @@
 #include "core/backend.h"
 #include "core/pool.h"
 
-typedef enum { VF_DEVICE_AUTO, VF_DEVICE_CPU, VF_DEVICE_CUDA } vf_device_kind;
+typedef enum { VF_DEVICE_AUTO, VF_DEVICE_CPU, VF_DEVICE_CUDA } vf_device_type;
 
 typedef struct {
-    vf_device_kind kind;
+    vf_device_type type;
     int gpu;
 } vf_device_choice;
 
 enum { VF_MAX_GPUS = 64 };
 
 typedef struct {
-    vf_device_kind kind;
+    vf_device_type type;
     int gpus[VF_MAX_GPUS]; /* one may be listed twice */
     int count;             /* at least 1 */
 } vf_device_list;

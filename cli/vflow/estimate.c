@@ -105,7 +105,8 @@ static double bytes_for_units(const vf_machine *machine)
 vf_share vf_share_of(const vf_machine *machine, int quota, vf_size source)
 {
     vf_share share = fractions_of(machine, quota);
-    share.spare = fmax(share.host * bytes_for_units(machine) - minimum_bytes(machine, source), 1);
+    share.headroom =
+        fmax(share.host * bytes_for_units(machine) - minimum_bytes(machine, source), 1);
     share.most = fmax(machine->config->memory.limit - PROGRAM_BYTES, 1);
     return share;
 }
@@ -165,7 +166,7 @@ int vf_quota_for(const vf_machine *machine, vf_size source)
 int vf_affordable_decoder_cpus(vf_share share, vf_size source)
 {
     const double each = DECODER_BYTES_PER_CPU * DEEP_SAMPLES * fmax((double)vf_area(source), 1);
-    return (int)fmin(1 + vf_spare_for(VF_BUDGET_DECODER_THREADS, share) / each, INT_MAX);
+    return (int)fmin(1 + vf_headroom_for(VF_BUDGET_DECODER_THREADS, share) / each, INT_MAX);
 }
 
 int vf_decoder_cpus(const vf_machine *machine, int quota, vf_size source, size_t later)

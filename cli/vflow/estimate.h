@@ -30,7 +30,7 @@ int vf_quota_for(const vf_machine *machine, vf_size source);
 
 vf_share vf_share_of(const vf_machine *machine, int quota, vf_size source);
 
-/* The most CPUs whose decoder threads fit the share's spare memory: at least 1. */
+/* The most CPUs whose decoder threads fit the share's headroom: at least 1. */
 int vf_affordable_decoder_cpus(vf_share share, vf_size source);
 
 /* The CPUs that such a job's decoder may use, when `later` jobs have yet to start. The last jobs

@@ -16,7 +16,7 @@ typedef struct {
     const vf_listed_job *listed;
 
     vf_identity input;
-    json_t *described;
+    json_t *recorded;
     vf_job_writer *output;
     vf_resumed_source resumed;
 } job_state;
@@ -39,18 +39,18 @@ static vf_status open_input(job_state *job, vf_error *err)
 /* A region in which no change can ever be seen is a mistake, whatever is ignored. */
 static vf_status check_regions(const job_state *job, vf_error *err)
 {
-    vf_settings watched = job->config->settings;
-    if (!vf_is_enabled(&watched, &vf_diff_analysis) &&
-        !vf_is_enabled(&watched, &vf_motion_analysis))
+    vf_settings settings = job->config->settings;
+    if (!vf_is_enabled(&settings, &vf_diff_analysis) &&
+        !vf_is_enabled(&settings, &vf_motion_analysis))
         return VF_OK;
-    watched.ignored.count = 0;
+    settings.ignored.count = 0;
     const vf_rect crop = job->base.geometry.crop;
-    for (int i = 0; i < watched.regions.count; i++)
-        if (vf_area_is_empty(1 + i, &watched, &job->base.geometry))
+    for (int i = 0; i < settings.regions.count; i++)
+        if (vf_area_is_empty(1 + i, &settings, &job->base.geometry))
             return vf_fail(err, VF_ERR_INPUT,
                            "region '%s' lies outside the %dx%d %s, or has no area",
-                           watched.regions.items[i].name, crop.width, crop.height,
-                           watched.framing.crop.width ? "crop" : "frame");
+                           settings.regions.items[i].name, crop.width, crop.height,
+                           settings.framing.crop.width ? "crop" : "frame");
     return VF_OK;
 }
 
@@ -71,18 +71,18 @@ static void warn_of_empty_areas(const job_state *job)
 
 static vf_status open_output(job_state *job, vf_error *err)
 {
-    job->described = vf_describe_job(job->config, job->base.geometry.size);
-    if (!job->described)
+    job->recorded = vf_describe_job(job->config, job->base.geometry.size);
+    if (!job->recorded)
         return vf_fail_memory(err);
     const vf_write_job output_job = {
         .listed = job->listed,
         .input = &job->input,
         .source = job->base.source,
         .size = job->base.geometry.size,
-        .device = job->base.backend->kind,
+        .device = job->base.backend->type,
         .settings = &job->config->settings,
         .output = &job->config->output,
-        .described = job->described,
+        .recorded = job->recorded,
         .warn = vf_job_warn,
         .context = job->base.order->notices,
     };
@@ -114,9 +114,7 @@ static vf_status attempt(job_state *job, vf_error *err)
     warn_of_empty_areas(job);
     VF_TRY(vf_job_take_context(&job->base, err));
     VF_TRY(open_output(job, err));
-    const vf_status status = run_pipeline(job, err);
-    job->base.passed = job->resumed.passed;
-    return vf_job_judge(&job->base, status, err);
+    return vf_job_final_status(&job->base, run_pipeline(job, err), err);
 }
 
 /* What looks like damage after a signal may be no more than a read that it cut short. */
@@ -135,7 +133,7 @@ static vf_status record_outcome(job_state *job, vf_error *err)
     const vf_job_status status = status_of(job);
     const vf_job_outcome outcome = {
         .status = status,
-        .frames = job->resumed.passed + job->base.result->report.frames,
+        .frames = job->base.order->progress->skipped + job->base.result->report.frames,
         .error = status == VF_JOB_OK ? NULL : job->base.result->err.message,
     };
     if (job->output)
@@ -175,7 +173,7 @@ void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_res
         result->status = recorded;
         result->err = err;
     }
-    json_decref(job.described);
+    json_decref(job.recorded);
     vf_identity_free(&job.input);
     vf_input_close(job.base.source);
 }

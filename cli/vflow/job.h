@@ -5,7 +5,7 @@
 
 #include "cli/vflow/job_order.h"
 
-/* vflow's own kind of job. */
+/* vflow's own type of job. */
 vf_job_runner vf_job_run;
 
 #endif

@@ -62,7 +62,7 @@ static vf_status start_input(vf_job_base *job, vf_decoding_needs needs, vf_error
     if (isfinite(config->memory.limit))
         VF_TRY(
             vf_context_pool_check_memory(reservation->contexts, needs.size, needs.min_bytes, err));
-    const int threads = vf_reserve_quota(reservation, needs.size, needs.kind);
+    const int threads = vf_reserve_quota(reservation, needs.size, needs.type);
     vf_decoder_budget budget = { 0 };
     /* A device's failure comes again, and is reported, at vf_job_take_context(). */
     if (vf_uses_decoder_budget(needs, threads) &&
@@ -87,13 +87,13 @@ vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, v
     return status;
 }
 
-static void announce(const vf_job_base *job)
+static void say_job_start(const vf_job_base *job)
 {
     const vf_size source = job->source->size, analysed = job->geometry.size;
     vf_notices_release(job->order->notices);
     vf_say("%s: %dx%d at %g frames a second, analysed at %dx%d on %s (%s) with %s",
            vf_input_label(job->order->listed->name), source.width, source.height, job->source->fps,
-           analysed.width, analysed.height, job->backend->kind, job->backend->name,
+           analysed.width, analysed.height, job->backend->type, job->backend->name,
            vf_count_text(vf_share_cpus(job->share, job->command->config->threads), "thread").text);
 }
 
@@ -102,7 +102,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
 {
     const vf_config *config = job->command->config;
     if (config->verbose)
-        announce(job);
+        say_job_start(job);
     vf_progress_sink progress_sink =
         vf_progress_sink_begin(config, job->source, job->order, job->result->counts);
     sinks[count++] = &progress_sink.sink;
@@ -143,11 +143,11 @@ vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const c
 bool vf_job_has_results(const vf_job_base *job)
 {
     const vf_job_report *report = &job->result->report;
-    return job->passed > 0 ||
+    return job->order->progress->skipped > 0 ||
            (job->command->config->output.needs_pair ? report->pairs : report->frames) > 0;
 }
 
-vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err)
+vf_status vf_job_final_status(vf_job_base *job, vf_status status, vf_error *err)
 {
     const char *damage = vf_input_damage(job->source);
     if (status == VF_OK && !vf_job_has_results(job))

@@ -1,4 +1,4 @@
-/* The steps that every kind of job takes, whatever it writes, in their order. */
+/* The steps that every type of job takes, whatever it writes, in their order. */
 #ifndef VF_CLI_VFLOW_JOB_BASE_H
 #define VF_CLI_VFLOW_JOB_BASE_H
 
@@ -17,7 +17,6 @@ typedef struct {
     vf_share share;
     int largest_batch; /* the job may set it, as in a vf_job */
     vf_counts earlier; /* and this, for a live source */
-    int64_t passed;    /* frames that the job has passed over, since an earlier run did them */
 } vf_job_base;
 
 /* Adds a warning to a vf_notices. */
@@ -34,7 +33,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
 
 /* Takes the pipeline's status. An input whose own bytes are bad is damaged if anything came of it.
  * All other errors stay failures, since another try may get further. */
-vf_status vf_job_judge(vf_job_base *job, vf_status status, vf_error *err);
+vf_status vf_job_final_status(vf_job_base *job, vf_status status, vf_error *err);
 bool vf_job_has_results(const vf_job_base *job);
 /* Of too few frames for a pair. The damage may be NULL. */
 vf_status vf_refuse_too_few(const vf_settings *settings, int64_t frames, const char *damage,

@@ -11,10 +11,10 @@
 
 static int run(const vf_config *config, const vf_listing *listing)
 {
-    static const vf_job_type kind = { .open = vf_command_open,
+    static const vf_job_type type = { .open = vf_command_open,
                                       .run = vf_job_run,
                                       .close = vf_command_close };
-    return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &kind);
+    return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &type);
 }
 
 static void warn_of_skipped(const vf_skipped *skipped)
@@ -43,7 +43,7 @@ static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err
     return config->dry_run ? vf_print_dry_run(stdout, config, listing, err) : VF_OK;
 }
 
-static int obey(vf_config *config)
+static int execute(vf_config *config)
 {
     if (config->help)
         return vf_print_to_stdout(vf_print_help);
@@ -74,7 +74,7 @@ int main(int argc, char **argv)
     vf_error err;
     const char **arguments = (const char **)argv + (argc > 0);
     const vf_status status = vf_config_parse(arguments, isatty(STDOUT_FILENO), &config, &err);
-    const int exit_status = status == VF_OK ? obey(&config) : vf_say_failure(NULL, status, &err);
+    const int exit_status = status == VF_OK ? execute(&config) : vf_say_failure(NULL, status, &err);
     vf_config_free(&config);
     return exit_status;
 }

@@ -18,7 +18,7 @@ static vf_status parse_region_file(const vf_option *option, const char *text, vo
     return vf_path_type.parse(option, text, (void *)&files->paths[files->count++], err);
 }
 
-static bool scan_cards(const char *text, vf_device_list *list)
+static bool scan_gpus(const char *text, vf_device_list *list)
 {
     list->count = 0;
     for (char mark = ':'; list->count < VF_MAX_GPUS && vf_scan_mark(&text, mark); mark = ',')
@@ -27,25 +27,25 @@ static bool scan_cards(const char *text, vf_device_list *list)
     return !*text;
 }
 
-static const char *device_kind_at(const vf_option *option, int index)
+static const char *device_type_at(const vf_option *option, int index)
 {
-    static const char *const kinds[] = {
+    static const char *const names[] = {
         [VF_DEVICE_AUTO] = "auto", [VF_DEVICE_CPU] = "cpu", [VF_DEVICE_CUDA] = "cuda", NULL
     };
     (void)option;
-    return kinds[index];
+    return names[index];
 }
 
 static vf_status parse_device(const vf_option *option, const char *text, void *value, vf_error *err)
 {
     vf_device_list *list = value;
-    for (vf_device_kind kind = VF_DEVICE_AUTO; kind <= VF_DEVICE_CUDA; kind++) {
-        const char *name = device_kind_at(option, (int)kind);
+    for (vf_device_type type = VF_DEVICE_AUTO; type <= VF_DEVICE_CUDA; type++) {
+        const char *name = device_type_at(option, (int)type);
         if (strncmp(text, name, strlen(name)) != 0)
             continue;
         const char *rest = text + strlen(name);
-        *list = (vf_device_list){ .kind = kind, .count = 1 };
-        if (!*rest || (kind == VF_DEVICE_CUDA && scan_cards(rest, list)))
+        *list = (vf_device_list){ .type = type, .count = 1 };
+        if (!*rest || (type == VF_DEVICE_CUDA && scan_gpus(rest, list)))
             return VF_OK;
     }
     return vf_expected(option, text, err, "auto, cpu, cuda or cuda:N,N,...");
@@ -62,5 +62,5 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
 }
 
 const vf_option_type vf_region_files_type = { .parse = parse_region_file };
-const vf_option_type vf_device_type = { .parse = parse_device, .word = device_kind_at };
+const vf_option_type vf_device_list_type = { .parse = parse_device, .word = device_type_at };
 const vf_option_type vf_shard_type = { .parse = parse_shard };

@@ -1,4 +1,4 @@
-/* The kinds of value that vflow adds to those of args/, each beside the C type that it fills. */
+/* The types of value that vflow adds to those of args/, each beside the C type that it fills. */
 #ifndef VF_CLI_VFLOW_OPTION_TYPES_H
 #define VF_CLI_VFLOW_OPTION_TYPES_H
 
@@ -11,7 +11,7 @@ typedef struct {
 } vf_region_files;
 
 extern const vf_option_type vf_region_files_type; /* each use adds a path */
-extern const vf_option_type vf_device_type;       /* vf_device_list */
+extern const vf_option_type vf_device_list_type;  /* vf_device_list */
 extern const vf_option_type vf_shard_type;        /* vf_shard */
 
 #endif

@@ -82,8 +82,8 @@ static const char *const decoders[] = { [VF_DECODER_AUTO] = "auto",
                                         [VF_DECODER_NVDEC] = "nvdec",
                                         NULL };
 
-#define VALUE(kind, member) .type = &kind##_type, .offset = offsetof(vf_config, member)
-#define SETTING(kind, member) VF_SETTING(kind, vf_config, member)
+#define VALUE(value_type, member) .type = &value_type##_type, .offset = offsetof(vf_config, member)
+#define SETTING(value_type, member) VF_SETTING(value_type, vf_config, member)
 
 /* clang-format off */
 static const vf_option output_options[] = {
@@ -173,7 +173,7 @@ static const vf_option other_options[] = {
     { "--dry-run", VALUE(vf_flag, dry_run),
       .help = "list each job and its folders, and do nothing" },
 
-    { "--device", "NAME", VALUE(vf_device, device), .default_text = "auto",
+    { "--device", "NAME", VALUE(vf_device_list, device), .default_text = "auto",
       .group = "Running", .common = true,
       .help = "auto, cpu, cuda or cuda:N,N,..." },
     { "--list-devices", VALUE(vf_flag, list_devices),
@@ -244,7 +244,7 @@ static void add_format(const vf_analysis *a, vf_destination to)
 {
     snprintf(table.texts[to].format, sizeof table.texts[to].format, "--%s-format", a->name);
     snprintf(table.texts[to].needs, sizeof table.texts[to].needs, "--%s DIR", a->name);
-    table.texts[to].need = (vf_need){ table.texts[to].needs, vf_has_destination, .subject = a };
+    table.texts[to].need = (vf_need){ table.texts[to].needs, vf_has_destination, .argument = a };
     const vf_option rows[2] = {
         { table.texts[to].format, "LIST", VF_SETTING(vf_set, vf_analysis_settings, formats),
           .choices = vf_format_names(to), .default_rule = a->default_formats,

@@ -82,22 +82,23 @@ static json_t *relevant_to(const vf_config *config, vf_destination to)
     return applicable(&alone, json_array());
 }
 
-vf_status vf_describe_command(const vf_config *config, vf_described *described, vf_error *err)
+vf_status vf_describe_command(const vf_config *config, vf_recorded_settings *recorded,
+                              vf_error *err)
 {
-    *described = (vf_described){ .values = values_of(config) };
-    described->given = given_in(config, described->values);
-    described->of_records = relevant_to(config, VF_MAX_ANALYSES);
-    bool whole = described->given && described->of_records;
+    *recorded = (vf_recorded_settings){ .values = values_of(config) };
+    recorded->given = given_in(config, recorded->values);
+    recorded->of_records = relevant_to(config, VF_MAX_ANALYSES);
+    bool whole = recorded->given && recorded->of_records;
     for (vf_destination to = 0; to < config->settings.analysis_count; to++)
-        whole &= (described->of_destination[to] = relevant_to(config, to)) != NULL;
+        whole &= (recorded->of_destination[to] = relevant_to(config, to)) != NULL;
     return whole ? VF_OK : vf_fail_memory(err);
 }
 
-void vf_described_free(vf_described *described)
+void vf_recorded_settings_free(vf_recorded_settings *recorded)
 {
-    json_decref(described->values);
-    json_decref(described->given);
-    json_decref(described->of_records);
+    json_decref(recorded->values);
+    json_decref(recorded->given);
+    json_decref(recorded->of_records);
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
-        json_decref(described->of_destination[to]);
+        json_decref(recorded->of_destination[to]);
 }

@@ -109,7 +109,7 @@ static const vf_device_ops ops = { .close = close_cpu,
 #define MEMBER(family, isa) .family = &vf_cpu_##family##_##isa,
 #define BACKEND_FOR(isa, label)                                                                    \
     VF_STAGE_FAMILIES(DECLARE, isa)                                                                \
-    static const vf_backend isa = { .kind = "cpu",                                                 \
+    static const vf_backend isa = { .type = "cpu",                                                 \
                                     .name = { label },                                             \
                                     .host_is_device = true,                                        \
                                     .ops = &ops,                                                   \

@@ -25,7 +25,7 @@ bool vf_area_holds(const vf_areas *areas, int area, vf_size size, vf_point point
 
 void vf_areas_plan(vf_areas *areas, const vf_settings *settings, vf_size size, vf_arena *arena);
 
-/* Counts the pixels, and draws and pushes the masks. */
+/* Counts the pixels, and draws and uploads the masks. */
 void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geometry *geometry,
                     vf_backend *be);
 

@@ -38,7 +38,7 @@ typedef struct {
     vf_colour_matrix matrix; /* YUV only */
     vf_transfer transfer;
     vf_primaries primaries; /* HDR only */
-    vf_surface *surface;    /* where the samples lie on the lane's GPU; NULL in host memory */
+    vf_surface *surface;    /* where the samples lie on the job's GPU; NULL in host memory */
 } vf_picture;
 
 static inline vf_size vf_displayed_size(const vf_picture *picture)

@@ -112,22 +112,22 @@ typedef struct {
 
 vf_outputs vf_outputs_of(const vf_settings *settings, bool only_enabled);
 
-/* Tests for the needs of options. Their subject is an analysis. */
+/* Tests for the needs of options. Their argument is an analysis. */
 bool vf_is_enabled(const void *settings, const void *analysis);
 bool vf_has_destination(const void *settings, const void *analysis);
 bool vf_writes_format(const vf_settings *settings, const vf_analysis *analysis, const char *choice);
 
 #define VF_NEED_RUNNING(name)                                                                      \
     {                                                                                              \
-        "--" #name " DIR or --measure " #name, vf_is_enabled, .subject = &vf_##name##_analysis     \
+        "--" #name " DIR or --measure " #name, vf_is_enabled, .argument = &vf_##name##_analysis    \
     }
 #define VF_NEED_FILES(name)                                                                        \
     {                                                                                              \
-        "--" #name " DIR", vf_has_destination, .subject = &vf_##name##_analysis                    \
+        "--" #name " DIR", vf_has_destination, .argument = &vf_##name##_analysis                   \
     }
 
 /* For a row of options: VF_SETTING(vf_integer, vf_diff_settings, threshold). */
-#define VF_SETTING(kind, settings, member)                                                         \
-    .type = &kind##_type, .offset = offsetof(settings, member), .affects_results = true
+#define VF_SETTING(value_type, settings, member)                                                   \
+    .type = &value_type##_type, .offset = offsetof(settings, member), .affects_results = true
 
 #endif

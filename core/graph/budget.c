@@ -2,7 +2,7 @@
 
 static const struct {
     double host, host_per_cpu, device; /* MiB, for all jobs together */
-    double part_of_spare;              /* a tenth is left for what the estimates miss */
+    double part_of_headroom;           /* a tenth is left for what the estimates miss */
 } budgets[] = {
     [VF_BUDGET_MINIMUM] = { 256, 112, 2048, 0 },
     [VF_BUDGET_BATCHES] = { 256, 32, 2560, 0.25 },
@@ -24,14 +24,14 @@ double vf_device_budget(vf_budget budget, vf_share share)
     return share.device * budgets[budget].device * (1 << 20);
 }
 
-double vf_spare_for(vf_budget budget, vf_share share)
+double vf_headroom_for(vf_budget budget, vf_share share)
 {
-    return share.spare > 0 ? share.spare * budgets[budget].part_of_spare : INFINITY;
+    return share.headroom > 0 ? share.headroom * budgets[budget].part_of_headroom : INFINITY;
 }
 
 size_t vf_limited_budget(vf_budget budget, vf_share share, int cpus)
 {
-    return (size_t)fmin(vf_host_budget(budget, share, cpus), vf_spare_for(budget, share));
+    return (size_t)fmin(vf_host_budget(budget, share, cpus), vf_headroom_for(budget, share));
 }
 
 /* One batch is being analysed, one is on its way, and the rest keep the encoders busy. */
@@ -84,7 +84,7 @@ static bool is_within_limit(const vf_plan *plan, const vf_arena *needed, size_t 
     const double encoding =
         ENCODING_BYTES * (double)vf_area(layout->size) * (layout->batch * layout->slots - 1);
     return (double)footprint_of(needed).host + encoding <=
-           (double)least + vf_spare_for(VF_BUDGET_BATCHES, share);
+           (double)least + vf_headroom_for(VF_BUDGET_BATCHES, share);
 }
 
 static vf_status refuse(const vf_plan *plan, const vf_arena *needed, size_t available,

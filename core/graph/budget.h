@@ -18,8 +18,8 @@ typedef enum {
 /* A job's share of a budget in bytes, if the process has so many CPUs and the memory to match. */
 double vf_host_budget(vf_budget budget, vf_share share, int cpus);
 double vf_device_budget(vf_budget budget, vf_share share);
-/* The part of the share's spare bytes that goes to a budget. Infinite without a limit. */
-double vf_spare_for(vf_budget budget, vf_share share);
+/* The part of the share's headroom that goes to a budget. Infinite without a limit. */
+double vf_headroom_for(vf_budget budget, vf_share share);
 /* The host's budget, or that part if it is less. */
 size_t vf_limited_budget(vf_budget budget, vf_share share, int cpus);
 

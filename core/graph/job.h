@@ -13,8 +13,8 @@ typedef struct {
     double host;   /* of the CPUs and their memory */
     double device; /* of one GPU's memory */
     /* Under a limit on the host's memory, in bytes; 0 without one. */
-    double spare; /* what the job may have beyond its minimum, for all budgets together */
-    double most;  /* a plan that needs more is refused */
+    double headroom; /* what the job may have beyond its minimum, for all budgets together */
+    double most;     /* a plan that needs more is refused */
 } vf_share;
 
 static inline int vf_share_cpus(vf_share share, int cpus)
@@ -38,7 +38,7 @@ typedef enum {
     VF_STEP_READ,
     VF_STEP_INGEST,
     VF_STEP_ANALYSE,
-    VF_STEP_DECIDE,
+    VF_STEP_COLLECT,
     VF_STEP_ENCODE,
     VF_STEP_COMMIT,
     VF_STEPS

@@ -53,9 +53,9 @@ typedef struct {
 } vf_column;
 
 /* VF_COLUMN("mean", DOUBLE, vf_diff_numbers, mean) */
-#define VF_COLUMN(text, kind, owner, member)                                                       \
+#define VF_COLUMN(text, value_type, owner, member)                                                 \
     {                                                                                              \
-        .name = (text), .type = VF_COLUMN_##kind, .offset = offsetof(owner, member)                \
+        .name = (text), .type = VF_COLUMN_##value_type, .offset = offsetof(owner, member)          \
     }
 
 typedef enum { VF_DTYPE_F32, VF_DTYPE_F16, VF_DTYPE_U8 } vf_dtype;

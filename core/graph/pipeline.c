@@ -237,7 +237,7 @@ static void *collect_batches(void *argument)
             stop(p, vf_batcher_collect(p->batcher, item.slot, &batch, &err), &err);
         if (batch && running(p))
             start_encoding(p, &p->slots[item.slot], batch);
-        p->report->busy[VF_STEP_DECIDE] += vf_now() - start;
+        p->report->busy[VF_STEP_COLLECT] += vf_now() - start;
         if (p->job->source->sizes_vary)
             sem_post(&p->batch_collected);
         vf_queue_push(&p->collected, item, 0);

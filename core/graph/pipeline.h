@@ -1,4 +1,4 @@
-/* Runs one job: read, ingest, analyse, decide, encode, commit. */
+/* Runs one job: read, ingest, analyse, collect, encode, commit. */
 #ifndef VF_CORE_GRAPH_PIPELINE_H
 #define VF_CORE_GRAPH_PIPELINE_H
 
@@ -7,7 +7,7 @@
 #include "core/pool.h"
 
 /* Runs the job on a back end that nothing else is using, and fills in the report whatever happens.
- * The back end is the job's lane: it keeps its memory for the next job.
+ * The back end keeps its memory for the next job.
  *
  * If the source fails, all that it gave before is committed, and its error is returned. After any
  * other failure, or VF_ERR_INTERRUPTED, the committed frames are an unbroken run from the first. */

@@ -9,7 +9,7 @@
 
 enum { VF_QUEUE_CAPACITY = 128 };
 
-/* A queue carries one kind or the other. */
+/* A queue carries either frames or slots. */
 typedef union {
     vf_frame frame;
     int slot;

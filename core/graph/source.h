@@ -24,7 +24,7 @@ typedef enum {
     VF_SOURCE_FILE,     /* local files */
     VF_SOURCE_DOWNLOAD, /* a file by URL, whose size the server states */
     VF_SOURCE_LIVE,     /* a pipe, a device, or any other URL: never the same input twice */
-} vf_source_kind;
+} vf_source_type;
 
 /* Yields the selected frames, in order. An open source has at least one. */
 typedef struct vf_source vf_source;
@@ -34,8 +34,8 @@ struct vf_source {
     double fps;          /* the input's nominal rate */
     double selected_fps; /* the same, after selection */
     int64_t expected_frames; /* an estimate of how many will be selected; 0 if there is none */
-    vf_source_kind kind;
-    int64_t download_size; /* in bytes; 0 for the other kinds */
+    vf_source_type type;
+    int64_t download_size; /* in bytes; 0 for the other types */
     bool live; /* a read may wait for a sender, not just for the CPU: also true of a download */
     /* Each frame has a size of its own, which the job's framing fits. Only for jobs in which
      * nothing relates one frame to another. */
@@ -49,7 +49,7 @@ struct vf_source {
     vf_range measured_range; /* in the input's own units; in use if it was found from the data */
     bool may_miss_damage;    /* its decoder finds less damage inside pictures than software does */
 
-    /* One thread reads at a time. Damage that can be passed over is no failure. */
+    /* One thread reads at a time. Damage that can be skipped is no failure. */
     vf_status (*read)(vf_source *source, vf_frame *frame, vf_error *err);
     /* Any thread may give a frame back, also during a read. */
     void (*release)(vf_source *source, vf_frame *frame);

@@ -7,7 +7,7 @@ const vf_need *vf_option_unmet(const vf_option *option, const void *config)
 {
     const vf_need *unmet = NULL;
     for (const vf_need *need = option->needs; need; need = need->within)
-        if (!need->met(config, need->subject))
+        if (!need->met(config, need->argument))
             unmet = need;
     return unmet;
 }

@@ -12,7 +12,7 @@
 
 typedef struct vf_option vf_option;
 
-/* How one kind of value is read, written down, freed and completed. */
+/* How one type of value is read, written down, freed and completed. */
 typedef struct {
     /* Fails with VF_ERR_USAGE and a sentence that names the option. A flag's text is NULL. */
     vf_status (*parse)(const vf_option *option, const char *text, void *value, vf_error *err);
@@ -29,9 +29,9 @@ typedef struct {
 typedef struct vf_need vf_need;
 struct vf_need {
     const char *what; /* completes "--option needs ..." */
-    bool (*met)(const void *config, const void *subject);
+    bool (*met)(const void *config, const void *argument);
     const vf_need *within; /* a wider need that comes first, or NULL */
-    const void *subject;   /* for the test */
+    const void *argument;  /* for the test */
 };
 
 /* A table ends with a row that has no name. */

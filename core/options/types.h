@@ -1,4 +1,4 @@
-/* The kinds of value that any program's options may have, each beside the C type that it fills.
+/* The types of value that any program's options may have, each beside the C type that it fills.
  * Numbers lie within the option's min and max, and a zero counts as not in use. */
 #ifndef VF_CORE_OPTIONS_TYPES_H
 #define VF_CORE_OPTIONS_TYPES_H

@@ -48,7 +48,7 @@ static __device__ difference_row row_of(vf_byte_planes in, vf_pairs pairs, int p
     return { vf_byte_row(in, pairs.first[pair], y), vf_byte_row(in, pairs.second[pair], y) };
 }
 
-enum mapping { PLAIN, LONG_RUNS, SHORT_RUNS };
+enum mapping { UNMAPPED, LONG_RUNS, SHORT_RUNS };
 
 template <mapping MAPPING>
 static __device__ void subtract_row(const vf_subtract *s, int pair, int y)
@@ -56,7 +56,7 @@ static __device__ void subtract_row(const vf_subtract *s, int pair, int y)
     const int width = s->in.width;
     const difference_row row = row_of(s->in, s->pairs, pair, y);
     uint8_t *out = s->out + (ptrdiff_t)(pair * s->in.height + y) * width;
-    if (MAPPING == PLAIN)
+    if (MAPPING == UNMAPPED)
         write_row(out, row, width, [](auto bytes) { return bytes; });
     else if (MAPPING == LONG_RUNS)
         look_up_row(out, row, width, &s->lookup, 0, y * width);
@@ -71,7 +71,7 @@ static void subtract(vf_backend *be, const vf_subtract *s)
     else if (s->lookup.tables)
         launch_rows<vf_subtract, subtract_row<LONG_RUNS>>(be, s, s->pairs.count);
     else
-        launch_rows<vf_subtract, subtract_row<PLAIN>>(be, s, s->pairs.count);
+        launch_rows<vf_subtract, subtract_row<UNMAPPED>>(be, s, s->pairs.count);
 }
 
 struct masked_group {
@@ -81,8 +81,8 @@ struct masked_group {
 
 /* This lane's share of the sums. */
 template <bool MASKED>
-static __device__ vf_diff_sums tally_lane(difference_row row, const uint8_t *mask,
-                                          unsigned threshold, int width)
+static __device__ vf_diff_sums sum_lane(difference_row row, const uint8_t *mask, unsigned threshold,
+                                        int width)
 {
     vf_diff_sums sums = { 0, 0 };
     const auto add = [&](unsigned differences) {
@@ -110,25 +110,25 @@ static __device__ vf_diff_sums tally_lane(difference_row row, const uint8_t *mas
     return sums;
 }
 
-template <bool MASKED> static __device__ void tally_row(const vf_tally *s, int pair, int y)
+template <bool MASKED> static __device__ void sum_row(const vf_sum_diffs *s, int pair, int y)
 {
     const int width = s->in.width, height = s->in.height;
     const difference_row row = row_of(s->in, s->pairs, pair, y);
     for (int area = 0; area < s->areas; area++) {
         const uint8_t *mask = MASKED ? s->masks + (ptrdiff_t)(area * height + y) * width : nullptr;
-        const vf_diff_sums own = tally_lane<MASKED>(row, mask, s->threshold, width);
+        const vf_diff_sums own = sum_lane<MASKED>(row, mask, s->threshold, width);
         const vf_diff_sums all = { lane_sum<WARP>(own.total), lane_sum<WARP>(own.changed) };
         if (threadIdx.x == 0)
             s->out[(pair * s->areas + area) * height + y] = all;
     }
 }
 
-static void tally(vf_backend *be, const vf_tally *s)
+static void sum_diffs(vf_backend *be, const vf_sum_diffs *s)
 {
     if (s->masks)
-        launch_rows<vf_tally, tally_row<true>>(be, s, s->pairs.count);
+        launch_rows<vf_sum_diffs, sum_row<true>>(be, s, s->pairs.count);
     else
-        launch_rows<vf_tally, tally_row<false>>(be, s, s->pairs.count);
+        launch_rows<vf_sum_diffs, sum_row<false>>(be, s, s->pairs.count);
 }
 
-const vf_diff_stages vf_cuda_diff = { subtract, tally };
+const vf_diff_stages vf_cuda_diff = { subtract, sum_diffs };

@@ -5,7 +5,7 @@
 #include "core/analyses/motion/pixel.h"
 #include "cuda/kernels/launch.cuh"
 
-static __device__ void condense_cell(const vf_condense *s, int, int x, int y)
+static __device__ void downsample_cell(const vf_downsample *s, int, int x, int y)
 {
     const int left = x * s->span, right = vf_min(left + s->span, s->frame.width);
     const int top = y * s->span, bottom = vf_min(top + s->span, s->frame.height);
@@ -15,16 +15,16 @@ static __device__ void condense_cell(const vf_condense *s, int, int x, int y)
 #pragma unroll
             for (int c = 0; c < 3; c++)
                 sums[c] += vf_byte_row(s->frame, VF_RED + c, row)[column];
-    vf_put_tint(s->seen, 0, x, y,
-                vf_tint_of(sums[0], sums[1], sums[2], (right - left) * (bottom - top)));
+    vf_put_ycbcr(s->seen, 0, x, y,
+                 vf_ycbcr_of(sums[0], sums[1], sums[2], (right - left) * (bottom - top)));
 }
 
-static void condense(vf_backend *be, const vf_condense *s)
+static void downsample(vf_backend *be, const vf_downsample *s)
 {
-    launch_pixels<vf_condense, condense_cell>(be, s, 1, vf_size_of(s->seen));
+    launch_pixels<vf_downsample, downsample_cell>(be, s, 1, vf_size_of(s->seen));
 }
 
-static __device__ void detail_cell(const vf_steady *s, int, int x, int y)
+static __device__ void detail_cell(const vf_stabilise *s, int, int x, int y)
 {
     vf_byte_row(s->detail, 0, y)[x] = vf_detail_at(s->seen, VF_Y, x, y);
 }
@@ -34,7 +34,7 @@ static_assert(int{ SHIFTS } == WARP && int{ VF_ZONE_POINTS } <= THREADS,
               "a lane for each shift, and a thread for each point");
 
 /* A block for each zone and row of shifts. */
-static __global__ void __launch_bounds__(THREADS) cost_shifts(const vf_steady s)
+static __global__ void __launch_bounds__(THREADS) cost_shifts(const vf_stabilise s)
 {
     __shared__ vf_cell points[VF_ZONE_POINTS];
     __shared__ int usual[VF_ZONE_POINTS], costs[BLOCK_ROWS][SHIFTS];
@@ -61,7 +61,7 @@ static __global__ void __launch_bounds__(THREADS) cost_shifts(const vf_steady s)
     (*s.costs)[y][x][zone] = cost;
 }
 
-static __device__ vf_cell find_shift(const vf_steady *s, int *least, int thread)
+static __device__ vf_cell find_shift(const vf_stabilise *s, int *least, int thread)
 {
     if (!vf_shake_margin(vf_size_of(s->seen)))
         return { 0, 0 };
@@ -74,7 +74,7 @@ static __device__ vf_cell find_shift(const vf_steady *s, int *least, int thread)
 }
 
 /* One block. */
-static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady s)
+static __global__ void __launch_bounds__(THREADS) update_camera(const vf_stabilise s)
 {
     enum { BINS_EACH = VF_RATIO_BINS / THREADS, GROUPS = THREADS / WARP };
     __shared__ int counts[VF_RATIO_BINS], of_thread[THREADS], of_group[GROUPS], least, levels,
@@ -125,36 +125,36 @@ static __global__ void __launch_bounds__(THREADS) update_camera(const vf_steady 
         vf_update_camera(&s, shift, gain, levels, sums);
 }
 
-static __device__ void steady_cell(const vf_steady *s, int component, int x, int y)
+static __device__ void stabilise_cell(const vf_stabilise *s, int component, int x, int y)
 {
-    vf_row(s->now, component, y)[x] = vf_steadied(s, *s->camera, component, x, y);
+    vf_row(s->now, component, y)[x] = vf_stabilised(s, *s->camera, component, x, y);
 }
 
-static void steady(vf_backend *be, const vf_steady *s)
+static void stabilise(vf_backend *be, const vf_stabilise *s)
 {
     const vf_size grid = vf_size_of(s->seen);
     if (vf_shake_margin(grid)) {
-        launch_pixels<vf_steady, detail_cell>(be, s, 1, grid);
+        launch_pixels<vf_stabilise, detail_cell>(be, s, 1, grid);
         launch(be, cost_shifts, dim3(VF_ZONES, SHIFTS), dim3(WARP, BLOCK_ROWS), *s);
     }
     launch(be, update_camera, dim3(1), dim3(THREADS), *s);
-    launch_pixels<vf_steady, steady_cell>(be, s, VF_COMPONENTS, grid);
+    launch_pixels<vf_stabilise, stabilise_cell>(be, s, VF_COMPONENTS, grid);
 }
 
-static __device__ void judge_cell(const vf_judge *s, int, int x, int y)
+static __device__ void classify_cell(const vf_classify *s, int, int x, int y)
 {
-    vf_judge_cell(s, *s->scene.camera,
-                  { x, y, vf_max(x - 1, 0), vf_min(x + 1, s->misfit.width - 1), vf_max(y - 1, 0),
-                    vf_min(y + 1, s->misfit.height - 1) });
+    vf_classify_cell(s, *s->scene.camera,
+                     { x, y, vf_max(x - 1, 0), vf_min(x + 1, s->misfit.width - 1), vf_max(y - 1, 0),
+                       vf_min(y + 1, s->misfit.height - 1) });
 }
 
-static void judge(vf_backend *be, const vf_judge *s)
+static void classify(vf_backend *be, const vf_classify *s)
 {
-    launch_pixels<vf_judge, judge_cell>(be, s, 1, vf_size_of(s->misfit));
+    launch_pixels<vf_classify, classify_cell>(be, s, 1, vf_size_of(s->misfit));
 }
 
 /* Down the columns of a tile and its margins, and then along its rows. */
-static __global__ void __launch_bounds__(THREADS) gather_tile(const vf_gather s)
+static __global__ void __launch_bounds__(THREADS) box_filter_tile(const vf_box_filter s)
 {
     __shared__ int columns[BLOCK_ROWS][WARP + 2 * VF_MAX_RADIUS];
     const int left = (int)blockIdx.x * WARP, x = left + (int)threadIdx.x;
@@ -164,37 +164,37 @@ static __global__ void __launch_bounds__(THREADS) gather_tile(const vf_gather s)
         const int column = vf_clamp(left + i - s.radius, 0, s.in.width - 1);
         int total = vf_byte_row(s.in, 0, vf_clamp(y - s.radius, 0, last_row))[column];
         for (int j = 1 - s.radius; j <= s.radius; j++)
-            total = vf_gathered(s.gathering, total,
-                                vf_byte_row(s.in, 0, vf_clamp(y + j, 0, last_row))[column]);
+            total = vf_box_filter_combine(
+                s.op, total, vf_byte_row(s.in, 0, vf_clamp(y + j, 0, last_row))[column]);
         own[i] = total;
     }
     __syncthreads();
     int total = own[threadIdx.x];
     for (int i = 1; i <= 2 * s.radius; i++)
-        total = vf_gathered(s.gathering, total, own[(int)threadIdx.x + i]);
+        total = vf_box_filter_combine(s.op, total, own[(int)threadIdx.x + i]);
     if (x < s.in.width && y <= last_row)
-        vf_byte_row(s.out, 0, y)[x] = vf_gather_result(total, vf_gather_share(&s));
+        vf_byte_row(s.out, 0, y)[x] = vf_box_filter_result(total, vf_box_filter_scale(&s));
 }
 
-static void gather(vf_backend *be, const vf_gather *s)
+static void box_filter(vf_backend *be, const vf_box_filter *s)
 {
-    launch(be, gather_tile, grid_of({ s->in.width, s->in.height }, { WARP, BLOCK_ROWS }, 1),
+    launch(be, box_filter_tile, grid_of({ s->in.width, s->in.height }, { WARP, BLOCK_ROWS }, 1),
            dim3(WARP, BLOCK_ROWS), *s);
 }
 
-static __device__ void outline_cell(const vf_outline *s, int, int x, int y)
+static __device__ void binarise_cell(const vf_binarise *s, int, int x, int y)
 {
-    vf_outline_cell(s, x, y);
+    vf_binarise_cell(s, x, y);
 }
 
-static void outline(vf_backend *be, const vf_outline *s)
+static void binarise(vf_backend *be, const vf_binarise *s)
 {
-    launch_pixels<vf_outline, outline_cell>(be, s, 1, vf_size_of(s->model));
+    launch_pixels<vf_binarise, binarise_cell>(be, s, 1, vf_size_of(s->model));
 }
 
 static __device__ void learn_cell(const vf_learn *s, int, int x, int y)
 {
-    vf_learn_cell(s, *s->scene.camera, vf_paces_of(s, *s->scene.camera), x, y);
+    vf_learn_cell(s, *s->scene.camera, vf_learning_rates_of(s, *s->scene.camera), x, y);
 }
 
 static void learn(vf_backend *be, const vf_learn *s)
@@ -202,4 +202,5 @@ static void learn(vf_backend *be, const vf_learn *s)
     launch_pixels<vf_learn, learn_cell>(be, s, 1, vf_size_of(s->misfit));
 }
 
-const vf_motion_stages vf_cuda_motion = { condense, steady, judge, gather, outline, learn };
+const vf_motion_stages vf_cuda_motion = { downsample, stabilise, classify,
+                                          box_filter, binarise,  learn };

@@ -30,7 +30,7 @@ struct channel_row {
 };
 
 template <typename Element, bool SHORT_RUNS>
-static __device__ void translate_row(const vf_translate *s, int plane, int y)
+static __device__ void map_row(const vf_map_values *s, int plane, int y)
 {
     const int width = s->in.width, height = s->in.height;
     const int frame = plane / s->channels, channel = plane % s->channels;
@@ -43,20 +43,20 @@ static __device__ void translate_row(const vf_translate *s, int plane, int y)
         look_up_row(out, row, width, &s->lookup, channel, element);
 }
 
-template <typename Element> static void launch_translate(vf_backend *be, const vf_translate *s)
+template <typename Element> static void launch_map(vf_backend *be, const vf_map_values *s)
 {
     if (has_short_runs(&s->lookup))
-        launch_rows<vf_translate, translate_row<Element, true>>(be, s, s->count * s->channels);
+        launch_rows<vf_map_values, map_row<Element, true>>(be, s, s->count * s->channels);
     else
-        launch_rows<vf_translate, translate_row<Element, false>>(be, s, s->count * s->channels);
+        launch_rows<vf_map_values, map_row<Element, false>>(be, s, s->count * s->channels);
 }
 
-static void translate(vf_backend *be, const vf_translate *s)
+static void map_values(vf_backend *be, const vf_map_values *s)
 {
     if (s->lookup.element_bytes == 2)
-        launch_translate<uint16_t>(be, s);
+        launch_map<uint16_t>(be, s);
     else
-        launch_translate<uint32_t>(be, s);
+        launch_map<uint32_t>(be, s);
 }
 
-const vf_tensor_stages vf_cuda_tensor = { translate };
+const vf_tensor_stages vf_cuda_tensor = { map_values };

@@ -144,7 +144,7 @@ static vf_status open_local(vf_bytes *bytes, const char *name, vf_error *err)
 
 static vf_bytes unopened(const vf_stop *stop)
 {
-    return (vf_bytes){ .size = -1, .wait.stop = stop, .sender.kind = VF_SOURCE_LIVE, .fd = -1 };
+    return (vf_bytes){ .size = -1, .wait.stop = stop, .sender.type = VF_SOURCE_LIVE, .fd = -1 };
 }
 
 void vf_bytes_leave_to_format(vf_bytes *bytes, const vf_stop *stop)

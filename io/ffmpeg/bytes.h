@@ -10,7 +10,7 @@
 
 /* What is known of an input that is no local file. */
 typedef struct {
-    vf_source_kind kind;
+    vf_source_type type;
     int64_t size; /* of a download; else 0 */
 } vf_sender;
 

@@ -60,7 +60,7 @@ static inline bool vf_demuxer_is_stream(const vf_demuxer *demuxer)
 /* Whether the same video can never be had again. A download can, even if it comes as a stream. */
 static inline bool vf_demuxer_is_live(const vf_demuxer *demuxer)
 {
-    return demuxer->bytes.live && demuxer->bytes.live->kind == VF_SOURCE_LIVE;
+    return demuxer->bytes.live && demuxer->bytes.live->type == VF_SOURCE_LIVE;
 }
 
 #endif

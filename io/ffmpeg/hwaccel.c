@@ -39,7 +39,7 @@ const AVCodec *vf_nvdec_decoder(const AVCodecParameters *parameters)
 bool vf_nvdec_can_check(enum AVCodecID codec, vf_packet_info info)
 {
     return (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) && info.one_slice &&
-           info.hash.kind == VF_HASH_NONE;
+           info.hash.type == VF_HASH_NONE;
 }
 
 static bool has_size(vf_hwaccel *hwaccel, vf_size size)

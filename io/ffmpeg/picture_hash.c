@@ -38,6 +38,6 @@ static uint32_t checksum_of(const AVFrame *frame, int sample_bytes)
 bool vf_picture_hash_fails(vf_picture_hash hash, const AVFrame *frame)
 {
     const int sample_bytes = av_pix_fmt_desc_get(frame->format)->comp[0].step;
-    return (hash.kind == VF_HASH_CRC && crc_of(frame, sample_bytes) != hash.luma) ||
-           (hash.kind == VF_HASH_CHECKSUM && checksum_of(frame, sample_bytes) != hash.luma);
+    return (hash.type == VF_HASH_CRC && crc_of(frame, sample_bytes) != hash.luma) ||
+           (hash.type == VF_HASH_CHECKSUM && checksum_of(frame, sample_bytes) != hash.luma);
 }

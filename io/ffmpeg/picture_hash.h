@@ -7,7 +7,7 @@
 
 /* Only luma counts, since x265 writes wrong CRCs of chroma. */
 typedef struct {
-    enum { VF_HASH_NONE, VF_HASH_MD5, VF_HASH_CRC, VF_HASH_CHECKSUM } kind;
+    enum { VF_HASH_NONE, VF_HASH_MD5, VF_HASH_CRC, VF_HASH_CHECKSUM } type;
     uint32_t luma; /* of the last two kinds */
 } vf_picture_hash;
 

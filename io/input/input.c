@@ -190,7 +190,7 @@ vf_status vf_input_start(vf_source *source, int threads, vf_decoder_budget budge
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),
-        .kind = reader->needs.kind,
+        .type = reader->needs.type,
         .download_size = sender ? sender->size : 0,
         .live = sender != NULL,
         .sizes_vary = reader->sizes_vary,
@@ -219,7 +219,7 @@ vf_status vf_input_probe(const vf_input_request *request, vf_source **source,
     in->ctx.stop.interrupt = request->interrupt;
     in->ctx.stop.timeout = request->timeout;
     VF_TRY(open_reader(&in->ctx, &in->reader, err));
-    in->reader->needs.kind = in->reader->live ? in->reader->live->kind : VF_SOURCE_FILE;
+    in->reader->needs.type = in->reader->live ? in->reader->live->type : VF_SOURCE_FILE;
     *needs = in->reader->needs;
     return VF_OK;
 }

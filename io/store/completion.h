@@ -58,7 +58,7 @@ vf_counts vf_counts_max(vf_counts a, vf_counts b);
 vf_counts vf_completion_counts(const json_t *record);
 int vf_completion_set_counts(json_t *record, vf_counts counts);
 
-/* What a command asks of one output. */
+/* The settings and the --resume and --overwrite flags that a command has for one output. */
 typedef struct {
     vf_wanted_settings settings;
     /* A digest of what the command also streams, or NULL. A stream keeps no record of its own, so

@@ -88,7 +88,7 @@ void vf_identity_refine(vf_identity *identity, const vf_source *source)
     if (identity->type != VF_INPUT_URL)
         return;
     identity->files->size = source->download_size;
-    if (source->kind == VF_SOURCE_LIVE)
+    if (source->type == VF_SOURCE_LIVE)
         identity->type = VF_INPUT_LIVE;
 }
 

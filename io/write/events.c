@@ -69,12 +69,12 @@ static vf_status write_file(const vf_event_writer *self, const ended_event *even
     return status;
 }
 
-static vf_status write_row(vf_event_writer *self, event_table *table, const vf_filed_event *filed,
-                           vf_error *err)
+static vf_status write_row(vf_event_writer *self, event_table *table,
+                           const vf_event_with_files *with_files, vf_error *err)
 {
     if (!table->streams && !vf_job_file_is_due(&table->table))
         return VF_OK;
-    char *row = vf_csv_event(self->job->listed->name, filed);
+    char *row = vf_csv_event(self->job->listed->name, with_files);
     if (!row)
         return vf_fail_memory(err);
     const vf_status status = table->streams ? vf_records_stream(self->records, row, err)
@@ -108,9 +108,9 @@ static void write_event(vf_event_writer *self, ended_event *event, vf_failures *
     }
     if (table->lacks_clips && !atomic_exchange(&self->records->told_of_no_clips, true))
         self->job->warn(self->job->context, self->job->listed->name, "images give no clips");
-    const vf_filed_event filed = { table->output, event->row, files };
-    vf_note(f, write_row(self, table, &filed, vf_next_error(f)));
-    vf_note(f, vf_records_event(self->records, self->job, &filed, vf_next_error(f)));
+    const vf_event_with_files with_files = { table->output, event->row, files };
+    vf_note(f, write_row(self, table, &with_files, vf_next_error(f)));
+    vf_note(f, vf_records_event(self->records, self->job, &with_files, vf_next_error(f)));
     free(event->row);
 }
 
@@ -168,7 +168,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
 {
     (void)work;
     vf_event_writer *self = (vf_event_writer *)sink;
-    if (self->job->is_futile || self->table_count == 0)
+    if (self->job->is_too_short || self->table_count == 0)
         return VF_OK;
     for (int i = 0; self->frames == 0 && i < self->table_count; i++)
         if (self->tables[i].streams)
@@ -197,7 +197,7 @@ static vf_status finish(vf_sink *sink, const vf_result *last, vf_error *err)
     return f.status;
 }
 
-static vf_status announce_table(vf_event_writer *self, event_table *table, const vf_file_spec *spec,
+static vf_status register_table(vf_event_writer *self, event_table *table, const vf_file_spec *spec,
                                 vf_folder *folder, vf_error *err)
 {
     const vf_merged_table *merged = self->records->merged;
@@ -209,13 +209,13 @@ static vf_status announce_table(vf_event_writer *self, event_table *table, const
 }
 
 /* Sees whether the files are the table, or one of its columns. */
-static vf_status announce(vf_event_writer *self, event_table *table, const vf_file_spec *spec,
-                          vf_folder *folder, vf_error *err)
+static vf_status register_files(vf_event_writer *self, event_table *table, const vf_file_spec *spec,
+                                vf_folder *folder, vf_error *err)
 {
     const vf_output *output = spec->set->output;
     const char *container = vf_clip_extension(self->job->source);
     if (output == table->output)
-        VF_TRY(announce_table(self, table, spec, folder, err));
+        VF_TRY(register_table(self, table, spec, folder, err));
     int i = -1;
     for (const vf_column *c = table->output->columns; c->name; c++) {
         i += c->type == VF_COLUMN_FILE;
@@ -253,7 +253,7 @@ vf_status vf_event_writer_add(vf_event_writer *self, const vf_file_spec *spec, v
                               vf_error *err)
 {
     for (int i = 0; i < self->table_count; i++)
-        VF_TRY(announce(self, &self->tables[i], spec, folder, err));
+        VF_TRY(register_files(self, &self->tables[i], spec, folder, err));
     return VF_OK;
 }
 

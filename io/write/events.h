@@ -9,7 +9,8 @@ typedef struct vf_event_writer vf_event_writer;
 
 /* NULL without memory. */
 vf_event_writer *vf_event_writer_open(const vf_write_job *job, vf_records *records);
-/* Has it write these files, and announces them to the folder, which is NULL for standard output. */
+/* Has it write these files, and registers them with the folder, which is NULL for standard output.
+ */
 vf_status vf_event_writer_add(vf_event_writer *self, const vf_file_spec *spec, vf_folder *folder,
                               vf_error *err);
 /* The source must be open until the sink has finished. */

@@ -12,7 +12,7 @@ static void add(vf_input_files *files, const char *name)
         files->incomplete |= !vf_file_set_add(&files->set, &file);
 }
 
-static void gather(vf_input_files *files)
+static void look_up(vf_input_files *files)
 {
     if (files->list)
         add(files, files->list);
@@ -29,7 +29,7 @@ static void gather(vf_input_files *files)
                 add(files, numbered.names[j]);
         vf_numbered_files_free(&numbered);
     }
-    files->gathered = true;
+    files->is_looked_up = true;
 }
 
 void vf_input_files_init(vf_input_files *files, const vf_listing *listing, const char *list)
@@ -51,8 +51,8 @@ bool vf_input_files_hold(void *input_files, const char *path)
     if (stat(path, &file) != 0)
         return false;
     pthread_mutex_lock(&files->lock);
-    if (!files->gathered)
-        gather(files);
+    if (!files->is_looked_up)
+        look_up(files);
     pthread_mutex_unlock(&files->lock);
     return files->incomplete || vf_file_set_holds(&files->set, &file);
 }

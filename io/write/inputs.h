@@ -12,7 +12,7 @@ typedef struct {
     const vf_listing *listing;
     const char *list;
     pthread_mutex_t lock;
-    bool gathered, incomplete;
+    bool is_looked_up, incomplete;
     vf_file_set set;
 } vf_input_files;
 

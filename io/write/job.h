@@ -12,7 +12,7 @@
 typedef struct {
     json_t *values, *given;
     json_t *of_destination[VF_MAX_ANALYSES], *of_records; /* the relevant keys */
-} vf_described;
+} vf_recorded_settings;
 
 typedef struct {
     const vf_listed_job *listed;
@@ -20,10 +20,10 @@ typedef struct {
     const vf_identity *input;
     vf_source *source;
     vf_size size;       /* of the first analysed frame */
-    const char *device; /* its kind */
+    const char *device; /* the back end's type */
     const vf_settings *settings;
     const vf_write_settings *output;
-    json_t *described; /* the values of the vf_described, for frames of this size */
+    json_t *recorded; /* the values of the vf_recorded_settings, for frames of this size */
     /* Who hears that there are no clips, or that flow was clipped. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;
@@ -31,7 +31,7 @@ typedef struct {
     /* The caller leaves these zero. */
     vf_counts earlier; /* what a live source is numbered on from */
     vf_clipping *clipping;
-    bool is_futile; /* see vf_job_writer_source_ends() */
+    bool is_too_short; /* see vf_job_writer_source_ends() */
 } vf_write_job;
 
 #endif

@@ -32,7 +32,7 @@ static vf_status store_counts(vf_sink *sink, const vf_result *result, vf_error *
     counts->events += (int64_t)vf_value_of(result, &vf_events_output).count;
     counts->rejected += (int64_t)vf_value_of(result, &vf_rejected_output).count;
     counts->tracks += (int64_t)vf_value_of(result, &vf_new_tracks_output).count;
-    const bool has_frames = counts->runs > self->job.earlier.runs && !self->job.is_futile;
+    const bool has_frames = counts->runs > self->job.earlier.runs && !self->job.is_too_short;
     for (vf_destination to = 0; to < VF_MAX_ANALYSES && has_frames; to++)
         if (self->folders[to])
             VF_TRY(vf_folder_reserve_numbers(self->folders[to], *counts, err));
@@ -112,7 +112,7 @@ static vf_status open_folder(vf_job_writer *self, vf_destination to, vf_error *e
     if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
         return VF_OK;
     vf_store_request request = vf_records_request(self->records, to);
-    request.settings.values = job->described;
+    request.settings.values = job->recorded;
     VF_TRY(find_folder(self, to, &request, err));
     json_t *record = vf_records_completion(self->records, job);
     const vf_analysis *analysis = job->settings->analyses[to].analysis;
@@ -127,15 +127,15 @@ static vf_status open_folder(vf_job_writer *self, vf_destination to, vf_error *e
 
 static vf_status check_folders(const vf_job_writer *self, vf_error *err)
 {
-    vf_site sites[VF_MAX_ANALYSES] = { 0 };
+    vf_output_space spaces[VF_MAX_ANALYSES] = { 0 };
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
         if (own_folder(self, to))
             VF_TRY(vf_folder_check(own_folder(self, to), vf_input_files_hold,
-                                   &self->records->inputs, &sites[to].freed, err));
+                                   &self->records->inputs, &spaces[to].freed, err));
         if (vf_route_of(self->job.settings, to) == VF_ROUTE_FOLDERS)
-            sites[to].directory = vf_folder_directory(self->folders[to]);
+            spaces[to].directory = vf_folder_directory(self->folders[to]);
     }
-    return vf_space_check(&self->job, sites, err);
+    return vf_space_check(&self->job, spaces, err);
 }
 
 static vf_status add_files(vf_job_writer *self, vf_error *err)
@@ -240,7 +240,7 @@ void vf_job_writer_source_ends(vf_job_writer *self, int64_t frames)
 {
     vf_write_job *job = &self->job;
     if (job->output->needs_pair && frames <= job->settings->step)
-        job->is_futile = true;
+        job->is_too_short = true;
 }
 
 /* Closing goes on after a failure. The first is kept, and the steps after it record it. */

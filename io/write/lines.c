@@ -141,7 +141,7 @@ char *vf_json_frame(const vf_settings *settings, const vf_result *result)
     return line_of(record, failed);
 }
 
-char *vf_json_event(const char *input, const vf_filed_event *event)
+char *vf_json_event(const char *input, const vf_event_with_files *event)
 {
     json_t *record = json_pack("{ss}", "type", event->output->key);
     int failed = vf_json_set_name(record, "input", input);
@@ -183,8 +183,7 @@ static bool put_row(FILE *out, const char *header, const vf_result *result, size
     return whole && fputc('\n', out) != EOF;
 }
 
-/* Closes a stream in memory, and gives its text if that is whole. */
-static char *text_of(FILE *out, char **text, bool whole)
+char *vf_close_memstream(FILE *out, char **text, bool whole)
 {
     if (fclose(out) == 0 && whole)
         return *text;
@@ -202,18 +201,19 @@ char *vf_csv_frame(const char *header, const vf_settings *settings, const vf_res
     bool whole = put_row(out, header, result, 0, NULL);
     for (int i = 0; i < settings->regions.count; i++)
         whole &= put_row(out, header, result, 1 + (size_t)i, settings->regions.items[i].name);
-    return text_of(out, &text, whole);
+    return vf_close_memstream(out, &text, whole);
 }
 
-char *vf_csv_event(const char *input, const vf_filed_event *event)
+char *vf_csv_event(const char *input, const vf_event_with_files *event)
 {
     char *text = NULL;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
-    return text_of(out, &text,
-                   vf_csv_text(out, input) &&
-                       vf_csv_columns(out, event->output->columns, event->row, event->files) &&
-                       fputc('\n', out) != EOF);
+    return vf_close_memstream(
+        out, &text,
+        vf_csv_text(out, input) &&
+            vf_csv_columns(out, event->output->columns, event->row, event->files) &&
+            fputc('\n', out) != EOF);
 }

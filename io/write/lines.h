@@ -24,9 +24,12 @@ typedef struct {
     const vf_output *output;
     const void *row;
     const char *const *files;
-} vf_filed_event;
+} vf_event_with_files;
 
-char *vf_json_event(const char *input, const vf_filed_event *event);
-char *vf_csv_event(const char *input, const vf_filed_event *event);
+char *vf_json_event(const char *input, const vf_event_with_files *event);
+char *vf_csv_event(const char *input, const vf_event_with_files *event);
+
+/* Closes a stream from open_memstream(), and gives its text if that is whole. */
+char *vf_close_memstream(FILE *out, char **text, bool whole);
 
 #endif

@@ -95,11 +95,11 @@ static vf_status describe_streams(vf_records *records, vf_error *err)
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         if (vf_route_of(records->settings, to) == VF_ROUTE_STREAM)
             av_bprintf(&text, "%s ", records->settings->analyses[to].analysis->name);
-    const json_t *given = records->described->given;
+    const json_t *given = records->recorded->given;
     bool whole = true;
     for (size_t i = 0; text.len > 0 && i < json_array_size(given); i++) {
         const char *key = json_string_value(json_array_get(given, i));
-        char *value = json_dumps(json_object_get(records->described->values, key),
+        char *value = json_dumps(json_object_get(records->recorded->values, key),
                                  JSON_ENCODE_ANY | VF_JSON_DIGITS);
         av_bprintf(&text, "%s=%s ", key, value ? value : "");
         whole &= value != NULL;
@@ -137,7 +137,7 @@ static vf_status open_all(vf_records *records, vf_error *err)
 }
 
 vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *output,
-                          const vf_described *described, const vf_listing *listing,
+                          const vf_recorded_settings *recorded, const vf_listing *listing,
                           const char *list, vf_records **records, vf_error *err)
 {
     vf_records *r = malloc(sizeof *r);
@@ -147,8 +147,8 @@ vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *
         .settings = settings,
         .output = output,
         .listing = listing,
-        .described = described,
-        .request = { { described->values, described->given, described->of_records },
+        .recorded = recorded,
+        .request = { { recorded->values, recorded->given, recorded->of_records },
                      .resume = output->resume,
                      .overwrite = output->overwrite },
     };
@@ -192,19 +192,18 @@ vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err)
 vf_store_request vf_records_request(const vf_records *records, vf_destination to)
 {
     vf_store_request request = records->request;
-    request.settings.relevant = records->described->of_destination[to];
+    request.settings.relevant = records->recorded->of_destination[to];
     return request;
 }
 
 json_t *vf_records_completion(const vf_records *records, const vf_write_job *job)
 {
     json_t *record = vf_identity_json(job->input);
-    int failed =
-        json_object_update_new(record, json_pack("{si si ss so so ss*}", "width", job->size.width,
-                                                 "height", job->size.height, "device", job->device,
-                                                 "settings", json_deep_copy(job->described),
-                                                 "given", json_deep_copy(records->described->given),
-                                                 "streamed", records->request.streamed));
+    int failed = json_object_update_new(
+        record,
+        json_pack("{si si ss so so ss*}", "width", job->size.width, "height", job->size.height,
+                  "device", job->device, "settings", json_deep_copy(job->recorded), "given",
+                  json_deep_copy(records->recorded->given), "streamed", records->request.streamed));
     const vf_range range = job->source->measured_range;
     if (vf_range_in_use(range))
         failed |=
@@ -268,11 +267,11 @@ vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const v
 }
 
 vf_status vf_records_event(vf_records *records, const vf_write_job *job,
-                           const vf_filed_event *filed, vf_error *err)
+                           const vf_event_with_files *with_files, vf_error *err)
 {
-    return records->json.rows.path && filed->output->key
-               ? add(records, &records->json, VF_ROW_OTHER, vf_json_event(job->listed->name, filed),
-                     true, err)
+    return records->json.rows.path && with_files->output->key
+               ? add(records, &records->json, VF_ROW_OTHER,
+                     vf_json_event(job->listed->name, with_files), true, err)
                : VF_OK;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     const vf_settings *settings;
     const vf_write_settings *output;
     const vf_listing *listing;
-    const vf_described *described;
+    const vf_recorded_settings *recorded;
     vf_digest streamed;       /* as in a vf_store_request, but empty for NULL */
     vf_store_request request; /* of the tables */
     vf_job_plan *plans;       /* for each job */
@@ -42,7 +42,7 @@ typedef struct {
  * vf_table_open() refuses. Takes settings that ask for neither file. The arguments must outlast the
  * records. */
 vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *output,
-                          const vf_described *described, const vf_listing *listing,
+                          const vf_recorded_settings *recorded, const vf_listing *listing,
                           const char *list, vf_records **records, vf_error *err);
 /* Says that a job's folders have the results that were asked for. Each job's thread may call. */
 void vf_records_merge(vf_records *records, const vf_listed_job *job);
@@ -63,7 +63,7 @@ vf_status vf_records_start(vf_records *records, const vf_write_job *job, vf_erro
 vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const vf_result *result,
                            uint32_t *csv_crc32, vf_error *err);
 vf_status vf_records_event(vf_records *records, const vf_write_job *job,
-                           const vf_filed_event *filed, vf_error *err);
+                           const vf_event_with_files *with_files, vf_error *err);
 /* Also serves a job that failed before it had an output. One that was skipped is left out of a
  * file, which has its records. */
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,

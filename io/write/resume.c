@@ -4,8 +4,9 @@
 
 #include "io/store/location.h"
 
-static vf_status survey_destination(vf_records *records, size_t job, vf_destination to,
-                                    const vf_identity *input, vf_resume_state *state, vf_error *err)
+static vf_status read_destination_state(vf_records *records, size_t job, vf_destination to,
+                                        const vf_identity *input, vf_resume_state *state,
+                                        vf_error *err)
 {
     const vf_route route = vf_route_of(records->settings, to);
     if (route != VF_ROUTE_FOLDERS && route != VF_ROUTE_VIDEO)
@@ -25,11 +26,11 @@ static vf_status survey_destination(vf_records *records, size_t job, vf_destinat
     return status;
 }
 
-static vf_status survey(vf_records *records, size_t job, const vf_identity *input,
-                        vf_resume_state *state, vf_error *err)
+static vf_status read_job_state(vf_records *records, size_t job, const vf_identity *input,
+                                vf_resume_state *state, vf_error *err)
 {
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
-        VF_TRY(survey_destination(records, job, to, input, state, err));
+        VF_TRY(read_destination_state(records, job, to, input, state, err));
     if (records->json.rows.real_path)
         VF_TRY(vf_index_check_resume(records->json.index, job, state, err));
     if (records->csv.rows.real_path)
@@ -43,7 +44,7 @@ static vf_status plan(vf_records *records, size_t job, const vf_identity *input,
     vf_job_plan *plan = &records->plans[job];
     if (records->output->resume && !records->listing->jobs[job].error) {
         vf_resume_state state = { .finished = true };
-        const vf_status status = survey(records, job, input, &state, err);
+        const vf_status status = read_job_state(records, job, input, &state, err);
         *plan = (vf_job_plan){ .is_finished = state.finished, .damage = state.damage };
         VF_TRY(status);
     }

@@ -13,11 +13,11 @@ typedef struct {
     vf_source *whole;
     vf_job_writer *output;
     const atomic_int *interrupt;
-    int64_t given, passed;  /* frames */
-    _Atomic int64_t *shown; /* follows that, for other threads */
+    int64_t given;            /* frames */
+    _Atomic int64_t *skipped; /* starts at 0; the progress bar reads it too */
 } vf_resumed_source;
 
 vf_resumed_source vf_resumed_source_of(vf_source *whole, vf_job_writer *output,
-                                       const atomic_int *interrupt, _Atomic int64_t *shown);
+                                       const atomic_int *interrupt, _Atomic int64_t *skipped);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "io/write/images.h"
 
-/* As in vf_sink, but only for the frames that have the output. All but commit are optional. */
+/* As in vf_sink, but only for the frames that have the output. All are optional. */
 typedef struct vf_write_mode {
     vf_status (*encode)(vf_file_sink *self, const vf_write_context *context, void **work,
                         vf_error *err);
@@ -116,13 +116,6 @@ static vf_status encode_piece(vf_file_sink *self, const vf_write_context *contex
     return vf_directory_status(piece.directory, piece.name.text, piece.file.error, err);
 }
 
-static vf_status commit_nothing(vf_file_sink *self, const vf_write_context *context, void *work,
-                                vf_error *err)
-{
-    (void)self, (void)context, (void)work, (void)err;
-    return VF_OK;
-}
-
 /* Pieces may have been written past the last that was committed. */
 static vf_status finalise_stack(vf_file_sink *self, vf_error *err)
 {
@@ -133,7 +126,7 @@ static vf_status finalise_stack(vf_file_sink *self, vf_error *err)
     return vf_job_file_publish(&self->file, err);
 }
 
-static const write_mode as_stack = { encode_piece, commit_nothing, NULL, finalise_stack };
+static const write_mode as_stack = { encode_piece, NULL, NULL, finalise_stack };
 
 /* A table. */
 
@@ -151,10 +144,7 @@ static char *rows_of(vf_file_sink *self, const vf_write_context *context)
         fputs(self->rows++ > 0 ? table->joint : "", out);
         whole &= table->write_row(out, context, i) && !ferror(out);
     }
-    if (fclose(out) == 0 && whole)
-        return text;
-    free(text);
-    return NULL;
+    return vf_close_memstream(out, &text, whole);
 }
 
 static vf_status commit_rows(vf_file_sink *self, const vf_write_context *context, void *work,
@@ -269,7 +259,7 @@ static vf_status write_last(vf_sink *sink, const vf_result *last, vf_error *err)
     vf_file_sink *self = (vf_file_sink *)sink;
     const vf_write_context context = { self->job, last,
                                        vf_value_of(last, self->spec->set->output) };
-    if (!context.value.output || self->job->is_futile)
+    if (!context.value.output || self->job->is_too_short)
         return VF_OK;
     VF_TRY(vf_job_file_open(&self->file, err));
     self->spec->format->write(&self->file.temporary.file, &context);
@@ -277,7 +267,7 @@ static vf_status write_last(vf_sink *sink, const vf_result *last, vf_error *err)
     return VF_OK;
 }
 
-static const write_mode as_job_file = { NULL, commit_nothing, NULL, publish };
+static const write_mode as_job_file = { NULL, NULL, NULL, publish };
 
 /* What all the modes share. */
 
@@ -288,7 +278,7 @@ static bool takes(const vf_file_sink *self, const vf_result *result, vf_write_co
     *context = (vf_write_context){ self->job, result, vf_value_of(result, output) };
     const bool has_value = context->value.output;
     context->value.output = output;
-    return !self->job->is_futile &&
+    return !self->job->is_too_short &&
            (has_value || self->spec->format->table || (output->draw && !output->is_sparse));
 }
 
@@ -305,7 +295,8 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     vf_write_context context;
     if (!takes(self, result, &context))
         return VF_OK;
-    VF_TRY(self->mode->commit(self, &context, work, err));
+    if (self->mode->commit)
+        VF_TRY(self->mode->commit(self, &context, work, err));
     self->frames++;
     return VF_OK;
 }
@@ -330,7 +321,7 @@ static const write_mode *mode_of(const vf_file_spec *spec, bool stack, vf_target
 }
 
 /* The numbers of the files, as far as they can be told before reading. */
-static vf_numbers foresee(const vf_file_spec *spec, const vf_write_job *job)
+static vf_numbers expected_numbers(const vf_file_spec *spec, const vf_write_job *job)
 {
     const vf_selection *selection = &job->settings->selection;
     const int64_t frames = vf_spec_expects(spec, job);
@@ -360,8 +351,8 @@ vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, const v
     if (!target.folder)
         return VF_OK;
     return mode->finalise ? vf_job_file_init(&sink->file, target.folder, job, spec, NULL, err)
-                          : vf_folder_add_spec(target.folder, job, spec, foresee(spec, job),
-                                               &sink->files, err);
+                          : vf_folder_add_spec(target.folder, job, spec,
+                                               expected_numbers(spec, job), &sink->files, err);
 }
 
 bool vf_file_sink_is_done(const vf_file_sink *sink)

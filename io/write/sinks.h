@@ -25,7 +25,7 @@ struct vf_file_sink {
     vf_path *path; /* the video's */
 };
 
-/* Announces the sink's files to the folder, if it has one. It stays at its address. */
+/* Registers the sink's files with the folder, if it has one. It stays at its address. */
 vf_status vf_file_sink_init(vf_file_sink *sink, const vf_write_job *job, const vf_file_spec *spec,
                             vf_target target, vf_error *err);
 

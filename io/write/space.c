@@ -100,22 +100,22 @@ static bool share_disk(const vf_directory *a, const vf_directory *b)
            first.st_dev == second.st_dev;
 }
 
-vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_MAX_ANALYSES],
+vf_status vf_space_check(const vf_write_job *job, const vf_output_space spaces[VF_MAX_ANALYSES],
                          vf_error *err)
 {
-    for (const vf_site *site = sites; site < sites + VF_MAX_ANALYSES; site++) {
-        if (!site->directory)
+    for (const vf_output_space *space = spaces; space < spaces + VF_MAX_ANALYSES; space++) {
+        if (!space->directory)
             continue;
         vf_settings settings = *job->settings;
         vf_write_job on_disk = *job;
         on_disk.settings = &settings;
         int64_t freed = 0;
         for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
-            if (share_disk(site->directory, sites[to].directory))
-                freed += sites[to].freed;
+            if (share_disk(space->directory, spaces[to].directory))
+                freed += spaces[to].freed;
             else
                 settings.analyses[to].destination = NULL;
-        VF_TRY(check_disk(&on_disk, site->directory, freed, err));
+        VF_TRY(check_disk(&on_disk, space->directory, freed, err));
     }
     return VF_OK;
 }

@@ -9,12 +9,12 @@
 typedef struct {
     const vf_directory *directory; /* NULL if it has no folder */
     int64_t freed;
-} vf_site;
+} vf_output_space;
 
 /* Fails with VF_ERR_OUTPUT, naming smaller formats, if the files for some disk could not fit in its
  * free space and the freed bytes however well they compressed. A source of unknown length passes.
  */
-vf_status vf_space_check(const vf_write_job *job, const vf_site sites[VF_MAX_ANALYSES],
+vf_status vf_space_check(const vf_write_job *job, const vf_output_space spaces[VF_MAX_ANALYSES],
                          vf_error *err);
 
 #endif

@@ -8,10 +8,10 @@ static const char *owner_of(const vf_write_job *job, const vf_file_spec *spec)
 }
 
 vf_status vf_folder_add_spec(vf_folder *folder, const vf_write_job *job, const vf_file_spec *spec,
-                             vf_numbers foreseen, vf_files **files, vf_error *err)
+                             vf_numbers expected, vf_files **files, vf_error *err)
 {
     const vf_pattern pattern = vf_spec_pattern(spec, false);
-    return vf_folder_add_series(folder, owner_of(job, spec), &pattern, foreseen, files, err);
+    return vf_folder_add_series(folder, owner_of(job, spec), &pattern, expected, files, err);
 }
 
 vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,

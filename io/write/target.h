@@ -11,9 +11,9 @@ typedef struct {
     vf_records *records;
 } vf_target;
 
-/* Announces a series of files to the folder. */
+/* Registers a series of files with the folder. */
 vf_status vf_folder_add_spec(vf_folder *folder, const vf_write_job *job, const vf_file_spec *spec,
-                             vf_numbers foreseen, vf_files **files, vf_error *err);
+                             vf_numbers expected, vf_files **files, vf_error *err);
 
 /* A table, stack, video or plot. It appears when the job ends, but a live source's rows cannot be
  * made again, so they are added to their table as they come. Its other such files cannot be added
@@ -27,7 +27,7 @@ typedef struct {
     vf_temporary temporary; /* only its file, if it grows */
 } vf_job_file;
 
-/* Announces it to the folder. `name` may be NULL for the usual one. */
+/* Registers it with the folder. `name` may be NULL for the usual one. */
 vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_job *job,
                            const vf_file_spec *spec, const vf_name *name, vf_error *err);
 /* Whether it is wanted, and --resume has not kept it. */

@@ -81,25 +81,25 @@ static size_t subtract(bench *b, int batch)
     return 3 * pixels;
 }
 
-static size_t tally(bench *b, int batch)
+static size_t sum_diffs(bench *b, int batch)
 {
-    b->be->diff->tally(b->be, &(vf_tally){ b->planes, pairs_of(b, batch), VF_DEFAULT_DIFF_THRESHOLD,
-                                           NULL, 1, b->out });
+    b->be->diff->sum_diffs(b->be, &(vf_sum_diffs){ b->planes, pairs_of(b, batch),
+                                                   VF_DEFAULT_DIFF_THRESHOLD, NULL, 1, b->out });
     return BATCH * (2 * vf_area(b->size) + (size_t)b->size.height * sizeof(vf_diff_sums));
 }
 
-static size_t translate(bench *b, int batch)
+static size_t map_values(bench *b, int batch)
 {
-    vf_translate stage = { .in = b->planes,
-                           .first = batch * BATCH,
-                           .count = BATCH,
-                           .ring = FRAMES,
-                           .channels = 3,
-                           .channel_step = (ptrdiff_t)b->planes.stride,
-                           .lookup = b->lookup,
-                           .out = b->out };
+    vf_map_values stage = { .in = b->planes,
+                            .first = batch * BATCH,
+                            .count = BATCH,
+                            .ring = FRAMES,
+                            .channels = 3,
+                            .channel_step = (ptrdiff_t)b->planes.stride,
+                            .lookup = b->lookup,
+                            .out = b->out };
     stage.in.stride *= VF_COLOUR_PLANES;
-    b->be->tensor->translate(b->be, &stage);
+    b->be->tensor->map_values(b->be, &stage);
     return 3 * BATCH * vf_area(b->size) * (size_t)(1 + b->lookup.element_bytes);
 }
 
@@ -186,15 +186,15 @@ static const row rows[] = {
     { "copy of a batch", copy_batch, NULL, false },
     { "diff", subtract, NULL, false },
     { "diff, mapped", subtract, "sqrt", false },
-    { "diff, numbers", tally, NULL, false },
-    { "tensor f32", translate, NULL, false },
-    { "tensor f16", translate, NULL, true },
-    { "f32, gelu,tanh", translate, "gelu,tanh", false },
-    { "f16, gelu,tanh", translate, "gelu,tanh", true },
-    { "f32, long runs", translate, "axiswise_relu:2073600:0.1:0.2:0.3", false },
-    { "f16, long runs", translate, "axiswise_relu:2073600:0.1:0.2:0.3", true },
-    { "f32, runs of 1", translate, "axiswise_relu:1:0.1:0.2:0.3", false },
-    { "f16, runs of 1", translate, "axiswise_relu:1:0.1:0.2:0.3", true },
+    { "diff, numbers", sum_diffs, NULL, false },
+    { "tensor f32", map_values, NULL, false },
+    { "tensor f16", map_values, NULL, true },
+    { "f32, gelu,tanh", map_values, "gelu,tanh", false },
+    { "f16, gelu,tanh", map_values, "gelu,tanh", true },
+    { "f32, long runs", map_values, "axiswise_relu:2073600:0.1:0.2:0.3", false },
+    { "f16, long runs", map_values, "axiswise_relu:2073600:0.1:0.2:0.3", true },
+    { "f32, runs of 1", map_values, "axiswise_relu:1:0.1:0.2:0.3", false },
+    { "f16, runs of 1", map_values, "axiswise_relu:1:0.1:0.2:0.3", true },
     { "4:2:0 to planes", convert, NULL, false },
     { "planes to RGB", interleave, NULL, false },
 };

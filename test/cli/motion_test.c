@@ -229,7 +229,7 @@ START_TEST(require_lists_and_counts_what_it_turns_down)
 }
 END_TEST
 
-START_TEST(a_batch_gathers_what_require_turns_down)
+START_TEST(a_batch_merges_the_events_that_require_rejects)
 {
     ck_assert_int_eq(mkdir("in", 0700), 0);
     write_motion_scene("in/a.y4m", ONE_VISIT);
@@ -306,7 +306,7 @@ static void write_cameras(const char *first)
     write_video("in/c.mp4", ONE_VISIT);
 }
 
-START_TEST(a_batch_gathers_its_events_however_it_ran)
+START_TEST(a_batch_merges_its_events_however_it_ran)
 {
     write_cameras(TWO_VISITS);
     vflow("in --motion one --jobs 1 --quiet");
@@ -404,11 +404,11 @@ PROGRAM_CASE(motion)
     tcase_add_test(tests, a_bad_region_is_refused_before_any_work);
     tcase_add_test(tests, require_searches_only_what_moves);
     tcase_add_test(tests, require_lists_and_counts_what_it_turns_down);
-    tcase_add_test(tests, a_batch_gathers_what_require_turns_down);
+    tcase_add_test(tests, a_batch_merges_the_events_that_require_rejects);
     tcase_add_test(tests, damage_or_a_signal_ends_the_open_event);
     tcase_add_test(tests, an_event_outlives_its_clip);
     tcase_add_test(tests, a_clip_that_does_not_fit_leaves_the_job_to_resume);
-    tcase_add_test(tests, a_batch_gathers_its_events_however_it_ran);
+    tcase_add_test(tests, a_batch_merges_its_events_however_it_ran);
     tcase_add_test(tests, results_are_no_inputs_and_tables_are_not_lost);
     tcase_add_test(tests, resuming_makes_the_events_of_an_unfinished_job_again);
     tcase_add_test(tests, a_mix_gives_the_files_of_each_alone);

@@ -2,7 +2,7 @@
 
 #include "test/oracle/motion.h"
 
-oracle_image oracle_condense(const oracle_image *rgb, int span, int component)
+oracle_image oracle_downsample(const oracle_image *rgb, int span, int component)
 {
     const vf_size size = rgb->size;
     const vf_size grid = { (size.width + span - 1) / span, (size.height + span - 1) / span };
@@ -19,7 +19,7 @@ oracle_image oracle_condense(const oracle_image *rgb, int span, int component)
     return out;
 }
 
-oracle_image oracle_gather(oracle_image in, int radius, vf_gathering gathering)
+oracle_image oracle_box_filter(oracle_image in, int radius, vf_box_filter_op op)
 {
     const oracle_image out = oracle_new_image(in.size);
     const vf_size square = { 2 * radius + 1, 2 * radius + 1 };
@@ -31,10 +31,10 @@ oracle_image oracle_gather(oracle_image in, int radius, vf_gathering gathering)
             largest = value > largest ? value : largest;
             smallest = value < smallest ? value : smallest;
         }
-        if (gathering == VF_MEAN)
+        if (op == VF_MEAN)
             AT(out, x, y) = round(sum / (double)vf_area(square));
         else
-            AT(out, x, y) = gathering == VF_LARGEST ? largest : smallest;
+            AT(out, x, y) = op == VF_LARGEST ? largest : smallest;
     }
     return out;
 }

@@ -7,8 +7,8 @@
 #include "test/oracle/image.h"
 
 /* One component, from the red, green and blue planes. */
-oracle_image oracle_condense(const oracle_image *rgb, int span, int component);
+oracle_image oracle_downsample(const oracle_image *rgb, int span, int component);
 
-oracle_image oracle_gather(oracle_image in, int radius, vf_gathering gathering);
+oracle_image oracle_box_filter(oracle_image in, int radius, vf_box_filter_op op);
 
 #endif

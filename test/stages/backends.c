@@ -10,7 +10,7 @@
 enum { CUDA = VF_ISA_AVX512 + 1, BACKENDS, THREADS = 3 };
 
 /* A child asks, since a process that has started CUDA cannot hand it on to the tests it forks. */
-static bool card_opens(void)
+static bool gpu_opens(void)
 {
     const pid_t child = fork();
     if (child == 0) {
@@ -28,7 +28,7 @@ static bool has_gpu(void)
 {
     static int answer = -1;
     if (answer < 0)
-        answer = card_opens();
+        answer = gpu_opens();
     return answer;
 }
 

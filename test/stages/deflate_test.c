@@ -338,7 +338,7 @@ static int count_deflated(vf_backend *be, vf_size size)
     return seen.deflated;
 }
 
-START_TEST(a_card_deflates_the_pngs_of_a_job_unless_they_are_small)
+START_TEST(a_gpu_deflates_the_pngs_of_a_job_unless_they_are_small)
 {
     vf_backend *be = test_backend(_i);
     ck_assert_int_eq(count_deflated(be, (vf_size){ 99, 96 }),
@@ -353,5 +353,5 @@ TEST_CASE(deflate)
                 streams_are_as_short_as_their_content_allows, what_repeats_from_afar_is_stored_once,
                 matches_reach_as_far_as_the_format_allows, no_match_reaches_into_the_picture_before,
                 a_stream_does_not_depend_on_its_batch);
-    ON_EVERY_BACKEND(tests, a_card_deflates_the_pngs_of_a_job_unless_they_are_small);
+    ON_EVERY_BACKEND(tests, a_gpu_deflates_the_pngs_of_a_job_unless_they_are_small);
 }

@@ -479,18 +479,18 @@ START_TEST(a_detection_lies_where_its_centre_does)
     t.settings.ignored = (vf_polygons){ { { NULL, clock, 3 } }, 1 };
     run(&t, &got);
 
-    list *watched = want.frames;
-    const int all = watched->count;
-    watched->count = 0;
+    list *included = want.frames;
+    const int all = included->count;
+    included->count = 0;
     for (int i = 0; i < all; i++)
-        if (is_centred_in(&t, 0, watched->items[i].box))
-            watched->items[watched->count++] = watched->items[i];
-    ck_assert_int_lt(watched->count, all);
-    expect_same(got.frames, watched);
+        if (is_centred_in(&t, 0, included->items[i].box))
+            included->items[included->count++] = included->items[i];
+    ck_assert_int_lt(included->count, all);
+    expect_same(got.frames, included);
     for (int region = 0; region < t.settings.regions.count; region++) {
         int inside = 0;
-        for (int i = 0; i < watched->count; i++)
-            inside += is_centred_in(&t, 1 + region, watched->items[i].box);
+        for (int i = 0; i < included->count; i++)
+            inside += is_centred_in(&t, 1 + region, included->items[i].box);
         ck_assert_int_gt(inside, 0);
         ck_assert_int_eq(got.frames->in_area[1 + region], inside);
     }

@@ -100,7 +100,7 @@ void harness_test(vf_backend *be, harness_body *body, bool exact)
 {
     const uint64_t digest = try_sizes(be, body);
     vf_backend *baseline = test_backend(VF_ISA_BASELINE);
-    if (be != baseline && (exact || strcmp(be->kind, baseline->kind) == 0))
+    if (be != baseline && (exact || strcmp(be->type, baseline->type) == 0))
         ck_assert_msg(digest == try_sizes(baseline, body), "%s gives other bits than %s", be->name,
                       baseline->name);
 }

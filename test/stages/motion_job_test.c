@@ -27,13 +27,13 @@ typedef struct {
     size_t box_count;
     vf_rect box;
     uint8_t mask[MOST_PIXELS];
-} sighting;
+} frame_motion;
 
 typedef struct {
     vf_sink sink;
     vf_geometry geometry;
     int span;
-    sighting frames[MOST_FRAMES];
+    frame_motion frames[MOST_FRAMES];
     struct {
         bool skipped;
         size_t count;
@@ -107,12 +107,12 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
                    boxes = vf_value_of(result, &vf_motion_boxes_output),
                    detections = vf_value_of(result, &vf_detections_output);
     const vf_size size = result->geometry.size;
-    sighting *seen = &found->frames[result->index];
+    frame_motion *seen = &found->frames[result->index];
     found->span = mask->span;
     for (size_t area = 0; area < numbers.count; area++) {
         const vf_motion_numbers *own = vf_struct_at(numbers, area);
         seen->numbers[area].share = own->share;
-        seen->numbers[area].stirs = own->stirs;
+        seen->numbers[area].has_motion = own->has_motion;
     }
     seen->box_count = boxes.count;
     if (boxes.count)
@@ -168,22 +168,22 @@ static void run(const trial *t, findings *found)
 
 static findings got, want;
 
-/* The mask is the watched part of the square, and the shares are exactly those of the mask. */
+/* The mask is the included part of the square, and the shares are exactly those of the mask. */
 static void expect_mask(const trial *t, int frame)
 {
-    const sighting *seen = &got.frames[frame];
+    const frame_motion *seen = &got.frames[frame];
     const vf_rect square = square_in(t, frame);
     EACH_PIXEL (t->size, x, y) {
-        const bool watched = oracle_in_area(&t->settings, &got.geometry, 0, x, y);
-        if (seen->mask[y * t->size.width + x] ? !watched || !holds(square, SLACK * got.span, x, y)
-                                              : watched && holds(square, -SLACK * got.span, x, y))
+        const bool included = oracle_in_area(&t->settings, &got.geometry, 0, x, y);
+        if (seen->mask[y * t->size.width + x] ? !included || !holds(square, SLACK * got.span, x, y)
+                                              : included && holds(square, -SLACK * got.span, x, y))
             ck_abort_msg("%s: frame %d is wrong at (%d, %d)", t->be->name, frame, x, y);
     }
 }
 
 static void expect_share(const trial *t, int frame, int area)
 {
-    const sighting *seen = &got.frames[frame];
+    const frame_motion *seen = &got.frames[frame];
     double all = 0, moving = 0;
     EACH_PIXEL (t->size, x, y)
         if (oracle_in_area(&t->settings, &got.geometry, area, x, y)) {
@@ -202,11 +202,11 @@ static void expect_square(const trial *t)
 {
     run(t, &got);
     for (int frame = 0; frame < FRAMES; frame++) {
-        const sighting *seen = &got.frames[frame];
+        const frame_motion *seen = &got.frames[frame];
         const vf_rect square = square_in(t, frame), box = seen->box;
         expect_mask(t, frame);
         expect_share(t, frame, 0);
-        ck_assert_msg(seen->numbers->stirs == moves_in(frame), "frame %d", frame);
+        ck_assert_msg(seen->numbers->has_motion == moves_in(frame), "frame %d", frame);
         ck_assert_uint_eq(seen->box_count, frame >= COMES);
         if (!seen->box_count)
             continue;
@@ -216,7 +216,7 @@ static void expect_square(const trial *t)
     }
 }
 
-START_TEST(a_square_stirs_while_it_moves_and_stays_in_the_mask_when_it_stops)
+START_TEST(a_square_has_motion_while_it_moves_and_stays_in_the_mask_when_it_stops)
 {
     const trial t = trial_of(_i, (vf_size){ 53, 48 });
     expect_square(&t);
@@ -229,7 +229,7 @@ START_TEST(at_a_low_rate_its_own_edges_do_not_hide_a_small_square)
     t.fps = 2;
     run(&t, &got);
     for (int frame = COMES; frame <= STOPS; frame++)
-        ck_assert_msg(got.frames[frame].numbers->stirs, "frame %d", frame);
+        ck_assert_msg(got.frames[frame].numbers->has_motion, "frame %d", frame);
 }
 END_TEST
 
@@ -241,7 +241,7 @@ START_TEST(at_a_low_rate_a_busy_path_does_not_pass_for_a_tree)
     t.loops = true;
     run(&t, &got);
     for (int frame = 0; frame < t.frames; frame++)
-        ck_assert_msg(got.frames[frame].numbers->stirs == moves_in(looped(frame)), "frame %d",
+        ck_assert_msg(got.frames[frame].numbers->has_motion == moves_in(looped(frame)), "frame %d",
                       frame);
 }
 END_TEST
@@ -259,7 +259,7 @@ static void expect_same_motion(const trial *t)
     run(t, &got);
     for (int frame = 0; frame < FRAMES; frame++)
         ck_assert_msg(!memcmp((const char *)&got.frames[frame], (const char *)&want.frames[frame],
-                              sizeof(sighting)),
+                              sizeof(frame_motion)),
                       "frame %d differs in batches of %d", frame, t->batch);
 }
 
@@ -268,7 +268,7 @@ START_TEST(motion_is_the_same_whatever_the_batch_and_the_lag)
     const vf_size size = { 31, 40 };
     const trial baseline = trial_of(VF_ISA_BASELINE, size);
     run(&baseline, &want);
-    ck_assert(want.frames[STOPS].numbers->stirs);
+    ck_assert(want.frames[STOPS].numbers->has_motion);
     trial t = trial_of(_i, size);
     for (t.batch = 1; t.batch < 2 * FRAMES; t.batch += FRAMES)
         expect_same_motion(&t);
@@ -297,7 +297,8 @@ START_TEST(regions_and_ignored_parts_count_by_the_pixel)
     for (int area = 0; area <= REGIONS; area++) {
         expect_share(&t, STOPS - 1, area);
         for (int frame = 0; frame < FRAMES; frame++)
-            ck_assert_msg(got.frames[frame].numbers[area].stirs == (area < 2 && moves_in(frame)),
+            ck_assert_msg(got.frames[frame].numbers[area].has_motion ==
+                              (area < 2 && moves_in(frame)),
                           "area %d in frame %d", area, frame);
     }
 }
@@ -329,7 +330,7 @@ static void expect_searches(const trial *t, bool ever)
     }
 }
 
-START_TEST(only_frames_that_stir_are_searched_and_those_in_full)
+START_TEST(only_frames_with_motion_are_searched_and_those_in_full)
 {
     static const vf_point corner[] = { { 10, 48 }, { 40, 42 }, { 40, 48 } };
     float weights[4 * 4 * 4];
@@ -357,11 +358,11 @@ END_TEST
 
 TEST_CASE(motion_job)
 {
-    ON_EVERY_BACKEND(tests, a_square_stirs_while_it_moves_and_stays_in_the_mask_when_it_stops,
+    ON_EVERY_BACKEND(tests, a_square_has_motion_while_it_moves_and_stays_in_the_mask_when_it_stops,
                      a_shaking_camera_moves_only_the_mask,
                      at_a_low_rate_its_own_edges_do_not_hide_a_small_square,
                      at_a_low_rate_a_busy_path_does_not_pass_for_a_tree,
                      motion_is_the_same_whatever_the_batch_and_the_lag,
                      regions_and_ignored_parts_count_by_the_pixel, frames_of_any_shape_can_be_still,
-                     only_frames_that_stir_are_searched_and_those_in_full);
+                     only_frames_with_motion_are_searched_and_those_in_full);
 }

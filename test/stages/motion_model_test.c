@@ -1,6 +1,6 @@
-/* Properties that any right model of a background has, on the stages judge, outline and learn of
- * core/analyses/motion/stages.h. A model is made by showing it pictures. Every value that a stage
- * writes also counts among those that back ends must agree on to the bit. */
+/* Properties that any right model of a background has, on the stages classify, binarise and learn
+ * of core/analyses/motion/stages.h. A model is made by showing it pictures. Every value that a
+ * stage writes also counts among those that back ends must agree on to the bit. */
 #include <math.h>
 
 #include "core/analyses/motion/stages.h"
@@ -82,7 +82,7 @@ typedef struct {
     int count, frames;
     struct {
         vf_learn learn;
-        vf_judge judge;
+        vf_classify classify;
     } calls[MOST_CALLS];
 } script;
 
@@ -122,22 +122,22 @@ static void show_noisy(script *s, vf_planes scene, double noise)
         show(s, filmed(scene, 1, noise), 1);
 }
 
-/* Returns the verdict. The frame before had this evidence. */
-static vf_byte_planes judge_after(script *s, vf_planes picture, int evidence)
+/* Returns the scores. The frame before had this evidence. */
+static vf_byte_planes classify_after(script *s, vf_planes picture, int evidence)
 {
-    const vf_judge judge = { { picture, s->next.scene.model, s->next.scene.camera },
-                             .deviations = 3,
-                             .verdict =
-                                 bytes_between(s->size, VF_VERDICT_PLANES, evidence, evidence),
-                             .misfit = harness_planes(s->size, 1) };
+    const vf_classify classify = { { picture, s->next.scene.model, s->next.scene.camera },
+                                   .deviations = 3,
+                                   .scores =
+                                       bytes_between(s->size, VF_SCORE_PLANES, evidence, evidence),
+                                   .misfit = harness_planes(s->size, 1) };
     ck_assert_int_lt(s->count, MOST_CALLS);
-    s->calls[s->count++].judge = judge;
-    return judge.verdict;
+    s->calls[s->count++].classify = classify;
+    return classify.scores;
 }
 
-static vf_byte_planes judge(script *s, vf_planes picture)
+static vf_byte_planes classify(script *s, vf_planes picture)
 {
-    return judge_after(s, picture, 0);
+    return classify_after(s, picture, 0);
 }
 
 static void call_all(vf_backend *be, const script *s)
@@ -146,7 +146,7 @@ static void call_all(vf_backend *be, const script *s)
         if (s->calls[i].learn.cells)
             be->motion->learn(be, &s->calls[i].learn);
         else
-            be->motion->judge(be, &s->calls[i].judge);
+            be->motion->classify(be, &s->calls[i].classify);
 }
 
 static void claim_bytes(vf_byte_planes planes, int count)
@@ -168,8 +168,8 @@ static void play(vf_backend *be, const script *s)
             claim_bytes((vf_byte_planes){ cells, s->size.width, s->size.height, s->size.width, 0 },
                         1);
         } else {
-            claim_bytes(s->calls[i].judge.verdict, VF_VERDICT_PLANES);
-            expect_plane(s->calls[i].judge.misfit, 0, zero, 1e5);
+            claim_bytes(s->calls[i].classify.scores, VF_SCORE_PLANES);
+            expect_plane(s->calls[i].classify.misfit, 0, zero, 1e5);
         }
     }
 }
@@ -179,17 +179,18 @@ static void play(vf_backend *be, const script *s)
     EACH_PIXEL (planes, x, y)                                                                      \
     expect_near(#planes, plane, x, y, *byte_at(planes, plane, x, y) & (bits), value, 0)
 
-#define EXPECT_MOTION(verdict, moves)                                                              \
-    EACH_PIXEL (verdict, x, y)                                                                     \
-    expect_near(#verdict, 0, x, y, *byte_at(verdict, VF_EVIDENCE, x, y) > VF_NO_EVIDENCE, moves, 0)
+#define EXPECT_MOTION(scores, moves)                                                               \
+    EACH_PIXEL (scores, x, y)                                                                      \
+    expect_near(#scores, 0, x, y, *byte_at(scores, VF_EVIDENCE, x, y) > VF_NO_EVIDENCE, moves, 0)
 
 EXACT_STAGE_TEST(the_background_is_no_motion_and_a_thing_is)
 {
     script *s = new_script(lower(size));
     const vf_planes ground = ground_of(s->size);
     show_noisy(s, ground, 2);
-    const vf_byte_planes same = judge(s, filmed(ground, 1, 2)), thing = judge(s, thing_of(s->size));
-    const vf_byte_planes black = judge(s, filmed(ground, 0.1, 0));
+    const vf_byte_planes same = classify(s, filmed(ground, 1, 2)),
+                         thing = classify(s, thing_of(s->size));
+    const vf_byte_planes black = classify(s, filmed(ground, 0.1, 0));
     play(be, s);
     EXPECT_MOTION(same, false);
     EXPECT_BITS(same, VF_DIFFERS, 255, 0);
@@ -203,7 +204,7 @@ EXACT_STAGE_TEST(a_shadow_differs_but_is_no_motion)
     script *s = new_script(lower(size));
     const vf_planes ground = ground_of(s->size);
     show_noisy(s, ground, 1);
-    const vf_byte_planes shadow = judge(s, filmed(ground, 0.6, 1));
+    const vf_byte_planes shadow = classify(s, filmed(ground, 0.6, 1));
     play(be, s);
     EXPECT_MOTION(shadow, false);
     EXPECT_BITS(shadow, VF_DIFFERS, 255, 255);
@@ -214,12 +215,12 @@ EXACT_STAGE_TEST(a_cell_flickers_when_its_evidence_changes_sign)
     script *s = new_script(lower(size));
     const vf_planes pictures[] = { ground_of(s->size), thing_of(s->size) };
     show_noisy(s, pictures[0], 1);
-    vf_byte_planes verdicts[4];
+    vf_byte_planes scores[4];
     for (int i = 0; i < 4; i++)
-        verdicts[i] = judge_after(s, pictures[i % 2], VF_NO_EVIDENCE + i / 2);
+        scores[i] = classify_after(s, pictures[i % 2], VF_NO_EVIDENCE + i / 2);
     play(be, s);
     for (int i = 0; i < 4; i++)
-        EXPECT_BITS(verdicts[i], VF_FLICKER, 255, i % 2 == i / 2 ? 0 : 255);
+        EXPECT_BITS(scores[i], VF_FLICKER, 255, i % 2 == i / 2 ? 0 : 255);
 }
 
 EXACT_STAGE_TEST(a_change_of_gain_is_no_motion_now_or_later)
@@ -227,12 +228,12 @@ EXACT_STAGE_TEST(a_change_of_gain_is_no_motion_now_or_later)
     script *s = new_script(lower(size));
     const float gain = size.width % 2 ? 0.4F : 1.8F;
     const vf_planes ground = ground_of(s->size), lit = filmed(ground, gain, 1);
-    const vf_camera *steady = s->next.scene.camera;
+    const vf_camera *calm = s->next.scene.camera;
     show_noisy(s, ground, 1);
     s->next.scene.camera = device_camera((vf_camera){ .gain = gain, .swing = 10 * (gain - 1) });
-    const vf_byte_planes now = judge(s, lit), cells = show(s, lit, 1);
-    s->next.scene.camera = steady;
-    const vf_byte_planes later = judge(s, lit);
+    const vf_byte_planes now = classify(s, lit), cells = show(s, lit, 1);
+    s->next.scene.camera = calm;
+    const vf_byte_planes later = classify(s, lit);
     play(be, s);
     EXPECT_MOTION(now, false);
     EXPECT_BITS(cells, 0, VF_CELL_CHANGING, 0);
@@ -243,13 +244,13 @@ EXACT_STAGE_TEST(a_new_scene_is_learnt_at_once)
 {
     script *s = new_script(lower(size));
     const vf_planes scene = colours_between(s->size, 0, 255, 120);
-    const vf_camera *steady = s->next.scene.camera;
+    const vf_camera *calm = s->next.scene.camera;
     show_noisy(s, colours_between(s->size, 0, 255, -110), 1);
     s->next.scene.camera = device_camera((vf_camera){ .gain = 1, .swing = VF_NEW_SCENE });
     s->next.mask = bytes_between(s->size, 1, 255, 255);
     show(s, scene, 1);
-    s->next.scene.camera = steady;
-    const vf_byte_planes later = judge(s, scene);
+    s->next.scene.camera = calm;
+    const vf_byte_planes later = classify(s, scene);
     play(be, s);
     EXPECT_MOTION(later, false);
 }
@@ -263,10 +264,10 @@ EXACT_STAGE_TEST(two_frequent_colours_are_background_and_a_rare_one_is_not)
     for (int i = 0; i < 12; i++)
         show(s, i % 2 ? second : first, 1);
     show(s, rare, 1);
-    const vf_byte_planes verdicts[] = { judge(s, first), judge(s, second), judge(s, rare) };
+    const vf_byte_planes scores[] = { classify(s, first), classify(s, second), classify(s, rare) };
     play(be, s);
-    for (int i = 0; i < COUNT(verdicts); i++)
-        EXPECT_BITS(verdicts[i], VF_DIFFERS, 255, i == 2 ? 255 : 0);
+    for (int i = 0; i < COUNT(scores); i++)
+        EXPECT_BITS(scores[i], VF_DIFFERS, 255, i == 2 ? 255 : 0);
 }
 
 EXACT_STAGE_TEST(what_stops_is_motion_at_first_and_background_in_the_end)
@@ -276,8 +277,8 @@ EXACT_STAGE_TEST(what_stops_is_motion_at_first_and_background_in_the_end)
     show(s, ground_of(s->size), 8);
     s->next.mask = s->next.differs = bytes_between(s->size, 1, 255, 255);
     const vf_byte_planes came = show(s, thing, 1), paused = show(s, thing, 2),
-                         soon = judge(s, thing);
-    const vf_byte_planes stayed = show(s, thing, 20), late = judge(s, thing);
+                         soon = classify(s, thing);
+    const vf_byte_planes stayed = show(s, thing, 20), late = classify(s, thing);
     play(be, s);
     enum { HERE = VF_CELL_IN_MASK | VF_CELL_DIFFERS };
     EXPECT_BITS(came, 0, 255, HERE | VF_CELL_CHANGED_LATELY | VF_CELL_CHANGING);
@@ -350,7 +351,7 @@ EXACT_STAGE_TEST(the_usual_colour_is_the_heaviest_and_weights_add_up_to_at_most_
         EACH_PIXEL (s->size, x, y)
             *byte_at(s->next.mask, 0, x, y) = (uint8_t)(255 * harness_between(0, 1));
         show(s, picture, 1);
-        judge(s, filmed(picture, uniform(0.5, 1.1), 10));
+        classify(s, filmed(picture, uniform(0.5, 1.1), 10));
     }
     play(be, s);
     const vf_planes model = s->next.scene.model;
@@ -372,13 +373,13 @@ EXACT_STAGE_TEST(the_usual_colour_is_the_heaviest_and_weights_add_up_to_at_most_
 EXACT_STAGE_TEST(calm_cells_go_by_the_near_evidence_and_restless_ones_by_the_wide)
 {
     size = lower(size);
-    const vf_outline s = { harness_planes(size, VF_MODEL_PLANES), bytes_between(size, 1, 60, 200),
-                           bytes_between(size, 1, 60, 200), harness_byte_planes(size, 1),
-                           (float)uniform(-0.2, 0.3) };
+    const vf_binarise s = { harness_planes(size, VF_MODEL_PLANES), bytes_between(size, 1, 60, 200),
+                            bytes_between(size, 1, 60, 200), harness_byte_planes(size, 1),
+                            (float)uniform(-0.2, 0.3) };
     EACH_PIXEL (size, x, y)
         *float_at(s.model, VF_RESTLESSNESS, x, y) =
             (float)((x + y) % 3 < 2 ? (x + y) % 3 : uniform(0, 0.04));
-    HARNESS_RUN(be->motion->outline(be, &s));
+    HARNESS_RUN(be->motion->binarise(be, &s));
     claim_bytes(s.out, 1);
     EACH_PIXEL (size, x, y) {
         const double threshold = VF_NO_EVIDENCE + s.bias * VF_EVIDENCE_ONE;

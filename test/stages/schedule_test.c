@@ -240,7 +240,7 @@ START_TEST(agrees_with_the_baseline_on_any_threads)
         const script s = script_of(algorithm(a), (vf_size){ 140, 134 }, 2, 1);
         recording *got = record(&s, be, test_pool());
         recording *want = record_on_baseline(&s, threads);
-        if (strcmp(be->kind, "cpu") == 0)
+        if (strcmp(be->type, "cpu") == 0)
             ck_assert_msg(same_bits(got, want), "%s, algorithm %d: not as on %d threads", be->name,
                           a, threads);
         else

@@ -56,15 +56,15 @@ static void try_kinds(vf_backend *be, vf_size size, int planes, int first_kind, 
         test_picture source =
             test_random_picture(first_kind + i, test_size_around(size, &geometry.crop));
         ingest_into(be, &source.picture, &geometry, planes, uploaded, i);
-        vf_picture on_card = kept(k, source.picture);
+        vf_picture on_gpu = kept(k, source.picture);
         test_picture_free(&source);
         if (harness_between(0, 1)) {
-            vf_surface *first = on_card.surface;
-            on_card = kept(k, on_card);
+            vf_surface *first = on_gpu.surface;
+            on_gpu = kept(k, on_gpu);
             k.surfaces->release(k.surfaces, first);
         }
-        ingest_into(be, &on_card, &geometry, planes, direct, i);
-        k.surfaces->release(k.surfaces, on_card.surface);
+        ingest_into(be, &on_gpu, &geometry, planes, direct, i);
+        k.surfaces->release(k.surfaces, on_gpu.surface);
     }
     harness_finish();
     close_keeper(k);

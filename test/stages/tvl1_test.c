@@ -140,7 +140,7 @@ static void try_solving(vf_backend *be, vf_tvl1_solve s, const oracle_flow *star
             oracle_tvl1_solve(harness_image(s.images, harness_index(s.pairs.first, i)),
                               harness_image(s.images, harness_index(s.pairs.second, i)), s.warps,
                               s.iterations, start[i]);
-        expect_near("iterations of pair", i, 0, 0, progress[i].course.total, made, 0);
+        expect_near("iterations of pair", i, 0, 0, progress[i].state.total, made, 0);
         expect_field(flow, i, start[i], tolerance);
     }
 }

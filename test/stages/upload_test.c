@@ -41,7 +41,7 @@ static void send_pictures(vf_backend *be, vf_size size)
 }
 
 /* Small ones are read on the host, and large ones copied. */
-START_TEST(no_picture_is_overwritten_before_the_card_has_read_it)
+START_TEST(no_picture_is_overwritten_before_the_gpu_has_read_it)
 {
     send_pictures(test_backend(_i), (vf_size){ 64, 8 });
     send_pictures(test_backend(_i), (vf_size){ 1024, 520 });
@@ -50,5 +50,5 @@ END_TEST
 
 TEST_CASE(upload)
 {
-    ON_THE_CARD(tests, no_picture_is_overwritten_before_the_card_has_read_it);
+    ON_THE_CARD(tests, no_picture_is_overwritten_before_the_gpu_has_read_it);
 }

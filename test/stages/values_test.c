@@ -75,10 +75,10 @@ EXACT_STAGE_TEST(subtract_and_map)
     try_subtract(be, size, settings, text);
 }
 
-static void try_tally(vf_backend *be, vf_size size, bool masked)
+static void try_sum_diffs(vf_backend *be, vf_size size, bool masked)
 {
-    vf_tally stage = { .in = harness_random_byte_planes(size, PLANES),
-                       .areas = masked ? AREAS : 1 };
+    vf_sum_diffs stage = { .in = harness_random_byte_planes(size, PLANES),
+                           .areas = masked ? AREAS : 1 };
     stage.pairs = harness_random_pairs(PAIRS, PLANES);
     stage.threshold =
         (uint8_t)(harness_between(0, 3) ? harness_between(0, 200) : 255 * harness_between(0, 1));
@@ -88,7 +88,7 @@ static void try_tally(vf_backend *be, vf_size size, bool masked)
         masks[i] = (uint8_t)harness_between(0, 1);
     const size_t bytes = (size_t)(PAIRS * stage.areas * size.height) * sizeof(vf_diff_sums);
     stage.out = harness_memory(bytes);
-    HARNESS_RUN(be->diff->tally(be, &stage));
+    HARNESS_RUN(be->diff->sum_diffs(be, &stage));
 
     const vf_diff_sums *got = harness_result(stage.out, bytes);
     for (int pair = 0; pair < PAIRS; pair++) {
@@ -107,18 +107,18 @@ static void try_tally(vf_backend *be, vf_size size, bool masked)
     }
 }
 
-EXACT_STAGE_TEST(tally)
+EXACT_STAGE_TEST(sum_diffs)
 {
-    try_tally(be, size, false);
+    try_sum_diffs(be, size, false);
 }
 
-EXACT_STAGE_TEST(tally_areas)
+EXACT_STAGE_TEST(sum_diffs_in_areas)
 {
-    try_tally(be, size, true);
+    try_sum_diffs(be, size, true);
 }
 
 /* Two frames, around the end of the ring, with their channels from last to first. */
-static void try_translate(vf_backend *be, vf_size size, bool half)
+static void try_map_values(vf_backend *be, vf_size size, bool half)
 {
     enum { FRAMES = 2 };
     char text[TEXT];
@@ -133,18 +133,18 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
     const vf_tables tables = plan_tables(&vf_tensor_analysis, &settings, harness_arena());
     const vf_byte_planes planes = harness_random_byte_planes(size, FRAMES * channels);
     const size_t bytes = vf_area(size) * (size_t)(FRAMES * channels * (half ? 2 : 4));
-    vf_translate stage = { .in = planes,
-                           .first = 1,
-                           .count = FRAMES,
-                           .ring = FRAMES,
-                           .channels = channels,
-                           .channel_step = -(ptrdiff_t)planes.stride,
-                           .lookup = tables.lookup,
-                           .out = harness_memory(bytes) };
+    vf_map_values stage = { .in = planes,
+                            .first = 1,
+                            .count = FRAMES,
+                            .ring = FRAMES,
+                            .channels = channels,
+                            .channel_step = -(ptrdiff_t)planes.stride,
+                            .lookup = tables.lookup,
+                            .out = harness_memory(bytes) };
     stage.in.data = vf_byte_row(planes, channels - 1, 0);
     stage.in.stride *= (size_t)channels;
     HARNESS_RUN(upload_tables(&vf_tensor_analysis, &settings, tables, be),
-                be->tensor->translate(be, &stage));
+                be->tensor->map_values(be, &stage));
 
     harness_result(tables.memory.device, tables.bytes);
     const void *got = harness_result(stage.out, bytes);
@@ -164,18 +164,18 @@ static void try_translate(vf_backend *be, vf_size size, bool half)
     }
 }
 
-EXACT_STAGE_TEST(translate_to_singles)
+EXACT_STAGE_TEST(map_values_to_singles)
 {
-    try_translate(be, size, false);
+    try_map_values(be, size, false);
 }
 
-EXACT_STAGE_TEST(translate_to_halves)
+EXACT_STAGE_TEST(map_values_to_halves)
 {
-    try_translate(be, size, true);
+    try_map_values(be, size, true);
 }
 
 TEST_CASE(values)
 {
-    ON_EVERY_BACKEND(tests, subtract, subtract_and_threshold, subtract_and_map, tally, tally_areas,
-                     translate_to_singles, translate_to_halves);
+    ON_EVERY_BACKEND(tests, subtract, subtract_and_threshold, subtract_and_map, sum_diffs,
+                     sum_diffs_in_areas, map_values_to_singles, map_values_to_halves);
 }

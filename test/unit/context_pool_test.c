@@ -81,8 +81,8 @@ START_TEST(a_memory_limit_shrinks_every_use)
         const vf_share share = vf_share_of(&machine, quota, hd);
         const double each = 90e6 + 4e6 * vf_decoder_cpus(&machine, quota, hd, 0) +
                             (double)vf_bytes_for_decoding(&config, share, false) +
-                            vf_spare_for(VF_BUDGET_QUEUE, share) +
-                            vf_spare_for(VF_BUDGET_BATCHES, share);
+                            vf_headroom_for(VF_BUDGET_QUEUE, share) +
+                            vf_headroom_for(VF_BUDGET_BATCHES, share);
         ck_assert_double_lt(jobs * each, limit);
     }
     ck_assert(most_jobs == 1 && most_cpus == 1 && vf_max_opening_jobs(&config) <= 2);
@@ -110,16 +110,16 @@ START_TEST(live_inputs_and_files_share_one_limit)
     ck_assert_int_eq(vf_context_pool_open(&config, false, pool, concurrency, &mixed, &err), VF_OK);
 
     vf_reservation reservations[8];
-    double spare = 0;
+    double headroom = 0;
     for (int i = 0; i < 8; i++) {
         reservations[i] = (vf_reservation){ .contexts = mixed, .has_no_quota = i % 2 };
         vf_backend *be;
         vf_share share;
         ck_assert_int_eq(
             vf_reserve_context(&reservations[i], (vf_size){ 320, 240 }, &be, &share, &err), VF_OK);
-        spare += share.spare;
+        headroom += share.headroom;
     }
-    ck_assert(spare > 0.5e9 && spare < 2e9);
+    ck_assert(headroom > 0.5e9 && headroom < 2e9);
     for (int i = 0; i < 8; i++)
         vf_reservation_release(&reservations[i]);
     ck_assert(vf_context_pool_close(mixed));

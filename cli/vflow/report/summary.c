@@ -7,8 +7,8 @@
 #include "io/units.h"
 
 static const char *const step_names[VF_STEPS] = {
-    [VF_STEP_READ] = "read",     [VF_STEP_INGEST] = "ingest", [VF_STEP_ANALYSE] = "analyse",
-    [VF_STEP_DECIDE] = "decide", [VF_STEP_ENCODE] = "encode", [VF_STEP_COMMIT] = "commit",
+    [VF_STEP_READ] = "read",      [VF_STEP_INGEST] = "ingest", [VF_STEP_ANALYSE] = "analyse",
+    [VF_STEP_COLLECT] = "decide", [VF_STEP_ENCODE] = "encode", [VF_STEP_COMMIT] = "commit",
 };
 
 static void print_speed(FILE *out, const vf_config *config, const vf_run_totals *totals)
@@ -144,7 +144,7 @@ void vf_print_stats(FILE *out, const vf_config *config, const vf_run_totals *tot
     getrusage(RUSAGE_SELF, &usage);
 
     print_steps(out, totals, config->threads);
-    fprintf(out, "device:     %s (%s), %s\n", totals->device_kind, totals->device_name,
+    fprintf(out, "device:     %s (%s), %s\n", totals->device_type, totals->device_name,
             vf_count_text(config->threads, "CPU thread").text);
     if (totals->jobs > 1)
         fprintf(out, "jobs:       up to %d at once\n", totals->most_at_once);

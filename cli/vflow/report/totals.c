@@ -44,7 +44,7 @@ void vf_run_totals_add(vf_run_totals *totals, const vf_listed_job *job, vf_job_e
     for (int i = 0; i < VF_MAX_OUTPUTS; i++)
         totals->counts[i] += result->counts[i];
     if (result->backend) {
-        totals->device_kind = result->backend->kind;
+        totals->device_type = result->backend->type;
         memcpy(totals->device_name, result->backend->name, sizeof totals->device_name);
     }
 }

@@ -27,7 +27,7 @@ typedef struct {
     int64_t counts[VF_MAX_OUTPUTS];
     double seconds; /* of the whole run */
     int most_at_once;
-    const char *device_kind; /* NULL if no job got as far as a back end */
+    const char *device_type; /* NULL if no job got as far as a back end */
     char device_name[sizeof((vf_backend *)0)->name];
 
     /* The failure that ended the run, if there was one, and its input or NULL. */

@@ -7,8 +7,9 @@
  * of the detail, and the fastest motion about half. */
 static const double cut_brightness = 8, cut_detail = 0.6;
 
-/* A fade begins or ends with a plain or black frame, which explains none of its neighbour's detail.
- * That neighbour is faint, though, while a picture that is cut to has pixels that differ starkly.
+/* A fade begins or ends with a textureless or black frame, which explains none of its neighbour's
+ * detail. That neighbour is faint, though, while a picture that is cut to has pixels that differ
+ * starkly.
  */
 static const double blank_ratio = 3, blank_share = 0.02, stark_share = 0.005;
 

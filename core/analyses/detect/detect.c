@@ -132,11 +132,11 @@ static vf_status find(const detect_state *detect, const float *scores, vf_detect
     VF_TRY(vf_pick(detect->searches, settings->models.count, scores, lowest, (float)settings->nms,
                    hits, err));
 
-    size_t watched = 0;
+    size_t included = 0;
     for (size_t i = 0; i < hits->count; i++)
         if (lies_in(detect->layout, 0, hits->items[i].box))
-            hits->items[watched++] = hits->items[i];
-    hits->count = watched;
+            hits->items[included++] = hits->items[i];
+    hits->count = included;
     return VF_OK;
 }
 

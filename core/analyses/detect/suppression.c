@@ -25,7 +25,7 @@ typedef struct {
     const vf_detection *items;
     float iou;
     vf_box_grid *hits, *kept; /* both number their boxes as the list does */
-    size_t at;                /* the detection that is being judged */
+    size_t at;                /* the detection that is being tested */
     vf_box box;               /* and where it is by now */
     size_t *near_misses, near_miss_count;
 } merger;

@@ -95,9 +95,9 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
         be->diff->subtract(be, &(vf_subtract){ layout->grey, pairs, diff->shades.lookup, images });
     if (pairs.count && sums.device) {
         const int level = threshold.is_given ? threshold.level : VF_DEFAULT_DIFF_THRESHOLD;
-        be->diff->tally(be, &(vf_tally){ layout->grey, pairs, (uint8_t)level,
-                                         layout->areas.masks.device, layout->areas.count,
-                                         sums.device });
+        be->diff->sum_diffs(be, &(vf_sum_diffs){ layout->grey, pairs, (uint8_t)level,
+                                                 layout->areas.masks.device, layout->areas.count,
+                                                 sums.device });
         be->ops->download(be, sums, sum_count(layout, pairs.count) * sizeof(vf_diff_sums));
     }
 }

@@ -28,11 +28,11 @@ typedef struct {
     const uint8_t *masks;
     int areas;
     vf_diff_sums *out;
-} vf_tally;
+} vf_sum_diffs;
 
 typedef struct vf_diff_stages {
     void (*subtract)(vf_backend *be, const vf_subtract *stage);
-    void (*tally)(vf_backend *be, const vf_tally *stage);
+    void (*sum_diffs)(vf_backend *be, const vf_sum_diffs *stage);
 } vf_diff_stages;
 
 VF_PIXEL uint8_t vf_difference(uint8_t a, uint8_t b)

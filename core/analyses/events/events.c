@@ -7,7 +7,7 @@
 #include "core/analyses/events/still.h"
 #include "core/analyses/picture/picture.h"
 
-#define MEMBER(name, kind) VF_COLUMN(#name, kind, vf_event_row, event.name)
+#define MEMBER(name, value_type) VF_COLUMN(#name, value_type, vf_event_row, event.name)
 #define COLUMNS(stills, clips)                                                                     \
     (const vf_column[])                                                                            \
     {                                                                                              \
@@ -78,10 +78,10 @@ static vf_status add_row(vf_result *result, const vf_output *table, const vf_eve
 }
 
 static vf_status add_ended(const events_state *events, const vf_settings *settings,
-                           const vf_event_news *news, vf_result *result, vf_error *err)
+                           const vf_event_changes *changes, vf_result *result, vf_error *err)
 {
     const vf_events_settings *own = VF_SETTINGS_OF(settings, events);
-    for (const vf_event *e = news->ended; e < news->ended + news->ended_count; e++) {
+    for (const vf_event *e = changes->ended; e < changes->ended + changes->ended_count; e++) {
         const vf_interval clip = { e->start - own->before, e->end + own->after };
         VF_TRY(add_row(result, &vf_events_output, e, settings, err));
         VF_TRY(vf_result_add(result, &vf_clips_output, &clip, 1, err));
@@ -94,8 +94,8 @@ static vf_status add_ended(const events_state *events, const vf_settings *settin
             return vf_fail_memory(err);
         memcpy(still, events->stills[e->region], 3 * vf_area(result->geometry.size));
     }
-    for (int i = 0; i < news->rejected_count; i++)
-        VF_TRY(add_row(result, &vf_rejected_output, &news->rejected[i], settings, err));
+    for (int i = 0; i < changes->rejected_count; i++)
+        VF_TRY(add_row(result, &vf_rejected_output, &changes->rejected[i], settings, err));
     return VF_OK;
 }
 
@@ -105,18 +105,18 @@ static vf_status accumulate(void *state, const vf_layout *layout, vf_result *res
     const vf_settings *settings = layout->settings;
     if (events->history)
         vf_history_add(events->history, result);
-    vf_event_news news;
-    vf_segmenter_add(events->segmenter, result, &news);
-    VF_TRY(add_ended(events, settings, &news, result, err));
+    vf_event_changes changes;
+    vf_segmenter_add(events->segmenter, result, &changes);
+    VF_TRY(add_ended(events, settings, &changes, result, err));
     result->earliest_clip =
         fmin(result->stamp.time, vf_segmenter_earliest_start(events->segmenter)) -
         VF_SETTINGS_OF(settings, events)->before;
-    for (int i = 0; i < news.pictured_count && vf_inputs_read(&layout->wanted, &vf_stills_output);
-         i++) {
-        uint8_t **still = &events->stills[news.pictured[i].region];
+    for (int i = 0;
+         i < changes.new_still_count && vf_inputs_read(&layout->wanted, &vf_stills_output); i++) {
+        uint8_t **still = &events->stills[changes.new_stills[i].region];
         if (!*still && !(*still = malloc(3 * vf_area(layout->size))))
             return vf_fail_memory(err);
-        VF_TRY(vf_draw_still(result, settings, &news.pictured[i], *still, err));
+        VF_TRY(vf_draw_still(result, settings, &changes.new_stills[i], *still, err));
     }
     return VF_OK;
 }
@@ -124,9 +124,9 @@ static vf_status accumulate(void *state, const vf_layout *layout, vf_result *res
 static vf_status flush(void *state, const vf_layout *layout, vf_result *last, vf_error *err)
 {
     events_state *events = state;
-    vf_event_news news;
-    vf_segmenter_flush(events->segmenter, &news);
-    VF_TRY(add_ended(events, layout->settings, &news, last, err));
+    vf_event_changes changes;
+    vf_segmenter_flush(events->segmenter, &changes);
+    VF_TRY(add_ended(events, layout->settings, &changes, last, err));
     if (!events->history || events->history->frames == 0)
         return VF_OK;
     uint8_t *rgb = vf_result_add_image(last, &vf_plot_output);

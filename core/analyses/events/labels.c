@@ -5,7 +5,7 @@
 #include "core/analyses/detect/detect.h"
 #include "core/analyses/motion/motion.h"
 
-/* A box is judged at a grid of points, whatever its size. */
+/* A box is sampled at a grid of points, whatever its size. */
 enum {
     SIDE = 20,
     LEAST_MOVING = SIDE * SIDE / 5,

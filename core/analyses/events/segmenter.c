@@ -6,8 +6,8 @@
 #include "core/analyses/events/labels.h"
 
 enum {
-    SURE_SIGHTINGS = 3, /* so many frames prove a label, */
-    SURE_PART = 4,      /* as does one part in so many of a short event's */
+    SURE_FRAMES = 3, /* so many frames prove a label, */
+    SURE_PART = 4,   /* as does one part in so many of a short event's */
     HOLE_SPACINGS = 4,
     SURE_STEPS = 3, /* so many prove that something creeps */
 };
@@ -20,16 +20,16 @@ static const double rounding = 1e-6;
 /* An area's open event. All zero if there is none. */
 typedef struct {
     vf_event event;
-    int64_t frames, sightings[VF_MAX_MODELS]; /* frames that stir; those that show each label */
-    int64_t run;                              /* of frames that stir, up to the latest frame */
+    int64_t frames, label_frames[VF_MAX_MODELS]; /* with motion; showing each label */
+    int64_t run;                                 /* of frames with motion, up to the latest frame */
     double run_start, quiet_start;
-    double stirred; /* seconds, in the runs that are over */
+    double active; /* seconds, in the runs that are over */
     /* The same for pauses between steps, and where the next would count from. */
     double crept, uncounted;
     int64_t steps;
     bool vanished;  /* the mask has been empty since the last run */
     double to_beat; /* the share that makes a better picture */
-} watch;
+} open_event;
 
 struct vf_segmenter {
     const vf_settings *settings;
@@ -39,7 +39,7 @@ struct vf_segmenter {
     bool started;
     double now;     /* the latest frame's time */
     double spacing; /* of recent frames; 0 until it is known */
-    watch watches[VF_MAX_REGIONS];
+    open_event open[VF_MAX_REGIONS];
     vf_stamp free_from[VF_MAX_REGIONS]; /* the earliest start of an area's next event */
 };
 
@@ -67,39 +67,39 @@ static bool satisfies(const vf_segmenter *events, uint32_t labels)
     return !events->own->require || labels & events->required;
 }
 
-static void end_run(watch *w, double time)
+static void end_run(open_event *e, double time)
 {
-    const bool counts = w->run > 1 || time - w->run_start + rounding >= time_lapse;
-    if (w->run && counts)
-        w->stirred += time - w->run_start;
-    if (w->run) {
-        w->quiet_start = time;
-        w->uncounted = counts ? time : w->run_start;
+    const bool counts = e->run > 1 || time - e->run_start + rounding >= time_lapse;
+    if (e->run && counts)
+        e->active += time - e->run_start;
+    if (e->run) {
+        e->quiet_start = time;
+        e->uncounted = counts ? time : e->run_start;
     }
-    w->run = 0;
+    e->run = 0;
 }
 
-static void end_event(vf_segmenter *events, watch *w, vf_event_news *news)
+static void end_event(vf_segmenter *events, open_event *e, vf_event_changes *changes)
 {
-    const double length = w->stirred + (w->steps >= SURE_STEPS ? w->crept : 0);
+    const double length = e->active + (e->steps >= SURE_STEPS ? e->crept : 0);
     const bool is_event =
-        w->frames && length + rounding >= VF_SETTINGS_OF(events->settings, motion)->min_event;
-    if (is_event && satisfies(events, w->event.labels)) {
-        w->event.id = ++events->given;
-        news->ended[news->ended_count++] = w->event;
+        e->frames && length + rounding >= VF_SETTINGS_OF(events->settings, motion)->min_event;
+    if (is_event && satisfies(events, e->event.labels)) {
+        e->event.id = ++events->given;
+        changes->ended[changes->ended_count++] = e->event;
     } else if (is_event) {
-        w->event.id = ++events->rejected;
-        news->rejected[news->rejected_count++] = w->event;
+        e->event.id = ++events->rejected;
+        changes->rejected[changes->rejected_count++] = e->event;
     }
-    *w = (watch){ 0 };
+    *e = (open_event){ 0 };
 }
 
-void vf_segmenter_flush(vf_segmenter *events, vf_event_news *news)
+void vf_segmenter_flush(vf_segmenter *events, vf_event_changes *changes)
 {
-    news->ended_count = news->rejected_count = news->pictured_count = 0;
+    changes->ended_count = changes->rejected_count = changes->new_still_count = 0;
     for (int i = 0; i < vf_event_areas(events->settings); i++) {
-        end_run(&events->watches[i], events->now + events->spacing);
-        end_event(events, &events->watches[i], news);
+        end_run(&events->open[i], events->now + events->spacing);
+        end_event(events, &events->open[i], changes);
     }
 }
 
@@ -107,18 +107,18 @@ double vf_segmenter_earliest_start(const vf_segmenter *events)
 {
     double earliest = events->now - VF_MOTION_LOOKBACK;
     for (int i = 0; i < vf_event_areas(events->settings); i++)
-        if (events->watches[i].frames)
-            earliest = fmin(earliest, events->watches[i].event.start);
+        if (events->open[i].frames)
+            earliest = fmin(earliest, events->open[i].event.start);
     return earliest;
 }
 
 /* The spacing falls at once and rises by doubling, so that a few holes do not pass for the rule. */
-static void advance(vf_segmenter *events, double time, vf_event_news *news)
+static void advance(vf_segmenter *events, double time, vf_event_changes *changes)
 {
     const double step = events->started ? fmax(time - events->now, 0) : 0;
     const double hole = fmax(events->own->event_gap, HOLE_SPACINGS * events->spacing);
     if (events->spacing > 0 && step > hole + rounding)
-        vf_segmenter_flush(events, news);
+        vf_segmenter_flush(events, changes);
     if (step > 0)
         events->spacing = events->spacing > 0 ? fmin(step, 2 * events->spacing) : step;
     if (step > 0 || !events->started)
@@ -126,78 +126,79 @@ static void advance(vf_segmenter *events, double time, vf_event_news *news)
     events->started = true;
 }
 
-static void count_sightings(watch *w, uint32_t seen)
+static void count_labels(open_event *e, uint32_t seen)
 {
-    w->event.labels = 0;
+    e->event.labels = 0;
     for (int i = 0; i < VF_MAX_MODELS; i++) {
-        w->sightings[i] += seen >> i & 1;
-        if (w->sightings[i] >= SURE_SIGHTINGS || SURE_PART * w->sightings[i] >= w->frames)
-            w->event.labels |= 1U << i;
+        e->label_frames[i] += seen >> i & 1;
+        if (e->label_frames[i] >= SURE_FRAMES || SURE_PART * e->label_frames[i] >= e->frames)
+            e->event.labels |= 1U << i;
     }
 }
 
 /* The frames since a mover set out count as a run. */
 static void begin_event(vf_segmenter *events, int region, const vf_result *result)
 {
-    watch *w = &events->watches[region];
+    open_event *e = &events->open[region];
     const vf_stamp since = vf_event_numbers(result, events->settings, region).since,
                    earliest = events->free_from[region];
     const vf_stamp first = since.number > earliest.number ? since : earliest;
     const bool is_late = first.number < result->stamp.number && first.time < events->now;
-    w->event = (vf_event){ .region = region,
+    e->event = (vf_event){ .region = region,
                            .start = is_late ? first.time : events->now,
                            .first_frame = is_late ? first.number : result->stamp.number };
-    w->run_start = w->event.start;
-    w->run += is_late;
-    w->to_beat = -1;
+    e->run_start = e->event.start;
+    e->run += is_late;
+    e->to_beat = -1;
 }
 
-static void stir(vf_segmenter *events, int region, const vf_result *result, vf_event_news *news)
+static void add_motion(vf_segmenter *events, int region, const vf_result *result,
+                       vf_event_changes *changes)
 {
-    watch *w = &events->watches[region];
+    open_event *e = &events->open[region];
     const vf_motion_numbers numbers = vf_event_numbers(result, events->settings, region);
     /* Only with --require, so that --detect beside --motion changes none of its files. */
     const uint32_t seen =
         events->own->require ? vf_labels_moving(result, events->settings, region) : 0;
-    if (w->frames && !w->run && !w->vanished && events->now - w->quiet_start <= longest_step) {
-        w->crept += events->now - w->uncounted;
-        w->steps++;
+    if (e->frames && !e->run && !e->vanished && events->now - e->quiet_start <= longest_step) {
+        e->crept += events->now - e->uncounted;
+        e->steps++;
     }
-    w->vanished = false;
-    if (w->run++ == 0)
-        w->run_start = events->now;
-    if (w->frames++ == 0)
+    e->vanished = false;
+    if (e->run++ == 0)
+        e->run_start = events->now;
+    if (e->frames++ == 0)
         begin_event(events, region, result);
-    w->event.end = events->now;
-    w->event.last_frame = result->stamp.number;
-    w->event.peak = fmax(w->event.peak, numbers.share);
-    count_sightings(w, seen);
-    if (numbers.view > w->to_beat && satisfies(events, seen)) {
-        w->to_beat = better * numbers.view;
-        news->pictured[news->pictured_count++] = w->event;
+    e->event.end = events->now;
+    e->event.last_frame = result->stamp.number;
+    e->event.peak = fmax(e->event.peak, numbers.share);
+    count_labels(e, seen);
+    if (numbers.view > e->to_beat && satisfies(events, seen)) {
+        e->to_beat = better * numbers.view;
+        changes->new_stills[changes->new_still_count++] = e->event;
     }
 }
 
-void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_news *news)
+void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_changes *changes)
 {
     const vf_settings *settings = events->settings;
-    news->ended_count = news->rejected_count = news->pictured_count = 0;
+    changes->ended_count = changes->rejected_count = changes->new_still_count = 0;
     bool was_open[VF_MAX_REGIONS];
     for (int i = 0; i < vf_event_areas(settings); i++)
-        was_open[i] = events->watches[i].frames;
-    advance(events, result->stamp.time, news);
+        was_open[i] = events->open[i].frames;
+    advance(events, result->stamp.time, changes);
     for (int i = 0; i < vf_event_areas(settings); i++) {
-        watch *w = &events->watches[i];
+        open_event *e = &events->open[i];
         const vf_motion_numbers numbers = vf_event_numbers(result, settings, i);
-        w->vanished |= numbers.share == 0;
-        if (!numbers.stirs)
-            end_run(w, events->now);
-        if (w->frames && !w->run &&
-            events->now - w->quiet_start + rounding >= events->own->event_gap)
-            end_event(events, w, news);
-        if (was_open[i] && !w->frames)
+        e->vanished |= numbers.share == 0;
+        if (!numbers.has_motion)
+            end_run(e, events->now);
+        if (e->frames && !e->run &&
+            events->now - e->quiet_start + rounding >= events->own->event_gap)
+            end_event(events, e, changes);
+        if (was_open[i] && !e->frames)
             events->free_from[i] = result->stamp;
-        if (numbers.stirs)
-            stir(events, i, result, news);
+        if (numbers.has_motion)
+            add_motion(events, i, result, changes);
     }
 }

@@ -1,13 +1,14 @@
 /* Turns each frame's motion into events, in constant memory. Each region has its own, or without
  * regions the whole frame has.
  *
- * An event runs from the first frame in which its area stirs to the last, and ends after event_gap
- * seconds of quiet. If what stirs took some frames to prove that it moves, the event starts when it
- * set out, though never before the area's last event was closed. A frame lasts until the next. An
- * event is kept if it stirs for min_event seconds in all: its pauses count for nothing, and nor
- * does a frame that stirs alone, unless it lasts a quarter of a second, as in a time-lapse.
+ * An event runs from the first frame in which its area has motion to the last, and ends after
+ * event_gap seconds of quiet. If an object took some frames to prove that it moves, the event
+ * starts when it set out, though never before the area's last event was closed. A frame lasts until
+ * the next. An event is kept if it has motion for min_event seconds in all: its pauses count for
+ * nothing, and nor does a lone frame of motion, unless it lasts a quarter of a second, as in a
+ * time-lapse.
  *
- * Slow things stir in steps, as does a video that repeats its frames. So pauses of up to a second
+ * Slow objects move in steps, as does a video that repeats its frames. So pauses of up to a second
  * in which the mask stays do count, with a lone frame before them, in an event that has three.
  *
  * Where the frames stop for more than event_gap and for several times their recent spacing, as when
@@ -32,13 +33,14 @@ typedef struct {
     int region;        /* its index; 0 if there are no regions */
     double start, end; /* the times of the first and the last frame */
     int64_t first_frame, last_frame;
-    double peak; /* the highest share of a frame that stirs */
+    double peak; /* the highest share of a frame with motion */
     /* Bit i stands for the label of model i, and of any later model with the same. A label must be
-     * seen moving in three of the frames that stir, or in a quarter of them. */
+     * seen moving in three of the frames with motion, or in a quarter of them. */
     uint32_t labels;
 } vf_event;
 
-/* What a frame brings about. Deal with `ended` first: a region can be in both lists. */
+/* The events that one frame ends or updates. Deal with `ended` first: a region can be in both
+ * lists. */
 typedef struct {
     vf_event ended[VF_MAX_REGIONS]; /* before this frame, and kept; in the order of the regions */
     int ended_count;
@@ -47,10 +49,10 @@ typedef struct {
     int rejected_count;
     /* Open events, as they stand, whose best picture so far is this frame. It replaces any picture
      * kept for the region, and every event that is given out has had one. With `require`, it shows
-     * that label. To spare the drawing, a frame is better only if its view is 5 % higher. */
-    vf_event pictured[VF_MAX_REGIONS];
-    int pictured_count;
-} vf_event_news;
+     * that label. To draw less often, a frame is better only if its view is 5 % higher. */
+    vf_event new_stills[VF_MAX_REGIONS];
+    int new_still_count;
+} vf_event_changes;
 
 typedef struct vf_segmenter vf_segmenter;
 
@@ -59,9 +61,9 @@ vf_segmenter *vf_segmenter_open(const vf_settings *settings);
 void vf_segmenter_close(vf_segmenter *events);
 
 /* Takes every result in frame order. */
-void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_news *news);
+void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_changes *changes);
 /* Ends the events that are open after the last frame. */
-void vf_segmenter_flush(vf_segmenter *events, vf_event_news *news);
+void vf_segmenter_flush(vf_segmenter *events, vf_event_changes *changes);
 /* Of the events that are open or yet to begin. */
 double vf_segmenter_earliest_start(const vf_segmenter *events);
 

@@ -14,13 +14,13 @@ static bool start(vf_heat *heat, const vf_result *result)
                        .span = mask->span,
                        .counts = calloc(vf_area(mask->size), sizeof *heat->counts),
                        .picture = malloc(3 * pixels),
-                       .watched = mask->watched ? malloc(pixels) : NULL };
-    if (!heat->counts || !heat->picture || (mask->watched && !heat->watched)) {
+                       .included = mask->included ? malloc(pixels) : NULL };
+    if (!heat->counts || !heat->picture || (mask->included && !heat->included)) {
         vf_heat_free(heat);
         return false;
     }
-    if (mask->watched)
-        memcpy(heat->watched, mask->watched, pixels);
+    if (mask->included)
+        memcpy(heat->included, mask->included, pixels);
     return true;
 }
 
@@ -46,6 +46,6 @@ void vf_heat_free(vf_heat *heat)
 {
     free(heat->counts);
     free(heat->picture);
-    free(heat->watched);
+    free(heat->included);
     *heat = (vf_heat){ 0 };
 }

@@ -11,9 +11,9 @@ typedef struct {
     vf_geometry geometry;
     vf_size cells;
     int span;
-    uint32_t *counts; /* for each cell */
-    uint8_t *picture; /* of a frame in the second half of the video, well past any fade-in */
-    uint8_t *watched; /* as in the mask */
+    uint32_t *counts;  /* for each cell */
+    uint8_t *picture;  /* of a frame in the second half of the video, well past any fade-in */
+    uint8_t *included; /* as in the mask */
 } vf_heat;
 
 /* Takes every result in frame order, with its picture and motion mask. Fails only without memory.

@@ -30,19 +30,19 @@ static vf_colour colour_at(float level)
                         between(a.b, b.b, weight), between(a.opacity, b.opacity, weight) };
 }
 
-static bool is_watched(const vf_heat *heat, int x, int y)
+static bool is_included(const vf_heat *heat, int x, int y)
 {
-    return !heat->watched || heat->watched[y * heat->geometry.size.width + x];
+    return !heat->included || heat->included[y * heat->geometry.size.width + x];
 }
 
 /* Of a cell, or of the nearest. */
 static float count_of(const vf_heat *heat, int column, int row)
 {
-    const vf_motion_mask grid = { .span = heat->span, .watched = heat->watched };
+    const vf_motion_mask grid = { .span = heat->span, .included = heat->included };
     const int x = vf_clamp(column, 0, heat->cells.width - 1);
     const int y = vf_clamp(row, 0, heat->cells.height - 1);
     const uint32_t count = heat->counts[y * heat->cells.width + x];
-    return vf_motion_cell_watched(&grid, heat->geometry.size, x, y) ? (float)count : 0;
+    return vf_motion_cell_included(&grid, heat->geometry.size, x, y) ? (float)count : 0;
 }
 
 static float count_at(const vf_heat *heat, int x, int y)
@@ -78,7 +78,7 @@ static void draw_heat(vf_canvas canvas, const vf_heat *heat, float most)
 {
     for (int y = 0; y < canvas.size.height; y++)
         for (int x = 0; x < canvas.size.width; x++) {
-            const float count = is_watched(heat, x, y) ? count_at(heat, x, y) : 0;
+            const float count = is_included(heat, x, y) ? count_at(heat, x, y) : 0;
             if (count <= 0)
                 continue;
             vf_colour colour = colour_at(sqrtf(count / most));

@@ -11,7 +11,7 @@ static const double memory = 40, drift_time = 4, swing_time = 0.5;
 static const double warm_up = 1;       /* at first nothing says what is background */
 static const double usual_step = 0.04; /* between frames whose times do not advance */
 
-enum { NEAR, WIDE, SPARE, MASK, SCRATCH_PLANES };
+enum { NEAR, WIDE, TEMP, MASK, SCRATCH_PLANES };
 
 /* Learning walks all of these planes together. A CPU's cache can hold only a few of them if they
  * lie whole pages apart, as they would at 1080p, so there each starts five lines further into a
@@ -39,7 +39,7 @@ void vf_background_plan(vf_background *b, vf_size frame, double sensitivity, vf_
     b->now = vf_arena_planes(arena, grid, VF_COMPONENTS);
     b->model = model_planes(arena, grid);
     b->misfit = vf_arena_planes(arena, grid, 1);
-    b->verdict = vf_arena_byte_planes(arena, grid, VF_VERDICT_PLANES);
+    b->scores = vf_arena_byte_planes(arena, grid, VF_SCORE_PLANES);
     b->scratch = vf_arena_byte_planes(arena, grid, SCRATCH_PLANES);
     b->camera = vf_arena_device(arena, sizeof *b->camera);
     b->costs = vf_arena_device(arena, sizeof *b->costs);
@@ -55,34 +55,35 @@ static void forget_all(const vf_background *b, vf_backend *be, vf_camera *camera
 {
     be->ops->clear(be, b->model.data, VF_MODEL_PLANES * b->model.stride * sizeof(float));
     be->ops->clear(be, b->misfit.data, b->misfit.stride * sizeof(float));
-    be->ops->clear(be, b->verdict.data, VF_VERDICT_PLANES * b->verdict.stride);
+    be->ops->clear(be, b->scores.data, VF_SCORE_PLANES * b->scores.stride);
     be->ops->clear(be, b->scratch.data, SCRATCH_PLANES * b->scratch.stride);
     be->ops->clear(be, b->camera, sizeof *b->camera);
     be->ops->clear(be, camera, sizeof *camera);
 }
 
-static void gather(const vf_background *b, vf_backend *be, vf_byte_planes in,
-                   vf_gathering gathering, int radius, int out)
+static void box_filter(const vf_background *b, vf_backend *be, vf_byte_planes in,
+                       vf_box_filter_op op, int radius, int out)
 {
-    be->motion->gather(be, &(vf_gather){ in, plane_of(b->scratch, out), radius, gathering });
+    be->motion->box_filter(be, &(vf_box_filter){ in, plane_of(b->scratch, out), radius, op });
 }
 
-/* Leaves the mask in MASK, and the mean flicker in SPARE. */
+/* Leaves the mask in MASK, and the mean flicker in TEMP. */
 static void find_mask(const vf_background *b, vf_backend *be)
 {
     const vf_byte_planes near = plane_of(b->scratch, NEAR), wide = plane_of(b->scratch, WIDE);
-    const vf_byte_planes spare = plane_of(b->scratch, SPARE), mask = plane_of(b->scratch, MASK);
+    const vf_byte_planes temp = plane_of(b->scratch, TEMP), mask = plane_of(b->scratch, MASK);
     const vf_scene scene = { b->now, b->model, b->camera };
-    be->motion->judge(be, &(vf_judge){ scene, b->deviations, VF_NEW_VARIANCE / (float)b->frames,
-                                       b->verdict, b->misfit });
-    gather(b, be, plane_of(b->verdict, VF_EVIDENCE), VF_MEAN, 1, SPARE);
-    gather(b, be, spare, VF_MEAN, 1, NEAR);
-    gather(b, be, near, VF_MEAN, 6, WIDE);
-    be->motion->outline(be, &(vf_outline){ b->model, near, wide, mask, b->bias });
+    be->motion->classify(be,
+                         &(vf_classify){ scene, b->deviations, VF_NEW_VARIANCE / (float)b->frames,
+                                         b->scores, b->misfit });
+    box_filter(b, be, plane_of(b->scores, VF_EVIDENCE), VF_MEAN, 1, TEMP);
+    box_filter(b, be, temp, VF_MEAN, 1, NEAR);
+    box_filter(b, be, near, VF_MEAN, 6, WIDE);
+    be->motion->binarise(be, &(vf_binarise){ b->model, near, wide, mask, b->bias });
     /* A closing joins the parts of one thing. */
-    gather(b, be, mask, VF_LARGEST, 3, SPARE);
-    gather(b, be, spare, VF_SMALLEST, 3, MASK);
-    gather(b, be, plane_of(b->verdict, VF_FLICKER), VF_MEAN, 4, SPARE);
+    box_filter(b, be, mask, VF_LARGEST, 3, TEMP);
+    box_filter(b, be, temp, VF_SMALLEST, 3, MASK);
+    box_filter(b, be, plane_of(b->scores, VF_FLICKER), VF_MEAN, 4, TEMP);
 }
 
 /* Until a time has passed, a mean is over all frames so far. */
@@ -91,15 +92,15 @@ static float rate_for(double step, double time, int64_t frames)
     return (float)fmax(fmin(step / time, 0.25), 1 / (double)frames);
 }
 
-void vf_background_see(vf_background *b, vf_backend *be, vf_byte_planes frame, double time,
-                       uint8_t *cells, vf_camera *camera)
+void vf_background_update(vf_background *b, vf_backend *be, vf_byte_planes frame, double time,
+                          uint8_t *cells, vf_camera *camera)
 {
     const double step = b->frames && time > b->time ? time - b->time : usual_step;
-    be->motion->condense(be, &(vf_condense){ frame, b->span, b->seen });
+    be->motion->downsample(be, &(vf_downsample){ frame, b->span, b->seen });
     if (b->frames) {
-        be->motion->steady(be, &(vf_steady){ b->seen, b->model, (float)exp(-step / swing_time),
-                                             b->camera, camera, b->now, plane_of(b->scratch, SPARE),
-                                             b->costs });
+        be->motion->stabilise(
+            be, &(vf_stabilise){ b->seen, b->model, (float)exp(-step / swing_time), b->camera,
+                                 camera, b->now, plane_of(b->scratch, TEMP), b->costs });
         find_mask(b, be);
     } else {
         forget_all(b, be, camera);
@@ -112,8 +113,8 @@ void vf_background_see(vf_background *b, vf_backend *be, vf_byte_planes frame, d
     be->motion->learn(be,
                       &(vf_learn){ .scene = scene,
                                    .mask = plane_of(b->scratch, MASK),
-                                   .flicker = plane_of(b->scratch, SPARE),
-                                   .differs = plane_of(b->verdict, VF_DIFFERS),
+                                   .flicker = plane_of(b->scratch, TEMP),
+                                   .differs = plane_of(b->scores, VF_DIFFERS),
                                    .misfit = b->misfit,
                                    .seconds = (float)step,
                                    .rate = rate,

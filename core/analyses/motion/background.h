@@ -11,7 +11,7 @@ typedef struct {
     vf_size grid;
     float deviations, bias;
     vf_planes seen, now, model, misfit;
-    vf_byte_planes verdict, scratch;
+    vf_byte_planes scores, scratch;
     vf_camera *camera;
     vf_shift_costs *costs;
 
@@ -26,7 +26,7 @@ void vf_background_plan(vf_background *background, vf_size frame, double sensiti
 /* Enqueues the work on the next frame, which has VF_COLOUR_PLANES planes. It gives a byte of
  * VF_CELL_ bits for each cell of the model, and where the camera has moved those to. Nothing is in
  * the first frame's mask. */
-void vf_background_see(vf_background *background, vf_backend *be, vf_byte_planes frame, double time,
-                       uint8_t *cells, vf_camera *camera);
+void vf_background_update(vf_background *background, vf_backend *be, vf_byte_planes frame,
+                          double time, uint8_t *cells, vf_camera *camera);
 
 #endif

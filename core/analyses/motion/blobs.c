@@ -110,10 +110,10 @@ static uint8_t *place_row(const vf_blobs *b, const uint8_t *cells, vf_camera cam
         memcpy(row + vf_max(shift, 0),
                cells + (ptrdiff_t)(y - camera.y) * width + vf_max(-shift, 0),
                (size_t)(width - abs(shift)));
-    const uint16_t *watched = pixels_of(b, 0, y);
+    const uint16_t *included = pixels_of(b, 0, y);
     for (int x = 0; b->layout->settings->ignored.count && x < width; x++)
-        if (row[x] && watched[x] < cell_pixels(b, x, y))
-            row[x] &= watched[x] ? (uint8_t) ~(VF_CELL_CHANGING | VF_CELL_CHANGED_LATELY) : 0;
+        if (row[x] && included[x] < cell_pixels(b, x, y))
+            row[x] &= included[x] ? (uint8_t) ~(VF_CELL_CHANGING | VF_CELL_CHANGED_LATELY) : 0;
     return row;
 }
 
@@ -208,13 +208,13 @@ static bool counts(const vf_blobs *b, const run *blob)
 }
 
 /* The slowest movement changes an edge at a time. */
-static bool stirs(const run *blob)
+static bool changes_enough(const run *blob)
 {
     return blob->changing >= fmax(LEAST_CHANGING, sqrt(blob->cells) / 3);
 }
 
-/* Where the run begins once the gap before it is closed. The inside of a plain thing can pass for
- * a shadow, but its outline does not. */
+/* Where the run begins once the gap before it is closed. The inside of a textureless object can
+ * pass for a shadow, but its outline does not. */
 static int filled_left(vf_blobs *b, int index)
 {
     const run *r = &b->runs[index];
@@ -240,7 +240,7 @@ static void find_candidates(vf_blobs *b, vf_stamp stamp, vf_camera camera)
                                 r->blob_right - r->blob_left, r->blob_bottom - r->y },
                        .cells = r->cells,
                        .changing = r->changing,
-                       .is_changing = stirs(r) };
+                       .is_changing = changes_enough(r) };
     }
     vf_movers_find(b->movers, stamp, camera.swing, b->candidates, count);
 }
@@ -258,7 +258,7 @@ typedef struct {
     double in_view;
     int changing;
     vf_stamp since;
-} tally;
+} area_total;
 
 /* From 0 to 1: how well a picture would show the blob. One that reaches into the border is likely
  * cut off, and one that changes fast is blurred, or swollen by its ghost. */
@@ -277,8 +277,8 @@ static bool holds_centre(const vf_blobs *b, int area, vf_rect box)
                  b->grid.height - 1))[vf_clamp(box.x + box.width / 2, 0, b->grid.width - 1)];
 }
 
-static void tally_run(const vf_blobs *b, const run *blob, int y, int left, int right,
-                      tally *tallies)
+static void add_run(const vf_blobs *b, const run *blob, int y, int left, int right,
+                    area_total *totals)
 {
     const uint8_t *row = b->cells + (ptrdiff_t)y * b->grid.width;
     const vf_blob *mover = blob->candidate;
@@ -289,7 +289,7 @@ static void tally_run(const vf_blobs *b, const run *blob, int y, int left, int r
             covered += pixels[x];
             changing += pixels[x] && row[x] & VF_CELL_CHANGING;
         }
-        tally *t = &tallies[area];
+        area_total *t = &totals[area];
         t->pixels += (size_t)covered;
         if (mover->state != VF_BLOB_MOVER)
             continue;
@@ -304,11 +304,11 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
                                uint8_t *mask, vf_rect *boxes)
 {
     const vf_areas *areas = &b->layout->areas;
-    const uint8_t *watched = b->layout->settings->ignored.count ? areas->masks.host : NULL;
-    vf_motion_result result = { .mask = { mask, b->grid, b->span, watched } };
-    tally tallies[1 + VF_MAX_REGIONS];
+    const uint8_t *included = b->layout->settings->ignored.count ? areas->masks.host : NULL;
+    vf_motion_result result = { .mask = { mask, b->grid, b->span, included } };
+    area_total totals[1 + VF_MAX_REGIONS];
     for (int area = 0; area < areas->count; area++)
-        tallies[area] = (tally){ .since = stamp };
+        totals[area] = (area_total){ .since = stamp };
     memset(mask, 0, vf_area(b->grid));
     find_runs(b, cells, camera);
     find_candidates(b, stamp, camera);
@@ -320,10 +320,10 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
             boxes[result.box_count++] = box_of(b, blob);
         const int left = filled_left(b, i);
         memset(mask + (ptrdiff_t)r->y * b->grid.width + left, UINT8_MAX, (size_t)(r->right - left));
-        tally_run(b, blob, r->y, left, r->right, tallies);
+        add_run(b, blob, r->y, left, r->right, totals);
     }
     for (int area = 0; area < areas->count; area++) {
-        const tally *t = &tallies[area];
+        const area_total *t = &totals[area];
         const double all = fmax((double)areas->pixels[area], 1);
         result.numbers[area] =
             (vf_motion_numbers){ (double)t->pixels / all, t->changing >= LEAST_CHANGING, t->since,

@@ -1,4 +1,4 @@
-/* The maths of the steady stage, valid as C11 and as CUDA C++. */
+/* The maths of the stabilise stage, valid as C11 and as CUDA C++. */
 #ifndef VF_CORE_ANALYSES_MOTION_CAMERA_H
 #define VF_CORE_ANALYSES_MOTION_CAMERA_H
 
@@ -51,7 +51,7 @@ VF_PIXEL uint8_t vf_detail_at(vf_planes planes, int plane, int x, int y)
 }
 
 /* The least of these over all shifts, which count along the rows of the costs, names the best. */
-VF_PIXEL int vf_shift_rank(const vf_steady *s, int shift)
+VF_PIXEL int vf_shift_rank(const vf_stabilise *s, int shift)
 {
     int total = 0;
     for (int zone = 0; zone < VF_ZONES; zone++)
@@ -59,8 +59,8 @@ VF_PIXEL int vf_shift_rank(const vf_steady *s, int shift)
     return total * (4 * VF_SHAKE * VF_SHAKE) + shift;
 }
 
-/* A camera moves the whole picture, whereas an object on a plain ground wins in few zones. */
-VF_PIXEL vf_cell vf_chosen_shift(const vf_steady *s, int least_rank)
+/* A camera moves the whole picture, whereas an object on a textureless ground wins in few zones. */
+VF_PIXEL vf_cell vf_chosen_shift(const vf_stabilise *s, int least_rank)
 {
     const int side = 2 * VF_SHAKE, x = least_rank % side, y = least_rank / side % side;
     int agreeing = 0;
@@ -75,7 +75,7 @@ typedef struct {
     int bin, level; /* the ratio to the usual light, and that light */
 } vf_ratio;
 
-VF_PIXEL vf_ratio vf_ratio_at(const vf_steady *s, int index, vf_cell shift)
+VF_PIXEL vf_ratio vf_ratio_at(const vf_stabilise *s, int index, vf_cell shift)
 {
     const vf_cell at = vf_sample_point(index, vf_size_of(s->seen));
     const float usual = vf_row(s->model, VF_USUAL + VF_Y, at.y)[at.x] + VF_DARK;
@@ -107,7 +107,7 @@ enum {
     VF_POINT_SUMS,
 };
 
-VF_PIXEL void vf_add_point(const vf_steady *s, int index, vf_cell shift, float gain, int *sums)
+VF_PIXEL void vf_add_point(const vf_stabilise *s, int index, vf_cell shift, float gain, int *sums)
 {
     const vf_cell at = vf_sample_point(index, vf_size_of(s->seen));
     float misfit = 0, chroma = 0, old_chroma = 0;
@@ -138,7 +138,7 @@ VF_PIXEL bool vf_is_new_scene(const int *sums)
 }
 
 /* From the sum of the points' levels, and their other sums. */
-VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, float gain, int levels,
+VF_PIXEL void vf_update_camera(const vf_stabilise *s, vf_cell shift, float gain, int levels,
                                const int *sums)
 {
     const float swing = s->camera->swing * s->fading + (gain - 1) * (float)levels / VF_POINTS;
@@ -149,7 +149,7 @@ VF_PIXEL void vf_update_camera(const vf_steady *s, vf_cell shift, float gain, in
     *s->camera = *s->copy = camera;
 }
 
-VF_PIXEL float vf_steadied(const vf_steady *s, vf_camera camera, int component, int x, int y)
+VF_PIXEL float vf_stabilised(const vf_stabilise *s, vf_camera camera, int component, int x, int y)
 {
     const int from_x = x + camera.x, from_y = y + camera.y;
     if (from_x < 0 || from_x >= s->seen.width || from_y < 0 || from_y >= s->seen.height)

@@ -11,10 +11,10 @@ void vf_motion_mask_row(const vf_motion_mask *mask, int width, int y, uint8_t *r
     for (int cell = 0, x = 0; x < width; cell++, x += mask->span)
         if (cells[cell])
             memset(row + x, UINT8_MAX, (size_t)vf_min(mask->span, width - x));
-    if (!mask->watched)
+    if (!mask->included)
         return;
-    const uint8_t *watched = mask->watched + (size_t)y * (size_t)width;
+    const uint8_t *included = mask->included + (size_t)y * (size_t)width;
 #pragma omp simd
     for (int x = 0; x < width; x++)
-        row[x] = watched[x] ? row[x] : 0;
+        row[x] = included[x] ? row[x] : 0;
 }

@@ -66,7 +66,7 @@ uint32_t vf_active_regions(const vf_result *result)
     const vf_value value = vf_value_of(result, &vf_motion_numbers_output);
     uint32_t active = 0;
     for (size_t area = 1; area < value.count; area++)
-        active |= (uint32_t)((const vf_motion_numbers *)value.data)[area].stirs << (area - 1);
+        active |= (uint32_t)((const vf_motion_numbers *)value.data)[area].has_motion << (area - 1);
     return active;
 }
 
@@ -124,9 +124,10 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
     if (!count)
         return;
     for (size_t i = 0; i < count; i++)
-        vf_background_see(&motion->background, be, vf_colour_frame(layout, &batch->results[i]),
-                          batch->results[i].stamp.time, (uint8_t *)slot->cells.device + i * cells,
-                          (vf_camera *)slot->cameras.device + i);
+        vf_background_update(&motion->background, be, vf_colour_frame(layout, &batch->results[i]),
+                             batch->results[i].stamp.time,
+                             (uint8_t *)slot->cells.device + i * cells,
+                             (vf_camera *)slot->cameras.device + i);
     be->ops->download(be, slot->cells, count * cells);
     be->ops->download(be, slot->cameras, count * sizeof(vf_camera));
 }
@@ -146,7 +147,7 @@ static vf_status collect(void *state, const vf_layout *layout, const vf_batch *b
         VF_TRY(vf_result_add(r, &vf_motion_mask_output, &found.mask, 1, err));
         VF_TRY(vf_result_add(r, &vf_motion_boxes_output, motion->boxes, found.box_count, err));
         VF_TRY(vf_result_add(r, &vf_motion_numbers_output, found.numbers, areas, err));
-        if (areas > 1 ? vf_active_regions(r) : found.numbers->stirs)
+        if (areas > 1 ? vf_active_regions(r) : found.numbers->has_motion)
             VF_TRY(vf_result_add(r, &vf_motion_gate_output, NULL, 0, err));
     }
     return VF_OK;

@@ -260,7 +260,7 @@ static bool is_fixture_at(const vf_movers *m, const track *t, vf_rect box)
 }
 
 /* Of two tracks that overlap a blob, whether the younger gets it. A mover does, unless all that is
- * left is a fixture that it has passed over. */
+ * left is a fixture that it has moved across. */
 static bool prevails(const vf_movers *m, const track *younger, const track *older, vf_rect box)
 {
     if (younger->state == VF_BLOB_MOVER)

@@ -24,7 +24,7 @@ static inline bool is_set(const painter *s, int x, int y)
     const vf_motion_mask *mask = s->mask;
     return x >= 0 && y >= 0 && x < mask->size.width && y < mask->size.height &&
            mask->cells[y * mask->size.width + x] &&
-           vf_motion_cell_watched(mask, s->canvas.size, x, y);
+           vf_motion_cell_included(mask, s->canvas.size, x, y);
 }
 
 /* Finds the next run of set cells in row y, from *end on. */

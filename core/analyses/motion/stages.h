@@ -40,7 +40,7 @@ typedef struct {
     vf_byte_planes frame; /* VF_COLOUR_PLANES */
     int span;             /* at most 255 */
     vf_planes seen;
-} vf_condense;
+} vf_downsample;
 
 /* How the camera has changed since the model's last frame. */
 typedef struct {
@@ -87,17 +87,17 @@ typedef struct {
     vf_planes now;
     vf_byte_planes detail; /* scratch, like the next */
     vf_shift_costs *costs;
-} vf_steady;
+} vf_stabilise;
 
-/* What judge, outline and learn share. */
+/* What classify, binarise and learn share. */
 typedef struct {
     vf_planes now, model;
     const vf_camera *camera;
 } vf_scene;
 
-/* The planes of a verdict. Evidence of motion is positive above VF_NO_EVIDENCE; that of the frame
- * before must still be there, or 0. The others are 0 or 255. */
-enum { VF_EVIDENCE, VF_FLICKER, VF_DIFFERS, VF_VERDICT_PLANES };
+/* The planes of classify's scores. Evidence of motion is positive above VF_NO_EVIDENCE; that of the
+ * frame before must still be there, or 0. The others are 0 or 255. */
+enum { VF_EVIDENCE, VF_FLICKER, VF_DIFFERS, VF_SCORE_PLANES };
 enum { VF_NO_EVIDENCE = 128, VF_EVIDENCE_ONE = 40 };
 
 /* Evidence comes from an unusual colour, unless a shadow or a light explains it, and from a texture
@@ -108,7 +108,7 @@ enum { VF_NO_EVIDENCE = 128, VF_EVIDENCE_ONE = 40 };
  *   light   = (cY + 4) / (uY + 4)
  *   misfit  = |G - min(light, 1.5) g H|^2
  *   slip    = 0.09 |H|^2, or 0.5 |H|^2 if the camera has shifted
- *   noise   = 4 + (0.02 uY)^2 + youth + (s / 2)^2 + the texture's noise
+ *   noise   = 4 + (0.02 uY)^2 + prior_variance + (s / 2)^2 + the texture's noise
  *   kept    = sat(|H|^2 / (|H|^2 + noise) - misfit / (|H|^2 + 0.001))
  *   z^2     = the least of d(c, m_i) / (v_i + L + slip) + 40 ((1 - w_i / 0.7 W)+)^2
  *   colour  = max((z - deviations) / 1.5, -1)
@@ -122,21 +122,22 @@ enum { VF_NO_EVIDENCE = 128, VF_EVIDENCE_ONE = 40 };
  * positive, and differs if colour > 0. */
 typedef struct {
     vf_scene scene;
-    float deviations; /* a colour this far from every mode is no evidence either way */
-    float youth;      /* a variance that stands in for what the model has yet to learn */
-    vf_byte_planes verdict;
+    float deviations;     /* a colour this far from every mode is no evidence either way */
+    float prior_variance; /* a variance that stands in for what the model has yet to learn */
+    vf_byte_planes scores;
     vf_planes misfit; /* of the texture, squared */
-} vf_judge;
+} vf_classify;
 
-/* Over the square of 2 radius + 1 cells around each, where the edge repeats. The mean is rounded.
+/* The mean, dilation or erosion over the square of 2 radius + 1 cells around each, where the edge
+ * repeats. The mean is rounded.
  */
-typedef enum { VF_MEAN, VF_LARGEST, VF_SMALLEST } vf_gathering;
+typedef enum { VF_MEAN, VF_LARGEST, VF_SMALLEST } vf_box_filter_op;
 enum { VF_MAX_RADIUS = 7 };
 typedef struct {
     vf_byte_planes in, out;
     int radius;
-    vf_gathering gathering;
-} vf_gather;
+    vf_box_filter_op op;
+} vf_box_filter;
 
 /* out is 255 where the evidence exceeds the bias, and else 0. The more restless a cell, the more it
  * goes by the wide mean: the evidence is `near`, moved towards `wide` less 0.2 units by
@@ -145,7 +146,7 @@ typedef struct {
     vf_planes model;
     vf_byte_planes near, wide, out;
     float bias;
-} vf_outline;
+} vf_binarise;
 
 /* What the host learns of a cell: these bits, and its restlessness from 0 to VF_MOST_RESTLESS. */
 enum {
@@ -189,11 +190,11 @@ typedef struct {
 } vf_learn;
 
 typedef struct vf_motion_stages {
-    void (*condense)(vf_backend *be, const vf_condense *stage);
-    void (*steady)(vf_backend *be, const vf_steady *stage);
-    void (*judge)(vf_backend *be, const vf_judge *stage);
-    void (*gather)(vf_backend *be, const vf_gather *stage);
-    void (*outline)(vf_backend *be, const vf_outline *stage);
+    void (*downsample)(vf_backend *be, const vf_downsample *stage);
+    void (*stabilise)(vf_backend *be, const vf_stabilise *stage);
+    void (*classify)(vf_backend *be, const vf_classify *stage);
+    void (*box_filter)(vf_backend *be, const vf_box_filter *stage);
+    void (*binarise)(vf_backend *be, const vf_binarise *stage);
     void (*learn)(vf_backend *be, const vf_learn *stage);
 } vf_motion_stages;
 

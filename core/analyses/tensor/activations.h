@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *name, *formula;
     /* One of these is set. */
-    double (*plain)(double x);
+    double (*unary)(double x);
     double (*tuned)(double x, const float *parameters);
     vf_parameter parameters[VF_MAX_PARAMETERS];
     /* Why these parameters make no sense, or NULL. Itself NULL if all do. */

@@ -18,8 +18,8 @@ int vf_chain_variants(const vf_chain *chain)
 static double apply_link(const vf_link *link, const double *given, int choice, double x)
 {
     const vf_activation *activation = &vf_activations[link->activation];
-    if (activation->plain)
-        return activation->plain(x);
+    if (activation->unary)
+        return activation->unary(x);
     /* Rounded as x is, a threshold of 0.2 equals an x of 0.2. */
     float parameters[VF_MAX_PARAMETERS] = { 0 };
     if (activation->axiswise)

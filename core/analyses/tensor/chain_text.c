@@ -101,7 +101,7 @@ static vf_status check_count(const vf_activation *activation, int count, vf_erro
     const int most = vf_activation_parameter_count(activation);
     if (activation->axiswise ? count >= 2 : count <= most)
         return VF_OK;
-    if (activation->plain)
+    if (activation->unary)
         return vf_fail(err, VF_ERR_USAGE, "%s takes no parameters", activation->name);
     char usage[VF_USAGE_SIZE];
     vf_activation_usage(activation, usage);

@@ -15,13 +15,13 @@ typedef struct {
     ptrdiff_t channel_step;
     vf_lookup lookup; /* of 2 or 4 bytes */
     void *out;
-} vf_translate;
+} vf_map_values;
 
 typedef struct vf_tensor_stages {
-    void (*translate)(vf_backend *be, const vf_translate *stage);
+    void (*map_values)(vf_backend *be, const vf_map_values *stage);
 } vf_tensor_stages;
 
-VF_PIXEL const uint8_t *vf_channel_row(const vf_translate *s, int frame, int channel, int y)
+VF_PIXEL const uint8_t *vf_channel_row(const vf_map_values *s, int frame, int channel, int y)
 {
     return vf_byte_row(s->in, (s->first + frame) % s->ring, y) + channel * s->channel_step;
 }

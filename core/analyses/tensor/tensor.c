@@ -115,16 +115,16 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
         return;
     const vf_channel_order order = VF_SETTINGS_OF(layout->settings, tensor)->order;
     const ptrdiff_t plane_bytes = (ptrdiff_t)layout->colour.stride;
-    vf_translate stage = { .in = layout->grey,
-                           .first = (int)(batch->results[0].index % layout->planes),
-                           .count = batch->count,
-                           .ring = layout->planes,
-                           .channels = pixel_type(layout->settings).channels,
-                           .channel_step = planes_of[order].step * plane_bytes,
-                           .lookup = ((const vf_tables *)state)->lookup,
-                           .out = out };
+    vf_map_values stage = { .in = layout->grey,
+                            .first = (int)(batch->results[0].index % layout->planes),
+                            .count = batch->count,
+                            .ring = layout->planes,
+                            .channels = pixel_type(layout->settings).channels,
+                            .channel_step = planes_of[order].step * plane_bytes,
+                            .lookup = ((const vf_tables *)state)->lookup,
+                            .out = out };
     stage.in.data += planes_of[order].first * plane_bytes;
-    be->tensor->translate(be, &stage);
+    be->tensor->map_values(be, &stage);
 }
 
 const vf_analysis vf_tensor_analysis = {

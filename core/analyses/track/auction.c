@@ -2,17 +2,17 @@
 
 #include "core/maths.h"
 
-void vf_bidder_wish(vf_bidder *bidder, vf_wish wish)
+void vf_bidder_add(vf_bidder *bidder, vf_preference preference)
 {
-    if (!(wish.gain > 0))
+    if (!(preference.gain > 0))
         return;
     int at = bidder->count;
-    for (; at > 0 && bidder->wishes[at - 1].gain < wish.gain; at--)
-        if (at < VF_MAX_WISHES)
-            bidder->wishes[at] = bidder->wishes[at - 1];
-    if (at < VF_MAX_WISHES)
-        bidder->wishes[at] = wish;
-    bidder->count = vf_min(bidder->count + 1, VF_MAX_WISHES);
+    for (; at > 0 && bidder->preferences[at - 1].gain < preference.gain; at--)
+        if (at < VF_MAX_PREFERENCES)
+            bidder->preferences[at] = bidder->preferences[at - 1];
+    if (at < VF_MAX_PREFERENCES)
+        bidder->preferences[at] = preference;
+    bidder->count = vf_min(bidder->count + 1, VF_MAX_PREFERENCES);
 }
 
 /* Takes the most profitable lot, if any, for a price at which the next is as good. Returns whoever
@@ -22,12 +22,12 @@ static size_t bid(const vf_bidder *bidders, size_t who, vf_lot *lots)
     vf_lot *chosen = NULL;
     float best = 0, second = 0;
     for (int i = 0; i < bidders[who].count; i++) {
-        const vf_wish wish = bidders[who].wishes[i];
-        const float profit = wish.gain - lots[wish.lot].price;
+        const vf_preference preference = bidders[who].preferences[i];
+        const float profit = preference.gain - lots[preference.lot].price;
         second = vf_maxf(second, vf_minf(profit, best));
         if (profit > best) {
             best = profit;
-            chosen = &lots[wish.lot];
+            chosen = &lots[preference.lot];
         }
     }
     if (!chosen)

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VF_MAX_WISHES = 8 };
+enum { VF_MAX_PREFERENCES = 8 };
 
 #define VF_NOBODY SIZE_MAX
 #define VF_LEAST_RAISE 0.01F
@@ -13,11 +13,11 @@ enum { VF_MAX_WISHES = 8 };
 typedef struct {
     size_t lot;
     float gain;
-} vf_wish;
+} vf_preference;
 
 /* Starts all zero. */
 typedef struct {
-    vf_wish wishes[VF_MAX_WISHES]; /* best first */
+    vf_preference preferences[VF_MAX_PREFERENCES]; /* best first */
     int count;
 } vf_bidder;
 
@@ -26,8 +26,9 @@ typedef struct {
     float price;
 } vf_lot;
 
-/* Keeps the wish if its gain is positive and among the bidder's VF_MAX_WISHES highest. */
-void vf_bidder_wish(vf_bidder *bidder, vf_wish wish);
+/* Keeps the preference if its gain is positive and among the bidder's VF_MAX_PREFERENCES highest.
+ */
+void vf_bidder_add(vf_bidder *bidder, vf_preference preference);
 
 /* Fills in the lots, giving each bidder at most one. The total gain is the highest there is, to
  * within VF_LEAST_RAISE for each bidder. Prices only rise, and never far past the gains, so the

@@ -1,5 +1,6 @@
 /* Each frame's detections are auctioned to the tracks in rounds, the surest pairings first. What is
- * left over starts a track on trial, which gets its number once it has gathered enough evidence. */
+ * left over starts a tentative track, which gets its number once it has gathered enough evidence.
+ */
 #include "core/analyses/track/tracker.h"
 
 #include <limits.h>
@@ -13,8 +14,9 @@
 /* A track looks at so many detections to either side, which bounds the time for a flood. */
 enum { MAX_NEIGHBOURS = 512 };
 
-/* A score that needs no trial. A track on trial needs as much evidence, from two frames or more:
- * each adds its score's excess over the threshold, and some credit just for being there. */
+/* A score that confirms a track at once. A tentative track needs as much evidence, from two frames
+ * or more: each adds its score's excess over the threshold, and some credit just for being there.
+ */
 static const float certain = 1, credit = 0.1F;
 /* In seconds. */
 static const double patience = 2;      /* with a track that is not seen */
@@ -23,7 +25,7 @@ static const double usual_step = 0.02; /* between frames whose times do not adva
 typedef struct {
     vf_kalman filter;
     int model;
-    int number; /* 0 while on trial */
+    int number; /* 0 while tentative */
     float evidence;
     double unseen;             /* seconds */
     bool matched, was_matched; /* in this frame, and in the last */
@@ -33,7 +35,7 @@ typedef struct {
     vf_place place;
     vf_detection *detection;
     size_t track; /* or VF_NOBODY */
-} sighting;
+} measurement;
 
 struct vf_tracker {
     float threshold;
@@ -45,13 +47,13 @@ struct vf_tracker {
 
 /* The work on one frame. */
 typedef struct {
-    sighting *sightings; /* from left to right */
+    measurement *measurements; /* from left to right */
     size_t count;
-    vf_lot *lots;       /* one for each sighting */
+    vf_lot *lots;       /* one for each measurement */
     vf_bidder *bidders; /* one for each track */
 } frame;
 
-typedef enum { ROUND_NUMBERED, ROUND_WEAK, ROUND_ON_TRIAL, ROUNDS } round_kind;
+typedef enum { ROUND_NUMBERED, ROUND_WEAK, ROUND_TENTATIVE, ROUNDS } round_type;
 
 vf_tracker *vf_tracker_open(float threshold, int last_number)
 {
@@ -70,14 +72,14 @@ void vf_tracker_close(vf_tracker *tracker)
 
 static int best_first(const void *first, const void *second)
 {
-    const sighting *a = first, *b = second;
+    const measurement *a = first, *b = second;
     return (a->detection > b->detection) - (a->detection < b->detection);
 }
 
 static int left_first(const void *first, const void *second)
 {
-    const double a = ((const sighting *)first)->place.centre.x;
-    const double b = ((const sighting *)second)->place.centre.x;
+    const double a = ((const measurement *)first)->place.centre.x;
+    const double b = ((const measurement *)second)->place.centre.x;
     return a == b ? best_first(first, second) : a < b ? -1 : 1;
 }
 
@@ -86,7 +88,7 @@ static size_t count_left_of(const frame *now, double x)
     size_t low = 0, high = now->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (now->sightings[middle].place.centre.x < x)
+        if (now->measurements[middle].place.centre.x < x)
             low = middle + 1;
         else
             high = middle;
@@ -106,14 +108,14 @@ static void predict(vf_tracker *tracker, double time)
     }
 }
 
-static bool bids_in(round_kind round, const track *t)
+static bool bids_in(round_type round, const track *t)
 {
-    if (t->matched || (round == ROUND_ON_TRIAL) != (t->number == 0))
+    if (t->matched || (round == ROUND_TENTATIVE) != (t->number == 0))
         return false;
     return round != ROUND_WEAK || t->was_matched; /* a lost track would take any clutter */
 }
 
-static vf_bidder wishes_of(const track *t, const frame *now, float least_score)
+static vf_bidder preferences_of(const track *t, const frame *now, float least_score)
 {
     const vf_forecast forecast = vf_kalman_forecast(&t->filter);
     const double x = forecast.place.centre.x;
@@ -125,35 +127,37 @@ static vf_bidder wishes_of(const track *t, const frame *now, float least_score)
 
     vf_bidder bidder = { 0 };
     for (size_t i = first; i < end; i++) {
-        const sighting *s = &now->sightings[i];
+        const measurement *s = &now->measurements[i];
         if (s->track == VF_NOBODY && s->detection->model == t->model &&
             s->detection->score >= least_score)
-            vf_bidder_wish(&bidder, (vf_wish){ i, (float)vf_forecast_fit(&forecast, s->place) });
+            vf_bidder_add(&bidder,
+                          (vf_preference){ i, (float)vf_forecast_fit(&forecast, s->place) });
     }
     return bidder;
 }
 
-static void hold_round(vf_tracker *tracker, frame *now, round_kind round)
+static void hold_round(vf_tracker *tracker, frame *now, round_type round)
 {
     const float least_score = tracker->threshold - (round == ROUND_WEAK ? VF_CANDIDATE_MARGIN : 0);
     for (size_t i = 0; i < tracker->count; i++) {
         const track *t = &tracker->tracks[i];
-        now->bidders[i] = bids_in(round, t) ? wishes_of(t, now, least_score) : (vf_bidder){ 0 };
+        now->bidders[i] =
+            bids_in(round, t) ? preferences_of(t, now, least_score) : (vf_bidder){ 0 };
     }
     vf_auction(now->bidders, tracker->count, now->lots, now->count);
     for (size_t i = 0; i < now->count; i++) {
         if (now->lots[i].owner == VF_NOBODY)
             continue;
-        now->sightings[i].track = now->lots[i].owner;
+        now->measurements[i].track = now->lots[i].owner;
         track *t = &tracker->tracks[now->lots[i].owner];
-        vf_kalman_correct(&t->filter, now->sightings[i].place);
+        vf_kalman_correct(&t->filter, now->measurements[i].place);
         t->unseen = 0;
         t->matched = true;
     }
 }
 
-/* Starts a track if the sighting has none, and returns the track's number. */
-static int number_of(vf_tracker *tracker, const sighting *s)
+/* Starts a track if the measurement has none, and returns the track's number. */
+static int number_of(vf_tracker *tracker, const measurement *s)
 {
     const bool is_new = s->track == VF_NOBODY;
     track *t = &tracker->tracks[is_new ? tracker->count++ : s->track];
@@ -178,16 +182,16 @@ static void forget(vf_tracker *tracker)
 static void follow(vf_tracker *tracker, double time, vf_detection *found, frame *now)
 {
     for (size_t i = 0; i < now->count; i++)
-        now->sightings[i] = (sighting){ vf_place_of(found[i].box), &found[i], VF_NOBODY };
-    qsort(now->sightings, now->count, sizeof *now->sightings, left_first);
+        now->measurements[i] = (measurement){ vf_place_of(found[i].box), &found[i], VF_NOBODY };
+    qsort(now->measurements, now->count, sizeof *now->measurements, left_first);
     predict(tracker, time);
-    for (round_kind round = 0; round < ROUNDS; round++)
+    for (round_type round = 0; round < ROUNDS; round++)
         hold_round(tracker, now, round);
 
-    qsort(now->sightings, now->count, sizeof *now->sightings, best_first);
+    qsort(now->measurements, now->count, sizeof *now->measurements, best_first);
     for (size_t i = 0; i < now->count; i++)
         found[i].track =
-            found[i].score >= tracker->threshold ? number_of(tracker, &now->sightings[i]) : 0;
+            found[i].score >= tracker->threshold ? number_of(tracker, &now->measurements[i]) : 0;
     forget(tracker);
 }
 
@@ -198,13 +202,13 @@ vf_status vf_tracker_update(vf_tracker *tracker, double time, vf_detections foun
     if (!tracks)
         return vf_fail_memory(err);
     tracker->tracks = tracks;
-    frame now = { calloc(found.count + 1, sizeof *now.sightings), found.count,
+    frame now = { calloc(found.count + 1, sizeof *now.measurements), found.count,
                   calloc(found.count + 1, sizeof *now.lots),
                   calloc(tracker->count + 1, sizeof *now.bidders) };
-    const bool has_memory = now.sightings && now.lots && now.bidders;
+    const bool has_memory = now.measurements && now.lots && now.bidders;
     if (has_memory)
         follow(tracker, time, found.items, &now);
-    free(now.sightings);
+    free(now.measurements);
     free(now.lots);
     free(now.bidders);
     return has_memory ? VF_OK : vf_fail_memory(err);

@@ -16,13 +16,13 @@ static void subtract_band(const void *stage, vf_band band)
     const vf_subtract *s = stage;
     const int width = s->in.width;
     for (int y = band.top; y < band.bottom; y++) {
-        uint8_t plain[VF_MAX_SIDE];
+        uint8_t unmapped[VF_MAX_SIDE];
         uint8_t *out = s->out + (ptrdiff_t)(band.plane * s->in.height + y) * width;
-        subtract_row(s->lookup.tables ? plain : out,
+        subtract_row(s->lookup.tables ? unmapped : out,
                      vf_byte_row(s->in, s->pairs.first[band.plane], y),
                      vf_byte_row(s->in, s->pairs.second[band.plane], y), width);
         if (s->lookup.tables)
-            vf_look_up_row((char *)out, plain, width, &s->lookup, 0, y * width, 1);
+            vf_look_up_row((char *)out, unmapped, width, &s->lookup, 0, y * width, 1);
     }
 }
 
@@ -32,8 +32,8 @@ static void subtract(vf_backend *be, const vf_subtract *s)
 }
 
 /* Inlined, so that the test for a mask leaves the loop. */
-VF_PIXEL vf_diff_sums tally_row(const uint8_t *a, const uint8_t *b, const uint8_t *mask,
-                                uint8_t threshold, int width)
+VF_PIXEL vf_diff_sums sum_row(const uint8_t *a, const uint8_t *b, const uint8_t *mask,
+                              uint8_t threshold, int width)
 {
     uint32_t total = 0;
     uint16_t changed = 0;
@@ -46,9 +46,9 @@ VF_PIXEL vf_diff_sums tally_row(const uint8_t *a, const uint8_t *b, const uint8_
     return (vf_diff_sums){ total, changed };
 }
 
-static void tally_band(const void *stage, vf_band band)
+static void sum_band(const void *stage, vf_band band)
 {
-    const vf_tally *s = stage;
+    const vf_sum_diffs *s = stage;
     const int width = s->in.width, height = s->in.height;
     for (int y = band.top; y < band.bottom; y++) {
         const uint8_t *a = vf_byte_row(s->in, s->pairs.first[band.plane], y);
@@ -57,15 +57,15 @@ static void tally_band(const void *stage, vf_band band)
             const uint8_t *mask =
                 s->masks ? s->masks + (ptrdiff_t)(area * height + y) * width : NULL;
             s->out[(band.plane * s->areas + area) * height + y] =
-                mask ? tally_row(a, b, mask, s->threshold, width)
-                     : tally_row(a, b, NULL, s->threshold, width);
+                mask ? sum_row(a, b, mask, s->threshold, width)
+                     : sum_row(a, b, NULL, s->threshold, width);
         }
     }
 }
 
-static void tally(vf_backend *be, const vf_tally *s)
+static void sum_diffs(vf_backend *be, const vf_sum_diffs *s)
 {
-    vf_cpu_bands(be, s->pairs.count, (vf_size){ s->in.width, s->in.height }, tally_band, s);
+    vf_cpu_bands(be, s->pairs.count, (vf_size){ s->in.width, s->in.height }, sum_band, s);
 }
 
-const vf_diff_stages VF_FOR_ISA(vf_cpu_diff) = { subtract, tally };
+const vf_diff_stages VF_FOR_ISA(vf_cpu_diff) = { subtract, sum_diffs };

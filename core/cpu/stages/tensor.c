@@ -2,9 +2,9 @@
 #include "core/cpu/stage.h"
 #include "core/cpu/stages/lookup.h"
 
-static void translate_band(const void *stage, vf_band band)
+static void map_band(const void *stage, vf_band band)
 {
-    const vf_translate *s = stage;
+    const vf_map_values *s = stage;
     const int width = s->in.width, height = s->in.height;
     const int frame = band.plane / s->channels, channel = band.plane % s->channels;
     for (int y = band.top; y < band.bottom; y++) {
@@ -19,10 +19,9 @@ static void translate_band(const void *stage, vf_band band)
     }
 }
 
-static void translate(vf_backend *be, const vf_translate *s)
+static void map_values(vf_backend *be, const vf_map_values *s)
 {
-    vf_cpu_bands(be, s->count * s->channels, (vf_size){ s->in.width, s->in.height }, translate_band,
-                 s);
+    vf_cpu_bands(be, s->count * s->channels, (vf_size){ s->in.width, s->in.height }, map_band, s);
 }
 
-const vf_tensor_stages VF_FOR_ISA(vf_cpu_tensor) = { translate };
+const vf_tensor_stages VF_FOR_ISA(vf_cpu_tensor) = { map_values };

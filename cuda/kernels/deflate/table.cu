@@ -1,6 +1,6 @@
 #include "cuda/kernels/deflate/parts.cuh"
 
-/* Several passes occupy little of the card, so all run beside the next batch's work. */
+/* Several passes occupy little of the GPU, so all run beside the next batch's work. */
 static void deflate(vf_backend *be, const vf_deflate *s)
 {
     vf_gpu *gpu = vf_gpu_of(be);

@@ -1,5 +1,5 @@
 /* All the steps in one kernel. Each of the two blurs takes a square from every side of a tile, so
- * tiles overlap, and nothing but the channels goes to the card's memory. */
+ * tiles overlap, and nothing but the channels goes to the GPU's memory. */
 #include "cuda/kernels/detect/parts.cuh"
 
 enum { SIDE = WARP, MARGIN = 2, INNER = SIDE - 2 * MARGIN, ROWS = SIDE / BLOCK_ROWS };

@@ -1,4 +1,4 @@
-/* The stages of core/analyses/detect/stages.h, which table.cu gathers, and how one launch covers
+/* The stages of core/analyses/detect/stages.h, which table.cu lists, and how one launch covers
  * all the scales of a pass. */
 #ifndef VF_CUDA_KERNELS_DETECT_PARTS_CUH
 #define VF_CUDA_KERNELS_DETECT_PARTS_CUH

@@ -50,7 +50,7 @@ static __device__ bool add_groups(const vf_forest &forest, vf_squares squares, i
     return survives;
 }
 
-/* Room for the usual window, wherever in a word it begins. In the card's memory each of its rows
+/* Room for the usual window, wherever in a word it begins. In the GPU's memory each of its rows
  * takes up a cache line of its own, and the caches cannot hold those of all the warps. */
 struct window_copy {
     static constexpr int WORD = 4, ROW_WORDS = 5, ROWS = 32 * VF_CHANNELS;

@@ -25,11 +25,11 @@ void vf_cuda_detect_octave(vf_backend *be, const vf_octave *s)
 /* A thread keeps the taps of its columns for several rows. */
 enum { WARPS = 4, ROWS = 8 };
 
-enum view_kind { PICTURE, COLOURS };
+enum view_type { PICTURE, COLOURS };
 
-template <view_kind KIND> static __host__ __device__ vf_view view_of(const vf_scale *scale)
+template <view_type TYPE> static __host__ __device__ vf_view view_of(const vf_scale *scale)
 {
-    return KIND == PICTURE ? scale->picture : scale->colours;
+    return TYPE == PICTURE ? scale->picture : scale->colours;
 }
 
 /* The same tap, but with a next sample that may always be read: at worst it is a row's padding. */
@@ -44,11 +44,11 @@ static __device__ int blend_across(const uint8_t *row, vf_tap x)
     return vf_tap_blend(x, __ldg(low), __ldg(low + 1));
 }
 
-template <view_kind KIND>
+template <view_type TYPE>
 static __global__ void __launch_bounds__(WARP *WARPS) make_views(const tiled<vf_zoom> s)
 {
     const tile t = find_tile(s, blockIdx.x);
-    const vf_view view = view_of<KIND>(t.scale);
+    const vf_view view = view_of<TYPE>(t.scale);
     const vf_byte_planes in = s.stage.octaves[view.octave];
     const int left = t.left + QUAD * (int)threadIdx.x, top = t.top + ROWS * (int)threadIdx.y;
     const int plane = (int)blockIdx.y;
@@ -77,20 +77,20 @@ static __global__ void __launch_bounds__(WARP *WARPS) make_views(const tiled<vf_
                                                                           made[j][2], made[j][3] };
 }
 
-template <view_kind KIND> static vf_size view_size(const vf_scale *scale)
+template <view_type TYPE> static vf_size view_size(const vf_scale *scale)
 {
-    const vf_view view = view_of<KIND>(scale);
+    const vf_view view = view_of<TYPE>(scale);
     return view.count ? vf_size{ view.out.width, view.out.height } : vf_size{ 0, 0 };
 }
 
-template <view_kind KIND> static void launch_views(vf_backend *be, const vf_zoom *s)
+template <view_type TYPE> static void launch_views(vf_backend *be, const vf_zoom *s)
 {
-    const tiled<vf_zoom> tiles = cut_into_tiles(s, { QUAD * WARP, ROWS * WARPS }, view_size<KIND>);
+    const tiled<vf_zoom> tiles = cut_into_tiles(s, { QUAD * WARP, ROWS * WARPS }, view_size<TYPE>);
     int planes = 0;
     for (int i = 0; i < s->scales.count; i++)
-        planes = vf_max(planes, view_of<KIND>(&s->scales.on_host[i]).count);
+        planes = vf_max(planes, view_of<TYPE>(&s->scales.on_host[i]).count);
     if (planes)
-        launch(be, make_views<KIND>, dim3((unsigned)tiles.count, (unsigned)planes),
+        launch(be, make_views<TYPE>, dim3((unsigned)tiles.count, (unsigned)planes),
                dim3(WARP, WARPS), tiles);
 }
 

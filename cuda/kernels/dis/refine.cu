@@ -1,5 +1,5 @@
-/* A block refines a tile from the warp to the last sweep, with the field in shared memory and each
- * pixel's equation in its thread's registers.
+/* DIS's variational refinement, by red-black sweeps. A block refines a tile from the warp to the
+ * last sweep, with the field in shared memory and each pixel's equation in its thread's registers.
  *
  * A tile is treated as an image of its own. That spoils one more pixel at its edges with each half
  * of a sweep, so it has a halo that it does not write. */
@@ -20,13 +20,14 @@ struct shared_plane {
     }
 };
 
-/* The first two are K + I and K - I until the equations stand, and then the links. */
+/* Until the equations are set up, a and b hold the warped second frame plus and minus the first.
+ * Then they hold the smoothness weights to the right and below. */
 struct shared_tile {
     shared_plane a, b, u, v;
 };
 
 /* A pixel of the tile, and the coordinates of its neighbours, which at an edge are its own. */
-struct spot {
+struct tile_pixel {
     int x, y, left, right, up, down;
 };
 
@@ -35,7 +36,7 @@ struct equation {
     vf_dis_cross links;
 };
 
-/* Calls visit(spot, equation) for the thread's pixels of one colour. */
+/* Calls visit(tile_pixel, equation) for the thread's pixels of one colour. */
 template <typename Visit>
 static __device__ __forceinline__ void each_of_colour(vf_rect tile, int colour,
                                                       equation (&equations)[ROWS_EACH], Visit visit)
@@ -45,8 +46,8 @@ static __device__ __forceinline__ void each_of_colour(vf_rect tile, int colour,
     for (int k = 0; k < ROWS_EACH; k++) {
         const int y = (int)threadIdx.y + k * THREAD_ROWS;
         if (x < tile.width && y < tile.height)
-            visit(spot{ x, y, vf_max(x - 1, 0), vf_min(x + 1, tile.width - 1), vf_max(y - 1, 0),
-                        vf_min(y + 1, tile.height - 1) },
+            visit(tile_pixel{ x, y, vf_max(x - 1, 0), vf_min(x + 1, tile.width - 1),
+                              vf_max(y - 1, 0), vf_min(y + 1, tile.height - 1) },
                   equations[k]);
     }
 }
@@ -63,7 +64,7 @@ static __device__ __forceinline__ void each(vf_rect tile, equation (&equations)[
 struct neighbourhood {
     float rows[3][3];
 
-    __device__ neighbourhood(shared_plane &plane, spot p)
+    __device__ neighbourhood(shared_plane &plane, tile_pixel p)
         : rows{ { plane.at(p.left, p.up), plane.at(p.x, p.up), plane.at(p.right, p.up) },
                 { plane.at(p.left, p.y), plane.at(p.x, p.y), plane.at(p.right, p.y) },
                 { plane.at(p.left, p.down), plane.at(p.x, p.down), plane.at(p.right, p.down) } }
@@ -76,7 +77,7 @@ struct neighbourhood {
     }
 };
 
-static __device__ __forceinline__ vf_dis_cross cross_of(shared_plane &plane, spot p)
+static __device__ __forceinline__ vf_dis_cross cross_of(shared_plane &plane, tile_pixel p)
 {
     return { plane.at(p.left, p.y), plane.at(p.right, p.y), plane.at(p.x, p.up),
              plane.at(p.x, p.down) };
@@ -106,7 +107,7 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
     const float hold = vf_dis_hold_at_rest(&s, field);
     equation equations[2][ROWS_EACH];
 
-    each(tile, equations, [&](spot p, equation &) {
+    each(tile, equations, [&](tile_pixel p, equation &) {
         const vf_vector w = vf_dis_vector_at(s.in, field, left + p.x, top + p.y);
         const vf_dis_landing to = vf_dis_land(s.images, left + p.x, top + p.y, w);
         const float seen =
@@ -116,13 +117,13 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
         t.u.at(p.x, p.y) = w.u;
         t.v.at(p.x, p.y) = w.v;
     });
-    each(tile, equations, [&](spot p, equation &e) {
+    each(tile, equations, [&](tile_pixel p, equation &e) {
         const vf_vector w = vector_of(t, p.x, p.y);
         e.system =
             vf_dis_data_term(neighbourhood(t.a, p).around(), neighbourhood(t.b, p).around(), w,
                              vf_dis_land(s.images, left + p.x, top + p.y, w).inside, hold);
     });
-    each(tile, equations, [&](spot p, equation &) {
+    each(tile, equations, [&](tile_pixel p, equation &) {
         const float own = first[p.y * pitch + p.x];
         const vf_dis_links links = vf_dis_links_of(
             vector_of(t, p.x, p.y), vector_of(t, p.right, p.y), vector_of(t, p.x, p.down),
@@ -130,7 +131,7 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
         t.a.at(p.x, p.y) = p.right > p.x ? links.right : 0;
         t.b.at(p.x, p.y) = p.down > p.y ? links.down : 0;
     });
-    each(tile, equations, [&](spot p, equation &e) {
+    each(tile, equations, [&](tile_pixel p, equation &e) {
         e.links = { p.left < p.x ? t.a.at(p.left, p.y) : 0, t.a.at(p.x, p.y),
                     p.up < p.y ? t.b.at(p.x, p.up) : 0, t.b.at(p.x, p.y) };
         e.system = vf_dis_invert(e.system, e.links);
@@ -139,7 +140,7 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
     for (int sweep = 0; sweep < s.sweeps; sweep++) {
 #pragma unroll
         for (int colour = 0; colour < 2; colour++) {
-            each_of_colour(tile, colour, equations[colour], [&](spot p, equation &e) {
+            each_of_colour(tile, colour, equations[colour], [&](tile_pixel p, equation &e) {
                 const vf_vector f = vf_dis_relax(vector_of(t, p.x, p.y), e.system, e.links,
                                                  cross_of(t.u, p), cross_of(t.v, p));
                 t.u.at(p.x, p.y) = f.u;
@@ -149,7 +150,7 @@ static __global__ void __launch_bounds__(WARP *THREAD_ROWS) refine_tile(const vf
         }
     }
 
-    each(tile, equations, [&](spot p, equation &) {
+    each(tile, equations, [&](tile_pixel p, equation &) {
         const int x = left + p.x, y = top + p.y;
         if (x >= from_x && x < from_x + step.width && y >= from_y && y < from_y + step.height)
             vf_dis_set_vector(s.out, field, x, y, vector_of(t, p.x, p.y));

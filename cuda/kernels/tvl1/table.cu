@@ -1,4 +1,4 @@
-#include "cuda/kernels/tvl1/rota.cuh"
+#include "cuda/kernels/tvl1/scheduler.cuh"
 
 enum { BLOCKS_PER_MULTIPROCESSOR = 2 };
 
@@ -17,11 +17,11 @@ static __global__ void __launch_bounds__(WARP *BLOCK_ROWS, BLOCKS_PER_MULTIPROCE
             t = next_tile(s, seen, joined);
         __syncthreads();
         unsigned long long change = 0;
-        if (t.pass.kind == VF_PASS_ITERATE)
+        if (t.pass.type == VF_PASS_ITERATE)
             change = lane_sum<WARP>(iterate_tile(s, t));
-        else if (t.pass.kind == VF_PASS_LINEARISE)
+        else if (t.pass.type == VF_PASS_LINEARISE)
             each_in_tile<linearise_pixel>(s, t);
-        else if (t.pass.kind == VF_PASS_RETURN)
+        else if (t.pass.type == VF_PASS_RETURN)
             each_in_tile<return_pixel>(s, t);
         else
             return;

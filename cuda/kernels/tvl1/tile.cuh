@@ -2,7 +2,7 @@
 #ifndef VF_CUDA_KERNELS_TVL1_TILE_CUH
 #define VF_CUDA_KERNELS_TVL1_TILE_CUH
 
-#include "core/analyses/flow/tvl1/course.h"
+#include "core/analyses/flow/tvl1/passes.h"
 #include "cuda/kernels/launch.cuh"
 
 /* A thread keeps a patch of the tile in registers, through all of a pass's iterations. */

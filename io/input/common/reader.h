@@ -34,7 +34,7 @@ static inline vf_size vf_decoded_size(const vf_decoded *decoded)
 
 typedef struct vf_reader vf_reader;
 struct vf_reader {
-    vf_decoding_needs needs; /* known on opening, except for the kind */
+    vf_decoding_needs needs; /* known on opening, except for the type */
 
     /* These are known once next has given a frame or the end. */
     vf_selector selector;

@@ -54,7 +54,7 @@ typedef struct {
 
 /* What an input's header says about the cost of decoding it. */
 typedef struct {
-    vf_source_kind kind;
+    vf_source_type type;
     vf_size size;     /* of the frames; 0x0 if only decoding will tell */
     size_t min_bytes; /* of the decoder's memory */
     bool wants_nvdec;

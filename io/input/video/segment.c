@@ -42,11 +42,11 @@ static int collect_timestamps(vf_segment_finder *finder, vf_demuxer *demuxer, in
         const AVPacket *packet = vf_demuxer_peek(demuxer, (size_t)count);
         if (!packet)
             return count;
-        const role kind = role_of(finder, packet);
-        if (kind == IDR && count >= VF_MIN_SEGMENT_FRAMES)
+        const role found = role_of(finder, packet);
+        if (found == IDR && count >= VF_MIN_SEGMENT_FRAMES)
             return count;
         bytes += packet->size;
-        if (kind == UNCERTAIN || (!count && kind != IDR) || count == longest ||
+        if (found == UNCERTAIN || (!count && found != IDR) || count == longest ||
             bytes > MAX_SEGMENT_BYTES)
             return 0;
         timestamps[count] = packet->pts;

@@ -115,15 +115,15 @@ vf_frame_position vf_skip(vf_packet_stats *stats, vf_demuxer *demuxer, const vf_
         if (!entry.waiting && !goal->is_early(goal->context, last))
             break;
         const AVPacket *packet = vf_demuxer_peek(demuxer, held.count++);
-        const role kind = packet ? count(stats, packet) : NO_FRAME;
+        const role found = packet ? count(stats, packet) : NO_FRAME;
         if (!packet || stats->is_uncertain)
             break;
         held.bytes += packet->size;
 
         const int64_t timestamp = timestamp_of(stats, packet);
-        if (kind != NO_FRAME && entry.waiting && timestamp < entry.timestamp) {
+        if (found != NO_FRAME && entry.waiting && timestamp < entry.timestamp) {
             entry.timestamp_before = FFMAX(entry.timestamp_before, timestamp);
-        } else if (kind != NO_FRAME && entry.waiting) {
+        } else if (found != NO_FRAME && entry.waiting) {
             if (!goal->is_early(goal->context,
                                 (vf_frame_position){ last.number - 1, entry.timestamp_before }))
                 break;
@@ -131,7 +131,7 @@ vf_frame_position vf_skip(vf_packet_stats *stats, vf_demuxer *demuxer, const vf_
             reached = (vf_frame_position){ last.number, entry.timestamp };
             entry.waiting = false;
         }
-        if (kind == ENTRY_POINT)
+        if (found == ENTRY_POINT)
             entry = (candidate){ true, held.count - 1, timestamp, last.timestamp };
     }
     return reached;

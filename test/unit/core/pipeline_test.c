@@ -45,12 +45,12 @@ END_TEST
 START_TEST(with_nothing_to_spare_a_job_runs_in_its_least_memory)
 {
     trial_plan plan = random_plan(_i, FAULT_NONE);
-    plan.spare = 1;
+    plan.headroom = 1;
     const trial_outcome tight = trial_run(plan);
     expect_completion(tight, plan);
     ck_assert_int_eq(tight.report.batch, 1);
 
-    plan.spare = 0;
+    plan.headroom = 0;
     plan.batch = plan.cpus = 1;
     ck_assert_uint_lt(tight.report.device_bytes, trial_run(plan).report.device_bytes);
 }

@@ -182,7 +182,7 @@ static void run_job(vf_backend *be, vf_pool *pool)
                          .source = &t.film.source,
                          .sinks = (vf_sink *[]){ &t.sinks[0], &t.sinks[1], &t.sinks[2] },
                          .sink_count = TRIAL_SINKS,
-                         .share = { 1, 1, .spare = t.plan.spare },
+                         .share = { 1, 1, .headroom = t.plan.headroom },
                          .interrupt = &t.interrupt };
     sem_init(&t.may_send, 0, 0);
     t.outcome.status = vf_run(&job, be, pool, &t.outcome.report, &t.outcome.err);

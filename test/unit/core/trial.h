@@ -27,7 +27,7 @@ typedef struct {
     size_t frame_bytes; /* what frames claim to hold */
     size_t available;   /* memory that the back end reports, unless 0 */
     size_t reservable;  /* memory that it can really give, unless 0 */
-    double spare;       /* as in a vf_share */
+    double headroom;    /* as in a vf_share */
     trial_fault fault;
     int fault_at;
 } trial_plan;

@@ -28,7 +28,7 @@ static double auctioned_total(const market *m)
     vf_bidder bidders[MOST] = { 0 };
     for (int i = 0; i < m->bidders; i++)
         for (int lot = 0; lot < m->lots; lot++)
-            vf_bidder_wish(&bidders[i], (vf_wish){ (size_t)lot, m->gains[i][lot] });
+            vf_bidder_add(&bidders[i], (vf_preference){ (size_t)lot, m->gains[i][lot] });
     vf_lot lots[MOST];
     vf_auction(bidders, (size_t)m->bidders, lots, (size_t)m->lots);
     double total = 0;
@@ -60,20 +60,20 @@ START_TEST(the_total_is_that_of_trying_everything)
 }
 END_TEST
 
-START_TEST(a_bidder_keeps_its_best_wishes)
+START_TEST(a_bidder_keeps_its_best_preferences)
 {
     vf_bidder bidder = { 0 };
-    vf_bidder_wish(&bidder, (vf_wish){ 0, NAN });
+    vf_bidder_add(&bidder, (vf_preference){ 0, NAN });
     for (size_t i = 0; i < 31; i++)
-        vf_bidder_wish(&bidder, (vf_wish){ i * 7 % 31, (float)(i * 7 % 31) });
-    ck_assert_int_eq(bidder.count, VF_MAX_WISHES);
-    for (size_t i = 0; i < VF_MAX_WISHES; i++)
-        ck_assert_uint_eq(bidder.wishes[i].lot, 30 - i);
+        vf_bidder_add(&bidder, (vf_preference){ i * 7 % 31, (float)(i * 7 % 31) });
+    ck_assert_int_eq(bidder.count, VF_MAX_PREFERENCES);
+    for (size_t i = 0; i < VF_MAX_PREFERENCES; i++)
+        ck_assert_uint_eq(bidder.preferences[i].lot, 30 - i);
 }
 END_TEST
 
 TEST_CASE(auction)
 {
     tcase_add_test(tests, the_total_is_that_of_trying_everything);
-    tcase_add_test(tests, a_bidder_keeps_its_best_wishes);
+    tcase_add_test(tests, a_bidder_keeps_its_best_preferences);
 }

@@ -259,7 +259,7 @@ static void assert_near(vf_rect got, vf_rect want, int tolerance)
                   "got %dx%d+%d+%d", got.width, got.height, got.x, got.y);
 }
 
-START_TEST(motion_is_tinted_and_outlined_where_it_is_watched)
+START_TEST(motion_is_tinted_and_outlined_unless_it_is_ignored)
 {
     vf_result result = grey_frame(usual);
     vf_motion_mask *mask = set_moving(&result, 4, (vf_rect){ 25, 50, 50, 20 });
@@ -270,8 +270,8 @@ START_TEST(motion_is_tinted_and_outlined_where_it_is_watched)
     for (int x = 112; x < 288; x++)
         ck_assert(*at(rgb, usual, x, 200) > inside + 30 && *at(rgb, usual, x, 279) > inside + 30);
 
-    uint8_t *watched = keep(calloc(vf_area(usual), 1));
-    mask->watched = memset(watched, 1, vf_area(usual) / 2);
+    uint8_t *included = keep(calloc(vf_area(usual), 1));
+    mask->included = memset(included, 1, vf_area(usual) / 2);
     assert_near(marked(drawn(&result, MOTION), usual), (vf_rect){ 100, 200, 200, 40 }, 1);
 }
 END_TEST
@@ -334,7 +334,7 @@ START_TEST(regions_are_named_outlines_that_light_up)
     assert_near(marked(resting, usual), (vf_rect){ 50, 100, 200, 100 }, 2);
     ck_assert_int_eq(*at(resting, usual, 150, 150), GROUND);
     ck_assert_int_gt(ink_in(resting, usual), 0);
-    const vf_motion_numbers areas[] = { { .stirs = false }, { .stirs = true } };
+    const vf_motion_numbers areas[] = { { .has_motion = false }, { .has_motion = true } };
     set_value(&result, &vf_motion_numbers_output, areas, COUNT(areas));
     const uint8_t *lit = drawn_with(&result, &chosen);
     ck_assert_int_gt(*at(lit, usual, 150, 200), *at(resting, usual, 150, 200));
@@ -401,7 +401,7 @@ TEST_CASE(annotate)
     tcase_add_test(tests, labels_are_brief_in_a_crowd);
     tcase_add_loop_test(tests, arrows_start_where_something_moves_and_point_its_way, 0, 4);
     tcase_add_test(tests, frames_of_any_size_take_any_number_of_marks);
-    tcase_add_test(tests, motion_is_tinted_and_outlined_where_it_is_watched);
+    tcase_add_test(tests, motion_is_tinted_and_outlined_unless_it_is_ignored);
     tcase_add_test(tests, any_mask_shows_in_the_middle_of_each_set_cell);
     tcase_add_test(tests, motion_boxes_give_way_to_detections);
     tcase_add_test(tests, regions_are_named_outlines_that_light_up);

@@ -10,11 +10,11 @@
 enum { GROUND = 200, SPAN = 4, FRAMES = 20, BAND = 16 };
 
 /* The picture fades in. Band i of columns moves in i * busy of the frames. */
-static const uint8_t *mapped(vf_size size, int busy, const uint8_t *watched)
+static const uint8_t *mapped(vf_size size, int busy, const uint8_t *included)
 {
     const vf_size grid = { vf_divide_up(size.width, SPAN), vf_divide_up(size.height, SPAN) };
     uint8_t *cells = keep(malloc(vf_area(grid))), *rgb = keep(malloc(3 * vf_area(size)));
-    const vf_motion_mask mask = { cells, grid, SPAN, watched };
+    const vf_motion_mask mask = { cells, grid, SPAN, included };
     vf_result result = { .geometry = { { 0, 0, size.width, size.height }, size } };
     set_value(&result, &vf_picture_output, rgb, 1);
     set_value(&result, &vf_motion_mask_output, &mask, 1);
@@ -58,9 +58,9 @@ END_TEST
 START_TEST(what_is_ignored_has_no_heat_and_no_say_in_the_scale)
 {
     enum { WIDTH = 4 * BAND };
-    uint8_t watched[WIDTH] = { 0 };
-    memset(watched, 1, WIDTH / 2);
-    const uint8_t *rgb = mapped((vf_size){ WIDTH, 1 }, 1, watched);
+    uint8_t included[WIDTH] = { 0 };
+    memset(included, 1, WIDTH / 2);
+    const uint8_t *rgb = mapped((vf_size){ WIDTH, 1 }, 1, included);
     ck_assert_mem_eq(in_band(rgb, 3), dimmed, 3);
     ck_assert_mem_eq(in_band(rgb, 1), in_band(mapped((vf_size){ WIDTH, 1 }, 1, NULL), 3), 3);
 }

@@ -96,7 +96,7 @@ START_TEST(a_download_that_drops_anywhere_gives_the_files_frames)
     assert_intact(r, FRAMES);
     assert_same_frames(r, read_whole(c.name));
     ck_assert(s->dropped == DROPS && s->was_busy);
-    ck_assert_int_eq(r->source.kind, VF_SOURCE_DOWNLOAD);
+    ck_assert_int_eq(r->source.type, VF_SOURCE_DOWNLOAD);
     ck_assert_int_eq(r->source.download_size, (int64_t)s->file.size);
 }
 END_TEST
@@ -181,7 +181,7 @@ START_TEST(without_a_length_only_the_container_can_show_that_all_has_come)
     file.size /= whole ? 1 : 2;
     const reading *r =
         read_whole(text_of("http://127.0.0.1:%d/a", start_server(serve_without_length, &file)));
-    ck_assert_int_eq(r->source.kind, VF_SOURCE_LIVE);
+    ck_assert_int_eq(r->source.type, VF_SOURCE_LIVE);
     if (whole && strcmp(c.name, "a.ts") != 0)
         assert_intact(r, FRAMES);
     else

@@ -92,11 +92,11 @@ START_TEST(cells_that_touch_at_a_corner_are_one_blob)
 }
 END_TEST
 
-START_TEST(what_pauses_stays_in_the_mask_without_stirring)
+START_TEST(what_pauses_stays_in_the_mask_without_motion)
 {
-    ck_assert(find_in(4, "###s").numbers->stirs);
+    ck_assert(find_in(4, "###s").numbers->has_motion);
     const findings paused = find_in(4, "##ps");
-    ck_assert(paused.box_count == 1 && !paused.numbers->stirs);
+    ck_assert(paused.box_count == 1 && !paused.numbers->has_motion);
     ck_assert_uint_eq(find_in(4, "ppss").box_count, 0);
 }
 END_TEST
@@ -234,8 +234,8 @@ static findings find_by_flood(const scene *s)
             changing += f.pixels[area][y][x] && f.cells[y][x] & VF_CELL_CHANGING &&
                         b->changing >= 3 && 9 * b->changing * b->changing >= b->cells;
         }
-        found.numbers[area] =
-            (vf_motion_numbers){ .share = all ? (double)moving / all : 0, .stirs = changing >= 3 };
+        found.numbers[area] = (vf_motion_numbers){ .share = all ? (double)moving / all : 0,
+                                                   .has_motion = changing >= 3 };
     }
     return found;
 }
@@ -276,7 +276,7 @@ START_TEST(blobs_are_those_of_a_flood_fill)
 {
     enum { SCENES = 600 };
     test_random random = { 1 };
-    int stirring = 0;
+    int with_motion = 0;
     for (int i = 0; i < SCENES; i++) {
         const scene s = random_scene(&random);
         const findings got = find(&s), want = find_by_flood(&s);
@@ -285,18 +285,18 @@ START_TEST(blobs_are_those_of_a_flood_fill)
         ck_assert_mem_eq(got.mask, want.mask, sizeof want.mask);
         for (int area = 0; area < AREAS; area++) {
             ck_assert_double_eq(got.numbers[area].share, want.numbers[area].share);
-            ck_assert(got.numbers[area].stirs == want.numbers[area].stirs);
+            ck_assert(got.numbers[area].has_motion == want.numbers[area].has_motion);
         }
-        stirring += want.numbers->stirs;
+        with_motion += want.numbers->has_motion;
     }
-    ck_assert_int_gt(stirring, SCENES / 10);
+    ck_assert_int_gt(with_motion, SCENES / 10);
 }
 END_TEST
 
 TEST_CASE(blobs)
 {
     tcase_add_test(tests, cells_that_touch_at_a_corner_are_one_blob);
-    tcase_add_test(tests, what_pauses_stays_in_the_mask_without_stirring);
+    tcase_add_test(tests, what_pauses_stays_in_the_mask_without_motion);
     tcase_add_test(tests, small_blobs_do_not_count_least_of_all_in_restless_places);
     tcase_add_test(tests, a_gap_is_filled_if_all_of_it_differs_and_one_blob_is_on_both_sides);
     tcase_add_test(tests,

@@ -42,10 +42,10 @@ typedef struct {
     vf_event events[AREAS * MOST];
     int pictures[AREAS * MOST]; /* the index of each one's last picture */
     int count, rejected, drawings;
-} outcome;
+} segmentation;
 
 /* Frames are numbered as by --every 2. */
-static void add(vf_segmenter *events, const moment *m, int index, vf_event_news *news)
+static void add(vf_segmenter *events, const moment *m, int index, vf_event_changes *changes)
 {
     uint8_t cells[CELLS * CELLS];
     const vf_motion_mask mask = { memset(cells, 255, sizeof cells), { CELLS, CELLS }, SPAN, NULL };
@@ -53,7 +53,7 @@ static void add(vf_segmenter *events, const moment *m, int index, vf_event_news 
                          .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } } };
     vf_motion_numbers areas[1 + AREAS];
     for (int i = 0; i < AREAS; i++)
-        areas[1 + i] = (vf_motion_numbers){ m->areas[i].share, m->areas[i].stirs, result.stamp,
+        areas[1 + i] = (vf_motion_numbers){ m->areas[i].share, m->areas[i].has_motion, result.stamp,
                                             m->areas[i].share };
     areas[0] = areas[1];
     vf_detection items[VF_MAX_MODELS];
@@ -65,37 +65,37 @@ static void add(vf_segmenter *events, const moment *m, int index, vf_event_news 
     set_value(&result, &vf_motion_mask_output, &mask, 1);
     set_value(&result, &vf_motion_numbers_output, areas, COUNT(areas));
     set_value(&result, &vf_detections_output, items, count);
-    vf_segmenter_add(events, &result, news);
+    vf_segmenter_add(events, &result, changes);
 }
 
-static const outcome *run(const vf_settings *settings, const moment *moments, int count)
+static const segmentation *run(const vf_settings *settings, const moment *moments, int count)
 {
-    static outcome out;
+    static segmentation out;
     out.count = out.rejected = out.drawings = 0;
     int pictures[AREAS] = { -1, -1, -1 };
     vf_segmenter *events = vf_segmenter_open(settings);
     for (int i = 0; i <= count; i++) {
-        vf_event_news news;
+        vf_event_changes changes;
         if (i < count)
-            add(events, &moments[i], i, &news);
+            add(events, &moments[i], i, &changes);
         else
-            vf_segmenter_flush(events, &news);
-        for (int j = 0; j < news.ended_count; j++) {
-            out.pictures[out.count] = pictures[news.ended[j].region];
-            out.events[out.count++] = news.ended[j];
+            vf_segmenter_flush(events, &changes);
+        for (int j = 0; j < changes.ended_count; j++) {
+            out.pictures[out.count] = pictures[changes.ended[j].region];
+            out.events[out.count++] = changes.ended[j];
         }
-        for (int j = 0; j < news.rejected_count; j++)
-            ck_assert_int_eq(news.rejected[j].id, ++out.rejected);
-        for (int j = 0; j < news.pictured_count; j++, out.drawings++)
-            pictures[news.pictured[j].region] = i;
+        for (int j = 0; j < changes.rejected_count; j++)
+            ck_assert_int_eq(changes.rejected[j].id, ++out.rejected);
+        for (int j = 0; j < changes.new_still_count; j++, out.drawings++)
+            pictures[changes.new_stills[j].region] = i;
     }
     vf_segmenter_close(events);
     return &out;
 }
 
-/* A character for each frame: '.' is empty, '-' is still but in the mask, '#' stirs, 'p' stirs and
+/* A character for each frame: '.' is empty, '-' is still but in the mask, '#' moves, 'p' moves and
  * shows a person, and '_' is a frame that the video lacks. */
-static const outcome *play(const vf_settings *settings, double fps, const char *script)
+static const segmentation *play(const vf_settings *settings, double fps, const char *script)
 {
     moment moments[MOST];
     int count = 0;
@@ -103,7 +103,7 @@ static const outcome *play(const vf_settings *settings, double fps, const char *
         if (script[i] != '_')
             moments[count++] = (moment){ i / fps,
                                          { { .share = script[i] == '.' ? 0 : 0.5,
-                                             .stirs = !strchr(".-", script[i]) } },
+                                             .has_motion = !strchr(".-", script[i]) } },
                                          script[i] == 'p' ? PERSON : 0 };
     return run(settings, moments, count);
 }
@@ -158,12 +158,12 @@ START_TEST(an_event_is_given_out_once_its_gap_has_passed)
     const vf_settings usual = usual_settings();
     vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 50; i++) {
-        vf_event_news news;
-        const vf_motion_numbers whole = { .share = 0.5, .stirs = i < 10 };
+        vf_event_changes changes;
+        const vf_motion_numbers whole = { .share = 0.5, .has_motion = i < 10 };
         vf_result result = { .stamp = { .number = i, .time = i / 10.0 } };
         set_value(&result, &vf_motion_numbers_output, &whole, 1);
-        vf_segmenter_add(events, &result, &news);
-        ck_assert_int_eq(news.ended_count, i == 30);
+        vf_segmenter_add(events, &result, &changes);
+        ck_assert_int_eq(changes.ended_count, i == 30);
     }
     vf_segmenter_close(events);
 }
@@ -175,22 +175,22 @@ START_TEST(an_event_starts_when_its_mover_set_out_but_overlaps_no_other)
     const vf_settings usual = usual_settings();
     vf_segmenter *events = vf_segmenter_open(&usual);
     for (int i = 0; i < 60; i++) {
-        vf_event_news news;
+        vf_event_changes changes;
         const int since = i < 10 ? 4 : 8;
         const vf_motion_numbers whole = { .share = 0.5,
-                                          .stirs = i == 9 || i == 35,
+                                          .has_motion = i == 9 || i == 35,
                                           .since = { .number = since, .time = since / 10.0 } };
         vf_result result = { .stamp = { .number = i, .time = i / 10.0 } };
         set_value(&result, &vf_motion_numbers_output, &whole, 1);
         const double earliest = vf_segmenter_earliest_start(events);
-        vf_segmenter_add(events, &result, &news);
-        ck_assert_int_eq(news.ended_count, i == 30 || i == 56);
+        vf_segmenter_add(events, &result, &changes);
+        ck_assert_int_eq(changes.ended_count, i == 30 || i == 56);
         if (i == 35)
             ck_assert_double_le(earliest, 3);
-        if (!news.ended_count)
+        if (!changes.ended_count)
             continue;
-        ck_assert_int_eq(news.ended->first_frame, i == 30 ? 4 : 30);
-        ck_assert_double_eq(news.ended->start, i == 30 ? 0.4 : 3);
+        ck_assert_int_eq(changes.ended->first_frame, i == 30 ? 4 : 30);
+        ck_assert_double_eq(changes.ended->start, i == 30 ? 0.4 : 3);
     }
     vf_segmenter_close(events);
 }
@@ -200,9 +200,9 @@ START_TEST(a_growing_event_is_seldom_drawn)
 {
     moment moments[MOST];
     for (int i = 0; i < MOST; i++)
-        moments[i] = (moment){ i / 25.0, { { .share = 0.1 + i / 1000.0, .stirs = true } }, 0 };
+        moments[i] = (moment){ i / 25.0, { { .share = 0.1 + i / 1000.0, .has_motion = true } }, 0 };
     const vf_settings usual = usual_settings();
-    const outcome *out = run(&usual, moments, MOST);
+    const segmentation *out = run(&usual, moments, MOST);
     ck_assert_int_eq(out->count, 1);
     ck_assert_int_le(out->drawings, 33); /* 1.05^33 > 5 */
 }
@@ -232,9 +232,9 @@ static void find_holes(video *v)
     }
 }
 
-static bool stirs(const video *v, int area, int i)
+static bool has_motion(const video *v, int area, int i)
 {
-    return v->moments[i].areas[area].stirs;
+    return v->moments[i].areas[area].has_motion;
 }
 
 static bool is_time_lapse(const video *v, int i)
@@ -251,7 +251,7 @@ static int last_of_event(const video *v, int area, int first)
 {
     int last = first;
     for (int i = first + 1; i < v->count && !v->is_last[i - 1]; i++) {
-        if (!stirs(v, area, i))
+        if (!has_motion(v, area, i))
             continue;
         if (i > last + 1 && v->moments[i].time - v->until[last] >= v->event_gap)
             break;
@@ -266,13 +266,13 @@ static double time_crept(const video *v, int area, int first, int last)
     double total = 0;
     int steps = 0;
     for (int before = first, i = first + 1; i <= last; i++) {
-        if (!stirs(v, area, i))
+        if (!has_motion(v, area, i))
             continue;
         bool is_step = i > before + 1 && v->moments[i].time - v->until[before] <= 1;
         for (int j = before + 1; j <= i; j++)
             is_step &= v->moments[j].areas[area].share > 0;
         const bool is_lone =
-            (before == first || !stirs(v, area, before - 1)) && !is_time_lapse(v, before);
+            (before == first || !has_motion(v, area, before - 1)) && !is_time_lapse(v, before);
         if (is_step)
             total += v->moments[i].time - (is_lone ? v->moments[before].time : v->until[before]);
         steps += is_step;
@@ -291,9 +291,9 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
     double length = time_crept(v, area, first, last);
     int frames = 0, cars = 0, people = 0;
     for (int i = first; i <= last; i++) {
-        if (!stirs(v, area, i))
+        if (!has_motion(v, area, i))
             continue;
-        if ((i > first && stirs(v, area, i - 1)) || (i < last && stirs(v, area, i + 1)) ||
+        if ((i > first && has_motion(v, area, i - 1)) || (i < last && has_motion(v, area, i + 1)) ||
             is_time_lapse(v, i))
             length += v->until[i] - v->moments[i].time;
         event->peak = fmax(event->peak, v->moments[i].areas[area].share);
@@ -309,7 +309,7 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
 
 static bool may_be_pictured(const video *v, int area, int i)
 {
-    return stirs(v, area, i) && (!v->require || v->moments[i].models & PERSON);
+    return has_motion(v, area, i) && (!v->require || v->moments[i].models & PERSON);
 }
 
 static bool is_best_picture(const video *v, int area, int first, int last, int picture)
@@ -329,11 +329,11 @@ static bool same_event(const vf_event *a, const vf_event *b)
 }
 
 /* Returns the number of the area's events. */
-static int check_area(const video *v, int area, const outcome *out)
+static int check_area(const video *v, int area, const segmentation *out)
 {
     int count = 0, next = 0;
     for (int first = 0; first < v->count; first++) {
-        if (!stirs(v, area, first))
+        if (!has_motion(v, area, first))
             continue;
         const int last = last_of_event(v, area, first);
         vf_event want;
@@ -369,9 +369,9 @@ static void invent_video(video *v, test_random *random)
         for (int j = 0; j < models.count; j++)
             m.models |= (unsigned)(test_uniform(random, 0, 1) < seen) << j;
         for (int area = 0; area < AREAS; area++) {
-            m.areas[area].stirs ^= test_uniform(random, 0, 1) < flips;
+            m.areas[area].has_motion ^= test_uniform(random, 0, 1) < flips;
             m.areas[area].share =
-                fmax(test_uniform(random, m.areas[area].stirs ? 0.01 : -0.2, 1), 0);
+                fmax(test_uniform(random, m.areas[area].has_motion ? 0.01 : -0.2, 1), 0);
         }
         v->moments[i] = m;
     }
@@ -393,16 +393,16 @@ START_TEST(events_match_the_reference)
             settings.regions.items[i] = (vf_polygon){ "all", everywhere, COUNT(everywhere) };
         invent_video(&v, &random);
 
-        const outcome *out = run(&settings, v.moments, v.count);
+        const segmentation *out = run(&settings, v.moments, v.count);
         int count = 0;
         for (int area = 0; area < vf_event_areas(&settings); area++)
             count += check_area(&v, area, out);
         ck_assert_int_eq(out->count, count);
         total += count;
 
-        const int judged = out->count + out->rejected;
+        const int all = out->count + out->rejected;
         VF_SETTINGS_OF(&settings, events)->require = NULL;
-        ck_assert_int_eq(run(&settings, v.moments, v.count)->count, judged);
+        ck_assert_int_eq(run(&settings, v.moments, v.count)->count, all);
     }
     ck_assert_int_gt(total, 1000);
 }

@@ -320,18 +320,19 @@ START_TEST(freed_space_counts_and_compression_is_trusted)
     };
     vf_directory here;
     ck_assert(vf_directory_peek(&here, "."));
-    vf_site sites[VF_MAX_ANALYSES] = { 0 }, *own = &sites[rig_destination(&r)], *other = own + 1;
-    *own = (vf_site){ &here, 0 };
-    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_ERR_OUTPUT);
+    vf_output_space spaces[VF_MAX_ANALYSES] = { 0 }, *own = &spaces[rig_destination(&r)],
+                    *other = own + 1;
+    *own = (vf_output_space){ &here, 0 };
+    ck_assert_int_eq(vf_space_check(&job, spaces, &r.err), VF_ERR_OUTPUT);
     own->freed = 2 * room;
-    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
+    ck_assert_int_eq(vf_space_check(&job, spaces, &r.err), VF_OK);
     *other = *own;
     own->freed = 0;
-    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
-    *other = (vf_site){ 0 };
+    ck_assert_int_eq(vf_space_check(&job, spaces, &r.err), VF_OK);
+    *other = (vf_output_space){ 0 };
     rig_set_formats(&r, "color,kitti");
     r.source.expected_frames *= 100;
-    ck_assert_int_eq(vf_space_check(&job, sites, &r.err), VF_OK);
+    ck_assert_int_eq(vf_space_check(&job, spaces, &r.err), VF_OK);
     vf_directory_close(&here);
 }
 END_TEST

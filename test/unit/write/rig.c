@@ -128,8 +128,8 @@ static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
 
 static void release(rig *r)
 {
-    json_decref(r->described.values);
-    json_decref(r->described.given);
+    json_decref(r->recorded.values);
+    json_decref(r->recorded.given);
     vf_identity_free(&r->identity);
 }
 
@@ -139,10 +139,11 @@ vf_status rig_open(rig *r)
     r->listed = (vf_listed_job){ r->input, &r->input, 1, "", NULL };
     r->listing = (vf_listing){ .jobs = &r->listed, .count = 1 };
     json_t *keys = json_pack("[s]", "algo");
-    r->described = (vf_described){ json_pack("{ss}", "algo", "dis"), keys, .of_records = keys };
-    r->described.of_destination[rig_destination(r)] = keys;
+    r->recorded =
+        (vf_recorded_settings){ json_pack("{ss}", "algo", "dis"), keys, .of_records = keys };
+    r->recorded.of_destination[rig_destination(r)] = keys;
     ck_assert_int_eq(vf_identity_read(&r->identity, r->input, &r->input, 1, &r->err), VF_OK);
-    vf_status status = vf_records_open(&r->settings, &r->wanted, &r->described, &r->listing, NULL,
+    vf_status status = vf_records_open(&r->settings, &r->wanted, &r->recorded, &r->listing, NULL,
                                        &r->records, &r->err);
     if (status != VF_OK) {
         release(r);
@@ -155,7 +156,7 @@ vf_status rig_open(rig *r)
                                .device = r->device,
                                .settings = &r->settings,
                                .output = &r->wanted,
-                               .described = r->described.values };
+                               .recorded = r->recorded.values };
     ck_assert_int_eq(vf_plan_jobs(r->records, &r->err), VF_OK);
     status = vf_job_writer_open(&job, r->records, &r->output, &r->err);
     if (status == VF_OK) {

@@ -28,7 +28,7 @@ typedef struct {
 
     vf_listed_job listed;
     vf_listing listing;
-    vf_described described;
+    vf_recorded_settings recorded;
     vf_identity identity;
     vf_records *records;
     vf_job_writer *output;

@@ -42,10 +42,10 @@ START_TEST(jobs_share_parents_and_records)
     const vf_settings settings = new_settings();
     const vf_write_settings output = { .json = "json", .csv = "csv" };
     const vf_listing batch = { .is_batch = true };
-    const vf_described described = { 0 };
+    const vf_recorded_settings recorded = { 0 };
     vf_records *records;
     vf_error err;
-    ck_assert_int_eq(vf_records_open(&settings, &output, &described, &batch, NULL, &records, &err),
+    ck_assert_int_eq(vf_records_open(&settings, &output, &recorded, &batch, NULL, &records, &err),
                      VF_OK);
     worker workers[THREADS];
     for (int i = 0; i < THREADS; i++) {

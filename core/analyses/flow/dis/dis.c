@@ -54,7 +54,7 @@ static vf_levels levels_for(const preset *p, vf_size size)
     return levels;
 }
 
-/* The shared pyramid's plain means alias too much to match patches on, so DIS filters its own from
+/* The shared pyramid's box means alias too much to match patches on, so DIS filters its own from
  * the level before its finest. */
 static vf_flow_needs needs(const vf_flow_settings *settings, vf_size size)
 {

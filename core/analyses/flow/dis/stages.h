@@ -155,7 +155,7 @@ typedef struct {
     vf_planes area;   /* what the cell adds to a still region, in cells */
 } vf_dis_checked;
 
-/* Judges an even count of grids, where grid k ^ 1 is the reverse of grid k. With w the vector of
+/* Checks an even count of grids, where grid k ^ 1 is the reverse of grid k. With w the vector of
  * cell x, and r the reverse grid at x + w / 4, take the product of
  *
  *   sat(1 - |w + r|^2 / (0.25 + 0.002 |w|^2))^2     it leads back to where it began,
@@ -200,8 +200,8 @@ typedef struct {
  *
  * The areas of all q are summed along the same paths, with each link also times 0.25 + unchanged,
  * of the cell that it leads away from. still = sat(that sum / (0.015 cells) - 1): a large region
- * that has not changed is at rest, while a small one is the plain inside of something that may
- * move.
+ * that has not changed is at rest, while a small one is the textureless inside of something that
+ * may move.
  *
  * With m = E in, let b be a less any part of it that points against m, and
  *

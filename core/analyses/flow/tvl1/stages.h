@@ -48,11 +48,11 @@ typedef struct {
     int check; /* the change is next measured when `made` reaches this; 0 before the warp begins */
     int side;  /* of the unknowns, which holds their present values */
     int total; /* iterations in all warps */
-} vf_tvl1_course;
+} vf_tvl1_state;
 
 /* What the workers on one pair share. */
 typedef struct {
-    vf_tvl1_course course;
+    vf_tvl1_state state;
     int workers, untaken, unfinished; /* for a back end that shares passes out in tiles */
     unsigned long long change;        /* in the present pass */
 } vf_tvl1_progress;
@@ -80,7 +80,7 @@ typedef struct {
     int warps, iterations; /* each at least 1 */
     /* The flow comes and goes in side 0. The rest is scratch, as are the terms. */
     vf_planes unknowns[2][VF_TVL1_UNKNOWNS], terms[VF_TVL1_TERMS];
-    vf_tvl1_progress *progress; /* for each pair; it must be all zero, and keeps the course's end */
+    vf_tvl1_progress *progress; /* for each pair; it must be all zero, and keeps the final state */
 } vf_tvl1_solve;
 
 typedef struct vf_tvl1_stages {

@@ -1,4 +1,4 @@
-/* The CPU's stages of core/analyses/detect/stages.h, which table.c gathers. */
+/* The CPU's stages of core/analyses/detect/stages.h, which table.c lists. */
 #ifndef VF_CORE_CPU_STAGES_DETECT_PARTS_H
 #define VF_CORE_CPU_STAGES_DETECT_PARTS_H
 

@@ -1,4 +1,4 @@
-/* The stages that judge a grid's vectors and fill in the doubtful ones. */
+/* The stages that check a grid's vectors and fill in the doubtful ones. */
 #include "core/analyses/flow/dis/check.h"
 #include "core/analyses/flow/dis/fit.h"
 #include "core/cpu/stages/dis/parts.h"

@@ -1,4 +1,4 @@
-/* The CPU's stages of core/analyses/flow/dis/stages.h, which table.c gathers. */
+/* The CPU's stages of core/analyses/flow/dis/stages.h, which table.c lists. */
 #ifndef VF_CORE_CPU_STAGES_DIS_PARTS_H
 #define VF_CORE_CPU_STAGES_DIS_PARTS_H
 

@@ -5,6 +5,6 @@
 #include "core/analyses/motion/pixel.h"
 #include "core/cpu/stage.h"
 
-void VF_FOR_ISA(vf_cpu_motion_steady)(vf_backend *be, const vf_steady *s);
+void VF_FOR_ISA(vf_cpu_motion_stabilise)(vf_backend *be, const vf_stabilise *s);
 
 #endif

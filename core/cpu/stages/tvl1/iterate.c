@@ -1,6 +1,7 @@
-/* A pass goes down strips of the image. Each iteration trails the one before it by a row, so all
- * work in place on a few rows that stay in the cache. Each also spoils a pixel wherever the strip
- * was cut from the image, so a strip reads a margin that it does not write. */
+/* TV-L1's iterations on the CPU. A pass goes down strips of the image. Each iteration trails the
+ * one before it by a row, so all work in place on a few rows that stay in the cache. Each also
+ * spoils a pixel wherever the strip was cut from the image, so a strip reads a margin that it does
+ * not write. */
 #include <stdalign.h>
 #include <string.h>
 
@@ -62,7 +63,7 @@ VF_PIXEL float divergence(const line *row, const line *above, int p_x, int x)
            (row->unknowns[p_x + 1][x] - above->unknowns[p_x + 1][x]);
 }
 
-/* Gives the change. */
+/* Updates one pixel's flow, and gives the size of the change. */
 VF_PIXEL unsigned move_pixel(line *row, const line *above, int i)
 {
     const int x = GUARD + i;
@@ -76,7 +77,8 @@ VF_PIXEL unsigned move_pixel(line *row, const line *above, int i)
     return vf_tvl1_change(step);
 }
 
-/* Steps 1 and 2. Gives the change of the written columns if it is measured, and otherwise 0. */
+/* Steps 1 and 2 of vf_tvl1_solve. Gives the change of the written columns if it is measured, and
+ * otherwise 0. */
 static uint64_t move_flow(const strip *at, line *row, const line *above, bool measured)
 {
     const int count = at->padded, end = GUARD + at->count;

@@ -2,7 +2,7 @@
 #ifndef VF_CORE_CPU_STAGES_TVL1_PARTS_H
 #define VF_CORE_CPU_STAGES_TVL1_PARTS_H
 
-#include "core/analyses/flow/tvl1/course.h"
+#include "core/analyses/flow/tvl1/passes.h"
 #include "core/cpu/stage.h"
 
 /* The most iterations in one pass. */

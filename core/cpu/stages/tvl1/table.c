@@ -49,7 +49,8 @@ typedef struct {
     const vf_tvl1_solve *stage;
 } solving;
 
-/* Each pair takes its own course, and shares its passes with any CPUs that the others leave. */
+/* Each pair converges at its own rate, and shares its passes with any CPUs that the others leave.
+ */
 static void solve_pair(void *context, int field)
 {
     static void (*const bands[])(const void *, vf_band) = {
@@ -62,12 +63,12 @@ static void solve_pair(void *context, int field)
     vf_tvl1_progress *progress = &s->progress[field];
     while (!vf_cpu_is_interrupted(all->be)) {
         const vf_tvl1_work work = { s, field,
-                                    vf_tvl1_next_pass(s, progress->course, VF_TVL1_FUSED) };
-        if (work.pass.kind == VF_PASS_NONE)
+                                    vf_tvl1_next_pass(s, progress->state, VF_TVL1_FUSED) };
+        if (work.pass.type == VF_PASS_NONE)
             return;
         progress->change = 0;
-        vf_cpu_bands(all->be, 1, vf_size_of(s->images), bands[work.pass.kind], &work);
-        progress->course = vf_tvl1_advance(s, progress->course, work.pass, progress->change);
+        vf_cpu_bands(all->be, 1, vf_size_of(s->images), bands[work.pass.type], &work);
+        progress->state = vf_tvl1_advance(s, progress->state, work.pass, progress->change);
     }
 }
 

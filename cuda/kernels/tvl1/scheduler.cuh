@@ -1,11 +1,11 @@
-/* One launch takes every pair through a level, each on its own course. Blocks join a pair and take
- * the tiles of its present pass. Whichever finishes the last one applies the stopping rule and
- * offers the next pass. When the pair is done, its blocks go and help the others.
+/* The tile scheduler. One launch takes every pair through a level, each until it converges. Blocks
+ * join a pair and take the tiles of its present pass. Whichever finishes the last one applies the
+ * stopping rule and offers the next pass. When the pair is done, its blocks go and help the others.
  *
  * A block only ever waits for tiles that running blocks have taken, so it is no matter how many of
- * them the card holds at once. */
-#ifndef VF_CUDA_KERNELS_TVL1_ROTA_CUH
-#define VF_CUDA_KERNELS_TVL1_ROTA_CUH
+ * them the GPU holds at once. */
+#ifndef VF_CUDA_KERNELS_TVL1_SCHEDULER_CUH
+#define VF_CUDA_KERNELS_TVL1_SCHEDULER_CUH
 
 #include "cuda/kernels/tvl1/tile.cuh"
 
@@ -19,12 +19,12 @@ static __host__ __device__ int tiles_in(const vf_tvl1_solve &s, int iterations)
 
 static __device__ void offer_pass(const vf_tvl1_solve &s, vf_tvl1_progress *progress)
 {
-    const vf_tvl1_pass pass = vf_tvl1_next_pass(&s, progress->course, FUSED);
+    const vf_tvl1_pass pass = vf_tvl1_next_pass(&s, progress->state, FUSED);
     const int tiles = tiles_in(s, pass.iterations);
     progress->unfinished = tiles;
     progress->change = 0;
     __threadfence();
-    atomicExch(&progress->untaken, pass.kind == VF_PASS_NONE ? ALL_DONE : tiles);
+    atomicExch(&progress->untaken, pass.type == VF_PASS_NONE ? ALL_DONE : tiles);
 }
 
 /* False if the pair has a block for each tile already. */
@@ -45,7 +45,7 @@ static __device__ tile take_tile(const vf_tvl1_solve &s, int field)
         while ((untaken = *(volatile int *)&progress->untaken) <= 0 && untaken > ALL_DONE)
             __nanosleep(100);
     __threadfence();
-    return tile_at(s.images, field, vf_tvl1_next_pass(&s, progress->course, FUSED),
+    return tile_at(s.images, field, vf_tvl1_next_pass(&s, progress->state, FUSED),
                    vf_max(untaken - 1, 0));
 }
 
@@ -57,7 +57,7 @@ static __device__ void finish_tile(const vf_tvl1_solve &s, const tile &t, unsign
     if (atomicAdd(&progress->unfinished, -1) > 1)
         return;
     __threadfence();
-    progress->course = vf_tvl1_advance(&s, progress->course, t.pass, progress->change);
+    progress->state = vf_tvl1_advance(&s, progress->state, t.pass, progress->change);
     offer_pass(s, progress);
 }
 
@@ -70,11 +70,11 @@ static __device__ tile next_tile(const vf_tvl1_solve &s, int &seen, bool &joined
         if (!joined)
             continue;
         const tile t = take_tile(s, field);
-        if (t.pass.kind != VF_PASS_NONE)
+        if (t.pass.type != VF_PASS_NONE)
             return t;
     }
     tile none = {};
-    none.pass.kind = VF_PASS_NONE;
+    none.pass.type = VF_PASS_NONE;
     return none;
 }
 

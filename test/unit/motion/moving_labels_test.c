@@ -49,7 +49,7 @@ START_TEST(a_fair_part_of_the_box_must_move_in_the_area)
 }
 END_TEST
 
-TEST_CASE(sightings)
+TEST_CASE(moving_labels)
 {
     tcase_add_loop_test(tests, a_fair_part_of_the_box_must_move_in_the_area, 0, COUNT(cases));
 }

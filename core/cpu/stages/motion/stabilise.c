@@ -9,7 +9,7 @@ enum { SHIFTS = 2 * VF_SHAKE };
 static void detail_band(const void *stage, vf_band band)
 {
     enum { REACH = VF_DETAIL_REACH };
-    const vf_steady s = *(const vf_steady *)stage;
+    const vf_stabilise s = *(const vf_stabilise *)stage;
     const int width = s.seen.width;
     for (int y = band.top; y < band.bottom; y++) {
         const float *row = vf_row(s.seen, VF_Y, y),
@@ -26,7 +26,7 @@ static void detail_band(const void *stage, vf_band band)
     }
 }
 
-static void cost_zone(const vf_steady *s, int zone)
+static void cost_zone(const vf_stabilise *s, int zone)
 {
     uint16_t costs[SHIFTS][SHIFTS] = { 0 };
     for (int i = zone * VF_ZONE_POINTS; i < (zone + 1) * VF_ZONE_POINTS; i++) {
@@ -44,7 +44,7 @@ static void cost_zone(const vf_steady *s, int zone)
             (*s->costs)[y][x][zone] = costs[y][x];
 }
 
-static vf_cell find_shift(vf_backend *be, const vf_steady *s)
+static vf_cell find_shift(vf_backend *be, const vf_stabilise *s)
 {
     if (!vf_shake_margin(vf_size_of(s->seen)))
         return (vf_cell){ 0, 0 };
@@ -57,7 +57,7 @@ static vf_cell find_shift(vf_backend *be, const vf_steady *s)
     return vf_chosen_shift(s, least);
 }
 
-static void find_gain(const vf_steady *s, vf_cell shift)
+static void find_gain(const vf_stabilise *s, vf_cell shift)
 {
     int counts[VF_RATIO_BINS] = { 0 }, levels = 0, median = 0, sums[VF_POINT_SUMS] = { 0 };
     for (int i = 0; i < VF_POINTS; i++) {
@@ -75,7 +75,7 @@ static void find_gain(const vf_steady *s, vf_cell shift)
 
 static void shift_band(const void *stage, vf_band band)
 {
-    const vf_steady *s = stage;
+    const vf_stabilise *s = stage;
     const vf_camera camera = *s->camera;
     const int width = s->now.width;
     for (int y = band.top; y < band.bottom; y++) {
@@ -84,16 +84,16 @@ static void shift_band(const void *stage, vf_band band)
                   to = vf_max(width - vf_max(camera.x, 0), from);
         float *out = vf_row(s->now, band.plane, y);
         for (int x = 0; x < from; x++)
-            out[x] = vf_steadied(s, camera, band.plane, x, y);
+            out[x] = vf_stabilised(s, camera, band.plane, x, y);
         if (in_sight)
             memcpy(out + from, vf_row(s->seen, band.plane, y + camera.y) + from + camera.x,
                    (size_t)(to - from) * sizeof *out);
         for (int x = to; x < width; x++)
-            out[x] = vf_steadied(s, camera, band.plane, x, y);
+            out[x] = vf_stabilised(s, camera, band.plane, x, y);
     }
 }
 
-void VF_FOR_ISA(vf_cpu_motion_steady)(vf_backend *be, const vf_steady *s)
+void VF_FOR_ISA(vf_cpu_motion_stabilise)(vf_backend *be, const vf_stabilise *s)
 {
     if (vf_cpu_is_interrupted(be))
         return;
