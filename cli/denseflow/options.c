@@ -42,8 +42,7 @@ static const char *const save_types[] = {
     [VF_SAVE_JPG] = "jpg", [VF_SAVE_PNG] = "png", [VF_SAVE_H5] = "h5", NULL
 };
 
-#define VALUE(value_type, member)                                                                  \
-    .type = &value_type##_type, .offset = offsetof(vf_denseflow_config, member)
+#define VALUE(name, member) .type = &name##_type, .offset = offsetof(vf_denseflow_config, member)
 #define SIDE(member) VALUE(vf_integer, run.settings.framing.member), .max = VF_MAX_SIDE
 
 #define DENSEFLOW "denseflow's options, each with one dash or two"

@@ -34,8 +34,7 @@ static const vf_need comparing = { "the command compare", .met = compares };
 static const vf_need converting = { "the command convert", .met = converts };
 static const vf_need painting = { "--format color", paints, .within = &converting };
 
-#define VALUE(value_type, member)                                                                  \
-    .type = &value_type##_type, .offset = offsetof(vf_field_config, member)
+#define VALUE(name, member) .type = &name##_type, .offset = offsetof(vf_field_config, member)
 
 #define CONVERT "For convert"
 #define COMPARE "For compare"

@@ -52,9 +52,8 @@ static vf_status parse_trees(const vf_option *option, const char *text, void *va
 static const vf_option_type sides_type = { .parse = parse_sides };
 static const vf_option_type trees_type = { .parse = parse_trees };
 
-#define VALUE(value_type, member)                                                                  \
-    .type = &value_type##_type, .offset = offsetof(vf_train_config, member)
-#define SETTING(value_type, member) VALUE(value_type, settings.member), .needs = &training
+#define VALUE(name, member) .type = &name##_type, .offset = offsetof(vf_train_config, member)
+#define SETTING(name, member) VALUE(name, settings.member), .needs = &training
 
 #define FILES "Files"
 #define LABELS "Labels"

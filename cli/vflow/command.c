@@ -5,6 +5,10 @@
 
 static vf_status plan(vf_command *command, vf_error *err)
 {
+    const vf_config *config = command->config;
+    VF_TRY(vf_describe_command(config, &command->recorded, err));
+    VF_TRY(vf_records_open(&config->settings, &config->output, &command->recorded, command->listing,
+                           config->inputs.from, &command->records, err));
     VF_TRY(vf_plan_jobs(command->records, err));
     for (size_t i = 0; i < command->listing->count; i++)
         command->has_work |= !command->records->plans[i].is_finished;
@@ -13,13 +17,7 @@ static vf_status plan(vf_command *command, vf_error *err)
 
 vf_status vf_command_open(vf_command *command, vf_error *err)
 {
-    const vf_config *config = command->config;
-    vf_status status = vf_describe_command(config, &command->recorded, err);
-    if (status == VF_OK)
-        status = vf_records_open(&config->settings, &config->output, &command->recorded,
-                                 command->listing, config->inputs.from, &command->records, err);
-    if (status == VF_OK)
-        status = plan(command, err);
+    const vf_status status = plan(command, err);
     if (status != VF_OK && command->records)
         vf_records_close(command->records, false, &(vf_error){ 0 });
     if (status != VF_OK)

@@ -117,7 +117,7 @@ static vf_status attempt(job_state *job, vf_error *err)
     return vf_job_final_status(&job->base, run_pipeline(job, err), err);
 }
 
-/* What looks like damage after a signal may be no more than a read that it cut short. */
+/* Damage that is found after a signal may only be a read that the signal cut short. */
 static vf_job_status status_of(const job_state *job)
 {
     const vf_job_result *result = job->base.result;

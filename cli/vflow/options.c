@@ -82,8 +82,8 @@ static const char *const decoders[] = { [VF_DECODER_AUTO] = "auto",
                                         [VF_DECODER_NVDEC] = "nvdec",
                                         NULL };
 
-#define VALUE(value_type, member) .type = &value_type##_type, .offset = offsetof(vf_config, member)
-#define SETTING(value_type, member) VF_SETTING(value_type, vf_config, member)
+#define VALUE(name, member) .type = &name##_type, .offset = offsetof(vf_config, member)
+#define SETTING(name, member) VF_SETTING(name, vf_config, member)
 
 /* clang-format off */
 static const vf_option output_options[] = {

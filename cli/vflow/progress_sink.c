@@ -54,8 +54,7 @@ vf_progress_sink vf_progress_sink_begin(const vf_config *config, const vf_source
     vf_progress_begin(order->progress, source->expected_frames);
     return (vf_progress_sink){
         .sink = { .commit = commit, .finish = count_rows },
-        /* Off a terminal, warnings wait for the job's end, unless a live input may never reach one.
-         */
+        /* Off a terminal, warnings wait for the job's end, which a live input may never reach. */
         .notices = vf_console_is_terminal() || source->live ? order->notices : NULL,
         .needs_pair = config->output.needs_pair,
         .progress = order->progress,

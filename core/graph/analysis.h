@@ -41,8 +41,7 @@ typedef struct vf_analysis {
     void (*configure)(vf_settings *settings);
     /* Refuses settings that do not go together, with VF_ERR_USAGE. */
     vf_status (*check)(const vf_settings *settings, vf_error *err);
-    /* Works out the defaults that depend on the analysed frame's size, so that they are recorded.
-     */
+    /* Works out the defaults that depend on the frame's size, so that they are recorded. */
     void (*resolve)(vf_settings *settings, vf_size size);
     /* Adds to the recorded settings what is no option's value. Returns 0, or -1 without memory. */
     int (*describe)(const vf_settings *settings, json_t *values);
@@ -127,7 +126,7 @@ bool vf_writes_format(const vf_settings *settings, const vf_analysis *analysis, 
     }
 
 /* For a row of options: VF_SETTING(vf_integer, vf_diff_settings, threshold). */
-#define VF_SETTING(value_type, settings, member)                                                   \
-    .type = &value_type##_type, .offset = offsetof(settings, member), .affects_results = true
+#define VF_SETTING(name, settings, member)                                                         \
+    .type = &name##_type, .offset = offsetof(settings, member), .affects_results = true
 
 #endif

@@ -243,21 +243,12 @@ void vf_job_writer_source_ends(vf_job_writer *self, int64_t frames)
         job->is_too_short = true;
 }
 
-/* Closing goes on after a failure. The first is kept, and the steps after it record it. */
-typedef struct {
-    vf_job_outcome outcome;
-    vf_status status;
-    vf_error first, latest;
-} closing;
-
-static void note(closing *c, vf_status status)
+/* Closing goes on after a failure, which the later steps record as the job's outcome. */
+static void note(vf_failures *f, vf_job_outcome *outcome, vf_status status)
 {
-    if (status == VF_OK || c->status != VF_OK)
-        return;
-    c->status = status;
-    c->first = c->latest;
-    if (c->outcome.status != VF_JOB_FAILED)
-        c->outcome = (vf_job_outcome){ VF_JOB_FAILED, c->outcome.frames, c->first.message, NULL };
+    vf_note(f, status);
+    if (f->status != VF_OK && outcome->status != VF_JOB_FAILED)
+        *outcome = (vf_job_outcome){ VF_JOB_FAILED, outcome->frames, f->first->message, NULL };
 }
 
 static void warn_of_clipping(const vf_write_job *job)
@@ -270,18 +261,17 @@ static void warn_of_clipping(const vf_write_job *job)
 vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome,
                               vf_written written[VF_MAX_ANALYSES], vf_error *err)
 {
-    closing c = { .outcome = *outcome };
+    vf_job_outcome end = *outcome;
+    vf_failures f = { .first = err };
     warn_of_clipping(&self->job);
     if (self->job.output->csv && vf_job_is_finished(outcome->status))
-        c.outcome.csv_crc32 = &self->csv_crc32;
+        end.csv_crc32 = &self->csv_crc32;
     for (int i = 0; i < self->file_count; i++)
-        note(&c, vf_file_sink_finish(&self->files[i], &c.latest));
+        note(&f, &end, vf_file_sink_finish(&self->files[i], vf_next_error(&f)));
     vf_event_writer_close(self->events);
     for (vf_destination to = VF_MAX_ANALYSES; to-- > 0;)
-        note(&c, close_folder(self, to, &c.outcome, &written[to], &c.latest));
-    note(&c, vf_records_end(self->records, self->job.listed->name, &c.outcome, &c.latest));
+        note(&f, &end, close_folder(self, to, &end, &written[to], vf_next_error(&f)));
+    note(&f, &end, vf_records_end(self->records, self->job.listed->name, &end, vf_next_error(&f)));
     free(self);
-    if (c.status != VF_OK)
-        *err = c.first;
-    return c.status;
+    return f.status;
 }

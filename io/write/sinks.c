@@ -13,7 +13,7 @@ typedef struct vf_write_mode {
                         vf_error *err);
     vf_status (*commit)(vf_file_sink *self, const vf_write_context *context, void *work,
                         vf_error *err);
-    void (*discard)(vf_file_sink *self, void *work);
+    void (*discard)(void *work);
     /* Completes and publishes a file that spans frames, of which there is at least one. */
     vf_status (*finalise)(vf_file_sink *self, vf_error *err);
 } write_mode;
@@ -45,9 +45,8 @@ static vf_write_context with_drawing(vf_write_context context, void *drawing)
 
 /* A file for each frame. The work is its temporary file, if it needs one. */
 
-static void discard_file(vf_file_sink *self, void *work)
+static void discard_file(void *work)
 {
-    (void)self;
     vf_temporary_discard(work);
     free(work);
 }
@@ -78,7 +77,7 @@ static vf_status encode_file(vf_file_sink *self, const vf_write_context *context
     if (status == VF_OK)
         *work = temporary;
     else
-        discard_file(self, temporary);
+        discard_file(temporary);
     return status;
 }
 
@@ -185,9 +184,8 @@ static vf_status encode_picture(vf_file_sink *self, const vf_write_context *cont
     return *work ? VF_OK : vf_fail_memory(err);
 }
 
-static void discard_picture(vf_file_sink *self, void *work)
+static void discard_picture(void *work)
 {
-    (void)self;
     vf_video_frame_free(work);
 }
 
@@ -244,13 +242,7 @@ static vf_status commit_streamed(vf_file_sink *self, const vf_write_context *con
     return vf_file_status("standard output", file.error, err);
 }
 
-static void discard_streamed(vf_file_sink *self, void *work)
-{
-    (void)self;
-    free(work);
-}
-
-static const write_mode as_stream = { encode_streamed, commit_streamed, discard_streamed, NULL };
+static const write_mode as_stream = { encode_streamed, commit_streamed, free, NULL };
 
 /* One file for the job, from its last result. */
 
@@ -303,8 +295,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
 
 static void discard(vf_sink *sink, void *work)
 {
-    vf_file_sink *self = (vf_file_sink *)sink;
-    self->mode->discard(self, work);
+    ((vf_file_sink *)sink)->mode->discard(work);
 }
 
 static const write_mode *mode_of(const vf_file_spec *spec, bool stack, vf_target target)

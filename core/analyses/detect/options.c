@@ -66,7 +66,7 @@ static const vf_option_type models_type = { .parse = parse_model,
 
 static const vf_need runs = VF_NEED_RUNNING(detect);
 
-#define SETTING(value_type, member) VF_SETTING(value_type, vf_detect_settings, member)
+#define SETTING(name, member) VF_SETTING(name, vf_detect_settings, member)
 #define SPELT(number) #number
 #define TEXT(macro) SPELT(macro)
 

@@ -69,13 +69,12 @@ static bool satisfies(const vf_segmenter *events, uint32_t labels)
 
 static void end_run(open_event *e, double time)
 {
+    if (!e->run)
+        return;
     const bool counts = e->run > 1 || time - e->run_start + rounding >= time_lapse;
-    if (e->run && counts)
-        e->active += time - e->run_start;
-    if (e->run) {
-        e->quiet_start = time;
-        e->uncounted = counts ? time : e->run_start;
-    }
+    e->active += counts ? time - e->run_start : 0;
+    e->quiet_start = time;
+    e->uncounted = counts ? time : e->run_start;
     e->run = 0;
 }
 

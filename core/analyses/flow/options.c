@@ -37,7 +37,7 @@ static const vf_need colour = { "color in --flow-format", writes_format, &writes
 static const vf_need folder = { "a directory for --flow, not -", writes_folder, &writes,
                                 &vf_flow_analysis };
 
-#define SETTING(value_type, member) VF_SETTING(value_type, vf_flow_settings, member)
+#define SETTING(name, member) VF_SETTING(name, vf_flow_settings, member)
 
 /* clang-format off */
 const vf_option vf_flow_options[] = {

@@ -15,13 +15,9 @@ static bool start(vf_heat *heat, const vf_result *result)
                        .counts = calloc(vf_area(mask->size), sizeof *heat->counts),
                        .picture = malloc(3 * pixels),
                        .included = mask->included ? malloc(pixels) : NULL };
-    if (!heat->counts || !heat->picture || (mask->included && !heat->included)) {
-        vf_heat_free(heat);
-        return false;
-    }
-    if (mask->included)
+    if (heat->included)
         memcpy(heat->included, mask->included, pixels);
-    return true;
+    return heat->counts && heat->picture && (heat->included || !mask->included);
 }
 
 vf_status vf_heat_add(vf_heat *heat, const vf_result *result, vf_error *err)

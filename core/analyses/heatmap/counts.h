@@ -16,8 +16,7 @@ typedef struct {
     uint8_t *included; /* as in the mask */
 } vf_heat;
 
-/* Takes every result in frame order, with its picture and motion mask. Fails only without memory.
- */
+/* Takes every result in order, with its picture and motion mask. Fails only without memory. */
 vf_status vf_heat_add(vf_heat *heat, const vf_result *result, vf_error *err);
 void vf_heat_free(vf_heat *heat);
 
