@@ -182,7 +182,7 @@ void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_ch
 {
     const vf_settings *settings = events->settings;
     changes->ended_count = changes->rejected_count = changes->new_still_count = 0;
-    bool was_open[VF_MAX_REGIONS];
+    bool was_open[VF_MAX_REGIONS] = { false };
     for (int i = 0; i < vf_event_areas(settings); i++)
         was_open[i] = events->open[i].frames;
     advance(events, result->stamp.time, changes);

@@ -15,7 +15,7 @@ static bool start(vf_heat *heat, const vf_result *result)
                        .counts = calloc(vf_area(mask->size), sizeof *heat->counts),
                        .picture = malloc(3 * pixels),
                        .included = mask->included ? malloc(pixels) : NULL };
-    if (heat->included)
+    if (mask->included && heat->included)
         memcpy(heat->included, mask->included, pixels);
     return heat->counts && heat->picture && (heat->included || !mask->included);
 }
