@@ -29,13 +29,13 @@ static inline size_t vf_megabytes_for(size_t bytes)
     return (bytes + VF_MEGABYTE - 1) / VF_MEGABYTE;
 }
 
+/* clang-format off */
 /* The families of stages. Each has a stages.h that defines its vf_NAME_stages, and one such table
  * for each back end: vf_cpu_NAME in core/cpu/stages/ and vf_cuda_NAME in cuda/kernels/. */
-#define VF_STAGE_FAMILIES(X, with)                                                                 \
-    X(frame, with)                                                                                 \
-    X(field, with)                                                                                 \
-    X(dis, with)                                                                                   \
-    X(hs, with) X(tvl1, with) X(detect, with) X(diff, with) X(motion, with) X(tensor, with)
+#define VF_STAGE_FAMILIES(X, with) \
+    X(frame, with) X(field, with) X(dis, with) X(hs, with) X(tvl1, with) X(detect, with) \
+    X(diff, with) X(motion, with) X(tensor, with)
+/* clang-format on */
 
 typedef struct vf_backend vf_backend;
 

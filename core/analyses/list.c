@@ -1,9 +1,11 @@
 #include "core/analyses/list.h"
 
+/* clang-format off */
 /* In the order of the help. Each is the vf_NAME_analysis of core/analyses/NAME/. */
-#define ANALYSES(X)                                                                                \
-    X(picture)                                                                                     \
-    X(flow) X(cuts) X(detect) X(track) X(diff) X(motion) X(events) X(heatmap) X(tensor) X(annotate)
+#define ANALYSES(X) \
+    X(picture) X(flow) X(cuts) X(detect) X(track) X(diff) X(motion) X(events) X(heatmap) \
+    X(tensor) X(annotate)
+/* clang-format on */
 
 #define DECLARE(name) extern const vf_analysis vf_##name##_analysis;
 #define LIST(name) &vf_##name##_analysis,

@@ -10,14 +10,12 @@
 #include "io/formats/video.h"
 #include "io/name.h"
 
+/* clang-format off */
 /* Each is a vf_NAME_format, in the file of its type. */
-#define FORMATS(X)                                                                                 \
-    X(flo)                                                                                         \
-    X(kitti)                                                                                       \
-    X(npy)                                                                                         \
-    X(x)                                                                                           \
-    X(y) X(png) X(y4m) X(mp4) X(mkv) X(rows) X(boxes) X(mot) X(coco) X(mp4_clip) X(mkv_clip)       \
-        X(mov_clip)
+#define FORMATS(X) \
+    X(flo) X(kitti) X(npy) X(x) X(y) X(png) X(y4m) X(mp4) X(mkv) X(rows) X(boxes) X(mot) \
+    X(coco) X(mp4_clip) X(mkv_clip) X(mov_clip)
+/* clang-format on */
 
 #define DECLARE(name) extern const vf_format vf_##name##_format;
 #define LIST(name) &vf_##name##_format,

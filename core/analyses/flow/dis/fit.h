@@ -1,6 +1,6 @@
-/* The maths of vf_dis_fit. The sums of its least squares are carried from cell to cell: right and
- * then left along each row, and after that down and then up each column. Each of those four passes
- * is a step function that a back end calls for the cells in order, starting from zero moments. */
+/* The maths of vf_dis_fit. The sums of its least squares are carried from cell to cell: both ways
+ * along each row, and after that both ways along each column. A back end calls a step function for
+ * the cells of each pass in order, starting from zero moments. */
 #ifndef VF_CORE_ANALYSES_FLOW_DIS_FIT_H
 #define VF_CORE_ANALYSES_FLOW_DIS_FIT_H
 
@@ -30,8 +30,8 @@ typedef struct {
     float of[VF_DIS_MOMENTS];
 } vf_dis_moments;
 
-/* A grid's scratch planes hold the sums over each cell's row, and then those over all above it. */
-enum { VF_DIS_OF_ROW = 0, VF_DIS_OF_ABOVE = VF_DIS_ROW_MOMENTS };
+/* A grid's scratch planes hold the sums over each cell's row, and then those above or below it. */
+enum { VF_DIS_OF_ROW = 0, VF_DIS_OF_COLUMN = VF_DIS_ROW_MOMENTS };
 
 VF_PIXEL float *vf_dis_kept(const vf_dis_fit *s, int field, int plane, int i, int j)
 {
@@ -55,6 +55,15 @@ VF_PIXEL void vf_dis_add_kept(const vf_dis_fit *s, int field, int first, int cou
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         if (k < count)
             m->of[k] += *vf_dis_kept(s, field, first + k, i, j);
+}
+
+VF_PIXEL vf_dis_moments vf_dis_either(bool first, const vf_dis_moments *a, const vf_dis_moments *b)
+{
+    vf_dis_moments chosen;
+    VF_UNROLL
+    for (int k = 0; k < VF_DIS_MOMENTS; k++)
+        chosen.of[k] = first ? a->of[k] : b->of[k];
+    return chosen;
 }
 
 VF_PIXEL void vf_dis_add_cell(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
@@ -146,48 +155,49 @@ VF_PIXEL float vf_dis_flushed(float value)
     return fabsf(value) < 1e-5f ? 0 : value;
 }
 
-VF_PIXEL void vf_dis_step_right(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+/* One cell of a pass along a row. The first of the two passes to reach the cell leaves its sums
+ * there, and the `last` adds its own. The leftward sums include the cell. */
+VF_PIXEL void vf_dis_step_across(const vf_dis_fit *s, int field, int i, int j, int way, bool last,
+                                 vf_dis_moments *m)
 {
-    vf_dis_keep(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
+    const vf_dis_moments before = *m;
     vf_dis_add_cell(s, field, i, j, m);
-    vf_dis_carry_across(s, field, i, j, 1, m);
-}
-
-VF_PIXEL void vf_dis_step_left(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
-{
-    vf_dis_add_cell(s, field, i, j, m);
-    vf_dis_moments row = *m;
-    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, &row);
+    vf_dis_moments row = vf_dis_either(way > 0, &before, m);
+    if (last)
+        vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, &row);
+    vf_dis_carry_across(s, field, i, j, way, m);
     vf_dis_keep(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, &row);
-    vf_dis_carry_across(s, field, i, j, -1, m);
 }
 
-VF_PIXEL void vf_dis_step_down(const vf_dis_fit *s, int field, int i, int j, vf_dis_moments *m)
+VF_PIXEL void vf_dis_fit_cell(const vf_dis_fit *s, int field, int i, int j,
+                              const vf_dis_statistics *pair, const vf_dis_moments *all)
 {
-    vf_dis_keep(s, field, VF_DIS_OF_ABOVE, VF_DIS_MOMENTS, i, j, m);
-    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
-    vf_dis_carry_along(s, field, i, j, 1, m);
-}
-
-VF_PIXEL void vf_dis_step_up(const vf_dis_fit *s, int field, int i, int j,
-                             const vf_dis_statistics *pair, vf_dis_moments *m)
-{
-    /* Loaded first, so that a GPU waits for memory once in each step. */
     const float change = vf_row(s->in.change, field, j)[i];
     const float kept = vf_dis_saturate(4 * vf_row(s->in.weight, field, j)[i]);
     const vf_vector own = vf_dis_vector_at(s->in.flow, field, i, j);
-    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
-    vf_dis_moments all = *m;
-    vf_dis_add_kept(s, field, VF_DIS_OF_ABOVE, VF_DIS_MOMENTS, i, j, &all);
-    vf_dis_carry_along(s, field, i, j, -1, m);
-
     const float cells = (float)(s->brightness.width * s->brightness.height);
-    const float still = vf_dis_saturate(all.of[VF_DIS_STILL_AREA] * (1 / (0.015f * cells)) - 1);
-    const vf_vector fill = vf_dis_fill(&all, pair, still, change);
+    const float still = vf_dis_saturate(all->of[VF_DIS_STILL_AREA] * (1 / (0.015f * cells)) - 1);
+    const vf_vector fill = vf_dis_fill(all, pair, still, change);
     const vf_vector out = { vf_dis_flushed(vf_lerp(fill.u, own.u, kept)),
                             vf_dis_flushed(vf_lerp(fill.v, own.v, kept)) };
     vf_dis_set_vector(s->out, field, i, j, out);
     vf_row(s->resting, field, j)[i] = still * vf_dis_unchanged(change);
+}
+
+/* The same along a column, where the last pass fits the cell. The upward sums include its row. */
+VF_PIXEL void vf_dis_step_along(const vf_dis_fit *s, int field, int i, int j, int way, bool last,
+                                const vf_dis_statistics *pair, vf_dis_moments *m)
+{
+    const vf_dis_moments before = *m;
+    vf_dis_add_kept(s, field, VF_DIS_OF_ROW, VF_DIS_ROW_MOMENTS, i, j, m);
+    vf_dis_moments all = vf_dis_either(way > 0, &before, m);
+    vf_dis_carry_along(s, field, i, j, way, m);
+    if (last) {
+        vf_dis_add_kept(s, field, VF_DIS_OF_COLUMN, VF_DIS_MOMENTS, i, j, &all);
+        vf_dis_fit_cell(s, field, i, j, pair, &all);
+    } else {
+        vf_dis_keep(s, field, VF_DIS_OF_COLUMN, VF_DIS_MOMENTS, i, j, &all);
+    }
 }
 
 #endif

@@ -49,9 +49,9 @@ static void rows_band(const void *stage, vf_band band)
     for (int j = band.top; j < band.bottom; j++) {
         vf_dis_moments rightward = { 0 }, leftward = { 0 };
         for (int i = 0; i < s.brightness.width; i++)
-            vf_dis_step_right(&s, band.plane, i, j, &rightward);
+            vf_dis_step_across(&s, band.plane, i, j, 1, false, &rightward);
         for (int i = s.brightness.width - 1; i >= 0; i--)
-            vf_dis_step_left(&s, band.plane, i, j, &leftward);
+            vf_dis_step_across(&s, band.plane, i, j, -1, true, &leftward);
     }
 }
 
@@ -69,10 +69,7 @@ VF_PIXEL void step_column(const vf_dis_fit *s, int field, int left, int lane, in
     VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         m.of[k] = carried->of[k][lane];
-    if (down)
-        vf_dis_step_down(s, field, left + lane, j, &m);
-    else
-        vf_dis_step_up(s, field, left + lane, j, pair, &m);
+    vf_dis_step_along(s, field, left + lane, j, down ? 1 : -1, !down, pair, &m);
     VF_UNROLL
     for (int k = 0; k < VF_DIS_MOMENTS; k++)
         carried->of[k][lane] = m.of[k];
