@@ -25,11 +25,13 @@ static const char *const finished[] = {
 static const struct timespec of_inputs = { 1700000000, 500000000 },
                              of_video = { 1798552108, 168663211 };
 
-static char *version_1;
+static char *versions[2];
+static const char *copied; /* one of those */
 
 __attribute__((constructor)) static void find_fixtures(void)
 {
-    version_1 = realpath("test/fixtures/1", NULL);
+    versions[0] = realpath("test/fixtures/1", NULL);
+    versions[1] = realpath("test/fixtures/2", NULL);
 }
 
 static int copy_entry(const char *path, const struct stat *about, int type, struct FTW *position)
@@ -37,7 +39,7 @@ static int copy_entry(const char *path, const struct stat *about, int type, stru
     (void)about;
     if (position->level == 0)
         return 0;
-    const char *name = path + strlen(version_1) + 1;
+    const char *name = path + strlen(copied) + 1;
     if (type == FTW_D)
         return mkdir(name, 0777);
     const bytes content = read_file(path);
@@ -48,22 +50,26 @@ static int copy_entry(const char *path, const struct stat *about, int type, stru
     return close(file);
 }
 
-static void copy_fixtures(void)
+static void copy_fixtures(int version)
 {
-    ck_assert_msg(version_1, "run this from the root of the source tree");
-    ck_assert_int_eq(nftw(version_1, copy_entry, 8, FTW_PHYS), 0);
+    copied = versions[version - 1];
+    ck_assert_msg(copied, "run this from the root of the source tree");
+    ck_assert_int_eq(nftw(copied, copy_entry, 8, FTW_PHYS), 0);
 }
 
 START_TEST(finished_jobs_count_as_done)
 {
-    const outcome run = vflow_exits(strstr(finished[_i], "cut.mp4") ? 3 : 0,
-                                    text_of("%s --resume --verbose", finished[_i]));
+    const char *command = finished[_i % COUNT(finished)];
+    copy_fixtures(1 + _i / COUNT(finished));
+    const outcome run =
+        vflow_exits(strstr(command, "cut.mp4") ? 3 : 0, text_of("%s --resume --verbose", command));
     assert_contains(run.err, "already done");
 }
 END_TEST
 
 START_TEST(a_killed_job_is_finished)
 {
+    copy_fixtures(1);
     vflow("clip.mp4 --size 6x4 --flow killed --flow-format flo --resume");
     ck_assert_str_eq(listing("killed"), "flow_000000.flo flow_000001.flo flow_000002.flo "
                                         "flow_000003.flo flow_000004.flo vflow.json");
@@ -72,6 +78,7 @@ END_TEST
 
 START_TEST(a_table_keeps_its_columns_while_any_of_its_rows_stay)
 {
+    copy_fixtures(1);
     const bytes earlier = read_file("table.csv");
     ck_assert_int_eq(link("clip.mp4", "more.mp4"), 0);
     vflow("more.mp4 --measure diff --csv table.csv --resume");
@@ -92,6 +99,7 @@ END_TEST
 
 START_TEST(rows_that_outlive_a_failure_get_the_new_column)
 {
+    copy_fixtures(1);
     const char *row = strchr(read_file("table.csv").data, '\n') + 1;
     ck_assert_int_eq(rename("clip.mp4", "more.mp4"), 0);
     write_text("clip.mp4", "no video");
@@ -105,6 +113,7 @@ END_TEST
 
 START_TEST(running_again_replaces_the_outputs_listed_files_and_no_others)
 {
+    copy_fixtures(1);
     write_text("mixed/mask_000001.png", "in a gap of the list");
     vflow("clip.mp4 --frames 1 --motion mixed --motion-format events");
     ck_assert_str_eq(listing("mixed"),
@@ -116,6 +125,7 @@ END_TEST
 /* Single windows at the models' own size, so that only the models decide. */
 START_TEST(models_give_their_recorded_scores)
 {
+    copy_fixtures(1);
     const outcome run = vflow("balls.png --model ball.yml --model linear.yml --measure detect "
                               "--nms 1 --threshold=-1 --min-height 12 --max-height 12");
     json_t *got = value_of(parse_records(run.out.data), "1.detections");
@@ -134,8 +144,7 @@ END_TEST
 
 PROGRAM_CASE(fixtures)
 {
-    tcase_add_checked_fixture(tests, copy_fixtures, NULL);
-    tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(finished));
+    tcase_add_loop_test(tests, finished_jobs_count_as_done, 0, COUNT(versions) * COUNT(finished));
     tcase_add_test(tests, a_killed_job_is_finished);
     tcase_add_test(tests, rows_that_outlive_a_failure_get_the_new_column);
     tcase_add_test(tests, a_table_keeps_its_columns_while_any_of_its_rows_stay);
