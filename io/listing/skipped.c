@@ -10,7 +10,7 @@
 bool vf_has_non_media_extension(const char *name)
 {
     static const char known[] =
-        "7z,aac,aae,aif,aiff,bdm,bdmv,bup,bz2,ckpt,clpi,cpi,csv,db,dll,doc,docx,exe,flac,flo,gz,h5,"
+        "7z,aac,aae,aif,aiff,bdm,bdmv,bup,bz2,ckpt,clpi,cpi,csv,db,dll,doc,docx,exe,flac,flo,gz,"
         "html,ico,ifo,ini,json,jsonl,log,m4a,mat,md,mp3,mpl,mpls,npy,npz,o,onnx,opus,parquet,pdf,"
         "pkl,pptx,pt,pth,py,pyc,rar,safetensors,so,sqlite,srt,tar,tgz,thm,ttf,txt,vtt,wav,wma,xls,"
         "xlsx,xml,xmp,xz,yaml,yml,zip,zst";

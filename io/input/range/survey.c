@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GRID = 64, TAIL = 200 /* the bulk leaves out one sample in so many, at each end */ };
+/* The bulk and the body leave out one sample in so many, at each end. */
+enum { GRID = 64, TAIL = 200, BODY_TAIL = 32 };
 
 static const vf_range EMPTY = { INFINITY, -INFINITY };
 
@@ -22,7 +23,7 @@ static vf_range united(vf_range a, vf_range b)
 
 vf_range_survey vf_range_survey_start(void)
 {
-    return (vf_range_survey){ .extremes = EMPTY, .solid = EMPTY, .bulk = EMPTY };
+    return (vf_range_survey){ .extremes = EMPTY, .solid = EMPTY, .bulk = EMPTY, .body = EMPTY };
 }
 
 int vf_range_survey_frames(size_t pixels)
@@ -89,6 +90,12 @@ static void add_to_grid(grid *g, const float *upper, const float *lower, int wid
     }
 }
 
+/* The grid's values are sorted. */
+static vf_range without_tails(const grid *g, size_t tail)
+{
+    return (vf_range){ g->values[tail], g->values[g->count - 1 - tail] };
+}
+
 static void add_channel(vf_range_survey *survey, const AVFrame *frame, int channel)
 {
     float rows[2][VF_MAX_SIDE];
@@ -109,8 +116,8 @@ static void add_channel(vf_range_survey *survey, const AVFrame *frame, int chann
         return;
     qsort(g.values, g.count, sizeof(float), compare_floats);
     qsort(g.differences, g.count, sizeof(float), compare_floats);
-    const size_t tail = g.count / TAIL;
-    survey->bulk = united(survey->bulk, (vf_range){ g.values[tail], g.values[g.count - 1 - tail] });
+    survey->bulk = united(survey->bulk, without_tails(&g, g.count / TAIL));
+    survey->body = united(survey->body, without_tails(&g, g.count / BODY_TAIL));
     survey->noise = fmaxf(survey->noise, g.differences[g.count / 2]);
 }
 
@@ -135,17 +142,17 @@ static vf_range without_outliers(const vf_range_survey *survey)
                        all.high <= picture.high + span ? all.high : picture.high + margin };
 }
 
-/* The sun or a glint must not leave the rest of the picture fewer than 16 grey levels. Where the
- * rest is only noise, as around fluorescent beads, the bright spots are the picture. Nor is there
- * anything to gain from levels far finer than the noise. */
+/* The sun, a lamp or a glint must not leave the rest of the picture fewer than 16 grey levels.
+ * Where the rest is only noise, as around fluorescent beads, the bright spots are the picture. Nor
+ * is there anything to gain from levels far finer than the noise. */
 static vf_range without_highlights(const vf_range_survey *survey, vf_range range)
 {
-    const vf_range bulk = survey->bulk;
-    const double noise = survey->noise, span = span_of(bulk);
+    const vf_range body = survey->body;
+    const double noise = survey->noise, span = span_of(body);
     if (!(noise > 0 && span > 12 * noise && span_of(range) > 16 * span))
         return range;
     const double reach = fmax(1.5 * span, 128 * noise);
-    return (vf_range){ fmax(range.low, bulk.high - reach), fmin(range.high, bulk.low + reach) };
+    return (vf_range){ fmax(range.low, body.high - reach), fmin(range.high, body.low + reach) };
 }
 
 static vf_range data_range(const vf_range_survey *survey)

@@ -11,6 +11,7 @@ typedef struct {
     vf_range extremes; /* of all finite samples */
     vf_range solid;    /* that whole blocks of 2x2 reach, which a hot or dead pixel cannot move */
     vf_range bulk;     /* of each frame without its darkest and brightest 0.5 % */
+    vf_range body;     /* the same without 3 % */
     float noise;       /* the largest of the frames' median differences between neighbours */
 } vf_range_survey;
 

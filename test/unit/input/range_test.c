@@ -33,7 +33,8 @@ static const scene scenes[] = {
     { true, 20, 30, 0, 60, -9999, { 20.1, 29.9 }, { 19, 30 } },
     { true, 20, 30, 0, 60, NAN, { 20.1, 29.9 }, { 20, 30 } },
     { true, 20, 30, 0, 60, INFINITY, { 20.1, 29.9 }, { 20, 30 } },
-    /* a bead on noise, a warm animal in a room, and the sun */
+    /* a lamp, a bead on noise, a warm animal in a room, and the sun */
+    { false, 190, 400, 1, 17, 40000, { 200, 400 }, { 0, 2000 } },
     { false, 100, 100, 10, 3, 3000, { 95, 2990 }, { 90, 3010 } },
     { true, 20, 22, 0.03, 4, 35, { 20.1, 35 }, { 19.9, 35.1 } },
     { true, 0, 2, 0.001, 6, 5000, { 0.1, 2 }, { -0.1, 6 } },
