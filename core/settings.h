@@ -15,6 +15,7 @@ typedef struct {
     double end;       /* exclusive; 0 for none */
     int every;        /* at least 1 */
     double fps;       /* the first frame at or after each tick, unless 0 */
+    bool with_second; /* fps also takes the second frame, so that the briefest clip has a pair */
     int frames;       /* at most so many, unless 0 */
 } vf_selection;
 
@@ -55,8 +56,10 @@ typedef struct {
     int step; /* a pair is selected frames i and i + step */
     vf_framing framing;
     vf_polygons regions, ignored;
-    int64_t earlier_events, earlier_rejected, earlier_tracks; /* a live source numbers on */
-    const char *title;                                        /* the input's name, for pictures */
+    int64_t earlier_events, earlier_rejected, earlier_tracks,
+        earlier_shots; /* a live source numbers on */
+    bool is_live;      /* so its results must not wait for later frames */
+    const char *title; /* the input's name, for pictures */
     vf_analysis_settings analyses[VF_MAX_ANALYSES];
     int analysis_count;
     alignas(max_align_t) char own[1 << 15];

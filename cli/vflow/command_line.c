@@ -4,15 +4,34 @@
 #include "cli/vflow/destinations.h"
 #include "core/analyses/detect/detect.h"
 #include "core/analyses/list.h"
+#include "core/analyses/summary/summary.h"
 #include "io/model/model.h"
 #include "io/regions.h"
+
+/* Scores need neither every frame nor every pixel, and agree best at one rate and size. */
+static void sample_for_summary(vf_config *config)
+{
+    vf_settings *s = &config->settings;
+    if (!vf_args_given(&config->args, "--fps") && !vf_args_given(&config->args, "--every")) {
+        s->selection.fps = VF_SUMMARY_FPS;
+        s->selection.with_second = true;
+    }
+    if (!vf_args_given(&config->args, "--size") && !vf_args_given(&config->args, "--short-side")) {
+        s->framing.short_side = VF_SUMMARY_SHORT_SIDE;
+        s->framing.never_enlarges = true;
+    }
+}
 
 static void fill_in_defaults(vf_config *config)
 {
     vf_write_settings *output = &config->output;
+    vf_summary_settings *summary = VF_SETTINGS_OF(&config->settings, summary);
+    summary->is_wanted = output->summary;
     output->needs_pair = vf_choose_analyses(&config->settings, config->measure);
+    if (summary->is_alone)
+        sample_for_summary(config);
     vf_destinations_fill_in(config);
-    if (config->measure && !output->json && !output->csv)
+    if (config->measure && !output->json && !output->csv && !output->summary)
         output->json = "-";
     if (!config->threads)
         config->threads = vf_usable_cpus();
@@ -34,8 +53,8 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
 static vf_status check_not_overwritten(const char *const *paths, int count,
                                        const vf_write_settings *output, vf_error *err)
 {
-    const char *const records[] = { output->json, output->csv };
-    for (int r = 0; r < 2; r++)
+    const char *const records[] = { output->json, output->csv, output->summary };
+    for (int r = 0; r < 3; r++)
         for (int i = 0; records[r] && i < count; i++)
             if (vf_same_file(paths[i], records[r]))
                 return vf_fail(err, VF_ERR_OUTPUT, "%s: is an input, and would be overwritten",

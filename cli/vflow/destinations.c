@@ -80,9 +80,10 @@ static vf_status check_apart(named_output a, named_output b, vf_error *err)
 static vf_status check_names(const vf_config *config, const char *json_option, vf_error *err)
 {
     const vf_settings *settings = &config->settings;
-    named_output outputs[VF_MAX_ANALYSES + 2] = {
+    named_output outputs[VF_MAX_ANALYSES + 3] = {
         [VF_MAX_ANALYSES] = { json_option, config->output.json, false },
-        { "csv", config->output.csv, false }
+        { "csv", config->output.csv, false },
+        { "summary", config->output.summary, false }
     };
     for (vf_destination to = 0; to < settings->analysis_count; to++)
         outputs[to] = (named_output){ settings->analyses[to].analysis->name,
@@ -144,13 +145,16 @@ vf_status vf_destinations_check(const vf_config *config, const char *json_option
     const vf_settings *settings = &config->settings;
     const vf_write_settings *output = &config->output;
     if (vf_count_routes(settings, VF_ROUTE_NONE) == VF_MAX_ANALYSES && !output->json &&
-        !output->csv)
-        return vf_fail(err, VF_ERR_USAGE,
-                       "nothing to do; add --flow DIR, --detect DIR, --diff DIR, --motion DIR, "
-                       "--tensor DIR, --annotate DEST, --measure LIST, --json FILE or --csv FILE");
+        !output->csv && !output->summary)
+        return vf_fail(
+            err, VF_ERR_USAGE,
+            "nothing to do; add --flow DIR, --detect DIR, --diff DIR, --motion DIR, "
+            "--tensor DIR, --shots DIR, --annotate DEST, --measure LIST, --summary FILE, "
+            "--json FILE or --csv FILE");
     VF_TRY(check_names(config, json_option, err));
     VF_TRY(check_table_name("json", output->json, err));
     VF_TRY(check_table_name("csv", output->csv, err));
+    VF_TRY(check_table_name("summary", output->summary, err));
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
         if (vf_route_of(settings, to) == VF_ROUTE_STREAM)
             VF_TRY(check_stream(settings, to, stdout_is_terminal, err));

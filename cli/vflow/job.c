@@ -138,6 +138,7 @@ static vf_status record_outcome(job_state *job, vf_error *err)
     };
     if (job->output)
         return vf_job_writer_close(job->output, &outcome, job->base.result->written, err);
+    VF_TRY(vf_records_summary(job->base.command->records, job->listed, NULL, NULL, &outcome, err));
     return vf_records_end(job->base.command->records, job->listed->name, &outcome, err);
 }
 

@@ -107,8 +107,10 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         vf_progress_sink_begin(config, job->source, job->order, job->result->counts);
     sinks[count++] = &progress_sink.sink;
     vf_settings settings = config->settings;
+    settings.is_live = source->type == VF_SOURCE_LIVE;
     settings.earlier_events = job->earlier.events;
     settings.earlier_rejected = job->earlier.rejected;
+    settings.earlier_shots = job->earlier.shots;
     settings.earlier_tracks = job->earlier.tracks;
     char *title = vf_hide_secrets(vf_input_label(job->order->listed->name));
     if (!title)

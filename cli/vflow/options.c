@@ -94,6 +94,8 @@ static const vf_option output_options[] = {
       .help = "write a JSON record for each frame to FILE, or to -" },
     { "--csv", "FILE", VALUE(vf_path, output.csv),
       .help = "write the same numbers as a table" },
+    { "--summary", "FILE", VALUE(vf_path, output.summary),
+      .help = "write a row for each video, with how much moves in it" },
     { "--overwrite", VALUE(vf_flag, output.overwrite),
       .help = "replace other results and files that are in the way" },
     { "--resume", VALUE(vf_flag, output.resume), .common = true,

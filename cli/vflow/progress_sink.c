@@ -15,7 +15,8 @@ static bool streams_text(const vf_config *config)
         if (spec && spec->format->table)
             return true;
     }
-    return vf_is_standard_stream(output->json) || vf_is_standard_stream(output->csv);
+    return vf_is_standard_stream(output->json) || vf_is_standard_stream(output->csv) ||
+           vf_is_standard_stream(output->summary);
 }
 
 /* Records that reach the terminal, directly or through a filter such as jq, would tear the bar. */

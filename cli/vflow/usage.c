@@ -15,10 +15,11 @@ static const char introduction[] =
     "  vflow input.mp4 --flow out/        # flow fields and their pictures\n"
     "  vflow input.mp4 --detect people/   # a table of boxes, and their pictures\n"
     "  vflow cam.mp4 --motion events/     # the moments that matter, with clips\n"
-    "  vflow input.mp4 --measure flow     # how much moves in each frame, as JSON\n"
-    "  vflow videos/ --flow out/ --resume # a folder for each video; safe to repeat\n";
+    "  vflow videos/ --summary motion.csv # how much moves in each video\n";
 
 static const char more_examples[] =
+    "  vflow input.mp4 --measure flow     # how much moves in each frame, as JSON\n"
+    "  vflow videos/ --flow out/ --resume # a folder for each video; safe to repeat\n"
     "  vflow a.png b.png --flow out/ --preset best --backward --occlusion\n"
     "  vflow clip.mp4 --flow out/ --stack --flow-dtype u8 --short-side 256\n"
     "  vflow mice.avi --measure flow --region left=0,0,320,0,320,480,0,480 --csv -\n"

@@ -63,18 +63,29 @@ bool vf_area_is_empty(int area, const vf_settings *settings, const vf_geometry *
     return true;
 }
 
+static vf_rect span_of(const uint8_t *row, int y, int width)
+{
+    const uint8_t *first = memchr(row, 1, (size_t)width), *last = memrchr(row, 1, (size_t)width);
+    return first ? (vf_rect){ (int)(first - row), y, (int)(last - first) + 1, 1 } : (vf_rect){ 0 };
+}
+
 void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geometry *geometry,
                     vf_backend *be)
 {
     const size_t pixels = vf_area(geometry->size);
     areas->pixels[0] = pixels;
+    areas->bounds[0] = (vf_rect){ 0, 0, geometry->size.width, geometry->size.height };
     if (!needs_masks(settings))
         return;
     uint8_t *row = areas->masks.host;
     for (int area = 0; area < areas->count; area++) {
         areas->pixels[area] = 0;
-        for (int y = 0; y < geometry->size.height; y++, row += geometry->size.width)
+        areas->bounds[area] = (vf_rect){ 0 };
+        for (int y = 0; y < geometry->size.height; y++, row += geometry->size.width) {
             areas->pixels[area] += vf_area_row(row, y, area, settings, geometry);
+            areas->bounds[area] =
+                vf_box_around(areas->bounds[area], span_of(row, y, geometry->size.width));
+        }
     }
     be->ops->upload(be, areas->masks, pixels * (size_t)areas->count);
 }

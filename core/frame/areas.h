@@ -9,6 +9,7 @@
 typedef struct {
     int count;
     size_t pixels[1 + VF_MAX_REGIONS];
+    vf_rect bounds[1 + VF_MAX_REGIONS]; /* around those pixels; all zero if there are none */
     /* For each area a byte for each pixel, without padding: 1 inside and 0 outside. NULL if there
      * is only the whole frame, with nothing ignored. */
     vf_mirror masks;
@@ -25,7 +26,7 @@ bool vf_area_holds(const vf_areas *areas, int area, vf_size size, vf_point point
 
 void vf_areas_plan(vf_areas *areas, const vf_settings *settings, vf_size size, vf_arena *arena);
 
-/* Counts the pixels, and draws and uploads the masks. */
+/* Counts and bounds the pixels, and draws and uploads the masks. */
 void vf_areas_start(vf_areas *areas, const vf_settings *settings, const vf_geometry *geometry,
                     vf_backend *be);
 

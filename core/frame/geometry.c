@@ -58,3 +58,12 @@ vf_point vf_from_source(const vf_geometry *geometry, vf_point point)
     return (vf_point){ (point.x - crop.x) * geometry->size.width / crop.width,
                        (point.y - crop.y) * geometry->size.height / crop.height };
 }
+
+vf_rect vf_box_around(vf_rect a, vf_rect b)
+{
+    if (!a.width || !b.width)
+        return a.width ? a : b;
+    const int x = vf_min(a.x, b.x), y = vf_min(a.y, b.y);
+    return (vf_rect){ x, y, vf_max(a.x + a.width, b.x + b.width) - x,
+                      vf_max(a.y + a.height, b.y + b.height) - y };
+}

@@ -20,4 +20,7 @@ vf_status vf_geometry_of(const vf_framing *framing, vf_size source, vf_geometry 
 vf_point vf_to_source(const vf_geometry *geometry, vf_point point);
 vf_point vf_from_source(const vf_geometry *geometry, vf_point point);
 
+/* The box around two, of which either may be all zero. */
+vf_rect vf_box_around(vf_rect a, vf_rect b);
+
 #endif

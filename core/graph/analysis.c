@@ -32,7 +32,7 @@ void *vf_own_settings(const vf_settings *settings, const vf_analysis *analysis)
 bool vf_is_measurable(const vf_analysis *analysis)
 {
     for (const vf_output *const *o = analysis->outputs; !analysis->part_of && o && *o; o++)
-        if ((*o)->table)
+        if ((*o)->table || ((*o)->rate == VF_PER_EVENT && (*o)->key))
             return true;
     return false;
 }

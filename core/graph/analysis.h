@@ -73,6 +73,7 @@ typedef struct vf_analysis {
     vf_status (*draw)(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                       vf_error *err);
     const vf_output *drawn;
+    const struct vf_analysis *drawn_with; /* it is drawn whenever that one runs; may be NULL */
     int layer;
 } vf_analysis;
 

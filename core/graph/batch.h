@@ -37,7 +37,7 @@ typedef struct {
 /* The tables are at the same addresses in every batch. */
 typedef struct {
     int slot;
-    vf_frames fresh;    /* that no earlier batch has seen; with pairs, ahead of the results */
+    vf_frames fresh;    /* that no earlier batch has seen; often ahead of the results */
     vf_pairs pairs;     /* pair i starts at the frame of result i */
     vf_pairs both_ways; /* each of those, followed by its reverse */
     int count;

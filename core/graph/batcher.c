@@ -15,7 +15,7 @@ struct vf_batcher {
 
     /* Frames so far. Frame n lies in plane n % planes of the ring. */
     int64_t ingested, submitted, given_results;
-    vf_stamp stamps[VF_MAX_BATCH + VF_MAX_STEP];
+    vf_stamp stamps[VF_MAX_BATCH + VF_MAX_STEP + VF_LOOKAHEAD];
 
     vf_batch batches[VF_MAX_SLOTS];
     vf_result results[VF_MAX_SLOTS][VF_MAX_BATCH];
@@ -148,7 +148,7 @@ static vf_batch form_batch(vf_batcher *batcher, int slot, bool ended)
     while (batcher->submitted < batcher->ingested)
         host->fresh[batch.fresh.count++] = plane_of(batcher, batcher->submitted++);
 
-    const int64_t due = ended ? batcher->ingested : batcher->ingested - step;
+    const int64_t due = ended ? batcher->ingested : batcher->ingested - batcher->plan.lag;
     while (batcher->given_results < due && batch.count < batcher->plan.layout.batch) {
         const int64_t frame = batcher->given_results++;
         const int first = plane_of(batcher, frame), second = plane_of(batcher, frame + step);

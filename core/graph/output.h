@@ -35,9 +35,10 @@ typedef struct {
 } vf_detection;
 
 typedef enum {
-    VF_COLUMN_DOUBLE, /* written with six decimals */
+    VF_COLUMN_DOUBLE, /* written with six decimals; NaN if there is none */
     VF_COLUMN_INT,
     VF_COLUMN_INT64,
+    VF_COLUMN_COUNT, /* int64_t; negative if there is none */
     VF_COLUMN_BOOL,
     VF_COLUMN_TEXT,  /* const char *; may be NULL */
     VF_COLUMN_TEXTS, /* an array of const char * that ends with NULL */
@@ -50,6 +51,7 @@ typedef struct {
     vf_column_type type;
     size_t offset;
     const struct vf_output *shown_in; /* for VF_COLUMN_FILE */
+    bool is_optional;                 /* a record leaves it out where it would be null */
 } vf_column;
 
 /* VF_COLUMN("mean", DOUBLE, vf_diff_numbers, mean) */
@@ -79,8 +81,10 @@ typedef struct vf_output {
     size_t struct_bytes;
     const vf_column *columns;
     /* Where a frame's record has them: record[object][key], less whichever is NULL. Numbers need no
-     * key, for their columns have names. An event's record has the key for its type. */
+     * key, for their columns have names. A value of no numbers makes the object null. An event's
+     * record has the key for its type. */
     const char *object, *key;
+    bool joins_object;      /* it is left out unless an earlier output has made the object */
     const vf_column *table; /* the columns that numbers add to --csv */
     /* Records and tables have outputs in this order, and those with 0 last. Readers may count
      * columns, so a released output keeps its position. */
@@ -114,7 +118,16 @@ enum {
 };
 
 /* Which planes of the frames are read. */
-enum { VF_READS_GREY = 1 << 0, VF_READS_COLOUR = 1 << 1, VF_READS_PAIRS = 1 << 2 };
+enum {
+    VF_READS_GREY = 1 << 0,
+    VF_READS_COLOUR = 1 << 1,
+    VF_READS_PAIRS = 1 << 2,
+    VF_READS_AHEAD = 1 << 3
+};
+
+/* With VF_READS_AHEAD a result waits for so many frames beyond its pair, or beyond the next frame.
+ */
+enum { VF_LOOKAHEAD = 3 };
 
 enum { VF_MAX_OUTPUTS = 40 };
 

@@ -59,6 +59,7 @@ vf_status vf_plan_begin(vf_plan *plan, const vf_layout *layout, vf_error *err)
         }
     }
     plan->step = wanted->frames & VF_READS_PAIRS ? layout->settings->step : 0;
+    plan->lag = wanted->frames & VF_READS_AHEAD ? vf_max(plan->step, 1) + VF_LOOKAHEAD : plan->step;
 
     bool visited[VF_MAX_ANALYSES] = { false };
     VF_FOR_EACH_ANALYSIS (a, layout->settings) {
@@ -134,7 +135,7 @@ void vf_plan_lay_out(vf_plan *plan, int batch, int slots, vf_arena *arena)
     vf_layout *layout = &plan->layout;
     layout->batch = batch;
     layout->slots = slots;
-    layout->planes = batch + plan->step;
+    layout->planes = batch + plan->lag;
     lay_out_tables(plan, arena);
     if (!layout->wanted.frames)
         return;

@@ -29,6 +29,7 @@ typedef struct {
     vf_plan_node nodes[VF_MAX_ANALYSES]; /* each after those that it reads */
     int node_count;
     int step; /* 0 if nothing reads pairs */
+    int lag;  /* frames by which the results follow the newest frame */
     vf_ingest ingest;
     vf_byte_planes ring; /* as ingest fills it */
     /* Each slot fills its own host copy of the vf_batch_tables, and all upload to one place. */

@@ -48,6 +48,10 @@ struct vf_source {
     bool full_range;
     vf_range measured_range; /* in the input's own units; in use if it was found from the data */
     bool may_miss_damage;    /* its decoder finds less damage inside pictures than software does */
+    /* From the start of the selection up to the last read: the frames, selected or not, and how
+     * long they last. Only the thread that reads may look while it reads. */
+    int64_t covered_frames;
+    double covered_seconds;
 
     /* One thread reads at a time. Damage that can be skipped is no failure. */
     vf_status (*read)(vf_source *source, vf_frame *frame, vf_error *err);

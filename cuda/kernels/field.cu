@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "core/analyses/flow/field/pixel.h"
 #include "core/analyses/flow/field/wheel.h"
 #include "cuda/kernels/launch.cuh"
@@ -49,26 +51,36 @@ static void occlude(vf_backend *be, const vf_occlude *s)
     launch_pixels<vf_occlude, occlude_pixel>(be, s, s->count, s->size);
 }
 
-/* In the next two a warp sums a row, in a fixed order. */
-
+/* A warp sums a row, in a fixed order. */
 static __global__ void measure_rows(const vf_measure s)
 {
     const int area = (int)blockIdx.x, field = (int)blockIdx.z;
     const int y = (int)(blockIdx.y * BLOCK_ROWS + threadIdx.y);
     if (y >= s.size.height)
         return;
+    const vf_quantiles quantiles = s.quantiles[field * s.areas + area];
     vf_flow_sums sums = {};
     for (int x = (int)threadIdx.x; x < s.size.width; x += WARP) {
         if (s.masks && !s.masks[vf_packed_index(s.size, area, x, y)])
             continue;
         const vf_vector w = vf_enlarged(s.in, field, x, y);
         const float length = sqrtf(vf_squared_length(w));
-        sums = { sums.u + w.u, sums.v + w.v, sums.length + length, vf_maxf(length, sums.longest) };
+        sums.u += w.u;
+        sums.v += w.v;
+        sums.length += length;
+        sums.longest = vf_maxf(length, sums.longest);
+#pragma unroll
+        for (int i = 0; i < VF_QUANTILES; i++)
+            sums.excess[i] += vf_maxf(length - quantiles.at[i], 0);
     }
     for (int distance = WARP / 2; distance; distance /= 2)
         sums.longest = vf_maxf(sums.longest, __shfl_xor_sync(ALL_LANES, sums.longest, distance));
-    sums = { lane_sum<WARP>(sums.u), lane_sum<WARP>(sums.v), lane_sum<WARP>(sums.length),
-             sums.longest };
+    sums.u = lane_sum<WARP>(sums.u);
+    sums.v = lane_sum<WARP>(sums.v);
+    sums.length = lane_sum<WARP>(sums.length);
+#pragma unroll
+    for (int i = 0; i < VF_QUANTILES; i++)
+        sums.excess[i] = lane_sum<WARP>(sums.excess[i]);
     if (threadIdx.x == 0)
         s.out[(field * s.areas + area) * s.size.height + y] = sums;
 }
@@ -79,26 +91,53 @@ static void measure(vf_backend *be, const vf_measure *s)
            dim3(WARP, BLOCK_ROWS), *s);
 }
 
-static __global__ void match_rows(const vf_match_frames s)
+/* A warp counts the values that are at least `least`. */
+static __device__ int count_from(const int *values, int count, int least)
 {
-    const int field = (int)blockIdx.z, y = (int)(blockIdx.y * BLOCK_ROWS + threadIdx.y);
-    if (y >= s.images.height)
-        return;
-    vf_match_sums sums = {};
-    for (int x = (int)threadIdx.x; x < s.images.width; x += WARP)
-        vf_match_pixel(&s, field, x, y, vf_enlarged(s.in, field, x, y), &sums);
-    sums = { lane_sum<WARP>(sums.brightness), lane_sum<WARP>(sums.detail),
-             lane_sum<WARP>(sums.first),      lane_sum<WARP>(sums.second),
-             lane_sum<WARP>(sums.lit),        lane_sum<WARP>(sums.shared),
-             lane_sum<WARP>(sums.stark) };
-    if (threadIdx.x == 0)
-        s.out[field * s.images.height + y] = sums;
+    int reached = 0;
+#pragma unroll 16
+    for (int i = (int)threadIdx.x; i < count; i += WARP)
+        reached += values[i] >= least;
+    return lane_sum<WARP>(reached);
 }
 
-static void match(vf_backend *be, const vf_match_frames *s)
+/* A block samples one area of one field. A warp for each quantile then finds it bit by bit, since
+ * the bits of lengths are in the same order as they are. A point outside the area is -1. */
+static __global__ void rank_lattice(const vf_rank s)
 {
-    launch(be, match_rows, grid_of({ 1, s->images.height }, { 1, BLOCK_ROWS }, s->pairs.count),
+    __shared__ int lengths[VF_LATTICE_SIDE * VF_LATTICE_SIDE];
+    const int area = (int)blockIdx.x, field = (int)blockIdx.z, lane = (int)threadIdx.x;
+    const vf_rect box = s.bounds[area];
+    const int columns = vf_lattice_points(box.width);
+    const int points = columns * vf_lattice_points(box.height);
+    for (int i = (int)threadIdx.y * WARP + lane; i < points; i += WARP * BLOCK_ROWS) {
+        const int x = vf_lattice_position(box.x, box.width, i % columns);
+        const int y = vf_lattice_position(box.y, box.height, i / columns);
+        const uint8_t *masks = s.measure.masks;
+        const float length = sqrtf(vf_squared_length(vf_enlarged(s.measure.in, field, x, y)));
+        lengths[i] = -1;
+        if (!masks || masks[vf_packed_index(s.measure.size, area, x, y)])
+            memcpy(&lengths[i], &length, sizeof length);
+    }
+    __syncthreads();
+    const int quantile = (int)threadIdx.y;
+    if (quantile >= VF_QUANTILES)
+        return;
+    const int rank = vf_quantile_rank(count_from(lengths, points, 0), quantile);
+    int found = 0;
+    for (int bit = 30; bit >= 0; bit--)
+        if (count_from(lengths, points, found | 1 << bit) > rank)
+            found |= 1 << bit;
+    float length;
+    memcpy(&length, &found, sizeof length);
+    if (lane == 0)
+        s.measure.quantiles[field * s.measure.areas + area].at[quantile] = length;
+}
+
+static void rank(vf_backend *be, const vf_rank *s)
+{
+    launch(be, rank_lattice, grid_of({ s->measure.areas, 1 }, { 1, 1 }, s->measure.count),
            dim3(WARP, BLOCK_ROWS), *s);
 }
 
-const vf_field_stages vf_cuda_field = { enlarge, expand, paint, occlude, measure, match };
+const vf_field_stages vf_cuda_field = { enlarge, expand, paint, occlude, measure, rank };

@@ -102,6 +102,8 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     in->first.owner = NULL;
     const vf_status status = frame->owner ? VF_OK : produce(in, frame, err);
     vf_input_warnings_deliver(&in->ctx.warnings, &in->ctx.request);
+    source->covered_frames = in->reader->selector.seen;
+    source->covered_seconds = vf_selector_seconds(&in->reader->selector);
     return status;
 }
 

@@ -58,28 +58,30 @@ int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *out
 
 vf_counts vf_counts_max(vf_counts a, vf_counts b)
 {
-    return (vf_counts){ MAX(a.frames, b.frames), MAX(a.events, b.events), MAX(a.tracks, b.tracks),
-                        MAX(a.runs, b.runs), MAX(a.rejected, b.rejected) };
+    return (vf_counts){ MAX(a.frames, b.frames),     MAX(a.events, b.events),
+                        MAX(a.tracks, b.tracks),     MAX(a.runs, b.runs),
+                        MAX(a.rejected, b.rejected), MAX(a.shots, b.shots) };
 }
 
 /* The counts are clamped, so that those of an edited record cannot overflow. */
 vf_counts vf_completion_counts(const json_t *record)
 {
-    static const char *const keys[] = { "frames", "events", "tracks", "runs", "rejected" };
-    int64_t counts[5];
-    for (int i = 0; i < 5; i++)
+    static const char *const keys[] = { "frames", "events", "tracks", "runs", "rejected", "shots" };
+    int64_t counts[6];
+    for (int i = 0; i < 6; i++)
         counts[i] =
             av_clip64(vf_json_integer(json_object_get(record, "counts"), keys[i]), 0, VF_MAX_COUNT);
-    return (vf_counts){ counts[0], counts[1], counts[2], counts[3], counts[4] };
+    return (vf_counts){ counts[0], counts[1], counts[2], counts[3], counts[4], counts[5] };
 }
 
 int vf_completion_set_counts(json_t *record, vf_counts counts)
 {
     return json_object_set_new(record, "counts",
-                               json_pack("{sI sI sI sI sI}", "frames", (json_int_t)counts.frames,
+                               json_pack("{sI sI sI sI sI sI}", "frames", (json_int_t)counts.frames,
                                          "events", (json_int_t)counts.events, "tracks",
                                          (json_int_t)counts.tracks, "runs", (json_int_t)counts.runs,
-                                         "rejected", (json_int_t)counts.rejected));
+                                         "rejected", (json_int_t)counts.rejected, "shots",
+                                         (json_int_t)counts.shots));
 }
 
 vf_record_match vf_completion_match(const json_t *record, const vf_identity *input,

@@ -46,9 +46,9 @@ bool vf_completion_is_finished(const json_t *record);
 int vf_completion_end(json_t *record, const char *key, const vf_job_outcome *outcome);
 
 /* How far a live source's numbering has got: the next frame has the number
- * `frames`, and the next event, track, run and rejected event are one more than theirs. */
+ * `frames`, and the next event, track, run, rejected event and shot are one more than theirs. */
 typedef struct {
-    int64_t frames, events, tracks, runs, rejected;
+    int64_t frames, events, tracks, runs, rejected, shots;
 } vf_counts;
 
 #define VF_MAX_COUNT (1LL << 40)

@@ -577,12 +577,15 @@ vf_status vf_folder_reserve_numbers(vf_folder *folder, vf_counts counts, vf_erro
     const vf_counts *was = &folder->recorded;
     if (folder->at.is_file || (counts.frames <= was->frames && counts.events <= was->events &&
                                counts.tracks <= was->tracks && counts.runs <= was->runs &&
-                               counts.rejected <= was->rejected))
+                               counts.rejected <= was->rejected && counts.shots <= was->shots))
         return VF_OK;
     VF_TRY(begin(folder, err));
-    folder->recorded = (vf_counts){ counts.frames + FRAMES_AHEAD, counts.events,
-                                    counts.tracks ? counts.tracks + TRACKS_AHEAD : 0, counts.runs,
-                                    counts.rejected };
+    folder->recorded = (vf_counts){ counts.frames + FRAMES_AHEAD,
+                                    counts.events,
+                                    counts.tracks ? counts.tracks + TRACKS_AHEAD : 0,
+                                    counts.runs,
+                                    counts.rejected,
+                                    counts.shots };
     return record(folder, NULL, err);
 }
 

@@ -134,6 +134,9 @@ vf_status vf_index_list_jobs(vf_table_index *index, const vf_identity *inputs, s
         if (named < 0)
             return vf_fail_memory(err);
         index->groups[named].named_job = job;
+        /* A row for the whole job bears its name, which may be a pattern of images. */
+        if (vf_is_image_name(inputs[job].name) && !list_image(index, job, inputs[job].name))
+            return vf_fail_memory(err);
         for (int i = 0; i < inputs[job].count; i++)
             if (vf_is_image_name(inputs[job].files[i].name) &&
                 !list_image(index, job, inputs[job].files[i].name))
@@ -252,9 +255,11 @@ static vf_status read_record(vf_table_index *index, row_group *g, const vf_table
     return read_start(index, g, record, err);
 }
 
-/* The one record of a job that could not start says nothing of that input's earlier rows. */
+/* The records of a job that could not start say nothing of that input's earlier rows. */
 static bool is_failure_to_start(const vf_table_row *row)
 {
+    if (row->type == VF_ROW_OTHER)
+        return strstr(row->text, ",\"status\":\"failed\",\"error\":");
     return row->type == VF_ROW_END && strstr(row->text, "\"frames\":0,\"status\":\"failed\"");
 }
 
@@ -326,6 +331,8 @@ static vf_counts counts_in(const vf_table_index *index, const vf_table_row *row)
 {
     if (index->is_csv)
         return (vf_counts){ .frames = row->cells[1] ? number_in(row->cells[1]) + 1 : 0 };
+    if (strstr(row->text, "{\"type\":\"shot\","))
+        return (vf_counts){ .shots = highest_after(row->text, ",\"id\":", 0) };
     return (vf_counts){ .frames = highest_after(row->text, ",\"frame\":", 1),
                         .events = highest_after(row->text, ",\"id\":", 0),
                         .tracks = highest_after(row->text, ",\"track\":", 0) };
@@ -394,6 +401,15 @@ vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, 
     if (index->jobs[job].own != NONE && index->groups[index->jobs[job].own].job == (int)job)
         index->groups[index->jobs[job].own].replaced_by = (int)job;
     return VF_OK;
+}
+
+bool vf_index_outlasts_failure(const vf_table_index *index, size_t job)
+{
+    if (!index)
+        return false;
+    const int own = index->jobs[job].own;
+    const row_group *g = &index->groups[own == NONE ? index->jobs[job].named : own];
+    return g->frames > 0 && !g->is_live && (g->recorded != NONE || g->replaced_by != (int)job);
 }
 
 void vf_index_note_result(vf_table_index *index, size_t job)

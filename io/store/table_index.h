@@ -34,6 +34,10 @@ vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resu
  * rows. Takes NULL. */
 vf_status vf_index_expect(vf_table_index *index, size_t job, vf_counts *counts, vf_error *err);
 
+/* Whether a job has earlier rows that a row about its failure is not to replace, since they are a
+ * finished job's or cannot be dropped. Takes NULL. */
+bool vf_index_outlasts_failure(const vf_table_index *index, size_t job);
+
 /* Declares that a job whose input is not live has a result. Takes NULL. */
 void vf_index_note_result(vf_table_index *index, size_t job);
 

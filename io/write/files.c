@@ -23,7 +23,7 @@
 FORMATS(DECLARE)
 static const vf_format *const formats[] = { FORMATS(LIST) NULL };
 
-enum { MAX_SPECS = VF_MAX_SINKS - 4, MAX_CHOICES = 16 };
+enum { MAX_SPECS = VF_MAX_SINKS - 5, MAX_CHOICES = 16 };
 
 /* Made once, from the lists of analyses and formats. */
 static struct {

@@ -16,9 +16,9 @@ typedef struct {
     char head[512]; /* of a table */
 } vf_file_spec;
 
-/* The list ends with NULL, and leaves room for four more sinks. */
+/* The list ends with NULL, and leaves room for five more sinks. */
 typedef struct {
-    const vf_file_spec *items[VF_MAX_SINKS - 3];
+    const vf_file_spec *items[VF_MAX_SINKS - 4];
 } vf_file_specs;
 
 vf_file_specs vf_all_files(void);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/analyses/events/events.h"
+#include "core/analyses/shots/shots.h"
 #include "core/analyses/track/track.h"
 #include "io/store/json.h"
 #include "io/write/events.h"
@@ -12,7 +13,8 @@
 #include "io/write/space.h"
 
 struct vf_job_writer {
-    vf_sink count_sink, record_sink;
+    vf_sink count_sink, record_sink, summary_sink;
+    vf_result summary; /* the numbers of the whole job */
     vf_write_job job;
     vf_records *records;
     uint32_t csv_crc32;
@@ -31,6 +33,7 @@ static vf_status store_counts(vf_sink *sink, const vf_result *result, vf_error *
     vf_counts *counts = &self->counts;
     counts->events += (int64_t)vf_value_of(result, &vf_events_output).count;
     counts->rejected += (int64_t)vf_value_of(result, &vf_rejected_output).count;
+    counts->shots += (int64_t)vf_value_of(result, &vf_shots_output).count;
     counts->tracks += (int64_t)vf_value_of(result, &vf_new_tracks_output).count;
     const bool has_frames = counts->runs > self->job.earlier.runs && !self->job.is_too_short;
     for (vf_destination to = 0; to < VF_MAX_ANALYSES && has_frames; to++)
@@ -55,6 +58,21 @@ static vf_status commit_record(vf_sink *sink, const vf_result *result, void *wor
     return vf_records_frame(self->records, &self->job, result, &self->csv_crc32, err);
 }
 
+static vf_status ignore_frame(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
+{
+    (void)sink, (void)result, (void)work, (void)err;
+    return VF_OK;
+}
+
+static vf_status keep_summary(vf_sink *sink, const vf_result *last, vf_error *err)
+{
+    vf_job_writer *self = (vf_job_writer *)((char *)sink - offsetof(vf_job_writer, summary_sink));
+    for (const vf_value *v = last->values; v < last->values + last->value_count; v++)
+        if (vf_is_in_summary(v->output))
+            VF_TRY(vf_result_add(&self->summary, v->output, v->data, v->count, err));
+    return VF_OK;
+}
+
 vf_inputs vf_job_writer_inputs(const vf_settings *settings)
 {
     const vf_file_specs wanted = vf_wanted_files(settings);
@@ -76,8 +94,9 @@ static vf_folder *own_folder(const vf_job_writer *self, vf_destination to)
 
 static vf_status check_video(const char *path, const vf_records *records, vf_error *err)
 {
-    const char *const tables[] = { records->json.rows.real_path, records->csv.rows.real_path };
-    for (int i = 0; i < 2; i++)
+    const char *const tables[] = { records->json.rows.real_path, records->csv.rows.real_path,
+                                   records->summary.rows.real_path };
+    for (int i = 0; i < 3; i++)
         if (tables[i] && vf_same_file(path, tables[i]))
             return vf_fail(err, VF_ERR_USAGE, "%s: cannot hold both a video and records", path);
     return VF_OK;
@@ -189,6 +208,7 @@ vf_status vf_job_writer_open(const vf_write_job *job, vf_records *records, vf_jo
     o->count_sink.finish = store_counts;
     vf_lines_connect(job->settings, &o->record_sink.inputs);
     o->record_sink.commit = commit_record;
+    o->summary_sink = (vf_sink){ .commit = ignore_frame, .finish = keep_summary };
     o->job = *job;
     o->records = records;
     const vf_status status = prepare(o, err);
@@ -219,6 +239,8 @@ int vf_job_writer_sinks(vf_job_writer *self, vf_sink **sinks)
     for (int i = 0; i < self->file_count; i++)
         if (!vf_file_sink_is_done(&self->files[i]))
             sinks[count++] = &self->files[i].sink;
+    if (self->job.output->summary)
+        sinks[count++] = &self->summary_sink;
     /* Last, so that whoever reads a frame's record finds its files. */
     if (vf_records_wanted(self->records))
         sinks[count++] = &self->record_sink;
@@ -271,6 +293,10 @@ vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome
     vf_event_writer_close(self->events);
     for (vf_destination to = VF_MAX_ANALYSES; to-- > 0;)
         note(&f, &end, close_folder(self, to, &end, &written[to], vf_next_error(&f)));
+    note(&f, &end,
+         vf_records_summary(self->records, self->job.listed, &self->job, &self->summary, &end,
+                            vf_next_error(&f)));
+    vf_result_free(&self->summary);
     note(&f, &end, vf_records_end(self->records, self->job.listed->name, &end, vf_next_error(&f)));
     free(self);
     return f.status;

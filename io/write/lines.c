@@ -103,7 +103,12 @@ static int add_area(json_t *parent, const vf_result *result, size_t area)
     for (const vf_output *const *o = all_outputs(); *o; o++) {
         const vf_value value = vf_value_of(result, *o);
         const bool is_list = (*o)->type != VF_NUMBERS;
-        if (!value.output || !is_in_frame_record(*o) || area >= (is_list ? 1 : value.count))
+        if (!value.output || !is_in_frame_record(*o))
+            continue;
+        if (!is_list && value.count == 0 && area == 0)
+            failed |= json_object_set_new(parent, (*o)->object, json_null());
+        if (area >= (is_list ? 1 : value.count) ||
+            ((*o)->joins_object && !json_object_get(parent, (*o)->object)))
             continue;
         if ((*o)->object && !json_object_get(parent, (*o)->object))
             failed |= json_object_set_new(parent, (*o)->object, json_object());
@@ -147,6 +152,11 @@ char *vf_json_event(const char *input, const vf_event_with_files *event)
     int failed = vf_json_set_name(record, "input", input);
     failed |= vf_json_set_columns(record, event->output->columns, event->row, event->files);
     return line_of(record, failed);
+}
+
+char *vf_json_summary(const vf_job_summary *summary)
+{
+    return line_of(vf_summary_record(summary), 0);
 }
 
 char *vf_json_end(const char *input, const vf_job_outcome *outcome)

@@ -3,7 +3,7 @@
 #ifndef VF_IO_WRITE_LINES_H
 #define VF_IO_WRITE_LINES_H
 
-#include "io/write/job.h"
+#include "io/write/summary.h"
 
 /* Adds the outputs that a frame's record and rows show. */
 void vf_lines_connect(const vf_settings *settings, vf_inputs *inputs);
@@ -11,6 +11,7 @@ void vf_lines_connect(const vf_settings *settings, vf_inputs *inputs);
 /* Takes over the record of completion, which may be NULL for want of memory. */
 char *vf_json_start(json_t *completion, double fps);
 char *vf_json_frame(const vf_settings *settings, const vf_result *result);
+char *vf_json_summary(const vf_job_summary *summary);
 char *vf_json_end(const char *input, const vf_job_outcome *outcome);
 
 /* The headers that --csv may have, from the newest up to a NULL. Columns are only ever added at the

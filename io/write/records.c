@@ -23,13 +23,19 @@ static bool claims_stdout(const char *path)
 /* Names such as /dev/stdout, and links, get past the command line's own check. */
 static vf_status check_apart(const vf_records *records, vf_error *err)
 {
-    const char *json = records->output->json, *csv = records->output->csv;
-    if (vf_count_routes(records->settings, VF_ROUTE_STREAM) + claims_stdout(json) +
-            claims_stdout(csv) >
-        1)
+    const vf_write_settings *output = records->output;
+    const char *const paths[] = { output->json, output->csv, output->summary };
+    static const char *const options[] = { "--json", "--csv", "--summary" };
+    int streams = vf_count_routes(records->settings, VF_ROUTE_STREAM);
+    for (int i = 0; i < 3; i++)
+        streams += claims_stdout(paths[i]);
+    if (streams > 1)
         return vf_fail(err, VF_ERR_USAGE, "only one output can go to standard output");
-    if (json && csv && !is_discarded(csv) && vf_same_file(json, csv))
-        return vf_fail(err, VF_ERR_USAGE, "%s: --json and --csv need a file each", csv);
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < i; j++)
+            if (paths[i] && paths[j] && !is_discarded(paths[i]) && vf_same_file(paths[j], paths[i]))
+                return vf_fail(err, VF_ERR_USAGE, "%s: %s and %s need a file each", paths[i],
+                               options[j], options[i]);
     return VF_OK;
 }
 
@@ -84,14 +90,19 @@ static vf_status open_stream(vf_records *records, vf_error *err)
     return records->stream_head ? vf_row_file_open(&records->stream, "-", err) : VF_OK;
 }
 
+static bool is_stream(const vf_table *table)
+{
+    return table->rows.path && !table->rows.real_path;
+}
+
 /* The digest is of the streams' options, and of the settings that were given. */
 static vf_status describe_streams(vf_records *records, vf_error *err)
 {
     AVBPrint text;
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&text, "%s%s",
-               records->json.rows.path && !records->json.rows.real_path ? "json " : "",
-               records->csv.rows.path && !records->csv.rows.real_path ? "csv " : "");
+    av_bprintf(&text, "%s%s%s", is_stream(&records->json) ? "json " : "",
+               is_stream(&records->csv) ? "csv " : "",
+               is_stream(&records->summary) ? "summary " : "");
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         if (vf_route_of(records->settings, to) == VF_ROUTE_STREAM)
             av_bprintf(&text, "%s ", records->settings->analyses[to].analysis->name);
@@ -125,6 +136,8 @@ static vf_status open_all(vf_records *records, vf_error *err)
     /* Two spellings of one new file can be told only now that it exists. */
     VF_TRY(check_apart(records, err));
     VF_TRY(open_table(records, &records->csv, output->csv, vf_csv_headers(), err));
+    VF_TRY(check_apart(records, err));
+    VF_TRY(open_table(records, &records->summary, output->summary, vf_summary_headers(), err));
     VF_TRY(open_stream(records, err));
     VF_TRY(describe_streams(records, err));
     const vf_file_specs all = vf_all_files();
@@ -179,6 +192,7 @@ vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err)
     }
     vf_note(&failures, vf_table_close(&records->json, vf_next_error(&failures)));
     vf_note(&failures, vf_table_close(&records->csv, vf_next_error(&failures)));
+    vf_note(&failures, vf_table_close(&records->summary, vf_next_error(&failures)));
     vf_note(&failures, vf_row_file_close(&records->stream, vf_next_error(&failures)));
     for (size_t i = 0; records->plans && i < records->listing->count; i++)
         free(records->plans[i].damage);
@@ -287,6 +301,56 @@ vf_status vf_records_end(vf_records *records, const char *input, const vf_job_ou
     return VF_OK;
 }
 
+/* The row is written together with its records. That of a failed job has none, and takes the place
+ * of no finished job's row. */
+static vf_status add_summary(vf_records *records, const vf_listed_job *listed,
+                             const vf_write_job *job, const char *row, vf_job_outcome outcome,
+                             vf_error *err)
+{
+    vf_table *table = &records->summary;
+    const size_t index = (size_t)(listed - records->listing->jobs);
+    if (!job && vf_index_outlasts_failure(table->index, index))
+        return VF_OK;
+    if (!job || job->input->type != VF_INPUT_LIVE)
+        vf_index_note_result(table->index, index);
+    if (!job)
+        return vf_table_add(table, VF_ROW_FRAME, row, true, err);
+    const uint32_t crc32 = vf_rows_crc32(0, row, strlen(row));
+    outcome.csv_crc32 = vf_job_is_finished(outcome.status) ? &crc32 : NULL;
+    char *start = vf_json_start(vf_records_completion(records, job), job->source->fps);
+    char *end = vf_json_end(listed->name, &outcome);
+    vf_status status =
+        start && end ? vf_table_add(table, VF_ROW_START, start, true, err) : vf_fail_memory(err);
+    if (status == VF_OK)
+        status = vf_table_add(table, VF_ROW_FRAME, row, true, err);
+    if (status == VF_OK)
+        status = vf_table_add(table, VF_ROW_END, end, true, err);
+    free(start);
+    free(end);
+    return status;
+}
+
+vf_status vf_records_summary(vf_records *records, const vf_listed_job *listed,
+                             const vf_write_job *job, const vf_result *last,
+                             const vf_job_outcome *outcome, vf_error *err)
+{
+    if (!records->summary.rows.path)
+        return VF_OK;
+    const bool failed = outcome->status == VF_JOB_FAILED;
+    const vf_job_summary summary = { listed->name, outcome, failed ? NULL : job->source,
+                                     failed ? NULL : last };
+    char *row = vf_csv_summary(&summary);
+    if (!row)
+        return vf_fail_memory(err);
+    pthread_mutex_lock(&records->lock);
+    const vf_status status = add_summary(records, listed, failed ? NULL : job, row, *outcome, err);
+    pthread_mutex_unlock(&records->lock);
+    free(row);
+    if (status != VF_OK || !records->json.rows.path)
+        return status;
+    return add(records, &records->json, VF_ROW_OTHER, vf_json_summary(&summary), !failed, err);
+}
+
 vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err)
 {
     pthread_mutex_lock(&records->lock);
@@ -304,5 +368,6 @@ vf_status vf_records_none(vf_records *records, vf_error *err)
 {
     VF_TRY(vf_records_stream(records, "", err));
     VF_TRY(vf_table_add(&records->csv, VF_ROW_FRAME, "", true, err));
+    VF_TRY(vf_table_add(&records->summary, VF_ROW_FRAME, "", true, err));
     return vf_table_add(&records->json, VF_ROW_FRAME, "", true, err);
 }

@@ -1,5 +1,5 @@
-/* What the jobs of a command share: --json, --csv, a table on standard output, and the table of a
- * batch's events. Any thread may write. */
+/* What the jobs of a command share: --json, --csv, --summary, a table on standard output, and the
+ * table of a batch's events. Any thread may write. */
 #ifndef VF_IO_WRITE_RECORDS_H
 #define VF_IO_WRITE_RECORDS_H
 
@@ -33,7 +33,7 @@ typedef struct {
     atomic_bool told_of_no_clips;
 
     pthread_mutex_t lock; /* over the rest */
-    vf_table json, csv;
+    vf_table json, csv, summary;
     vf_row_file stream;
     const char *stream_head; /* NULL once it is out */
 } vf_records;
@@ -55,7 +55,7 @@ vf_store_request vf_records_request(const vf_records *records, vf_destination to
  * memory. */
 json_t *vf_records_completion(const vf_records *records, const vf_write_job *job);
 
-/* Whether there is any file to write to. */
+/* Whether there is any file for the frames' records. */
 bool vf_records_wanted(const vf_records *records);
 
 vf_status vf_records_start(vf_records *records, const vf_write_job *job, vf_error *err);
@@ -68,6 +68,11 @@ vf_status vf_records_event(vf_records *records, const vf_write_job *job,
  * file, which has its records. */
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,
                          vf_error *err);
+/* Comes before the end of a job that was not skipped. `job` and `last`, the result with its
+ * numbers, are NULL if it failed before it had an output. */
+vf_status vf_records_summary(vf_records *records, const vf_listed_job *listed,
+                             const vf_write_job *job, const vf_result *last,
+                             const vf_job_outcome *outcome, vf_error *err);
 
 /* Writes rows, which may be none, of the table on standard output. The first call adds its head. */
 vf_status vf_records_stream(vf_records *records, const char *rows, vf_error *err);

@@ -35,6 +35,8 @@ static vf_status read_job_state(vf_records *records, size_t job, const vf_identi
         VF_TRY(vf_index_check_resume(records->json.index, job, state, err));
     if (records->csv.rows.real_path)
         VF_TRY(vf_index_check_resume(records->csv.index, job, state, err));
+    if (records->summary.rows.real_path)
+        VF_TRY(vf_index_check_resume(records->summary.index, job, state, err));
     state->finished &= state->streamed || !*records->streamed.text;
     return VF_OK;
 }
@@ -53,6 +55,8 @@ static vf_status plan(vf_records *records, size_t job, const vf_identity *input,
         return VF_OK;
     }
     VF_TRY(vf_index_expect(records->json.index, job, &plan->counts, err));
+    /* A summary's rows have no numbers for a live source to go on from. */
+    VF_TRY(vf_index_expect(records->summary.index, job, &(vf_counts){ 0 }, err));
     return vf_index_expect(records->csv.index, job, &plan->counts, err);
 }
 
@@ -65,6 +69,7 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
     }
     VF_TRY(vf_table_read(&records->json, &(vf_table){ 0 }, inputs, listing->count, err));
     VF_TRY(vf_table_read(&records->csv, &records->json, inputs, listing->count, err));
+    VF_TRY(vf_table_read(&records->summary, &(vf_table){ 0 }, inputs, listing->count, err));
     for (size_t i = 0; i < listing->count; i++)
         VF_TRY(plan(records, i, &inputs[i], err));
     vf_table_choose_header(&records->csv);
@@ -73,7 +78,8 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
 
 vf_status vf_plan_jobs(vf_records *records, vf_error *err)
 {
-    if (!records->output->resume && !records->json.index && !records->csv.index)
+    if (!records->output->resume && !records->json.index && !records->csv.index &&
+        !records->summary.index)
         return VF_OK;
     vf_identity *inputs = calloc(records->listing->count + 1, sizeof *inputs);
     if (!inputs)

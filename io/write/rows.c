@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <libavutil/bprint.h>
+#include <math.h>
 
 #include "io/text.h"
 #include "io/write/format.h"
@@ -15,21 +16,34 @@ static json_t *json_of_texts(const char *const *texts)
     return vf_json_unless(failed, list);
 }
 
+static bool is_missing(vf_column_type type, const void *cell)
+{
+    if (!cell)
+        return true;
+    if (type == VF_COLUMN_TEXT || type == VF_COLUMN_FILE)
+        return !*(const char *const *)cell;
+    return (type == VF_COLUMN_DOUBLE && isnan(*(const double *)cell)) ||
+           (type == VF_COLUMN_COUNT && *(const int64_t *)cell < 0);
+}
+
 static json_t *json_of(vf_column_type type, const void *cell)
 {
+    if (is_missing(type, cell))
+        return json_null();
     switch (type) {
     case VF_COLUMN_DOUBLE:
         return json_real(vf_as_written(*(const double *)cell));
     case VF_COLUMN_INT:
         return json_integer(*(const int *)cell);
     case VF_COLUMN_INT64:
+    case VF_COLUMN_COUNT:
         return json_integer(*(const int64_t *)cell);
     case VF_COLUMN_BOOL:
         return json_boolean(*(const bool *)cell);
     case VF_COLUMN_TEXTS:
         return json_of_texts(cell);
     default:
-        return *(const char *const *)cell ? vf_json_text(*(const char *const *)cell) : json_null();
+        return vf_json_text(*(const char *const *)cell);
     }
 }
 
@@ -43,8 +57,11 @@ int vf_json_set_columns(json_t *object, const vf_column *columns, const void *ro
                         const char *const *files)
 {
     int failed = 0;
-    for (const vf_column *c = columns; c->name; c++)
-        failed |= json_object_set_new(object, c->name, json_of(c->type, cell_of(c, row, &files)));
+    for (const vf_column *c = columns; c->name; c++) {
+        const void *cell = row ? cell_of(c, row, &files) : NULL;
+        if (!c->is_optional || !is_missing(c->type, cell))
+            failed |= json_object_set_new(object, c->name, json_of(c->type, cell));
+    }
     return failed;
 }
 
@@ -61,19 +78,22 @@ static bool put_texts(FILE *out, const char *const *texts)
 
 static bool put_cell(FILE *out, vf_column_type type, const void *cell)
 {
+    if (is_missing(type, cell))
+        return true;
     switch (type) {
     case VF_COLUMN_DOUBLE:
         return fprintf(out, "%.6f", vf_as_written(*(const double *)cell)) > 0;
     case VF_COLUMN_INT:
         return fprintf(out, "%d", *(const int *)cell) > 0;
     case VF_COLUMN_INT64:
+    case VF_COLUMN_COUNT:
         return fprintf(out, "%" PRId64, *(const int64_t *)cell) > 0;
     case VF_COLUMN_BOOL:
         return fprintf(out, "%d", *(const bool *)cell) > 0;
     case VF_COLUMN_TEXTS:
         return put_texts(out, cell);
     default:
-        return !*(const char *const *)cell || vf_csv_text(out, *(const char *const *)cell);
+        return vf_csv_text(out, *(const char *const *)cell);
     }
 }
 

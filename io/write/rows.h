@@ -8,10 +8,10 @@
 #include "io/store/json.h"
 
 /* In these two, `files` has the texts of the VF_COLUMN_FILE columns, and NULL where there is none.
- * The first returns 0, or -1 without memory. */
+ * A row that is NULL has no values. The first returns 0, or -1 without memory. */
 int vf_json_set_columns(json_t *object, const vf_column *columns, const void *row,
                         const char *const *files);
-/* Each cell after a comma, and all empty if the row is NULL. Returns false if it fails. */
+/* Each cell after a comma. Returns false if it fails. */
 bool vf_csv_columns(FILE *out, const vf_column *columns, const void *row, const char *const *files);
 
 /* The cells input, frame and time. Returns false if it fails. */

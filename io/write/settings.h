@@ -12,7 +12,7 @@ typedef struct {
     vf_dtype field_dtype;
     double bound;
     bool stack;
-    const char *json, *csv;
+    const char *json, *csv, *summary;
     bool needs_pair; /* nothing comes of a job that has none */
     bool overwrite, resume;
 } vf_write_settings;

@@ -97,7 +97,7 @@ START_TEST(a_job_that_is_refused_fails_alone)
     ck_assert(exists("out/2/flow_000000.flo"));
 
     const outcome run = vflow_exits(1, "in --measure flow --step 1000 --size 16384x8192");
-    assert_contains(run.err, "in/2.y4m: 1001 frames of 16384x8192 need ");
+    assert_contains(run.err, "in/2.y4m: 1004 frames of 16384x8192 need ");
     assert_contains(run.err, "3 jobs: 0 done, 0 partial, 3 failed");
 }
 END_TEST

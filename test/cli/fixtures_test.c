@@ -93,7 +93,7 @@ START_TEST(a_table_keeps_its_columns_while_any_of_its_rows_stay)
     }
 
     vflow("clip.mp4 more.mp4 --measure diff --csv table.csv --quiet");
-    assert_contains(read_file("table.csv").data, ",detections,cut\n");
+    assert_contains(read_file("table.csv").data, ",detections,cut,camera_dx,");
 }
 END_TEST
 
@@ -105,8 +105,8 @@ START_TEST(rows_that_outlive_a_failure_get_the_new_column)
     write_text("clip.mp4", "no video");
     vflow_exits(3, "clip.mp4 more.mp4 --measure diff --csv table.csv --resume --overwrite");
     const char *table = read_file("table.csv").data;
-    assert_contains(table, ",detections,cut\n");
-    assert_contains(table, text_of("%.*s,\n", (int)strcspn(row, "\n"), row));
+    assert_contains(table, ",detections,cut,camera_dx,");
+    assert_contains(table, text_of("%.*s,,,,,,,\n", (int)strcspn(row, "\n"), row));
     ck_assert_int_eq(count_lines(table), 1 + 2 * count_lines(row));
 }
 END_TEST

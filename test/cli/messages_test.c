@@ -105,7 +105,7 @@ START_TEST(too_little_memory_names_the_remedies)
 {
     write_clip("a.y4m", pan);
     const outcome run =
-        vflow_refuses(1, "a.y4m: 1001 frames of 16384x8192 need ",
+        vflow_refuses(1, "a.y4m: 1004 frames of 16384x8192 need ",
                       "a.y4m --measure flow --preset best --step 1000 --size 16384x8192");
     assert_contains(run.err, "try a smaller --step or --short-side");
 }

@@ -81,8 +81,10 @@ START_TEST(the_table_has_the_same_numbers)
     write_clip("a.y4m", half_moving);
     const char *table =
         vflow("a.y4m --measure flow --region r=0,0,40,0,0,40 --json a.json --csv -").out.data;
-    assert_contains(table, "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
-                           "diff_mean,diff_changed,motion_share,detections,cut\n");
+    assert_contains(table,
+                    "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,"
+                    "diff_mean,diff_changed,motion_share,detections,cut,"
+                    "camera_dx,camera_dy,camera_zoom,camera_roll,camera_share,camera_residual\n");
     ck_assert_int_eq(count_lines(table), 1 + 3 * 2);
 
     const char *row = strstr(table, "\"a.y4m\",1,0.100000,\"r\",");
@@ -113,7 +115,7 @@ START_TEST(the_table_marks_cuts)
     const char *end = strchr(vflow("a.y4m --measure flow --csv -").out.data, '\n');
     for (const char *want = "0010,"; *want; want++) {
         end = strchr(end + 1, '\n');
-        ck_assert_int_eq(end[-1], *want);
+        ck_assert_int_eq(end[-1 - (int)strlen(",,,,,,")], *want);
     }
 }
 END_TEST
@@ -160,11 +162,13 @@ START_TEST(a_cut_inside_black_borders_is_one)
 }
 END_TEST
 
+/* The step is to another scene, since a brief white gap in one is a flash. */
 START_TEST(a_fade_is_no_cut_but_a_step_from_blank_is)
 {
     static const double strengths[] = { 0, 0.25, 0.5, 1, 0.6, 0.3, 0.05, 0, 1, 0 };
     for (int i = 0; i < COUNT(strengths); i++)
-        write_framed(text_of("%d.pgm", i), 0, strengths[i], _i == 1 ? 255 : 0, _i == 2 ? 30 : 0);
+        write_framed(text_of("%d.pgm", i), i < 8 ? 0 : 3, strengths[i], _i == 1 ? 255 : 0,
+                     _i == 2 ? 30 : 0);
     assert_cuts("%d.pgm", "000000011");
 }
 END_TEST

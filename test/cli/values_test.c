@@ -38,8 +38,8 @@ START_TEST(a_difference_is_exact_in_files_streams_and_records)
     ck_assert_double_eq_tol(number_of(records, "2.diff.changed"), changed / PIXELS, 1e-6);
     ck_assert_double_eq(number_of(records, "2.regions.still.diff.mean"), 0);
     ck_assert_ptr_null(value_of(records, "3.diff"));
-    assert_contains(read_file("a.csv").data,
-                    text_of(",1,0.100000,,,,,,%.6f,%.6f,,,\n", sum / PIXELS, changed / PIXELS));
+    assert_contains(read_file("a.csv").data, text_of(",1,0.100000,,,,,,%.6f,%.6f,,,,,,,,,\n",
+                                                     sum / PIXELS, changed / PIXELS));
 }
 END_TEST
 

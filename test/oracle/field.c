@@ -1,6 +1,7 @@
 #include "test/oracle/field.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 oracle_flow oracle_enlarge(oracle_flow in, vf_size size, double wider, double taller)
 {
@@ -79,39 +80,33 @@ oracle_flow_sums oracle_measure(oracle_flow flow, const uint8_t *mask, int y)
     return sums;
 }
 
-typedef struct {
-    double value, across, down;
-} neighbourhood;
-
-static neighbourhood around(oracle_image image, double x, double y)
+double oracle_excess(oracle_flow flow, const uint8_t *mask, int y, double least)
 {
-    const double value = oracle_bilinear(image, x, y, oracle_repeat);
-    return (neighbourhood){ value, oracle_bilinear(image, x + 1, y, oracle_repeat) - value,
-                            oracle_bilinear(image, x, y + 1, oracle_repeat) - value };
+    const int width = flow.u.size.width;
+    double sum = 0;
+    for (int x = 0; x < width; x++)
+        if (!mask || mask[y * width + x])
+            sum += fmax(hypot(AT(flow.u, x, y), AT(flow.v, x, y)) - least, 0);
+    return sum;
 }
 
-static bool is_lit(oracle_image first, oracle_image second, int x, int y)
+static int descending(const void *a, const void *b)
 {
-    return around(first, x, y).value > 24 || around(second, x, y).value > 24;
+    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
 }
 
-oracle_match_sums oracle_match(oracle_flow flow, oracle_image first, oracle_image second, int y)
+double oracle_quantile(oracle_flow flow, const uint8_t *mask, vf_rect bounds, int percent)
 {
-    oracle_match_sums sums = { 0 };
-    for (int x = 0; x < first.size.width; x++) {
-        const neighbourhood a = around(first, x, y);
-        const neighbourhood b = around(second, x + AT(flow.u, x, y), y + AT(flow.v, x, y));
-        static const int near[5][2] = { { 0, 0 }, { -1, 0 }, { 2, 0 }, { 0, -1 }, { 0, 2 } };
-        double k = 1;
-        for (int i = 0; i < 5; i++)
-            k = is_lit(first, second, x + near[i][0], y + near[i][1]) ? k : 0.03;
-        sums.brightness += fabs(a.value - b.value);
-        sums.detail += k * (fabs(a.across - b.across) + fabs(a.down - b.down));
-        sums.first += k * (fabs(a.across) + fabs(a.down));
-        sums.second += k * (fabs(b.across) + fabs(b.down));
-        sums.lit += is_lit(first, second, x, y);
-        sums.shared += AT(first, x, y) > 24 && AT(second, x, y) > 24;
-        sums.stark += (float)fabs(AT(first, x, y) - AT(second, x, y)) > 90;
-    }
-    return sums;
+    double lengths[64 * 64];
+    const int columns = (int)fmin(bounds.width, 64), rows = (int)fmin(bounds.height, 64);
+    size_t count = 0;
+    for (int j = 0; j < rows; j++)
+        for (int i = 0; i < columns; i++) {
+            const int x = bounds.x + (int)((i + 0.5) * bounds.width / columns);
+            const int y = bounds.y + (int)((j + 0.5) * bounds.height / rows);
+            if (!mask || mask[y * flow.u.size.width + x])
+                lengths[count++] = hypot(AT(flow.u, x, y), AT(flow.v, x, y));
+        }
+    qsort(lengths, count, sizeof *lengths, descending);
+    return count ? lengths[count * (size_t)percent / 100] : 0;
 }

@@ -20,12 +20,9 @@ typedef struct {
 
 /* Of row y. The mask has the field's size, and may be NULL. */
 oracle_flow_sums oracle_measure(oracle_flow flow, const uint8_t *mask, int y);
+double oracle_excess(oracle_flow flow, const uint8_t *mask, int y, double least);
 
-typedef struct {
-    double brightness, detail, first, second, lit, shared, stark;
-} oracle_match_sums;
-
-/* Of row y. The field has the images' size. */
-oracle_match_sums oracle_match(oracle_flow flow, oracle_image first, oracle_image second, int y);
+/* The length that so many percent of the lattice's points exceed. */
+double oracle_quantile(oracle_flow flow, const uint8_t *mask, vf_rect bounds, int percent);
 
 #endif

@@ -144,19 +144,34 @@ static void try_measuring(vf_backend *be, vf_size size, const uint8_t *masks, in
     const size_t bytes = (size_t)(FIELDS * areas * size.height) * sizeof(vf_flow_sums);
     const vf_zoomed in = coarse_flow(size);
     vf_flow_sums *out = harness_memory(bytes);
-    HARNESS_RUN(be->field->measure(be, &(vf_measure){ in, size, FIELDS, masks, areas, out }));
+    const size_t quantile_bytes = (size_t)(FIELDS * areas) * sizeof(vf_quantiles);
+    vf_rank rank = { .measure = { in, size, FIELDS, masks, areas, harness_memory(quantile_bytes),
+                                  out } };
+    for (int area = 0; area < areas; area++) {
+        const vf_size own = masks ? harness_size_within(size) : size;
+        rank.bounds[area] =
+            (vf_rect){ size.width - own.width, size.height - own.height, own.width, own.height };
+    }
+    HARNESS_RUN(be->field->rank(be, &rank), be->field->measure(be, &rank.measure));
+    const vf_quantiles *quantiles = harness_result(rank.measure.quantiles, quantile_bytes);
     const vf_flow_sums *got = harness_result(out, bytes);
     const double each = enlarging_error(in), all = each * size.width;
     for (int i = 0; i < FIELDS; i++) {
         const oracle_flow flow = enlarged(in, i, size);
-        for (int area = 0; area < areas; area++) {
+        for (int area = 0; area < areas; area++, quantiles++) {
             const uint8_t *mask = masks ? harness_host(masks + (size_t)area * vf_area(size)) : NULL;
+            for (int k = 0; k < VF_QUANTILES; k++)
+                expect_near("quantile of field", i, area, k, quantiles->at[k],
+                            oracle_quantile(flow, mask, rank.bounds[area], 4 + k), each);
             for (int y = 0; y < size.height; y++, got++) {
                 const oracle_flow_sums want = oracle_measure(flow, mask, y);
                 expect_near("sum of u of field", i, area, y, got->u, want.u, all);
                 expect_near("sum of v of field", i, area, y, got->v, want.v, all);
                 expect_near("sum of lengths of field", i, area, y, got->length, want.length, all);
                 expect_near("longest of field", i, area, y, got->longest, want.longest, each);
+                for (int k = 0; k < VF_QUANTILES; k++)
+                    expect_near("excess of field", i, area, y, got->excess[k],
+                                oracle_excess(flow, mask, y, quantiles->at[k]), all);
             }
         }
     }
@@ -178,39 +193,8 @@ STAGE_TEST(measure_areas)
     try_measuring(be, size, masks, AREAS);
 }
 
-STAGE_TEST(match)
-{
-    const size_t bytes = (size_t)(FIELDS * size.height) * sizeof(vf_match_sums);
-    const vf_size own = harness_size_within((vf_size){ 2 * size.width, 2 * size.height });
-    const vf_zoomed in = zoomed_flow(own, size);
-    const vf_pairs pairs = harness_random_pairs(FIELDS, PLANES);
-    const vf_planes images = harness_random_planes(size, PLANES, 0, 120);
-    vf_match_sums *out = harness_memory(bytes);
-    HARNESS_RUN(be->field->match(be, &(vf_match_frames){ in, pairs, images, out }));
-    const vf_match_sums *got = harness_result(out, bytes);
-    /* The pixels' errors have either sign, so they add up as a random walk. */
-    const double tolerance =
-        sqrt(size.width) * (harness_sampling_error(size, 4 * 255) + 255 * enlarging_error(in));
-    for (int i = 0; i < FIELDS; i++) {
-        const oracle_flow flow = enlarged(in, i, size);
-        const oracle_image first = harness_image(images, harness_index(pairs.first, i));
-        const oracle_image second = harness_image(images, harness_index(pairs.second, i));
-        for (int y = 0; y < size.height; y++, got++) {
-            const oracle_match_sums want = oracle_match(flow, first, second, y);
-            expect_near("brightness of field", i, 0, y, got->brightness, want.brightness,
-                        tolerance);
-            expect_near("detail of field", i, 0, y, got->detail, want.detail, tolerance);
-            expect_near("first of field", i, 0, y, got->first, want.first, tolerance);
-            expect_near("second of field", i, 0, y, got->second, want.second, tolerance);
-            expect_near("lit of field", i, 0, y, got->lit, want.lit, 0);
-            expect_near("shared of field", i, 0, y, got->shared, want.shared, 0);
-            expect_near("stark of field", i, 0, y, got->stark, want.stark, 0);
-        }
-    }
-}
-
 TEST_CASE(field)
 {
     ON_EVERY_BACKEND(tests, enlarge, expand, paint, paint_landmarks, occlude, measure_whole_fields,
-                     measure_areas, match);
+                     measure_areas);
 }

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/analyses/cuts/cuts.h"
+#include "core/analyses/camera/camera.h"
 #include "core/analyses/flow/flow.h"
+#include "core/analyses/transitions/transitions.h"
 #include "core/graph/pipeline.h"
 #include "test/oracle/areas.h"
 #include "test/oracle/field.h"
@@ -35,6 +36,8 @@ typedef struct {
     float field[VF_DIRECTIONS][2 * MAX_PIXELS];
     uint8_t colour[VF_DIRECTIONS][3 * MAX_PIXELS], occlusion[MAX_PIXELS];
     vf_flow_numbers numbers[2]; /* of the whole frame and of the region */
+    vf_camera_numbers camera;
+    vf_motion_sums sums;
     bool cut;
 } kept_pair;
 
@@ -67,6 +70,9 @@ static vf_status keep(vf_sink *sink, const vf_result *result, void *work, vf_err
     }
     memcpy(pair->occlusion, vf_data_of(result, &vf_occlusion_output), pixels);
     memcpy(pair->numbers, vf_data_of(result, &vf_flow_numbers_output), sizeof pair->numbers);
+    const vf_pair_motion *motion = vf_data_of(result, &vf_pair_motion_output);
+    pair->camera = motion->camera;
+    pair->sums = motion->sums;
     pair->cut = *(const bool *)vf_data_of(result, &vf_cut_output);
     return VF_OK;
 }
@@ -96,6 +102,7 @@ static recording *record(const script *s, vf_backend *be, vf_pool *pool)
                                          &vf_occlusion_output,
                                          &vf_flow_numbers_output,
                                          &vf_cut_output,
+                                         &vf_pair_motion_output,
                                          NULL };
     for (int i = 0; outputs[i]; i++)
         vf_inputs_add(&made->sink.inputs, outputs[i], VF_ON_HOST);
@@ -171,7 +178,7 @@ static void expect_numbers(vf_flow_numbers got, oracle_flow flow, const script *
             continue;
         const double u = AT(flow.u, x, y), v = AT(flow.v, x, y), length = hypot(u, v);
         sums = (vf_flow_numbers){ sums.mean_u + u, sums.mean_v + v, sums.mean + length,
-                                  fmax(sums.max, length) };
+                                  fmax(sums.max, length), 0 };
         pixels++;
     }
     ck_assert_double_eq_tol(got.mean_u, sums.mean_u / pixels, 1e-5);

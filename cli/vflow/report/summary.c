@@ -86,6 +86,7 @@ void vf_say_summary(const vf_config *config, const vf_run_totals *totals)
         print_written(out, &separator, &config->settings, to, totals->written[to]);
     print_destination(out, &separator, "records", output->json);
     print_destination(out, &separator, "a table", output->csv);
+    print_destination(out, &separator, "a summary", output->summary);
     fclose(out);
     vf_say("%s", line);
 }

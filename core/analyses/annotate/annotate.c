@@ -12,13 +12,19 @@ static vf_status draw_regions(vf_canvas canvas, const vf_result *result,
     return vf_draw_regions(canvas, settings, &result->geometry, vf_active_regions(result), err);
 }
 
+static bool is_drawn(const vf_analysis_settings *a, const vf_settings *settings)
+{
+    const vf_analysis *other = a->analysis->drawn_with;
+    return a->analysis->draw && (a->enabled || (other && vf_is_enabled(settings, other)));
+}
+
 static vf_status draw_layers(const vf_result *result, const vf_settings *settings, uint8_t *rgb,
                              vf_error *err)
 {
     const vf_canvas canvas = vf_picture_canvas(result, rgb);
     for (int layer = 0; layer <= TOP_LAYER; layer++)
         VF_FOR_EACH_ANALYSIS (a, settings)
-            if (a->enabled && a->analysis->draw && a->analysis->layer == layer)
+            if (is_drawn(a, settings) && a->analysis->layer == layer)
                 VF_TRY(a->analysis->draw(canvas, result, settings, err));
     return VF_OK;
 }
@@ -37,13 +43,14 @@ static void configure(vf_settings *settings)
     if (!vf_is_enabled(settings, &vf_annotate_analysis) || vf_runs_any(settings, is_other))
         return;
     for (int i = 0; i < settings->analysis_count; i++)
-        settings->analyses[i].enabled = settings->analyses[i].analysis->draw;
+        settings->analyses[i].enabled =
+            settings->analyses[i].analysis->draw && !settings->analyses[i].analysis->drawn_with;
 }
 
 static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
     VF_FOR_EACH_ANALYSIS (a, settings)
-        if (a->enabled && a->analysis->drawn && vf_inputs_read(wanted, &vf_annotated_output))
+        if (is_drawn(a, settings) && vf_inputs_read(wanted, &vf_annotated_output))
             vf_inputs_add(inputs, a->analysis->drawn, VF_ON_HOST);
 }
 

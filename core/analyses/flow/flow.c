@@ -1,8 +1,8 @@
 #include "core/analyses/flow/flow.h"
 
-#include "core/analyses/flow/algorithm.h"
+#include <string.h>
 
-enum { THUMBNAIL_PIXELS = 1 << 14 };
+#include "core/analyses/flow/algorithm.h"
 
 static const vf_flow_algorithm *const algorithms[] = {
     [VF_ALGO_DIS] = &vf_dense_inverse_search,
@@ -18,8 +18,9 @@ typedef struct {
     bool both_ways; /* the algorithm is given the reverse of each pair too */
     vf_pyramid pyramid;
     vf_zoomed fields;
-    vf_flow_view view;
-    vf_mirror sums[VF_MAX_SLOTS]; /* of each row, area and pair, if the numbers are wanted */
+    vf_zoomed view;
+    vf_mirror sums[VF_MAX_SLOTS];      /* of each row, area and pair, if the numbers are wanted */
+    vf_mirror quantiles[VF_MAX_SLOTS]; /* of each area and pair, likewise */
 
     /* What solve() works on. */
     vf_backend *be;
@@ -48,6 +49,7 @@ const vf_output vf_flow_numbers_output = {
                                     NUMBER("mean_v", mean_v),
                                     NUMBER("mean", mean),
                                     NUMBER("max", max),
+                                    NUMBER("top5", top5),
                                     { 0 } },
     .object = "flow",
     .table = (const vf_column[]){ NUMBER("flow_mean", mean),
@@ -67,14 +69,6 @@ const vf_output vf_pair_seconds_output = {
     .position = 11,
 };
 
-int vf_thumbnail_level(vf_size size)
-{
-    int level = 0;
-    while (vf_area(vf_level_size(size, level)) > THUMBNAIL_PIXELS)
-        level++;
-    return level;
-}
-
 /* Colours and occlusions are made from the fields at full size. */
 static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
@@ -93,6 +87,11 @@ static size_t algorithm_state(const vf_settings *settings)
 static size_t sum_count(const vf_layout *layout, int pairs)
 {
     return (size_t)(pairs * layout->areas.count * layout->size.height);
+}
+
+static size_t quantile_bytes(const vf_layout *layout, int pairs)
+{
+    return (size_t)(pairs * layout->areas.count) * sizeof(vf_quantiles);
 }
 
 static vf_zoomed fields_of(const flow_state *flow, int direction)
@@ -120,12 +119,7 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
         backward && !numbers && !view && !vf_inputs_read(wanted, &vf_field_outputs[VF_FORWARD]);
     flow->directions = backward && !flow->reversed ? 2 : 1;
     flow->both_ways = needs.both_ways || flow->directions == 2;
-    const int thumbnail = vf_thumbnail_level(layout->size);
-    vf_levels levels = needs.levels;
-    if (view)
-        levels =
-            (vf_levels){ vf_min(levels.finest, thumbnail), vf_max(levels.coarsest, thumbnail) };
-    vf_pyramid_plan(&flow->pyramid, layout->size, levels, layout->planes, arena);
+    vf_pyramid_plan(&flow->pyramid, layout->size, needs.levels, layout->planes, arena);
 
     const vf_flow_problem problem = { .settings = settings,
                                       .size = layout->size,
@@ -135,13 +129,12 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
                                       .planes = layout->planes };
     flow->fields = flow->algorithm->plan(flow->algorithm_state, &problem, arena);
 
-    const vf_zoomed forward = fields_of(flow, VF_FORWARD);
-    const float span = (float)(1 << thumbnail);
-    flow->view = (vf_flow_view){ { forward.flow, forward.x / span, forward.y / span },
-                                 flow->pyramid.at[thumbnail] };
-    for (int slot = 0; numbers && slot < layout->slots; slot++)
+    flow->view = fields_of(flow, VF_FORWARD);
+    for (int slot = 0; numbers && slot < layout->slots; slot++) {
         flow->sums[slot] =
             vf_arena_mirror(arena, sum_count(layout, layout->batch) * sizeof(vf_flow_sums));
+        flow->quantiles[slot] = vf_arena_mirror(arena, quantile_bytes(layout, layout->batch));
+    }
 }
 
 static void solve(void *state)
@@ -182,9 +175,16 @@ static void make_outputs(const flow_state *flow, vf_backend *be, const vf_batch 
     const vf_mirror sums = flow->sums[batch->slot];
     if (!sums.device)
         return;
-    be->field->measure(be, &(vf_measure){ fields_of(flow, VF_FORWARD), layout->size, count,
-                                          layout->areas.masks.device, layout->areas.count,
-                                          sums.device });
+    const vf_mirror quantiles = flow->quantiles[batch->slot];
+    const vf_measure measure = {
+        flow->view,          layout->size,     count,      layout->areas.masks.device,
+        layout->areas.count, quantiles.device, sums.device
+    };
+    vf_rank rank = { .measure = measure };
+    memcpy(rank.bounds, layout->areas.bounds, sizeof rank.bounds);
+    be->field->rank(be, &rank);
+    be->field->measure(be, &measure);
+    be->ops->download(be, quantiles, quantile_bytes(layout, count));
     be->ops->download(be, sums, sum_count(layout, count) * sizeof(vf_flow_sums));
 }
 
@@ -194,7 +194,7 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
     flow->be = be;
     flow->batch = batch;
     /* Full batches differ only in what their tables hold. */
-    if (batch->pairs.count == layout->batch)
+    if (batch->pairs.count == layout->batch && batch->fresh.count == layout->batch)
         be->ops->replay(be, solve, flow);
     else
         solve(flow);
@@ -202,7 +202,23 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
         make_outputs(flow, be, batch);
 }
 
-static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height, size_t pixels)
+/* The mean of the longest 5 % is the least, over all t, of t + 20 times the mean excess over t.
+ * So quantiles from a sample give it all but exactly. */
+static double top5_of(const vf_flow_sums *rows, int height, const vf_quantiles *quantiles,
+                      double pixels)
+{
+    double least = INFINITY;
+    for (int i = 0; i < VF_QUANTILES; i++) {
+        double excess = 0;
+        for (int y = 0; y < height; y++)
+            excess += rows[y].excess[i];
+        least = fmin(least, quantiles->at[i] + 20 * excess / pixels);
+    }
+    return least;
+}
+
+static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height,
+                                  const vf_quantiles *quantiles, size_t pixels)
 {
     vf_flow_numbers total = { 0 };
     for (int y = 0; y < height; y++) {
@@ -213,16 +229,17 @@ static vf_flow_numbers numbers_of(const vf_flow_sums *rows, int height, size_t p
     }
     const double count = pixels ? (double)pixels : 1;
     return (vf_flow_numbers){ total.mean_u / count, total.mean_v / count, total.mean / count,
-                              total.max };
+                              total.max, fmin(top5_of(rows, height, quantiles, count), total.max) };
 }
 
 static vf_status collect(void *state, const vf_layout *layout, const vf_batch *batch, vf_error *err)
 {
     const vf_flow_sums *rows = ((const flow_state *)state)->sums[batch->slot].host;
+    const vf_quantiles *quantiles = ((const flow_state *)state)->quantiles[batch->slot].host;
     for (vf_result *r = batch->results; rows && r < batch->results + batch->pairs.count; r++) {
         for (int area = 0; area < layout->areas.count; area++, rows += layout->size.height) {
             const vf_flow_numbers numbers =
-                numbers_of(rows, layout->size.height, layout->areas.pixels[area]);
+                numbers_of(rows, layout->size.height, quantiles++, layout->areas.pixels[area]);
             VF_TRY(vf_result_add(r, &vf_flow_numbers_output, &numbers, 1, err));
         }
         VF_TRY(vf_result_add(r, &vf_pair_seconds_output, &r->pair_seconds, 1, err));

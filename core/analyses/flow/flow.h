@@ -13,21 +13,15 @@ typedef enum { VF_FORWARD, VF_BACKWARD, VF_DIRECTIONS } vf_direction;
 typedef struct {
     double mean_u, mean_v;
     double mean, max; /* of the vectors' length */
+    double top5;      /* the mean of the longest 5 % */
 } vf_flow_numbers;
-
-/* The forward fields of a batch as the algorithm left them, and the frames' thumbnails. */
-typedef struct {
-    vf_zoomed fields;     /* zoomed to the thumbnails' size */
-    vf_planes thumbnails; /* for each plane of the ring */
-} vf_flow_view;
-
-/* The pyramid level of the thumbnails, on which noise and blur have averaged out. */
-int vf_thumbnail_level(vf_size size);
 
 extern const vf_analysis vf_flow_analysis;
 extern const vf_output vf_field_outputs[VF_DIRECTIONS], vf_colour_outputs[VF_DIRECTIONS];
 extern const vf_output vf_occlusion_output; /* 255 where the first frame's pixel is hidden */
-extern const vf_output vf_flow_numbers_output, vf_pair_seconds_output, vf_flow_view_output;
+extern const vf_output vf_flow_numbers_output, vf_pair_seconds_output;
+extern const vf_output
+    vf_flow_view_output; /* a batch's forward fields, as the vf_zoomed that the algorithm left */
 
 /* The descriptor's parts in options.c and overlay.c. */
 extern const vf_option vf_flow_options[];
@@ -35,7 +29,8 @@ extern const vf_output_files vf_flow_files[];
 void vf_flow_configure(vf_settings *settings);
 void vf_flow_resolve(vf_settings *settings, vf_size size);
 /* An arrow from each point of a grid at which something moves. Its length grows with the square
- * root of the speed, and fills the grid's step at the flow's colour scale. */
+ * root of the speed, and fills the grid's step at the flow's colour scale. A key shows one, with
+ * its length. */
 vf_status vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                        vf_error *err);
 

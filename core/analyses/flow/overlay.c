@@ -1,5 +1,8 @@
+#include <stdio.h>
+
 #include "core/analyses/flow/flow.h"
 #include "core/draw/style.h"
+#include "core/draw/text.h"
 
 /* As a share of the colour scale. Slower flow is mostly noise. */
 static const double least_speed = 0.05;
@@ -17,10 +20,30 @@ static void draw_arrow(vf_canvas canvas, vf_point from, vf_point step, double wi
     }
 }
 
+/* The longest arrow and its speed, in the bottom right corner if they take under half the width. */
+static vf_status draw_key(vf_canvas canvas, double scale, double width, vf_error *err)
+{
+    const vf_style style = vf_style_for(canvas.size);
+    vf_font *font = vf_font_open(style.text);
+    if (!font)
+        return vf_fail_memory(err);
+    vf_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%g px", scale);
+    const vf_size text = vf_tag_size(font, canvas, phrase.text);
+    const int margin = style.text / 2, whole = text.width + style.grid + margin;
+    const vf_rect plate = { canvas.size.width - whole, canvas.size.height - text.height, whole,
+                            text.height };
+    if (2 * whole < canvas.size.width && 2 * text.height < canvas.size.height) {
+        vf_tag_draw(font, canvas, plate, phrase.text, VF_WHITE);
+        draw_arrow(canvas, (vf_point){ plate.x + text.width, plate.y + text.height / 2.0 },
+                   (vf_point){ style.grid, 0 }, width, (vf_colour){ 0, 0, 0, 255 });
+    }
+    return vf_font_close(font) ? VF_OK : vf_fail_memory(err);
+}
+
 vf_status vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                        vf_error *err)
 {
-    (void)err;
     const float *field = vf_data_of(result, &vf_field_outputs[VF_FORWARD]);
     if (!field)
         return VF_OK;
@@ -39,5 +62,5 @@ vf_status vf_draw_flow(vf_canvas canvas, const vf_result *result, const vf_setti
             draw_arrow(canvas, from, step, width + 2 * style.shadow, VF_SHADOW);
             draw_arrow(canvas, from, step, width, VF_WHITE);
         }
-    return VF_OK;
+    return draw_key(canvas, scale, width, err);
 }

@@ -150,9 +150,10 @@ static void occlude(vf_backend *be, const vf_occlude *s)
 
 /* The three rows run on to a whole number of lanes, as does the mask, which is 0 there. */
 static vf_flow_sums sum_row(const float *u, const float *v, const float *length,
-                            const uint8_t *mask, int width)
+                            const uint8_t *mask, int width, vf_quantiles quantiles)
 {
     float sum_u[LANES] = { 0 }, sum_v[LANES] = { 0 }, sum[LANES] = { 0 }, longest[LANES] = { 0 };
+    float excess[VF_QUANTILES][LANES] = { { 0 } };
     for (int x = 0; x < width; x += LANES) {
 #pragma omp simd
         for (int lane = 0; lane < LANES; lane++) {
@@ -161,12 +162,20 @@ static vf_flow_sums sum_row(const float *u, const float *v, const float *length,
             sum_v[lane] += inside * v[x + lane];
             sum[lane] += inside * length[x + lane];
             longest[lane] = vf_maxf(inside * length[x + lane], longest[lane]);
+#pragma GCC unroll VF_QUANTILES
+            for (int i = 0; i < VF_QUANTILES; i++)
+                excess[i][lane] += vf_maxf(inside * length[x + lane] - quantiles.at[i], 0);
         }
     }
     vf_flow_sums sums = { 0 };
-    for (int lane = 0; lane < LANES; lane++)
-        sums = (vf_flow_sums){ sums.u + sum_u[lane], sums.v + sum_v[lane], sums.length + sum[lane],
-                               vf_maxf(sums.longest, longest[lane]) };
+    for (int lane = 0; lane < LANES; lane++) {
+        sums.u += sum_u[lane];
+        sums.v += sum_v[lane];
+        sums.length += sum[lane];
+        sums.longest = vf_maxf(sums.longest, longest[lane]);
+        for (int i = 0; i < VF_QUANTILES; i++)
+            sums.excess[i] += excess[i][lane];
+    }
     return sums;
 }
 
@@ -191,7 +200,7 @@ static void measure_band(const void *stage, vf_band band)
             if (s.masks)
                 memcpy(mask, s.masks + vf_packed_index(s.size, area, 0, y), (size_t)width);
             s.out[(band.plane * s.areas + area) * s.size.height + y] =
-                sum_row(u, v, length, mask, padded);
+                sum_row(u, v, length, mask, padded, s.quantiles[band.plane * s.areas + area]);
         }
     }
 }
@@ -201,25 +210,55 @@ static void measure(vf_backend *be, const vf_measure *s)
     vf_cpu_bands(be, s->count, s->size, measure_band, s);
 }
 
-static void match_band(const void *stage, vf_band band)
+/* Lengths are not negative, so their bits are in the same order as they are. */
+static float length_of_rank(const int32_t *lengths, int count, int rank)
 {
-    const vf_match_frames s = *(const vf_match_frames *)stage;
-    enlarger e;
-    start_enlarging(&e, s.in, band.plane, vf_size_of(s.images));
-    for (int y = band.top; y < band.bottom; y++) {
-        float u[VF_MAX_SIDE], v[VF_MAX_SIDE];
-        write_row(row_of(&e, y), s.images.width, u, v);
-        vf_match_sums sums = { 0 };
-        for (int x = 0; x < s.images.width; x++)
-            vf_match_pixel(&s, band.plane, x, y, (vf_vector){ u[x], v[x] }, &sums);
-        s.out[band.plane * s.images.height + y] = sums;
+    int32_t found = 0;
+    for (int bit = 30; bit >= 0; bit--) {
+        const int32_t trial = found | 1 << bit;
+        int reached = 0;
+#pragma omp simd reduction(+ : reached)
+        for (int i = 0; i < count; i++)
+            reached += lengths[i] >= trial;
+        found = reached > rank ? trial : found;
     }
+    float length;
+    memcpy(&length, &found, sizeof length);
+    return length;
 }
 
-static void match(vf_backend *be, const vf_match_frames *s)
+static void rank_band(const void *stage, vf_band band)
 {
-    vf_cpu_bands(be, s->pairs.count, vf_size_of(s->images), match_band, s);
+    const vf_measure s = ((const vf_rank *)stage)->measure;
+    const int field = band.plane / s.areas, area = band.plane % s.areas;
+    const vf_rect box = ((const vf_rank *)stage)->bounds[area];
+    int columns[VF_LATTICE_SIDE], count = 0;
+    vf_taps across[VF_LATTICE_SIDE];
+    for (int i = 0; i < vf_lattice_points(box.width); i++) {
+        columns[i] = vf_lattice_position(box.x, box.width, i);
+        across[i] = vf_zoomed_taps(columns[i], s.in.x, s.in.flow.u.width);
+    }
+    int32_t lengths[VF_LATTICE_SIDE * VF_LATTICE_SIDE];
+    for (int j = 0; j < vf_lattice_points(box.height); j++) {
+        const int y = vf_lattice_position(box.y, box.height, j);
+        const vf_taps down = vf_zoomed_taps(y, s.in.y, s.in.flow.u.height);
+        for (int i = 0; i < vf_lattice_points(box.width); i++) {
+            const float length = sqrtf(vf_squared_length(
+                vf_blend(vf_widen(s.in, field, down.low, across[i]),
+                         vf_widen(s.in, field, down.high, across[i]), down.weight)));
+            if (!s.masks || s.masks[vf_packed_index(s.size, area, columns[i], y)])
+                memcpy(&lengths[count++], &length, sizeof length);
+        }
+    }
+    for (int i = 0; i < VF_QUANTILES; i++)
+        s.quantiles[band.plane].at[i] = length_of_rank(lengths, count, vf_quantile_rank(count, i));
 }
 
-const vf_field_stages
-    VF_FOR_ISA(vf_cpu_field) = { enlarge, expand, paint, occlude, measure, match };
+/* An area of a field is one row of work. */
+static void rank(vf_backend *be, const vf_rank *s)
+{
+    vf_cpu_bands(be, s->measure.count * s->measure.areas,
+                 (vf_size){ VF_LATTICE_SIDE * VF_LATTICE_SIDE, 1 }, rank_band, s);
+}
+
+const vf_field_stages VF_FOR_ISA(vf_cpu_field) = { enlarge, expand, paint, occlude, measure, rank };

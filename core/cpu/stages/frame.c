@@ -183,9 +183,38 @@ static void convert_pairs_band(const void *stage, vf_band band)
     }
 }
 
+/* The grey of most video: bytes in a row, from 16 for black to 235 for white. */
+static bool is_video_luma(const vf_convert *s)
+{
+    const vf_walk walk = vf_walk_row(s, 0, 0);
+    const vf_channel_scale scale = s->scales[0];
+    return s->channels == 1 && s->planes == 1 && !s->tone.transfer && s->picture.depth == 8 &&
+           walk.step == 1 && walk.shift == 0 && walk.direction == 1 && scale.low == 16 &&
+           scale.zero == 16 && scale.high == 235 &&
+           s->weights[VF_GREY][0] == ((255 << VF_WEIGHT_BITS) + 219 / 2) / 219;
+}
+
+/* The same result as the general case in 16 bits, of which a register holds twice as many. */
+static void stretch_video_luma(uint8_t *restrict out, const uint8_t *restrict in, int count)
+{
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        const uint8_t low = in[x] < 16 ? 16 : in[x],
+                      value = (uint8_t)((low > 235 ? 235 : low) - 16);
+        const uint16_t gain = (uint16_t)((255 - 219) * value + 219 / 2);
+        out[x] = (uint8_t)(value + gain / 219);
+    }
+}
+
 static void convert_band(const void *stage, vf_band band)
 {
     const vf_convert *s = stage;
+    if (is_video_luma(s)) {
+        for (int y = band.top; y < band.bottom; y++)
+            stretch_video_luma(vf_byte_row(s->out, VF_GREY, y), vf_walk_to(vf_walk_row(s, 0, y), 0),
+                               s->out.width);
+        return;
+    }
     const int run = s->picture.orientation.transpose ? TURNED_RUN : RUN;
     const int channels = s->channels == 1 ? 1 : 3;
     for (int x = 0; x < s->out.width; x += run) {
@@ -317,11 +346,19 @@ static void shrink_band(const void *stage, vf_band band)
     const int covered = s.out.width * side, inside = vf_min(covered, s.in.width);
     for (int y = band.top; y < band.bottom; y++) {
         int buffers[2][VF_MAX_SIDE], *sums = buffers[0];
-        memset(sums, 0, (size_t)inside * sizeof *sums);
-        for (int row = y * side; row < (y + 1) * side; row++)
-            add_row(sums, vf_byte_row(s.in, plane, vf_min(row, s.in.height - 1)), 1, inside);
+        uint16_t columns[VF_MAX_SIDE]; /* 128 rows fit */
+        memset(columns, 0, (size_t)inside * sizeof *columns);
+        for (int row = y * side; row < (y + 1) * side; row++) {
+            const uint8_t *in = vf_byte_row(s.in, plane, vf_min(row, s.in.height - 1));
+#pragma omp simd
+            for (int x = 0; x < inside; x++)
+                columns[x] = (uint16_t)(columns[x] + in[x]);
+        }
+#pragma omp simd
+        for (int x = 0; x < inside; x++)
+            sums[x] = columns[x];
         for (int x = inside; x < covered; x++)
-            sums[x] = sums[x - 1];
+            sums[x] = columns[inside - 1];
 
         for (int level = 1; level <= s.level; level++) {
             int *halved = buffers[level % 2];

@@ -28,11 +28,13 @@ bool vf_selector_takes(vf_selector *selector, double time)
     const vf_selection *selection = &selector->selection;
     if (vf_selector_is_early(selector, time) || vf_selector_is_over(selector, time))
         return false;
+    selector->first_time = selector->seen ? selector->first_time : time;
+    selector->last_time = time;
     if (selector->seen++ % selection->every)
         return false;
     if (selection->fps > 0) {
         const double tick = floor((time + selector->slack - selection->start) * selection->fps);
-        if (tick < selector->next_tick)
+        if (tick < selector->next_tick && !(selection->with_second && selector->seen == 2))
             return false;
         selector->next_tick = tick + 1;
     }
@@ -59,6 +61,11 @@ int64_t vf_selector_estimate(const vf_selector *selector, int64_t frames, double
     if (selection->frames)
         count = fmin(count, selection->frames);
     return (int64_t)fmax(count, 0);
+}
+
+double vf_selector_seconds(const vf_selector *selector)
+{
+    return selector->seen ? selector->last_time - selector->first_time + 1 / selector->fps : 0;
 }
 
 double vf_selector_fps(const vf_selector *selector)

@@ -104,7 +104,8 @@ START_TEST(layers_follow_the_analyses)
         const vf_settings settings = running(analyses);
         vf_inputs inputs = { .count = 0 };
         vf_annotate_analysis.connect(&settings, &wanted, &inputs);
-        ck_assert_int_eq(inputs.count, 1 + __builtin_popcount(analyses));
+        ck_assert_int_eq(inputs.count, 1 + __builtin_popcount(analyses) +
+                                           (analyses & FLOW ? 1 : 0)); /* the camera */
         ck_assert_uint_eq(vf_inputs_read(&inputs, &vf_picture_output), VF_ON_HOST);
         for (int i = 0; layers[i]; i++)
             ck_assert_uint_eq(vf_inputs_read(&inputs, layers[i]),
@@ -202,7 +203,10 @@ START_TEST(arrows_start_where_something_moves_and_point_its_way)
             field[2 * (y * usual.width + x)] = moves ? (float)(50 * cos(angle)) : 0.1F;
             field[2 * (y * usual.width + x) + 1] = moves ? (float)(50 * sin(angle)) : 0.1F;
         }
-    const vf_rect arrow = marked(drawn(&result, FLOW), usual);
+    const uint8_t *rgb = drawn(&result, FLOW);
+    const vf_rect arrow = marked(rgb, (vf_size){ usual.width, usual.height - 30 });
+    const vf_rect with_key = marked(rgb, usual);
+    ck_assert_int_eq(with_key.x + with_key.width, usual.width);
     ck_assert_double_eq_tol(arrow.x + arrow.width / 2.0, 314.5 + 8.5 * cos(angle), 1);
     ck_assert_double_eq_tol(arrow.y + arrow.height / 2.0, 246.5 + 8.5 * sin(angle), 1);
     ck_assert_int_eq(marked(drawn(&result, DETECT), usual).width, 0);

@@ -37,27 +37,30 @@ START_TEST(records_are_as_documented)
         *quote = '\'';
     const char *path = keep(realpath("in.mp4", NULL));
     const vf_digest digest = vf_digest_of(path);
-    const char *expected = text_of(
-        "{'type':'start','format':2,'input':'in.mp4','path':'%s','sample':['%s'],"
-        "'fingerprint':'28b194f86fba0bc55a44a0f69171773e','width':5,'height':3,"
-        "'device':'cpu','settings':{'algo':'dis'},'given':['algo'],'fps':29.97003}\n"
-        "{'type':'frame','input':'in.mp4','frame':10000000,'time':333666.666667,"
-        "'flow':{'mean_u':-0.25,'mean_v':0.0,'mean':0.333333,'max':7.9,'cut':false,'seconds':0.0},"
-        "'regions':{'=a,\\'b\\'':{'flow':{'mean_u':1.0,'mean_v':2.0,'mean':3.0,'max':4.0}}}}\n"
-        "{'type':'frame','input':'in.mp4','frame':10000001,'time':333666.700033,"
-        "'regions':{'=a,\\'b\\'':{}}}\n"
-        "{'type':'end','input':'in.mp4','frames':2,'status':'ok','csv_crc32':1992046499}\n",
-        path, digest.text);
+    const char *expected =
+        text_of("{'type':'start','format':2,'input':'in.mp4','path':'%s','sample':['%s'],"
+                "'fingerprint':'28b194f86fba0bc55a44a0f69171773e','width':5,'height':3,"
+                "'device':'cpu','settings':{'algo':'dis'},'given':['algo'],'fps':29.97003}\n"
+                "{'type':'frame','input':'in.mp4','frame':10000000,'time':333666.666667,"
+                "'flow':{'mean_u':-0.25,'mean_v':0.0,'mean':0.333333,'max':7.9,'top5':6.5,"
+                "'cut':false,'seconds':0.0},"
+                "'regions':{'=a,\\'b\\'':{'flow':{'mean_u':1.0,'mean_v':2.0,'mean':3.0,'max':4.0,"
+                "'top5':3.5}}}}\n"
+                "{'type':'frame','input':'in.mp4','frame':10000001,'time':333666.700033,"
+                "'regions':{'=a,\\'b\\'':{}}}\n"
+                "{'type':'end','input':'in.mp4','frames':2,'status':'ok','csv_crc32':94245681}\n",
+                path, digest.text);
     ck_assert_str_eq(json, expected);
     ck_assert_str_eq(
         read_file("csv").data,
         "input,frame,time,region,flow_mean,flow_mean_u,flow_mean_v,flow_max,diff_mean,diff_changed,"
-        "motion_share,detections,cut\n"
-        "\"in.mp4\",10000000,333666.666667,,0.333333,-0.250000,0.000000,7.900000,,,,,0\n"
+        "motion_share,detections,cut,camera_dx,camera_dy,camera_zoom,camera_roll,camera_share,"
+        "camera_residual\n"
+        "\"in.mp4\",10000000,333666.666667,,0.333333,-0.250000,0.000000,7.900000,,,,,0,,,,,,\n"
         "\"in.mp4\",10000000,333666.666667,\"'=a,\"\"b\"\"\",3.000000,1.000000,2.000000,4.000000,,,"
-        ",,0\n"
-        "\"in.mp4\",10000001,333666.700033,,,,,,,,,,\n"
-        "\"in.mp4\",10000001,333666.700033,\"'=a,\"\"b\"\"\",,,,,,,,,\n");
+        ",,0,,,,,,\n"
+        "\"in.mp4\",10000001,333666.700033,,,,,,,,,,,,,,,,\n"
+        "\"in.mp4\",10000001,333666.700033,\"'=a,\"\"b\"\"\",,,,,,,,,,,,,,,\n");
 }
 END_TEST
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/analyses/cuts/cuts.h"
+#include "core/analyses/transitions/transitions.h"
 #include "io/write/files.h"
 #include "test/support/settings.h"
 #include "test/unit/support/values.h"
@@ -96,7 +96,8 @@ static void offer(vf_result *result, const vf_inputs *inputs, const vf_output *o
 /* It holds only the outputs that are asked for, so a sink that reads another finds nothing. */
 static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
 {
-    static const vf_flow_numbers areas[] = { { -0.25, -1e-9, 1.0 / 3, 7.9 }, { 1, 2, 3, 4 } };
+    static const vf_flow_numbers areas[] = { { -0.25, -1e-9, 1.0 / 3, 7.9, 6.5 },
+                                             { 1, 2, 3, 4, 3.5 } };
     static const bool cut = false;
     vf_inputs inputs = { .count = 0 };
     for (int s = 0; has_pair && s < r->sink_count; s++)

@@ -63,56 +63,20 @@ VF_PIXEL uint8_t vf_occlusion_pixel(const vf_occlude *s, int field, int x, int y
     return vf_squared_length(round_trip) > allowed ? 255 : 0;
 }
 
-typedef struct {
-    float value, dx, dy;
-} vf_slope;
-
-VF_PIXEL vf_slope vf_slope_at(vf_planes images, int plane, float x, float y)
+VF_PIXEL int vf_lattice_points(int side)
 {
-    const vf_taps across = vf_taps_at(x, images.width), down = vf_taps_at(y, images.height);
-    const float value = vf_sample(images, plane, across, down);
-    const vf_slope slope = {
-        value, vf_sample(images, plane, vf_taps_at(x + 1, images.width), down) - value,
-        vf_sample(images, plane, across, vf_taps_at(y + 1, images.height)) - value
-    };
-    return slope;
+    return vf_min(side, VF_LATTICE_SIDE);
 }
 
-/* Takes any pixel. */
-VF_PIXEL float vf_repeated_at(vf_planes images, int plane, int x, int y)
+VF_PIXEL int vf_lattice_position(int start, int side, int point)
 {
-    return vf_row(images, plane,
-                  vf_clamp(y, 0, images.height - 1))[vf_clamp(x, 0, images.width - 1)];
+    return start + (2 * point + 1) * side / (2 * vf_lattice_points(side));
 }
 
-enum { VF_BLACK_LEVEL = 24 };
-
-VF_PIXEL bool vf_is_lit(const vf_match_frames *s, int field, int x, int y)
+/* How many of so many lengths come before a quantile. */
+VF_PIXEL int vf_quantile_rank(int count, int quantile)
 {
-    return vf_repeated_at(s->images, s->pairs.first[field], x, y) > VF_BLACK_LEVEL ||
-           vf_repeated_at(s->images, s->pairs.second[field], x, y) > VF_BLACK_LEVEL;
-}
-
-/* w is the enlarged field at the pixel. */
-VF_PIXEL void vf_match_pixel(const vf_match_frames *s, int field, int x, int y, vf_vector w,
-                             vf_match_sums *sums)
-{
-    const int first = s->pairs.first[field], second = s->pairs.second[field];
-    const float own = vf_row(s->images, first, y)[x], other = vf_row(s->images, second, y)[x];
-    const vf_slope a = { own, vf_repeated_at(s->images, first, x + 1, y) - own,
-                         vf_repeated_at(s->images, first, x, y + 1) - own };
-    const vf_slope b = vf_slope_at(s->images, second, (float)x + w.u, (float)y + w.v);
-    const bool lit = vf_maxf(own, other) > VF_BLACK_LEVEL;
-    const bool inside = lit && vf_is_lit(s, field, x - 1, y) && vf_is_lit(s, field, x + 2, y) &&
-                        vf_is_lit(s, field, x, y - 1) && vf_is_lit(s, field, x, y + 2);
-    const float weight = inside ? 1 : 0.03f;
-    sums->brightness += fabsf(a.value - b.value);
-    sums->detail += weight * (fabsf(a.dx - b.dx) + fabsf(a.dy - b.dy));
-    sums->first += weight * (fabsf(a.dx) + fabsf(a.dy));
-    sums->second += weight * (fabsf(b.dx) + fabsf(b.dy));
-    sums->lit += lit ? 1.0f : 0.0f;
-    sums->shared += vf_minf(own, other) > VF_BLACK_LEVEL ? 1.0f : 0.0f;
-    sums->stark += fabsf(other - own) > 90 ? 1.0f : 0.0f;
+    return count * (4 + quantile) / 100;
 }
 
 #endif

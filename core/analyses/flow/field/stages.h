@@ -6,6 +6,7 @@
 
 #include "core/backend.h"
 #include "core/planes.h"
+#include "core/settings.h"
 
 /* Fields whose pixels each span x by y of a stage's output. To enlarge one is to sample it
  * bilinearly at (position + 1/2) / span - 1/2 on each axis, with the edge repeated, and to multiply
@@ -50,9 +51,17 @@ typedef struct {
     uint8_t *out;
 } vf_occlude;
 
+enum { VF_QUANTILES = 3, VF_LATTICE_SIDE = 64 };
+
+/* Lengths that about 4, 5 and 6 % of an area's vectors exceed. */
+typedef struct {
+    float at[VF_QUANTILES];
+} vf_quantiles;
+
 typedef struct {
     float u, v, length; /* sums */
     float longest;
+    float excess[VF_QUANTILES]; /* sums of how far a length exceeds each quantile, or of 0 */
 } vf_flow_sums;
 
 /* Sums each row of each field, enlarged to size, over the pixels of each area that have a mask of
@@ -64,32 +73,18 @@ typedef struct {
     int count;
     const uint8_t *masks;
     int areas;
+    vf_quantiles *quantiles; /* [field * areas + area] */
     vf_flow_sums *out;
 } vf_measure;
 
+/* Writes the quantiles that a measure reads, and not its sums. Along a side of n pixels of an
+ * area's bounds, which may be empty, a lattice has m = min(n, VF_LATTICE_SIDE) points, at (2i + 1)
+ * n / 2m rounded down. If N of them have a mask of 1, quantile k is the length at the one of those
+ * that has N (4 + k) / 100, rounded down, before it in descending order; or 0 if N is 0. */
 typedef struct {
-    float brightness, detail; /* what the flow leaves unexplained */
-    float first, second;      /* how much detail each image has */
-    float lit, shared, stark; /* counts of pixels */
-} vf_match_sums;
-
-/* How well each field explains its pair. The field is enlarged to the images' size, by spans
- * that may be under 1. With w its vector at x, let A(d) be the first image at x + d and B(d) the
- * second at x + w + d, bilinear and with the edge repeated; a and b are their differences from
- * d = 0 to d = (1, 0) and to d = (0, 1). A pixel is *lit* if either image exceeds 24 there.
- *
- * The outline of black bars is the same in every shot, so it is to count for little: k is 1 if x is
- * lit, and so are x + (-1, 0), (2, 0), (0, -1) and (0, 2), and otherwise 0.03.
- *
- * out[field * images.height + y] sums along row y, in the 1-norm: brightness |A(0) - B(0)|, detail
- * k |a - b|, first k |a| and second k |b|. Without the flow, it counts the lit pixels, as shared
- * those at which both images exceed 24, and as stark those at which they differ by more than 90. */
-typedef struct {
-    vf_zoomed in;
-    vf_pairs pairs;
-    vf_planes images;
-    vf_match_sums *out;
-} vf_match_frames;
+    vf_measure measure;
+    vf_rect bounds[1 + VF_MAX_REGIONS];
+} vf_rank;
 
 typedef struct vf_field_stages {
     void (*enlarge)(vf_backend *be, const vf_enlarge *stage);
@@ -97,7 +92,7 @@ typedef struct vf_field_stages {
     void (*paint)(vf_backend *be, const vf_paint *stage);
     void (*occlude)(vf_backend *be, const vf_occlude *stage);
     void (*measure)(vf_backend *be, const vf_measure *stage);
-    void (*match)(vf_backend *be, const vf_match_frames *stage);
+    void (*rank)(vf_backend *be, const vf_rank *stage);
 } vf_field_stages;
 
 #endif

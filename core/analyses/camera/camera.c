@@ -1,0 +1,183 @@
+#include "core/analyses/camera/camera.h"
+
+#include <stdlib.h>
+
+#include "core/analyses/flow/flow.h"
+#include "core/analyses/transitions/transitions.h"
+#include "core/frame/thumbnails.h"
+
+enum { GRID_CELLS = 1 << 14 };
+
+#define NUMBER(prefix, name) VF_COLUMN(prefix #name, DOUBLE, vf_camera_numbers, name)
+#define COLUMNS(prefix)                                                                            \
+    NUMBER(prefix, dx), NUMBER(prefix, dy), NUMBER(prefix, zoom), NUMBER(prefix, roll),            \
+        NUMBER(prefix, share), NUMBER(prefix, residual)
+
+const vf_output vf_camera_output = {
+    "camera.numbers",
+    VF_NUMBERS,
+    VF_PER_PAIR,
+    sizeof(vf_camera_numbers),
+    .columns = (const vf_column[]){ COLUMNS(""), { 0 } },
+    .object = "camera",
+    .table = (const vf_column[]){ COLUMNS("camera_"), { 0 } },
+    .position = 12,
+};
+const vf_output vf_pair_motion_output = { "camera.motion", VF_ROWS, VF_PER_PAIR,
+                                          .struct_bytes = sizeof(vf_pair_motion) };
+
+typedef struct {
+    vf_thumbnails first, second;
+    vf_mirror flow[VF_MAX_SLOTS];
+    float *scratch;
+    uint8_t *mask; /* if anything is ignored */
+    vf_rect lit;   /* in any frame since the last cut */
+} camera_state;
+
+static void configure(vf_settings *settings)
+{
+    if (vf_is_enabled(settings, &vf_camera_analysis))
+        vf_analysis_in(settings, &vf_flow_analysis)->enabled = true;
+}
+
+static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
+{
+    (void)settings, (void)wanted;
+    vf_inputs_add(inputs, &vf_flow_view_output, VF_ON_DEVICE);
+    vf_inputs_add(inputs, &vf_cut_output, VF_ON_HOST);
+}
+
+static size_t flow_bytes(const camera_state *camera, int pairs)
+{
+    return (size_t)pairs * vf_area(camera->first.size) * sizeof(vf_vector);
+}
+
+static void plan(void *state, const vf_layout *layout, vf_arena *arena)
+{
+    camera_state *camera = state;
+    vf_thumbnails_plan(&camera->first, layout->size, GRID_CELLS, layout->batch, layout->slots,
+                       arena);
+    vf_thumbnails_plan(&camera->second, layout->size, GRID_CELLS, layout->batch, layout->slots,
+                       arena);
+    for (int slot = 0; slot < layout->slots; slot++)
+        camera->flow[slot] = vf_arena_mirror(arena, flow_bytes(camera, layout->batch));
+}
+
+static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_error *err)
+{
+    camera_state *camera = state;
+    const vf_size size = camera->first.size;
+    const int span = 1 << camera->first.level;
+    vf_thumbnails_start(&camera->first, be);
+    vf_thumbnails_start(&camera->second, be);
+    camera->scratch = malloc(vf_area(size) * sizeof(float));
+    if (!camera->scratch ||
+        (layout->settings->ignored.count && !(camera->mask = malloc(vf_area(size)))))
+        return vf_fail_memory(err);
+    for (int y = 0; camera->mask && y < size.height; y++)
+        for (int x = 0; x < size.width; x++)
+            camera->mask[y * size.width + x] = vf_area_holds(
+                &layout->areas, 0, layout->size, (vf_point){ (x + 0.5) * span, (y + 0.5) * span });
+    return VF_OK;
+}
+
+static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const vf_batch *batch)
+{
+    const camera_state *camera = state;
+    const int count = batch->pairs.count, slot = batch->slot;
+    if (!count)
+        return;
+    const vf_zoomed *fields = vf_batch_buffer(batch, &vf_flow_view_output);
+    const float span = (float)(1 << camera->first.level);
+    be->field->expand(be, &(vf_expand){ { fields->flow, fields->x / span, fields->y / span },
+                                        camera->first.size,
+                                        count,
+                                        camera->flow[slot].device });
+    be->ops->download(be, camera->flow[slot], flow_bytes(camera, count));
+    const int64_t frame = batch->results->index;
+    vf_thumbnails_enqueue(&camera->first, be, slot, layout->grey, layout->planes, frame, count);
+    vf_thumbnails_enqueue(&camera->second, be, slot, layout->grey, layout->planes,
+                          frame + layout->settings->step, count);
+}
+
+/* Bars come in equal pairs, which tells them from the dark side of a scene. */
+static vf_rect between_bars(vf_rect lit, vf_size size)
+{
+    const int right = size.width - lit.x - lit.width, bottom = size.height - lit.y - lit.height;
+    const int x = vf_min(lit.x, right), y = vf_min(lit.y, bottom);
+    if (16 * lit.width * lit.height < size.width * size.height)
+        return (vf_rect){ 0, 0, size.width, size.height };
+    return (vf_rect){ x, y, size.width - 2 * x, size.height - 2 * y };
+}
+
+static float pixel_aspect(const vf_layout *layout)
+{
+    const vf_rect crop = layout->geometry->crop;
+    return (float)((layout->source_aspect > 0 ? layout->source_aspect : 1) * crop.width *
+                   layout->size.height / ((double)crop.height * layout->size.width));
+}
+
+static vf_pair_motion motion_of(camera_state *camera, const vf_layout *layout,
+                                const vf_batch *batch, int pair)
+{
+    const vf_result *result = &batch->results[pair];
+    if (*(const bool *)vf_data_of(result, &vf_cut_output)) {
+        camera->lit = (vf_rect){ 0 };
+        return (vf_pair_motion){ 0 };
+    }
+    const vf_size size = camera->first.size;
+    const vf_planes first = vf_thumbnails_in(&camera->first, batch->slot);
+    camera->lit = vf_box_around(camera->lit, vf_lit_box(first, pair));
+    const vf_pair_grid grid = {
+        .first = first,
+        .second = vf_thumbnails_in(&camera->second, batch->slot),
+        .plane = pair,
+        .flow = (const vf_vector *)camera->flow[batch->slot].host + (size_t)pair * vf_area(size),
+        .mask = camera->mask,
+        .picture = between_bars(camera->lit, size),
+        .span = 1 << camera->first.level,
+        .frame = layout->size,
+        .aspect = pixel_aspect(layout),
+        .seconds = result->pair_seconds,
+    };
+    return vf_estimate_motion(&grid, camera->scratch);
+}
+
+static vf_status collect(void *state, const vf_layout *layout, const vf_batch *batch, vf_error *err)
+{
+    for (int pair = 0; pair < batch->pairs.count; pair++) {
+        vf_result *result = &batch->results[pair];
+        const vf_pair_motion motion = motion_of(state, layout, batch, pair);
+        VF_TRY(vf_result_add(result, &vf_pair_motion_output, &motion, 1, err));
+        if (vf_inputs_read(&layout->wanted, &vf_camera_output))
+            VF_TRY(
+                vf_result_add(result, &vf_camera_output, &motion.camera, motion.has_camera, err));
+    }
+    return VF_OK;
+}
+
+static void release(void *state)
+{
+    camera_state *camera = state;
+    free(camera->scratch);
+    free(camera->mask);
+}
+
+const vf_analysis vf_camera_analysis = {
+    "camera",
+    .outputs = (const vf_output *const[]){ &vf_camera_output, &vf_pair_motion_output, NULL },
+    .takes_pairs = true,
+    .has_history = true,
+    .configure = configure,
+    .connect = connect,
+    .state_bytes = sizeof(camera_state),
+    .plan = plan,
+    .start = start,
+    .enqueue = enqueue,
+    .collect = collect,
+    .release = release,
+    .draw = vf_draw_camera,
+    .drawn = &vf_pair_motion_output,
+    .drawn_with = &vf_flow_analysis,
+    .layer = 8,
+};
