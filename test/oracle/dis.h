@@ -31,7 +31,7 @@ typedef struct {
 } oracle_dis_searched;
 
 typedef struct {
-    double noise, flicker, exposure, drift, panning;
+    double noise, flicker, exposure, drift, panning, black;
 } oracle_dis_statistics;
 
 /* `unsure` is 1 where trust only just begins, so that rounding moves the vector a long way. */

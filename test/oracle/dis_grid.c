@@ -43,12 +43,17 @@ static double landmark(cell c)
     return sat(2 - 8 * dot(c.w, c.w)) * sat(1 - c.squares * c.nn / (c.texture + 1e-6));
 }
 
+static vector direction(cell c)
+{
+    return limit(scaled(1 / 0.15, c.step), 1);
+}
+
 oracle_dis_statistics oracle_dis_estimate(oracle_dis_searched in, oracle_dis_statistics coarse)
 {
     const vf_size grid = in.matches.cost.size;
     const int k = (int)ceil(sqrt((double)vf_area(grid) / 1024));
     double samples = 0, weights = 1e-9, noise = 0, flicker = 0, exposure = 0, moving = 0;
-    double landmarks = 0, agreement = 0, scatter = 0;
+    double landmarks = 0, agreement = 0, scatter = 0, partners = 0, votes = 0, brightness = 0;
     EACH_PIXEL (grid, i, j) {
         if (i % k || j % k)
             continue;
@@ -57,7 +62,8 @@ oracle_dis_statistics oracle_dis_estimate(oracle_dis_searched in, oracle_dis_sta
         const double gap = length(add(c.w, -1, partner.w));
         const double m = sat(4 * (0.45 - (r + 6) / (fmin(c.squares, 2 * c.contrast / c.nn) + 6))) *
                          sat(fmax(2 - gap * gap / 2, c.squares / 1000 - 1));
-        const double l = depth_at(grid, i + 3, j + 3) < 0 ? 0 : landmark(c) * landmark(partner);
+        const bool partnered = depth_at(grid, i + 3, j + 3) >= 0;
+        const double l = partnered ? landmark(c) * landmark(partner) : 0;
         const double a = l * dot(c.step, partner.step);
         samples++;
         weights += weight;
@@ -68,19 +74,26 @@ oracle_dis_statistics oracle_dis_estimate(oracle_dis_searched in, oracle_dis_sta
         landmarks += l;
         agreement += a;
         scatter += a * a;
+        partners += partnered;
+        votes += partnered * dot(direction(c), direction(partner));
+        brightness += AT(in.looks.brightness, i, j);
     }
     const double speed = sqrt(fmax(agreement - 3 * sqrt(scatter), 0) / (landmarks + 1e-9));
     const double fast = sat(10 * (moving / samples - 0.25 - 2 / sqrt(samples)));
     const double slow = sat(landmarks / (0.1 * samples) - 1) * sat(speed / 0.11 - 1);
-    return (oracle_dis_statistics){ noise / weights, flicker / weights, exposure / weights,
+    const double faint = sat(10 * ((votes - 2 * sqrt(partners)) / (partners + 1e-9) - 0.2));
+    return (oracle_dis_statistics){ noise / weights,
+                                    flicker / weights,
+                                    exposure / weights,
                                     speed * sat(landmarks / (0.02 * samples) - 1),
-                                    fmax(coarse.panning, fmax(fast, slow)) };
+                                    fmax(coarse.panning, fmax(fast, fmax(slow, faint))),
+                                    fmin(brightness / (2 * samples) - 8, 24) };
 }
 
 static double change_of(cell c, double brightness, oracle_dis_statistics pair)
 {
     const double tolerance = 2.5 * pair.noise + 3 * pair.flicker * (1 - pair.panning) + 8;
-    const double strictness = pair.panning * sat((brightness - 24) / 8);
+    const double strictness = pair.panning * sat((brightness - pair.black) / 8);
     return (c.squares + 64 * pow(shift_of(c, pair.exposure), 2)) /
            (tolerance + strictness * (1 - tolerance));
 }

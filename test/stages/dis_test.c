@@ -237,6 +237,7 @@ static const vf_dis_statistics *random_statistics(int count)
         pair->exposure = (float)uniform(-0.5, 0.5);
         pair->drift = (float)uniform(0, 0.2);
         pair->panning = one_in(2) ? 0 : (float)uniform(0, 1);
+        pair->black = (float)uniform(-8, 24);
     }
     return statistics;
 }
@@ -244,8 +245,8 @@ static const vf_dis_statistics *random_statistics(int count)
 static oracle_dis_statistics statistics_of(const vf_dis_statistics *statistics, int i)
 {
     const vf_dis_statistics *pair = harness_host(statistics + i);
-    return (oracle_dis_statistics){ pair->noise, pair->flicker, pair->exposure, pair->drift,
-                                    pair->panning };
+    return (oracle_dis_statistics){ pair->noise, pair->flicker, pair->exposure,
+                                    pair->drift, pair->panning, pair->black };
 }
 
 /* Both components of each vector lie in the range. */
@@ -268,7 +269,7 @@ static vf_dis_differences random_differences(vf_size grid, double most_squares)
     vf_dis_differences differences = { .squares =
                                            harness_random_planes(grid, PAIRS, -0.5, most_squares) };
     differences.mean = harness_random_planes(grid, PAIRS, -1, 1);
-    differences.step = flow_between(grid, -0.1, uniform(0.2, 0.4));
+    differences.step = flow_between(grid, -0.1, uniform(0.1, 0.4));
     return differences;
 }
 
@@ -304,6 +305,7 @@ static void try_estimating(vf_backend *be, vf_size size, double speed, double mo
         expect_near("exposure of grid", i, 0, 0, got[i].exposure, want.exposure, 1e-4);
         expect_near("drift of grid", i, 0, 0, got[i].drift, want.drift, 1e-3);
         expect_near("panning of grid", i, 0, 0, got[i].panning, want.panning, 1e-3);
+        expect_near("black of grid", i, 0, 0, got[i].black, want.black, 1e-3);
     }
 }
 

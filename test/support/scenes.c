@@ -37,6 +37,8 @@ const flow_scene flow_scenes[] = {
     { "pillarbox", pillarbox, 2, -5, 16, 128, 35, 0, { 0.05, 0.1 } },
     { "faint pan", everywhere, 6, 0, 0, 128, 2, 0, { 0, 0.1 } },
     { "noisy faint pan", everywhere, -3, 2, 0, 60, 2, 1.5, { 0, 0.3 } },
+    { "pan under noise", everywhere, -2, 0, 0, 128, 2, 4, { 0, 0.6 } },
+    { "dark pan", everywhere, 1, 2, 0, 14, 2, 4, { 0, 0.6 } },
     { "slow pan", everywhere, 0.2, 0, 0, 128, 15, 4, { 0, 0.1 } },
     { "noisy still", everywhere, 0, 0, 0, 128, 15, 8, { 0, 0.05 } },
     { "noisy wall", everywhere, 0, 0, 0, 128, 0, 6, { 0, 0.05 } },

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum { SCENE_WIDTH = 384, SCENE_HEIGHT = 288, SCENE_COUNT = 9 };
+enum { SCENE_WIDTH = 384, SCENE_HEIGHT = 288, SCENE_COUNT = 11 };
 
 /* Mean end-point errors in pixels, away from the outline between the parts. 0 for a missing part.
  */

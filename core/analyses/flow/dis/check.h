@@ -52,7 +52,7 @@ VF_PIXEL float vf_dis_change(const vf_dis_check *s, int field, int i, int j,
 {
     const float shift = vf_dis_shift(vf_row(s->differences.mean, field, j)[i], pair->exposure);
     const float squares = vf_dis_positive_at(s->differences.squares, field, i, j);
-    const float lit = vf_dis_saturate((vf_row(s->looks.brightness, field, j)[i] - 24) / 8);
+    const float lit = vf_dis_saturate((vf_row(s->looks.brightness, field, j)[i] - pair->black) / 8);
     const float noisy = 2.5f * pair->noise + 3 * pair->flicker * (1 - pair->panning) + 7;
     return (squares + 64 * shift * shift) * (1 / (1 + noisy * (1 - pair->panning * lit)));
 }

@@ -8,8 +8,9 @@
 enum { VF_DIS_PARTS = 512, VF_DIS_PARTNER_DISTANCE = 3 };
 
 typedef struct {
-    float weight, noise, flicker, exposure, moving;
+    float weight, noise, flicker, exposure, moving, brightness;
     float landmarks, agreement, scatter; /* l, a and a^2 */
+    float partners, votes;               /* P and sum v */
 } vf_dis_sums;
 
 typedef struct {
@@ -54,6 +55,7 @@ VF_PIXEL void vf_dis_add_noise(const vf_dis_estimate *s, int field, int i, int j
     sums->flicker += weight * (1 - moving) * (64 * shift * shift);
     sums->exposure += weight * mean;
     sums->moving += moving;
+    sums->brightness += vf_row(s->looks.brightness, field, j)[i];
 }
 
 VF_PIXEL float vf_dis_landmark(const vf_dis_estimate *s, int field, int i, int j)
@@ -66,18 +68,27 @@ VF_PIXEL float vf_dis_landmark(const vf_dis_estimate *s, int field, int i, int j
            vf_dis_saturate(1 - cost * (1 / (texture + 1e-6f)));
 }
 
+/* 1 if two steps point the same way and -1 if they are opposed. Tiny steps count for less. */
+VF_PIXEL float vf_dis_step_vote(vf_vector a, vf_vector b)
+{
+    const float full = 0.15f;
+    return vf_dis_product(vf_dis_limited(a, full), vf_dis_limited(b, full)) * (1 / (full * full));
+}
+
 VF_PIXEL void vf_dis_add_drift(const vf_dis_estimate *s, int field, int i, int j, vf_dis_sums *sums)
 {
     const int far_i = i + VF_DIS_PARTNER_DISTANCE, far_j = j + VF_DIS_PARTNER_DISTANCE;
     if (far_i >= s->in.cost.width || far_j >= s->in.cost.height)
         return;
     const float both = vf_dis_landmark(s, field, i, j) * vf_dis_landmark(s, field, far_i, far_j);
-    const float agreement =
-        both * vf_dis_product(vf_dis_vector_at(s->differences.step, field, i, j),
-                              vf_dis_vector_at(s->differences.step, field, far_i, far_j));
+    const vf_vector step = vf_dis_vector_at(s->differences.step, field, i, j);
+    const vf_vector far_step = vf_dis_vector_at(s->differences.step, field, far_i, far_j);
+    const float agreement = both * vf_dis_product(step, far_step);
     sums->landmarks += both;
     sums->agreement += agreement;
     sums->scatter += agreement * agreement;
+    sums->partners += 1;
+    sums->votes += vf_dis_step_vote(step, far_step);
 }
 
 VF_PIXEL void vf_dis_add_sample(const vf_dis_estimate *s, int field, int i, int j,
@@ -94,9 +105,12 @@ VF_PIXEL void vf_dis_add_sums(vf_dis_sums *sums, const vf_dis_sums *more)
     sums->flicker += more->flicker;
     sums->exposure += more->exposure;
     sums->moving += more->moving;
+    sums->brightness += more->brightness;
     sums->landmarks += more->landmarks;
     sums->agreement += more->agreement;
     sums->scatter += more->scatter;
+    sums->partners += more->partners;
+    sums->votes += more->votes;
 }
 
 VF_PIXEL void vf_dis_set_statistics(const vf_dis_estimate *s, int field, const vf_dis_sums *sums,
@@ -107,12 +121,15 @@ VF_PIXEL void vf_dis_set_statistics(const vf_dis_estimate *s, int field, const v
     const float speed = sqrtf(beyond_chance / (sums->landmarks + 1e-9f));
     const float fast = vf_dis_saturate(10 * (sums->moving / samples - 0.25f - 2 / sqrtf(samples)));
     const float slow = vf_dis_saturate(landmarks / 0.1f - 1) * vf_dis_saturate(speed / 0.11f - 1);
+    const float majority = (sums->votes - 2 * sqrtf(sums->partners)) / (sums->partners + 1e-9f);
+    const float faint = vf_dis_saturate(10 * (majority - 0.2f));
     vf_dis_statistics *out = &s->out[field];
     out->noise = sums->noise / weight;
     out->flicker = sums->flicker / weight;
     out->exposure = sums->exposure / weight;
     out->drift = speed * vf_dis_saturate(landmarks / 0.02f - 1);
-    out->panning = vf_maxf(s->coarse[field].panning, vf_maxf(fast, slow));
+    out->panning = vf_maxf(vf_maxf(s->coarse[field].panning, faint), vf_maxf(fast, slow));
+    out->black = vf_minf(0.5f * sums->brightness / samples - 8, 24);
 }
 
 #endif

@@ -108,6 +108,7 @@ typedef struct {
     float exposure; /* the mean d that the patches have in common */
     float drift;    /* the speed of a slow motion that is widespread, or 0 */
     float panning;  /* from 0 to 1: most of the picture moves, as when the camera does */
+    float black;    /* the brightness up to which a patch may belong to a black bar */
 } vf_dis_statistics;
 
 /* Estimates each grid's statistics from its cells (k a, k b), where k is the least spacing for
@@ -133,11 +134,19 @@ typedef struct {
  * and a be l times the dot product of their steps. Then, with L = sum l,
  *
  *   speed = sqrt(max(sum a - 3 sqrt(sum a^2), 0) / (L + 1e-9)),
- *   drift = speed sat(L / (0.02 S) - 1),
+ *   drift = speed sat(L / (0.02 S) - 1).
  *
- * and panning is the greatest of the coarse one, sat(10 (sum m / S - 0.25 - 2 / sqrt(S))) and
- * sat(L / (0.1 S) - 1) sat(speed / 0.11 - 1). The fewer the samples, the more of them a single
- * object covers. */
+ * Where noise outweighs the texture no cell moves or is a landmark, but a pan still turns most
+ * steps one way. So each of the P samples whose partner lies within the grid has a vote v, the dot
+ * product of limit(step / 0.15, 1) for the two. Panning is the greatest of the coarse one and
+ *
+ *   sat(10 (sum m / S - 0.25 - 2 / sqrt(S)))             for a fast pan,
+ *   sat(L / (0.1 S) - 1) sat(speed / 0.11 - 1)           for a slow one,
+ *   sat(10 ((sum v - 2 sqrt(P)) / (P + 1e-9) - 0.2))     for a faint one.
+ *
+ * The fewer the samples, the more of them a single object covers.
+ *
+ * black = min(sum brightness / (2 S) - 8, 24): a bar is darker than even a dim picture. */
 typedef struct {
     int count;
     vf_dis_matches in;
@@ -175,8 +184,9 @@ typedef struct {
  * weight. A drift is too slow to align to, so c = w + limit(step - w, 3 drift still(w)).
  *
  * change = (squares + 64 min(|mean|, |mean - exposure|)^2) / tolerance. The tolerance is
- * 2.5 noise + 3 flicker (1 - panning) + 8, moved towards 1 by panning sat((brightness - 24) / 8): a
- * sky pans with the camera, unless it is exactly the same or as dark as a black bar.
+ * 2.5 noise + 3 flicker (1 - panning) + 8, moved towards 1 by
+ * panning sat((brightness - black) / 8): a sky pans with the camera, unless it is exactly the same
+ * or as dark as a black bar.
  *
  * area = unchanged (0.2 + 0.8 still(flow) + beyond). A region goes on beyond the frame, so `beyond`
  * is 1/16 of the grid's width in its outermost columns, plus 1/16 of its height in such rows. */
