@@ -4,6 +4,7 @@
 #include "cli/vflow/destinations.h"
 #include "core/analyses/detect/detect.h"
 #include "core/analyses/list.h"
+#include "core/analyses/motion/motion.h"
 #include "core/analyses/summary/summary.h"
 #include "io/model/model.h"
 #include "io/regions.h"
@@ -99,6 +100,8 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
     config->inputs.count = args->operand_count;
     if (!vf_args_given(args, "--timeout"))
         config->timeout = -1;
+    VF_SETTINGS_OF(&config->settings, motion)->min_event_is_given =
+        vf_args_given(args, "--min-event");
     fill_in_defaults(config);
 
     VF_TRY(check_inputs(config, err));

@@ -4,6 +4,7 @@
 #include <libavformat/avformat.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "test/support/files.h"
@@ -42,6 +43,21 @@ static void draw_night(uint8_t *pixels, int ticks)
         }
 }
 
+static void draw_sudden_change(uint8_t *pixels, char letter)
+{
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            uint8_t *pixel = &pixels[y * WIDTH + x];
+            const double distance = hypot(x - WIDTH / 2.0, y - HEIGHT / 2.0);
+            if ((letter == 'o' && distance < 22) || (letter == 'b' && y >= 64))
+                *pixel = 220;
+            if (letter == 's')
+                *pixel = (uint8_t)(*pixel * (1 - 0.8 * exp(-distance * distance / 900)));
+            if (letter == 'w')
+                *pixel *= 2;
+        }
+}
+
 static void play(const char *script, frame_taker *take, void *context)
 {
     uint8_t background[PIXELS], pixels[PIXELS];
@@ -58,6 +74,8 @@ static void play(const char *script, frame_taker *take, void *context)
                 pixels[i] = (uint8_t)(background[i] * light + 0.5);
             if (*letter == 'n')
                 draw_night(pixels, tick - (end - count));
+            if (strchr("obsw", *letter))
+                draw_sudden_change(pixels, *letter);
             has_clock |= *letter == 'c';
             if (has_clock)
                 draw_clock(pixels, 5 + tick / FPS);

@@ -8,6 +8,7 @@
  * nothing, the square on the left for 0.8 s, and 3 s without frames. r is the right half.
  * In d the light dims by 30 % at once, and in f it fades by as much. In n it turns to night vision,
  * which is burnt out at first and brighter in the middle. From a c on, a clock ticks in a corner.
+ * o has a large object, b a band of damage, s a soft shadow, and w a flash on the whole frame.
  */
 
 #define LEFT_HALF "0,0,64,0,64,96,0,96"

@@ -106,7 +106,7 @@ START_TEST(a_clock_makes_no_event_and_joins_none)
 }
 END_TEST
 
-START_TEST(one_frame_is_an_event_only_in_a_time_lapse)
+START_TEST(one_frame_of_a_small_thing_is_an_event_only_at_a_low_rate)
 {
     write_motion_scene_images("frames", "20. 1l 5.");
     ck_assert_uint_eq(json_array_size(events_of("frames --measure motion --input-fps 25 --quiet")),
@@ -114,6 +114,25 @@ START_TEST(one_frame_is_an_event_only_in_a_time_lapse)
     json_t *events = events_of("frames --measure motion --input-fps 1 --quiet");
     ck_assert_uint_eq(json_array_size(events), 1);
     assert_times(events, 0, 20, 20);
+}
+END_TEST
+
+START_TEST(a_large_object_is_an_event_however_short_unless_min_event_is_given)
+{
+    write_motion_scene_images("frames", "20. 1o 5.");
+    json_t *events = events_of("frames --measure motion --quiet");
+    ck_assert_uint_eq(json_array_size(events), 1);
+    assert_times(events, 0, 0.8, 0.8);
+    ck_assert_uint_eq(json_array_size(events_of("frames --measure motion --min-event 0.1 --quiet")),
+                      0);
+}
+END_TEST
+
+START_TEST(one_frame_of_light_or_damage_is_no_event)
+{
+    write_motion_scene_images("frames",
+                              (const char *[]){ "20. 1b 5.", "20. 1s 5.", "20. 1w 5." }[_i]);
+    ck_assert_uint_eq(json_array_size(events_of("frames --measure motion --quiet")), 0);
 }
 END_TEST
 
@@ -397,7 +416,9 @@ PROGRAM_CASE(motion)
     tcase_add_test(tests, times_are_true_where_the_rate_varies);
     tcase_add_loop_test(tests, a_change_of_light_is_no_event, 0, 3);
     tcase_add_test(tests, a_clock_makes_no_event_and_joins_none);
-    tcase_add_test(tests, one_frame_is_an_event_only_in_a_time_lapse);
+    tcase_add_test(tests, one_frame_of_a_small_thing_is_an_event_only_at_a_low_rate);
+    tcase_add_test(tests, a_large_object_is_an_event_however_short_unless_min_event_is_given);
+    tcase_add_loop_test(tests, one_frame_of_light_or_damage_is_no_event, 0, 3);
     tcase_add_test(tests, a_still_shows_its_subject_whole_and_in_its_own_colours);
     tcase_add_test(tests, masks_agree_with_the_records);
     tcase_add_test(tests, regions_have_their_own_events);

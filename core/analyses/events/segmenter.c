@@ -27,6 +27,7 @@ typedef struct {
     /* The same for pauses between steps, and where the next would count from. */
     double crept, uncounted;
     int64_t steps;
+    bool has_large_object;
     bool vanished;  /* the mask has been empty since the last run */
     double to_beat; /* the share that makes a better picture */
 } open_event;
@@ -81,8 +82,9 @@ static void end_run(open_event *e, double time)
 static void end_event(vf_segmenter *events, open_event *e, vf_event_changes *changes)
 {
     const double length = e->active + (e->steps >= SURE_STEPS ? e->crept : 0);
-    const bool is_event =
-        e->frames && length + rounding >= VF_SETTINGS_OF(events->settings, motion)->min_event;
+    const vf_motion_settings *motion = VF_SETTINGS_OF(events->settings, motion);
+    const bool is_event = (e->frames && length + rounding >= motion->min_event) ||
+                          (e->has_large_object && !motion->min_event_is_given);
     if (is_event && satisfies(events, e->event.labels)) {
         e->event.id = ++events->given;
         changes->ended[changes->ended_count++] = e->event;
@@ -164,6 +166,7 @@ static void add_motion(vf_segmenter *events, int region, const vf_result *result
         e->steps++;
     }
     e->vanished = false;
+    e->has_large_object |= numbers.has_large_object;
     if (e->run++ == 0)
         e->run_start = events->now;
     if (e->frames++ == 0)

@@ -6,7 +6,7 @@
  * starts when it set out, though never before the area's last event was closed. A frame lasts until
  * the next. An event is kept if it has motion for min_event seconds in all: its pauses count for
  * nothing, and nor does a lone frame of motion, unless it lasts a quarter of a second, as in a
- * time-lapse.
+ * time-lapse. Unless min_event was given, an event with a large object is kept however short it is.
  *
  * Slow objects move in steps, as does a video that repeats its frames. So pauses of up to a second
  * in which the mask stays do count, with a lone frame before them, in an event that has three.

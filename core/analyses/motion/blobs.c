@@ -16,7 +16,8 @@ typedef struct {
     int blob; /* an earlier run of the same blob, or its own index */
     /* Of the blob: */
     int cells, changing, changed_lately, restless;
-    int at_edge; /* cells in the border */
+    int at_edge;         /* cells in the border */
+    int ends, soft_ends; /* of runs, inside the frame; those beside a cell that differs */
     int blob_left, blob_right, blob_bottom;
     const vf_blob *candidate; /* NULL if it is too small or has long been still */
 } run;
@@ -136,6 +137,8 @@ static void join(run *runs, int a, int b)
     first->changing += other->changing;
     first->changed_lately += other->changed_lately;
     first->restless += other->restless;
+    first->ends += other->ends;
+    first->soft_ends += other->soft_ends;
     first->at_edge += other->at_edge;
     first->blob_left = vf_min(first->blob_left, other->blob_left);
     first->blob_right = vf_max(first->blob_right, other->blob_right);
@@ -165,6 +168,9 @@ static run run_from(const uint8_t *row, int x, int y, vf_size grid, int index)
     }
     r.right = r.blob_right = x;
     r.cells = x - r.left;
+    r.ends = (r.left > 0) + (x < grid.width);
+    r.soft_ends = (r.left > 0 && row[r.left - 1] & VF_CELL_DIFFERS) +
+                  (x < grid.width && row[x] & VF_CELL_DIFFERS);
     r.at_edge = cells_in_border(&r, grid);
     return r;
 }
@@ -240,7 +246,8 @@ static void find_candidates(vf_blobs *b, vf_stamp stamp, vf_camera camera)
                                 r->blob_right - r->blob_left, r->blob_bottom - r->y },
                        .cells = r->cells,
                        .changing = r->changing,
-                       .is_changing = changes_enough(r) };
+                       .is_changing = changes_enough(r),
+                       .has_soft_edge = 5 * r->soft_ends > 3 * r->ends };
     }
     vf_movers_find(b->movers, stamp, camera.swing, b->candidates, count);
 }
@@ -256,8 +263,9 @@ static vf_rect box_of(const vf_blobs *b, const run *blob)
 typedef struct {
     size_t pixels;
     double in_view;
-    int changing;
     vf_stamp since;
+    int changing;
+    bool has_large_object;
 } area_total;
 
 /* From 0 to 1: how well a picture would show the blob. One that reaches into the border is likely
@@ -295,6 +303,7 @@ static void add_run(const vf_blobs *b, const run *blob, int y, int left, int rig
             continue;
         t->in_view += covered * visibility(b, blob);
         t->changing += mover->is_changing ? changing : 0;
+        t->has_large_object |= changing && mover->is_large_object;
         if (covered && mover->since.time < t->since.time && holds_centre(b, area, mover->origin))
             t->since = mover->since;
     }
@@ -326,8 +335,8 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
         const area_total *t = &totals[area];
         const double all = fmax((double)areas->pixels[area], 1);
         result.numbers[area] =
-            (vf_motion_numbers){ (double)t->pixels / all, t->changing >= LEAST_CHANGING, t->since,
-                                 t->in_view / all };
+            (vf_motion_numbers){ (double)t->pixels / all, t->changing >= LEAST_CHANGING,
+                                 t->has_large_object, t->since, t->in_view / all };
     }
     return result;
 }

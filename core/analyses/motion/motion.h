@@ -8,8 +8,9 @@
 #include "core/graph/analysis.h"
 
 typedef struct {
-    double sensitivity; /* from 0 to 1 */
-    double min_event;   /* in seconds */
+    double sensitivity;      /* from 0 to 1 */
+    double min_event;        /* in seconds */
+    bool min_event_is_given; /* and so holds for large objects too */
 } vf_motion_settings;
 
 extern const vf_analysis vf_motion_analysis;

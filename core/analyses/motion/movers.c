@@ -19,6 +19,11 @@ static const double busy = 4; /* frames with a change in about a second */
 /* As shares of the frame, the least that is a large change: in a blob that is taller than text, in
  * any other, and in any blob while the light swings widely. */
 static const double large_if_tall = 0.005, large_if_flat = 0.01, large_in_swing = 0.02;
+/* The least share of the frame that a large object changes, and the share of its width from which
+ * changes are a band. */
+static const double large_object = 0.05, band = 0.75;
+/* What is no taller than text must travel so many times its longest step. */
+static const double least_strides = 2.5;
 static const float wide_swing = 20; /* in grey levels */
 
 /* A stretch of video: so many seconds, or so many frames if those last longer. */
@@ -52,7 +57,7 @@ typedef struct {
     /* Since the last restart: */
     vf_rect swept;
     vf_size first, largest;
-    int steps, changes;
+    int steps, longest_step, changes;
     vf_stamp since;
     vf_rect origin;
 } track;
@@ -122,7 +127,7 @@ static void restart(const vf_movers *m, track *t)
 {
     t->swept = t->origin = t->box;
     t->first = t->largest = (vf_size){ t->box.width, t->box.height };
-    t->steps = t->changes = 0;
+    t->steps = t->longest_step = t->changes = 0;
     t->stepped = t->changed = m->now;
     t->since = m->stamp;
 }
@@ -155,7 +160,9 @@ static int travel(const vf_movers *m, const track *t)
     return vf_max(t->swept.width - own.width, t->swept.height - own.height);
 }
 
-/* Adds the track's box to its travel. Returns whether that is now far enough. */
+/* Adds the track's box to its travel. Returns whether that is now far enough. A blob that passes
+ * from one digit of a clock to the next makes one long step, and its ragged edges make short ones.
+ */
 static bool step(const vf_movers *m, track *t)
 {
     const int before = travel(m, t);
@@ -165,7 +172,9 @@ static bool step(const vf_movers *m, track *t)
     if (travel(m, t) <= before)
         return false;
     t->stepped = m->now;
-    return ++t->steps >= LEAST_STEPS && travel(m, t) >= LEAST_TRAVEL;
+    t->longest_step = vf_max(t->longest_step, travel(m, t) - before);
+    return ++t->steps >= LEAST_STEPS && travel(m, t) >= LEAST_TRAVEL &&
+           (is_tall(m, t, t->largest.height) || travel(m, t) >= least_strides * t->longest_step);
 }
 
 /* Whether two stretches of rows or columns are much the same, and no wider than text. */
@@ -351,6 +360,24 @@ static void forget(vf_movers *m)
     m->count = kept;
 }
 
+/* Damage to a frame, and a flash under a rolling shutter, run across it, though maybe in pieces. */
+static bool is_in_band(const vf_movers *m, vf_rect box, const vf_blob *blobs, int count)
+{
+    int width = 0;
+    for (const vf_blob *b = blobs; b < blobs + count; b++)
+        if (b->is_changing && b->box.y < box.y + box.height && box.y < b->box.y + b->box.height)
+            width += b->box.width;
+    return width >= band * m->grid.width;
+}
+
+static bool is_large_object(const vf_movers *m, const vf_blob *blob, const vf_blob *blobs,
+                            int count)
+{
+    return blob->changing >= large_object * (double)vf_area(m->grid) &&
+           3 * blob->changing >= blob->box.width * blob->box.height && !blob->has_soft_edge &&
+           is_light_steady(m) && !is_in_band(m, blob->box, blobs, count);
+}
+
 void vf_movers_find(vf_movers *m, vf_stamp stamp, float swing, vf_blob *blobs, int count)
 {
     m->stamp = stamp;
@@ -363,6 +390,7 @@ void vf_movers_find(vf_movers *m, vf_stamp stamp, float swing, vf_blob *blobs, i
         blobs[i].state = VF_BLOB_MOVER;
         blobs[i].since = stamp;
         blobs[i].origin = blobs[i].box;
+        blobs[i].is_large_object = is_large_object(m, &blobs[i], blobs, count);
     }
     count = m->needs_proof ? vf_min(count, MOST_BLOBS) : 0;
     forget(m);

@@ -4,7 +4,7 @@
  * Each blob continues a track whose last box it overlaps. A track's travel is the size of the box
  * that its blobs have swept, less the size of its largest blob, so that growing, shrinking and
  * blinking are no travel. Any of these proves that a track moves:
- *   - It travels a few cells, in several steps.
+ *   - It travels a few cells, in several steps: of about one length, unless it is taller than text.
  *   - It jumps: it is in a new place for one frame, and in another in the next.
  *   - It is taller than text, and grows in several steps.
  *   - A large share of the frame changes in it at once.
@@ -27,10 +27,12 @@ typedef enum {
 typedef struct {
     vf_rect box;
     int cells, changing;
-    bool is_changing; /* in enough of its cells */
+    bool is_changing;   /* in enough of its cells */
+    bool has_soft_edge; /* it fades into its surroundings, as a patch of light does */
 
-    /* The answers. In the frame that proves a blob to move, the last two say when and where it set
-     * out, at most VF_MOTION_LOOKBACK ago. In other frames they are its own time and box. */
+    /* The answers. In the frame that proves a blob to move, `since` and `origin` say when and where
+     * it set out, at most VF_MOTION_LOOKBACK ago. In other frames they are its own time and box. */
+    bool is_large_object; /* solid and new, and explained neither by light nor by damage */
     vf_blob_state state;
     vf_stamp since;
     vf_rect origin;

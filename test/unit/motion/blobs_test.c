@@ -116,6 +116,15 @@ START_TEST(a_gap_is_filled_if_all_of_it_differs_and_one_blob_is_on_both_sides)
 }
 END_TEST
 
+START_TEST(what_fades_into_its_surroundings_is_no_object)
+{
+    ck_assert(find_in(10, "..####....").numbers->has_large_object);
+    ck_assert(find_in(10, "..####--..").numbers->has_large_object);
+    ck_assert(!find_in(10, ".-####--..").numbers->has_large_object);
+    ck_assert(!find_in(10, "####--....").numbers->has_large_object);
+}
+END_TEST
+
 static double view_of(vf_rect box)
 {
     scene s = { { SIDE, SIDE }, { SIDE, SIDE }, .span = 1 };
@@ -301,5 +310,6 @@ TEST_CASE(blobs)
     tcase_add_test(tests, a_gap_is_filled_if_all_of_it_differs_and_one_blob_is_on_both_sides);
     tcase_add_test(tests,
                    a_whole_thing_is_seen_better_than_a_smaller_one_or_a_larger_one_that_is_cut_off);
+    tcase_add_test(tests, what_fades_into_its_surroundings_is_no_object);
     tcase_add_test(tests, blobs_are_those_of_a_flood_fill);
 }

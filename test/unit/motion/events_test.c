@@ -53,8 +53,8 @@ static void add(vf_segmenter *events, const moment *m, int index, vf_event_chang
                          .geometry = { { 0, 0, SIDE, SIDE }, { SIDE, SIDE } } };
     vf_motion_numbers areas[1 + AREAS];
     for (int i = 0; i < AREAS; i++)
-        areas[1 + i] = (vf_motion_numbers){ m->areas[i].share, m->areas[i].has_motion, result.stamp,
-                                            m->areas[i].share };
+        areas[1 + i] = (vf_motion_numbers){ m->areas[i].share, m->areas[i].has_motion, false,
+                                            result.stamp, m->areas[i].share };
     areas[0] = areas[1];
     vf_detection items[VF_MAX_MODELS];
     size_t count = 0;

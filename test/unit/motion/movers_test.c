@@ -94,6 +94,19 @@ START_TEST(no_clock_moves)
 }
 END_TEST
 
+/* Boxes as they came from milliseconds, whose digits take turns in the mask. */
+START_TEST(passing_from_digit_to_digit_is_no_travel)
+{
+    static const vf_rect boxes[] = { { 80, 14, 12, 16 }, { 91, 14, 11, 16 }, { 93, 14, 9, 15 },
+                                     { 91, 14, 21, 15 }, { 92, 14, 20, 15 }, { 93, 14, 20, 15 },
+                                     { 90, 14, 23, 15 }, { 79, 14, 12, 16 } };
+    camera c = camera_at(10);
+    for (int i = 0; i < 100; i++)
+        ck_assert_int_eq(film_box(&c, boxes[i % COUNT(boxes)]).state, VF_BLOB_STATIC);
+    vf_movers_close(c.movers);
+}
+END_TEST
+
 /* Its steps run from a fraction of a cell to several times its size. */
 START_TEST(a_small_thing_moves_at_any_speed_since_it_set_out)
 {
@@ -163,6 +176,40 @@ START_TEST(what_is_large_moves_at_once_unless_the_light_could_explain_it)
 }
 END_TEST
 
+static const struct {
+    vf_blob blobs[2];
+    float swing;
+    bool is_object;
+} changes[] = {
+    { { { { 50, 50, 100, 80 }, .changing = 6000 } }, 0, true },
+    { { { { 50, 50, 100, 80 }, .changing = 6000 } }, 50, false },
+    { { { { 50, 50, 100, 80 }, .changing = 6000, .has_soft_edge = true } }, 0, false },
+    { { { { 50, 50, 60, 60 }, .changing = 3600 } }, 0, false },
+    { { { { 50, 20, 200, 200 }, .changing = 6000 } }, 0, false },
+    { { { { 0, 150, 400, 75 }, .changing = 30000 } }, 0, false },
+    { { { { 0, 150, 150, 75 }, .changing = 9000 }, { { 200, 160, 200, 30 }, .changing = 3000 } },
+      0,
+      false },
+    { { { { 0, 150, 150, 75 }, .changing = 9000 }, { { 200, 10, 200, 30 }, .changing = 3000 } },
+      0,
+      true },
+};
+
+START_TEST(a_large_object_is_solid_and_neither_light_nor_a_band)
+{
+    camera c = camera_at(25);
+    c.swing = changes[_i].swing;
+    vf_blob blobs[] = { changes[_i].blobs[0], changes[_i].blobs[1] };
+    for (int i = 0; i < COUNT(blobs); i++) {
+        blobs[i].cells = blobs[i].changing;
+        blobs[i].is_changing = true;
+    }
+    film(&c, blobs, blobs[1].cells ? 2 : 1);
+    ck_assert_int_eq(blobs->is_large_object, changes[_i].is_object);
+    vf_movers_close(c.movers);
+}
+END_TEST
+
 START_TEST(a_highlight_that_fades_does_not_move)
 {
     camera c = camera_at(10);
@@ -191,6 +238,9 @@ END_TEST
 TEST_CASE(movers)
 {
     tcase_add_test(tests, no_clock_moves);
+    tcase_add_test(tests, passing_from_digit_to_digit_is_no_travel);
+    tcase_add_loop_test(tests, a_large_object_is_solid_and_neither_light_nor_a_band, 0,
+                        COUNT(changes));
     tcase_add_test(tests, a_small_thing_moves_at_any_speed_since_it_set_out);
     tcase_add_test(tests, a_clock_is_static_again_once_someone_has_passed_over_it);
     tcase_add_loop_test(tests, what_is_large_moves_at_once_unless_the_light_could_explain_it, 0,
