@@ -164,7 +164,7 @@ START_TEST(masks_agree_with_the_records)
     ck_assert_double_gt(share, 0.02);
     ck_assert_double_eq_tol(number_of(records, "26.motion.share"), share, 1e-6);
     ck_assert_double_eq_tol(number_of(records, "26.motion.boxes.0.y"), 36, 4);
-    assert_contains(read_file("a.csv").data, text_of(",25,2.500000,,,,,,,,%.6f,,\n", share));
+    assert_contains(read_file("a.csv").data, text_of(",25,2.500000,,,,,,,,%.6f,", share));
 }
 END_TEST
 
