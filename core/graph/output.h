@@ -49,9 +49,9 @@ typedef enum {
 typedef struct {
     const char *name;
     vf_column_type type;
+    bool is_optional; /* a record leaves it out where it would be null */
     size_t offset;
     const struct vf_output *shown_in; /* for VF_COLUMN_FILE */
-    bool is_optional;                 /* a record leaves it out where it would be null */
 } vf_column;
 
 /* VF_COLUMN("mean", DOUBLE, vf_diff_numbers, mean) */
@@ -84,7 +84,6 @@ typedef struct vf_output {
      * key, for their columns have names. A value of no numbers makes the object null. An event's
      * record has the key for its type. */
     const char *object, *key;
-    bool joins_object;      /* it is left out unless an earlier output has made the object */
     const vf_column *table; /* the columns that numbers add to --csv */
     /* Records and tables have outputs in this order, and those with 0 last. Readers may count
      * columns, so a released output keeps its position. */
@@ -102,6 +101,7 @@ typedef struct vf_output {
 
     size_t view_offset; /* in the analysis's state */
     bool is_sparse;     /* it often has no value, so it is neither expected nor counted as 0 */
+    bool joins_object;  /* records leave it out unless an earlier output has made its object */
 } vf_output;
 
 vf_pixel_type vf_pixel_type_of(const vf_output *output, const vf_settings *settings);

@@ -215,8 +215,8 @@ START_TEST(top5_is_the_mean_of_the_longest_vectors)
         static double lengths[WIDTH * HEIGHT];
         const int width = is_region ? 20 : WIDTH, count = width * HEIGHT, longest = count / 20;
         for (int i = 0; i < count; i++)
-            lengths[i] = hypot(value_at(field, i % width, i / width, 0),
-                               value_at(field, i % width, i / width, 1));
+            lengths[i] = hypotf(value_at(field, i % width, i / width, 0),
+                                value_at(field, i % width, i / width, 1));
         qsort(lengths, (size_t)count, sizeof *lengths, descending);
         double want = 0;
         for (int i = 0; i < longest; i++)

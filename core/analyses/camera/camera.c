@@ -8,19 +8,18 @@
 
 enum { GRID_CELLS = 1 << 14 };
 
-#define NUMBER(prefix, name) VF_COLUMN(prefix #name, DOUBLE, vf_camera_numbers, name)
-#define COLUMNS(prefix)                                                                            \
-    NUMBER(prefix, dx), NUMBER(prefix, dy), NUMBER(prefix, zoom), NUMBER(prefix, roll),            \
-        NUMBER(prefix, share), NUMBER(prefix, residual)
+#define NUMBER(name) VF_COLUMN(#name, DOUBLE, vf_camera_numbers, name)
+#define CELL(name) VF_COLUMN("camera_" #name, DOUBLE, vf_camera_numbers, name)
+#define COLUMNS(X) X(dx), X(dy), X(zoom), X(roll), X(share), X(residual)
 
 const vf_output vf_camera_output = {
     "camera.numbers",
     VF_NUMBERS,
     VF_PER_PAIR,
     sizeof(vf_camera_numbers),
-    .columns = (const vf_column[]){ COLUMNS(""), { 0 } },
+    .columns = (const vf_column[]){ COLUMNS(NUMBER), { 0 } },
     .object = "camera",
-    .table = (const vf_column[]){ COLUMNS("camera_"), { 0 } },
+    .table = (const vf_column[]){ COLUMNS(CELL), { 0 } },
     .position = 12,
 };
 const vf_output vf_pair_motion_output = { "camera.motion", VF_ROWS, VF_PER_PAIR,

@@ -12,9 +12,9 @@ float vf_select(float *values, int count, int rank)
         const float pivot = values[rank];
         int i = low, j = high;
         while (i <= j) {
-            while (values[i] < pivot)
+            while (i < high && values[i] < pivot)
                 i++;
-            while (values[j] > pivot)
+            while (j > low && values[j] > pivot)
                 j--;
             if (i > j)
                 break;
@@ -37,7 +37,7 @@ static float squared_error(vf_similarity s, const vf_flow_sample *p)
 /* The squared error that a share of some evenly spread samples stay under. */
 static float error_quantile(vf_similarity s, const vf_flow_sample *samples, int count, int percent)
 {
-    float errors[VOTERS];
+    float errors[VOTERS] = { 0 };
     const int voters = vf_min(count, VOTERS);
     for (int i = 0; i < voters; i++)
         errors[i] = squared_error(s, &samples[i * count / voters]);

@@ -232,9 +232,10 @@ static void rank_band(const void *stage, vf_band band)
     const vf_measure s = ((const vf_rank *)stage)->measure;
     const int field = band.plane / s.areas, area = band.plane % s.areas;
     const vf_rect box = ((const vf_rank *)stage)->bounds[area];
+    const int points = vf_lattice_points(box.width);
     int columns[VF_LATTICE_SIDE], count = 0;
     vf_taps across[VF_LATTICE_SIDE];
-    for (int i = 0; i < vf_lattice_points(box.width); i++) {
+    for (int i = 0; i < points; i++) {
         columns[i] = vf_lattice_position(box.x, box.width, i);
         across[i] = vf_zoomed_taps(columns[i], s.in.x, s.in.flow.u.width);
     }
@@ -242,7 +243,7 @@ static void rank_band(const void *stage, vf_band band)
     for (int j = 0; j < vf_lattice_points(box.height); j++) {
         const int y = vf_lattice_position(box.y, box.height, j);
         const vf_taps down = vf_zoomed_taps(y, s.in.y, s.in.flow.u.height);
-        for (int i = 0; i < vf_lattice_points(box.width); i++) {
+        for (int i = 0; i < points; i++) {
             const float length = sqrtf(vf_squared_length(
                 vf_blend(vf_widen(s.in, field, down.low, across[i]),
                          vf_widen(s.in, field, down.high, across[i]), down.weight)));
