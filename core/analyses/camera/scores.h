@@ -24,7 +24,7 @@ vf_motion_scores vf_motion_scores_of(const vf_motion_sums *sums);
 /* The columns of a struct's member `scores`. */
 #define VF_SCORE_COLUMN(name, owner, optional)                                                     \
     {                                                                                              \
-#name, VF_COLUMN_DOUBLE, (optional), offsetof(owner, scores.name)                          \
+#name, VF_COLUMN_DOUBLE, (optional), .offset = offsetof(owner, scores.name)                \
     }
 #define VF_SCORE_COLUMNS(owner, optional)                                                          \
     VF_SCORE_COLUMN(speed, owner, optional), VF_SCORE_COLUMN(speed_top5, owner, optional),         \
