@@ -104,15 +104,6 @@ static void recolour(vf_byte_planes frame, uint64_t *seed)
     }
 }
 
-/* Swaps light and dark, and keeps the hues. */
-static void invert_luma(vf_byte_planes frame, uint64_t *seed)
-{
-    (void)seed;
-    for (int y = 0; y < frame.height; y++)
-        for (int x = 0; x < frame.width; x++)
-            brighten(frame, x, y, (float)(LEVELS - 1 - 2 * luma_at(frame, x, y)));
-}
-
 /* Gamma, haze, gain and white balance. */
 static void change_exposure(vf_byte_planes frame, uint64_t *seed)
 {
@@ -196,11 +187,9 @@ void vf_augment(vf_byte_planes frame, uint64_t *seed)
     static const struct {
         void (*apply)(vf_byte_planes frame, uint64_t *seed);
         double probability;
-    } changes[] = { { recolour, 0.35 },
-                    { invert_luma, 0.05 },
-                    { change_exposure, 0.5 },
-                    { add_noise, 0.15 },
-                    { compress, 0.15 } };
+    } changes[] = {
+        { recolour, 0.35 }, { change_exposure, 0.5 }, { add_noise, 0.15 }, { compress, 0.15 }
+    };
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++)
         if (happens(changes[i].probability, seed))
             changes[i].apply(frame, seed);

@@ -4,6 +4,7 @@
 
 #include "core/train/augment.h"
 #include "core/train/random.h"
+#include "core/train/window.h"
 
 /* More views than this of one object teach nothing more. */
 enum { MAX_VIEWS = 16, MAX_AUGMENTED_VIEWS = 32 };
@@ -119,9 +120,9 @@ static vf_status take_view(const cropper *c, vf_train_detector *detector, vf_byt
     const vf_size area = { with_surround(hog->window.width, hog->stride.width),
                            with_surround(hog->window.height, hog->stride.height) };
     /* Half of the views pass through a picture as small as the smallest objects would be. */
-    const double detail = c->settings.parts ? 1
-                                            : pow(model->min_height / (double)model->object.height,
-                                                  fmax(0, vf_random(&seed, -1, 1)));
+    const double least_detail = vf_least_training_height(model) / (double)model->object.height;
+    const double detail =
+        c->settings.parts ? 1 : pow(least_detail, fmax(0, vf_random(&seed, -1, 1)));
     vf_size size = { (int)ceil(area.width * detail), (int)lround(area.height * detail) };
     /* Where a low picture's height is rounded up, the surround may not make up for it. */
     size.width = vf_max(size.width, vf_divide_up(hog->window.width * size.height, area.height));
@@ -137,10 +138,12 @@ static vf_status take_view(const cropper *c, vf_train_detector *detector, vf_byt
                      .warp = VF_NO_WARP };
     p.middle.x = unit * hog->stride.width * vf_random(&seed, -1, 1) * position_jitter;
     p.middle.y = unit * hog->stride.height * vf_random(&seed, -1, 1) * position_jitter;
-    if (c->settings.augment)
+    /* Every other mirrored pair stays as it is, so that ordinary objects keep their weight. */
+    const bool augment = c->settings.augment && sample / 2 % 2;
+    if (augment)
         p.warp = vf_random_warp(model->object.width / model->object.height, &seed);
     resample(picture, frame, &p);
-    if (c->settings.augment)
+    if (augment)
         vf_augment(picture, &seed);
     vf_maybe_drop_colour(picture, &seed);
     const vf_status status =

@@ -4,8 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/analyses/detect/overlap.h"
 #include "core/train/augment.h"
 #include "core/train/random.h"
+#include "core/train/window.h"
+
+/* The heights of an object's parts, as shares of its own, and how much of a part lies within it. */
+static const float least_part = 0.3F, largest_part = 0.6F, least_inside = 0.7F;
 
 typedef struct {
     float priority;
@@ -15,6 +20,7 @@ typedef struct {
 
 typedef struct {
     const vf_model *model;
+    const vf_images *images;
     vf_mining_settings settings;
     pthread_mutex_t lock;
     vf_samples rows;
@@ -49,9 +55,23 @@ static bool is_peak(const float *scores, vf_size size, int x, int y)
     return true;
 }
 
-static void mine_scale(miner *m, const vf_train_detector *detector, const vf_scale *scale,
+/* Of one labelled object, without being most of another. */
+static bool is_part(vf_box window, const vf_labelled *image)
+{
+    bool inside = false;
+    for (const vf_box *box = image->boxes; box < image->boxes + image->box_count; box++) {
+        if (vf_box_iou(window, *box) > largest_part * largest_part)
+            return false;
+        inside |= vf_box_intersection(window, *box) >= least_inside * window.width * window.height;
+    }
+    return inside;
+}
+
+static void mine_scale(miner *m, vf_train_detector *detector, int index, const vf_labelled *image,
                        uint64_t seed)
 {
+    const vf_scale *scale =
+        vf_search_pass(&detector->search, detector->be, index, detector->scores).on_host;
     const float *scores = detector->scores + scale->first_window;
     for (size_t i = 0; i < vf_area(scale->windows); i++) {
         if (scores[i] == VF_NO_SCORE)
@@ -62,6 +82,8 @@ static void mine_scale(miner *m, const vf_train_detector *detector, const vf_sca
         mined_window found = { m->settings.at_random ? (float)id : scores[i], id, 0 };
         if (found.priority < m->worst ||
             !(m->settings.at_random || is_peak(scores, scale->windows, x, y)))
+            continue;
+        if (m->settings.parts && !is_part(vf_search_box(&detector->search, index, x, y), image))
             continue;
         pthread_mutex_lock(&m->lock);
         if (is_worse(m->heap[0], found)) {
@@ -87,28 +109,44 @@ static void flip(vf_byte_planes frame)
     }
 }
 
+static vf_search_range background_range(const miner *m, uint64_t *seed)
+{
+    /* A coarse step covers as much ground for less; random windows need hardly any. */
+    const double step = 1 + vf_random(seed, 1, 1.5) * (m->settings.at_random ? 0.4 : 0.1);
+    /* Enlarged scales cost the most and show the least, so each image gets only some of them. */
+    const double least = vf_least_training_height(m->model);
+    const double enlargement = fmax(m->model->object.height / least, 1);
+    const double power = m->settings.at_random ? 0 : vf_random(seed, 0, 1);
+    return (vf_search_range){ least * pow(enlargement, power), .step = step };
+}
+
+/* Suits one of the image's objects, which bounds the scales where their sizes differ widely. */
+static vf_search_range parts_range(const miner *m, const vf_labelled *image, uint64_t *seed)
+{
+    const double height = image->boxes[vf_random_below(seed, image->box_count)].height;
+    const double least = fmax(least_part * height, m->model->min_height);
+    return (vf_search_range){ least, fmax(largest_part * height, least),
+                              .step = vf_random(seed, 1.15, 1.25) };
+}
+
 static vf_status mine_image(void *user, vf_train_detector *detector, int index,
                             vf_byte_planes frame, vf_error *err)
 {
     miner *m = user;
+    const vf_labelled *image = &m->images->items[index];
+    if (m->settings.parts && !image->box_count)
+        return VF_OK;
     uint64_t seed = vf_seed_for(m->settings.seed, (uint64_t)index);
-    if (vf_random_below(&seed, 2))
+    if (!m->settings.parts && vf_random_below(&seed, 2))
         flip(frame);
-    if (m->settings.augment)
+    if (m->settings.augment && vf_random_below(&seed, 2))
         vf_augment(frame, &seed);
     vf_maybe_drop_colour(frame, &seed);
-    /* A coarse step covers as much ground for less; random windows need hardly any. */
-    const double step = 1 + vf_random(&seed, 1, 1.5) * (m->settings.at_random ? 0.4 : 0.1);
-    /* Enlarged scales cost the most and show the least, so each image gets only some of them. */
-    const double enlargement = fmax(m->model->object.height / (double)m->model->min_height, 1);
-    const double least =
-        m->model->min_height * pow(enlargement, m->settings.at_random ? 0 : vf_random(&seed, 0, 1));
-    VF_TRY(vf_train_detector_begin(detector, m->model, frame,
-                                   (vf_search_range){ least, .step = step }, err));
+    const vf_search_range range =
+        m->settings.parts ? parts_range(m, image, &seed) : background_range(m, &seed);
+    VF_TRY(vf_train_detector_begin(detector, m->model, frame, range, err));
     for (int i = 0; i < detector->search.scale_count; i++)
-        mine_scale(m, detector,
-                   vf_search_pass(&detector->search, detector->be, i, detector->scores).on_host,
-                   seed);
+        mine_scale(m, detector, i, image, seed);
     return VF_OK;
 }
 
@@ -132,6 +170,7 @@ vf_status vf_mine(const vf_model *model, const vf_images *images, vf_mining_sett
                   const vf_train_context *context, vf_samples *samples, vf_error *err)
 {
     miner m = { model,
+                images,
                 settings,
                 PTHREAD_MUTEX_INITIALIZER,
                 vf_samples_for(model),

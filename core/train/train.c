@@ -33,9 +33,20 @@ static uint64_t next_seed(training *t)
 
 static vf_status mine(training *t, int wanted, bool at_random, vf_error *err)
 {
-    return vf_mine(t->model, t->negative_images,
-                   (vf_mining_settings){ wanted, at_random, next_seed(t), t->settings->augment },
-                   t->context, &t->negatives, err);
+    return vf_mine(
+        t->model, t->negative_images,
+        (vf_mining_settings){ wanted, at_random, next_seed(t), .augment = t->settings->augment },
+        t->context, &t->negatives, err);
+}
+
+/* Warped views make legs and trunks look more like whole objects, and random parts are too easy to
+ * correct that. */
+static vf_status mine_parts(training *t, int wanted, vf_error *err)
+{
+    return vf_mine(
+        t->model, t->positive_images,
+        (vf_mining_settings){ wanted, .seed = next_seed(t), .augment = true, .parts = true },
+        t->context, &t->negatives, err);
 }
 
 static vf_status crop_objects(training *t, int wanted, bool parts, vf_error *err)
@@ -68,14 +79,13 @@ static vf_status learn_svm(training *t, vf_error *err)
         return vf_fail_memory(err);
     start_samples(t);
     VF_TRY(crop_objects(t, SVM_VIEWS, false, err));
+    const int least = vf_least_training_height(model);
     for (int round = 0; round <= t->settings->rounds; round++) {
         VF_TRY(mine(t, round_size(t, SVM_VIEWS / 2), round == 0, err));
         if (!t->negatives.count)
-            return vf_fail(
-                err, VF_ERR_INPUT,
-                "no negative image is large enough for an object of %.0fx%d pixels",
-                ceilf(model->object.width * (float)model->min_height / model->object.height),
-                model->min_height);
+            return vf_fail(err, VF_ERR_INPUT,
+                           "no negative image is large enough for an object of %.0fx%d pixels",
+                           ceilf(model->object.width * (float)least / model->object.height), least);
         VF_TRY(vf_train_progress(t->context, "fitting the SVM", 0, 1, err));
         VF_TRY(
             vf_fit_svm(model, &t->positives, &t->negatives, t->settings->cost, next_seed(t), err));
@@ -118,6 +128,8 @@ static vf_status learn_trees(training *t, vf_error *err)
     VF_TRY(crop_objects(t, t->positives.count / 4, true, err));
     for (int round = 0; round <= settings->rounds; round++) {
         VF_TRY(mine(t, round_size(t, views / 2), false, err));
+        if (settings->augment && round > 0)
+            VF_TRY(mine_parts(t, round_size(t, views / 2) / 8, err));
         /* Early rounds only serve to find better negatives. */
         forest->count = vf_max((int)ldexp(groups, round - settings->rounds), 1) * VF_TREE_GROUP;
         int typical_sum = 0;

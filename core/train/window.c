@@ -105,3 +105,8 @@ vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_t
     model->min_height = vf_max((int)lround(fmin(least, small)), 8);
     return VF_OK;
 }
+
+int vf_least_training_height(const vf_model *model)
+{
+    return vf_max(model->min_height, (int)lroundf(model->object.height / 2));
+}

@@ -10,4 +10,8 @@
 vf_status vf_fit_window(vf_model *model, const vf_images *positives, bool with_trees,
                         vf_error *err);
 
+/* The height of the smallest objects that training imitates. Views that are enlarged more than
+ * twice are so blurred that learning them costs accuracy on all others. */
+int vf_least_training_height(const vf_model *model);
+
 #endif

@@ -90,6 +90,7 @@ START_TEST(a_person_gets_the_classic_window)
     ck_assert_int_eq(model.hog.window.height, 128);
     ck_assert_mem_eq(&model.object, (&(vf_box){ 12, 16, 40, 96 }), sizeof model.object);
     ck_assert_int_eq(model.min_height, 32);
+    ck_assert_int_eq(vf_least_training_height(&model), 48);
 }
 END_TEST
 
@@ -190,6 +191,29 @@ START_TEST(mining_keeps_the_best_windows_on_any_cpus)
     ck_assert_mem_eq(few.rows, all.rows, FEW * few.row_bytes);
     free(all.rows);
     free(few.rows);
+    vf_model_free(&model);
+}
+END_TEST
+
+static int parts_mined(const vf_model *model, const vf_box *box)
+{
+    vf_labelled scenes[SCENES];
+    const vf_images images = scenes_of(scenes, SCENES, (vf_size){ 96, 96 }, box);
+    const vf_mining_settings mining = { 1000, .seed = 4, .parts = true };
+    vf_samples samples = vf_samples_for(model);
+    ck_assert_int_eq(vf_mine(model, &images, mining, &together, &samples, &err), VF_OK);
+    free(samples.rows);
+    return samples.count;
+}
+
+/* The surroundings of a box may show objects that nobody labelled. */
+START_TEST(parts_are_neither_whole_objects_nor_their_surroundings)
+{
+    vf_model model = random_model();
+    const float least = (float)model.min_height;
+    ck_assert_int_gt(parts_mined(&model, &(vf_box){ 18, 8, 60, 80 }), 0);
+    ck_assert_int_eq(parts_mined(&model, &(vf_box){ 32, 32, 0.75f * least, least }), 0);
+    ck_assert_int_eq(parts_mined(&model, NULL), 0);
     vf_model_free(&model);
 }
 END_TEST
@@ -348,6 +372,7 @@ TEST_CASE(learning)
     tcase_add_test(tests, an_unusable_window_is_a_usage_error);
     tcase_add_test(tests, low_objects_fill_a_wide_window_in_every_view);
     tcase_add_loop_test(tests, mining_keeps_the_best_windows_on_any_cpus, 0, 3);
+    tcase_add_test(tests, parts_are_neither_whole_objects_nor_their_surroundings);
     tcase_add_test(tests, negatives_that_are_too_narrow_are_refused_with_the_size_they_need);
     tcase_add_test(tests, trees_find_a_planted_difference);
     tcase_add_loop_test(tests, samples_score_as_their_windows_did, 0, 2);
