@@ -37,7 +37,7 @@ static inline float vf_float_of_half(uint16_t half)
 {
     const int power = half >> 10 & 31, fraction = half & 1023;
     const float finite =
-        __builtin_ldexpf((float)(power ? 1024 + fraction : 2 * fraction), power - 25);
+        (float)(power ? 1024 + fraction : 2 * fraction) * (float)(1U << power) * 0x1p-25F;
     const float magnitude = power < 31 ? finite : fraction ? __builtin_nanf("") : __builtin_inff();
     return half & 0x8000 ? -magnitude : magnitude;
 }

@@ -173,6 +173,10 @@ inline int atomicMin(int *at, int value)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
+/* PTX's mma.m16n8k16 and ldmatrix.x4: see cuda/kernels/nn/matrix.cuh. */
+void emu_mma(float (&sums)[4], uint4 left, unsigned first, unsigned second);
+uint4 emu_ldmatrix(const uint4 *row);
+
 void emu_run_grid(dim3 grid, dim3 size, const std::function<void()> &thread);
 cudaError_t emu_launch(cudaStream_t stream, dim3 grid, dim3 block,
                        const std::function<void()> &thread);

@@ -96,13 +96,16 @@ static uint64_t try_sizes(vf_backend *be, harness_body *body)
     return state.digest;
 }
 
-void harness_test(vf_backend *be, harness_body *body, bool exact)
+void harness_test(vf_backend *be, harness_body *body, harness_agreement agreement)
 {
     const uint64_t digest = try_sizes(be, body);
-    vf_backend *baseline = test_backend(VF_ISA_BASELINE);
-    if (be != baseline && (exact || strcmp(be->type, baseline->type) == 0))
-        ck_assert_msg(digest == try_sizes(baseline, body), "%s gives other bits than %s", be->name,
-                      baseline->name);
+    if (!be->host_is_device && agreement != HARNESS_EXACT)
+        return;
+    const bool fuses = agreement == HARNESS_FUSED && be != test_backend(VF_ISA_BASELINE);
+    vf_backend *reference = test_backend(fuses ? VF_ISA_AVX2 : VF_ISA_BASELINE);
+    if (be != reference)
+        ck_assert_msg(digest == try_sizes(reference, body), "%s gives other bits than %s", be->name,
+                      reference->name);
 }
 
 void harness_begin(void)

@@ -2,9 +2,10 @@
  *
  *     STAGE_TEST(halve)
  *     {
- *         const vf_planes in = harness_random_planes(size, 1, 0, 255), out = harness_planes(half,
- * 1); HARNESS_RUN(be->frame->halve(be, &(vf_halve){ ... })); expect_plane(out, 0,
- * oracle_shrink(harness_image(in, 0), 1), tolerance);
+ *         const vf_planes in = harness_random_planes(size, 1, 0, 255);
+ *         const vf_planes out = harness_planes(half, 1);
+ *         HARNESS_RUN(be->frame->halve(be, &(vf_halve){ ... }));
+ *         expect_plane(out, 0, oracle_shrink(harness_image(in, 0), 1), tolerance);
  *     }
  *
  * The body runs with `be` for each `size` of a list of awkward ones. Pointers are
@@ -19,21 +20,24 @@
 #include "test/support/random.h"
 
 /* Besides being near the oracle's, results must have the bits that the CPU's baseline gives: on
- * every instruction set, or for an exact stage on every back end. */
-#define STAGE_TEST(name) HARNESS_TEST(name, false)
-#define EXACT_STAGE_TEST(name) HARNESS_TEST(name, true)
+ * every instruction set, or for an exact stage on every back end. A stage that fuses multiplying
+ * and adding must give AVX2's bits with AVX-512. */
+typedef enum { HARNESS_USUAL, HARNESS_EXACT, HARNESS_FUSED } harness_agreement;
+#define STAGE_TEST(name) HARNESS_TEST(name, HARNESS_USUAL)
+#define EXACT_STAGE_TEST(name) HARNESS_TEST(name, HARNESS_EXACT)
+#define FUSED_STAGE_TEST(name) HARNESS_TEST(name, HARNESS_FUSED)
 
-#define HARNESS_TEST(name, exact)                                                                  \
+#define HARNESS_TEST(name, agreement)                                                              \
     static harness_body name##_body;                                                               \
     START_TEST(name)                                                                               \
     {                                                                                              \
-        harness_test(test_backend(_i), name##_body, exact);                                        \
+        harness_test(test_backend(_i), name##_body, agreement);                                    \
     }                                                                                              \
     END_TEST                                                                                       \
     static void name##_body(vf_backend *be, vf_size size)
 
 typedef void harness_body(vf_backend *be, vf_size size);
-void harness_test(vf_backend *be, harness_body *body, bool exact);
+void harness_test(vf_backend *be, harness_body *body, harness_agreement agreement);
 
 /* Seeded for each size, so every back end meets the same data. */
 extern test_random harness_random;
