@@ -167,16 +167,19 @@ CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sou
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
 HEIF_PRESENT := $(call objects,io/input/image/heif.c)
 HEIF_ABSENT := $(call objects,io/input/image/heif_absent.c)
-IO := $(filter-out $(HEIF_ABSENT), \
+# The flow network's weights take 10 MB, so only vflow itself gets them.
+FLOW_WEIGHTS := $(call objects,io/model/flow_built_in.c)
+IO := $(filter-out $(HEIF_ABSENT) $(FLOW_WEIGHTS), \
         $(call objects,$(filter-out io/denseflow/% $(LEARNING_SOURCES),$(call sources,io))))
 COMMON_CLI := $(call objects,$(sort $(wildcard cli/*.c)) $(call sources,cli/args))
-VFLOW_CLI := $(call objects,$(call sources,cli/vflow))
+VFLOW_CLI := $(call objects,$(call sources,cli/vflow)) $(FLOW_WEIGHTS)
 TRAIN_CLI := $(call objects,$(call sources,cli/train))
 FIELD_CLI := $(call objects,$(call sources,cli/field))
 DENSEFLOW_CLI := $(call objects,$(call sources,cli/denseflow))
 COMPLETION_CLI := $(call objects,$(call sources,cli/completion))
 
 $(call objects,io/model/person.c): io/model/person.yml
+$(FLOW_WEIGHTS): io/model/flow.safetensors
 
 include cuda/rules.mk
 
@@ -200,7 +203,8 @@ H5_LIBS := $(if $(filter 1,$(HDF5)),$(call pkg_config,--libs hdf5))
 $(H5_PRESENT) tidy/io/denseflow/h5.c: private VF_CPPFLAGS += \
     $(patsubst -I%,-isystem %,$(call pkg_config,--cflags hdf5))
 
-DENSEFLOW_PARTS := $(DENSEFLOW_CLI) $(filter-out %/main.c.o,$(VFLOW_PARTS)) \
+DENSEFLOW_PARTS := $(DENSEFLOW_CLI) \
+    $(filter-out %/main.c.o %/command_line.c.o $(FLOW_WEIGHTS),$(VFLOW_PARTS)) \
     $(filter-out $(H5_PRESENT) $(H5_ABSENT),$(call objects,$(call sources,io/denseflow)))
 $(BUILD)/vflow-denseflow: $(DENSEFLOW_PARTS) $(H5)
 	$(LINK) $(GPU_LIBS) $(H5_LIBS)

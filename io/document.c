@@ -62,8 +62,8 @@ static vf_status decode(vf_document *document, vf_error *err)
     return VF_OK;
 }
 
-vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
-                           vf_error *err)
+static vf_status read_bytes(FILE *file, const char *name, int mebibytes, vf_document *document,
+                            vf_error *err)
 {
     *document = (vf_document){ .name = name };
     const int error = read_all(file, (size_t)mebibytes << 20, document);
@@ -73,18 +73,32 @@ vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_docum
         return vf_refuse(err, name, 0, "the file is larger than the limit of %d MiB", mebibytes);
     if (error)
         return vf_refuse(err, name, 0, "%s", strerror(error));
+    return VF_OK;
+}
+
+vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
+                           vf_error *err)
+{
+    VF_TRY(read_bytes(file, name, mebibytes, document, err));
     return decode(document, err);
 }
 
-vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err)
+vf_status vf_document_load_bytes(const char *path, int mebibytes, vf_document *document,
+                                 vf_error *err)
 {
     *document = (vf_document){ .name = path };
     FILE *file = fopen(path, "re");
     if (!file)
         return vf_refuse(err, path, 0, "%s", strerror(errno));
-    const vf_status status = vf_document_read(file, path, mebibytes, document, err);
+    const vf_status status = read_bytes(file, path, mebibytes, document, err);
     fclose(file);
     return status;
+}
+
+vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err)
+{
+    VF_TRY(vf_document_load_bytes(path, mebibytes, document, err));
+    return decode(document, err);
 }
 
 void vf_document_free(vf_document *document)

@@ -18,6 +18,9 @@ typedef struct {
 vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err);
 vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err);
+/* The same for a file that is no text, and so stays as it is. */
+vf_status vf_document_load_bytes(const char *path, int mebibytes, vf_document *document,
+                                 vf_error *err);
 void vf_document_free(vf_document *document);
 
 /* The first byte that is not white space, or 0. It tells JSON, XML and other text apart. */

@@ -3,9 +3,11 @@
 #include "cli/cpus.h"
 #include "cli/vflow/destinations.h"
 #include "core/analyses/detect/detect.h"
+#include "core/analyses/flow/flow.h"
 #include "core/analyses/list.h"
 #include "core/analyses/motion/motion.h"
 #include "core/analyses/summary/summary.h"
+#include "io/model/flow_model.h"
 #include "io/model/model.h"
 #include "io/regions.h"
 
@@ -77,6 +79,17 @@ static vf_status load_models(vf_config *config, vf_error *err)
     return VF_OK;
 }
 
+static vf_status load_flow_model(vf_config *config, vf_error *err)
+{
+    vf_flow_settings *flow = VF_SETTINGS_OF(&config->settings, flow);
+    if (flow->algo != VF_ALGO_NET)
+        return VF_OK;
+    if (!flow->model.path)
+        return vf_flow_model_built_in(&flow->model, err);
+    VF_TRY(check_not_overwritten(&flow->model.path, 1, &config->output, err));
+    return vf_flow_model_read(&flow->model, err);
+}
+
 static vf_status read_region_files(vf_config *config, vf_error *err)
 {
     const vf_region_files *files = &config->region_files;
@@ -117,6 +130,7 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
                                  &config->output, err));
     VF_TRY(vf_trust_set(config->trust, err));
     VF_TRY(load_models(config, err));
+    VF_TRY(load_flow_model(config, err));
     VF_FOR_EACH_ANALYSIS (a, &config->settings)
         if (a->enabled && a->analysis->check)
             VF_TRY(a->analysis->check(&config->settings, err));

@@ -53,6 +53,8 @@ typedef struct vf_analysis {
     /* The state begins all zero. Its size may depend on the settings. */
     size_t state_bytes;
     size_t (*more_state)(const vf_settings *settings);
+    /* The most frames that a batch should have, or 0, if a frame is far more work than usual. */
+    int (*largest_batch)(const vf_layout *layout);
     /* Carves its working memory out of the arena, and allocates nothing. It may be called often. */
     void (*plan)(void *state, const vf_layout *layout, vf_arena *arena);
     /* Allocates on the host and uploads its tables, once, before the first batch. */

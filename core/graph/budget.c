@@ -107,6 +107,11 @@ vf_status vf_fit_plan(vf_plan *plan, int batch, int slots, const vf_job *job, vf
     const size_t least = vf_least_footprint(layout->settings, layout->geometry, &layout->wanted, 1,
                                             be->host_is_device)
                              .host;
+    for (const vf_plan_node *n = plan->nodes; n < plan->nodes + plan->node_count; n++) {
+        const int largest = n->analysis->largest_batch ? n->analysis->largest_batch(layout) : 0;
+        while (largest && batch > largest)
+            batch /= 2;
+    }
     for (int most_slots = VF_MAX_SLOTS;;) {
         /* Where sizes vary, these slots will serve batches of one frame too. */
         const int useful = vf_slots_for(job->source->sizes_vary ? 1 : batch, own_cpus);

@@ -51,6 +51,27 @@ static void occlude(vf_backend *be, const vf_occlude *s)
     launch_pixels<vf_occlude, occlude_pixel>(be, s, s->count, s->size);
 }
 
+static __device__ void round_trip_pixel(const vf_round_trip *s, int field, int x, int y)
+{
+    s->out[vf_packed_index(s->size, field, x, y)] = vf_round_trip_pixel(s, field, x, y);
+}
+
+static void round_trip(vf_backend *be, const vf_round_trip *s)
+{
+    launch_pixels<vf_round_trip, round_trip_pixel>(be, s, s->count, s->size);
+}
+
+static __device__ void expand_confidence_pixel(const vf_expand_confidence *s, int field, int x,
+                                               int y)
+{
+    s->out[vf_packed_index(s->size, field, x, y)] = vf_confidence_pixel(s, field, x, y);
+}
+
+static void expand_confidence(vf_backend *be, const vf_expand_confidence *s)
+{
+    launch_pixels<vf_expand_confidence, expand_confidence_pixel>(be, s, s->count, s->size);
+}
+
 /* A warp sums a row, in a fixed order. */
 static __global__ void measure_rows(const vf_measure s)
 {
@@ -140,4 +161,5 @@ static void rank(vf_backend *be, const vf_rank *s)
            dim3(WARP, BLOCK_ROWS), *s);
 }
 
-const vf_field_stages vf_cuda_field = { enlarge, expand, paint, occlude, measure, rank };
+const vf_field_stages vf_cuda_field = { enlarge, expand, paint,      occlude,
+                                        measure, rank,   round_trip, expand_confidence };

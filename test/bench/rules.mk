@@ -9,6 +9,11 @@ $(KERNELS_OBJECT): VF_CPPFLAGS += -idirafter $(CUDA_HOME)/include
 $(BUILD)/test/kernels: $(KERNELS_PARTS)
 	$(LINK) $(GPU_LIBS)
 
+NETWORK_PARTS := $(call objects,test/bench/network.c) $(FLOW_WEIGHTS) $(IO) $(GPU) $(CORE) \
+                 $(BUILD)/flags/link
+$(BUILD)/test/network: $(NETWORK_PARTS)
+	$(LINK) $(GPU_LIBS)
+
 KERNELS := $(if $(filter 1,$(CUDA)),$(if $(filter cpu,$(DEVICE)),,$(BUILD)/test/kernels))
 
 .PHONY: bench

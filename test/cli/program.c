@@ -17,6 +17,11 @@ __attribute__((constructor)) static void find_program(void)
     program = name ? realpath(name, NULL) : NULL;
 }
 
+const char *vflow_path(void)
+{
+    return program;
+}
+
 const char *denseflow_path(void)
 {
     static char path[PATH_MAX];

@@ -29,6 +29,7 @@ typedef struct {
 } outcome;
 
 const char *device_under_test(void);
+const char *vflow_path(void);
 
 /* The next program cannot write files beyond this size. A limit on the test's own process would
  * also cut the file in which Check reports a failure. */

@@ -2,7 +2,7 @@
 
 KIT := $(BUILD)/gpu-kit
 KIT_PROGRAMS := $(KIT)/bin/vflow $(KIT)/bin/vflow-denseflow \
-                $(addprefix $(KIT)/test/,stages cli quality kernels)
+                $(addprefix $(KIT)/test/,stages cli quality kernels network)
 # Every host has these, and they must match its loader.
 HOST_LIBRARIES := ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv)
 without_heif = $(patsubst $(HEIF_PRESENT),$(HEIF_ABSENT),$(1))
@@ -15,6 +15,7 @@ $(KIT)/test/stages: $(STAGES_PARTS)
 $(KIT)/test/cli: $(CLI_TEST_PARTS)
 $(KIT)/test/quality: $(call without_heif,$(QUALITY_PARTS))
 $(KIT)/test/kernels: $(KERNELS_PARTS)
+$(KIT)/test/network: $(call without_heif,$(NETWORK_PARTS))
 $(KIT_PROGRAMS): private VF_LIBS := $(patsubst -licuuc,-l:libicuuc.a -lstdc++,$(VF_LIBS:-licudata=))
 $(KIT_PROGRAMS): $(call objects,test/gpu/icu_data.c)
 	$(LINK) $(GPU_LIBS) $(CHECK_LIBS)
@@ -27,6 +28,7 @@ gpu-kit: $(KIT_PROGRAMS)
 	    $(KIT)/lib
 	cp test/gpu/run $(KIT)/run
 	cp test/bench/commands $(KIT)/test/bench
+	cp test/bench/cudnn.py $(KIT)/test/cudnn.py
 	cp test/bench/profile $(KIT)/test/profile
 	size=$$(du -sm $(KIT) | cut -f1); \
 	echo "$(KIT) takes $$size MB. Copy it to the GPU host, and start its script: run --help"; \

@@ -64,6 +64,18 @@ oracle_image oracle_occlusion(oracle_flow forward, oracle_flow backward)
     return out;
 }
 
+oracle_image oracle_round_trip(oracle_flow forward, oracle_flow backward)
+{
+    const oracle_image out = oracle_new_image(forward.u.size);
+    EACH_PIXEL (out.size, x, y) {
+        const double fu = AT(forward.u, x, y), fv = AT(forward.v, x, y);
+        const double bu = oracle_bilinear(backward.u, x + fu, y + fv, oracle_repeat);
+        const double bv = oracle_bilinear(backward.v, x + fu, y + fv, oracle_repeat);
+        AT(out, x, y) = 255 / (1 + 1.8 * pow(hypot(fu + bu, fv + bv), 1.5));
+    }
+    return out;
+}
+
 oracle_flow_sums oracle_measure(oracle_flow flow, const uint8_t *mask, int y)
 {
     const int width = flow.u.size.width;

@@ -13,6 +13,8 @@ double oracle_colour(double u, double v, double scale, int channel);
 
 /* Positive where a pixel is occluded. The nearer to zero, the closer the decision. */
 oracle_image oracle_occlusion(oracle_flow forward, oracle_flow backward);
+/* From 0 to 255, and not yet rounded. */
+oracle_image oracle_round_trip(oracle_flow forward, oracle_flow backward);
 
 typedef struct {
     double u, v, length, longest;

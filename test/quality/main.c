@@ -15,7 +15,7 @@
 #include "test/quality/people.h"
 #include "test/support/scenes.h"
 
-enum { SETS = 3, METHODS = 4 };
+enum { SETS = 3, METHODS = 7 };
 
 static const struct {
     const char *folder, *title;
@@ -35,6 +35,9 @@ static const method methods[METHODS] = {
     { "fast", "--preset fast", { 0.55, 31, 37 } },
     { "balanced", "--preset balanced", { 0.33, 27, 27 } },
     { "best", "--preset best", { 0.20, 22, 23 } },
+    { "net-fast", "--algo net --preset fast", { 0.24, 17, 15 } },
+    { "net", "--algo net --preset balanced", { 0.19, 15.5, 12 } },
+    { "net-best", "--algo net --preset best", { 0.135, 15, 9 } },
     { "hs", "--algo hs --alpha 0.2 --levels 5 --warps 3 --iterations 500", { 0.70, 46, 52 } },
 };
 
@@ -235,11 +238,12 @@ static void score_row(const char *row, const char *data, target_counts *targets)
 
 int main(int argc, char **argv)
 {
-    static char *const all_rows[] = { "fast",   "balanced", "best", "hs",     "tvl1",
-                                      "scenes", "inria",    "pets", "motion", NULL };
+    static char *const all_rows[] = { "fast",     "balanced", "best", "net-fast", "net",
+                                      "net-best", "hs",       "tvl1", "scenes",   "inria",
+                                      "pets",     "motion",   NULL };
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
-                "[fast|balanced|best|hs|tvl1|scenes|inria|pets|motion]...");
+                "[fast|balanced|best|net-fast|net|net-best|hs|tvl1|scenes|inria|pets|motion]...");
     target_counts targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
         score_row(*row, argv[1], &targets);

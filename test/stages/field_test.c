@@ -139,6 +139,46 @@ STAGE_TEST(occlude)
     }
 }
 
+STAGE_TEST(round_trip)
+{
+    const size_t bytes = FIELDS * vf_area(size);
+    const vf_vector *forward = random_vectors(size, (vf_vector){ 2, -1 }, 1.5);
+    const vf_vector *backward = random_vectors(size, (vf_vector){ -2, 1 }, 1.5);
+    uint8_t *out = harness_memory(bytes);
+    HARNESS_RUN(
+        be->field->round_trip(be, &(vf_round_trip){ forward, backward, size, FIELDS, out }));
+    const uint8_t *got = harness_result(out, bytes);
+    for (int i = 0; i < FIELDS; i++) {
+        const oracle_image want =
+            oracle_round_trip(field_of(forward, size, i), field_of(backward, size, i));
+        EACH_PIXEL (size, x, y)
+            expect_near("confidence of field", i, x, y, *got++, AT(want, x, y), 0.6);
+    }
+}
+
+/* The network's planes may be larger than the frame. */
+STAGE_TEST(expand_confidence)
+{
+    const size_t bytes = FIELDS * vf_area(size);
+    const vf_size own = harness_size_within((vf_size){ 2 * size.width, 2 * size.height });
+    const vf_expand_confidence s = { harness_random_planes(own, FIELDS, 0, 1),
+                                     (float)size.width / (float)own.width,
+                                     (float)size.height / (float)own.height,
+                                     size,
+                                     FIELDS,
+                                     harness_memory(bytes) };
+    HARNESS_RUN(be->field->expand_confidence(be, &s));
+    const uint8_t *got = harness_result(s.out, bytes);
+    for (int i = 0; i < FIELDS; i++) {
+        const oracle_image in = harness_image(s.in, i);
+        EACH_PIXEL (size, x, y) {
+            const double at_x = (x + 0.5) / s.x - 0.5, at_y = (y + 0.5) / s.y - 0.5;
+            expect_near("confidence of field", i, x, y, *got++,
+                        255 * oracle_bilinear(in, at_x, at_y, oracle_repeat), 0.6);
+        }
+    }
+}
+
 static void try_measuring(vf_backend *be, vf_size size, const uint8_t *masks, int areas)
 {
     const size_t bytes = (size_t)(FIELDS * areas * size.height) * sizeof(vf_flow_sums);
@@ -195,6 +235,6 @@ STAGE_TEST(measure_areas)
 
 TEST_CASE(field)
 {
-    ON_EVERY_BACKEND(tests, enlarge, expand, paint, paint_landmarks, occlude, measure_whole_fields,
-                     measure_areas);
+    ON_EVERY_BACKEND(tests, enlarge, expand, paint, paint_landmarks, occlude, round_trip,
+                     expand_confidence, measure_whole_fields, measure_areas);
 }

@@ -128,7 +128,7 @@ static const struct {
     { "a --start 1:60:00", "seconds or" },
     { "a --start 1:2:3:4", "seconds or" },
     { "a --start 1e10", "a time from" },
-    { "a --algo dis,hs", "dis, hs or tvl1" },
+    { "a --algo dis,hs", "dis, hs, tvl1 or net" },
     { "a --flow-format flo,", "a list of flo, color, kitti, npy and xy" },
     { "a --size 64", "WxH" },
     { "a --size 16384x16384", "at most" },

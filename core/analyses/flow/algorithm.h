@@ -9,7 +9,8 @@
 /* What an algorithm needs for frames of one size. */
 typedef struct {
     vf_levels levels;
-    bool both_ways; /* each pair is followed by its reverse: that of pair i is pair i ^ 1 */
+    bool both_ways;    /* each pair is followed by its reverse: that of pair i is pair i ^ 1 */
+    int largest_batch; /* 0 if any will do */
 } vf_flow_needs;
 
 /* The problem that an algorithm is planned for. */
@@ -20,6 +21,11 @@ typedef struct {
     int fields;       /* the most in one batch */
     int every;        /* field i is that of pair i * every: 2 if reverses only help, else 1 */
     int planes;       /* in each level of the pyramid */
+    int frames;       /* the most new ones in one batch */
+
+    vf_byte_planes colour; /* the layout's, if it reads colour */
+    /* If it is not NULL, plan leaves here where solve puts each field's confidences from 0 to 1. */
+    vf_planes *confidence;
 } vf_flow_problem;
 
 typedef struct {
@@ -32,8 +38,12 @@ typedef struct {
     /* Enqueues the stages for at least one pair. A field is finite, and depends on its two frames
      * alone. */
     void (*solve)(const void *state, vf_backend *be, const vf_pyramid *pyramid, vf_pairs pairs);
+    /* Optional: fills and uploads its tables, once, before the first batch. */
+    void (*start)(const void *state, vf_backend *be);
+    bool reads_colour;
+    bool gives_confidence; /* or else that comes from the round trip with the backward field */
 } vf_flow_algorithm;
 
-extern const vf_flow_algorithm vf_dense_inverse_search, vf_horn_schunck, vf_tv_l1;
+extern const vf_flow_algorithm vf_dense_inverse_search, vf_horn_schunck, vf_tv_l1, vf_learned_flow;
 
 #endif

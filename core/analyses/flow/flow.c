@@ -8,6 +8,7 @@ static const vf_flow_algorithm *const algorithms[] = {
     [VF_ALGO_DIS] = &vf_dense_inverse_search,
     [VF_ALGO_HS] = &vf_horn_schunck,
     [VF_ALGO_TVL1] = &vf_tv_l1,
+    [VF_ALGO_NET] = &vf_learned_flow,
 };
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     bool both_ways; /* the algorithm is given the reverse of each pair too */
     vf_pyramid pyramid;
     vf_zoomed fields;
+    vf_planes confidence; /* the algorithm's own, laid out as the fields are */
     vf_zoomed view;
     vf_mirror sums[VF_MAX_SLOTS];      /* of each row, area and pair, if the numbers are wanted */
     vf_mirror quantiles[VF_MAX_SLOTS]; /* of each area and pair, likewise */
@@ -35,6 +37,7 @@ const vf_output vf_colour_outputs[] = { { "flow.colour", VF_IMAGE, VF_PER_PAIR, 
                                         { "flow.backward_colour", VF_IMAGE, VF_PER_PAIR,
                                           .channels = 3 } };
 const vf_output vf_occlusion_output = { "flow.occlusion", VF_IMAGE, VF_PER_PAIR, .channels = 1 };
+const vf_output vf_confidence_output = { "flow.confidence", VF_IMAGE, VF_PER_PAIR, .channels = 1 };
 const vf_output vf_flow_view_output = { "flow.view", VF_VIEW, VF_PER_PAIR,
                                         .view_offset = offsetof(flow_state, view) };
 
@@ -69,19 +72,36 @@ const vf_output vf_pair_seconds_output = {
     .position = 11,
 };
 
-/* Colours and occlusions are made from the fields at full size. */
+static const vf_flow_algorithm *algorithm_of(const vf_settings *settings)
+{
+    return algorithms[VF_SETTINGS_OF(settings, flow)->algo];
+}
+
+/* Colours, occlusions and round trips are made from the fields at full size. */
 static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
-    (void)settings;
+    const vf_flow_algorithm *algorithm = algorithm_of(settings);
+    const bool round_trip =
+        vf_inputs_read(wanted, &vf_occlusion_output) ||
+        (vf_inputs_read(wanted, &vf_confidence_output) && !algorithm->gives_confidence);
+    if (algorithm->reads_colour)
+        inputs->frames |= VF_READS_COLOUR;
     for (int d = 0; d < VF_DIRECTIONS; d++)
-        if (vf_inputs_read(wanted, &vf_colour_outputs[d]) ||
-            vf_inputs_read(wanted, &vf_occlusion_output))
+        if (vf_inputs_read(wanted, &vf_colour_outputs[d]) || round_trip)
             vf_inputs_add(inputs, &vf_field_outputs[d], VF_ON_DEVICE);
 }
 
 static size_t algorithm_state(const vf_settings *settings)
 {
-    return algorithms[VF_SETTINGS_OF(settings, flow)->algo]->state_size;
+    return algorithm_of(settings)->state_size;
+}
+
+static int largest_batch(const vf_layout *layout)
+{
+    const vf_settings *settings = layout->settings;
+    return algorithm_of(settings)
+        ->needs(VF_SETTINGS_OF(settings, flow), layout->size)
+        .largest_batch;
 }
 
 static size_t sum_count(const vf_layout *layout, int pairs)
@@ -110,13 +130,14 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
     const vf_inputs *wanted = &layout->wanted;
     const bool numbers = vf_inputs_read(wanted, &vf_flow_numbers_output),
                view = vf_inputs_read(wanted, &vf_flow_view_output),
+               confidence = vf_inputs_read(wanted, &vf_confidence_output),
                backward = vf_inputs_read(wanted, &vf_field_outputs[VF_BACKWARD]);
     flow->layout = layout;
     flow->algorithm = algorithms[settings->algo];
 
     const vf_flow_needs needs = flow->algorithm->needs(settings, layout->size);
-    flow->reversed =
-        backward && !numbers && !view && !vf_inputs_read(wanted, &vf_field_outputs[VF_FORWARD]);
+    flow->reversed = backward && !numbers && !view && !confidence &&
+                     !vf_inputs_read(wanted, &vf_field_outputs[VF_FORWARD]);
     flow->directions = backward && !flow->reversed ? 2 : 1;
     flow->both_ways = needs.both_ways || flow->directions == 2;
     vf_pyramid_plan(&flow->pyramid, layout->size, needs.levels, layout->planes, arena);
@@ -126,7 +147,10 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
                                       .levels = needs.levels,
                                       .fields = layout->batch * flow->directions,
                                       .every = flow->both_ways && flow->directions == 1 ? 2 : 1,
-                                      .planes = layout->planes };
+                                      .planes = layout->planes,
+                                      .frames = layout->batch,
+                                      .colour = layout->colour,
+                                      .confidence = confidence ? &flow->confidence : NULL };
     flow->fields = flow->algorithm->plan(flow->algorithm_state, &problem, arena);
 
     flow->view = fields_of(flow, VF_FORWARD);
@@ -135,6 +159,15 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
             vf_arena_mirror(arena, sum_count(layout, layout->batch) * sizeof(vf_flow_sums));
         flow->quantiles[slot] = vf_arena_mirror(arena, quantile_bytes(layout, layout->batch));
     }
+}
+
+static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_error *err)
+{
+    (void)layout, (void)err;
+    const flow_state *flow = state;
+    if (flow->algorithm->start)
+        flow->algorithm->start(flow->algorithm_state, be);
+    return VF_OK;
 }
 
 static void solve(void *state)
@@ -150,6 +183,21 @@ static void solve(void *state)
     if (pairs.count)
         flow->algorithm->solve(flow->algorithm_state, flow->be, &flow->pyramid,
                                flow->reversed ? reverses : pairs);
+}
+
+static void make_confidence(const flow_state *flow, vf_backend *be, vf_vector *const *fields,
+                            int count, uint8_t *out)
+{
+    const vf_size size = flow->layout->size;
+    vf_planes forward = flow->confidence;
+    forward.stride *= (size_t)flow->directions;
+    if (flow->algorithm->gives_confidence)
+        be->field->expand_confidence(
+            be,
+            &(vf_expand_confidence){ forward, flow->fields.x, flow->fields.y, size, count, out });
+    else
+        be->field->round_trip(
+            be, &(vf_round_trip){ fields[VF_FORWARD], fields[VF_BACKWARD], size, count, out });
 }
 
 static void make_outputs(const flow_state *flow, vf_backend *be, const vf_batch *batch)
@@ -172,6 +220,9 @@ static void make_outputs(const flow_state *flow, vf_backend *be, const vf_batch 
     if (occlusion)
         be->field->occlude(be, &(vf_occlude){ fields[VF_FORWARD], fields[VF_BACKWARD], layout->size,
                                               count, occlusion });
+    uint8_t *confidence = vf_batch_buffer(batch, &vf_confidence_output);
+    if (confidence)
+        make_confidence(flow, be, fields, count, confidence);
     const vf_mirror sums = flow->sums[batch->slot];
     if (!sums.device)
         return;
@@ -256,8 +307,9 @@ const vf_analysis vf_flow_analysis = {
     .outputs =
         (const vf_output *const[]){ &vf_field_outputs[VF_FORWARD], &vf_field_outputs[VF_BACKWARD],
                                     &vf_colour_outputs[VF_FORWARD], &vf_colour_outputs[VF_BACKWARD],
-                                    &vf_occlusion_output, &vf_flow_numbers_output,
-                                    &vf_pair_seconds_output, &vf_flow_view_output, NULL },
+                                    &vf_occlusion_output, &vf_confidence_output,
+                                    &vf_flow_numbers_output, &vf_pair_seconds_output,
+                                    &vf_flow_view_output, NULL },
     .files = vf_flow_files,
     .default_formats = "flo,color",
     .takes_pairs = true,
@@ -266,7 +318,9 @@ const vf_analysis vf_flow_analysis = {
     .connect = connect,
     .state_bytes = sizeof(flow_state),
     .more_state = algorithm_state,
+    .largest_batch = largest_batch,
     .plan = plan,
+    .start = start,
     .enqueue = enqueue,
     .collect = collect,
     .draw = vf_draw_flow,

@@ -18,7 +18,8 @@ typedef struct {
 
 extern const vf_analysis vf_flow_analysis;
 extern const vf_output vf_field_outputs[VF_DIRECTIONS], vf_colour_outputs[VF_DIRECTIONS];
-extern const vf_output vf_occlusion_output; /* 255 where the first frame's pixel is hidden */
+extern const vf_output vf_occlusion_output;  /* 255 where the first frame's pixel is hidden */
+extern const vf_output vf_confidence_output; /* the chance that a vector is within a pixel */
 extern const vf_output vf_flow_numbers_output, vf_pair_seconds_output;
 extern const vf_output
     vf_flow_view_output; /* a batch's forward fields, as the vf_zoomed that the algorithm left */

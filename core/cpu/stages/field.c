@@ -148,6 +148,36 @@ static void occlude(vf_backend *be, const vf_occlude *s)
     vf_cpu_bands(be, s->count, s->size, occlude_band, s);
 }
 
+static void round_trip_band(const void *stage, vf_band band)
+{
+    const vf_round_trip s = *(const vf_round_trip *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        uint8_t *out = s.out + vf_packed_index(s.size, band.plane, 0, y);
+        for (int x = 0; x < s.size.width; x++)
+            out[x] = vf_round_trip_pixel(&s, band.plane, x, y);
+    }
+}
+
+static void round_trip(vf_backend *be, const vf_round_trip *s)
+{
+    vf_cpu_bands(be, s->count, s->size, round_trip_band, s);
+}
+
+static void expand_confidence_band(const void *stage, vf_band band)
+{
+    const vf_expand_confidence s = *(const vf_expand_confidence *)stage;
+    for (int y = band.top; y < band.bottom; y++) {
+        uint8_t *out = s.out + vf_packed_index(s.size, band.plane, 0, y);
+        for (int x = 0; x < s.size.width; x++)
+            out[x] = vf_confidence_pixel(&s, band.plane, x, y);
+    }
+}
+
+static void expand_confidence(vf_backend *be, const vf_expand_confidence *s)
+{
+    vf_cpu_bands(be, s->count, s->size, expand_confidence_band, s);
+}
+
 /* The three rows run on to a whole number of lanes, as does the mask, which is 0 there. */
 static vf_flow_sums sum_row(const float *u, const float *v, const float *length,
                             const uint8_t *mask, int width, vf_quantiles quantiles)
@@ -262,4 +292,5 @@ static void rank(vf_backend *be, const vf_rank *s)
                  (vf_size){ VF_LATTICE_SIDE * VF_LATTICE_SIDE, 1 }, rank_band, s);
 }
 
-const vf_field_stages VF_FOR_ISA(vf_cpu_field) = { enlarge, expand, paint, occlude, measure, rank };
+const vf_field_stages VF_FOR_ISA(vf_cpu_field) = { enlarge, expand, paint,      occlude,
+                                                   measure, rank,   round_trip, expand_confidence };

@@ -179,4 +179,5 @@ static void solve(const void *state, vf_backend *be, const vf_pyramid *pyramid, 
                                           d->preset->smoothness, SWEEPS, d->fields[(i + 1) % 2] });
 }
 
-const vf_flow_algorithm vf_dense_inverse_search = { sizeof(dis), needs, plan, prepare, solve };
+const vf_flow_algorithm vf_dense_inverse_search = { sizeof(dis), needs, plan, prepare,
+                                                    .solve = solve };

@@ -43,6 +43,16 @@ VF_PIXEL size_t vf_packed_index(vf_size size, int field, int x, int y)
     return ((size_t)field * (size_t)size.height + (size_t)y) * (size_t)size.width + (size_t)x;
 }
 
+VF_PIXEL vf_vector vf_backward_at(const vf_occlude *s, int field, float to_x, float to_y)
+{
+    const vf_size size = s->size;
+    const vf_taps across = vf_taps_at(to_x, size.width), down = vf_taps_at(to_y, size.height);
+    const vf_vector *upper = s->backward + vf_packed_index(size, field, 0, down.low);
+    const vf_vector *lower = s->backward + vf_packed_index(size, field, 0, down.high);
+    return vf_blend(vf_blend(upper[across.low], upper[across.high], across.weight),
+                    vf_blend(lower[across.low], lower[across.high], across.weight), down.weight);
+}
+
 VF_PIXEL uint8_t vf_occlusion_pixel(const vf_occlude *s, int field, int x, int y)
 {
     const vf_size size = s->size;
@@ -52,15 +62,25 @@ VF_PIXEL uint8_t vf_occlusion_pixel(const vf_occlude *s, int field, int x, int y
         to_y > (float)size.height - 0.5f)
         return 255;
 
-    const vf_taps across = vf_taps_at(to_x, size.width), down = vf_taps_at(to_y, size.height);
-    const vf_vector *upper = s->backward + vf_packed_index(size, field, 0, down.low);
-    const vf_vector *lower = s->backward + vf_packed_index(size, field, 0, down.high);
-    const vf_vector b =
-        vf_blend(vf_blend(upper[across.low], upper[across.high], across.weight),
-                 vf_blend(lower[across.low], lower[across.high], across.weight), down.weight);
+    const vf_vector b = vf_backward_at(s, field, to_x, to_y);
     const vf_vector round_trip = { f.u + b.u, f.v + b.v };
     const float allowed = 0.01f * (vf_squared_length(f) + vf_squared_length(b)) + 0.5f;
     return vf_squared_length(round_trip) > allowed ? 255 : 0;
+}
+
+VF_PIXEL uint8_t vf_round_trip_pixel(const vf_round_trip *s, int field, int x, int y)
+{
+    const vf_vector f = s->forward[vf_packed_index(s->size, field, x, y)];
+    const vf_vector b = vf_backward_at(s, field, (float)x + f.u, (float)y + f.v);
+    const vf_vector round_trip = { f.u + b.u, f.v + b.v };
+    const float length = sqrtf(vf_squared_length(round_trip));
+    return (uint8_t)vf_round(255 / (1 + 1.8f * length * sqrtf(length)));
+}
+
+VF_PIXEL uint8_t vf_confidence_pixel(const vf_expand_confidence *s, int field, int x, int y)
+{
+    return (uint8_t)vf_round(255 * vf_sample(s->in, field, vf_zoomed_taps(x, s->x, s->in.width),
+                                             vf_zoomed_taps(y, s->y, s->in.height)));
 }
 
 VF_PIXEL int vf_lattice_points(int side)

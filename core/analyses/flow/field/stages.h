@@ -51,6 +51,19 @@ typedef struct {
     uint8_t *out;
 } vf_occlude;
 
+/* A confidence from the same f and b: 255 / (1 + 1.8 |f + b|^1.5), rounded. On rendered scenes,
+ * that is how often DIS's vectors are within a pixel of the truth. */
+typedef vf_occlude vf_round_trip;
+
+/* Enlarges confidences from 0 to 1 as fields are enlarged, and rounds 255 times each. */
+typedef struct {
+    vf_planes in;
+    float x, y; /* spans */
+    vf_size size;
+    int count;
+    uint8_t *out;
+} vf_expand_confidence;
+
 enum { VF_QUANTILES = 3, VF_LATTICE_SIDE = 64 };
 
 /* Lengths that about 4, 5 and 6 % of an area's vectors exceed. */
@@ -93,6 +106,8 @@ typedef struct vf_field_stages {
     void (*occlude)(vf_backend *be, const vf_occlude *stage);
     void (*measure)(vf_backend *be, const vf_measure *stage);
     void (*rank)(vf_backend *be, const vf_rank *stage);
+    void (*round_trip)(vf_backend *be, const vf_round_trip *stage);
+    void (*expand_confidence)(vf_backend *be, const vf_expand_confidence *stage);
 } vf_field_stages;
 
 #endif

@@ -86,4 +86,4 @@ static void solve(const void *state, vf_backend *be, const vf_pyramid *pyramid, 
     }
 }
 
-const vf_flow_algorithm vf_horn_schunck = { sizeof(horn_schunck), needs, plan, NULL, solve };
+const vf_flow_algorithm vf_horn_schunck = { sizeof(horn_schunck), needs, plan, .solve = solve };

@@ -118,4 +118,4 @@ static void solve(const void *state, vf_backend *be, const vf_pyramid *pyramid, 
     }
 }
 
-const vf_flow_algorithm vf_tv_l1 = { sizeof(tv_l1), needs, plan, prepare, solve };
+const vf_flow_algorithm vf_tv_l1 = { sizeof(tv_l1), needs, plan, prepare, .solve = solve };
