@@ -25,6 +25,7 @@ CUDA=0|1          leave out or require the CUDA back end (default: 1 where there
 HDF5=0|1          leave out or require vflow-denseflow's -st=h5 (default: 1 where there is libhdf5)
 CUDA_ARCHS=...    compute capabilities to build kernels for; the last also gets PTX
 FONT=FILE         the TrueType font to build in, for labels (default: Debian's DejaVu Sans)
+ONNX_PROTO=FILE   ONNX's schema (default: Debian's /usr/include/onnx/onnx.proto)
 SANITIZE=...      a list for -fsanitize, such as address,undefined
 WERROR=1          treat warnings as errors
 BUILD=DIR         where everything goes
@@ -51,7 +52,7 @@ else
 
 # What the user has set, as a shell script, for `make install` to build with.
 SETTINGS := CC CXX CPPFLAGS CFLAGS LDFLAGS LDLIBS CUDA CUDA_ARCHS CUDA_HOME NVCC NVCCFLAGS HDF5 FONT \
-            SANITIZE WERROR PKG_CONFIG PKG_CONFIG_PATH LD_LIBRARY_PATH PATH
+            ONNX_PROTO SANITIZE WERROR PKG_CONFIG PKG_CONFIG_PATH LD_LIBRARY_PATH PATH
 FLAGS_settings := export $(strip $(foreach name,$(SETTINGS), \
     $(if $(filter command environment,$(origin $(name))),$(name)='$(subst ','\'',$(value $(name)))')))
 
@@ -89,10 +90,11 @@ PACKAGE_libtiff-4 := libtiff-dev
 PACKAGE_icu-uc := libicu-dev
 
 LIBRARIES := libavformat libavcodec libswscale libavutil libpng libisal libjpeg libtiff-4 libheif \
-             jansson freetype2 yaml-0.1 expat icu-uc
+             jansson freetype2 yaml-0.1 expat icu-uc libprotobuf-c
 MISSING = $(call lacks_program,$(CC),gcc) $(call lacks_header,stdio.h,libc6-dev) \
           $(call lacks_program,$(PKG_CONFIG),pkg-config) $(call lacks_header,csv.h,libcsv-dev) \
           $(call lacks_header,linear.h,liblinear-dev) \
+          $(call lacks_program,protoc-c,protobuf-c-compiler) $(if $(wildcard $(ONNX_PROTO)),,libonnx-dev) \
           $(foreach name,$(LIBRARIES),$(call lacks_library,$(name),$(call package_of,$(name)))) \
           $(if $(filter 1,$(HDF5)),$(call lacks_library,hdf5,libhdf5-dev)) \
           $(if $(wildcard $(FONT)),,fonts-dejavu-core)
@@ -165,11 +167,12 @@ $(call objects,core/draw/font.c): $(wildcard $(FONT))
 
 CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
                        $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
+include io/onnx/rules.mk
 HEIF_PRESENT := $(call objects,io/input/image/heif.c)
 HEIF_ABSENT := $(call objects,io/input/image/heif_absent.c)
 # The flow network's weights take 10 MB, so only vflow itself gets them.
 FLOW_WEIGHTS := $(call objects,io/model/flow_built_in.c)
-IO := $(filter-out $(HEIF_ABSENT) $(FLOW_WEIGHTS), \
+IO := $(ONNX_SCHEMA) $(filter-out $(HEIF_ABSENT) $(FLOW_WEIGHTS), \
         $(call objects,$(filter-out io/denseflow/% $(LEARNING_SOURCES),$(call sources,io))))
 COMMON_CLI := $(call objects,$(sort $(wildcard cli/*.c)) $(call sources,cli/args))
 VFLOW_CLI := $(call objects,$(call sources,cli/vflow)) $(FLOW_WEIGHTS)

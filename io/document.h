@@ -18,7 +18,7 @@ typedef struct {
 vf_status vf_document_load(const char *path, int mebibytes, vf_document *document, vf_error *err);
 vf_status vf_document_read(FILE *file, const char *name, int mebibytes, vf_document *document,
                            vf_error *err);
-/* The same for a file that is no text, and so stays as it is. */
+/* The same for a file of any size that is no text, and so stays as it is. */
 vf_status vf_document_load_bytes(const char *path, int mebibytes, vf_document *document,
                                  vf_error *err);
 void vf_document_free(vf_document *document);

@@ -2,13 +2,12 @@
 
 #include "cli/cpus.h"
 #include "cli/vflow/destinations.h"
-#include "core/analyses/detect/detect.h"
+#include "cli/vflow/models.h"
 #include "core/analyses/flow/flow.h"
 #include "core/analyses/list.h"
 #include "core/analyses/motion/motion.h"
 #include "core/analyses/summary/summary.h"
 #include "io/model/flow_model.h"
-#include "io/model/model.h"
 #include "io/regions.h"
 
 /* Scores need neither every frame nor every pixel, and agree best at one rate and size. */
@@ -65,18 +64,15 @@ static vf_status check_not_overwritten(const char *const *paths, int count,
     return VF_OK;
 }
 
-/* The analyses read no files. Without --model, the detector gets the built-in one. */
+/* The analyses read no files. */
 static vf_status load_models(vf_config *config, vf_error *err)
 {
-    vf_models *models = &VF_SETTINGS_OF(&config->settings, detect)->models;
+    vf_detect_settings *detect = VF_SETTINGS_OF(&config->settings, detect);
     if (!vf_is_enabled(config, &vf_detect_analysis))
         return VF_OK;
-    VF_TRY(check_not_overwritten(models->paths, models->count, &config->output, err));
-    models->count = vf_max(models->count, 1);
-    for (int i = 0; i < models->count; i++)
-        VF_TRY(models->paths[i] ? vf_model_read(models->paths[i], &models->items[i], err)
-                                : vf_model_person(&models->items[i], err));
-    return VF_OK;
+    VF_TRY(check_not_overwritten(detect->models.paths, detect->models.count, &config->output, err));
+    VF_TRY(check_not_overwritten(&detect->labels, detect->labels != NULL, &config->output, err));
+    return vf_load_detectors(detect, vf_args_given(&config->args, "--threshold"), err);
 }
 
 static vf_status load_flow_model(vf_config *config, vf_error *err)

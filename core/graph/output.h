@@ -32,6 +32,7 @@ typedef struct {
     int track;        /* from 1; 0 for none */
     bool was_tracked; /* even if that gave it no track */
     const char *label;
+    float offset; /* how far its model's threshold lies above that of the settings */
 } vf_detection;
 
 typedef enum {

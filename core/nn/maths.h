@@ -58,6 +58,11 @@ VF_PIXEL float vf_nn_sigmoid(float x)
     return vf_nn_quotient(1, 1 + vf_nn_exp(-x));
 }
 
+VF_PIXEL float vf_nn_silu(float x)
+{
+    return vf_nn_quotient(x, 1 + vf_nn_exp(-x));
+}
+
 VF_PIXEL float vf_nn_tanh(float x)
 {
     return 2 * vf_nn_sigmoid(2 * x) - 1;

@@ -6,7 +6,7 @@
 #include "core/backend.h"
 #include "core/nn/layer.h"
 
-typedef enum { VF_NN_LINEAR, VF_NN_RELU, VF_NN_TANH } vf_nn_activation;
+typedef enum { VF_NN_LINEAR, VF_NN_RELU, VF_NN_TANH, VF_NN_SILU } vf_nn_activation;
 
 enum { VF_NN_ADDENDS = 2 };
 

@@ -15,6 +15,7 @@ fuzz_parts = $(call sources,$(1) $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p
 
 $(foreach name,$(FUZZ_TARGETS), \
     $(eval $(BUILD)/$(name).fuzzer: $(call objects,$(call fuzz_parts,test/fuzz/$(name).c))))
+$(BUILD)/onnx.fuzzer: $(ONNX_SCHEMA)
 $(BUILD)/%.fuzzer: $(BUILD)/flags/link
 	$(LINK) -fsanitize=fuzzer
 

@@ -44,6 +44,7 @@ oracle_tensor oracle_activate(oracle_tensor in, vf_nn_activation activation)
         const double x = in.values[i];
         out.values[i] = activation == VF_NN_RELU   ? fmax(x, 0)
                         : activation == VF_NN_TANH ? tanh(x)
+                        : activation == VF_NN_SILU ? x / (1 + exp(-x))
                                                    : x;
     }
     return out;

@@ -29,7 +29,7 @@ static void try_convolving(vf_backend *be, vf_size size, vf_nn_shape shape, doub
     s.in = harness_random_tensor(be, size, shape.inputs, IMAGES, reach);
     s.rectifies = harness_between(0, 1);
     s.activation =
-        (vf_nn_activation)harness_between(VF_NN_LINEAR, reach > 1 ? VF_NN_RELU : VF_NN_TANH);
+        (vf_nn_activation)harness_between(VF_NN_LINEAR, reach > 1 ? VF_NN_RELU : VF_NN_SILU);
     for (int i = 0; i < VF_NN_ADDENDS; i++)
         if (harness_between(0, 1))
             s.addends[i] = harness_random_tensor(be, to, shape.outputs, IMAGES, reach);

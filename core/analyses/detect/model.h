@@ -3,6 +3,7 @@
 #ifndef VF_CORE_ANALYSES_DETECT_MODEL_H
 #define VF_CORE_ANALYSES_DETECT_MODEL_H
 
+#include "core/label.h"
 #include "core/maths.h"
 #include "core/shapes.h"
 #include "core/status.h"
@@ -14,7 +15,6 @@ enum {
     VF_MAX_BINS = 36,
     VF_MAX_WEIGHTS = 1 << 18,
     VF_MAX_TREES = 1 << 14,
-    VF_MAX_LABEL = 63, /* bytes of UTF-8 */
 };
 
 /* Models are scaled so that 0 is a good threshold, and no useful score is below this. */

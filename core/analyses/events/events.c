@@ -71,9 +71,9 @@ static vf_status add_row(vf_result *result, const vf_output *table, const vf_eve
 {
     const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
     vf_event_row row = { *event, vf_event_region(event, settings), { NULL } };
-    for (int i = 0, count = 0; i < models->count; i++)
-        if (event->labels >> i & 1)
-            row.labels[count++] = models->items[i].label;
+    for (int i = 0, count = 0; i < VF_MAX_CLASSES; i++)
+        if (vf_class_set_has(&event->labels, i))
+            row.labels[count++] = vf_class_label(models, i);
     return vf_result_add(result, table, &row, 1, err);
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     vf_event event;
     const char *region;
-    const char *labels[VF_MAX_MODELS + 1];
+    const char *labels[VF_MAX_CLASSES + 1];
 } vf_event_row;
 
 /* The second has those that --require turns down. */

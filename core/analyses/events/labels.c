@@ -1,7 +1,5 @@
 #include "core/analyses/events/labels.h"
 
-#include <string.h>
-
 #include "core/analyses/detect/detect.h"
 #include "core/analyses/motion/motion.h"
 
@@ -11,15 +9,6 @@ enum {
     LEAST_MOVING = SIDE * SIDE / 5,
     LEAST_IN_REGION = SIDE * SIDE / 20,
 };
-
-uint32_t vf_label_bit(const vf_settings *settings, const char *label)
-{
-    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
-    for (int i = 0; i < models->count; i++)
-        if (strcmp(models->items[i].label, label) == 0)
-            return 1U << i;
-    return 0;
-}
 
 static bool moves_at(const vf_result *result, vf_point point)
 {
@@ -56,16 +45,17 @@ static bool box_moves(const vf_result *result, vf_box box, const vf_polygon *reg
     return moving >= LEAST_MOVING && in_region >= LEAST_IN_REGION;
 }
 
-uint32_t vf_labels_moving(const vf_result *result, const vf_settings *settings, int region)
+vf_class_set vf_labels_moving(const vf_result *result, const vf_settings *settings, int region)
 {
     const vf_polygon *polygon = settings->regions.count ? &settings->regions.items[region] : NULL;
-    uint32_t labels = 0;
+    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
+    vf_class_set labels = { 0 };
     const vf_value detections = vf_value_of(result, &vf_detections_output);
     for (size_t i = 0; i < detections.count; i++) {
         const vf_detection *detection = (const vf_detection *)detections.data + i;
-        const uint32_t bit = vf_label_bit(settings, detection->label);
-        if (!(labels & bit) && box_moves(result, detection->box, polygon))
-            labels |= bit;
+        const int label = vf_class_of(models, detection->label);
+        if (!vf_class_set_has(&labels, label) && box_moves(result, detection->box, polygon))
+            vf_class_set_add(&labels, label);
     }
     return labels;
 }

@@ -1,9 +1,6 @@
 /* The events analysis's options and files. */
-#include <stdio.h>
-#include <string.h>
-
+#include "core/analyses/events/confirmation.h"
 #include "core/analyses/events/events.h"
-#include "core/analyses/events/labels.h"
 #include "core/analyses/track/track.h"
 #include "core/options/types.h"
 
@@ -26,8 +23,8 @@ const vf_option vf_events_options[] = {
     { "--after", "T", VF_SETTING(vf_time, vf_events_settings, after),
       .default_text = "2", .max = 1e9, .needs = &clips,
       .help = "the least that a clip shows after its event" },
-    { "--require", "LABEL", VF_SETTING(vf_path, vf_events_settings, require), .needs = &runs,
-      .help = "keep only events in which a LABEL, such as person, moves" },
+    { "--require", "LIST", VF_SETTING(vf_path, vf_events_settings, require), .needs = &runs,
+      .help = "keep events in which one of these moves: person,car" },
     { 0 },
 };
 /* clang-format on */
@@ -54,6 +51,8 @@ void vf_events_configure(vf_settings *settings)
     bool *detects = &vf_analysis_in(settings, &vf_detect_analysis)->enabled;
     const bool searches_all = *detects || VF_SETTINGS_OF(settings, track)->is_wanted;
     VF_SETTINGS_OF(settings, detect)->gate = searches_all ? NULL : &vf_motion_gate_output;
+    VF_SETTINGS_OF(settings, detect)->moving = searches_all ? NULL : &vf_motion_boxes_output;
+    VF_SETTINGS_OF(settings, detect)->filter = searches_all ? NULL : &vf_confirmation_filter;
     *detects = true;
 }
 
@@ -66,16 +65,18 @@ int vf_events_describe(const vf_settings *settings, json_t *values)
 
 vf_status vf_events_check(const vf_settings *settings, vf_error *err)
 {
-    const char *label = VF_SETTINGS_OF(settings, events)->require;
-    if (!label || vf_label_bit(settings, label))
+    const char *list = VF_SETTINGS_OF(settings, events)->require;
+    const vf_detect_settings *detect = VF_SETTINGS_OF(settings, detect);
+    vf_class_set required, reported;
+    if (!list)
         return VF_OK;
-    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
-    char known[256] = "";
-    for (int i = 0; i < models->count; i++) {
-        const size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
-                 models->items[i].label);
-    }
-    return vf_fail(err, VF_ERR_USAGE,
-                   "--require: no model finds '%s', only %s; add one with --model", label, known);
+    VF_TRY(vf_classes_in(&detect->models, "--require", list, &required, err));
+    if (!detect->classes)
+        return VF_OK;
+    VF_TRY(vf_classes_in(&detect->models, "--classes", detect->classes, &reported, err));
+    for (int i = 0; i < VF_MAX_CLASSES; i++)
+        if (vf_class_set_has(&required, i) && !vf_class_set_has(&reported, i))
+            return vf_fail(err, VF_ERR_USAGE, "--require: --classes leaves out '%s'",
+                           vf_class_label(&detect->models, i));
+    return VF_OK;
 }

@@ -6,8 +6,7 @@
 #include "core/analyses/events/labels.h"
 
 enum {
-    SURE_FRAMES = 3, /* so many frames prove a label, */
-    SURE_PART = 4,   /* as does one part in so many of a short event's */
+    SURE_PART = 4, /* one part in so many of a short event's frames proves a label too */
     HOLE_SPACINGS = 4,
     SURE_STEPS = 3, /* so many prove that something creeps */
 };
@@ -20,8 +19,8 @@ static const double rounding = 1e-6;
 /* An area's open event. All zero if there is none. */
 typedef struct {
     vf_event event;
-    int64_t frames, label_frames[VF_MAX_MODELS]; /* with motion; showing each label */
-    int64_t run;                                 /* of frames with motion, up to the latest frame */
+    int64_t frames, label_frames[VF_MAX_CLASSES]; /* with motion; showing each label */
+    int64_t run; /* of frames with motion, up to the latest frame */
     double run_start, quiet_start;
     double active; /* seconds, in the runs that are over */
     /* The same for pauses between steps, and where the next would count from. */
@@ -35,7 +34,8 @@ typedef struct {
 struct vf_segmenter {
     const vf_settings *settings;
     const vf_events_settings *own;
-    uint32_t required; /* a label's bit */
+    vf_class_set required;
+    int classes;
     int64_t given, rejected;
     bool started;
     double now;     /* the latest frame's time */
@@ -53,8 +53,10 @@ vf_segmenter *vf_segmenter_open(const vf_settings *settings)
     events->own = VF_SETTINGS_OF(settings, events);
     events->given = settings->earlier_events;
     events->rejected = settings->earlier_rejected;
-    if (events->own->require)
-        events->required = vf_label_bit(settings, events->own->require);
+    const vf_models *models = &VF_SETTINGS_OF(settings, detect)->models;
+    if (events->own->require && vf_classes_in(models, "--require", events->own->require,
+                                              &events->required, &(vf_error){ 0 }) == VF_OK)
+        events->classes = vf_first_class(models, models->count);
     return events;
 }
 
@@ -63,9 +65,9 @@ void vf_segmenter_close(vf_segmenter *events)
     free(events);
 }
 
-static bool satisfies(const vf_segmenter *events, uint32_t labels)
+static bool satisfies(const vf_segmenter *events, const vf_class_set *labels)
 {
-    return !events->own->require || labels & events->required;
+    return !events->own->require || vf_class_sets_meet(labels, &events->required);
 }
 
 static void end_run(open_event *e, double time)
@@ -85,7 +87,7 @@ static void end_event(vf_segmenter *events, open_event *e, vf_event_changes *cha
     const vf_motion_settings *motion = VF_SETTINGS_OF(events->settings, motion);
     const bool is_event = (e->frames && length + rounding >= motion->min_event) ||
                           (e->has_large_object && !motion->min_event_is_given);
-    if (is_event && satisfies(events, e->event.labels)) {
+    if (is_event && satisfies(events, &e->event.labels)) {
         e->event.id = ++events->given;
         changes->ended[changes->ended_count++] = e->event;
     } else if (is_event) {
@@ -127,13 +129,13 @@ static void advance(vf_segmenter *events, double time, vf_event_changes *changes
     events->started = true;
 }
 
-static void count_labels(open_event *e, uint32_t seen)
+static void count_labels(open_event *e, const vf_class_set *seen, int classes)
 {
-    e->event.labels = 0;
-    for (int i = 0; i < VF_MAX_MODELS; i++) {
-        e->label_frames[i] += seen >> i & 1;
-        if (e->label_frames[i] >= SURE_FRAMES || SURE_PART * e->label_frames[i] >= e->frames)
-            e->event.labels |= 1U << i;
+    e->event.labels = (vf_class_set){ 0 };
+    for (int i = 0; i < classes; i++) {
+        e->label_frames[i] += vf_class_set_has(seen, i);
+        if (e->label_frames[i] >= VF_SURE_FRAMES || SURE_PART * e->label_frames[i] >= e->frames)
+            vf_class_set_add(&e->event.labels, i);
     }
 }
 
@@ -159,8 +161,9 @@ static void add_motion(vf_segmenter *events, int region, const vf_result *result
     open_event *e = &events->open[region];
     const vf_motion_numbers numbers = vf_event_numbers(result, events->settings, region);
     /* Only with --require, so that --detect beside --motion changes none of its files. */
-    const uint32_t seen =
-        events->own->require ? vf_labels_moving(result, events->settings, region) : 0;
+    const vf_class_set seen = events->own->require
+                                  ? vf_labels_moving(result, events->settings, region)
+                                  : (vf_class_set){ 0 };
     if (e->frames && !e->run && !e->vanished && events->now - e->quiet_start <= longest_step) {
         e->crept += events->now - e->uncounted;
         e->steps++;
@@ -174,8 +177,8 @@ static void add_motion(vf_segmenter *events, int region, const vf_result *result
     e->event.end = events->now;
     e->event.last_frame = result->stamp.number;
     e->event.peak = fmax(e->event.peak, numbers.share);
-    count_labels(e, seen);
-    if (numbers.view > e->to_beat && satisfies(events, seen)) {
+    count_labels(e, &seen, events->classes);
+    if (numbers.view > e->to_beat && satisfies(events, &seen)) {
         e->to_beat = better * numbers.view;
         changes->new_stills[changes->new_still_count++] = e->event;
     }

@@ -20,10 +20,13 @@
 #include "core/analyses/detect/detect.h"
 #include "core/analyses/motion/motion.h"
 
+/* So many frames prove a label. */
+enum { VF_SURE_FRAMES = 3 };
+
 /* Times are in seconds. */
 typedef struct {
     double event_gap, before, after;
-    const char *require; /* the label of one of the detector's models, or NULL */
+    const char *require; /* a list of the detector's labels, or NULL */
 } vf_events_settings;
 
 extern const vf_analysis vf_events_analysis;
@@ -34,9 +37,9 @@ typedef struct {
     double start, end; /* the times of the first and the last frame */
     int64_t first_frame, last_frame;
     double peak; /* the highest share of a frame with motion */
-    /* Bit i stands for the label of model i, and of any later model with the same. A label must be
+    /* A class stands for its label, and so for any later class with the same. A label must be
      * seen moving in three of the frames with motion, or in a quarter of them. */
-    uint32_t labels;
+    vf_class_set labels;
 } vf_event;
 
 /* The events that one frame ends or updates. Deal with `ended` first: a region can be in both

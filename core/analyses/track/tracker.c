@@ -70,6 +70,12 @@ void vf_tracker_close(vf_tracker *tracker)
     free(tracker);
 }
 
+/* As it compares with the tracker's threshold. */
+static float score_of(const vf_detection *detection)
+{
+    return detection->score - detection->offset;
+}
+
 static int best_first(const void *first, const void *second)
 {
     const measurement *a = first, *b = second;
@@ -129,7 +135,7 @@ static vf_bidder preferences_of(const track *t, const frame *now, float least_sc
     for (size_t i = first; i < end; i++) {
         const measurement *s = &now->measurements[i];
         if (s->track == VF_NOBODY && s->detection->model == t->model &&
-            s->detection->score >= least_score)
+            score_of(s->detection) >= least_score)
             vf_bidder_add(&bidder,
                           (vf_preference){ i, (float)vf_forecast_fit(&forecast, s->place) });
     }
@@ -163,7 +169,7 @@ static int number_of(vf_tracker *tracker, const measurement *s)
     track *t = &tracker->tracks[is_new ? tracker->count++ : s->track];
     if (is_new)
         *t = (track){ vf_kalman_start(s->place), s->detection->model, .matched = true };
-    t->evidence += s->detection->score - tracker->threshold + credit;
+    t->evidence += score_of(s->detection) - tracker->threshold + credit;
     const bool proven = s->detection->score >= certain || (!is_new && t->evidence >= certain);
     if (!t->number && proven && tracker->last_number < INT_MAX)
         t->number = ++tracker->last_number;
@@ -190,8 +196,9 @@ static void follow(vf_tracker *tracker, double time, vf_detection *found, frame 
 
     qsort(now->measurements, now->count, sizeof *now->measurements, best_first);
     for (size_t i = 0; i < now->count; i++)
-        found[i].track =
-            found[i].score >= tracker->threshold ? number_of(tracker, &now->measurements[i]) : 0;
+        found[i].track = score_of(&found[i]) >= tracker->threshold
+                             ? number_of(tracker, &now->measurements[i])
+                             : 0;
     forget(tracker);
 }
 

@@ -139,6 +139,14 @@ static __device__ __forceinline__ void store(const vf_nn_convolution &s, int x, 
         for (int j = 0; j < 2 * WARP_ROWS; j++)
             accumulate(values[j / 2][j % 2], addends[j / 2][j % 2]);
     }
+    if (s.activation == VF_NN_SILU) {
+#pragma unroll
+        for (int i = 0; i < 2 * WARP_ROWS; i++) {
+#pragma unroll
+            for (float &value : values[i / 2][i % 2].at)
+                value = vf_nn_silu(value);
+        }
+    }
     if (s.activation == VF_NN_TANH) {
 #pragma unroll
         for (int i = 0; i < 2 * WARP_ROWS; i++) {

@@ -303,8 +303,8 @@ static bool describe(const video *v, int area, int first, int last, vf_event *ev
     }
     const double enough = fmin(3, frames / 4.0);
     if (v->require)
-        event->labels = (cars >= enough ? CAR : 0U) | (people >= enough ? PERSON : 0U);
-    return length >= v->min_event && (!v->require || event->labels & PERSON);
+        event->labels.words[0] = (cars >= enough ? CAR : 0U) | (people >= enough ? PERSON : 0U);
+    return length >= v->min_event && (!v->require || event->labels.words[0] & PERSON);
 }
 
 static bool may_be_pictured(const video *v, int area, int i)
@@ -325,7 +325,7 @@ static bool same_event(const vf_event *a, const vf_event *b)
 {
     return a->region == b->region && a->start == b->start && a->end == b->end &&
            a->first_frame == b->first_frame && a->last_frame == b->last_frame &&
-           a->peak == b->peak && a->labels == b->labels;
+           a->peak == b->peak && a->labels.words[0] == b->labels.words[0];
 }
 
 /* Returns the number of the area's events. */

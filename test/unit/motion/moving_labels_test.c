@@ -45,7 +45,8 @@ START_TEST(a_fair_part_of_the_box_must_move_in_the_area)
     vf_result result = { .geometry = { { 1000, 0, 2 * SIDE, 2 * SIDE }, { SIDE, SIDE } } };
     set_value(&result, &vf_detections_output, &person, 1);
     set_value(&result, &vf_motion_mask_output, &mask, 1);
-    ck_assert_uint_eq(vf_labels_moving(&result, &settings, 0), cases[_i].seen ? 1 << 1 : 0);
+    ck_assert_uint_eq(vf_labels_moving(&result, &settings, 0).words[0],
+                      cases[_i].seen ? 1 << 1 : 0);
 }
 END_TEST
 

@@ -4,7 +4,7 @@
  *
  * A *strip* is one row of outputs, or four with Winograd's method. The copy then has a row for each
  * strip, in each of six components: see core/nn/weights.h. */
-#include "core/cpu/stages/nn/parts.h"
+#include "core/cpu/stages/nn/silu.h"
 #include "core/nn/weights.h"
 
 enum { COMPONENTS = VF_NN_WINOGRAD_COMPONENTS, STRIP = VF_NN_WINOGRAD_ROWS };
@@ -182,6 +182,23 @@ VF_PIXEL void store(const patch *p, const float *sums, int x, int y, int cells, 
     const float *bias = s->layer.bias + output;
     const float least = s->activation == VF_NN_RELU ? 0 : -VF_NN_LARGEST;
     float *to = cell_of(&s->out, p->image, x, y) + output;
+    if (s->activation == VF_NN_SILU) {
+        const ptrdiff_t pitch = s->out.pitch, a_pitch = a->pitch, b_pitch = b->pitch;
+        for (int i = 0; i < cells; i++) {
+            VF_UNROLL
+            for (int c = 0; c < TILE_OUTPUTS; c += LANES) {
+                if (c >= channels)
+                    break;
+                floats sum =
+                    *(const floats *)(sums + i * TILE_OUTPUTS + c) + *(const floats *)(bias + c);
+                if (a_pitch | b_pitch)
+                    sum += load_channels(first + i * a_pitch + c, channels - c) +
+                           load_channels(second + i * b_pitch + c, channels - c);
+                store_channels(to + i * pitch + c, silu(sum), channels - c);
+            }
+        }
+        return;
+    }
     for (int i = 0; i < cells; i++, sums += TILE_OUTPUTS, to += s->out.pitch) {
 #pragma omp simd
         for (int c = 0; c < channels; c++)
