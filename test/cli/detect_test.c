@@ -128,9 +128,9 @@ START_TEST(regions_and_tables_count_detections)
     ck_assert_int_eq((int)number_of(records, "1.regions.l.detections"), found);
     ck_assert_int_eq((int)number_of(records, "1.regions.r.detections"), 0);
     const char *table = read_file("t.csv").data;
-    assert_contains(table, text_of("0.000000,,,,,,,,,%d,\n", found));
-    assert_contains(table, text_of("\"l\",,,,,,,,%d,\n", found));
-    assert_contains(table, "\"r\",,,,,,,,0,\n");
+    assert_contains(table, text_of("0.000000,,,,,,,,,%d,", found));
+    assert_contains(table, text_of("\"l\",,,,,,,,%d,", found));
+    assert_contains(table, "\"r\",,,,,,,,0,");
 }
 END_TEST
 

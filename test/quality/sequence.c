@@ -45,7 +45,8 @@ static void search(labelled_sequence *sequence, const char *input, bool is_video
 {
     setenv("INPUT", input, 1);
     FILE *output = popen("exec \"$VFLOW\" --device \"${VFLOW_DEVICE:-cpu}\" --quiet "
-                         "--measure detect --threshold=-1 -- \"$INPUT\"",
+                         "--measure detect --threshold=-1 ${MIN_HEIGHT:+--min-height $MIN_HEIGHT} "
+                         "-- \"$INPUT\"",
                          "r");
     if (!output)
         err(EXIT_FAILURE, "cannot start vflow");
