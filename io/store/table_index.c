@@ -17,7 +17,7 @@ enum { NONE = -1, SEVERAL = -2 };
 /* The lines and records under one job's name. */
 typedef struct {
     int named_job; /* that has this name today, or NONE */
-    int64_t lines, frames;
+    int64_t lines, frames, starts;
     uint32_t crc32; /* of the frames' lines */
     bool has_record, is_live, borrows_record;
     int replaced_by; /* the job that is expected to write them again, or NONE */
@@ -209,6 +209,7 @@ static vf_status read_start(vf_table_index *index, row_group *g, const json_t *r
                             vf_error *err)
 {
     g->has_record = true;
+    g->starts++;
     g->is_live |= json_is_true(json_object_get(record, "live"));
     g->recorded = NONE;
     g->match = (vf_record_match){ 0 };
@@ -376,7 +377,9 @@ vf_status vf_index_check_resume(const vf_table_index *index, size_t job, vf_resu
     if (g->match.settings == VF_OTHER_SETTINGS)
         VF_TRY(vf_check_settings(index->request, index->path, g->change, err));
     const bool name_is_taken = g->named_job != NONE && g->named_job != g->job;
-    const bool whole = g->recorded == (index->is_csv ? g->crc32 : g->frames);
+    /* Records that were put back follow the start of the attempt that had no result. */
+    const bool whole =
+        index->is_csv ? g->recorded == g->crc32 : g->recorded == g->frames && g->starts == 1;
     return vf_resume_state_add(state, g->match.current && whole && !name_is_taken,
                                g->match.streamed, g->damage ? g->damage : "", err);
 }

@@ -92,6 +92,18 @@ START_TEST(jobs_that_fail_keep_their_earlier_rows)
 }
 END_TEST
 
+START_TEST(a_start_without_results_does_not_stay)
+{
+    const char *command = "a.y4m --measure diff --json t.jsonl --resume";
+    write_clip("a.y4m", pan);
+    vflow(command);
+    const char *whole = read_file("t.jsonl").data;
+    write_text("t.jsonl", text_of("%.*s\n%s", (int)strcspn(whole, "\n"), whole, whole));
+    vflow(command);
+    ck_assert_str_eq(read_file("t.jsonl").data, whole);
+}
+END_TEST
+
 START_TEST(a_job_of_one_frame_has_its_row_once)
 {
     write_clip("a.y4m", pan);
@@ -269,6 +281,7 @@ PROGRAM_CASE(store)
     tcase_add_test(tests, another_analysis_in_the_folder_stays);
     tcase_add_test(tests, a_url_is_no_place_to_write);
     tcase_add_test(tests, jobs_that_fail_keep_their_earlier_rows);
+    tcase_add_test(tests, a_start_without_results_does_not_stay);
     tcase_add_test(tests, a_job_of_one_frame_has_its_row_once);
     tcase_add_test(tests, rows_of_archived_images_stay);
     tcase_add_loop_test(tests, rows_of_archived_inputs_stay, 0, 2);
