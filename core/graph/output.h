@@ -40,6 +40,9 @@ typedef enum {
     VF_COLUMN_INT,
     VF_COLUMN_INT64,
     VF_COLUMN_COUNT, /* int64_t; negative if there is none */
+    VF_COLUMN_TIME,  /* double, as in a vf_stamp; with --join it is written as a time in its file */
+    VF_COLUMN_FRAME, /* the same for the int64_t number of a frame */
+    VF_COLUMN_DATE,  /* vf_date */
     VF_COLUMN_BOOL,
     VF_COLUMN_TEXT,  /* const char *; may be NULL */
     VF_COLUMN_TEXTS, /* an array of const char * that ends with NULL */

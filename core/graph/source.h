@@ -2,6 +2,7 @@
 #ifndef VF_CORE_GRAPH_SOURCE_H
 #define VF_CORE_GRAPH_SOURCE_H
 
+#include "core/date.h"
 #include "core/frame/picture.h"
 #include "core/status.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *input; /* the file that it came from; lasts as long as the source */
     int64_t number;    /* from 0 in display order, whatever is selected */
     double time;       /* seconds from the source's first frame */
+    vf_date date;      /* when it was filmed, if that is known */
 } vf_stamp;
 
 typedef struct {

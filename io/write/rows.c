@@ -22,6 +22,8 @@ static bool is_missing(vf_column_type type, const void *cell)
         return true;
     if (type == VF_COLUMN_TEXT || type == VF_COLUMN_FILE)
         return !*(const char *const *)cell;
+    if (type == VF_COLUMN_DATE)
+        return !((const vf_date *)cell)->is_known;
     return (type == VF_COLUMN_DOUBLE && isnan(*(const double *)cell)) ||
            (type == VF_COLUMN_COUNT && *(const int64_t *)cell < 0);
 }
@@ -32,12 +34,16 @@ static json_t *json_of(vf_column_type type, const void *cell)
         return json_null();
     switch (type) {
     case VF_COLUMN_DOUBLE:
+    case VF_COLUMN_TIME:
         return json_real(vf_as_written(*(const double *)cell));
     case VF_COLUMN_INT:
         return json_integer(*(const int *)cell);
     case VF_COLUMN_INT64:
     case VF_COLUMN_COUNT:
+    case VF_COLUMN_FRAME:
         return json_integer(*(const int64_t *)cell);
+    case VF_COLUMN_DATE:
+        return json_string(vf_date_iso(*(const vf_date *)cell).text);
     case VF_COLUMN_BOOL:
         return json_boolean(*(const bool *)cell);
     case VF_COLUMN_TEXTS:
@@ -82,12 +88,16 @@ static bool put_cell(FILE *out, vf_column_type type, const void *cell)
         return true;
     switch (type) {
     case VF_COLUMN_DOUBLE:
+    case VF_COLUMN_TIME:
         return fprintf(out, "%.6f", vf_as_written(*(const double *)cell)) > 0;
     case VF_COLUMN_INT:
         return fprintf(out, "%d", *(const int *)cell) > 0;
     case VF_COLUMN_INT64:
     case VF_COLUMN_COUNT:
+    case VF_COLUMN_FRAME:
         return fprintf(out, "%" PRId64, *(const int64_t *)cell) > 0;
+    case VF_COLUMN_DATE:
+        return fputs(vf_date_iso(*(const vf_date *)cell).text, out) != EOF;
     case VF_COLUMN_BOOL:
         return fprintf(out, "%d", *(const bool *)cell) > 0;
     case VF_COLUMN_TEXTS:

@@ -59,8 +59,8 @@ static bool select_frame(images *s, vf_stamp *stamp)
 {
     vf_selector *selector = &s->reader.selector;
     for (; s->considered < s->count; s->considered++) {
-        *stamp =
-            (vf_stamp){ name_of(s, s->considered), s->considered, s->considered / selector->fps };
+        *stamp = (vf_stamp){ name_of(s, s->considered), s->considered,
+                             .time = s->considered / selector->fps };
         s->reader.last = *stamp;
         if (vf_selector_takes(selector, stamp->time)) {
             s->considered++;

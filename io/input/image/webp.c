@@ -147,7 +147,7 @@ static vf_status next(vf_reader *reader, vf_decoded *decoded, vf_error *err)
             return err->damaged ? end_at_damage(a, err) : status;
 
         a->milliseconds += p.milliseconds;
-        reader->last = (vf_stamp){ request->names[0], a->number++, time };
+        reader->last = (vf_stamp){ request->names[0], a->number++, .time = time };
         if (vf_selector_takes(&reader->selector, time)) {
             *decoded =
                 (vf_decoded){ av_frame_clone(a->canvas), reader->last, a->ctx->exif_orientation };

@@ -279,7 +279,7 @@ static vf_status advance(video *v, AVFrame *frame, bool *selected, vf_error *err
     if (!v->stream.demuxer.probed) /* else they may be the tags of an earlier frame */
         vf_take_container_hdr_tags(frame, v->stream.demuxer.stream->codecpar);
 
-    const vf_stamp stamp = { v->name, info.number, record_frame(v, frame, info) };
+    const vf_stamp stamp = { v->name, info.number, .time = record_frame(v, frame, info) };
     if (info.damaged && (!stamp.number || wants_more(v)))
         note_damage(v, stamp);
     note_decoding(v, info);
