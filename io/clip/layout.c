@@ -81,6 +81,8 @@ int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *fi
         (*muxer)->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     for (int i = 0; i < layout->count && code >= 0; i++)
         code = add_stream(layout, &layout->streams[i], in_band, *muxer);
+    if (code >= 0 && *layout->creation_time)
+        code = av_dict_set(&(*muxer)->metadata, "creation_time", layout->creation_time, 0);
     return code < 0 ? code : avformat_write_header(*muxer, NULL);
 }
 
@@ -108,13 +110,13 @@ static uint64_t streams_held(const vf_clip_layout *layout, const container *cand
 }
 
 /* Drops the audio that it does not hold. False if none holds the video. */
-static bool choose_container(vf_clip_layout *layout)
+static bool choose_among(vf_clip_layout *layout, const container *candidates, const char *extension)
 {
-    const container *candidates = layout->rotated ? for_rotated : for_upright;
     uint64_t held = 0;
     for (int i = 0; i < CANDIDATES; i++) {
         const uint64_t streams = streams_held(layout, &candidates[i]);
-        if (av_popcount64(streams) > av_popcount64(held)) {
+        if (av_popcount64(streams) > av_popcount64(held) &&
+            (!extension || !strcmp(extension, candidates[i].extension))) {
             held = streams;
             layout->container = candidates[i].name;
             layout->extension = candidates[i].extension;
@@ -132,7 +134,14 @@ static bool choose_container(vf_clip_layout *layout)
     return true;
 }
 
-static vf_status copy_stream(vf_clip_layout *layout, const AVStream *from, vf_error *err)
+/* `extension` is the container's, or NULL for any. */
+static bool choose_container(vf_clip_layout *layout, const char *extension)
+{
+    return (!layout->rotated && choose_among(layout, for_upright, extension)) ||
+           ((layout->rotated || extension) && choose_among(layout, for_rotated, extension));
+}
+
+vf_status vf_clip_layout_add(vf_clip_layout *layout, const AVStream *from, vf_error *err)
 {
     vf_clip_stream *stream = &layout->streams[layout->count++];
     *stream = (vf_clip_stream){ from->index, from->time_base, avcodec_parameters_alloc(), "" };
@@ -170,16 +179,16 @@ static bool can_be_copied(const AVCodecParameters *coded)
 }
 
 /* Puts the encoder's stream in the place of the input's video. */
-static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err)
+static vf_status encode_video(vf_clip_layout *layout, const char *extension, vf_error *err)
 {
     AVCodecParameters *stored = layout->streams[0].parameters;
-    const vf_orientation orientation = vf_orientation_of_matrix(input->matrix);
+    const vf_orientation orientation = vf_orientation_of_matrix(layout->matrix);
     const AVRational aspect = stored->sample_aspect_ratio;
     const vf_video_format displayed = {
         vf_turned_size((vf_size){ stored->width, stored->height }, orientation), layout->fps,
         aspect.num ? av_q2d(orientation.transpose ? av_inv_q(aspect) : aspect) : 1
     };
-    layout->original = (vf_clip_original){ stored, orientation, displayed };
+    layout->original = (vf_clip_original){ stored, orientation, displayed, displayed.size };
     layout->rotated = false;
     layout->streams[0].parameters = avcodec_parameters_alloc();
     if (!layout->streams[0].parameters)
@@ -190,30 +199,37 @@ static vf_status encode_video(vf_clip_layout *layout, const vf_clip_input *input
     if (code >= 0)
         code = avcodec_parameters_from_context(layout->streams[0].parameters, encoder);
     avcodec_free_context(&encoder);
-    if (code >= 0 && !choose_container(layout))
+    if (code >= 0 && !choose_container(layout, extension))
         code = AVERROR_MUXER_NOT_FOUND;
     return code >= 0 ? VF_OK : vf_fail_av(err, code, "cannot be encoded for clips");
+}
+
+vf_status vf_clip_layout_fit(vf_clip_layout *layout, const char *extension, bool may_copy,
+                             vf_error *err)
+{
+    const vf_orientation turn = vf_orientation_of_matrix(layout->matrix);
+    layout->rotated = turn.flip_x || turn.flip_y || turn.transpose;
+    if (may_copy && can_be_copied(layout->streams[0].parameters) &&
+        choose_container(layout, extension))
+        return VF_OK;
+    return encode_video(layout, extension, err);
 }
 
 vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err)
 {
     layout->fps = input->fps;
-    const vf_orientation turn = vf_orientation_of_matrix(input->matrix);
-    layout->rotated = turn.flip_x || turn.flip_y || turn.transpose;
     if (input->matrix)
         memcpy(layout->matrix, input->matrix, sizeof layout->matrix);
-    VF_TRY(copy_stream(layout, input->video, err));
+    VF_TRY(vf_clip_layout_add(layout, input->video, err));
     complete_video(layout->streams[0].parameters, input);
 
     for (unsigned i = 0; input->with_audio && i < input->format->nb_streams; i++) {
         const AVStream *stream = input->format->streams[i];
         if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
             stream->codecpar->sample_rate > 0 && layout->count < VF_MAX_CLIP_STREAMS)
-            VF_TRY(copy_stream(layout, stream, err));
+            VF_TRY(vf_clip_layout_add(layout, stream, err));
     }
-    if (can_be_copied(layout->streams[0].parameters) && choose_container(layout))
-        return VF_OK;
-    return encode_video(layout, input, err);
+    return vf_clip_layout_fit(layout, NULL, true, err);
 }
 
 void vf_clip_layout_free(vf_clip_layout *layout)

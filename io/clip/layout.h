@@ -21,6 +21,7 @@ typedef struct {
     AVCodecParameters *parameters; /* NULL where they copy it */
     vf_orientation orientation;
     vf_video_format displayed;
+    vf_size fitted; /* the part of that size which the picture fills, between black bars */
 } vf_clip_original;
 
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
     vf_clip_original original;
     bool rotated; /* the clip needs the matrix */
     int32_t matrix[9];
-    double fps; /* nominal */
+    double fps;             /* nominal */
+    char creation_time[40]; /* the tag of that name, or empty */
 } vf_clip_layout;
 
 typedef struct {
@@ -45,6 +47,14 @@ typedef struct {
 
 /* layout starts as zero, and is freed even after a failure. */
 vf_status vf_clip_layout_choose(vf_clip_layout *layout, const vf_clip_input *input, vf_error *err);
+
+/* The same in steps, for a layout with its rate and matrix: adds the video and then each stream of
+ * audio, and takes the container with this extension: "mp4", "mkv" or "mov". The video is encoded
+ * anew if that cannot hold it, or unless `may_copy`. */
+vf_status vf_clip_layout_add(vf_clip_layout *layout, const AVStream *from, vf_error *err);
+vf_status vf_clip_layout_fit(vf_clip_layout *layout, const char *extension, bool may_copy,
+                             vf_error *err);
+
 void vf_clip_layout_free(vf_clip_layout *layout);
 
 /* Like vf_muxer_open(), and writes the header for these streams. `in_band` says that the packets

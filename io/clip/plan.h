@@ -2,10 +2,9 @@
 #ifndef VF_IO_CLIP_PLAN_H
 #define VF_IO_CLIP_PLAN_H
 
+#include "io/clip/decoding_times.h"
 #include "io/clip/journal.h"
 #include "io/clip/layout.h"
-
-enum { VF_MAX_REORDERING = 16 };
 
 /* How far from its picture a container may store audio. */
 #define VF_INTERLEAVE_SECONDS 1.0

@@ -26,10 +26,7 @@ typedef struct {
     double clock, previous_clock; /* since and before the last jump of the timestamps */
     double last_audio[VF_MAX_CLIP_STREAMS];
 
-    /* Decoding times are the display times in order, as many packets late as are reordered. */
-    int64_t pending[VF_MAX_REORDERING + 1];
-    int pending_count;
-    int64_t last_dts;
+    vf_decoding_times decoding_times;
 } remuxer;
 
 static int64_t ticks_of(const remuxer *c, int stream, double seconds)
@@ -53,28 +50,12 @@ static void write_packet(remuxer *c, int stream, AVPacket *packet)
         c->code = code;
 }
 
-static int64_t decoding_time(remuxer *c, int64_t pts, int64_t duration)
-{
-    c->pending[c->pending_count++] = pts;
-    if (c->pending_count <= c->plan->reordering)
-        return (c->pending_count - 1 - c->plan->reordering) * duration;
-    int64_t *earliest = c->pending;
-    for (int i = 1; i < c->pending_count; i++)
-        if (c->pending[i] < *earliest)
-            earliest = &c->pending[i];
-    const int64_t dts = *earliest;
-    *earliest = c->pending[--c->pending_count];
-    return dts;
-}
-
 static void write_video(void *context, AVPacket *packet, double time)
 {
     remuxer *c = context;
-    const int64_t pts = ticks_of(c, 0, time);
+    packet->pts = ticks_of(c, 0, time);
     packet->duration = ticks_of(c, 0, 1 / c->layout->fps);
-    const int64_t dts = decoding_time(c, pts, packet->duration);
-    packet->dts = c->last_dts = FFMAX(dts, c->last_dts + 1);
-    packet->pts = FFMAX(pts, packet->dts);
+    vf_set_decoding_time(&c->decoding_times, packet);
     packet->flags &= AV_PKT_FLAG_KEY;
     write_packet(c, 0, packet);
 }
@@ -231,7 +212,7 @@ vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *packets, vf_
         .ahead = plan->origin,
         .clock = plan->cursor.clock,
         .previous_clock = NAN,
-        .last_dts = INT64_MIN,
+        .decoding_times = { plan->reordering },
     };
     const vf_status status = copy_clip(&c, file, name, err);
     vf_transcoder_close(c.transcoder);

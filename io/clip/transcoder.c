@@ -1,10 +1,12 @@
 #include "io/clip/transcoder.h"
 
+#include <libavutil/imgutils.h>
 #include <math.h>
 
 #include "io/clip/renderer.h"
 #include "io/ffmpeg/decoder.h"
 #include "io/ffmpeg/encoder.h"
+#include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
 #include "io/input/range/samples.h"
 
@@ -35,7 +37,7 @@ vf_status vf_transcoder_open(vf_transcoder **transcoder, const vf_clip_layout *l
     t->packet = av_packet_alloc();
     if (!t->frame || !t->packet)
         return vf_fail_memory(err);
-    VF_TRY(vf_renderer_open(&t->renderer, original->displayed.size, err));
+    VF_TRY(vf_renderer_open(&t->renderer, original->fitted, err));
     const int code = vf_encoder_open(&t->encoder, vf_best_encoder(), original->displayed);
     if (code < 0)
         return vf_fail_av(err, code, "cannot be encoded for a clip");
@@ -72,6 +74,24 @@ static vf_status encode(vf_transcoder *t, const AVFrame *frame, vf_error *err)
                : vf_fail_av(err, code, "cannot be encoded for a clip");
 }
 
+/* Replaces a frame of 4:2:0 by one of this size, with it in the middle. NULL without memory. */
+static AVFrame *add_bars(AVFrame *inner, vf_size size)
+{
+    AVFrame *outer = vf_av_frame_new(AV_PIX_FMT_YUV420P, size);
+    const int left = (size.width - inner->width) / 4 * 2,
+              top = (size.height - inner->height) / 4 * 2;
+    for (int i = 0; outer && i < 3; i++) {
+        const int shift = i > 0;
+        const ptrdiff_t stride = outer->linesize[i];
+        memset(outer->data[i], i ? 128 : 16, (size_t)(stride * (size.height >> shift)));
+        av_image_copy_plane(outer->data[i] + (top >> shift) * stride + (left >> shift), (int)stride,
+                            inner->data[i], inner->linesize[i], inner->width >> shift,
+                            inner->height >> shift);
+    }
+    av_frame_free(&inner);
+    return outer;
+}
+
 static vf_status encode_decoded(vf_transcoder *t, vf_error *err)
 {
     const int64_t tick = t->frame->best_effort_timestamp;
@@ -81,13 +101,14 @@ static vf_status encode_decoded(vf_transcoder *t, vf_error *err)
     if (is_float)
         VF_TRY(vf_quantise_floats(&t->frame,
                                   vf_range_in_use(t->range) ? t->range : (vf_range){ 0, 1 }, err));
-    const AVCodecParameters *stored = t->original->parameters;
+    const vf_size stored = vf_turned_size(t->original->fitted, t->original->orientation);
     vf_picture picture;
-    VF_TRY(vf_picture_of_frame(&t->frame, (vf_size){ stored->width, stored->height }, &t->scaler,
-                               &picture, err));
+    VF_TRY(vf_picture_of_frame(&t->frame, stored, &t->scaler, &picture, err));
     picture.range = is_float ? (vf_range){ 0 } : t->range;
     picture.orientation = t->original->orientation;
     AVFrame *rendered = vf_render(&t->renderer, &picture);
+    if (rendered && !vf_same_size(t->original->fitted, t->original->displayed.size))
+        rendered = add_bars(rendered, (vf_size){ t->encoder->width, t->encoder->height });
     if (!rendered)
         return vf_fail_memory(err);
     rendered->pts = t->last_tick = FFMAX(tick, t->last_tick + 1);
