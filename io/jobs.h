@@ -10,7 +10,7 @@ typedef struct {
 } vf_shard;
 
 typedef struct {
-    const char *name;          /* what messages call the job: its file, or its images' folder */
+    const char *name; /* what users see: its file, its images' folder or its camera's name */
     const char *const *inputs; /* for vf_input_open */
     int input_count;
     const char *folder; /* below an output directory; "" is that directory itself */

@@ -10,6 +10,7 @@
 #include "io/ffmpeg/crop.h"
 #include "io/ffmpeg/decoder.h"
 #include "io/ffmpeg/extent.h"
+#include "io/ffmpeg/hls.h"
 #include "io/ffmpeg/network.h"
 
 /* Formats that name other files or addresses, and formats that draw text. */
@@ -102,7 +103,10 @@ static vf_status read_header_from_bytes(vf_demuxer *demuxer, const char *name, c
     const AVInputFormat *format = NULL;
     VF_TRY(vf_bytes_open(&demuxer->bytes, name, stop, err));
     demuxer->logged.awaits_end_marker = demuxer->bytes.remote && vf_demuxer_is_live(demuxer);
-    VF_TRY(detect_format(&demuxer->bytes, &format, err));
+    const vf_status detected = detect_format(&demuxer->bytes, &format, err);
+    if (vf_is_hls(&demuxer->bytes))
+        return vf_hls_open(demuxer, name, err);
+    VF_TRY(detected);
     demuxer->format = avformat_alloc_context();
     if (!demuxer->format)
         return vf_fail_memory(err);
@@ -479,7 +483,7 @@ AVPacket *vf_demuxer_peek(vf_demuxer *demuxer, size_t distance)
  * with no time missing. */
 static bool is_before_a_join(vf_demuxer *demuxer, const AVPacket *packet)
 {
-    if (!vf_demuxer_is(demuxer, "mpegts"))
+    if (!vf_demuxer_is(demuxer, "mpegts,hls"))
         return false;
     const AVPacket *last = vf_demuxer_peek(demuxer, 0), *first = vf_demuxer_peek(demuxer, 1);
     if (!last || !first || FFMIN3(packet->dts, last->dts, first->dts) == AV_NOPTS_VALUE)
@@ -512,6 +516,20 @@ AVPacket *vf_demuxer_take(vf_demuxer *demuxer)
     if (is_cut_by_read_error(demuxer, packet))
         av_packet_free(&packet);
     return packet;
+}
+
+/* The playlist is loaded again when its newest segment has been read, and the next one begins with
+ * a key frame. */
+void vf_demuxer_skip_replay(vf_demuxer *demuxer)
+{
+    if (!vf_demuxer_is(demuxer, "hls") || !vf_demuxer_is_live(demuxer))
+        return;
+    const int64_t requests = demuxer->hls_requests;
+    for (AVPacket *packet; (packet = vf_demuxer_peek(demuxer, 0)); av_packet_free(&packet)) {
+        if (demuxer->hls_requests > requests && packet->flags & AV_PKT_FLAG_KEY)
+            return;
+        av_fifo_drain2(demuxer->ahead, 1);
+    }
 }
 
 void vf_demuxer_close(vf_demuxer *demuxer)

@@ -10,6 +10,9 @@ vf_status vf_demuxer_open(vf_demuxer *demuxer, const char *name, const vf_stop *
                           vf_error *err);
 void vf_demuxer_close(vf_demuxer *demuxer);
 
+/* Drops the segment with which live HLS begins, since an earlier connection may have read it. */
+void vf_demuxer_skip_replay(vf_demuxer *demuxer);
+
 /* Otherwise audio is skipped where the format allows. */
 void vf_demuxer_read_audio(vf_demuxer *demuxer);
 

@@ -30,8 +30,9 @@ typedef struct {
     AVFifo *ahead; /* packets that have been read but not taken */
     vf_packet_tap tap;
     vf_logged_errors logged;
-    bool follows_index; /* the last packet lay where the index has it */
-    int end;            /* the FFmpeg code that ended reading; 0 until then */
+    int64_t hls_requests; /* for playlists, keys and segments, so far */
+    bool follows_index;   /* the last packet lay where the index has it */
+    int end;              /* the FFmpeg code that ended reading; 0 until then */
 
     /* For telling afterwards whether the file was whole. */
     int64_t packets;                            /* of video */

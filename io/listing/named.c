@@ -1,5 +1,6 @@
 #include "io/listing/named.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 #include "io/name.h"
 #include "io/path.h"
 
-enum { ALL_PARTS = INT_MAX / 2 };
+enum { ALL_PARTS = INT_MAX / 2, LONGEST_CAMERA_NAME = 200 };
 
 typedef struct {
     vf_listing_builder *builder;
@@ -30,7 +31,7 @@ typedef struct {
 } finder;
 
 /* For names that lie in no directory. */
-static const struct stat no_directory;
+static const struct stat no_directory, camera_names = { .st_ino = 1 };
 
 /* The root and the input may each be named through links, so their real paths count too. */
 static vf_status path_below_root(finder *f, const char *name, bool is_directory, const char **path,
@@ -115,6 +116,36 @@ static vf_status add_url(finder *f, const char *url, vf_error *err)
     return add_once(f, url, &no_directory, spec, err);
 }
 
+/* The URL of NAME=URL, or NULL. A name begins like a word, so that a line which was commented out
+ * names no camera. */
+static const char *url_after_name(const char *text)
+{
+    const char *sign = text + strcspn(text, "=/");
+    if (*sign != '=' || (isascii(*text) && !isalnum(*text)))
+        return NULL;
+    const char *url = sign + 1 + strspn(sign + 1, " \t");
+    return vf_is_url(url) && access(text, F_OK) != 0 ? url : NULL;
+}
+
+static vf_status add_camera(finder *f, const char *text, const char *url, vf_error *err)
+{
+    size_t length = strcspn(text, "=");
+    while (isblank((unsigned char)text[length - 1]))
+        length--;
+    const char *name = vf_builder_own(f->builder, strndup(text, length));
+    bool is_new;
+    if (!name || !vf_file_set_add_entry(&f->builder->seen, &camera_names, name, &is_new))
+        return vf_fail_memory(err);
+    if (length > LONGEST_CAMERA_NAME)
+        return vf_fail(err, VF_ERR_USAGE, "%.40s...: a camera's name may have %d bytes", name,
+                       LONGEST_CAMERA_NAME);
+    if (!is_new)
+        return vf_fail(err, VF_ERR_USAGE, "%s: two cameras have this name", name);
+    VF_TRY(vf_builder_add(f->builder, (vf_listed_job){ .name = name },
+                          (vf_folder_spec){ name, name + length, 1 }, err));
+    return vf_builder_set_inputs(f->builder, f->builder->count - 1, &url, 1, err);
+}
+
 static vf_status reserve_stdin(finder *f, vf_error *err)
 {
     if (f->reads_stdin)
@@ -137,6 +168,9 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
         return add_stdin(f, name, err);
     if (vf_is_url(name))
         return add_url(f, name, err);
+    const char *url = url_after_name(name);
+    if (url)
+        return add_camera(f, name, url, err);
 
     const bool is_directory = vf_is_directory(name);
     vf_folder_spec spec = { "", "", 0 };

@@ -39,6 +39,10 @@ typedef struct {
     vf_range range;    /* the sample values that will count as black and white, or zeros */
     const char *title; /* what the caller will name in an error, or NULL for the first name */
 
+    /* Of the frames of a live source that has been read before, and is now connected to again; else
+     * zeros. Frames are scaled to it, and what the server only repeats is left out. */
+    vf_size earlier_size;
+
     /* With this, image files keep their own sizes, and those that it does not fit are left out as
      * damage. It must outlast the input. If it is NULL, all frames get the first one's size. */
     const vf_framing *frame_each;

@@ -71,6 +71,8 @@ vf_status vf_stream_decoder_open(vf_stream_decoder *stream, vf_stream_decoder_op
 {
     stream->options = options;
     VF_TRY(vf_demuxer_open(&stream->demuxer, options.name, options.stop, err));
+    if (vf_area(options.request->earlier_size))
+        vf_demuxer_skip_replay(&stream->demuxer);
     if (options.clips)
         VF_TRY(start_journal(stream, err));
 

@@ -72,6 +72,8 @@ static vf_status begin(video *v, const AVFrame *frame, vf_error *err)
     v->orientation = matrix ? vf_orientation_of_matrix(matrix) : v->ctx->exif_orientation;
     v->reader.size = vf_turned_size(vf_av_frame_size(frame), v->orientation);
     v->reader.crop = container_crop(v, frame);
+    if (vf_area(v->ctx->request.earlier_size) && !v->reader.crop.width)
+        v->reader.size = v->ctx->request.earlier_size;
     v->reader.pixel_aspect = v->stream.demuxer.stream->sample_aspect_ratio;
     v->first_timestamp = frame->best_effort_timestamp;
 
@@ -362,13 +364,14 @@ vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
     video *v = malloc(sizeof *v);
     if (!v)
         return vf_fail_memory(err);
+    const char *address = ctx->request.names[0], *title = ctx->request.title;
     *v = (video){ .reader = { .start = start, .next = next, .close = close_video },
                   .ctx = ctx,
-                  .name = ctx->request.names[0],
+                  .name = title && vf_is_url(address) ? title : address,
                   .last_damage = -INFINITY };
     *reader = &v->reader;
 
-    const vf_stream_decoder_options options = { .name = v->name,
+    const vf_stream_decoder_options options = { .name = address,
                                                 .request = &ctx->request,
                                                 .stop = &ctx->stop,
                                                 .clips =

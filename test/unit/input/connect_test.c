@@ -87,6 +87,32 @@ START_TEST(only_a_trusted_server_gets_a_request)
 }
 END_TEST
 
+static void serve_playlist(int client, const void *segment)
+{
+    read_client_request(client);
+    dprintf(client,
+            "HTTP/1.1 200 OK\r\n\r\n#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n%s\n"
+            "#EXT-X-ENDLIST\n",
+            (const char *)segment);
+}
+
+START_TEST(so_it_is_with_the_segments_of_a_playlist)
+{
+    make_certificate("other.pem", "localhost");
+    make_clip((clip){ "a.ts", "mpeg2video", "", .frames = FRAMES });
+    const char *segment = text_of("https://localhost:%d/a.ts", start_https(trials[_i].certified));
+    vf_error err;
+    ck_assert_int_eq(vf_trust_set(trials[_i].trust, &err), VF_OK);
+    const reading *r =
+        read_whole(text_of("http://127.0.0.1:%d/", start_server(serve_playlist, segment)));
+    if (trials[_i].refusal)
+        assert_refused(r, trials[_i].refusal);
+    else
+        assert_intact(r, FRAMES);
+    ck_assert_int_eq(strstr(read_file("requests").data, "FILE:") != NULL, !trials[_i].refusal);
+}
+END_TEST
+
 /* Whether FFmpeg finds the certificate wanting or cannot look, the reason is the certificate. */
 START_TEST(rtsps_is_not_used_unverified)
 {
@@ -151,9 +177,10 @@ TEST_CASE(input_connecting)
     tcase_add_loop_test(tests, a_name_tells_how_likely_an_input_is_live, 0, COUNT(guesses));
     /* NOLINTNEXTLINE(cert-env33-c) */
     if (!avio_find_protocol_name("https://") || system("command -v openssl >/dev/null") != 0) {
-        test_skip(2 * COUNT(trials) + 2, "certificates need openssl, and an FFmpeg with TLS");
+        test_skip(3 * COUNT(trials) + 2, "certificates need openssl, and an FFmpeg with TLS");
         return;
     }
     tcase_add_loop_test(tests, only_a_trusted_server_gets_a_request, 0, 2 * COUNT(trials));
+    tcase_add_loop_test(tests, so_it_is_with_the_segments_of_a_playlist, 0, COUNT(trials));
     tcase_add_loop_test(tests, rtsps_is_not_used_unverified, 0, 2);
 }
