@@ -15,7 +15,6 @@ typedef struct {
     double end;       /* exclusive; 0 for none */
     int every;        /* at least 1 */
     double fps;       /* the first frame at or after each tick, unless 0 */
-    bool with_second; /* fps also takes the second frame, so that the briefest clip has a pair */
     int frames;       /* at most so many, unless 0 */
 } vf_selection;
 
@@ -54,6 +53,9 @@ typedef struct {
 typedef struct {
     vf_selection selection;
     int step; /* a pair is selected frames i and i + step */
+    /* Unless 0, each pair begins where the last has ended. It ends after so many seconds, or
+     * sooner after `step` frames or at the last frame. */
+    double pair_seconds;
     vf_framing framing;
     vf_polygons regions, ignored;
     int64_t earlier_events, earlier_rejected, earlier_tracks,

@@ -14,9 +14,11 @@
 static void sample_for_summary(vf_config *config)
 {
     vf_settings *s = &config->settings;
-    if (!vf_args_given(&config->args, "--fps") && !vf_args_given(&config->args, "--every")) {
+    if (!vf_args_given(&config->args, "--fps") && !vf_args_given(&config->args, "--every") &&
+        !vf_args_given(&config->args, "--step")) {
         s->selection.fps = VF_SUMMARY_FPS;
-        s->selection.with_second = true;
+        s->step = VF_SUMMARY_STEP;
+        s->pair_seconds = (VF_SUMMARY_STEP - 0.3) / VF_SUMMARY_FPS;
     }
     if (!vf_args_given(&config->args, "--size") && !vf_args_given(&config->args, "--short-side")) {
         s->framing.short_side = VF_SUMMARY_SHORT_SIDE;

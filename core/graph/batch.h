@@ -37,8 +37,11 @@ typedef struct {
 /* The tables are at the same addresses in every batch. */
 typedef struct {
     int slot;
-    vf_frames fresh;    /* that no earlier batch has seen; often ahead of the results */
-    vf_pairs pairs;     /* pair i starts at the frame of result i */
+    vf_frames fresh;  /* that no earlier batch has seen; often ahead of the results */
+    vf_frames paired; /* the same, of the frames that some pair may need */
+    /* One for each result that has a pair. Those are the first results, unless the settings have
+     * pair_seconds. */
+    vf_pairs pairs;
     vf_pairs both_ways; /* each of those, followed by its reverse */
     int count;
     vf_result *results;

@@ -4,6 +4,8 @@
 
 #include "core/graph/budget.h"
 
+enum { MAX_PLANES = VF_MAX_BATCH + VF_MAX_STEP + VF_LOOKAHEAD };
+
 struct vf_batcher {
     const vf_job *job;
     vf_backend *be;
@@ -15,7 +17,9 @@ struct vf_batcher {
 
     /* Frames so far. Frame n lies in plane n % planes of the ring. */
     int64_t ingested, submitted, given_results;
-    vf_stamp stamps[VF_MAX_BATCH + VF_MAX_STEP + VF_LOOKAHEAD];
+    vf_stamp stamps[MAX_PLANES];
+    bool is_paired[MAX_PLANES];
+    int64_t last_paired; /* of the submitted frames */
 
     vf_batch batches[VF_MAX_SLOTS];
     vf_result results[VF_MAX_SLOTS][VF_MAX_BATCH];
@@ -134,33 +138,73 @@ bool vf_batcher_ingest(vf_batcher *batcher, const vf_frame *frame)
     return batcher->ingested - batcher->submitted < batcher->plan.layout.batch;
 }
 
+static bool belongs_to_pair(const vf_batcher *batcher, int64_t frame)
+{
+    const double seconds = batcher->job->settings->pair_seconds;
+    return seconds <= 0 || frame == 0 || frame - batcher->last_paired == batcher->plan.step ||
+           batcher->stamps[plane_of(batcher, frame)].time >=
+               batcher->stamps[plane_of(batcher, batcher->last_paired)].time + seconds;
+}
+
+static void add_paired(vf_batcher *batcher, int64_t frame, vf_batch *batch, int *table)
+{
+    batcher->last_paired = frame;
+    batcher->is_paired[plane_of(batcher, frame)] = true;
+    table[batch->paired.count++] = plane_of(batcher, frame);
+}
+
+static void list_fresh(vf_batcher *batcher, bool ended, vf_batch *batch, vf_batch_tables *host)
+{
+    for (; batcher->submitted < batcher->ingested; batcher->submitted++) {
+        const int plane = plane_of(batcher, batcher->submitted);
+        host->fresh[batch->fresh.count++] = plane;
+        batcher->is_paired[plane] = false;
+        if (belongs_to_pair(batcher, batcher->submitted))
+            add_paired(batcher, batcher->submitted, batch, host->paired);
+    }
+    if (ended && batcher->last_paired < batcher->ingested - 1)
+        add_paired(batcher, batcher->ingested - 1, batch, host->paired);
+}
+
+/* How far the second frame of its pair is, or 0 if it begins none. */
+static int pair_frames_of(const vf_batcher *batcher, int64_t frame)
+{
+    const int least = batcher->job->settings->pair_seconds > 0 ? 1 : batcher->plan.step;
+    if (!batcher->is_paired[plane_of(batcher, frame)])
+        return 0;
+    for (int frames = least; frame + frames < batcher->ingested; frames++)
+        if (batcher->is_paired[plane_of(batcher, frame + frames)])
+            return frames;
+    return 0;
+}
+
 /* Lists the new frames, and as many results as are due and fit. */
 static vf_batch form_batch(vf_batcher *batcher, int slot, bool ended)
 {
-    const int step = batcher->plan.step;
     vf_batch_tables *host = batcher->plan.tables[slot].host;
     const vf_batch_tables *device = batcher->plan.tables[slot].device;
     vf_batch batch = { .slot = slot,
                        .fresh = { device->fresh, 0 },
+                       .paired = { device->paired, 0 },
                        .pairs = { device->first, device->second, 0 },
                        .results = batcher->results[slot],
                        .buffers = batcher->plan.buffers[slot] };
-    while (batcher->submitted < batcher->ingested)
-        host->fresh[batch.fresh.count++] = plane_of(batcher, batcher->submitted++);
+    list_fresh(batcher, ended, &batch, host);
 
     const int64_t due = ended ? batcher->ingested : batcher->ingested - batcher->plan.lag;
     while (batcher->given_results < due && batch.count < batcher->plan.layout.batch) {
         const int64_t frame = batcher->given_results++;
-        const int first = plane_of(batcher, frame), second = plane_of(batcher, frame + step);
-        const bool has_pair = step && frame + step < batcher->ingested;
+        const int frames = pair_frames_of(batcher, frame);
+        const int first = plane_of(batcher, frame), second = plane_of(batcher, frame + frames);
+        const double seconds = batcher->stamps[second].time - batcher->stamps[first].time;
         batch.results[batch.count++] = (vf_result){ .stamp = batcher->stamps[first],
                                                     .geometry = batcher->geometry,
                                                     .index = frame,
-                                                    .has_pair = has_pair };
-        if (has_pair) {
+                                                    .has_pair = frames > 0,
+                                                    .pair_frames = frames,
+                                                    .pair_seconds = seconds };
+        if (frames) {
             const int i = batch.pairs.count++;
-            batch.results[i].pair_seconds =
-                batcher->stamps[second].time - batcher->stamps[first].time;
             host->first[i] = host->both_first[2 * i] = host->both_second[2 * i + 1] = first;
             host->second[i] = host->both_second[2 * i] = host->both_first[2 * i + 1] = second;
         }

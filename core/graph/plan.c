@@ -202,11 +202,13 @@ static vf_status collect(const vf_plan *plan, const vf_plan_node *n, const vf_ba
                          vf_error *err)
 {
     for (const vf_buffer *b = batch->buffers + n->first_buffer; b < batch->buffers + n->end_buffer;
-         b++)
-        for (int i = 0; (b->memory.host || b->deflated.data) && i < count_in(b, batch); i++) {
-            vf_result *result = &batch->results[i];
-            result->values[result->value_count++] = value_in(b, plan->layout.size, (size_t)i);
-        }
+         b++) {
+        const int count = b->memory.host || b->deflated.data ? count_in(b, batch) : 0;
+        vf_result *r = batch->results;
+        for (int i = 0; i < count; r++)
+            if (r->has_pair || b->output->rate != VF_PER_PAIR)
+                r->values[r->value_count++] = value_in(b, plan->layout.size, (size_t)i++);
+    }
     return n->analysis->collect ? n->analysis->collect(n->state, &plan->layout, batch, err) : VF_OK;
 }
 

@@ -10,7 +10,7 @@ enum { VF_MAX_BATCH = 64 };
 
 /* Which planes of the ring a batch works on. */
 typedef struct {
-    int fresh[VF_MAX_BATCH];
+    int fresh[VF_MAX_BATCH], paired[VF_MAX_BATCH];
     int first[VF_MAX_BATCH], second[VF_MAX_BATCH];
     int both_first[2 * VF_MAX_BATCH], both_second[2 * VF_MAX_BATCH];
 } vf_batch_tables;

@@ -22,7 +22,8 @@ typedef struct vf_result {
     vf_geometry geometry;
     int64_t index;        /* among the selected frames, from 0 */
     bool has_pair;        /* it is the first frame of a pair */
-    double pair_seconds;  /* from this frame to the pair's second */
+    int pair_frames;      /* from this frame to the pair's second */
+    double pair_seconds;  /* likewise */
     double earliest_clip; /* no clip of a later result starts before this time */
     vf_value values[VF_MAX_OUTPUTS];
     int value_count;

@@ -134,6 +134,7 @@ START_TEST(fast_motion_is_no_transition)
 {
     write_film("a.y4m", _i ? passing_body : whip_pan, 13, 0);
     ck_assert_int_eq(count_lines(vflow("a.y4m --shots -").out.data), 2);
+    assert_contains(vflow("a.y4m --input-fps 30 --summary -").out.data, ",30.000000,1,");
 }
 END_TEST
 
@@ -175,6 +176,38 @@ START_TEST(a_mover_does_not_pull_the_camera)
 }
 END_TEST
 
+static double summary_of(painter *paint, int frames, const char *score)
+{
+    write_film("a.y4m", paint, frames, 0);
+    return number_of(records_of_type(vflow("a.y4m --summary s.csv --json -").out.data, "summary"),
+                     text_of("0.%s", score));
+}
+
+/* A pan of one pixel a frame, in 64 of the rows. */
+static double above_one_bar(int frame, double x, double y)
+{
+    return y < 16 ? scene(1, x + frame, y) : 0;
+}
+
+static double with_logo_in_bar(int frame, double x, double y)
+{
+    return fabs(y) < 32 ? scene(1, x + frame, y) : 255 * (y > -44 && y < -38 && x > 40);
+}
+
+static double with_subtitle_on_edge(int frame, double x, double y)
+{
+    if (fabs(y - 36) < 6 && fabs(x) < 40 && lround(x + 40.5) % 4 < 2)
+        return 255;
+    return fabs(y) < 32 ? scene(1, x + frame, y) : 0;
+}
+
+START_TEST(bars_may_be_uneven_and_hold_text)
+{
+    painter *const painters[] = { above_one_bar, with_logo_in_bar, with_subtitle_on_edge };
+    ck_assert_double_eq_tol(summary_of(painters[_i], 3, "speed"), FPS / 64.0, 0.05 * FPS / 64);
+}
+END_TEST
+
 static double plain(int frame, double x, double y)
 {
     (void)frame, (void)x, (void)y;
@@ -190,6 +223,19 @@ static double lone_ball(int frame, double x, double y)
 {
     return hypot(x - 2 * frame, y) < 12 ? scene(1, x - 2 * frame, y) + 50 : 90;
 }
+
+static double cars_on_plain_road(int frame, double x, double y)
+{
+    if (fabs(fabs(x) - 30) < 14 && fabs(y - 2 * frame) < 30)
+        return scene(2, x, y - 2 * frame);
+    return 20 + 0.01 * octave(1, x / 9, y / 9) + 3 * frame;
+}
+
+START_TEST(movers_with_most_of_the_texture_are_no_camera)
+{
+    ck_assert_double_lt(summary_of(cars_on_plain_road, 3, "camera_speed"), 0.2 * 2 * FPS / HEIGHT);
+}
+END_TEST
 
 START_TEST(nothing_to_match_gives_no_camera)
 {
@@ -301,6 +347,8 @@ PROGRAM_CASE(whole)
     tcase_add_loop_test(tests, fast_motion_is_no_transition, 0, 2);
     tcase_add_test(tests, a_live_source_numbers_its_shots_on);
     tcase_add_loop_test(tests, a_mover_does_not_pull_the_camera, 0, 2);
+    tcase_add_loop_test(tests, bars_may_be_uneven_and_hold_text, 0, 3);
+    tcase_add_test(tests, movers_with_most_of_the_texture_are_no_camera);
     tcase_add_loop_test(tests, nothing_to_match_gives_no_camera, 0, 3);
     tcase_add_loop_test(tests, top5_is_the_mean_of_the_longest_vectors, 0, 4);
     tcase_add_test(tests, every_job_has_a_row);

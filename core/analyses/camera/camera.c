@@ -1,7 +1,9 @@
 #include "core/analyses/camera/camera.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/analyses/camera/bars.h"
 #include "core/analyses/flow/flow.h"
 #include "core/analyses/transitions/transitions.h"
 #include "core/frame/thumbnails.h"
@@ -26,11 +28,14 @@ const vf_output vf_pair_motion_output = { "camera.motion", VF_ROWS, VF_PER_PAIR,
                                           .struct_bytes = sizeof(vf_pair_motion) };
 
 typedef struct {
-    vf_thumbnails first, second;
+    vf_thumbnails fresh;
+    int64_t enqueued, collected; /* frames */
+    float *ring;                 /* their thumbnails, as many as the layout has planes */
     vf_mirror flow[VF_MAX_SLOTS];
     float *scratch;
-    uint8_t *mask; /* if anything is ignored */
-    vf_rect lit;   /* in any frame since the last cut */
+    int *lines;
+    uint8_t *mask;   /* if anything is ignored */
+    vf_rect picture; /* between the bars, in any frame since the last cut */
 } camera_state;
 
 static void configure(vf_settings *settings)
@@ -48,15 +53,13 @@ static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inp
 
 static size_t flow_bytes(const camera_state *camera, int pairs)
 {
-    return (size_t)pairs * vf_area(camera->first.size) * sizeof(vf_vector);
+    return (size_t)pairs * vf_area(camera->fresh.size) * sizeof(vf_vector);
 }
 
 static void plan(void *state, const vf_layout *layout, vf_arena *arena)
 {
     camera_state *camera = state;
-    vf_thumbnails_plan(&camera->first, layout->size, GRID_CELLS, layout->batch, layout->slots,
-                       arena);
-    vf_thumbnails_plan(&camera->second, layout->size, GRID_CELLS, layout->batch, layout->slots,
+    vf_thumbnails_plan(&camera->fresh, layout->size, GRID_CELLS, layout->batch, layout->slots,
                        arena);
     for (int slot = 0; slot < layout->slots; slot++)
         camera->flow[slot] = vf_arena_mirror(arena, flow_bytes(camera, layout->batch));
@@ -65,12 +68,14 @@ static void plan(void *state, const vf_layout *layout, vf_arena *arena)
 static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_error *err)
 {
     camera_state *camera = state;
-    const vf_size size = camera->first.size;
-    const int span = 1 << camera->first.level;
-    vf_thumbnails_start(&camera->first, be);
-    vf_thumbnails_start(&camera->second, be);
+    const vf_size size = camera->fresh.size;
+    const int span = 1 << camera->fresh.level;
+    vf_thumbnails_start(&camera->fresh, be);
+    camera->ring =
+        malloc((size_t)layout->planes * vf_thumbnails_in(&camera->fresh, 0).stride * sizeof(float));
+    camera->lines = malloc((size_t)(size.width + size.height) * sizeof(int));
     camera->scratch = malloc(vf_area(size) * sizeof(float));
-    if (!camera->scratch ||
+    if (!camera->ring || !camera->lines || !camera->scratch ||
         (layout->settings->ignored.count && !(camera->mask = malloc(vf_area(size)))))
         return vf_fail_memory(err);
     for (int y = 0; camera->mask && y < size.height; y++)
@@ -82,31 +87,27 @@ static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_
 
 static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const vf_batch *batch)
 {
-    const camera_state *camera = state;
+    camera_state *camera = state;
     const int count = batch->pairs.count, slot = batch->slot;
+    vf_thumbnails_enqueue(&camera->fresh, be, slot, layout->grey, layout->planes, camera->enqueued,
+                          batch->fresh.count);
+    camera->enqueued += batch->fresh.count;
     if (!count)
         return;
     const vf_zoomed *fields = vf_batch_buffer(batch, &vf_flow_view_output);
-    const float span = (float)(1 << camera->first.level);
+    const float span = (float)(1 << camera->fresh.level);
     be->field->expand(be, &(vf_expand){ { fields->flow, fields->x / span, fields->y / span },
-                                        camera->first.size,
+                                        camera->fresh.size,
                                         count,
                                         camera->flow[slot].device });
     be->ops->download(be, camera->flow[slot], flow_bytes(camera, count));
-    const int64_t frame = batch->results->index;
-    vf_thumbnails_enqueue(&camera->first, be, slot, layout->grey, layout->planes, frame, count);
-    vf_thumbnails_enqueue(&camera->second, be, slot, layout->grey, layout->planes,
-                          frame + layout->settings->step, count);
 }
 
-/* Bars come in equal pairs, which tells them from the dark side of a scene. */
-static vf_rect between_bars(vf_rect lit, vf_size size)
+static vf_planes kept_frame(const camera_state *camera, const vf_layout *layout, int64_t frame)
 {
-    const int right = size.width - lit.x - lit.width, bottom = size.height - lit.y - lit.height;
-    const int x = vf_min(lit.x, right), y = vf_min(lit.y, bottom);
-    if (16 * lit.width * lit.height < size.width * size.height)
-        return (vf_rect){ 0, 0, size.width, size.height };
-    return (vf_rect){ x, y, size.width - 2 * x, size.height - 2 * y };
+    vf_planes image = vf_thumbnails_in(&camera->fresh, 0);
+    image.data = camera->ring + (size_t)(frame % layout->planes) * image.stride;
+    return image;
 }
 
 static float pixel_aspect(const vf_layout *layout)
@@ -117,24 +118,22 @@ static float pixel_aspect(const vf_layout *layout)
 }
 
 static vf_pair_motion motion_of(camera_state *camera, const vf_layout *layout,
-                                const vf_batch *batch, int pair)
+                                const vf_result *result, const vf_vector *flow)
 {
-    const vf_result *result = &batch->results[pair];
     if (*(const bool *)vf_data_of(result, &vf_cut_output)) {
-        camera->lit = (vf_rect){ 0 };
+        camera->picture = (vf_rect){ 0 };
         return (vf_pair_motion){ 0 };
     }
-    const vf_size size = camera->first.size;
-    const vf_planes first = vf_thumbnails_in(&camera->first, batch->slot);
-    camera->lit = vf_box_around(camera->lit, vf_lit_box(first, pair));
+    const vf_planes first = kept_frame(camera, layout, result->index);
+    camera->picture = vf_box_around(camera->picture, vf_between_bars(first, camera->lines));
     const vf_pair_grid grid = {
         .first = first,
-        .second = vf_thumbnails_in(&camera->second, batch->slot),
-        .plane = pair,
-        .flow = (const vf_vector *)camera->flow[batch->slot].host + (size_t)pair * vf_area(size),
+        .second = kept_frame(camera, layout, result->index + result->pair_frames),
+        .flow = flow,
         .mask = camera->mask,
-        .picture = between_bars(camera->lit, size),
-        .span = 1 << camera->first.level,
+        .picture =
+            camera->picture.width ? camera->picture : (vf_rect){ 0, 0, first.width, first.height },
+        .span = 1 << camera->fresh.level,
         .frame = layout->size,
         .aspect = pixel_aspect(layout),
         .seconds = result->pair_seconds,
@@ -144,9 +143,17 @@ static vf_pair_motion motion_of(camera_state *camera, const vf_layout *layout,
 
 static vf_status collect(void *state, const vf_layout *layout, const vf_batch *batch, vf_error *err)
 {
-    for (int pair = 0; pair < batch->pairs.count; pair++) {
-        vf_result *result = &batch->results[pair];
-        const vf_pair_motion motion = motion_of(state, layout, batch, pair);
+    camera_state *camera = state;
+    const vf_planes fresh = vf_thumbnails_in(&camera->fresh, batch->slot);
+    for (int i = 0; i < batch->fresh.count; i++)
+        memcpy(kept_frame(camera, layout, camera->collected++).data, vf_row(fresh, i, 0),
+               fresh.stride * sizeof(float));
+    const vf_vector *flow = camera->flow[batch->slot].host;
+    for (vf_result *result = batch->results; result < batch->results + batch->count; result++) {
+        if (!result->has_pair)
+            continue;
+        const vf_pair_motion motion = motion_of(camera, layout, result, flow);
+        flow += vf_area(camera->fresh.size);
         VF_TRY(vf_result_add(result, &vf_pair_motion_output, &motion, 1, err));
         if (vf_inputs_read(&layout->wanted, &vf_camera_output))
             VF_TRY(
@@ -158,6 +165,8 @@ static vf_status collect(void *state, const vf_layout *layout, const vf_batch *b
 static void release(void *state)
 {
     camera_state *camera = state;
+    free(camera->ring);
+    free(camera->lines);
     free(camera->scratch);
     free(camera->mask);
 }

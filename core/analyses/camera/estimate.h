@@ -22,7 +22,6 @@ typedef struct {
 /* A pair at the size of thumbnails, each of whose cells spans so many pixels of the frame. */
 typedef struct {
     vf_planes first, second;
-    int plane;
     const vf_vector *flow; /* in cells, without padding */
     const uint8_t *mask;   /* 0 for ignored cells; may be NULL */
     vf_rect picture;       /* the cells that are no black bar */

@@ -174,10 +174,10 @@ static void solve(void *state)
 {
     const flow_state *flow = state;
     const vf_batch *batch = flow->batch;
-    if (batch->fresh.count)
-        vf_pyramid_build(&flow->pyramid, flow->be, flow->layout->grey, batch->fresh);
-    if (batch->fresh.count && flow->algorithm->prepare)
-        flow->algorithm->prepare(flow->algorithm_state, flow->be, &flow->pyramid, batch->fresh);
+    if (batch->paired.count)
+        vf_pyramid_build(&flow->pyramid, flow->be, flow->layout->grey, batch->paired);
+    if (batch->paired.count && flow->algorithm->prepare)
+        flow->algorithm->prepare(flow->algorithm_state, flow->be, &flow->pyramid, batch->paired);
     const vf_pairs pairs = flow->both_ways ? batch->both_ways : batch->pairs;
     const vf_pairs reverses = { pairs.second, pairs.first, pairs.count };
     if (pairs.count)
@@ -245,7 +245,7 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
     flow->be = be;
     flow->batch = batch;
     /* Full batches differ only in what their tables hold. */
-    if (batch->pairs.count == layout->batch && batch->fresh.count == layout->batch)
+    if (batch->pairs.count == layout->batch && batch->paired.count == layout->batch)
         be->ops->replay(be, solve, flow);
     else
         solve(flow);
@@ -287,7 +287,9 @@ static vf_status collect(void *state, const vf_layout *layout, const vf_batch *b
 {
     const vf_flow_sums *rows = ((const flow_state *)state)->sums[batch->slot].host;
     const vf_quantiles *quantiles = ((const flow_state *)state)->quantiles[batch->slot].host;
-    for (vf_result *r = batch->results; rows && r < batch->results + batch->pairs.count; r++) {
+    for (vf_result *r = batch->results; rows && r < batch->results + batch->count; r++) {
+        if (!r->has_pair)
+            continue;
         for (int area = 0; area < layout->areas.count; area++, rows += layout->size.height) {
             const vf_flow_numbers numbers =
                 numbers_of(rows, layout->size.height, quantiles++, layout->areas.pixels[area]);

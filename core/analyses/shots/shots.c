@@ -31,7 +31,8 @@ const vf_output vf_shots_output = { "shots.rows", VF_ROWS,       VF_PER_EVENT,  
 typedef struct {
     vf_stamp stamp;
     bool is_blank, is_blended;
-    vf_motion_sums motion;
+    vf_motion_sums motion; /* of the pair that it begins */
+    int pair_frames;
 } waiting_frame;
 
 enum { WAITING = VF_LONGEST_BLEND + 1 };
@@ -116,6 +117,9 @@ static vf_status add_blend(shots_state *s, vf_blend_span blend, vf_result *resul
             break;
         frame->is_blended = true;
     }
+    for (int64_t i = s->settled; i < s->count; i++)
+        if (i + frame_at(s, i)->pair_frames > blend.first)
+            frame_at(s, i)->motion = (vf_motion_sums){ 0 };
     s->blend_end = blend.last;
     settle_before(s, blend.boundary);
     return blend.boundary && s->missing <= 0 ? divide(s, blend.boundary, "gradual", result, err)
@@ -136,7 +140,8 @@ static vf_status accumulate(void *state, const vf_layout *layout, vf_result *res
         s->blend_end++;
     waiting_frame *frame = frame_at(s, index);
     *frame =
-        (waiting_frame){ result->stamp, transition->is_blank, .is_blended = index < s->blend_end };
+        (waiting_frame){ result->stamp, transition->is_blank, .is_blended = index < s->blend_end,
+                         .pair_frames = result->pair_frames };
     if (pair && !transition->pair_is_broken)
         frame->motion = pair->sums;
 

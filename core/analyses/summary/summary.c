@@ -37,6 +37,13 @@ static void configure(vf_settings *settings)
     vf_analysis_in(settings, &vf_shots_analysis)->enabled |= own->is_alone;
 }
 
+static int describe(const vf_settings *settings, json_t *values)
+{
+    return settings->pair_seconds > 0
+               ? json_object_set_new(values, "pair_seconds", json_real(settings->pair_seconds))
+               : 0;
+}
+
 /* The scores of flow are those of its shots. */
 static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inputs *inputs)
 {
@@ -84,6 +91,7 @@ const vf_analysis vf_summary_analysis = {
     .outputs = (const vf_output *const[]){ &vf_summary_output, NULL },
     .has_history = true,
     .configure = configure,
+    .describe = describe,
     .connect = connect,
     .state_bytes = sizeof(summary_state),
     .accumulate = accumulate,

@@ -4,9 +4,9 @@
 
 #include "core/graph/analysis.h"
 
-/* Unless told otherwise, a summary that is alone takes frames at this rate and at most this size.
- */
-enum { VF_SUMMARY_FPS = 6, VF_SUMMARY_SHORT_SIDE = 256 };
+/* Unless told otherwise, a summary that is alone takes frames at no more than this rate and size.
+ * Shots need them all, but the flow goes over so many at a time. */
+enum { VF_SUMMARY_FPS = 30, VF_SUMMARY_SHORT_SIDE = 256, VF_SUMMARY_STEP = 5 };
 
 typedef struct {
     bool is_wanted;

@@ -66,16 +66,18 @@ static void enqueue(void *state, const vf_layout *layout, vf_backend *be, const 
 static vf_status add_values(const transitions_state *t, const vf_layout *layout, vf_result *result,
                             vf_error *err)
 {
-    const int step = layout->wanted.frames & VF_READS_PAIRS ? layout->settings->step : 1;
+    const bool has_pairs = layout->wanted.frames & VF_READS_PAIRS;
+    const int step = has_pairs ? layout->settings->step : 1;
+    const int span = has_pairs ? result->pair_frames : 1;
     const int64_t frame = result->index;
     const int ahead = layout->wanted.frames & VF_READS_AHEAD ? VF_LOOKAHEAD : 0;
     vf_shot_detector_see(t->detector, frame + step + ahead);
     bool is_cut = false, is_broken = false;
-    for (int i = 1; i <= step; i++) {
+    for (int i = 1; i <= span; i++) {
         is_cut |= vf_change_at(t->detector, frame + i) == VF_CUT;
         is_broken |= vf_change_at(t->detector, frame + i) != VF_CONTINUES;
     }
-    if (frame + step < t->collected)
+    if (span && frame + span < t->collected)
         VF_TRY(vf_result_add(result, &vf_cut_output, &is_cut, 1, err));
     if (!vf_inputs_read(&layout->wanted, &vf_transition_output))
         return VF_OK;

@@ -34,7 +34,7 @@ bool vf_selector_takes(vf_selector *selector, double time)
         return false;
     if (selection->fps > 0) {
         const double tick = floor((time + selector->slack - selection->start) * selection->fps);
-        if (tick < selector->next_tick && !(selection->with_second && selector->seen == 2))
+        if (tick < selector->next_tick)
             return false;
         selector->next_tick = tick + 1;
     }
