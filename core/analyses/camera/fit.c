@@ -34,21 +34,26 @@ static float squared_error(vf_similarity s, const vf_flow_sample *p)
     return (p->flow.u - w.u) * (p->flow.u - w.u) + (p->flow.v - w.v) * (p->flow.v - w.v);
 }
 
-/* The squared error that a share of some evenly spread samples stay under. */
-static float error_quantile(vf_similarity s, const vf_flow_sample *samples, int count, int percent)
+/* The squared error that a share of some evenly spread samples stay under, or else the limit. */
+static float error_quantile(vf_similarity s, const vf_flow_sample *samples, int count, int percent,
+                            float limit)
 {
     float errors[VOTERS] = { 0 };
     const int voters = vf_min(count, VOTERS);
-    for (int i = 0; i < voters; i++)
-        errors[i] = squared_error(s, &samples[i * count / voters]);
-    return vf_select(errors, voters, voters * percent / 100);
+    const int rank = voters * percent / 100;
+    int under = 0;
+    for (int i = 0; i < voters; i++) {
+        errors[i] = squared_error(s, &samples[count < VOTERS ? i : i * count / VOTERS]);
+        under += errors[i] < limit;
+    }
+    return under > rank ? vf_select(errors, voters, rank) : limit;
 }
 
 typedef struct {
     double weight, x, y, u, v, squares, dot, cross;
 } moments;
 
-static void add_sample(moments *m, const vf_flow_sample *p, double weight)
+static inline void add_sample(moments *m, const vf_flow_sample *p, double weight)
 {
     const double x = p->x, y = p->y, u = p->flow.u, v = p->flow.v;
     m->weight += weight;
@@ -83,7 +88,7 @@ static vf_similarity best_hypothesis(const vf_flow_sample *samples, int count)
         add_sample(&m, &samples[(uint64_t)(i * 3242174889U) * (uint64_t)count >> 32], 1);
         add_sample(&m, &samples[(uint64_t)(i * 2447445414U) * (uint64_t)count >> 32], 1);
         const vf_similarity s = least_squares(&m);
-        const float median = error_quantile(s, samples, count, 50);
+        const float median = error_quantile(s, samples, count, 50, least);
         best = median < least ? s : best;
         least = vf_minf(median, least);
     }
@@ -95,7 +100,7 @@ vf_similarity vf_fit_similarity(const vf_flow_sample *samples, int count)
     vf_similarity s = best_hypothesis(samples, count);
     for (int round = 0; round < REFINEMENTS; round++) {
         const float cutoff =
-            vf_maxf(cutoff_ratio * cutoff_ratio * error_quantile(s, samples, count, 30),
+            vf_maxf(cutoff_ratio * cutoff_ratio * error_quantile(s, samples, count, 30, INFINITY),
                     least_cutoff * least_cutoff);
         moments m = { 0 };
         for (const vf_flow_sample *p = samples; p < samples + count; p++) {
