@@ -61,6 +61,7 @@ typedef struct {
     int64_t earlier_events, earlier_rejected, earlier_tracks,
         earlier_shots; /* a live source numbers on */
     bool is_live;      /* so its results must not wait for later frames */
+    bool is_watched;   /* it is live, and someone waits to hear of its events */
     const char *title; /* the input's name, for pictures */
     vf_analysis_settings analyses[VF_MAX_ANALYSES];
     int analysis_count;

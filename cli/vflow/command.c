@@ -12,7 +12,9 @@ static vf_status plan(vf_command *command, vf_error *err)
     VF_TRY(vf_plan_jobs(command->records, err));
     for (size_t i = 0; i < command->listing->count; i++)
         command->has_work |= !command->records->plans[i].is_finished;
-    return command->listing->count ? VF_OK : vf_records_none(command->records, err);
+    if (!command->listing->count)
+        return vf_records_none(command->records, err);
+    return config->watch ? vf_refresher_start(command->records, &command->refresher, err) : VF_OK;
 }
 
 vf_status vf_command_open(vf_command *command, vf_error *err)
@@ -27,6 +29,7 @@ vf_status vf_command_open(vf_command *command, vf_error *err)
 
 vf_status vf_command_close(vf_command *command, vf_error *err)
 {
+    vf_refresher_stop(command->refresher);
     const vf_status status = vf_records_close(command->records, true, err);
     vf_recorded_settings_free(&command->recorded);
     return status;

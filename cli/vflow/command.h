@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "cli/vflow/config.h"
+#include "cli/vflow/refresher.h"
 #include "core/pool.h"
 #include "io/write/job_writer.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 
     vf_recorded_settings recorded;
     vf_records *records;
+    vf_refresher *refresher; /* under --watch */
 } vf_command;
 
 /* Fills in has_work and what follows it, for vflow's own jobs. A failure names its file. */

@@ -53,6 +53,16 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
     return VF_OK;
 }
 
+/* These would hold for each connection anew. */
+static vf_status check_watch(const vf_config *config, vf_error *err)
+{
+    static const char *const options[] = { "--start", "--end", "--frames", NULL };
+    for (const char *const *option = options; config->watch && *option; option++)
+        if (vf_args_given(&config->args, *option))
+            return vf_fail(err, VF_ERR_USAGE, "--watch and %s cannot be used together", *option);
+    return VF_OK;
+}
+
 /* Files that the options name are read before any output is opened. */
 static vf_status check_not_overwritten(const char *const *paths, int count,
                                        const vf_write_settings *output, vf_error *err)
@@ -117,6 +127,7 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
 
     VF_TRY(check_inputs(config, err));
     VF_TRY(vf_args_check(args, config, err));
+    VF_TRY(check_watch(config, err));
     const char *json_option = vf_args_given(args, "--json") ? "json" : "measure";
     VF_TRY(vf_destinations_check(config, json_option, stdout_is_terminal, err));
     const vf_selection *selection = &config->settings.selection;

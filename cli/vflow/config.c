@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { URL_TIMEOUT = 30 };
+enum { URL_TIMEOUT = 30, WATCH_TIMEOUT = 10 };
 
 bool vf_config_frames_are_independent(const vf_config *config)
 {
@@ -19,5 +19,8 @@ double vf_config_timeout(const vf_config *config, const char *input)
 {
     if (config->timeout >= 0)
         return config->timeout;
-    return strstr(input, "://") ? URL_TIMEOUT : 0;
+    if (!strstr(input, "://"))
+        return 0;
+    /* Over HTTP, a stream may come in segments of 10 s. */
+    return config->watch && strncmp(input, "http", 4) != 0 ? WATCH_TIMEOUT : URL_TIMEOUT;
 }

@@ -30,7 +30,7 @@ typedef struct {
     int threads;
     vf_memory memory;
     int jobs; /* 0 leaves it to the batch */
-    bool dry_run;
+    bool watch, dry_run;
     bool quiet, verbose, stats;
     bool short_help, help, version, list_maps, list_devices;
 } vf_config;

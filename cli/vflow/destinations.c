@@ -27,6 +27,12 @@ static bool stacks(const vf_file_spec *spec)
     return spec->format->stacking;
 }
 
+/* Under --watch there would be one for each connection, and none before that is lost. */
+static bool pictures_a_run(const vf_file_spec *spec)
+{
+    return spec->set->output->rate == VF_PER_JOB && spec->set->output->type == VF_IMAGE;
+}
+
 static unsigned default_formats(const vf_config *config, vf_destination to)
 {
     const vf_analysis_settings *a = &config->settings.analyses[to];
@@ -38,7 +44,8 @@ static unsigned default_formats(const vf_config *config, vf_destination to)
         return streamed & -streamed; /* the first */
     if (config->output.stack && choices_that(to, stacks))
         return choices_that(to, stacks);
-    return vf_formats_called(to, a->analysis->default_formats);
+    const unsigned usual = vf_formats_called(to, a->analysis->default_formats);
+    return config->watch ? usual & ~choices_that(to, pictures_a_run) : usual;
 }
 
 /* The name less its extension. The slash keeps it from being taken for a video again. */
@@ -189,7 +196,7 @@ vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_e
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
         vf_analysis_settings *a = &settings->analyses[to];
         if (vf_route_of(settings, to) == VF_ROUTE_VIDEO &&
-            (listing->is_batch || config->inputs.root))
+            (listing->is_batch || config->inputs.root || config->watch))
             a->destination = config->inputs.outputs[to];
         if (vf_route_of(settings, to) == VF_ROUTE_VIDEO && listing->count == 1 &&
             may_be_live(listing->jobs->inputs[0]) && (output->resume || !output->overwrite))
@@ -200,6 +207,11 @@ vf_status vf_destinations_fit(vf_config *config, const vf_listing *listing, vf_e
             return vf_fail(err, VF_ERR_USAGE,
                            "--%s - streams one job, but there are %zu; name a directory",
                            a->analysis->name, listing->count);
+        if (streamed && !streamed->format->table && config->watch)
+            return vf_fail(
+                err, VF_ERR_USAGE,
+                "--%s - streams one connection, but --watch makes many; name a directory",
+                a->analysis->name);
     }
     return VF_OK;
 }

@@ -138,6 +138,8 @@ static vf_status record_outcome(job_state *job, vf_error *err)
     };
     if (job->output)
         return vf_job_writer_close(job->output, &outcome, job->base.result->written, err);
+    if (job->base.order->connection && !job->base.order->connection->is_made)
+        return VF_OK;
     VF_TRY(vf_records_summary(job->base.command->records, job->listed, NULL, NULL, &outcome, err));
     return vf_records_end(job->base.command->records, job->listed->name, &outcome, err);
 }

@@ -21,6 +21,7 @@ vf_input_request vf_job_request(const vf_job_base *job)
 {
     const vf_config *config = job->command->config;
     const vf_listed_job *listed = job->order->listed;
+    const vf_connection *connection = job->order->connection;
     return (vf_input_request){
         .names = listed->inputs,
         .count = listed->input_count,
@@ -28,6 +29,7 @@ vf_input_request vf_job_request(const vf_job_base *job)
         .selection = config->settings.selection,
         .range = config->settings.framing.input_range,
         .timeout = vf_config_timeout(config, listed->inputs[0]),
+        .earlier_size = connection ? connection->earlier_size : (vf_size){ 0, 0 },
         .interrupt = job->command->interrupt,
         .clip_interrupt = vf_signal_deadline(),
         .warn = vf_job_warn,
@@ -79,6 +81,8 @@ vf_status vf_job_open_input(vf_job_base *job, const vf_input_request *request, v
     vf_status status = vf_input_probe(request, &job->source, &needs, err);
     if (status == VF_OK)
         status = start_input(job, needs, err);
+    if (status == VF_OK && job->order->connection)
+        status = job->order->connection->accept(job->order->connection, job->source, err);
     if (status == VF_OK)
         return vf_geometry_of(&job->command->config->settings.framing, job->source->size,
                               &job->geometry, err);
@@ -108,6 +112,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     sinks[count++] = &progress_sink.sink;
     vf_settings settings = config->settings;
     settings.is_live = source->type == VF_SOURCE_LIVE;
+    settings.is_watched = settings.is_live && config->watch;
     settings.earlier_events = job->earlier.events;
     settings.earlier_rejected = job->earlier.rejected;
     settings.earlier_shots = job->earlier.shots;
@@ -131,6 +136,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
         vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
     free(title);
     job->result->decoding = vf_input_decoding(job->source);
+    job->result->ending = vf_input_ending(job->source);
     return status;
 }
 

@@ -8,18 +8,29 @@
 #include "cli/vflow/notices.h"
 #include "core/graph/pipeline.h"
 
+/* Under --watch, a job is one of many connections to its source. */
+typedef struct vf_connection vf_connection;
+struct vf_connection {
+    vf_size earlier_size; /* as in a vf_input_request */
+    bool is_made;         /* or else the job writes no record */
+    /* Is given the source as soon as that has a frame. Sets is_made, or fails. */
+    vf_status (*accept)(vf_connection *connection, const vf_source *source, vf_error *err);
+};
+
 typedef struct {
     const vf_listed_job *listed;
+    vf_connection *connection;   /* may be NULL */
     vf_reservation *reservation; /* the job fills it, and whoever gave the order releases it */
     vf_notices *notices;   /* receives the warnings; they may still be held when the job ends */
     vf_progress *progress; /* counts its frames */
 } vf_job_order;
 
 typedef struct {
-    vf_status status; /* VF_OK if the job has used all of its input that can be used */
-    vf_error err;     /* with any other status, and with damage */
-    bool skipped;     /* --resume found it done */
-    bool damaged;     /* a warning has said how */
+    vf_status status;   /* VF_OK if the job has used all of its input that can be used */
+    vf_error err;       /* with any other status, and with damage */
+    bool skipped;       /* --resume found it done */
+    bool damaged;       /* a warning has said how */
+    const char *ending; /* as vf_input_ending() */
     const vf_backend *backend;
     vf_job_report report;
     vf_decoding decoding;

@@ -8,12 +8,13 @@
 #include "cli/vflow/job.h"
 #include "cli/vflow/report/dry_run.h"
 #include "cli/vflow/usage.h"
+#include "cli/vflow/watch.h"
 
 static int run(const vf_config *config, const vf_listing *listing)
 {
-    static const vf_job_type type = { .open = vf_command_open,
-                                      .run = vf_job_run,
-                                      .close = vf_command_close };
+    const vf_job_type type = { .open = vf_command_open,
+                               .run = config->watch ? vf_watch_run : vf_job_run,
+                               .close = vf_command_close };
     return vf_run_command(&(vf_command){ .config = config, .listing = listing }, &type);
 }
 
@@ -39,6 +40,8 @@ static vf_status list_jobs(vf_config *config, vf_listing *listing, vf_error *err
     const vf_status status = vf_listing_make(&config->inputs, listing, err);
     warn_of_skipped(&listing->skipped);
     VF_TRY(status);
+    if (config->watch)
+        VF_TRY(vf_watch_check(listing, err));
     VF_TRY(vf_destinations_fit(config, listing, err));
     return config->dry_run ? vf_print_dry_run(stdout, config, listing, err) : VF_OK;
 }

@@ -185,6 +185,8 @@ static const vf_option other_options[] = {
     { "--threads", "N", VALUE(vf_integer, threads),
       .default_rule = "all that the process may use", .min = 1, .max = VF_MAX_CPUS,
       .help = "CPUs to use" },
+    { "--watch", VALUE(vf_flag, watch),
+      .help = "keep live inputs running until a signal, and reconnect" },
     { "--timeout", "T", VALUE(vf_time, timeout),
       .default_rule = "30 for a URL, 0 for a pipe", .max = 1e9,
       .help = "give up when a URL or pipe is silent for T; 0 never does" },

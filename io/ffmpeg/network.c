@@ -31,6 +31,12 @@ static bool is_unverifiable(const char *url)
            (vf_has_scheme(url, "rtsps") && !rtsp_verifies());
 }
 
+bool vf_can_connect(const char *url)
+{
+    return (avio_find_protocol_name(url) || vf_has_scheme(url, "rtsp,rtsps,satip")) &&
+           (vf_trust_get().insecure || !is_unverifiable(url));
+}
+
 /* Any URL may redirect to TLS, so all get the options. Returns an FFmpeg code. */
 static int set_trust(AVDictionary **options, const char *url)
 {

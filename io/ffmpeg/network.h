@@ -9,6 +9,9 @@
 /* Whether the URL's scheme is in the comma-separated list. */
 bool vf_has_scheme(const char *url, const char *schemes);
 
+/* False if no server would do: FFmpeg does not know the scheme, or cannot verify such a server. */
+bool vf_can_connect(const char *url);
+
 /* One try, which hands the options to FFmpeg and returns its code. */
 typedef int vf_connector(void *context, const char *url, AVDictionary **options);
 

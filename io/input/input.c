@@ -263,6 +263,11 @@ const char *vf_input_damage(const vf_source *source)
     return damage ? damage->text : NULL;
 }
 
+const char *vf_input_ending(const vf_source *source)
+{
+    return ((const input *)source)->reader->ending;
+}
+
 vf_decoding vf_input_decoding(const vf_source *source)
 {
     return ((const input *)source)->reader->decoding;

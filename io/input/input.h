@@ -20,6 +20,10 @@ vf_status vf_input_open(const vf_input_request *request, vf_source **source, vf_
  * there was none. Not to be called during a read. */
 const char *vf_input_damage(const vf_source *source);
 
+/* How a video's frames came to an end, as a constant text; NULL if they have not. Not to be called
+ * during a read. */
+const char *vf_input_ending(const vf_source *source);
+
 /* Not to be called during a read. */
 vf_decoding vf_input_decoding(const vf_source *source);
 

@@ -1,6 +1,8 @@
 #include "io/input/liveness.h"
 
 #include <libavformat/avformat.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 
 /* Cameras do stream under other extensions, such as .ts, .flv and .mjpg. */
 static const char RECORDINGS[] = "mp4,m4v,mov,mkv,webm,avi,wmv,mpg,mpeg,mts,m2ts,mxf,ogv,3gp,gif";
+static const char FILE_SCHEMES[] = "file,ftp,sftp,smb";
 
 static bool names_a_recording(const char *url)
 {
@@ -30,5 +33,16 @@ vf_liveness vf_guess_liveness(const char *name)
     }
     if (vf_has_scheme(name, "http,https"))
         return names_a_recording(name) ? VF_LIKELY_FILE : VF_MAYBE_LIVE;
-    return vf_has_scheme(name, "file,ftp,sftp,smb") ? VF_LIKELY_FILE : VF_SURELY_LIVE;
+    return vf_has_scheme(name, FILE_SCHEMES) ? VF_LIKELY_FILE : VF_SURELY_LIVE;
+}
+
+/* A shell's pipe, such as /dev/fd/63, has no real path. */
+bool vf_can_reconnect(const char *name)
+{
+    if (vf_is_url(name))
+        return vf_can_connect(name) && !vf_has_scheme(name, FILE_SCHEMES);
+    char path[PATH_MAX];
+    struct stat about;
+    return !vf_is_standard_stream(name) && realpath(name, path) && stat(path, &about) == 0 &&
+           S_ISFIFO(about.st_mode);
 }

@@ -41,7 +41,8 @@ bool vf_rows_recognise(int fd, const char *header)
     if (header)
         return av_strstart(start, header, NULL);
     return sscanf(start, "{ \"type\" : \"%7[a-z]\"", type) == 1 &&
-           av_match_name(type, "start,frame,event,shot,summary,end") && strstr(start, "\"input\"");
+           av_match_name(type, "start,frame,event,shot,summary,end,lost") &&
+           strstr(start, "\"input\"");
 }
 
 static vf_row_type type_named(const char *name)

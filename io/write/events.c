@@ -164,15 +164,28 @@ static void take_events(vf_event_writer *self, const vf_result *result, double n
     }
 }
 
+/* Tables that grow can be read from the first frame on. */
+static vf_status begin_tables(vf_event_writer *self, vf_error *err)
+{
+    for (event_table *t = self->tables; t < self->tables + self->table_count; t++) {
+        if (t->streams)
+            VF_TRY(vf_records_stream(self->records, "", err));
+        if (t->table.grows)
+            VF_TRY(vf_job_file_open(&t->table, err));
+    }
+    if (self->job->input->type == VF_INPUT_LIVE)
+        vf_records_merge(self->records, self->job->listed);
+    return VF_OK;
+}
+
 static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_error *err)
 {
     (void)work;
     vf_event_writer *self = (vf_event_writer *)sink;
     if (self->job->is_too_short || self->table_count == 0)
         return VF_OK;
-    for (int i = 0; self->frames == 0 && i < self->table_count; i++)
-        if (self->tables[i].streams)
-            VF_TRY(vf_records_stream(self->records, "", err));
+    if (self->frames == 0)
+        VF_TRY(begin_tables(self, err));
     self->frames++;
     vf_failures f = { .first = err };
     take_events(self, result, result->stamp.time, &f);

@@ -27,6 +27,11 @@ struct vf_job_writer {
     vf_counts counts; /* of a live source, so far */
 };
 
+static vf_job_plan *plan_of(const vf_job_writer *self)
+{
+    return &self->records->plans[self->job.listed - self->records->listing->jobs];
+}
+
 static vf_status store_counts(vf_sink *sink, const vf_result *result, vf_error *err)
 {
     vf_job_writer *self = (vf_job_writer *)((char *)sink - offsetof(vf_job_writer, count_sink));
@@ -132,6 +137,7 @@ static vf_status open_folder(vf_job_writer *self, vf_destination to, vf_error *e
         return VF_OK;
     vf_store_request request = vf_records_request(self->records, to);
     request.settings.values = job->recorded;
+    request.resume |= plan_of(self)->counts.runs > 0; /* --overwrite is for the first connection */
     VF_TRY(find_folder(self, to, &request, err));
     json_t *record = vf_records_completion(self->records, job);
     const vf_analysis *analysis = job->settings->analyses[to].analysis;
@@ -176,7 +182,7 @@ static vf_status prepare(vf_job_writer *self, vf_error *err)
     vf_records *records = self->records;
     job->clipping = &self->clipping;
     if (job->input->type == VF_INPUT_LIVE)
-        job->earlier = records->plans[job->listed - records->listing->jobs].counts;
+        job->earlier = plan_of(self)->counts;
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++)
         VF_TRY(open_folder(self, to, err));
     self->counts = job->earlier;
@@ -286,6 +292,7 @@ vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome
     vf_job_outcome end = *outcome;
     vf_failures f = { .first = err };
     warn_of_clipping(&self->job);
+    plan_of(self)->counts = self->counts;
     if (self->job.output->csv && vf_job_is_finished(outcome->status))
         end.csv_crc32 = &self->csv_crc32;
     for (int i = 0; i < self->file_count; i++)

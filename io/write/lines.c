@@ -172,6 +172,26 @@ char *vf_json_end(const char *input, const vf_job_outcome *outcome)
     return line_of(record, failed);
 }
 
+/* Takes over the value. */
+static char *line_of_connection(const char *type, const char *input, const char *key, json_t *value)
+{
+    json_t *record = json_pack("{ss}", "type", type);
+    int failed = vf_json_set_name(record, "input", input);
+    failed |= json_object_set_new(record, "at", json_string(vf_date_iso(vf_date_now()).text));
+    failed |= json_object_set_new(record, key, value);
+    return line_of(record, failed);
+}
+
+char *vf_json_lost(const char *input, const char *cause)
+{
+    return line_of_connection("lost", input, "error", vf_json_text(cause));
+}
+
+char *vf_json_back(const char *input, double seconds_lost)
+{
+    return line_of_connection("back", input, "seconds", json_real(vf_as_written(seconds_lost)));
+}
+
 /* CSV. */
 
 /* Numbers that are only for the whole frame are repeated for its regions. */

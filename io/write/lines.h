@@ -13,6 +13,9 @@ char *vf_json_start(json_t *completion, double fps);
 char *vf_json_frame(const vf_settings *settings, const vf_result *result);
 char *vf_json_summary(const vf_job_summary *summary);
 char *vf_json_end(const char *input, const vf_job_outcome *outcome);
+/* These two have the system's time. */
+char *vf_json_lost(const char *input, const char *cause);
+char *vf_json_back(const char *input, double seconds_lost);
 
 /* The headers that --csv may have, from the newest up to a NULL. Columns are only ever added at the
  * end, and a table that is continued keeps those that it has. */

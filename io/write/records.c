@@ -167,6 +167,7 @@ vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *
     };
     vf_input_files_init(&r->inputs, listing, list);
     pthread_mutex_init(&r->lock, NULL);
+    pthread_mutex_init(&r->merging, NULL);
     const vf_status status = open_all(r, err);
     if (status == VF_OK)
         *records = r;
@@ -177,19 +178,30 @@ vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *
 
 void vf_records_merge(vf_records *records, const vf_listed_job *job)
 {
+    pthread_mutex_lock(&records->merging);
     for (int i = 0; i < records->merged_count; i++)
         vf_merged_table_add(&records->merged[i], job);
+    pthread_mutex_unlock(&records->merging);
+    records->has_news = true;
+}
+
+vf_status vf_records_refresh(vf_records *records, vf_error *err)
+{
+    vf_failures failures = { .first = err };
+    pthread_mutex_lock(&records->merging);
+    for (int i = 0; i < records->merged_count; i++)
+        vf_note(&failures, vf_merged_table_write(&records->merged[i], vf_next_error(&failures)));
+    pthread_mutex_unlock(&records->merging);
+    return failures.status;
 }
 
 vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err)
 {
     vf_failures failures = { .first = err };
-    for (int i = 0; i < records->merged_count; i++) {
-        if (have_run)
-            vf_note(&failures,
-                    vf_merged_table_write(&records->merged[i], vf_next_error(&failures)));
+    if (have_run)
+        vf_note(&failures, vf_records_refresh(records, vf_next_error(&failures)));
+    for (int i = 0; i < records->merged_count; i++)
         vf_merged_table_free(&records->merged[i]);
-    }
     vf_note(&failures, vf_table_close(&records->json, vf_next_error(&failures)));
     vf_note(&failures, vf_table_close(&records->csv, vf_next_error(&failures)));
     vf_note(&failures, vf_table_close(&records->summary, vf_next_error(&failures)));
@@ -199,6 +211,7 @@ vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err)
     free(records->plans);
     vf_input_files_free(&records->inputs);
     pthread_mutex_destroy(&records->lock);
+    pthread_mutex_destroy(&records->merging);
     free(records);
     return failures.status;
 }
@@ -283,10 +296,26 @@ vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const v
 vf_status vf_records_event(vf_records *records, const vf_write_job *job,
                            const vf_event_with_files *with_files, vf_error *err)
 {
+    records->has_news = true;
     return records->json.rows.path && with_files->output->key
                ? add(records, &records->json, VF_ROW_OTHER,
                      vf_json_event(job->listed->name, with_files), true, err)
                : VF_OK;
+}
+
+vf_status vf_records_lost(vf_records *records, const char *input, const char *cause, vf_error *err)
+{
+    return records->json.rows.path
+               ? add(records, &records->json, VF_ROW_OTHER, vf_json_lost(input, cause), true, err)
+               : VF_OK;
+}
+
+vf_status vf_records_back(vf_records *records, const char *input, double seconds_lost,
+                          vf_error *err)
+{
+    return records->json.rows.path ? add(records, &records->json, VF_ROW_OTHER,
+                                         vf_json_back(input, seconds_lost), true, err)
+                                   : VF_OK;
 }
 
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,

@@ -16,7 +16,7 @@ enum { VF_MAX_EVENT_TABLES = 8 };
 typedef struct {
     bool is_finished; /* so --resume skips it */
     char *damage;     /* of such a job's input; may be NULL */
-    vf_counts counts; /* of a live source's rows in the tables */
+    vf_counts counts; /* of a live source's rows in the tables, or after its last connection */
 } vf_job_plan;
 
 typedef struct {
@@ -30,7 +30,9 @@ typedef struct {
     vf_input_files inputs;
     vf_merged_table merged[VF_MAX_EVENT_TABLES];
     int merged_count;
+    pthread_mutex_t merging; /* over those */
     atomic_bool told_of_no_clips;
+    atomic_bool has_news; /* for vf_records_refresh(), whose caller clears it */
 
     pthread_mutex_t lock; /* over the rest */
     vf_table json, csv, summary;
@@ -46,6 +48,8 @@ vf_status vf_records_open(const vf_settings *settings, const vf_write_settings *
                           const char *list, vf_records **records, vf_error *err);
 /* Says that a job's folders have the results that were asked for. Each job's thread may call. */
 void vf_records_merge(vf_records *records, const vf_listed_job *job);
+/* Writes the merged tables as they stand, while jobs run. */
+vf_status vf_records_refresh(vf_records *records, vf_error *err);
 /* Writes the merged tables if the jobs have run, and frees the records even if it fails. */
 vf_status vf_records_close(vf_records *records, bool have_run, vf_error *err);
 
@@ -64,6 +68,10 @@ vf_status vf_records_frame(vf_records *records, const vf_write_job *job, const v
                            uint32_t *csv_crc32, vf_error *err);
 vf_status vf_records_event(vf_records *records, const vf_write_job *job,
                            const vf_event_with_files *with_files, vf_error *err);
+/* Of a live source under --watch. */
+vf_status vf_records_lost(vf_records *records, const char *input, const char *cause, vf_error *err);
+vf_status vf_records_back(vf_records *records, const char *input, double seconds_lost,
+                          vf_error *err);
 /* Also serves a job that failed before it had an output. One that was skipped is left out of a
  * file, which has its records. */
 vf_status vf_records_end(vf_records *records, const char *input, const vf_job_outcome *outcome,

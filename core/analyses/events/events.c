@@ -35,6 +35,22 @@ const vf_output vf_rejected_output = { "events.rejected",   VF_ROWS,
                                        COLUMNS(NULL, NULL), .position = 6,
                                        .joint = ", ",       .noun = "rejected event",
                                        .is_sparse = true };
+static const vf_output alerts_output = {
+    "events.alerts",
+    VF_ROWS,
+    VF_PER_EVENT,
+    sizeof(vf_event_row),
+    (const vf_column[]){ VF_COLUMN("region", TEXT, vf_event_row, region),
+                         VF_COLUMN("frame", FRAME, vf_event_row, event.last_frame),
+                         VF_COLUMN("time", TIME, vf_event_row, event.end),
+                         MEMBER(start, TIME),
+                         MEMBER(first_frame, FRAME),
+                         VF_COLUMN("labels", TEXTS, vf_event_row, labels),
+                         { 0 } },
+    .key = "alert",
+    .position = 4, /* before the event that it may end with */
+    .is_sparse = true,
+};
 const vf_output vf_stills_output = { "events.stills", VF_IMAGE, VF_PER_EVENT, .channels = 3 };
 const vf_output vf_clips_output = { "events.clips", VF_CLIP, VF_PER_EVENT,
                                     .struct_bytes = sizeof(vf_interval) };
@@ -77,10 +93,12 @@ static vf_status add_row(vf_result *result, const vf_output *table, const vf_eve
     return vf_result_add(result, table, &row, 1, err);
 }
 
-static vf_status add_ended(const events_state *events, const vf_settings *settings,
-                           const vf_event_changes *changes, vf_result *result, vf_error *err)
+static vf_status add_changes(const events_state *events, const vf_settings *settings,
+                             const vf_event_changes *changes, vf_result *result, vf_error *err)
 {
     const vf_events_settings *own = VF_SETTINGS_OF(settings, events);
+    for (int i = 0; settings->is_watched && i < changes->alert_count; i++)
+        VF_TRY(add_row(result, &alerts_output, &changes->alerts[i], settings, err));
     for (const vf_event *e = changes->ended; e < changes->ended + changes->ended_count; e++) {
         const vf_interval clip = { e->start - own->before, e->end + own->after };
         VF_TRY(add_row(result, &vf_events_output, e, settings, err));
@@ -107,7 +125,7 @@ static vf_status accumulate(void *state, const vf_layout *layout, vf_result *res
         vf_history_add(events->history, result);
     vf_event_changes changes;
     vf_segmenter_add(events->segmenter, result, &changes);
-    VF_TRY(add_ended(events, settings, &changes, result, err));
+    VF_TRY(add_changes(events, settings, &changes, result, err));
     result->earliest_clip =
         fmin(result->stamp.time, vf_segmenter_earliest_start(events->segmenter)) -
         VF_SETTINGS_OF(settings, events)->before;
@@ -126,7 +144,7 @@ static vf_status flush(void *state, const vf_layout *layout, vf_result *last, vf
     events_state *events = state;
     vf_event_changes changes;
     vf_segmenter_flush(events->segmenter, &changes);
-    VF_TRY(add_ended(events, layout->settings, &changes, last, err));
+    VF_TRY(add_changes(events, layout->settings, &changes, last, err));
     if (!events->history || events->history->frames == 0)
         return VF_OK;
     uint8_t *rgb = vf_result_add_image(last, &vf_plot_output);
@@ -150,7 +168,7 @@ const vf_analysis vf_events_analysis = {
     .settings_bytes = sizeof(vf_events_settings),
     .outputs =
         (const vf_output *const[]){ &vf_events_output, &vf_rejected_output, &vf_stills_output,
-                                    &vf_clips_output, &vf_plot_output, NULL },
+                                    &vf_clips_output, &vf_plot_output, &alerts_output, NULL },
     .files = vf_events_files,
     .configure = vf_events_configure,
     .check = vf_events_check,

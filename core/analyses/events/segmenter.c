@@ -26,7 +26,7 @@ typedef struct {
     /* The same for pauses between steps, and where the next would count from. */
     double crept, uncounted;
     int64_t steps;
-    bool has_large_object;
+    bool has_large_object, is_alerted;
     bool vanished;  /* the mask has been empty since the last run */
     double to_beat; /* the share that makes a better picture */
 } open_event;
@@ -81,13 +81,44 @@ static void end_run(open_event *e, double time)
     e->run = 0;
 }
 
+/* Once true, it stays so. A run that goes on counts up to the latest frame. */
+static bool is_long_enough(const vf_segmenter *events, const open_event *e)
+{
+    const double length = e->active + (e->steps >= SURE_STEPS ? e->crept : 0) +
+                          (e->run > 1 ? events->now - e->run_start : 0);
+    const vf_motion_settings *motion = VF_SETTINGS_OF(events->settings, motion);
+    return (e->frames && length + rounding >= motion->min_event) ||
+           (e->has_large_object && !motion->min_event_is_given);
+}
+
+/* A label that is only in a large part of the frames so far may yet be lost. */
+static bool is_certain(const vf_segmenter *events, const open_event *e)
+{
+    vf_class_set proven = { 0 };
+    for (int i = 0; i < events->classes; i++)
+        if (e->label_frames[i] >= VF_SURE_FRAMES)
+            vf_class_set_add(&proven, i);
+    return is_long_enough(events, e) && satisfies(events, &proven);
+}
+
+static void alert(open_event *e, vf_event_changes *changes)
+{
+    if (!e->is_alerted)
+        changes->alerts[changes->alert_count++] = e->event;
+    e->is_alerted = true;
+}
+
+static void clear_changes(vf_event_changes *changes)
+{
+    changes->ended_count = changes->rejected_count = 0;
+    changes->new_still_count = changes->alert_count = 0;
+}
+
 static void end_event(vf_segmenter *events, open_event *e, vf_event_changes *changes)
 {
-    const double length = e->active + (e->steps >= SURE_STEPS ? e->crept : 0);
-    const vf_motion_settings *motion = VF_SETTINGS_OF(events->settings, motion);
-    const bool is_event = (e->frames && length + rounding >= motion->min_event) ||
-                          (e->has_large_object && !motion->min_event_is_given);
+    const bool is_event = is_long_enough(events, e);
     if (is_event && satisfies(events, &e->event.labels)) {
+        alert(e, changes);
         e->event.id = ++events->given;
         changes->ended[changes->ended_count++] = e->event;
     } else if (is_event) {
@@ -99,7 +130,7 @@ static void end_event(vf_segmenter *events, open_event *e, vf_event_changes *cha
 
 void vf_segmenter_flush(vf_segmenter *events, vf_event_changes *changes)
 {
-    changes->ended_count = changes->rejected_count = changes->new_still_count = 0;
+    clear_changes(changes);
     for (int i = 0; i < vf_event_areas(events->settings); i++) {
         end_run(&events->open[i], events->now + events->spacing);
         end_event(events, &events->open[i], changes);
@@ -187,7 +218,7 @@ static void add_motion(vf_segmenter *events, int region, const vf_result *result
 void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_changes *changes)
 {
     const vf_settings *settings = events->settings;
-    changes->ended_count = changes->rejected_count = changes->new_still_count = 0;
+    clear_changes(changes);
     bool was_open[VF_MAX_REGIONS] = { false };
     for (int i = 0; i < vf_event_areas(settings); i++)
         was_open[i] = events->open[i].frames;
@@ -205,5 +236,7 @@ void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_ch
             events->free_from[i] = result->stamp;
         if (numbers.has_motion)
             add_motion(events, i, result, changes);
+        if (is_certain(events, e))
+            alert(e, changes);
     }
 }

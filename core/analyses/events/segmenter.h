@@ -55,6 +55,10 @@ typedef struct {
      * that label. To draw less often, a frame is better only if its view is 5 % higher. */
     vf_event new_stills[VF_MAX_REGIONS];
     int new_still_count;
+    /* Events, as they stand, that are now sure to be kept. Each that is given out is here once, at
+     * the latest when it ends. */
+    vf_event alerts[2 * VF_MAX_REGIONS];
+    int alert_count;
 } vf_event_changes;
 
 typedef struct vf_segmenter vf_segmenter;

@@ -48,6 +48,7 @@ struct vf_reader {
     bool is_image_sequence;  /* each frame is a file of its own */
     bool may_miss_damage;    /* as in a vf_source */
     vf_stamp last;           /* of the last frame met, selected or not */
+    const char *ending;      /* as vf_input_ending() */
     vf_decoding decoding;
     vf_clip_store *clips; /* NULL unless they are requested, of a video */
 

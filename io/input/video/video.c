@@ -256,6 +256,9 @@ static vf_status finish(video *v, bool damaged, vf_error *err)
         return vf_fail_av(err, failure, "cannot read");
     if (empty)
         return explain_no_frames(v, err);
+    v->reader.ending = v->stream.demuxer.bytes.wait.stalled ? "timed out"
+                       : failure                            ? "the connection was lost"
+                                                            : "the stream has ended";
     if (wants_more(v))
         note_early_end(v, failure, damaged);
     return VF_OK;

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     vf_event events[AREAS * MOST];
     int pictures[AREAS * MOST]; /* the index of each one's last picture */
+    int alerts[AREAS * MOST];   /* the index of the frame that made each one certain */
     int count, rejected, drawings;
 } segmentation;
 
@@ -72,7 +73,11 @@ static const segmentation *run(const vf_settings *settings, const moment *moment
 {
     static segmentation out;
     out.count = out.rejected = out.drawings = 0;
-    int pictures[AREAS] = { -1, -1, -1 };
+    int pictures[AREAS] = { -1, -1, -1 }, alerted = 0;
+    static struct {
+        vf_event event;
+        int index;
+    } alerts[AREAS * MOST];
     vf_segmenter *events = vf_segmenter_open(settings);
     for (int i = 0; i <= count; i++) {
         vf_event_changes changes;
@@ -80,7 +85,17 @@ static const segmentation *run(const vf_settings *settings, const moment *moment
             add(events, &moments[i], i, &changes);
         else
             vf_segmenter_flush(events, &changes);
+        for (int j = 0; j < changes.alert_count; j++) {
+            alerts[alerted].event = changes.alerts[j];
+            alerts[alerted++].index = i;
+        }
         for (int j = 0; j < changes.ended_count; j++) {
+            int own = alerted - 1;
+            while (own >= 0 && (alerts[own].event.region != changes.ended[j].region ||
+                                alerts[own].event.first_frame != changes.ended[j].first_frame))
+                own--;
+            ck_assert_int_ge(own, 0);
+            out.alerts[out.count] = alerts[own].index;
             out.pictures[out.count] = pictures[changes.ended[j].region];
             out.events[out.count++] = changes.ended[j];
         }
@@ -89,6 +104,7 @@ static const segmentation *run(const vf_settings *settings, const moment *moment
         for (int j = 0; j < changes.new_still_count; j++, out.drawings++)
             pictures[changes.new_stills[j].region] = i;
     }
+    ck_assert_int_eq(alerted, out.count);
     vf_segmenter_close(events);
     return &out;
 }
@@ -408,8 +424,31 @@ START_TEST(events_match_the_reference)
 }
 END_TEST
 
+static const struct {
+    double min_event;
+    const char *require, *script;
+    int alert;
+} alerted_scripts[] = {
+    { 0.1, NULL, "..########", 3 },
+    { 0.5, NULL, "..###..####", 9 },
+    { 0.1, "person", "..###ppppp", 7 },
+    { 0.1, "person", "..#p#.", 6 },
+};
+
+START_TEST(an_alert_comes_as_soon_as_its_event_is_certain)
+{
+    const vf_settings settings =
+        settings_of(alerted_scripts[_i].min_event, 2, alerted_scripts[_i].require);
+    const segmentation *out = play(&settings, 10, alerted_scripts[_i].script);
+    ck_assert_int_eq(out->count, 1);
+    ck_assert_int_eq(out->alerts[0], alerted_scripts[_i].alert);
+}
+END_TEST
+
 TEST_CASE(events)
 {
+    tcase_add_loop_test(tests, an_alert_comes_as_soon_as_its_event_is_certain, 0,
+                        COUNT(alerted_scripts));
     tcase_add_loop_test(tests, scripts_give_their_events, 0, COUNT(scripts));
     tcase_add_test(tests, an_event_is_given_out_once_its_gap_has_passed);
     tcase_add_test(tests, an_event_starts_when_its_mover_set_out_but_overlaps_no_other);
