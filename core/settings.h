@@ -6,7 +6,7 @@
 
 #include "core/shapes.h"
 
-enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_ANALYSES = 16 };
+enum { VF_MAX_REGIONS = 32, VF_MAX_STEP = 1000, VF_MAX_LEVELS = 15, VF_MAX_ANALYSES = 20 };
 
 /* Which of the source's frames are used. */
 typedef struct {
@@ -58,6 +58,7 @@ typedef struct {
     double pair_seconds;
     vf_framing framing;
     vf_polygons regions, ignored;
+    vf_polygons lines; /* of two points each */
     int64_t earlier_events, earlier_rejected, earlier_tracks,
         earlier_shots; /* a live source numbers on */
     bool is_live;      /* so its results must not wait for later frames */

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-vf_status vf_regions_name_last(vf_polygons *regions, const char *name, size_t length, vf_error *err)
+vf_status vf_regions_name_last(vf_polygons *regions, const char *plural, const char *name,
+                               size_t length, vf_error *err)
 {
     char position[16];
     snprintf(position, sizeof position, "%d", regions->count);
@@ -14,7 +15,7 @@ vf_status vf_regions_name_last(vf_polygons *regions, const char *name, size_t le
         return vf_fail_memory(err);
     for (int i = 0; i < regions->count - 1; i++)
         if (strcmp(regions->items[i].name, name) == 0)
-            return vf_fail(err, VF_ERR_USAGE, "two regions are called '%s'", name);
+            return vf_fail(err, VF_ERR_USAGE, "two %s are called '%s'", plural, name);
     return VF_OK;
 }
 
@@ -94,7 +95,7 @@ static vf_status parse_line(line_parser l, vf_polygons *regions, vf_error *err)
         return vf_refuse(err, l.name, l.number,
                          "a region needs three or more points on one line, and this has %d", count);
     vf_error cause;
-    const vf_status status = vf_regions_name_last(regions, NULL, 0, &cause);
+    const vf_status status = vf_regions_name_last(regions, "regions", NULL, 0, &cause);
     if (status == VF_ERR_USAGE)
         return vf_refuse(err, l.name, l.number, "%s", cause.message);
     return status == VF_OK ? VF_OK : vf_fail_memory(err);

@@ -31,13 +31,16 @@ static json_t *describe_size(const vf_option *option, const void *value)
     return size->width ? json_sprintf("%dx%d", size->width, size->height) : NULL;
 }
 
+static bool scan_rect(const char *text, vf_rect *rect)
+{
+    return scan_size(&text, &rect->width, &rect->height) && vf_scan_mark(&text, '+') &&
+           vf_scan_integer(&text, 0, VF_MAX_SIDE, &rect->x) && vf_scan_mark(&text, '+') &&
+           vf_scan_integer(&text, 0, VF_MAX_SIDE, &rect->y) && !*text;
+}
+
 static vf_status parse_rect(const vf_option *option, const char *text, void *value, vf_error *err)
 {
-    const char *rest = text;
-    vf_rect *rect = value;
-    if (scan_size(&rest, &rect->width, &rect->height) && vf_scan_mark(&rest, '+') &&
-        vf_scan_integer(&rest, 0, VF_MAX_SIDE, &rect->x) && vf_scan_mark(&rest, '+') &&
-        vf_scan_integer(&rest, 0, VF_MAX_SIDE, &rect->y) && !*rest)
+    if (scan_rect(text, value))
         return VF_OK;
     return vf_expected(option, text, err, "WxH+X+Y, with sides from 1 to %d", VF_MAX_SIDE);
 }
@@ -76,46 +79,92 @@ static bool scan_point(const char **text, vf_point *point)
            vf_scan_number(text, -VF_FARTHEST_POINT, VF_FARTHEST_POINT, &point->y);
 }
 
-static vf_status parse_polygon(const vf_option *option, const char *text, void *value,
-                               vf_error *err)
+/* Adds a polygon of no points, with room for as many as the text can hold, and for a rectangle's.
+ */
+static vf_status add_polygon(const vf_option *option, const char *text, vf_polygons *polygons,
+                             vf_error *err)
 {
-    vf_polygons *polygons = value;
     if (polygons->count == VF_MAX_REGIONS)
         return vf_fail(err, VF_ERR_USAGE, "%s can be given at most %d times", option->name,
                        VF_MAX_REGIONS);
     /* A point takes at least four characters, counting its commas. */
-    vf_point *points = calloc(strlen(text) / 4 + 1, sizeof *points);
+    const vf_point *points = calloc(strlen(text) / 4 + 4, sizeof *points);
     if (!points)
         return vf_fail_memory(err);
-    vf_polygon *polygon = &polygons->items[polygons->count++];
-    polygon->points = points;
-
-    const char *rest = text;
-    while (scan_point(&rest, &points[polygon->count])) {
-        if (++polygon->count >= 3 && !*rest)
-            return VF_OK;
-        if (!vf_scan_mark(&rest, ','))
-            break;
-    }
-    return vf_expected(option, text, err, "X,Y,X,Y,... for three or more corners");
+    polygons->items[polygons->count++].points = points;
+    return VF_OK;
 }
 
-static vf_status parse_region(const vf_option *option, const char *text, void *value, vf_error *err)
+static bool scan_points(const char *text, vf_polygon *polygon)
 {
-    vf_polygons *regions = value;
-    const char *equals = strrchr(text, '=');
-    VF_TRY(parse_polygon(option, equals ? equals + 1 : text, regions, err));
+    while (scan_point(&text, (vf_point *)&polygon->points[polygon->count])) {
+        polygon->count++;
+        if (!vf_scan_mark(&text, ','))
+            return !*text;
+    }
+    return false;
+}
 
+static vf_status parse_polygon(const vf_option *option, const char *text, void *value,
+                               vf_error *err)
+{
+    vf_polygons *polygons = value;
+    VF_TRY(add_polygon(option, text, polygons, err));
+    vf_polygon *polygon = &polygons->items[polygons->count - 1];
+    vf_rect r;
+    if (scan_rect(text, &r)) {
+        const vf_point corners[] = { { r.x, r.y },
+                                     { r.x + r.width, r.y },
+                                     { r.x + r.width, r.y + r.height },
+                                     { r.x, r.y + r.height } };
+        memcpy((vf_point *)polygon->points, corners, sizeof corners);
+        polygon->count = 4;
+        return VF_OK;
+    }
+    return scan_points(text, polygon) && polygon->count >= 3
+               ? VF_OK
+               : vf_expected(option, text, err,
+                             "X,Y,X,Y,... for three or more corners, or WxH+X+Y");
+}
+
+static const char *after_name(const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    return equals ? equals + 1 : text;
+}
+
+static vf_status name_last(const vf_option *option, const char *text, vf_polygons *polygons,
+                           const char *plural, vf_error *err)
+{
+    const size_t length = (size_t)(after_name(text) - text);
     vf_error cause;
-    const vf_status status = vf_regions_name_last(regions, equals ? text : NULL,
-                                                  equals ? (size_t)(equals - text) : 0, &cause);
+    const vf_status status = vf_regions_name_last(polygons, plural, length ? text : NULL,
+                                                  length ? length - 1 : 0, &cause);
     if (status != VF_OK)
         return vf_fail(err, status, "%s: %s", option->name, cause.message);
-    const char *name = regions->items[regions->count - 1].name;
+    const char *name = polygons->items[polygons->count - 1].name;
     /* Names are keys in JSON, where two that differ only in invalid bytes would become one. */
     return *name && vf_is_utf8(name)
                ? VF_OK
                : vf_expected(option, text, err, "a name in UTF-8 before the =");
+}
+
+static vf_status parse_region(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    VF_TRY(parse_polygon(option, after_name(text), value, err));
+    return name_last(option, text, value, "regions", err);
+}
+
+static vf_status parse_line(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    vf_polygons *lines = value;
+    VF_TRY(add_polygon(option, text, lines, err));
+    vf_polygon *line = &lines->items[lines->count - 1];
+    if (!scan_points(after_name(text), line) || line->count != 2)
+        return vf_expected(option, text, err, "X1,Y1,X2,Y2");
+    if (line->points[0].x == line->points[1].x && line->points[0].y == line->points[1].y)
+        return vf_fail(err, VF_ERR_USAGE, "%s: '%s' has no length", option->name, text);
+    return name_last(option, text, lines, "lines", err);
 }
 
 static json_t *describe_polygon(const vf_polygon *polygon)
@@ -156,3 +205,6 @@ const vf_option_type vf_polygon_type = { .parse = parse_polygon,
 const vf_option_type vf_region_type = { .parse = parse_region,
                                         .describe = describe_polygons,
                                         .release = release_polygons };
+const vf_option_type vf_line_type = { .parse = parse_line,
+                                      .describe = describe_polygons,
+                                      .release = release_polygons };

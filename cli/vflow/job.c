@@ -2,6 +2,7 @@
 
 #include "cli/vflow/job_base.h"
 #include "cli/vflow/recorded_settings.h"
+#include "core/analyses/crossings/crossings.h"
 #include "core/analyses/diff/diff.h"
 #include "core/analyses/events/events.h"
 #include "core/frame/areas.h"
@@ -111,6 +112,7 @@ static vf_status attempt(job_state *job, vf_error *err)
 
     VF_TRY(open_input(job, err));
     VF_TRY(check_regions(job, err));
+    VF_TRY(vf_check_lines(settings, &job->base.geometry, err));
     warn_of_empty_areas(job);
     VF_TRY(vf_job_take_context(&job->base, err));
     VF_TRY(open_output(job, err));

@@ -10,6 +10,7 @@
 #include "cli/vflow/config.h"
 #include "core/analyses/flow/flow.h"
 #include "core/analyses/list.h"
+#include "core/analyses/track/track.h"
 #include "core/options/types.h"
 
 static bool runs_on_pairs(const void *settings, const void *unused)
@@ -122,13 +123,16 @@ static const vf_option other_options[] = {
 
     { "--region", "[NAME=]X,Y,X,Y,...", SETTING(vf_region, settings.regions),
       .needs = &analysis, .group = "Areas, in source pixels",
-      .help = "a polygon with its own numbers and events; repeatable" },
+      .help = "a polygon or WxH+X+Y with its own numbers; repeatable" },
     { "--region-file", "FILE", VALUE(vf_region_files, region_files),
       .needs = &analysis,
       .help = "regions from a file, as DVR-Scan saves; repeatable" },
     { "--ignore", "X,Y,X,Y,...", SETTING(vf_polygon, settings.ignored),
       .needs = &analysis,
-      .help = "a polygon left out of all numbers; repeatable" },
+      .help = "a polygon or WxH+X+Y left out of all numbers; repeatable" },
+    { "--line", "[NAME=]X1,Y1,X2,Y2", SETTING(vf_line, settings.lines),
+      .needs = &vf_track_need,
+      .help = "count the tracks that cross it; repeatable" },
 
     { "--start", "T", SETTING(vf_time, settings.selection.start), .max = 1e9,
       .group = "Which frames",

@@ -3,8 +3,8 @@
 /* clang-format off */
 /* In the order of the help. Each is the vf_NAME_analysis of core/analyses/NAME/. */
 #define ANALYSES(X) \
-    X(picture) X(flow) X(transitions) X(detect) X(track) X(diff) X(motion) X(events) \
-    X(heatmap) X(tensor) X(camera) X(shots) X(summary) X(annotate)
+    X(picture) X(flow) X(transitions) X(detect) X(diff) X(motion) X(events) X(heatmap) \
+    X(track) X(crossings) X(tensor) X(camera) X(shots) X(summary) X(annotate)
 /* clang-format on */
 
 #define DECLARE(name) extern const vf_analysis vf_##name##_analysis;

@@ -19,6 +19,8 @@ typedef struct {
     bool streams;         /* they can go to standard output */
     bool has_common_name; /* people give such names to files of their own */
     double png_bytes;     /* for each pixel, on real footage */
+    /* The analysis into whose destination they go, or NULL for the usual one. */
+    const struct vf_analysis *folder_of;
 } vf_output_files;
 
 typedef struct vf_analysis {

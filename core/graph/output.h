@@ -64,6 +64,12 @@ typedef struct {
         .name = (text), .type = VF_COLUMN_##value_type, .offset = offsetof(owner, member)          \
     }
 
+/* A member of a row that has a number for each region. */
+typedef struct {
+    int count;
+    double values[VF_MAX_REGIONS];
+} vf_region_numbers;
+
 typedef enum { VF_DTYPE_F32, VF_DTYPE_F16, VF_DTYPE_U8 } vf_dtype;
 
 static inline size_t vf_dtype_bytes(vf_dtype dtype)
@@ -84,6 +90,9 @@ typedef struct vf_output {
     /* Numbers, rows and detections. */
     size_t struct_bytes;
     const vf_column *columns;
+    /* A table of events may end with a column for each region, whose name follows this prefix. */
+    const char *region_prefix;
+    size_t region_offset; /* of the row's vf_region_numbers */
     /* Where a frame's record has them: record[object][key], less whichever is NULL. Numbers need no
      * key, for their columns have names. A value of no numbers makes the object null. An event's
      * record has the key for its type. */
@@ -92,7 +101,9 @@ typedef struct vf_output {
     /* Records and tables have outputs in this order, and those with 0 last. Readers may count
      * columns, so a released output keeps its position. */
     int position;
-    const char *joint, *noun; /* by which the closing line counts its rows, as in "; 3 events" */
+    /* By which the closing line counts its rows, as in "; 3 events". The joint is for following the
+     * output of the position before, and is else a semicolon. */
+    const char *joint, *noun;
 
     /* Images, fields and tensors. They have no padding. */
     int channels;                                             /* of an image */
@@ -133,7 +144,7 @@ enum {
  */
 enum { VF_LOOKAHEAD = 3 };
 
-enum { VF_MAX_OUTPUTS = 40 };
+enum { VF_MAX_OUTPUTS = 56 };
 
 /* What an analysis or a sink reads. All zero, it is nothing. */
 typedef struct {

@@ -85,7 +85,8 @@ vf_difference vf_settings_compare(const json_t *record, const vf_wanted_settings
         const char *key = json_string_value(json_array_get(wanted->relevant, i));
         json_t *before = json_object_get(json_object_get(record, "settings"), key);
         json_t *now = json_object_get(wanted->values, key);
-        if (vf_same_setting(before, now))
+        /* A flag that is off asks for the same as a record to which it did not yet apply. */
+        if (vf_same_setting(before, now) || (!before && json_is_false(now)))
             continue;
         difference = VF_OTHER_DEFAULTS;
         if (vf_json_lists(json_object_get(record, "given"), key) ||

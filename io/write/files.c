@@ -81,16 +81,22 @@ static void name_choices(bool only_defaults)
     }
 }
 
+static vf_destination destination_of(const vf_output_files *set, const vf_analysis *analysis)
+{
+    const vf_analysis *owner = analysis->part_of ? analysis->part_of : analysis;
+    vf_destination to = 0;
+    while (vf_analyses[to] != (set->folder_of ? set->folder_of : owner))
+        to++;
+    return to;
+}
+
 static void make_table(void)
 {
     for (const vf_analysis *const *a = vf_analyses; *a; a++) {
-        vf_destination to = 0;
-        while (vf_analyses[to] != ((*a)->part_of ? (*a)->part_of : *a))
-            to++;
         for (const vf_output_files *set = (*a)->files; set && set->output; set++)
             for (const vf_format *const *format = formats; *format; format++)
                 if (is_offered(set, *format))
-                    add_spec(set, *format, to);
+                    add_spec(set, *format, destination_of(set, *a));
     }
     name_choices(true);
     name_choices(false);

@@ -7,6 +7,7 @@
 #include "core/analyses/list.h"
 #include "io/text.h"
 #include "io/write/detections.h"
+#include "io/write/region_columns.h"
 #include "io/write/rows.h"
 
 /* The outputs of all analyses by position, and the headers that end with each one's columns. */
@@ -245,5 +246,5 @@ char *vf_csv_event(const char *input, const vf_event_with_files *event)
         out, &text,
         vf_csv_text(out, input) &&
             vf_csv_columns(out, event->output->columns, event->row, event->files) &&
-            fputc('\n', out) != EOF);
+            vf_csv_region_cells(out, event->output, event->row) && fputc('\n', out) != EOF);
 }

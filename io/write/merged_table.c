@@ -12,6 +12,7 @@
 #include "io/store/rows.h"
 #include "io/store/temporary.h"
 #include "io/text.h"
+#include "io/write/region_columns.h"
 
 /* What has the table's name. One that a vflow.json lists is a single job's. */
 typedef enum { NOTHING, FOREIGN_FILE, JOB_TABLE, BATCH_TABLE } occupant;
@@ -30,13 +31,14 @@ static occupant occupant_of(const vf_merged_table *merged, const vf_directory *d
     const occupant there = vf_rows_recognise(fd, merged->spec->head) ? BATCH_TABLE
                            : vf_is_blank(fd)                         ? NOTHING
                                                                      : FOREIGN_FILE;
+    const bool has_regions = vf_file_has_region_head(fd, merged->spec);
     close(fd);
     vf_manifest manifest;
     const bool listed =
         vf_manifest_load(&manifest, directory, VF_MANIFEST_NAME, &(vf_error){ 0 }) == VF_OK &&
         vf_manifest_owner(&manifest, name);
     vf_manifest_free(&manifest);
-    return listed ? JOB_TABLE : there;
+    return listed ? JOB_TABLE : has_regions ? BATCH_TABLE : there;
 }
 
 static vf_status check_place(const vf_merged_table *merged, vf_error *err)
@@ -62,7 +64,8 @@ vf_status vf_merged_table_open(vf_merged_table *merged, const vf_file_spec *spec
     const char *stem = spec->stem;
     *merged = (vf_merged_table){ .is_wanted = vf_spec_is_wanted(spec, settings),
                                  .listing = listing,
-                                 .spec = spec };
+                                 .spec = spec,
+                                 .settings = settings };
     snprintf(merged->name.text, sizeof merged->name.text, "%s.csv", stem);
     if (vf_route_of(settings, spec->to) != VF_ROUTE_FOLDERS || !listing->is_batch)
         return VF_OK;
@@ -101,6 +104,9 @@ typedef struct {
     int64_t rows;
     json_t *folders, *inputs; /* their keys are those of the current jobs, as a table spells them */
     const char *folder;       /* of the job whose table is being read */
+    char *head;
+    int regions;
+    bool had_same_head; /* the earlier table */
 } merging;
 
 static bool add_key(json_t *set, const char *raw)
@@ -150,8 +156,15 @@ static vf_status copy_earlier(void *context, const vf_table_row *row, vf_error *
 {
     (void)err;
     merging *m = context;
-    if (row->type == VF_ROW_FRAME && !is_replaced(m, row))
-        m->rows += fwrite(row->text, 1, row->bytes, m->out) > 0;
+    if (vf_is_region_head(row->text, m->spec)) {
+        m->had_same_head = strcmp(row->text, m->head) == 0;
+    } else if (row->type == VF_ROW_FRAME && !is_replaced(m, row)) {
+        m->rows++;
+        if (m->had_same_head)
+            fwrite(row->text, 1, row->bytes, m->out);
+        else
+            vf_copy_without_regions(m->out, row->text, m->spec, m->regions);
+    }
     return VF_OK;
 }
 
@@ -179,6 +192,15 @@ static vf_status copy_own(void *context, const vf_table_row *row, vf_error *err)
     return VF_OK;
 }
 
+static vf_status copy_rows(void *context, const vf_table_row *row, vf_error *err)
+{
+    (void)err;
+    const merging *m = context;
+    if (row->type == VF_ROW_FRAME && !vf_is_region_head(row->text, m->spec))
+        fwrite(row->text, 1, row->bytes, m->out);
+    return VF_OK;
+}
+
 static vf_status read_table(const vf_directory *directory, const char *name, vf_row_visitor *visit,
                             merging *m, vf_error *err)
 {
@@ -194,7 +216,7 @@ static vf_status read_table(const vf_directory *directory, const char *name, vf_
 static vf_status merge(const vf_merged_table *merged, const vf_directory *directory, occupant there,
                        merging *m, vf_error *err)
 {
-    fputs(m->spec->head, m->out);
+    fputs(m->head, m->out);
     if (there == BATCH_TABLE && !list_current(merged, m))
         return vf_fail_memory(err);
     if (there == BATCH_TABLE)
@@ -205,7 +227,8 @@ static vf_status merge(const vf_merged_table *merged, const vf_directory *direct
         const vf_path path = vf_path_in(job->folder, name.text);
         m->folder = job->folder;
         if (merged->is_current[i])
-            VF_TRY(read_table(directory, path.text, copy_own, m, err));
+            VF_TRY(read_table(directory, path.text,
+                              m->spec->set->output->region_prefix ? copy_rows : copy_own, m, err));
     }
     return VF_OK;
 }
@@ -234,12 +257,19 @@ static vf_status replace_table(const vf_merged_table *merged, vf_temporary *tabl
         return VF_OK;
     if (there == JOB_TABLE)
         VF_TRY(disown(directory, table->name.text, err));
-    merging m = {
-        merged->spec, vf_file_stream(&table->file), 0, json_object(), json_object(), NULL
-    };
-    const vf_status status = m.out ? merge(merged, directory, there, &m, err) : vf_fail_memory(err);
+    merging m = { merged->spec,
+                  vf_file_stream(&table->file),
+                  0,
+                  json_object(),
+                  json_object(),
+                  .head = vf_table_head(merged->spec, merged->settings),
+                  .regions = merged->settings->regions.count,
+                  .had_same_head = true };
+    const vf_status status =
+        m.out && m.head ? merge(merged, directory, there, &m, err) : vf_fail_memory(err);
     if (m.out)
         fclose(m.out);
+    free(m.head);
     json_decref(m.folders);
     json_decref(m.inputs);
     VF_TRY(status);

@@ -12,6 +12,7 @@ typedef struct {
     bool is_wanted;        /* otherwise the jobs' earlier rows only go */
     const vf_listing *listing;
     const vf_file_spec *spec; /* of the jobs' own tables */
+    const vf_settings *settings;
     vf_name name;
     bool *is_current; /* for each job, whether its folder has the results that were asked for */
 } vf_merged_table;

@@ -10,7 +10,7 @@
 #include "io/write/lines.h"
 #include "io/write/merged_table.h"
 
-enum { VF_MAX_EVENT_TABLES = 8 };
+enum { VF_MAX_EVENT_TABLES = 12 };
 
 /* What is known of a job before any runs. */
 typedef struct {

@@ -1,6 +1,9 @@
 #include "io/write/target.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "io/write/region_columns.h"
 
 static const char *owner_of(const vf_write_job *job, const vf_file_spec *spec)
 {
@@ -19,7 +22,7 @@ vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_
 {
     const vf_table_format *table = spec->format->table;
     const bool grows = job->input->type == VF_INPUT_LIVE && table && !*table->tail;
-    *file = (vf_job_file){ .spec = spec, .grows = grows };
+    *file = (vf_job_file){ .spec = spec, .settings = job->settings, .grows = grows };
     vf_pattern pattern = vf_spec_pattern(spec, job->output->stack);
     if (name)
         pattern.text = *name;
@@ -52,12 +55,17 @@ vf_status vf_job_file_open(vf_job_file *file, vf_error *err)
     if (file->is_open)
         return VF_OK;
     vf_file *out = &file->temporary.file;
-    VF_TRY(file->grows ? vf_files_append(file->files, file->spec->head, out, err)
-                       : vf_files_create(file->files, file->number, &file->temporary, err));
-    file->is_open = true;
-    if (file->spec->format->table && !file->grows)
-        vf_file_write(out, file->spec->head, strlen(file->spec->head));
-    return VF_OK;
+    char *head = vf_table_head(file->spec, file->settings);
+    if (!head)
+        return vf_fail_memory(err);
+    const vf_status status =
+        file->grows ? vf_files_append(file->files, head, out, err)
+                    : vf_files_create(file->files, file->number, &file->temporary, err);
+    file->is_open = status == VF_OK;
+    if (file->is_open && file->spec->format->table && !file->grows)
+        vf_file_write(out, head, strlen(head));
+    free(head);
+    return status;
 }
 
 /* The rows before one that fails can still be published. */

@@ -22,6 +22,7 @@ typedef struct {
     vf_files *files; /* NULL if it is not wanted */
     int64_t number;
     const vf_file_spec *spec;
+    const vf_settings *settings;
     bool grows;
     bool is_open;
     vf_temporary temporary; /* only its file, if it grows */

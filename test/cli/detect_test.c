@@ -80,8 +80,10 @@ START_TEST(every_format_has_the_records_detections)
     ck_assert_str_eq(read_file("out/detections.csv").data, want.csv);
     ck_assert_str_eq(read_file("out/mot.txt").data, want.mot);
     ck_assert_str_eq(read_file("out/coco.json").data, text_of("[%s\n]\n", want.coco));
-    ck_assert_str_eq(listing("out"), "coco.json detect_000001.png detect_000002.png "
-                                     "detect_000004.png detections.csv mot.txt vflow.json");
+    ck_assert_str_eq(listing("out"),
+                     text_of("coco.json detect_000001.png detect_000002.png "
+                             "detect_000004.png detections.csv mot.txt %svflow.json",
+                             _i ? "tracks.csv " : ""));
 }
 END_TEST
 
@@ -198,10 +200,10 @@ START_TEST(one_directory_is_one_folder_however_it_is_spelt)
         vflow_exits(0, "a.y4m " FIND_SPOTS " --flow out --flow-format flo "
                        "--detect ./out/ --annotate link --track --threshold 1.5 --verbose");
     ck_assert_str_eq(listing("out"), "detect_000000.png detections.csv flow_000000.flo "
-                                     "frame_000000.png frame_000001.png vflow.json");
+                                     "frame_000000.png frame_000001.png tracks.csv vflow.json");
     const int found = count_lines(read_file("out/detections.csv").data) - 1;
     assert_contains(run.err,
-                    text_of("; %d detections in %d tracks; wrote 5 files (", found, found));
+                    text_of("; %d detections in %d tracks; wrote 6 files (", found, found));
     assert_contains(run.err, ") to out/\n");
 
     vflow("a.y4m " FIND_SPOTS " --detect out --detect-format mot");

@@ -159,7 +159,7 @@ static const struct {
     { "a --flow - --occlusion", "--occlusion needs a directory" },
     { "a --flow - --flow-format flo,npy", "one --flow-format" },
     { "a --flow - --flow-format kitti", "one --flow-format" },
-    { "a --flow d --track", "--track needs --detect DIR or --measure detect" },
+    { "a --flow d --track", "--track needs --detect DIR, --motion DIR, or --measure with either" },
     { "a --annotate d --detect-format csv", "--detect-format needs --detect DIR" },
     { "a --json - --region 0,0,9,9,0,9", "--region needs an analysis" },
     { "a --tensor t --region 0,0,9,9,0,9", "--region needs an analysis with numbers" },

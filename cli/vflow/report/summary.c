@@ -31,10 +31,13 @@ static void print_destination(FILE *out, const char **separator, const char *wha
 static void print_counts(FILE *out, const vf_settings *settings, const int64_t *counts)
 {
     const vf_outputs outputs = vf_outputs_of(settings, true);
-    for (int i = 0; outputs.items[i]; i++) {
+    for (int i = 0, said = 0; outputs.items[i]; i++) {
         const vf_output *output = outputs.items[i];
-        if (output->noun && (counts[i] || !output->is_sparse))
-            fprintf(out, "%s%s", output->joint, vf_count_text(counts[i], output->noun).text);
+        if (!output->noun || (!counts[i] && output->is_sparse))
+            continue;
+        fprintf(out, "%s%s", output->position == said + 1 ? output->joint : "; ",
+                vf_count_text(counts[i], output->noun).text);
+        said = output->position;
     }
 }
 

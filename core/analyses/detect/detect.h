@@ -55,5 +55,7 @@ vf_status vf_detect_check(const vf_settings *settings, vf_error *err);
  * the class, score and track, only the track or the score is shown, or nothing. */
 vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
                              vf_error *err);
+/* The same for any boxes. A tracked one may have NaN for its score, and then also no label. */
+vf_status vf_draw_boxes(vf_canvas canvas, const vf_detection *items, size_t count, vf_error *err);
 
 #endif

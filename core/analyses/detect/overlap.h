@@ -1,9 +1,16 @@
-/* How far two boxes overlap. */
+/* The pixels of a box, and how far two boxes overlap. */
 #ifndef VF_CORE_ANALYSES_DETECT_OVERLAP_H
 #define VF_CORE_ANALYSES_DETECT_OVERLAP_H
 
 #include "core/maths.h"
 #include "core/shapes.h"
+
+static inline vf_rect vf_box_pixels(vf_box box)
+{
+    const int x = (int)lroundf(box.x), y = (int)lroundf(box.y);
+    return (vf_rect){ x, y, vf_max(1, (int)lroundf(box.x + box.width) - x),
+                      vf_max(1, (int)lroundf(box.y + box.height) - y) };
+}
 
 static inline float vf_box_intersection(vf_box a, vf_box b)
 {

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "core/analyses/detect/detect.h"
+#include "core/analyses/detect/overlap.h"
 #include "core/draw/style.h"
 #include "core/draw/text.h"
 
@@ -34,16 +35,9 @@ static vf_colour colour_of(const vf_detection *detection)
     return palette[(detection->track ? detection->track : detection->model) % COLOURS];
 }
 
-static vf_rect pixels_of(vf_box box)
-{
-    const int x = (int)lroundf(box.x), y = (int)lroundf(box.y);
-    return (vf_rect){ x, y, vf_max(1, (int)lroundf(box.x + box.width) - x),
-                      vf_max(1, (int)lroundf(box.y + box.height) - y) };
-}
-
 static void draw_box(const painter *s, const vf_detection *detection)
 {
-    const vf_rect rect = pixels_of(detection->box);
+    const vf_rect rect = vf_box_pixels(detection->box);
     vf_canvas_border(s->canvas, vf_grown(rect, s->style.shadow), s->style.shadow, VF_SHADOW);
     vf_canvas_border(s->canvas, rect, s->style.stroke, colour_of(detection));
 }
@@ -79,7 +73,7 @@ static bool find_room(const painter *s, vf_rect box, vf_size size, vf_rect *room
 static bool try_label(painter *s, const vf_detection *detection, const char *text)
 {
     vf_rect room;
-    if (!find_room(s, pixels_of(detection->box), vf_tag_size(s->font, s->canvas, text), &room))
+    if (!find_room(s, vf_box_pixels(detection->box), vf_tag_size(s->font, s->canvas, text), &room))
         return false;
     s->labels[s->count++] = room;
     vf_tag_draw(s->font, s->canvas, room, text, colour_of(detection));
@@ -90,7 +84,11 @@ static label_text label_text_of(const vf_detection *detection)
 {
     const char *label = detection->label;
     label_text words;
-    if (detection->track) {
+    if (isnan(detection->score)) {
+        snprintf(words.brief, sizeof words.brief, "#%d", detection->track);
+        snprintf(words.full, sizeof words.full, "%s%s%s", label ? label : "", label ? " " : "",
+                 words.brief);
+    } else if (detection->track) {
         snprintf(words.brief, sizeof words.brief, "#%d", detection->track);
         snprintf(words.full, sizeof words.full, "%s %.2f %s", label, detection->score, words.brief);
     } else {
@@ -111,12 +109,8 @@ static void draw_labels(painter *s, const vf_detection *items, size_t count)
     }
 }
 
-vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
-                             vf_error *err)
+vf_status vf_draw_boxes(vf_canvas canvas, const vf_detection *items, size_t count, vf_error *err)
 {
-    (void)settings;
-    const vf_detection *items = vf_data_of(result, &vf_detections_output);
-    const size_t count = vf_value_of(result, &vf_detections_output).count;
     if (count == 0)
         return VF_OK;
     painter s = { canvas, .style = vf_style_for(canvas.size) };
@@ -127,4 +121,12 @@ vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf
         draw_box(&s, &items[i]);
     draw_labels(&s, items, count);
     return vf_font_close(s.font) ? VF_OK : vf_fail_memory(err);
+}
+
+vf_status vf_draw_detections(vf_canvas canvas, const vf_result *result, const vf_settings *settings,
+                             vf_error *err)
+{
+    (void)settings;
+    const vf_value detections = vf_value_of(result, &vf_detections_output);
+    return vf_draw_boxes(canvas, detections.data, detections.count, err);
 }

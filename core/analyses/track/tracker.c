@@ -26,6 +26,7 @@ typedef struct {
     vf_kalman filter;
     int model;
     int number; /* 0 while tentative */
+    vf_track shown;
     float evidence;
     double unseen;             /* seconds */
     bool matched, was_matched; /* in this frame, and in the last */
@@ -41,7 +42,9 @@ struct vf_tracker {
     float threshold;
     double time;
     int last_number;
+    int64_t last_serial;
     track *tracks;
+    vf_track *shown; /* one for each track */
     size_t count;
 };
 
@@ -65,8 +68,10 @@ vf_tracker *vf_tracker_open(float threshold, int last_number)
 
 void vf_tracker_close(vf_tracker *tracker)
 {
-    if (tracker)
+    if (tracker) {
         free(tracker->tracks);
+        free(tracker->shown);
+    }
     free(tracker);
 }
 
@@ -142,6 +147,12 @@ static vf_bidder preferences_of(const track *t, const frame *now, float least_sc
     return bidder;
 }
 
+static void show(track *t, vf_detection *detection)
+{
+    t->shown = (vf_track){ t->shown.serial, .box = detection->box, .label = detection->label,
+                           .detection = detection };
+}
+
 static void hold_round(vf_tracker *tracker, frame *now, round_type round)
 {
     const float least_score = tracker->threshold - (round == ROUND_WEAK ? VF_CANDIDATE_MARGIN : 0);
@@ -157,6 +168,7 @@ static void hold_round(vf_tracker *tracker, frame *now, round_type round)
         now->measurements[i].track = now->lots[i].owner;
         track *t = &tracker->tracks[now->lots[i].owner];
         vf_kalman_correct(&t->filter, now->measurements[i].place);
+        show(t, now->measurements[i].detection);
         t->unseen = 0;
         t->matched = true;
     }
@@ -167,8 +179,11 @@ static int number_of(vf_tracker *tracker, const measurement *s)
 {
     const bool is_new = s->track == VF_NOBODY;
     track *t = &tracker->tracks[is_new ? tracker->count++ : s->track];
-    if (is_new)
-        *t = (track){ vf_kalman_start(s->place), s->detection->model, .matched = true };
+    if (is_new) {
+        *t = (track){ vf_kalman_start(s->place), s->detection->model,
+                      .shown.serial = ++tracker->last_serial, .matched = true };
+        show(t, s->detection);
+    }
     t->evidence += score_of(s->detection) - tracker->threshold + credit;
     const bool proven = s->detection->score >= certain || (!is_new && t->evidence >= certain);
     if (!t->number && proven && tracker->last_number < INT_MAX)
@@ -200,6 +215,14 @@ static void follow(vf_tracker *tracker, double time, vf_detection *found, frame 
                              ? number_of(tracker, &now->measurements[i])
                              : 0;
     forget(tracker);
+    for (size_t i = 0; i < tracker->count; i++) {
+        const track *t = &tracker->tracks[i];
+        vf_track *shown = &tracker->shown[i];
+        *shown = t->shown;
+        shown->number = t->number;
+        shown->is_seen = t->matched;
+        shown->detection = t->matched ? shown->detection : NULL;
+    }
 }
 
 vf_status vf_tracker_update(vf_tracker *tracker, double time, vf_detections found, vf_error *err)
@@ -209,14 +232,21 @@ vf_status vf_tracker_update(vf_tracker *tracker, double time, vf_detections foun
     if (!tracks)
         return vf_fail_memory(err);
     tracker->tracks = tracks;
+    free(tracker->shown);
+    tracker->shown = calloc(tracker->count + found.count + 1, sizeof *tracker->shown);
     frame now = { calloc(found.count + 1, sizeof *now.measurements), found.count,
                   calloc(found.count + 1, sizeof *now.lots),
                   calloc(tracker->count + 1, sizeof *now.bidders) };
-    const bool has_memory = now.measurements && now.lots && now.bidders;
+    const bool has_memory = tracker->shown && now.measurements && now.lots && now.bidders;
     if (has_memory)
         follow(tracker, time, found.items, &now);
     free(now.measurements);
     free(now.lots);
     free(now.bidders);
     return has_memory ? VF_OK : vf_fail_memory(err);
+}
+
+vf_tracks vf_tracker_tracks(const vf_tracker *tracker)
+{
+    return (vf_tracks){ tracker->shown, tracker->count };
 }
