@@ -182,6 +182,7 @@ DENSEFLOW_CLI := $(call objects,$(call sources,cli/denseflow))
 COMPLETION_CLI := $(call objects,$(call sources,cli/completion))
 
 $(call objects,io/model/person.c): io/model/person.yml
+$(call objects,io/report/page.c): $(wildcard io/report/web/*)
 $(FLOW_WEIGHTS): io/model/flow.safetensors
 
 include cuda/rules.mk

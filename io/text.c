@@ -69,6 +69,11 @@ bool vf_csv_text(FILE *out, const char *raw)
     return written;
 }
 
+const char *vf_text_of_cell(const char *cell)
+{
+    return *cell == '\'' && looks_like_formula(cell + 1) ? cell + 1 : cell;
+}
+
 bool vf_reorders_text(int32_t code)
 {
     return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);

@@ -20,6 +20,9 @@ json_t *vf_json_text(const char *raw);
  * formula. Returns false if it fails. */
 bool vf_csv_text(FILE *out, const char *raw);
 
+/* The text of such a cell, once it is unquoted: what follows that apostrophe. */
+const char *vf_text_of_cell(const char *cell);
+
 /* Whether a character is a bidirectional embedding, override or isolate, or ends one. */
 bool vf_reorders_text(int32_t code);
 

@@ -14,6 +14,18 @@ static int put_phrase(FILE *out, int column, const char *phrase)
     return column + fprintf(out, " %s", phrase);
 }
 
+/* The same, but breaks text that is too long for any line after a comma. */
+static int put_words(FILE *out, int column, const char *text)
+{
+    const char *comma =
+        strlen(text) > WIDTH - HELP_COLUMN ? memrchr(text, ',', WIDTH - HELP_COLUMN) : NULL;
+    if (!comma)
+        return put_phrase(out, column, text);
+    char first[WIDTH];
+    snprintf(first, sizeof first, "%.*s", (int)(comma + 1 - text), text);
+    return put_words(out, put_phrase(out, column, first), comma + strlen(", "));
+}
+
 static void print_option(FILE *out, const vf_option *option)
 {
     int column = fprintf(out, "  %s", option->name);
@@ -27,7 +39,7 @@ static void print_option(FILE *out, const vf_option *option)
     column = put_phrase(out, column, option->help);
 
     if (option->choices)
-        column = put_phrase(out, column, vf_list_choices(option).text);
+        column = put_words(out, column, vf_list_choices(option).text);
     if (option->default_text || option->default_rule) {
         char text[200];
         snprintf(text, sizeof text, "(default: %s)",

@@ -7,6 +7,7 @@
 #include "cli/vflow/config.h"
 #include "cli/vflow/refresher.h"
 #include "core/pool.h"
+#include "io/report/report.h"
 #include "io/write/job_writer.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     vf_recorded_settings recorded;
     vf_records *records;
     vf_refresher *refresher; /* under --watch */
+    vf_report *report;       /* NULL unless --motion names a directory */
 } vf_command;
 
 /* Fills in has_work and what follows it, for vflow's own jobs. A failure names its file. */

@@ -48,6 +48,15 @@ static unsigned default_formats(const vf_config *config, vf_destination to)
     return config->watch ? usual & ~choices_that(to, pictures_a_run) : usual;
 }
 
+static unsigned implied_formats(const vf_analysis_settings *a, vf_destination to)
+{
+    unsigned implied = 0;
+    for (const vf_overview *o = a->analysis->overviews; o && o->choice; o++)
+        if (a->formats & vf_formats_called(to, o->choice))
+            implied |= vf_formats_called(to, o->implies);
+    return implied;
+}
+
 /* The name less its extension. The slash keeps it from being taken for a video again. */
 static const char *directory_for(const char *video, vf_path *directory)
 {
@@ -64,6 +73,8 @@ void vf_destinations_fill_in(vf_config *config)
         a->format_names = vf_format_names(to);
         if (route != VF_ROUTE_NONE && !a->formats)
             a->formats = default_formats(config, to);
+        if (route == VF_ROUTE_FOLDERS)
+            a->formats |= implied_formats(a, to);
         if (route == VF_ROUTE_FOLDERS)
             config->inputs.outputs[to] = a->destination;
         if (route == VF_ROUTE_VIDEO)

@@ -3,10 +3,21 @@
 #include "core/analyses/annotate/annotate.h"
 #include "io/store/json.h"
 
+static json_t *describe_options(const vf_config *config)
+{
+    vf_config of_jobs = *config;
+    for (vf_destination to = 0; to < config->settings.analysis_count; to++) {
+        vf_analysis_settings *a = &of_jobs.settings.analyses[to];
+        for (const vf_overview *o = a->analysis->overviews; o && o->choice; o++)
+            a->formats &= ~vf_formats_called(to, o->choice);
+    }
+    return vf_options_describe(vf_options(), &of_jobs);
+}
+
 /* Adds what decides results without being one option's value. */
 static json_t *values_of(const vf_config *config)
 {
-    json_t *values = vf_options_describe(vf_options(), config), *measured = json_array();
+    json_t *values = describe_options(config), *measured = json_array();
     int failed = 0;
     for (vf_destination to = 0; to < VF_MAX_ANALYSES; to++) {
         const vf_analysis_settings *a = &config->settings.analyses[to];

@@ -15,6 +15,7 @@ enum { POLL_MICROSECONDS = 100000 };
 
 struct vf_refresher {
     vf_records *records;
+    vf_report *report;
     pthread_t thread;
     atomic_bool is_stopped;
 };
@@ -29,7 +30,8 @@ static void *refresh(void *argument)
             continue;
         const double began = vf_seconds_on(CLOCK_THREAD_CPUTIME_ID);
         vf_error err;
-        const bool failed = vf_records_refresh(self->records, &err) != VF_OK;
+        const bool failed = vf_records_refresh(self->records, &err) != VF_OK ||
+                            vf_report_write(self->report, &err) != VF_OK;
         if (failed && !has_failed)
             vf_say("warning: %s", err.message);
         has_failed = failed;
@@ -39,12 +41,14 @@ static void *refresh(void *argument)
     return NULL;
 }
 
-vf_status vf_refresher_start(vf_records *records, vf_refresher **refresher, vf_error *err)
+vf_status vf_refresher_start(vf_records *records, vf_report *report, vf_refresher **refresher,
+                             vf_error *err)
 {
     vf_refresher *self = calloc(1, sizeof *self);
     if (!self)
         return vf_fail_memory(err);
     self->records = records;
+    self->report = report;
     const int code = vf_thread_start(&self->thread, refresh, self);
     if (code) {
         free(self);

@@ -38,6 +38,13 @@ vf_status vf_watch_check(const vf_listing *listing, vf_error *err)
                    "again with --resume");
 }
 
+/* The page lists a source among the failed inputs for as long as it is lost. */
+static void note_in_report(const watched_source *w, const char *cause)
+{
+    vf_report_note(w->command->report, w->listed, cause);
+    w->command->records->has_news = true;
+}
+
 static vf_status report_back(watched_source *w, vf_error *err)
 {
     const double seconds = vf_now() - w->lost_at;
@@ -52,6 +59,7 @@ static vf_status report_lost(watched_source *w, const char *cause, bool is_final
 {
     if (!is_final && (!w->is_lost || strcmp(cause, w->cause.message) != 0))
         vf_say("%s: warning: lost, and trying again: %s", w->listed->name, cause);
+    note_in_report(w, cause);
     snprintf(w->cause.message, sizeof w->cause.message, "%s", cause);
     if (w->is_lost)
         return VF_OK;
@@ -69,6 +77,7 @@ static vf_status accept_source(vf_connection *connection, const vf_source *sourc
     if (!is_live && vf_area(connection->earlier_size))
         return vf_fail(err, VF_ERR_INPUT, "the server sends a file in place of its live stream");
     connection->is_made = true;
+    note_in_report(w, NULL);
     w->is_file = !is_live;
     w->fps = source->selected_fps;
     if (!vf_area(connection->earlier_size))

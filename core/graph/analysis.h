@@ -23,6 +23,14 @@ typedef struct {
     const struct vf_analysis *folder_of;
 } vf_output_files;
 
+/* A choice of --NAME-format that is no job's file, but is made of all jobs' stored files. It
+ * changes none of those, so it is not among their recorded settings. A list ends with one without a
+ * name. */
+typedef struct {
+    const char *choice;
+    const char *implies; /* the choices that it is made of, as in "events,clips" */
+} vf_overview;
+
 typedef struct vf_analysis {
     const char *name; /* in --NAME DIR, --NAME-format and --measure NAME */
     /* It runs with that analysis, writes into its folder, and has no --NAME of its own. */
@@ -34,6 +42,7 @@ typedef struct vf_analysis {
     size_t settings_bytes;
     const vf_output *const *outputs; /* ends with NULL */
     const vf_output_files *files;
+    const vf_overview *overviews;
     const char *default_formats;
     bool takes_pairs; /* and has no result for a frame alone */
     bool has_history; /* a frame's result depends on all the frames before it */

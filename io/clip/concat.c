@@ -339,9 +339,10 @@ vf_status vf_concat(const char *const *paths, int count, const char *extension, 
 }
 
 vf_status vf_concat_overlapping(const char *const *paths, int count, const char *extension,
-                                vf_file *file, const char *name, const atomic_int *interrupt,
-                                vf_error *err)
+                                const char *title, vf_file *file, const char *name,
+                                const atomic_int *interrupt, vf_error *err)
 {
-    joiner j = { paths, count, .drops_overlaps = true, .stop.interrupt = interrupt };
+    joiner j = { paths, count, .drops_overlaps = true, .layout.title = title,
+                 .stop.interrupt = interrupt };
     return concat(&j, extension, file, name, err);
 }

@@ -16,9 +16,9 @@ vf_status vf_concat(const char *const *paths, int count, const char *extension, 
                     const char *name, const atomic_int *interrupt, vf_error *err);
 
 /* The same, but where a video ends with the packets that the next begins with, as overlapping clips
- * of one input do, those appear once. */
+ * of one input do, those appear once. The title is the result's tag of that name. */
 vf_status vf_concat_overlapping(const char *const *paths, int count, const char *extension,
-                                vf_file *file, const char *name, const atomic_int *interrupt,
-                                vf_error *err);
+                                const char *title, vf_file *file, const char *name,
+                                const atomic_int *interrupt, vf_error *err);
 
 #endif

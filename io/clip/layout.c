@@ -83,6 +83,8 @@ int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *fi
         code = add_stream(layout, &layout->streams[i], in_band, *muxer);
     if (code >= 0 && *layout->creation_time)
         code = av_dict_set(&(*muxer)->metadata, "creation_time", layout->creation_time, 0);
+    if (code >= 0)
+        code = av_dict_set(&(*muxer)->metadata, "title", layout->title, 0);
     return code < 0 ? code : avformat_write_header(*muxer, NULL);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     int32_t matrix[9];
     double fps;             /* nominal */
     char creation_time[40]; /* the tag of that name, or empty */
+    const char *title;      /* or NULL */
 } vf_clip_layout;
 
 typedef struct {

@@ -7,6 +7,7 @@
 
 #include "io/input/image/image.h"
 #include "io/path.h"
+#include "io/report/report.h"
 #include "io/store/manifest.h"
 #include "io/store/temporary.h"
 #include "io/text.h"
@@ -54,7 +55,7 @@ bool vf_is_system_folder_name(const char *name)
 bool vf_is_output_name(const char *name)
 {
     return vf_file_spec_called(name) || strcmp(name, VF_MANIFEST_NAME) == 0 ||
-           vf_is_temporary(name, &(vf_name){ 0 });
+           vf_is_report_name(name) || vf_is_temporary(name, &(vf_name){ 0 });
 }
 
 bool vf_is_distinctive_output_name(const char *name)

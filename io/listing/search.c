@@ -13,6 +13,7 @@
 #include "io/listing/time_order.h"
 #include "io/name.h"
 #include "io/path.h"
+#include "io/report/reel.h"
 #include "io/store/manifest.h"
 
 /* A file or directory that the search has reached. */
@@ -60,6 +61,11 @@ static vf_status child_node(search *s, const folder *f, const char *name, node *
 
 static bool is_result(const folder *f, const char *name)
 {
+    if (vf_is_reel_name(name)) {
+        const vf_path path = vf_path_in(f->at.path, name);
+        if (vf_reel_occupant(path.text) == VF_OWN_OCCUPANT)
+            return true;
+    }
     return f->holds_results && (vf_is_distinctive_output_name(name) ||
                                 (f->manifest && vf_manifest_owner(f->manifest, name)));
 }

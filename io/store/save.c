@@ -47,7 +47,7 @@ bool vf_save_would_replace(const char *path)
     return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
 }
 
-static bool have_same_bytes(int a, int b)
+bool vf_have_same_bytes(int a, int b)
 {
     char first[BUFSIZ], second[BUFSIZ];
     for (off_t at = 0;; at += BUFSIZ) {
@@ -65,7 +65,7 @@ bool vf_save_is_identical(const char *path, vf_content_writer *fill, const void 
     vf_file existing = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
     vf_file wanted = { .fd = memfd_create("vflow", MFD_CLOEXEC) };
     fill(&wanted, content);
-    const bool same = !wanted.error && have_same_bytes(existing.fd, wanted.fd);
+    const bool same = !wanted.error && vf_have_same_bytes(existing.fd, wanted.fd);
     vf_file_close(&existing);
     vf_file_close(&wanted);
     return same;

@@ -14,6 +14,8 @@ vf_status vf_save_file(const char *path, vf_content_writer *fill, const void *co
 bool vf_save_would_replace(const char *path);
 /* Whether that file holds just what would be written. */
 bool vf_save_is_identical(const char *path, vf_content_writer *fill, const void *content);
+/* Whether two open files can be read, and hold the same. */
+bool vf_have_same_bytes(int a, int b);
 /* Fails if the path could not be written, and leaves nothing behind. */
 vf_status vf_save_check(const char *path, vf_error *err);
 

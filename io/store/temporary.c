@@ -43,6 +43,17 @@ vf_temporary vf_temporary_lock(const vf_directory *directory, const char *name)
     return (vf_temporary){ locked ? directory : NULL, vf_name_of(name), file, locked };
 }
 
+vf_temporary vf_temporary_await(const vf_directory *directory, const char *name)
+{
+    enum { PAUSE_MICROSECONDS = 10000, ATTEMPTS = 6000 };
+    vf_temporary temporary = vf_temporary_lock(directory, name);
+    for (int i = 0;
+         i < ATTEMPTS && temporary.file.error == EWOULDBLOCK && usleep(PAUSE_MICROSECONDS) == 0;
+         i++)
+        temporary = vf_temporary_lock(directory, name);
+    return temporary;
+}
+
 vf_status vf_temporary_close(vf_temporary *temporary, vf_error *err)
 {
     return vf_directory_status(temporary->directory, temporary->name.text,

@@ -16,6 +16,8 @@ vf_temporary vf_temporary_open(const vf_directory *directory, const char *name);
 /* For a name that no other lock covers. It is appended to, fails as vf_file_open_locked() does, and
  * stays open and locked once it is published. */
 vf_temporary vf_temporary_lock(const vf_directory *directory, const char *name);
+/* The same, but waits up to a minute for the lock: batches may fill one tree at once. */
+vf_temporary vf_temporary_await(const vf_directory *directory, const char *name);
 
 /* Frees the descriptor of a file that has to wait for its turn. */
 vf_status vf_temporary_close(vf_temporary *temporary, vf_error *err);

@@ -65,20 +65,27 @@ static void add_spec(const vf_output_files *set, const vf_format *format, vf_des
     av_strlcat(spec->head, "\n", sizeof spec->head);
 }
 
+/* Returns its bit, or 0 if it is left for later. */
+static unsigned name_choice(vf_destination to, const char *choice, bool only_defaults)
+{
+    const char **names = table.names[to];
+    if (!*choice || (only_defaults && !av_match_name(choice, vf_analyses[to]->default_formats)))
+        return 0;
+    int i = 0;
+    while (names[i] && strcmp(names[i], choice) != 0)
+        i++;
+    assert(i < MAX_CHOICES);
+    names[i] = choice;
+    return 1U << i;
+}
+
 static void name_choices(bool only_defaults)
 {
-    for (vf_file_spec *spec = table.specs; spec < table.specs + table.count; spec++) {
-        const char *choice = choice_of(spec), **names = table.names[spec->to];
-        if (!*choice ||
-            (only_defaults && !av_match_name(choice, vf_analyses[spec->to]->default_formats)))
-            continue;
-        int i = 0;
-        while (names[i] && strcmp(names[i], choice) != 0)
-            i++;
-        assert(i < MAX_CHOICES);
-        names[i] = choice;
-        spec->choice = 1U << i;
-    }
+    for (vf_file_spec *spec = table.specs; spec < table.specs + table.count; spec++)
+        spec->choice = name_choice(spec->to, choice_of(spec), only_defaults);
+    for (vf_destination to = 0; vf_analyses[to]; to++)
+        for (const vf_overview *o = vf_analyses[to]->overviews; o && o->choice; o++)
+            name_choice(to, o->choice, only_defaults);
 }
 
 static vf_destination destination_of(const vf_output_files *set, const vf_analysis *analysis)

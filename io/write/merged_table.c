@@ -279,17 +279,6 @@ static vf_status replace_table(const vf_merged_table *merged, vf_temporary *tabl
                                unlinkat(directory->fd, table->name.text, 0) ? errno : 0, err);
 }
 
-/* Batches may fill one tree at once, so they take turns. */
-static vf_temporary await_turn(const vf_directory *directory, const char *name)
-{
-    enum { PAUSE_MICROSECONDS = 10000, ATTEMPTS = 6000 };
-    vf_temporary table = vf_temporary_lock(directory, name);
-    for (int i = 0;
-         i < ATTEMPTS && table.file.error == EWOULDBLOCK && usleep(PAUSE_MICROSECONDS) == 0; i++)
-        table = vf_temporary_lock(directory, name);
-    return table;
-}
-
 vf_status vf_merged_table_write(const vf_merged_table *merged, vf_error *err)
 {
     const size_t count = merged->listing->count;
@@ -297,7 +286,7 @@ vf_status vf_merged_table_write(const vf_merged_table *merged, vf_error *err)
         return VF_OK;
     vf_directory directory;
     VF_TRY(vf_directory_open(&directory, merged->directory, err));
-    vf_temporary table = await_turn(&directory, merged->name.text);
+    vf_temporary table = vf_temporary_await(&directory, merged->name.text);
     vf_status status = vf_directory_status(&directory, merged->name.text, table.file.error, err);
     if (status == VF_OK)
         status = replace_table(merged, &table, err);

@@ -53,7 +53,7 @@ START_TEST(each_event_has_a_row_a_record_a_still_and_a_clip)
     write_video("a.mp4", TWO_VISITS);
     json_t *events = events_of("a.mp4 --motion out --json -");
     ck_assert_str_eq(listing("out"), "event_0001.mp4 event_0001.png event_0002.mp4 event_0002.png "
-                                     "events.csv motion.png vflow.json");
+                                     "events.csv index.html motion.png vflow.json");
     ck_assert_uint_eq(json_array_size(events), 2);
     assert_times(events, 0, 2.0, 2.9);
     assert_times(events, 1, 6.0, 6.9);
@@ -299,8 +299,9 @@ START_TEST(an_event_outlives_its_clip)
 
     write_motion_scene_images("frames", TWO_VISITS);
     vflow_refuses(0, "images give no clips", "frames --motion seen --input-fps 10 --quiet");
-    ck_assert_str_eq(listing("seen"),
-                     ".events.csv event_0001.png event_0002.png events.csv motion.png vflow.json");
+    ck_assert_str_eq(
+        listing("seen"),
+        ".events.csv event_0001.png event_0002.png events.csv index.html motion.png vflow.json");
     assert_contains(read_file("seen/events.csv").data, ",\"event_0002.png\",\n");
 }
 END_TEST

@@ -106,6 +106,9 @@ static void finish_job(worker *w, const vf_job_order *order, const vf_job_result
     pthread_mutex_lock(&b->lock);
     const vf_job_end end = end_of(b, result);
     vf_run_totals_add(b->totals, order->listed, end, result);
+    if (end != VF_ENDED_INTERRUPTED)
+        vf_report_note(b->command->report, order->listed,
+                       end == VF_ENDED_FAILED ? result->err.message : NULL);
     vf_progress_begin(&w->progress, 0);
     const bool fatal = end == VF_ENDED_FAILED && ends_the_run(b, result);
     if (fatal) {

@@ -15,8 +15,11 @@ static vf_status try_join(const char *const *paths, int count, const char *name,
                           const atomic_int *interrupt, vf_error *err)
 {
     vf_file file = { .fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666) };
-    const vf_status status = (overlapping ? vf_concat_overlapping : vf_concat)(
-        paths, count, strrchr(name, '.') + 1, &file, name, interrupt, err);
+    const char *extension = strrchr(name, '.') + 1;
+    const vf_status status =
+        overlapping
+            ? vf_concat_overlapping(paths, count, extension, NULL, &file, name, interrupt, err)
+            : vf_concat(paths, count, extension, &file, name, interrupt, err);
     vf_file_close(&file);
     return status;
 }
