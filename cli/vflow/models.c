@@ -1,17 +1,17 @@
 #include "cli/vflow/models.h"
 
+#include <libavutil/avstring.h>
 #include <string.h>
-#include <strings.h>
 
 #include "io/model/model.h"
 #include "io/onnx/onnx.h"
 
 enum { MAX_LABEL_MEBIBYTES = 1 };
 
-static bool has_extension(const char *path, const char *extension)
+static bool has_extension(const char *path, const char *extensions)
 {
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    return dot && av_match_name(dot + 1, extensions);
 }
 
 static vf_status load_model(vf_models *models, int index, vf_onnx_request request, vf_error *err)
@@ -19,12 +19,12 @@ static vf_status load_model(vf_models *models, int index, vf_onnx_request reques
     const char *path = models->paths[index];
     if (!path)
         return vf_model_person(&models->items[index], err);
-    if (has_extension(path, ".onnx"))
+    if (has_extension(path, "onnx"))
         return vf_onnx_read(path, request, &models->networks[index], err);
-    if (has_extension(path, ".pt") || has_extension(path, ".pth"))
+    if (has_extension(path, "pt,pth,torchscript,engine,tflite,pb,weights,safetensors,bin"))
         return vf_refuse(err, path, 0,
-                         "PyTorch's files are not read; export it to ONNX (see NEURAL DETECTORS "
-                         "in 'man vflow')");
+                         "networks are read only from .onnx files; export it to ONNX (see NEURAL "
+                         "DETECTORS in 'man vflow')");
     return vf_model_read(path, &models->items[index], err);
 }
 

@@ -31,7 +31,8 @@ static void format_value(AVBPrint *out, json_t *value)
 {
     const char *name = NULL;
     json_t *points;
-    json_int_t crc32;
+    json_int_t crc32, labels;
+    int width, height;
     if (json_is_array(value)) {
         const char *separator = json_is_object(json_array_get(value, 0)) ? " " : ",";
         for (size_t i = 0; i < json_array_size(value); i++) {
@@ -44,6 +45,10 @@ static void format_value(AVBPrint *out, json_t *value)
         format_value(out, points);
     } else if (json_unpack(value, "{ss sI}", "label", &name, "crc32", &crc32) == 0) {
         av_bprintf(out, "%s (crc32 %" JSON_INTEGER_FORMAT ")", name, crc32);
+    } else if (json_unpack(value, "{sI sI s[ii]}", "crc32", &crc32, "labels_crc32", &labels, "size",
+                           &width, &height) == 0) {
+        av_bprintf(out, "a network (crc32 %08x) at --model-size %dx%d with --labels of crc32 %08x",
+                   (unsigned)crc32, width, height, (unsigned)labels);
     } else if (json_is_number(value)) {
         av_bprintf(out, "%.15g", json_number_value(value));
     } else if (json_is_string(value)) {

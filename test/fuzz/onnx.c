@@ -1,5 +1,6 @@
 /* Whatever is accepted as a network must be safe to plan and pack, and stay within its buffers. */
 /* Links: io/onnx io/model/label.c io/document.c io/text.c io/secrets.c core/status.c */
+/* Links: io/model/parse_tree.c io/model/yaml.c io/model/xml.c */
 /* Links: core/analyses/detect/yolo/network.c core/nn/plan.c core/nn/weights.c core/arena.c */
 #include "io/onnx/onnx.h"
 

@@ -1,5 +1,6 @@
 #include "core/analyses/detect/classes.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,10 +62,34 @@ static bool add_label(const vf_models *models, const char *text, size_t length, 
     return is_known;
 }
 
+static int comparable(char c)
+{
+    return c == '_' || c == '-' ? ' ' : tolower((unsigned char)c);
+}
+
+/* The label that begins most like a text, or NULL if none has four letters or all its own alike. */
+static const char *nearest_label(const vf_models *models, const char *text, int length)
+{
+    const char *nearest = NULL;
+    for (int i = 0, most = 0, count = vf_first_class(models, models->count); i < count; i++) {
+        const char *label = vf_class_label(models, i);
+        int alike = 0;
+        while (alike < length && comparable(label[alike]) == comparable(text[alike]))
+            alike++;
+        if (alike > most && (alike >= 4 || (!label[alike] && length <= alike + 1)))
+            nearest = label, most = alike;
+    }
+    return nearest;
+}
+
 static vf_status refuse(const vf_models *models, const char *option, const char *label, int length,
                         vf_error *err)
 {
     enum { SHOWN = 8 };
+    const char *nearest = nearest_label(models, label, length);
+    char hint[VF_MAX_LABEL + 32] = "";
+    if (nearest)
+        sprintf(hint, "did you mean '%s'? If not, ", nearest);
     const int count = vf_first_class(models, models->count);
     char known[SHOWN * (VF_MAX_LABEL + 4) + 32] = "";
     int used = 0;
@@ -72,10 +97,11 @@ static vf_status refuse(const vf_models *models, const char *option, const char 
         used += sprintf(known + used, "%s'%s'", i ? ", " : "", vf_class_label(models, i));
     if (count > SHOWN)
         sprintf(known + used, " and %d more", count - SHOWN);
-    return vf_fail(err, VF_ERR_USAGE,
-                   "%s: no model finds '%.*s', only %s; add one with --model: YOLOX finds vehicles "
-                   "and pets, and MegaDetector wildlife (see NEURAL DETECTORS in 'man vflow')",
-                   option, vf_min(length, 2 * VF_MAX_LABEL), label, known);
+    return vf_fail(
+        err, VF_ERR_USAGE,
+        "%s: no model finds '%.*s', only %s; %sadd one with --model: YOLOX finds vehicles "
+        "and pets, and MegaDetector wildlife (see NEURAL DETECTORS in 'man vflow')",
+        option, vf_min(length, 2 * VF_MAX_LABEL), label, known, hint);
 }
 
 vf_status vf_classes_in(const vf_models *models, const char *option, const char *list,
