@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { MAX_NODES = 16384, ANY = VF_ONNX_MAX_LIST };
+/* Of nodes that are built ahead of their place in the list. */
+enum { MAX_DEPTH = 8 };
 
 typedef struct {
     const char *name;
@@ -84,10 +86,12 @@ vf_status vf_onnx_check_operators(const Onnx__GraphProto *graph, vf_error *err)
 
 typedef struct {
     const char *name;
-    vf_onnx_view view; /* without a storage until it is computed */
+    vf_onnx_view view;             /* without a storage until it is computed */
+    const Onnx__NodeProto *writer; /* NULL for the picture and the weights */
     int readers;
     const Onnx__NodeProto *reader[2]; /* the first two */
-    bool is_fused;                    /* an earlier node has done the work of its node */
+    bool is_begun; /* its node is built, or waits for its inputs; kept for a node's first output */
+    bool is_fused; /* an earlier node has done the work of its node */
 } value;
 
 typedef struct {
@@ -114,7 +118,8 @@ static vf_status list_values(vf_builder *b, const Onnx__GraphProto *graph, const
         all->items[all->count++].name = text_of(graph->initializer[i]->name);
     for (size_t i = 0; i < graph->n_node; i++)
         for (size_t k = 0; k < graph->node[i]->n_output; k++)
-            all->items[all->count++].name = graph->node[i]->output[k];
+            all->items[all->count++] =
+                (value){ graph->node[i]->output[k], .writer = graph->node[i] };
     qsort(all->items, all->count, sizeof(value), by_name);
     for (size_t i = 1; i < all->count; i++)
         VF_REQUIRE(b, by_name(&all->items[i - 1], &all->items[i]), "'%.64s' is defined twice",
@@ -175,6 +180,27 @@ static vf_status build_node(vf_builder *b, const values *all, const Onnx__NodePr
     return VF_OK;
 }
 
+/* The converter to half precision lists the Casts that it adds after the nodes that read them. */
+static vf_status build_after_inputs(vf_builder *b, const values *all, const Onnx__NodeProto *node,
+                                    int64_t opset, int depth)
+{
+    value *first = find(all, node->output[0]);
+    if (first->is_begun)
+        return VF_OK;
+    first->is_begun = true;
+    for (size_t i = 0; i < node->n_input && depth < MAX_DEPTH; i++) {
+        const value *read = *node->input[i] ? find(all, node->input[i]) : NULL;
+        if (read && read->writer)
+            VF_TRY(build_after_inputs(b, all, read->writer, opset, depth + 1));
+    }
+    const vf_status status = build_node(b, all, node, opset);
+    if (status == VF_OK)
+        return VF_OK;
+    const vf_error cause = *b->err;
+    return vf_fail(b->err, status, "%s '%.64s': %s", node->op_type,
+                   *text_of(node->name) ? node->name : node->output[0], cause.message);
+}
+
 static vf_status build_graph(vf_builder *b, const Onnx__GraphProto *graph, int64_t opset,
                              const values *all, vf_onnx_view *output)
 {
@@ -182,15 +208,8 @@ static vf_status build_graph(vf_builder *b, const Onnx__GraphProto *graph, int64
         const Onnx__TensorProto *tensor = graph->initializer[i];
         VF_TRY(vf_read_tensor(b, tensor, &find(all, tensor->name)->view));
     }
-    for (size_t i = 0; i < graph->n_node; i++) {
-        const Onnx__NodeProto *node = graph->node[i];
-        const vf_status status = build_node(b, all, node, opset);
-        if (status == VF_OK)
-            continue;
-        const vf_error cause = *b->err;
-        return vf_fail(b->err, status, "%s '%.64s': %s", node->op_type,
-                       *text_of(node->name) ? node->name : node->output[0], cause.message);
-    }
+    for (size_t i = 0; i < graph->n_node; i++)
+        VF_TRY(build_after_inputs(b, all, graph->node[i], opset, 0));
     const value *result = find(all, graph->output[0]->name);
     VF_REQUIRE(b, result && result->view.storage, "the graph does not compute its output");
     *output = result->view;

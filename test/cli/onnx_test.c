@@ -60,6 +60,13 @@ START_TEST(each_family_has_its_letterbox_colours_and_boxes)
 }
 END_TEST
 
+START_TEST(nodes_may_be_out_of_order)
+{
+    set_scene((tiny_yolo){ TINY_YOLOV8, .has_late_cast = true });
+    expect_box(find_class(1, ""), 0, 1, 40, 32, 16);
+}
+END_TEST
+
 START_TEST(layers_may_be_wider_than_the_engine_takes)
 {
     set_scene((tiny_yolo){ TINY_YOLOV8, .width = 2056 });
@@ -116,6 +123,34 @@ START_TEST(names_come_from_the_file_the_model_or_coco)
 }
 END_TEST
 
+START_TEST(labels_are_read_as_people_save_them)
+{
+    static const struct {
+        const char *name, *text, *second;
+    } files[] = {
+        { "a.txt", "0 fox\n1\troe deer\n", "roe deer" },
+        { "a.txt", "0: fox\n\n1: deer", "deer" },
+        { "a.csv", "0,fox\r\n1,\"deer, \"\"roe\"\"\"\r\n", "deer, \"\"roe\"\"" },
+        { "a.txt", "1 euro\n2 euro\n", "2 euro" },
+        { "a.txt", "0\n1\n", "1" },
+        { "a.yaml", "nc: 2\nnames: [fox, 'roe deer']\n", "roe deer" },
+        { "a.YML", "path: x\nnames:\n  0: fox\n  1: deer # roe\n", "deer" },
+        { "a.json", "{\"0\": \"fox\", \"1\": \"deer\"}", "deer" },
+    };
+    set_scene((tiny_yolo){ .family = TINY_YOLOV8 });
+    for (int i = 0; i < COUNT(files); i++) {
+        write_text(files[i].name, files[i].text);
+        assert_contains(vflow(text_of(FIND " --labels %s", files[i].name)).out.data,
+                        text_of(",1,\"%s\",", files[i].second));
+    }
+    vflow_refuses(2, "did you mean 'deer'?", FIND " --labels a.json --classes Deer");
+    write_text("a.yaml", "names:\n  1: deer\n  0: fox\n");
+    vflow_refuses(1, "a.yaml:2: expected the name of class 0", FIND " --labels a.yaml");
+    write_text("a.yaml", "");
+    vflow_refuses(1, "a.yaml: it names 0, but m.onnx has 2", FIND " --labels a.yaml");
+}
+END_TEST
+
 START_TEST(classes_count_through_all_models)
 {
     set_scene((tiny_yolo){ .family = TINY_YOLOV5 });
@@ -166,7 +201,8 @@ START_TEST(resuming_notices_other_labels)
     write_text("names.txt", "a\nb\n");
     vflow("a.ppm --detect out --model m.onnx --quiet");
     vflow("a.ppm --detect out --model m.onnx --quiet --resume");
-    vflow_refuses(1, "--model", "a.ppm --detect out --model m.onnx --resume --labels names.txt");
+    vflow_refuses(1, "--model was a network",
+                  "a.ppm --detect out --model m.onnx --resume --labels names.txt");
 }
 END_TEST
 
@@ -195,11 +231,13 @@ END_TEST
 PROGRAM_CASE(onnx)
 {
     tcase_add_loop_test(tests, each_family_has_its_letterbox_colours_and_boxes, 0, TINY_FAMILIES);
+    tcase_add_test(tests, nodes_may_be_out_of_order);
     tcase_add_test(tests, layers_may_be_wider_than_the_engine_takes);
     if (has_emulated_vflow())
         tcase_add_loop_test(tests, the_emulated_gpu_finds_the_same, 0, TINY_FAMILIES);
     tcase_add_test(tests, another_size_runs_where_the_graph_allows);
     tcase_add_test(tests, names_come_from_the_file_the_model_or_coco);
+    tcase_add_test(tests, labels_are_read_as_people_save_them);
     tcase_add_test(tests, classes_count_through_all_models);
     tcase_add_test(tests, require_searches_what_moves_for_any_of_its_labels);
     tcase_add_test(tests, resuming_notices_other_labels);

@@ -258,6 +258,11 @@ void write_tiny_yolo(const char *path, tiny_yolo model)
         x = NODE("HardSwish", "", x);
     if (model.flaw == FLAW_CYCLE)
         x = NODE("Add", "", x, text_of("n%d", w->names));
+    if (model.has_late_cast) {
+        const char *early = NODE("Identity", "", text_of("n%d", w->names + 1));
+        NODE("Cast", "to=10", x);
+        x = early;
+    }
     if (model.flaw == FLAW_NESTING)
         nest(w);
     declare(w, model.flaw == FLAW_NO_DETECTOR ? x : detector(w, x));

@@ -4,6 +4,8 @@
 #ifndef VF_TEST_CLI_TINY_YOLO_H
 #define VF_TEST_CLI_TINY_YOLO_H
 
+#include <stdbool.h>
+
 typedef enum { TINY_YOLOX, TINY_YOLOV5, TINY_YOLOV8, TINY_FAMILIES } tiny_family;
 
 typedef enum {
@@ -23,6 +25,7 @@ typedef struct {
     const char *names; /* its metadata, or NULL */
     int width;         /* channels of the last hidden layer; 0 for eight */
     tiny_flaw flaw;
+    bool has_late_cast; /* which is listed after its reader, as in exports to half precision */
 } tiny_yolo;
 
 void write_tiny_yolo(const char *path, tiny_yolo model);
