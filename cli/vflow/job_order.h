@@ -38,6 +38,10 @@ typedef struct {
     int64_t counts[VF_MAX_OUTPUTS]; /* of the rows of each of vf_outputs_of() */
 } vf_job_result;
 
+/* Adds its figures to these sums. The report's sizes become the larger ones. */
+void vf_job_result_add_to(const vf_job_result *result, vf_job_report *report, vf_decoding *decoding,
+                          vf_written *written, int64_t *counts);
+
 typedef void vf_job_runner(const vf_command *command, const vf_job_order *order,
                            vf_job_result *result);
 

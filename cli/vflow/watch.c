@@ -6,7 +6,6 @@
 
 #include "cli/console.h"
 #include "cli/vflow/job.h"
-#include "cli/vflow/report/totals.h"
 #include "core/clock.h"
 #include "io/input/liveness.h"
 #include "io/units.h"
@@ -102,6 +101,15 @@ static bool pause_for(double seconds, const atomic_int *interrupt)
     return !*interrupt;
 }
 
+/* The sum ends as the later connection does. */
+static void add_result(vf_job_result *sum, vf_job_result later)
+{
+    vf_job_result_add_to(sum, &later.report, &later.decoding, later.written, later.counts);
+    if (!later.backend)
+        later.backend = sum->backend;
+    *sum = later;
+}
+
 /* Returns what has ended the watch. The result sums up all connections. */
 static vf_status reconnect(watched_source *w, const vf_job_order *order, vf_job_result *result)
 {
@@ -111,7 +119,7 @@ static vf_status reconnect(watched_source *w, const vf_job_order *order, vf_job_
         vf_job_result last;
         w->connection.is_made = false;
         vf_job_run(w->command, order, &last);
-        vf_job_result_add(result, &last);
+        add_result(result, last);
         if (w->is_file || last.skipped)
             return last.status;
         if (*interrupt)

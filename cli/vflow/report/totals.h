@@ -36,9 +36,6 @@ typedef struct {
     const char *input;
 } vf_run_totals;
 
-/* For a job that runs again. The sum ends as the later run does. */
-void vf_job_result_add(vf_job_result *sum, const vf_job_result *later);
-
 void vf_run_totals_add(vf_run_totals *totals, const vf_listed_job *job, vf_job_end end,
                        const vf_job_result *result);
 /* Records a failure that ends the run, unless the status is VF_OK or one is recorded already. */
