@@ -1,6 +1,6 @@
 # Long runs, and the samples for clusters under the real tools.
 
-PARTS ?= many kills live-kills long listing oversized full-disk parallel
+PARTS ?= many kills live-kills watch long listing oversized full-disk parallel
 SOAK := VFLOW=$(BUILD)/vflow WORK=$(BUILD)/soak
 
 .PHONY: soak slurm-check
