@@ -56,7 +56,9 @@ static vf_status report_back(watched_source *w, vf_error *err)
 /* One record for each loss, but a line for each new cause. */
 static vf_status report_lost(watched_source *w, const char *cause, bool is_final, vf_error *err)
 {
-    if (!is_final && (!w->is_lost || strcmp(cause, w->cause.message) != 0))
+    if (w->is_lost && strcmp(cause, w->cause.message) == 0)
+        return VF_OK;
+    if (!is_final)
         vf_say("%s: warning: lost, and trying again: %s", w->listed->name, cause);
     note_in_report(w, cause);
     snprintf(w->cause.message, sizeof w->cause.message, "%s", cause);

@@ -166,11 +166,13 @@ static vf_status add_name(finder *f, const char *name, vf_error *err)
 {
     if (vf_is_standard_stream(name))
         return add_stdin(f, name, err);
-    if (vf_is_url(name))
-        return add_url(f, name, err);
     const char *url = url_after_name(name);
     if (url)
         return add_camera(f, name, url, err);
+    /* Also one that is mistyped or commented out, whose folder must not show its password either.
+     */
+    if (strstr(name, "://") && access(name, F_OK) != 0)
+        return add_url(f, name, err);
 
     const bool is_directory = vf_is_directory(name);
     vf_folder_spec spec = { "", "", 0 };

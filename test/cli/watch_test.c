@@ -159,6 +159,7 @@ START_TEST(named_cameras_share_a_table_that_is_current_and_outlasts_a_kill)
         await("out/events.csv", 1, text_of("door/event_000%d.png", run));
         await("out/events.csv", 1, text_of("back yard/event_000%d.png", run));
         await("out/events.csv", 1, "old/event_0001.png");
+        await("out/index.html", 2, text_of("event_000%d.png", run));
         kill(process, SIGKILL);
         ck_assert_str_eq(finish_vflow(process).err, "");
         ck_assert_int_eq(count_in("out/events.csv", "\n"), 2 + 2 * run);
@@ -215,6 +216,7 @@ static const struct {
     { 2, "--watch makes many", "$URL --annotate -" },
     { 1, "does not read this kind of URL", "rstp://127.0.0.1/a --motion out" },
     { 1, "outside", "$URL --motion out --region 500,500,600,500,600,600" },
+    { 1, "outside", "$URL --motion out --line 500,500,600,500" },
     { 1, "128x96", "$URL --motion out --crop 500x500+0+0" },
     { 1, "old.y4m/out", "$URL --motion old.y4m/out" },
 };

@@ -36,6 +36,8 @@ static const struct {
       "a.1[rtsp://h/1]=a.1 vflow.json[rtsp://h/1]=vflow.json_" },
     { BYTES("a=b.mp4\nhttp://h/c?u=http://x\n#d=rtsp://h/d\n..=rtsp://h/e\n"), false,
       "a=b.mp4=a=b http://h/c?u=http://x=c #d=rtsp://h/d=d ..=rtsp://h/e=e" },
+    { BYTES("#rtsp://me:secret@a\ndoor rtsp://h/b?key=secret\n"), false,
+      "#rtsp://me:secret@a=a door rtsp://h/b?key=secret=b" },
     { BYTES("door=rtsp://h/1\ndoor=rtsp://h/2\n"), false,
       "usage: door: two cameras have this name" },
     { BYTES(""), false, "input: list: lists no video or image" },
