@@ -63,6 +63,9 @@ typedef struct {
         earlier_shots; /* a live source numbers on */
     bool is_live;      /* so its results must not wait for later frames */
     bool is_watched;   /* it is live, and someone waits to hear of its events */
+    bool is_joined;    /* its frames come from one file after another */
+    /* For each area that has events, the time before which another run has stored them. */
+    double events_from[VF_MAX_REGIONS];
     const char *title; /* the input's name, for pictures */
     vf_analysis_settings analyses[VF_MAX_ANALYSES];
     int analysis_count;

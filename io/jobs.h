@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/date.h"
+
 typedef struct {
     int index, count; /* index is below count */
 } vf_shard;
@@ -15,6 +17,12 @@ typedef struct {
     int input_count;
     const char *folder; /* below an output directory; "" is that directory itself */
     const char *error;  /* why the job cannot start, such as an unreadable directory, or NULL */
+
+    /* With --join. */
+    bool is_joined;    /* it is a video file, and so of a recording */
+    bool follows;      /* it is the next file of the recording that the job before it is of */
+    bool repeats_date; /* its container has the date of that recording's start, as chapters do */
+    vf_date date;      /* of its first frame, by its name or its container */
 } vf_listed_job;
 
 enum { VF_MAX_SKIPPED_EXTENSIONS = 8 };

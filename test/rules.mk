@@ -47,3 +47,6 @@ include test/gpu/rules.mk
 include test/soak/rules.mk
 include test/package/rules.mk
 include test/fuzz/rules.mk
+
+# Its posix_memalign() must end in a tail call, or the sanitizers cannot tell which library allocates.
+$(BUILD)/obj/test/unit/input/failure_test.c.o: private VF_CFLAGS += -O2 -fno-sanitize=all

@@ -6,6 +6,7 @@
 #include "core/analyses/flow/flow.h"
 #include "core/analyses/list.h"
 #include "core/analyses/motion/motion.h"
+#include "core/analyses/shots/shots.h"
 #include "core/analyses/summary/summary.h"
 #include "io/model/flow_model.h"
 #include "io/regions.h"
@@ -61,6 +62,23 @@ static vf_status check_watch(const vf_config *config, vf_error *err)
         if (vf_args_given(&config->args, *option))
             return vf_fail(err, VF_ERR_USAGE, "--watch and %s cannot be used together", *option);
     return VF_OK;
+}
+
+/* A recording has no one end, nor one first frame, and its files are done again one by one. */
+static vf_status check_join(const vf_config *config, vf_error *err)
+{
+    static const char *const excluded[] = { "--start", "--end", "--frames", "--summary",
+                                            "--shots" };
+    const vf_settings *settings = &config->settings;
+    const char *other = config->decoder == VF_DECODER_NVDEC           ? "--decoder nvdec"
+                        : vf_is_enabled(settings, &vf_shots_analysis) ? "shots"
+                        : vf_writes_format(settings, &vf_motion_analysis, "heatmap") ? "a heatmap"
+                                                                                     : NULL;
+    for (size_t i = 0; i < sizeof excluded / sizeof *excluded; i++)
+        other = vf_args_given(&config->args, excluded[i]) ? excluded[i] : other;
+    return settings->is_joined && other
+               ? vf_fail(err, VF_ERR_USAGE, "--join cannot be used with %s", other)
+               : VF_OK;
 }
 
 /* Files that the options name are read before any output is opened. */
@@ -119,6 +137,7 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
         return VF_OK;
     config->inputs.names = args->operands;
     config->inputs.count = args->operand_count;
+    config->inputs.joins = config->settings.is_joined;
     if (!vf_args_given(args, "--timeout"))
         config->timeout = -1;
     VF_SETTINGS_OF(&config->settings, motion)->min_event_is_given =
@@ -128,6 +147,7 @@ vf_status vf_config_parse(const char **argv, bool stdout_is_terminal, vf_config 
     VF_TRY(check_inputs(config, err));
     VF_TRY(vf_args_check(args, config, err));
     VF_TRY(check_watch(config, err));
+    VF_TRY(check_join(config, err));
     const char *json_option = vf_args_given(args, "--json") ? "json" : "measure";
     VF_TRY(vf_destinations_check(config, json_option, stdout_is_terminal, err));
     const vf_selection *selection = &config->settings.selection;

@@ -19,6 +19,7 @@ typedef struct {
     vf_args args;
     vf_listing_request inputs;
     double timeout; /* negative unless it was given */
+    vf_clock_choice clock;
     vf_trust trust;
     vf_region_files region_files;
     vf_write_settings output;

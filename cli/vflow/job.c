@@ -1,6 +1,5 @@
 #include "cli/vflow/job.h"
 
-#include "cli/vflow/job_base.h"
 #include "cli/vflow/recorded_settings.h"
 #include "core/analyses/crossings/crossings.h"
 #include "core/analyses/diff/diff.h"
@@ -10,23 +9,26 @@
 #include "io/name.h"
 #include "io/write/resumed_source.h"
 
-/* A job under way, and what it has opened so far. */
-typedef struct {
-    vf_job_base base;
-    const vf_config *config;
-    const vf_listed_job *listed;
+vf_job_state vf_job_begin(const vf_command *command, const vf_job_order *order,
+                          vf_job_result *result)
+{
+    *result = (vf_job_result){ 0 };
+    return (vf_job_state){
+        .base = { .command = command, .order = order, .result = result },
+        .config = command->config,
+        .listed = order->listed,
+        .clock = command->config->clock,
+        .start = command->config->settings.selection.start,
+    };
+}
 
-    vf_identity input;
-    json_t *recorded;
-    vf_job_writer *output;
-    vf_resumed_source resumed;
-} job_state;
-
-static vf_status open_input(job_state *job, vf_error *err)
+static vf_status open_input(vf_job_state *job, vf_error *err)
 {
     const vf_settings *settings = &job->config->settings;
     vf_input_request request = vf_job_request(&job->base);
     request.frame_each = vf_config_frames_are_independent(job->config) ? &settings->framing : NULL;
+    request.clock = job->clock;
+    request.selection.start = job->start;
     request.decoder = job->config->decoder;
     request.clips = vf_writes_format(settings, &vf_motion_analysis, "clips");
     request.clips_before = VF_SETTINGS_OF(settings, events)->before;
@@ -38,7 +40,7 @@ static vf_status open_input(job_state *job, vf_error *err)
 }
 
 /* A region in which no change can ever be seen is a mistake, whatever is ignored. */
-static vf_status check_regions(const job_state *job, vf_error *err)
+static vf_status check_regions(const vf_job_state *job, vf_error *err)
 {
     vf_settings settings = job->config->settings;
     if (!vf_is_enabled(&settings, &vf_diff_analysis) &&
@@ -56,7 +58,7 @@ static vf_status check_regions(const job_state *job, vf_error *err)
 }
 
 /* Their numbers are all 0, which would pass for stillness. */
-static void warn_of_empty_areas(const job_state *job)
+static void warn_of_empty_areas(const vf_job_state *job)
 {
     const vf_settings *settings = &job->config->settings;
     const char *input = vf_input_label(job->listed->name);
@@ -70,7 +72,7 @@ static void warn_of_empty_areas(const job_state *job)
                            settings->regions.items[i].name);
 }
 
-static vf_status open_output(job_state *job, vf_error *err)
+vf_status vf_job_open_output(vf_job_state *job, vf_error *err)
 {
     job->recorded = vf_describe_job(job->config, job->base.geometry.size);
     if (!job->recorded)
@@ -86,21 +88,25 @@ static vf_status open_output(job_state *job, vf_error *err)
         .recorded = job->recorded,
         .warn = vf_job_warn,
         .context = job->base.order->notices,
+        .joined = job->joined,
+        .file = job->file,
+        .continuation = job->continuation,
     };
     return vf_job_writer_open(&output_job, job->base.command->records, &job->output, err);
 }
 
-static vf_status run_pipeline(job_state *job, vf_error *err)
+static vf_status run_pipeline(vf_job_state *job, vf_error *err)
 {
     vf_sink *sinks[VF_MAX_SINKS];
     const int sink_count = vf_job_writer_sinks(job->output, sinks);
     job->base.earlier = vf_job_writer_earlier(job->output);
-    job->resumed = vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
-                                        &job->base.order->progress->skipped);
-    return vf_job_run_pipeline(&job->base, &job->resumed.source, sinks, sink_count, err);
+    vf_resumed_source resumed =
+        vf_resumed_source_of(job->base.source, job->output, job->base.command->interrupt,
+                             &job->base.order->progress->skipped);
+    return vf_job_run_pipeline(&job->base, &resumed.source, sinks, sink_count, err);
 }
 
-static vf_status attempt(job_state *job, vf_error *err)
+vf_status vf_job_open_source(vf_job_state *job, vf_error *err)
 {
     const vf_settings *settings = &job->config->settings;
     const int most_frames = settings->selection.frames;
@@ -114,13 +120,18 @@ static vf_status attempt(job_state *job, vf_error *err)
     VF_TRY(check_regions(job, err));
     VF_TRY(vf_check_lines(settings, &job->base.geometry, err));
     warn_of_empty_areas(job);
-    VF_TRY(vf_job_take_context(&job->base, err));
-    VF_TRY(open_output(job, err));
+    return vf_job_take_context(&job->base, err);
+}
+
+static vf_status attempt(vf_job_state *job, vf_error *err)
+{
+    VF_TRY(vf_job_open_source(job, err));
+    VF_TRY(vf_job_open_output(job, err));
     return vf_job_final_status(&job->base, run_pipeline(job, err), err);
 }
 
 /* Damage that is found after a signal may only be a read that the signal cut short. */
-static vf_job_status status_of(const job_state *job)
+static vf_job_status status_of(const vf_job_state *job)
 {
     const vf_job_result *result = job->base.result;
     if (result->damaged)
@@ -130,7 +141,7 @@ static vf_job_status status_of(const job_state *job)
     return result->status == VF_OK ? VF_JOB_OK : VF_JOB_FAILED;
 }
 
-static vf_status record_outcome(job_state *job, vf_error *err)
+static vf_status record_outcome(vf_job_state *job, vf_error *err)
 {
     const vf_job_status status = status_of(job);
     const vf_job_outcome outcome = {
@@ -146,12 +157,29 @@ static vf_status record_outcome(job_state *job, vf_error *err)
     return vf_records_end(job->base.command->records, job->listed->name, &outcome, err);
 }
 
+void vf_job_record_outcome(vf_job_state *job)
+{
+    vf_job_result *result = job->base.result;
+    vf_error err;
+    const vf_status recorded = record_outcome(job, &err);
+    if (recorded != VF_OK && (result->status == VF_OK || err.ends_batch)) {
+        result->status = recorded;
+        result->err = err;
+    }
+}
+
+void vf_job_close(vf_job_state *job)
+{
+    json_decref(job->recorded);
+    vf_identity_free(&job->input);
+    vf_input_close(job->base.source);
+}
+
 static void skip(const vf_command *command, const vf_job_order *order, const char *damage,
                  vf_job_result *result)
 {
     const vf_job_outcome outcome = { .status = VF_JOB_SKIPPED, .error = damage };
-    result->skipped = true;
-    result->damaged = damage;
+    *result = (vf_job_result){ .skipped = true, .damaged = damage };
     if (damage)
         vf_job_warn(order->notices, order->listed->name, damage);
     result->status = vf_records_end(command->records, order->listed->name, &outcome, &result->err);
@@ -159,26 +187,13 @@ static void skip(const vf_command *command, const vf_job_order *order, const cha
 
 void vf_job_run(const vf_command *command, const vf_job_order *order, vf_job_result *result)
 {
-    *result = (vf_job_result){ 0 };
     const vf_job_plan *plan = &command->records->plans[order->listed - command->listing->jobs];
     if (plan->is_finished) {
         skip(command, order, plan->damage, result);
         return;
     }
-    job_state job = {
-        .base = { .command = command, .order = order, .result = result },
-        .config = command->config,
-        .listed = order->listed,
-    };
+    vf_job_state job = vf_job_begin(command, order, result);
     result->status = attempt(&job, &result->err);
-
-    vf_error err;
-    const vf_status recorded = record_outcome(&job, &err);
-    if (recorded != VF_OK && (result->status == VF_OK || err.ends_batch)) {
-        result->status = recorded;
-        result->err = err;
-    }
-    json_decref(job.recorded);
-    vf_identity_free(&job.input);
-    vf_input_close(job.base.source);
+    vf_job_record_outcome(&job);
+    vf_job_close(&job);
 }

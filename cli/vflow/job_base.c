@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/console.h"
 #include "cli/signals.h"
@@ -69,7 +70,9 @@ static vf_status start_input(vf_job_base *job, vf_decoding_needs needs, vf_error
     /* A device's failure comes again, and is reported, at vf_job_take_context(). */
     if (vf_uses_decoder_budget(needs, threads) &&
         take_context(job, needs.size, &(vf_error){ 0 }) == VF_OK) {
-        budget.gpu = job->backend->host_is_device ? NULL : job->backend;
+        /* The frames of a joined file outlast its decoder, as surfaces on a GPU cannot. */
+        const bool is_on_host = job->backend->host_is_device || config->settings.is_joined;
+        budget.gpu = is_on_host ? NULL : job->backend;
         budget.bytes = vf_bytes_for_decoding(config, job->share, budget.gpu != NULL);
     }
     return vf_input_start(job->source, threads, budget, err);
@@ -117,6 +120,7 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     settings.earlier_rejected = job->earlier.rejected;
     settings.earlier_shots = job->earlier.shots;
     settings.earlier_tracks = job->earlier.tracks;
+    memcpy(settings.events_from, job->events_from, sizeof settings.events_from);
     char *title = vf_hide_secrets(vf_input_label(job->order->listed->name));
     if (!title)
         return vf_fail_memory(err);
@@ -135,8 +139,6 @@ vf_status vf_job_run_pipeline(vf_job_base *job, vf_source *source, vf_sink **sin
     const vf_status status =
         vf_run(&work, job->backend, job->command->pool, &job->result->report, err);
     free(title);
-    job->result->decoding = vf_input_decoding(job->source);
-    job->result->ending = vf_input_ending(job->source);
     return status;
 }
 
@@ -158,6 +160,8 @@ bool vf_job_has_results(const vf_job_base *job)
 vf_status vf_job_final_status(vf_job_base *job, vf_status status, vf_error *err)
 {
     const char *damage = vf_input_damage(job->source);
+    job->result->decoding = vf_input_decoding(job->source);
+    job->result->ending = vf_input_ending(job->source);
     if (status == VF_OK && !vf_job_has_results(job))
         return vf_refuse_too_few(&job->command->config->settings, job->result->report.frames,
                                  damage, err);

@@ -15,8 +15,9 @@ typedef struct {
     vf_geometry geometry;
     vf_backend *backend;
     vf_share share;
-    int largest_batch; /* the job may set it, as in a vf_job */
-    vf_counts earlier; /* and this, for a live source */
+    int largest_batch;                  /* the job may set it, as in a vf_job */
+    vf_counts earlier;                  /* and this, for a live source */
+    double events_from[VF_MAX_REGIONS]; /* and this, as in the settings */
 } vf_job_base;
 
 /* Adds a warning to a vf_notices. */

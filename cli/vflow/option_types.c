@@ -6,6 +6,8 @@
 #include "cli/vflow/device.h"
 #include "core/options/scan.h"
 #include "core/options/types.h"
+#include "io/dates.h"
+#include "io/input/input.h"
 #include "io/listing/listing.h"
 
 static vf_status parse_region_file(const vf_option *option, const char *text, void *value,
@@ -61,6 +63,34 @@ static vf_status parse_shard(const vf_option *option, const char *text, void *va
     return vf_expected(option, text, err, "K/N with K from 0 to N - 1");
 }
 
+static const char *clock_word_at(const vf_option *option, int index)
+{
+    static const char *const words[] = { "auto", "none", NULL };
+    (void)option;
+    return words[index];
+}
+
+static vf_status parse_clock(const vf_option *option, const char *text, void *value, vf_error *err)
+{
+    vf_clock_choice *clock = value;
+    const char *rest = text;
+    *clock = (vf_clock_choice){ .is_given = strcmp(text, "auto") != 0 };
+    if (!clock->is_given || strcmp(text, "none") == 0 ||
+        (vf_scan_date(&rest, &clock->date) && !*rest))
+        return VF_OK;
+    return vf_expected(option, text, err, "auto, none or a time such as 2024-05-17T14:30:05");
+}
+
+static json_t *describe_clock(const vf_option *option, const void *value)
+{
+    const vf_clock_choice *clock = value;
+    (void)option;
+    if (!clock->is_given)
+        return NULL;
+    return json_string(clock->date.is_known ? vf_date_iso(clock->date).text : "none");
+}
+
+const vf_option_type vf_clock_type = { parse_clock, describe_clock, .word = clock_word_at };
 const vf_option_type vf_region_files_type = { .parse = parse_region_file };
 const vf_option_type vf_device_list_type = { .parse = parse_device, .word = device_type_at };
 const vf_option_type vf_shard_type = { .parse = parse_shard };

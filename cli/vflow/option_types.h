@@ -12,6 +12,7 @@ typedef struct {
 
 extern const vf_option_type vf_region_files_type; /* each use adds a path */
 extern const vf_option_type vf_device_list_type;  /* vf_device_list */
+extern const vf_option_type vf_clock_type;        /* vf_clock_choice */
 extern const vf_option_type vf_shard_type;        /* vf_shard */
 
 #endif

@@ -153,6 +153,8 @@ static const vf_option other_options[] = {
     { "--input-fps", "R", SETTING(vf_rate, settings.selection.input_fps),
       .min = 1e-6, .max = 1e6,
       .help = "replace the input's timestamps with R frames a second" },
+    { "--clock", "TIME", SETTING(vf_clock, clock), .default_text = "auto",
+      .help = "when the input began: auto, none or 2024-05-17T14:30:05" },
 
     { "--crop", "WxH+X+Y", SETTING(vf_rect, settings.framing.crop), .group = "Which pixels",
       .help = "keep only this rectangle of the source" },
@@ -171,6 +173,8 @@ static const vf_option other_options[] = {
       .help = "the names in LIST end with NUL, as from find -print0" },
     { "--root", "DIR", VALUE(vf_path, inputs.root),
       .help = "name each job's folder by its path below DIR" },
+    { "--join", VALUE(vf_flag, settings.is_joined),
+      .help = "take the videos of each folder as one recording" },
     { "--shard", "K/N", VALUE(vf_shard, inputs.shard), .default_text = "0/1",
       .help = "do only part K of N, counted from 0" },
     { "--jobs", "N", VALUE(vf_integer, jobs),

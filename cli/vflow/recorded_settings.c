@@ -34,6 +34,8 @@ static json_t *values_of(const vf_config *config)
     /* NVDEC rounds MPEG-2, MPEG-4 and JPEG differently, so the decoder affects results. */
     if (config->decoder == VF_DECODER_NVDEC)
         failed |= json_object_set_new(values, "decoder", json_string("nvdec"));
+    if (config->settings.is_joined)
+        failed |= json_object_set_new(values, "join", json_true());
     return vf_json_unless(failed | json_object_set_new(values, "measure", measured), values);
 }
 
@@ -69,6 +71,7 @@ static json_t *given_in(const vf_config *config, json_t *values)
 static json_t *applicable(const vf_config *config, json_t *keys)
 {
     int failed = json_array_append_new(keys, json_string("decoder"));
+    failed |= json_array_append_new(keys, json_string("join"));
     for (const vf_option *option = vf_options(); option->name; option++) {
         const vf_option_key key = vf_option_key_of(option);
         if (option->affects_results && !vf_option_unmet(option, config))

@@ -252,6 +252,7 @@ static void commit_result(pipeline *p, vf_result *result, delivery *deliveries)
     vf_error err;
     bool committing = running(p);
     if (committing) {
+        result->earliest_clip = result->stamp.time;
         const vf_status status = vf_batcher_accumulate(p->batcher, result, false, &err);
         stop(p, status, &err);
         committing = status == VF_OK;

@@ -8,10 +8,11 @@
 
 /* A frame's place in its source. */
 typedef struct {
-    const char *input; /* the file that it came from; lasts as long as the source */
-    int64_t number;    /* from 0 in display order, whatever is selected */
-    double time;       /* seconds from the source's first frame */
-    vf_date date;      /* when it was filmed, if that is known */
+    const char *input;  /* the file that it came from; lasts as long as the source */
+    int64_t number;     /* from 0 in display order, whatever is selected */
+    double time;        /* seconds from the source's first frame */
+    vf_date date;       /* when it was filmed, if that is known */
+    double input_start; /* the time at which `input` begins; 0 unless files are joined */
 } vf_stamp;
 
 typedef struct {
@@ -36,6 +37,7 @@ struct vf_source {
     double fps;          /* the input's nominal rate */
     double selected_fps; /* the same, after selection */
     int64_t expected_frames; /* an estimate of how many will be selected; 0 if there is none */
+    vf_date date;            /* at time 0 */
     vf_source_type type;
     int64_t download_size; /* in bytes; 0 for the other types */
     bool live; /* a read may wait for a sender, not just for the CPU: also true of a download */

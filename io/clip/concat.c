@@ -5,6 +5,7 @@
 #include "io/clip/decoding_times.h"
 #include "io/clip/packet_list.h"
 #include "io/clip/transcoder.h"
+#include "io/dates.h"
 #include "io/ffmpeg/compat.h"
 #include "io/ffmpeg/muxer.h"
 #include "io/ffmpeg/orientation.h"
@@ -21,6 +22,7 @@ typedef struct {
     /* What the first reading finds. */
     vf_packet_list lists[2]; /* of the current video and the one before, in turn */
     vf_packet_span *spans;   /* for each video */
+    vf_date date;
     vf_clip_layout layout;
     bool may_copy, in_band;
 
@@ -85,13 +87,10 @@ static vf_status take_layout(joiner *j, vf_error *err)
 {
     const AVStream *video = j->demuxer.stream;
     const int32_t *matrix = vf_av_display_matrix(video);
-    const AVDictionaryEntry *created =
-        av_dict_get(j->demuxer.format->metadata, "creation_time", NULL, 0);
     j->layout.fps = fps_of(video);
     if (matrix)
         memcpy(j->layout.matrix, matrix, sizeof j->layout.matrix);
-    if (created)
-        av_strlcpy(j->layout.creation_time, created->value, sizeof j->layout.creation_time);
+    j->date = vf_date_in_tags(j->demuxer.format->metadata);
     return vf_clip_layout_add(&j->layout, video, err);
 }
 
@@ -310,7 +309,7 @@ static vf_status join(joiner *j, const char *extension, vf_file *file, const cha
     for (int i = 0; i < j->count && !j->layout.original.parameters; i++)
         j->decoding_times.reordering = FFMAX(j->decoding_times.reordering, j->spans[i].reordering);
 
-    j->code = vf_clip_layout_start(&j->layout, j->in_band, file, &j->muxer);
+    j->code = vf_clip_layout_start(&j->layout, j->in_band, j->date, file, &j->muxer);
     VF_TRY(vf_muxer_status(file, name, j->code, "start the video", err));
     VF_TRY(for_each_video(j, append_video, name, err));
     VF_TRY(vf_muxer_status(file, name, j->code, "write the video", err));

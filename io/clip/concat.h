@@ -10,7 +10,7 @@
 #include "io/file.h"
 
 /* Writes `count` videos, at least one, into an empty file that can seek, with the first one's
- * creation_time. `extension` is "mp4", "mkv" or "mov", and `name` is the file's, for messages. One
+ * date. `extension` is "mp4", "mkv" or "mov", and `name` is the file's, for messages. One
  * video is open at a time, and each is read twice. The interrupt may be NULL. */
 vf_status vf_concat(const char *const *paths, int count, const char *extension, vf_file *file,
                     const char *name, const atomic_int *interrupt, vf_error *err);

@@ -22,7 +22,7 @@ static const char *temporary_directory(void)
     return directory && *directory ? directory : "/tmp";
 }
 
-static vf_file open_unlinked(void)
+vf_file vf_open_unlinked(void)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/vflow-XXXXXX", temporary_directory());
@@ -34,8 +34,8 @@ static vf_file open_unlinked(void)
 void vf_journal_open(vf_journal *journal, bool keeps_packets)
 {
     *journal = (vf_journal){ .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .records = open_unlinked(),
-                             .packets = keeps_packets ? open_unlinked() : (vf_file){ .fd = -1 },
+                             .records = vf_open_unlinked(),
+                             .packets = keeps_packets ? vf_open_unlinked() : (vf_file){ .fd = -1 },
                              .palettes.fd = -1,
                              .extent.reached = -INFINITY,
                              .last_position = -1 };
@@ -97,7 +97,7 @@ static void keep_palette(vf_journal *journal, const AVPacket *packet)
     if (!palette || size != AVPALETTE_SIZE)
         return;
     if (!journal->last_palette++)
-        journal->palettes = open_unlinked();
+        journal->palettes = vf_open_unlinked();
     vf_file_write(&journal->palettes, palette, size);
     if (journal->palettes.error)
         vf_file_fail(&journal->records, journal->palettes.error);

@@ -39,6 +39,9 @@ typedef struct {
     bool in_band;
 } vf_journal;
 
+/* An empty file in TMPDIR that has no name. */
+vf_file vf_open_unlinked(void);
+
 /* A failure shows in the extent, as do all later ones. */
 void vf_journal_open(vf_journal *journal, bool keeps_packets);
 void vf_journal_close(vf_journal *journal);

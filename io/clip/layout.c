@@ -73,16 +73,16 @@ static int add_stream(const vf_clip_layout *layout, const vf_clip_stream *from, 
     return layout->rotated ? vf_av_set_display_matrix(stream, layout->matrix) : 0;
 }
 
-int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *file,
+int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_date date, vf_file *file,
                          AVFormatContext **muxer)
 {
     int code = vf_muxer_open(muxer, layout->container, file);
     if (code >= 0) /* for the tags of raw video that AVI does not know */
         (*muxer)->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    if (code >= 0)
+        code = vf_muxer_set_date(*muxer, date);
     for (int i = 0; i < layout->count && code >= 0; i++)
         code = add_stream(layout, &layout->streams[i], in_band, *muxer);
-    if (code >= 0 && *layout->creation_time)
-        code = av_dict_set(&(*muxer)->metadata, "creation_time", layout->creation_time, 0);
     if (code >= 0)
         code = av_dict_set(&(*muxer)->metadata, "title", layout->title, 0);
     return code < 0 ? code : avformat_write_header(*muxer, NULL);
@@ -97,7 +97,7 @@ static bool holds(const container *candidate, const vf_clip_stream *stream, doub
     const vf_clip_layout alone = { candidate->name, .streams = { *stream }, .count = 1,
                                    .fps = fps };
     AVFormatContext *muxer = NULL;
-    const bool started = vf_clip_layout_start(&alone, false, NULL, &muxer) >= 0;
+    const bool started = vf_clip_layout_start(&alone, false, (vf_date){ 0 }, NULL, &muxer) >= 0;
     vf_muxer_close(muxer);
     return started;
 }

@@ -4,6 +4,7 @@
 
 #include <libavformat/avformat.h>
 
+#include "core/date.h"
 #include "core/frame/picture.h"
 #include "io/formats/video.h"
 
@@ -31,9 +32,8 @@ typedef struct {
     vf_clip_original original;
     bool rotated; /* the clip needs the matrix */
     int32_t matrix[9];
-    double fps;             /* nominal */
-    char creation_time[40]; /* the tag of that name, or empty */
-    const char *title;      /* or NULL */
+    double fps;        /* nominal */
+    const char *title; /* or NULL */
 } vf_clip_layout;
 
 typedef struct {
@@ -60,7 +60,7 @@ void vf_clip_layout_free(vf_clip_layout *layout);
 
 /* Like vf_muxer_open(), and writes the header for these streams. `in_band` says that the packets
  * have other parameter sets than the header. */
-int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_file *file,
+int vf_clip_layout_start(const vf_clip_layout *layout, bool in_band, vf_date date, vf_file *file,
                          AVFormatContext **muxer);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct {
     int reordering;     /* at most so many packets come before any one and are shown after it */
     bool in_band;       /* as vf_clip_layout_start() takes it */
     vf_range range;     /* as vf_transcoder_open() takes it; the caller sets it */
+    vf_date date;       /* at `origin`; the caller sets it too */
     vf_journal_cursor cursor; /* stands at first */
 } vf_clip_plan;
 

@@ -181,7 +181,7 @@ static bool copy_packets(remuxer *c)
 
 static vf_status copy_clip(remuxer *c, vf_file *file, const char *name, vf_error *err)
 {
-    c->code = vf_clip_layout_start(c->layout, c->plan->in_band, file, &c->muxer);
+    c->code = vf_clip_layout_start(c->layout, c->plan->in_band, c->plan->date, file, &c->muxer);
     VF_TRY(vf_muxer_status(file, name, c->code, "start the clip", err));
     /* How long the muxer holds packets back for a stream that has no more. */
     c->muxer->max_interleave_delta = llround(MAX_AUDIO_OFFSET_SECONDS * AV_TIME_BASE);

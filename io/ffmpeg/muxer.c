@@ -42,6 +42,17 @@ int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file)
     return AVERROR(ENOMEM);
 }
 
+/* creation_time must be in UTC. Without a zone it gets the time as the clock showed it, as cameras
+ * write it, and only `date` is exact. */
+int vf_muxer_set_date(AVFormatContext *muxer, vf_date date)
+{
+    if (!date.is_known)
+        return 0;
+    const vf_date utc = { date.seconds - date.zone, true, true, 0 };
+    const int code = av_dict_set(&muxer->metadata, "creation_time", vf_date_iso(utc).text, 0);
+    return code < 0 ? code : av_dict_set(&muxer->metadata, "date", vf_date_iso(date).text, 0);
+}
+
 void vf_muxer_close(AVFormatContext *muxer)
 {
     AVIOContext *bytes = muxer ? muxer->pb : NULL;

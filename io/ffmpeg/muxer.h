@@ -4,6 +4,7 @@
 
 #include <libavformat/avformat.h>
 
+#include "core/date.h"
 #include "io/file.h"
 
 /* The comment in every video that vflow writes. */
@@ -24,6 +25,9 @@ static inline AVRational vf_av_aspect(double pixel_aspect)
 /* The file is empty and can seek; with NULL, nothing is written. Returns an FFmpeg code. *muxer has
  * no streams yet, and is closed even after a failure. */
 int vf_muxer_open(AVFormatContext **muxer, const char *container, vf_file *file);
+
+/* Tags the video with when it began, if that is known. Returns an FFmpeg code. */
+int vf_muxer_set_date(AVFormatContext *muxer, vf_date date);
 
 /* Leaves the file open. Takes NULL. */
 void vf_muxer_close(AVFormatContext *muxer);

@@ -30,6 +30,7 @@ vf_status vf_clip_cut(vf_source *source, double start, double end, vf_file *file
         return vf_reread_clip(source, start, end, file, name, err);
     vf_clip_plan plan = vf_clip_plan_for(&store->journal, &store->layout, start, end);
     plan.range = vf_input_range(source);
+    plan.date = vf_input_date_at(source, plan.origin);
     VF_TRY(vf_clip_store_check(store, err));
     VF_TRY(vf_remux_clip(&plan, &store->packets, file, name, err));
     return vf_clip_store_check(store, err);

@@ -5,6 +5,7 @@
 #include "io/ffmpeg/hwaccel.h"
 #include "io/ffmpeg/orientation.h"
 #include "io/ffmpeg/picture.h"
+#include "io/input/camera_clock.h"
 #include "io/input/common/reader.h"
 #include "io/input/image/image.h"
 #include "io/input/image/pattern.h"
@@ -15,6 +16,8 @@ typedef struct {
     vf_reader_context ctx;
     vf_reader *reader;
     vf_sample_range range;
+    vf_camera_clock clock;
+    _Atomic double drift; /* of the latest frame's date from the source's */
     struct SwsContext *scaler;
     vf_frame first; /* decoded on opening, and here until it is read */
     bool resized, ended;
@@ -90,6 +93,8 @@ static vf_status produce(input *in, vf_frame *frame, vf_error *err)
     frame->picture.orientation = decoded.orientation;
     frame->picture.range = range;
     frame->stamp = decoded.stamp;
+    frame->stamp.date =
+        vf_camera_clock_read(&in->clock, &in->ctx.request, in->reader, decoded.stamp);
     frame->bytes = bytes_held(decoded.frame);
     frame->owner = decoded.frame;
     return VF_OK;
@@ -102,6 +107,8 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     in->first.owner = NULL;
     const vf_status status = frame->owner ? VF_OK : produce(in, frame, err);
     vf_input_warnings_deliver(&in->ctx.warnings, &in->ctx.request);
+    if (in->clock.follows_system && frame->owner)
+        in->drift = vf_date_difference(frame->stamp.date, source->date) - frame->stamp.time;
     source->covered_frames = in->reader->selector.seen;
     source->covered_seconds = vf_selector_seconds(&in->reader->selector);
     return status;
@@ -192,6 +199,7 @@ vf_status vf_input_start(vf_source *source, int threads, vf_decoder_budget budge
         .fps = reader->selector.fps,
         .selected_fps = vf_selector_fps(&reader->selector),
         .expected_frames = vf_selector_estimate(&reader->selector, reader->frames, reader->seconds),
+        .date = vf_date_after(in->first.stamp.date, -in->first.stamp.time),
         .type = reader->needs.type,
         .download_size = sender ? sender->size : 0,
         .live = sender != NULL,
@@ -249,6 +257,11 @@ const vf_input_request *vf_input_request_of(const vf_source *source)
     return &((const input *)source)->ctx.request;
 }
 
+vf_date vf_input_date_at(const vf_source *source, double time)
+{
+    return vf_date_after(source->date, time + ((const input *)source)->drift);
+}
+
 vf_range vf_input_range(const vf_source *source)
 {
     const input *in = (const input *)source;
@@ -271,6 +284,15 @@ const char *vf_input_ending(const vf_source *source)
 vf_decoding vf_input_decoding(const vf_source *source)
 {
     return ((const input *)source)->reader->decoding;
+}
+
+vf_stamp vf_input_end(vf_source *source)
+{
+    vf_reader *reader = ((input *)source)->reader;
+    if (reader->close_decoder)
+        reader->close_decoder(reader);
+    return (vf_stamp){ .number = reader->last.number + 1,
+                       .time = reader->last.time + 1 / source->fps };
 }
 
 void vf_input_close(vf_source *source)

@@ -30,8 +30,14 @@ vf_decoding vf_input_decoding(const vf_source *source);
 /* For cutting clips. */
 const struct vf_reader *vf_input_reader(const vf_source *source);
 const vf_input_request *vf_input_request_of(const vf_source *source);
+/* The date at a time that is not long past. Any thread may ask. */
+vf_date vf_input_date_at(const vf_source *source, double time);
 /* The job's black and white in the file's units, given or measured; not in use for the format's. */
 vf_range vf_input_range(const vf_source *source);
+
+/* Ends the reading of a file whose frames are in the host's memory, and frees its decoder. Clips
+ * can still be cut. Gives the stamp that one more frame would have had. */
+vf_stamp vf_input_end(vf_source *source);
 
 /* Every frame must have been released. Takes NULL. */
 void vf_input_close(vf_source *source);

@@ -5,6 +5,7 @@
 #include "io/listing/folders.h"
 #include "io/listing/list.h"
 #include "io/listing/named.h"
+#include "io/listing/recordings.h"
 #include "io/name.h"
 
 static vf_status fail_without_jobs(const vf_listing_request *request, vf_error *err)
@@ -26,9 +27,12 @@ static vf_status assign_to_shard(vf_listing_builder *builder, vf_shard shard, vf
     if (!sorted)
         return vf_fail_memory(err);
     const vf_status status = vf_assign_folders(builder, sorted, err);
-    for (int i = 0; status == VF_OK && i < builder->count; i++)
-        if (i % shard.count == shard.index)
+    for (int i = 0, turn = 0; status == VF_OK && i < builder->count; i++)
+        if (!sorted[i]->job.follows && turn++ % shard.count == shard.index)
             sorted[i]->job.folder = sorted[i]->folder;
+    for (vf_pending_job *p = builder->jobs; p < builder->jobs + builder->count; p++)
+        if (p->job.follows && p[-1].job.folder)
+            p->job.folder = p->folder;
     free(sorted);
     return status;
 }
@@ -77,6 +81,8 @@ vf_status vf_listing_make(const vf_listing_request *request, vf_listing *listing
     if (!builder->count)
         return fail_without_jobs(request, err);
 
+    if (request->joins)
+        VF_TRY(vf_group_recordings(builder, err));
     listing->shard = request->shard;
     listing->is_batch = builder->count > 1 || !only_direct;
     if (!listing->is_batch && !request->root)

@@ -13,6 +13,7 @@ typedef struct {
     bool nul_separated; /* those names end with NUL, not with a line break */
     const char *root;   /* folders follow the paths below this one; may be NULL */
     vf_shard shard;
+    bool joins; /* the videos of each folder are one recording, which one shard gets */
     /* The directories that results go to, which are not searched. Any may be NULL. */
     const char *outputs[VF_MAX_ANALYSES];
 } vf_listing_request;

@@ -29,6 +29,7 @@ typedef struct {
     int64_t frames;
     const char *error;         /* NULL if all is well */
     const uint32_t *csv_crc32; /* of its rows in the --csv table, if it has finished them */
+    json_t *details;           /* more members for the records of folders; may be NULL */
 } vf_job_outcome;
 
 const char *vf_job_status_name(vf_job_status status);

@@ -11,6 +11,7 @@
 #include "io/name.h"
 #include "io/store/intact.h"
 #include "io/store/json.h"
+#include "io/store/rows.h"
 
 enum { MAX_OUTPUTS = 16 };
 /* A live source reserves this many numbers at a time, so that the manifest is not saved for each.
@@ -432,6 +433,8 @@ static vf_status record_output(vf_folder *folder, const output *out, const vf_jo
     if (is_live(folder))
         failed |=
             vf_completion_set_counts(out->record, outcome ? folder->counts : folder->recorded);
+    if (outcome && outcome->details)
+        failed |= json_object_update(out->record, outcome->details);
     json_object_del(out->record, "state");
     failed |= outcome ? vf_completion_end(out->record, "state", outcome)
                       : json_object_set_new(out->record, "state", json_string("running"));
@@ -551,17 +554,51 @@ static void drop_torn_row(vf_file *file)
     file->offset = size;
 }
 
+static vf_status copy_row(void *file, const vf_table_row *row, vf_error *err)
+{
+    (void)err;
+    if (row->type == VF_ROW_FRAME)
+        vf_file_write(file, row->text, row->bytes);
+    return VF_OK;
+}
+
+static vf_status widen_table(vf_files *files, const char *head, int fd, vf_error *err)
+{
+    const vf_path path = vf_files_path(files, 0);
+    vf_temporary table;
+    VF_TRY(vf_files_create(files, 0, &table, err));
+    vf_file_write(&table.file, head, strlen(head));
+    vf_status status = vf_rows_read_widened(fd, path.text, head, copy_row, &table.file, err);
+    if (status == VF_OK)
+        status = vf_temporary_publish(&table, true, err);
+    vf_temporary_discard(&table);
+    return status;
+}
+
+/* Makes the table, or gives an earlier one the columns that it lacks. */
+static vf_status prepare_table(vf_files *files, const char *head, vf_error *err)
+{
+    if (files->stored.count == 0) {
+        vf_temporary empty;
+        VF_TRY(vf_files_create(files, 0, &empty, err));
+        vf_file_write(&empty.file, head, strlen(head));
+        return vf_files_publish(files, 0, &empty, err);
+    }
+    const int fd =
+        openat(files->folder->directory.fd, files->pattern.text.text, O_RDONLY | O_CLOEXEC);
+    const vf_status status =
+        vf_rows_missing_columns(fd, head) > 0 ? widen_table(files, head, fd, err) : VF_OK;
+    if (fd >= 0)
+        close(fd);
+    return status;
+}
+
 vf_status vf_files_append(vf_files *files, const char *head, vf_file *file, vf_error *err)
 {
     const vf_directory *directory = &files->folder->directory;
     const char *name = files->pattern.text.text;
     VF_TRY(begin(files->folder, err));
-    if (files->stored.count == 0) {
-        vf_temporary empty;
-        VF_TRY(vf_files_create(files, 0, &empty, err));
-        vf_file_write(&empty.file, head, strlen(head));
-        VF_TRY(vf_files_publish(files, 0, &empty, err));
-    }
+    VF_TRY(prepare_table(files, head, err));
     *file = (vf_file){ .fd = openat(directory->fd, name, O_RDWR | O_APPEND | O_CLOEXEC) };
     if (file->fd < 0)
         vf_file_fail(file, errno);

@@ -25,6 +25,7 @@ typedef struct {
     char text[MAX_ROW_BYTES], cells[MAX_ROW_BYTES];
     size_t cell_bytes;
     int cell_count;
+    int missing; /* columns */
     bool ended;
 } row_reader;
 
@@ -43,6 +44,22 @@ bool vf_rows_recognise(int fd, const char *header)
     return sscanf(start, "{ \"type\" : \"%7[a-z]\"", type) == 1 &&
            av_match_name(type, "start,frame,event,shot,summary,end,lost") &&
            strstr(start, "\"input\"");
+}
+
+int vf_rows_missing_columns(int fd, const char *header)
+{
+    enum { FEWEST_COLUMNS = 8 };
+    char start[4096] = "";
+    if (pread(fd, start, sizeof start - 1, 0) <= 0)
+        return -1;
+    const size_t length = strcspn(start, "\n");
+    if (start[length] != '\n' || strncmp(start, header, length) != 0 ||
+        (header[length] != ',' && header[length] != '\n'))
+        return -1;
+    int columns = 1, missing = 0;
+    for (size_t i = 0; header[i]; i++)
+        *(i < length ? &columns : &missing) += header[i] == ',';
+    return missing == 0 || columns >= FEWEST_COLUMNS ? missing : -1;
 }
 
 static vf_row_type type_named(const char *name)
@@ -112,7 +129,7 @@ static void forget_row(row_reader *r)
 
 static vf_status visit_cells(row_reader *r, const char *line, size_t bytes, vf_error *err)
 {
-    if (r->row.bytes + bytes >= MAX_ROW_BYTES)
+    if (r->row.bytes + bytes + (size_t)r->missing >= MAX_ROW_BYTES)
         return vf_fail(err, VF_ERR_OUTPUT,
                        "%s: has a row without an end, which vflow did not write", r->name);
     memcpy(r->text + r->row.bytes, line, bytes + 1);
@@ -121,6 +138,10 @@ static vf_status visit_cells(row_reader *r, const char *line, size_t bytes, vf_e
         return vf_fail_memory(err);
     if (!r->ended)
         return VF_OK;
+    for (int i = 0; i < r->missing; i++) {
+        memcpy(r->text + r->row.bytes++ - 1, ",\n", sizeof ",\n");
+        take_cell(NULL, 0, r);
+    }
     VF_TRY(r->visit(r->context, &r->row, err));
     forget_row(r);
     return VF_OK;
@@ -137,7 +158,8 @@ static vf_status visit_lines(row_reader *r, FILE *file, const char *header, vf_e
         if (line[bytes - 1] != '\n' || strlen(line) != bytes) {
             status = r->visit(r->context, &torn, err);
             forget_row(r);
-        } else if (header && r->row.bytes == 0 && strcmp(line, header) == 0) {
+        } else if (header && r->row.bytes == 0 &&
+                   strncmp(line, header, r->missing ? bytes - 1 : bytes) == 0) {
             status = r->visit(r->context,
                               &(vf_table_row){ VF_ROW_UNKNOWN, line, bytes, "", { NULL } }, err);
         } else {
@@ -151,8 +173,8 @@ static vf_status visit_lines(row_reader *r, FILE *file, const char *header, vf_e
     return status != VF_OK ? status : vf_file_status(r->name, error, err);
 }
 
-vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visitor *visit,
-                       void *context, vf_error *err)
+static vf_status read_rows(int fd, const char *name, const char *header, int missing,
+                           vf_row_visitor *visit, void *context, vf_error *err)
 {
     const int copy = lseek(fd, 0, SEEK_SET) == 0 ? fcntl(fd, F_DUPFD_CLOEXEC, 3) : -1;
     if (copy < 0)
@@ -162,6 +184,7 @@ vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visi
     vf_status status = VF_OK;
     if (file && r) {
         r->name = name;
+        r->missing = missing;
         r->visit = visit;
         r->context = context;
         csv_init(&r->parser, CSV_REPALL_NL);
@@ -177,4 +200,17 @@ vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visi
     else
         close(copy);
     return status;
+}
+
+vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visitor *visit,
+                       void *context, vf_error *err)
+{
+    return read_rows(fd, name, header, 0, visit, context, err);
+}
+
+vf_status vf_rows_read_widened(int fd, const char *name, const char *header, vf_row_visitor *visit,
+                               void *context, vf_error *err)
+{
+    const int missing = vf_rows_missing_columns(fd, header);
+    return read_rows(fd, name, header, missing > 0 ? missing : 0, visit, context, err);
 }

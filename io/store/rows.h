@@ -36,6 +36,13 @@ vf_status vf_rows_read(int fd, const char *name, const char *header, vf_row_visi
 /* Whether the file begins as such a table does. */
 bool vf_rows_recognise(int fd, const char *header);
 
+/* Tables of events gain columns at their end. This gives how many of them the file's header lacks,
+ * or -1 if it is not such a header. */
+int vf_rows_missing_columns(int fd, const char *header);
+/* As vf_rows_read(), but the rows come with an empty cell for each of those columns. */
+vf_status vf_rows_read_widened(int fd, const char *name, const char *header, vf_row_visitor *visit,
+                               void *context, vf_error *err);
+
 /* The checksum of a job's rows, from 0, with these added. */
 uint32_t vf_rows_crc32(uint32_t crc32, const char *rows, size_t bytes);
 

@@ -20,6 +20,7 @@ typedef struct {
         vf_files *files;
     } shown[MAX_FILE_COLUMNS];
     bool lacks_clips; /* they are wanted, but the input has none */
+    int64_t rows;     /* so far */
 } event_table;
 
 /* An event that has ended, and whose clip may reach past what has been read. */
@@ -57,9 +58,13 @@ static vf_status write_file(const vf_event_writer *self, const ended_event *even
     const vf_path path = vf_files_path(files, id);
     vf_temporary file;
     VF_TRY(vf_files_create(files, id, &file, err));
+    const vf_write_job *job = self->job;
     vf_status status = VF_OK;
     if (context)
         event->table->shown[column].spec->format->write(&file.file, context);
+    else if (job->joined)
+        status = vf_joined_clip_cut(job->joined, job->file, event->clip.start, event->clip.end,
+                                    &file.file, path.text, err);
     else
         status = vf_clip_cut(self->job->source, event->clip.start, event->clip.end, &file.file,
                              path.text, err);
@@ -117,8 +122,43 @@ static void write_event(vf_event_writer *self, ended_event *event, vf_failures *
 /* Reading runs ahead by chance, so the frames' time decides: records then keep one order. */
 static bool is_ready(const vf_event_writer *self, const ended_event *event, double now)
 {
-    return now == INFINITY || (now >= vf_clip_ready_time(event->clip.end) &&
-                               vf_clip_is_ready(self->job->source, event->clip.end));
+    const vf_write_job *job = self->job;
+    const double end = event->clip.end;
+    if (now == INFINITY || now < vf_clip_ready_time(end))
+        return now == INFINITY;
+    return job->joined ? vf_joined_clip_is_ready(job->joined, end)
+                       : vf_clip_is_ready(job->source, end);
+}
+
+static const vf_column *first_column(const vf_output *output, vf_column_type type)
+{
+    const vf_column *c = output->columns;
+    while (c->name && c->type != type)
+        c++;
+    return c->name ? c : NULL;
+}
+
+/* The rows of events are those that can name files. */
+static bool is_own(const vf_write_job *job, const vf_output *output, const void *row, double now)
+{
+    if (!job->joined)
+        return true;
+    const vf_column *start = first_column(output, VF_COLUMN_TIME);
+    const bool is_event = start && first_column(output, VF_COLUMN_FILE);
+    const double time = is_event ? *(const double *)((const char *)row + start->offset) : now;
+    return vf_joined_file_at(job->joined, time) == job->file;
+}
+
+static void rebase(const vf_joined_file *file, event_table *table, char *row)
+{
+    const vf_column *columns = table->output->columns;
+    if (first_column(table->output, VF_COLUMN_FILE))
+        *(int64_t *)(row + columns->offset) = ++table->rows;
+    for (const vf_column *c = columns; c->name; c++)
+        if (c->type == VF_COLUMN_TIME)
+            *(double *)(row + c->offset) -= file->time;
+        else if (c->type == VF_COLUMN_FRAME)
+            *(int64_t *)(row + c->offset) -= file->number;
 }
 
 /* Writes the event's images at once, and the rest when its clip can be cut. */
@@ -132,6 +172,8 @@ static void take_event(vf_event_writer *self, event_table *table, const vf_resul
         return;
     }
     memcpy(event.row, vf_struct_at(vf_value_of(result, table->output), row), bytes);
+    if (self->job->joined)
+        rebase(&self->job->joined->files[self->job->file], table, event.row);
     for (int i = 0; i < MAX_FILE_COLUMNS; i++) {
         if (!table->shown[i].files)
             continue;
@@ -157,7 +199,9 @@ static void take_events(vf_event_writer *self, const vf_result *result, double n
 {
     for (event_table *t = self->tables; t < self->tables + self->table_count; t++)
         for (size_t row = 0; row < vf_value_of(result, t->output).count; row++)
-            take_event(self, t, result, row, f);
+            if (is_own(self->job, t->output, vf_struct_at(vf_value_of(result, t->output), row),
+                       now))
+                take_event(self, t, result, row, f);
     while (self->waiting_count > 0 && is_ready(self, self->waiting, now)) {
         write_event(self, self->waiting, f);
         memmove(self->waiting, self->waiting + 1, --self->waiting_count * sizeof *self->waiting);
@@ -189,10 +233,9 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     self->frames++;
     vf_failures f = { .first = err };
     take_events(self, result, result->stamp.time, &f);
-    double earliest = result->earliest_clip;
-    for (size_t i = 0; i < self->waiting_count; i++)
-        earliest = fmin(earliest, self->waiting[i].clip.start);
-    vf_clip_forget(self->job->source, earliest);
+    if (!self->job->joined)
+        vf_clip_forget(self->job->source,
+                       fmin(result->earliest_clip, vf_event_writer_earliest_clip(self)));
     return f.status;
 }
 
@@ -273,6 +316,14 @@ vf_status vf_event_writer_add(vf_event_writer *self, const vf_file_spec *spec, v
 vf_sink *vf_event_writer_sink(vf_event_writer *self)
 {
     return &self->sink;
+}
+
+double vf_event_writer_earliest_clip(const vf_event_writer *self)
+{
+    double earliest = INFINITY;
+    for (size_t i = 0; i < self->waiting_count; i++)
+        earliest = fmin(earliest, self->waiting[i].clip.start);
+    return earliest;
 }
 
 void vf_event_writer_close(vf_event_writer *self)

@@ -4,8 +4,9 @@
 
 #include "core/graph/sink.h"
 #include "io/formats/clipping.h"
-#include "io/jobs.h"
+#include "io/input/joined_source.h"
 #include "io/store/completion.h"
+#include "io/write/continuation.h"
 #include "io/write/settings.h"
 
 /* The options that affect results, as in a vf_wanted_settings. */
@@ -27,6 +28,12 @@ typedef struct {
     /* Who hears that there are no clips, or that flow was clipped. */
     void (*warn)(void *context, const char *file, const char *message);
     void *context;
+
+    /* With --join: the source that it is a file of, its index there, and how it ends. Its earlier
+     * results are replaced, and its start record waits for vf_job_writer_start(). */
+    const vf_joined_source *joined;
+    int file;
+    const vf_continuation *continuation;
 
     /* The caller leaves these zero. */
     vf_counts earlier; /* what a live source is numbered on from */

@@ -9,6 +9,7 @@
 #include "core/analyses/track/track.h"
 #include "io/store/json.h"
 #include "io/write/events.h"
+#include "io/write/rows.h"
 #include "io/write/sinks.h"
 #include "io/write/space.h"
 
@@ -138,6 +139,7 @@ static vf_status open_folder(vf_job_writer *self, vf_destination to, vf_error *e
     vf_store_request request = vf_records_request(self->records, to);
     request.settings.values = job->recorded;
     request.resume |= plan_of(self)->counts.runs > 0; /* --overwrite is for the first connection */
+    request.resume &= !job->joined;
     VF_TRY(find_folder(self, to, &request, err));
     json_t *record = vf_records_completion(self->records, job);
     const vf_analysis *analysis = job->settings->analyses[to].analysis;
@@ -191,7 +193,17 @@ static vf_status prepare(vf_job_writer *self, vf_error *err)
         return vf_fail_memory(err);
     VF_TRY(add_files(self, err));
     VF_TRY(check_folders(self, err));
-    return vf_records_start(records, job, err);
+    return job->joined ? VF_OK : vf_job_writer_start(self, err);
+}
+
+vf_status vf_job_writer_start(vf_job_writer *self, vf_error *err)
+{
+    return vf_records_start(self->records, &self->job, err);
+}
+
+vf_event_writer *vf_job_writer_events(const vf_job_writer *self)
+{
+    return self->events;
 }
 
 /* Folders close from the last to the first, since one may lie in a directory that an earlier one
@@ -276,7 +288,7 @@ static void note(vf_failures *f, vf_job_outcome *outcome, vf_status status)
 {
     vf_note(f, status);
     if (f->status != VF_OK && outcome->status != VF_JOB_FAILED)
-        *outcome = (vf_job_outcome){ VF_JOB_FAILED, outcome->frames, f->first->message, NULL };
+        *outcome = (vf_job_outcome){ VF_JOB_FAILED, outcome->frames, .error = f->first->message };
 }
 
 static void warn_of_clipping(const vf_write_job *job)
@@ -286,6 +298,14 @@ static void warn_of_clipping(const vf_write_job *job)
         job->warn(job->context, job->listed->name, warning.message);
 }
 
+static json_t *details_of(const vf_write_job *job)
+{
+    if (!job->joined)
+        return json_pack("{sf}", "seconds", vf_as_written(job->source->covered_seconds));
+    return json_pack("{sf so}", "seconds", vf_as_written(job->continuation->seconds), "joined",
+                     vf_continuation_json(job->continuation, vf_event_areas(job->settings)));
+}
+
 vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome,
                               vf_written written[VF_MAX_ANALYSES], vf_error *err)
 {
@@ -293,6 +313,9 @@ vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome
     vf_failures f = { .first = err };
     warn_of_clipping(&self->job);
     plan_of(self)->counts = self->counts;
+    json_t *details = end.details = details_of(&self->job);
+    if (!details)
+        note(&f, &end, vf_fail_memory(vf_next_error(&f)));
     if (self->job.output->csv && vf_job_is_finished(outcome->status))
         end.csv_crc32 = &self->csv_crc32;
     for (int i = 0; i < self->file_count; i++)
@@ -304,6 +327,7 @@ vf_status vf_job_writer_close(vf_job_writer *self, const vf_job_outcome *outcome
          vf_records_summary(self->records, self->job.listed, &self->job, &self->summary, &end,
                             vf_next_error(&f)));
     vf_result_free(&self->summary);
+    json_decref(details);
     note(&f, &end, vf_records_end(self->records, self->job.listed->name, &end, vf_next_error(&f)));
     free(self);
     return f.status;

@@ -3,7 +3,7 @@
 #define VF_IO_WRITE_JOB_WRITER_H
 
 #include "io/store/folder.h"
-#include "io/write/records.h"
+#include "io/write/events.h"
 
 /* The most that the sinks of a job with these settings ask for. */
 vf_inputs vf_job_writer_inputs(const vf_settings *settings);
@@ -17,6 +17,10 @@ typedef struct vf_job_writer vf_job_writer;
  * points to must outlast the output. */
 vf_status vf_job_writer_open(const vf_write_job *job, vf_records *records, vf_job_writer **self,
                              vf_error *err);
+
+/* For a joined file: writes its start record, and gives the writer whose sink comes first. */
+vf_status vf_job_writer_start(vf_job_writer *self, vf_error *err);
+vf_event_writer *vf_job_writer_events(const vf_job_writer *self);
 
 /* What the frames and tracks of a live source are to be numbered on from. */
 vf_counts vf_job_writer_earlier(const vf_job_writer *self);

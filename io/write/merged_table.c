@@ -28,9 +28,9 @@ static occupant occupant_of(const vf_merged_table *merged, const vf_directory *d
     const int fd = open_table(directory, name);
     if (fd < 0)
         return errno == ENOENT ? NOTHING : FOREIGN_FILE;
-    const occupant there = vf_rows_recognise(fd, merged->spec->head) ? BATCH_TABLE
-                           : vf_is_blank(fd)                         ? NOTHING
-                                                                     : FOREIGN_FILE;
+    const occupant there = vf_rows_missing_columns(fd, merged->spec->head) >= 0 ? BATCH_TABLE
+                           : vf_is_blank(fd)                                    ? NOTHING
+                                                                                : FOREIGN_FILE;
     const bool has_regions = vf_file_has_region_head(fd, merged->spec);
     close(fd);
     vf_manifest manifest;
@@ -168,24 +168,29 @@ static vf_status copy_earlier(void *context, const vf_table_row *row, vf_error *
     return VF_OK;
 }
 
-/* The names of files, which come last and have no comma, become paths below the batch's directory.
- */
+/* The names of files become paths below the batch's directory. Neither they nor the cells after
+ * them have a comma. */
 static vf_status copy_own(void *context, const vf_table_row *row, vf_error *err)
 {
     const merging *m = context;
-    int cells = 1, files = 0;
-    for (const vf_column *c = m->spec->set->output->columns; c->name; c++, cells++)
-        files += c->type == VF_COLUMN_FILE;
-    if (row->type != VF_ROW_FRAME || !row->cells[cells - 1])
+    const vf_column *columns = m->spec->set->output->columns, *first = columns, *end;
+    while (first->name && first->type != VF_COLUMN_FILE)
+        first++;
+    for (end = first; end->name;)
+        end++;
+    if (row->type != VF_ROW_FRAME || !row->cells[end - columns])
         return VF_OK;
-    const char *end = row->text + row->bytes - 1;
-    for (int i = 0; i < files; i++)
-        end = memrchr(row->text, ',', (size_t)(end - row->text));
-    fwrite(row->text, 1, (size_t)(end - row->text), m->out);
-    for (int i = cells - files; i < cells; i++) {
-        const vf_path path = vf_path_in(m->folder, row->cells[i]);
+    const char *tail = row->text + row->bytes - 1;
+    for (const vf_column *c = first; c < end; c++)
+        tail = memrchr(row->text, ',', (size_t)(tail - row->text));
+    fwrite(row->text, 1, (size_t)(tail - row->text), m->out);
+    for (const vf_column *c = first; c < end; c++) {
+        const char *cell = row->cells[1 + (c - columns)];
+        const vf_path path = vf_path_in(m->folder, cell);
         fputc(',', m->out);
-        if (*row->cells[i] && !vf_csv_text(m->out, path.text))
+        if (c->type != VF_COLUMN_FILE)
+            fputs(cell, m->out);
+        else if (*cell && !vf_csv_text(m->out, path.text))
             return vf_fail_memory(err);
     }
     fputc('\n', m->out);
@@ -208,7 +213,7 @@ static vf_status read_table(const vf_directory *directory, const char *name, vf_
     if (fd < 0)
         return vf_directory_status(directory, name, errno == ENOENT ? 0 : errno, err);
     const vf_path path = vf_directory_path(directory, name);
-    const vf_status status = vf_rows_read(fd, path.text, m->spec->head, visit, m, err);
+    const vf_status status = vf_rows_read_widened(fd, path.text, m->spec->head, visit, m, err);
     close(fd);
     return status;
 }

@@ -231,6 +231,9 @@ json_t *vf_records_completion(const vf_records *records, const vf_write_job *job
         json_pack("{si si ss so so ss*}", "width", job->size.width, "height", job->size.height,
                   "device", job->device, "settings", json_deep_copy(job->recorded), "given",
                   json_deep_copy(records->recorded->given), "streamed", records->request.streamed));
+    if (job->source->date.is_known)
+        failed |= json_object_set_new(record, "start_at",
+                                      json_string(vf_date_iso(job->source->date).text));
     const vf_range range = job->source->measured_range;
     if (vf_range_in_use(range))
         failed |=

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "io/store/table.h"
+#include "io/write/continuation.h"
 #include "io/write/inputs.h"
 #include "io/write/lines.h"
 #include "io/write/merged_table.h"
@@ -17,6 +18,7 @@ typedef struct {
     bool is_finished; /* so --resume skips it */
     char *damage;     /* of such a job's input; may be NULL */
     vf_counts counts; /* of a live source's rows in the tables, or after its last connection */
+    vf_continuation joined; /* as its folder records it, if it was finished */
 } vf_job_plan;
 
 typedef struct {

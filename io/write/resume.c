@@ -22,6 +22,8 @@ static vf_status read_destination_state(vf_records *records, size_t job, vf_dest
                                  &request, state, &record, err);
     if (status == VF_OK)
         status = vf_index_add_manifest_record(records->csv.index, job, record, err);
+    if (state->finished && record)
+        records->plans[job].joined = vf_continuation_of(record);
     json_decref(record);
     return status;
 }
@@ -41,15 +43,41 @@ static vf_status read_job_state(vf_records *records, size_t job, const vf_identi
     return VF_OK;
 }
 
-static vf_status plan(vf_records *records, size_t job, const vf_identity *input, vf_error *err)
+static vf_status find_finished(vf_records *records, size_t job, const vf_identity *input,
+                               vf_error *err)
+{
+    if (!records->output->resume || records->listing->jobs[job].error)
+        return VF_OK;
+    vf_resume_state state = { .finished = true };
+    const vf_status status = read_job_state(records, job, input, &state, err);
+    records->plans[job].is_finished = state.finished;
+    records->plans[job].damage = state.damage;
+    return status;
+}
+
+/* A joined file is done again if it was cut short and the next is to be done, or if an event
+ * reaches into it from one that is to be done. Without a folder, nothing records that it was not.
+ */
+static void reopen_joined(vf_records *records)
+{
+    const vf_listed_job *jobs = records->listing->jobs;
+    vf_job_plan *plans = records->plans;
+    for (size_t i = 1; i < records->listing->count; i++)
+        if (jobs[i].follows && !plans[i - 1].is_finished &&
+            (plans[i].joined.is_entered || !plans[i].joined.is_known))
+            plans[i].is_finished = false;
+    for (size_t i = records->listing->count; i-- > 1;) {
+        const vf_continuation *before = &plans[i - 1].joined;
+        if (jobs[i].follows && !plans[i].is_finished &&
+            (!before->is_known ||
+             (before->is_cut_short && vf_is_bridged(vf_gap_before(before, true, &jobs[i])))))
+            plans[i - 1].is_finished = false;
+    }
+}
+
+static vf_status plan(vf_records *records, size_t job, vf_error *err)
 {
     vf_job_plan *plan = &records->plans[job];
-    if (records->output->resume && !records->listing->jobs[job].error) {
-        vf_resume_state state = { .finished = true };
-        const vf_status status = read_job_state(records, job, input, &state, err);
-        *plan = (vf_job_plan){ .is_finished = state.finished, .damage = state.damage };
-        VF_TRY(status);
-    }
     if (plan->is_finished) {
         vf_records_merge(records, &records->listing->jobs[job]);
         return VF_OK;
@@ -71,7 +99,10 @@ static vf_status plan_all(vf_records *records, vf_identity *inputs, vf_error *er
     VF_TRY(vf_table_read(&records->csv, &records->json, inputs, listing->count, err));
     VF_TRY(vf_table_read(&records->summary, &(vf_table){ 0 }, inputs, listing->count, err));
     for (size_t i = 0; i < listing->count; i++)
-        VF_TRY(plan(records, i, &inputs[i], err));
+        VF_TRY(find_finished(records, i, &inputs[i], err));
+    reopen_joined(records);
+    for (size_t i = 0; i < listing->count; i++)
+        VF_TRY(plan(records, i, err));
     vf_table_choose_header(&records->csv);
     return VF_OK;
 }

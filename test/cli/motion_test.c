@@ -9,7 +9,8 @@
 #include "test/cli/results.h"
 #include "test/cli/spots.h"
 
-#define HEADER "input,id,region,start,end,first_frame,last_frame,peak,labels,still,clip\n"
+#define HEADER                                                                                     \
+    "input,id,region,start,end,first_frame,last_frame,peak,labels,still,clip,start_at,end_at\n"
 /* Frames 20 to 29, and 60 to 69. */
 #define TWO_VISITS "20. 10l 30. 10r 10."
 #define ONE_VISIT "20. 10l 5."
@@ -61,10 +62,10 @@ START_TEST(each_event_has_a_row_a_record_a_still_and_a_clip)
     for (size_t i = 0; i < 2; i++) {
         json_t *e = json_array_get(events, i);
         ck_assert(json_is_null(value_of(e, "region")));
-        table = text_of("%s\"a.mp4\",%zu,,%.6f,%.6f,%.0f,%.0f,%.6f,,\"%s\",\"%s\"\n", table, i + 1,
-                        number_of(e, "start"), number_of(e, "end"), number_of(e, "first_frame"),
-                        number_of(e, "last_frame"), number_of(e, "peak"), string_of(e, "still"),
-                        string_of(e, "clip"));
+        table = text_of("%s\"a.mp4\",%zu,,%.6f,%.6f,%.0f,%.0f,%.6f,,\"%s\",\"%s\",,\n", table,
+                        i + 1, number_of(e, "start"), number_of(e, "end"),
+                        number_of(e, "first_frame"), number_of(e, "last_frame"),
+                        number_of(e, "peak"), string_of(e, "still"), string_of(e, "clip"));
     }
     ck_assert_str_eq(read_file("out/events.csv").data, table);
     ck_assert_int_eq(read_png("out/event_0002.png").width, WIDTH);
@@ -212,7 +213,8 @@ START_TEST(require_searches_only_what_moves)
     text = vflow("a.y4m --measure motion,detect --require spot " FIND_SPOTS).out.data;
     ck_assert_ptr_nonnull(value_of(parse_records(text), "5.detections"));
 
-    assert_contains(vflow("a.y4m --motion - --require spot " FIND_SPOTS).out.data, ",\"spot\",,\n");
+    assert_contains(vflow("a.y4m --motion - --require spot " FIND_SPOTS).out.data,
+                    ",\"spot\",,,,\n");
     ck_assert_str_eq(
         vflow("a.y4m --motion - --require never --model never.yml " FIND_SPOTS).out.data, HEADER);
     vflow_refuses(2, "no model finds 'cat', only 'spot'",
@@ -295,14 +297,14 @@ START_TEST(an_event_outlives_its_clip)
     write_text("out/event_0001.mp4", "mine");
     vflow_refuses(1, "out/event_0001.mp4", "a.mp4 --motion out");
     ck_assert_str_eq(read_file("out/event_0001.mp4").data, "mine");
-    assert_contains(read_file("out/events.csv").data, ",\"event_0001.png\",\n");
+    assert_contains(read_file("out/events.csv").data, ",\"event_0001.png\",,,\n");
 
     write_motion_scene_images("frames", TWO_VISITS);
     vflow_refuses(0, "images give no clips", "frames --motion seen --input-fps 10 --quiet");
     ck_assert_str_eq(
         listing("seen"),
         ".events.csv event_0001.png event_0002.png events.csv index.html motion.png vflow.json");
-    assert_contains(read_file("seen/events.csv").data, ",\"event_0002.png\",\n");
+    assert_contains(read_file("seen/events.csv").data, ",\"event_0002.png\",,,\n");
 }
 END_TEST
 
@@ -332,7 +334,7 @@ START_TEST(a_batch_merges_its_events_however_it_ran)
     vflow("in --motion one --jobs 1 --quiet");
     const char *table = read_file("one/events.csv").data;
     ck_assert_int_eq(count_lines(table), 4);
-    assert_contains(table, ",\"a,1/event_0002.png\",\"a,1/event_0002.mp4\"\n\"in/c.mp4\",1,");
+    assert_contains(table, ",\"a,1/event_0002.png\",\"a,1/event_0002.mp4\",,\n\"in/c.mp4\",1,");
 
     vflow("in --motion out --jobs 3 --quiet --shard 0/2");
     vflow("in --motion out --jobs 3 --quiet --shard 1/2");

@@ -1,5 +1,6 @@
 /* Whatever is accepted as a model must be safe to search with. */
 /* Links: io/model io/document.c io/directory.c io/file.c io/path.c io/text.c io/store/save.c */
+/* Links: io/formats/safetensors.c core/analyses/flow/net/architecture.c */
 /* Links: core/analyses/detect/model.c core/status.c io/secrets.c io/store/temporary.c */
 #include "io/model/model.h"
 #include "test/fuzz/fuzz.h"

@@ -20,7 +20,7 @@ static const vf_option *options_of(int manual)
     return tables[manual];
 }
 
-static char page[1 << 16];
+static char page[1 << 17];
 
 static void read_page(const char *path)
 {

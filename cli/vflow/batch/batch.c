@@ -11,6 +11,7 @@
 #include "cli/signals.h"
 #include "cli/vflow/estimate.h"
 #include "cli/vflow/progress_sink.h"
+#include "cli/vflow/recording.h"
 #include "core/clock.h"
 #include "core/thread.h"
 #include "io/name.h"
@@ -99,8 +100,9 @@ static vf_job_end end_of(const batch *b, const vf_job_result *result)
 }
 
 /* A failed job prints one error line. Any other job prints its warnings. */
-static void finish_job(worker *w, const vf_job_order *order, const vf_job_result *result)
+static void finish_job(void *context, const vf_job_order *order, const vf_job_result *result)
 {
+    worker *w = context;
     batch *b = w->b;
     const char *input = vf_input_label(order->listed->name);
     pthread_mutex_lock(&b->lock);
@@ -137,8 +139,12 @@ static void run_job(worker *w, size_t index, size_t later)
                                  .notices = &notices,
                                  .progress = &w->progress };
     vf_job_result result;
-    b->run(b->command, &order, &result);
-    finish_job(w, &order, &result);
+    if (order.listed->is_joined) {
+        vf_recording_run(b->command, &order, finish_job, w);
+    } else {
+        b->run(b->command, &order, &result);
+        finish_job(w, &order, &result);
+    }
     vf_reservation_release(&reservation);
     vf_notices_free(&notices);
 }

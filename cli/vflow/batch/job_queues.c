@@ -10,6 +10,10 @@ vf_status vf_job_queues_make(const vf_listing *listing, bool one_queue, vf_job_q
     if (!queues->queue_of)
         return vf_fail_memory(err);
     for (size_t i = 0; i < listing->count; i++) {
+        if (listing->jobs[i].follows) {
+            queues->queue_of[i] = VF_LIVENESSES;
+            continue;
+        }
         const char *name = listing->jobs[i].inputs[0];
         const vf_liveness guess = vf_guess_liveness(name);
         const vf_liveness queue = one_queue ? VF_LIKELY_FILE : guess;

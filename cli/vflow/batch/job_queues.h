@@ -1,5 +1,6 @@
 /* The jobs that have yet to start. A live input may never end and cannot wait, so jobs queue apart
- * by how likely they are to be live, each queue in the listing's order. Not thread-safe. */
+ * by how likely they are to be live, each queue in the listing's order. A job that follows
+ * another in a recording runs with that one, and is in no queue. Not thread-safe. */
 #ifndef VF_CLI_VFLOW_BATCH_JOB_QUEUES_H
 #define VF_CLI_VFLOW_BATCH_JOB_QUEUES_H
 

@@ -39,7 +39,14 @@ vf_plot_axis vf_axis_of_time(double start, double end)
     const double high = end > start ? end : start + 1, least = (high - start) / TIME_STEPS;
     const bool is_clock = high >= 2 * MINUTE;
     return (vf_plot_axis){ start, high, is_clock ? clock_step(least) : round_step(least),
-                           is_clock };
+                           .is_clock = is_clock };
+}
+
+vf_plot_axis vf_axis_of_day(vf_date start, double seconds)
+{
+    const double low = fmod(start.seconds, DAY), length = seconds > 0 ? seconds : 1;
+    return (vf_plot_axis){ low, low + length, clock_step(length / TIME_STEPS), true,
+                           vf_date_after(start, -low) };
 }
 
 static double first_multiple(const vf_plot_axis *axis)
@@ -60,8 +67,17 @@ double vf_axis_tick(const vf_plot_axis *axis, int index)
 vf_phrase vf_axis_phrase(const vf_plot_axis *axis, double value)
 {
     const int decimals = (int)fmax(0, ceil(-log10(axis->step) - slack));
+    const bool is_dated = axis->midnight.is_known;
+    if (is_dated && axis->step >= MINUTE) {
+        const bool begins_day = fmod(value, DAY) == 0;
+        vf_phrase phrase;
+        snprintf(
+            phrase.text, sizeof phrase.text, "%s",
+            vf_date_format(vf_date_after(axis->midnight, value), begins_day ? "%F" : "%R").text);
+        return phrase;
+    }
     if (axis->is_clock)
-        return vf_clock_phrase(value, decimals);
+        return vf_clock_phrase(is_dated ? fmod(value, DAY) : value, decimals);
     vf_phrase phrase;
     snprintf(phrase.text, sizeof phrase.text, "%.*f", decimals, value);
     return phrase;

@@ -11,11 +11,12 @@
 #define COLUMNS(stills, clips)                                                                     \
     (const vf_column[])                                                                            \
     {                                                                                              \
-        MEMBER(id, INT64), VF_COLUMN("region", TEXT, vf_event_row, region), MEMBER(start, DOUBLE), \
-            MEMBER(end, DOUBLE), MEMBER(first_frame, INT64), MEMBER(last_frame, INT64),            \
+        MEMBER(id, INT64), VF_COLUMN("region", TEXT, vf_event_row, region), MEMBER(start, TIME),   \
+            MEMBER(end, TIME), MEMBER(first_frame, FRAME), MEMBER(last_frame, FRAME),              \
             MEMBER(peak, DOUBLE), VF_COLUMN("labels", TEXTS, vf_event_row, labels),                \
             { "still", VF_COLUMN_FILE, .shown_in = (stills) },                                     \
-            { "clip", VF_COLUMN_FILE, .shown_in = (clips) },                                       \
+            { "clip", VF_COLUMN_FILE, .shown_in = (clips) }, MEMBER(start_at, DATE),               \
+            MEMBER(end_at, DATE),                                                                  \
         {                                                                                          \
             0                                                                                      \
         }                                                                                          \
@@ -117,12 +118,39 @@ static vf_status add_changes(const events_state *events, const vf_settings *sett
     return VF_OK;
 }
 
+static vf_status add_plot(const vf_history *history, const vf_settings *settings, vf_result *result,
+                          vf_error *err)
+{
+    if (!history || history->frames == 0)
+        return VF_OK;
+    uint8_t *rgb = vf_result_add_image(result, &vf_plot_output);
+    const char *title = settings->is_joined ? history->first.input : settings->title;
+    return rgb ? vf_draw_plot(history, title, rgb, err) : vf_fail_memory(err);
+}
+
+/* Each joined file has a plot of its own, which comes with the first result of the next. */
+static vf_status add_to_history(events_state *events, const vf_settings *settings,
+                                vf_result *result, vf_error *err)
+{
+    if (result->stamp.input_start != events->history->first.input_start) {
+        for (int i = 0; i < vf_event_areas(settings); i++)
+            if (vf_segmenter_open_event(events->segmenter, i))
+                vf_history_mark(events->history, vf_segmenter_open_event(events->segmenter, i));
+        VF_TRY(add_plot(events->history, settings, result, err));
+        vf_history_close(events->history);
+        if (!(events->history = vf_history_open(settings)))
+            return vf_fail_memory(err);
+    }
+    vf_history_add(events->history, result);
+    return VF_OK;
+}
+
 static vf_status accumulate(void *state, const vf_layout *layout, vf_result *result, vf_error *err)
 {
     events_state *events = state;
     const vf_settings *settings = layout->settings;
     if (events->history)
-        vf_history_add(events->history, result);
+        VF_TRY(add_to_history(events, settings, result, err));
     vf_event_changes changes;
     vf_segmenter_add(events->segmenter, result, &changes);
     VF_TRY(add_changes(events, settings, &changes, result, err));
@@ -145,11 +173,7 @@ static vf_status flush(void *state, const vf_layout *layout, vf_result *last, vf
     vf_event_changes changes;
     vf_segmenter_flush(events->segmenter, &changes);
     VF_TRY(add_changes(events, layout->settings, &changes, last, err));
-    if (!events->history || events->history->frames == 0)
-        return VF_OK;
-    uint8_t *rgb = vf_result_add_image(last, &vf_plot_output);
-    return rgb ? vf_draw_plot(events->history, layout->settings->title, rgb, err)
-               : vf_fail_memory(err);
+    return add_plot(events->history, layout->settings, last, err);
 }
 
 static void release(void *state)

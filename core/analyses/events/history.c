@@ -40,8 +40,16 @@ static int bin_at(const vf_history *history, double time)
 void vf_history_add(vf_history *history, const vf_result *result)
 {
     const int areas = vf_event_areas(history->settings);
-    if (history->frames++ == 0)
-        history->start = history->end = result->stamp.time;
+    const vf_stamp stamp = result->stamp;
+    if (history->frames++ == 0) {
+        history->start = history->end = stamp.time;
+        history->first = stamp;
+        history->date = stamp.date;
+    }
+    /* Images are named by dates that their nominal times do not follow. */
+    const double elapsed = stamp.time - history->start;
+    if (fabs(stamp.date.seconds - history->date.seconds - elapsed) > 1 + 0.01 * elapsed)
+        history->date = (vf_date){ 0 };
     history->end = fmax(history->end, result->stamp.time);
     while (history->end - history->start >= VF_HISTORY_BINS * history->bin_seconds) {
         for (int i = 0; i < areas; i++)
@@ -57,7 +65,10 @@ void vf_history_add(vf_history *history, const vf_result *result)
 
 void vf_history_mark(vf_history *history, const vf_event *event)
 {
+    if (event->end < history->start)
+        return;
     history->events++;
-    for (int i = bin_at(history, event->start); i <= bin_at(history, event->end); i++)
+    for (int i = bin_at(history, fmax(event->start, history->start));
+         i <= bin_at(history, event->end); i++)
         history->bins[event->region][i].in_event = true;
 }

@@ -18,6 +18,8 @@ typedef struct {
     const vf_settings *settings;
     int64_t frames, events;
     double start, end; /* the times of the first frame and the last */
+    vf_stamp first;
+    vf_date date; /* at `start`, if all frames keep to that clock */
     double bin_seconds;
     vf_history_bin bins[][VF_HISTORY_BINS]; /* for each area that has events, from `start` on */
 } vf_history;
@@ -28,7 +30,7 @@ void vf_history_close(vf_history *history);
 
 /* Takes every result in frame order. */
 void vf_history_add(vf_history *history, const vf_result *result);
-/* Marks an event whose frames have been added. */
+/* Marks an event, as far as its frames have been added. */
 void vf_history_mark(vf_history *history, const vf_event *event);
 
 #endif

@@ -53,7 +53,7 @@ static double y_of(const plot *p, double per_cent)
 static int column_of(const plot *p, int bin)
 {
     const vf_history *h = p->history;
-    return (int)x_of(p, fmin(h->start + bin * h->bin_seconds, h->end));
+    return (int)x_of(p, p->time.low + fmin(bin * h->bin_seconds, h->end - h->start));
 }
 
 /* The anchor is the point of the text's box that lies at (x, y), in halves of its sides. */
@@ -145,8 +145,11 @@ static void draw_axes(const plot *p)
     }
     vf_canvas_fill(p->canvas, (vf_rect){ f.x, f.y, 1, f.height }, ink);
     vf_canvas_fill(p->canvas, (vf_rect){ f.x, base, f.width, 1 }, ink);
+    const vf_date_text day = vf_date_format(p->time.midnight, "time of day, from %F");
     write_at(p, f.x + f.width / 2, base + 2 * GAP + LINE, MIDDLE, START,
-             p->time.is_clock ? "time (h:mm:ss)" : "time (s)");
+             p->time.midnight.is_known ? day.text
+             : p->time.is_clock        ? "time (h:mm:ss)"
+                                       : "time (s)");
 }
 
 /* Through the highest share in each column of pixels. Few frames each get a dot. */
@@ -201,11 +204,14 @@ static bool draw_title(vf_canvas canvas, const char *title)
 vf_status vf_draw_plot(const vf_history *history, const char *title, uint8_t *rgb, vf_error *err)
 {
     const int areas = vf_event_areas(history->settings);
+    const double origin = history->first.input_start;
     plot p = { .canvas = { rgb, { VF_PLOT_WIDTH, VF_PLOT_HEIGHT } },
                .font = vf_font_open(TEXT),
                .history = history,
                .areas = areas,
-               .time = vf_axis_of_time(history->start, history->end),
+               .time = history->date.is_known
+                           ? vf_axis_of_day(history->date, history->end - history->start)
+                           : vf_axis_of_time(history->start - origin, history->end - origin),
                .share = vf_axis_up_to(100 * highest_share(history, areas)) };
     if (!p.font)
         return vf_fail_memory(err);

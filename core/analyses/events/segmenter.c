@@ -42,6 +42,7 @@ struct vf_segmenter {
     double spacing; /* of recent frames; 0 until it is known */
     open_event open[VF_MAX_REGIONS];
     vf_stamp free_from[VF_MAX_REGIONS]; /* the earliest start of an area's next event */
+    bool is_held[VF_MAX_REGIONS];       /* the last frame came before its events_from */
 };
 
 vf_segmenter *vf_segmenter_open(const vf_settings *settings)
@@ -146,6 +147,11 @@ double vf_segmenter_earliest_start(const vf_segmenter *events)
     return earliest;
 }
 
+const vf_event *vf_segmenter_open_event(const vf_segmenter *events, int region)
+{
+    return events->open[region].frames ? &events->open[region].event : NULL;
+}
+
 /* The spacing falls at once and rises by doubling, so that a few holes do not pass for the rule. */
 static void advance(vf_segmenter *events, double time, vf_event_changes *changes)
 {
@@ -180,7 +186,9 @@ static void begin_event(vf_segmenter *events, int region, const vf_result *resul
     const bool is_late = first.number < result->stamp.number && first.time < events->now;
     e->event = (vf_event){ .region = region,
                            .start = is_late ? first.time : events->now,
-                           .first_frame = is_late ? first.number : result->stamp.number };
+                           .first_frame = is_late ? first.number : result->stamp.number,
+                           .start_at = is_late ? first.date : result->stamp.date,
+                           .input_start = is_late ? first.input_start : result->stamp.input_start };
     e->run_start = e->event.start;
     e->run += is_late;
     e->to_beat = -1;
@@ -206,6 +214,7 @@ static void add_motion(vf_segmenter *events, int region, const vf_result *result
     if (e->frames++ == 0)
         begin_event(events, region, result);
     e->event.end = events->now;
+    e->event.end_at = result->stamp.date;
     e->event.last_frame = result->stamp.number;
     e->event.peak = fmax(e->event.peak, numbers.share);
     count_labels(e, &seen, events->classes);
@@ -226,14 +235,21 @@ void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_ch
     for (int i = 0; i < vf_event_areas(settings); i++) {
         open_event *e = &events->open[i];
         const vf_motion_numbers numbers = vf_event_numbers(result, settings, i);
+        if (events->now + rounding < settings->events_from[i]) {
+            events->is_held[i] = true;
+            continue;
+        }
         e->vanished |= numbers.share == 0;
-        if (!numbers.has_motion)
+        const bool is_too_long = (settings->is_joined || settings->is_watched) && e->frames &&
+                                 events->now - e->event.start + rounding >= VF_LONGEST_EVENT;
+        if (!numbers.has_motion || is_too_long)
             end_run(e, events->now);
         if (e->frames && !e->run &&
-            events->now - e->quiet_start + rounding >= events->own->event_gap)
+            (is_too_long || events->now - e->quiet_start + rounding >= events->own->event_gap))
             end_event(events, e, changes);
-        if (was_open[i] && !e->frames)
+        if ((was_open[i] && !e->frames) || events->is_held[i])
             events->free_from[i] = result->stamp;
+        events->is_held[i] = false;
         if (numbers.has_motion)
             add_motion(events, i, result, changes);
         if (is_certain(events, e))

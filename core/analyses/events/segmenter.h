@@ -23,6 +23,10 @@
 /* So many frames prove a label. */
 enum { VF_SURE_FRAMES = 3 };
 
+/* Of joined files or a watched source, an event that lasts so many seconds ends, and another
+ * begins. So a busy road holds back neither its results nor its temporary files for ever. */
+enum { VF_LONGEST_EVENT = 600 };
+
 /* Times are in seconds. */
 typedef struct {
     double event_gap, before, after;
@@ -36,7 +40,9 @@ typedef struct {
     int region;        /* its index; 0 if there are no regions */
     double start, end; /* the times of the first and the last frame */
     int64_t first_frame, last_frame;
-    double peak; /* the highest share of a frame with motion */
+    vf_date start_at, end_at;
+    double input_start; /* as in the stamp of its first frame */
+    double peak;        /* the highest share of a frame with motion */
     /* A class stands for its label, and so for any later class with the same. A label must be
      * seen moving in three of the frames with motion, or in a quarter of them. */
     vf_class_set labels;
@@ -71,6 +77,8 @@ void vf_segmenter_close(vf_segmenter *events);
 void vf_segmenter_add(vf_segmenter *events, const vf_result *result, vf_event_changes *changes);
 /* Ends the events that are open after the last frame. */
 void vf_segmenter_flush(vf_segmenter *events, vf_event_changes *changes);
+/* As it stands, or NULL. It may yet prove too short. */
+const vf_event *vf_segmenter_open_event(const vf_segmenter *events, int region);
 /* Of the events that are open or yet to begin. */
 double vf_segmenter_earliest_start(const vf_segmenter *events);
 

@@ -33,8 +33,15 @@ vf_status vf_draw_still(const vf_result *result, const vf_settings *settings, co
     /* A region without a name has only its number. */
     const char *joint = !region ? "" : isdigit((unsigned char)*region) ? " in region " : " in ";
     char caption[3 * sizeof(vf_phrase)];
-    snprintf(caption, sizeof caption, "%s · event from %s%s%s",
-             vf_clock_phrase(result->stamp.time, 1).text, vf_clock_phrase(event->start, 1).text,
-             joint, region ? region : "");
+    const vf_date date = result->stamp.date;
+    if (date.is_known && event->start_at.is_known)
+        snprintf(caption, sizeof caption, "%s · event from %s%s%s",
+                 vf_date_format(date, "%F %T").text, vf_date_format(event->start_at, "%T").text,
+                 joint, region ? region : "");
+    else
+        snprintf(caption, sizeof caption, "%s · event from %s%s%s",
+                 vf_clock_phrase(result->stamp.time - result->stamp.input_start, 1).text,
+                 vf_clock_phrase(event->start - event->input_start, 1).text, joint,
+                 region ? region : "");
     return draw_caption(canvas, caption, err);
 }

@@ -44,6 +44,7 @@ struct vf_reader {
     int64_t frames;          /* in the whole source, or 0 if unknown ... */
     double seconds;          /* ... and how long they last */
     const vf_sender *live;   /* NULL for local files; known on opening */
+    vf_date date;            /* of the first frame, if a container states it */
     bool sizes_vary;         /* frames are to keep their own sizes */
     bool is_image_sequence;  /* each frame is a file of its own */
     bool may_miss_damage;    /* as in a vf_source */
@@ -59,6 +60,8 @@ struct vf_reader {
     /* Optional. Adds frames from all over the source, whatever is selected, and leaves out those
      * that are broken. It does not affect what next yields. */
     vf_status (*survey)(vf_reader *reader, vf_range_survey *survey, vf_error *err);
+    /* Optional. Frees the decoder once next has given the end. */
+    void (*close_decoder)(vf_reader *reader);
     void (*close)(vf_reader *reader);
 };
 

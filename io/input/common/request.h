@@ -16,12 +16,19 @@ typedef struct {
     size_t bytes;    /* for decoding ahead: of that GPU's memory, or else the host's */
 } vf_decoder_budget;
 
+/* The date of an input's first frame. One that is given may be unknown, for no dates at all. */
+typedef struct {
+    bool is_given; /* or else the input tells */
+    vf_date date;
+} vf_clock_choice;
+
 /* What one job reads: a video file, a URL, "-" for standard input, a numbered pattern such as
  * frames/%05d.png (unless a file has that very name), or image files in the order given. */
 typedef struct {
     const char *const *names; /* must outlast the input */
     int count;                /* above 1 only for image files */
     vf_selection selection;
+    vf_clock_choice clock;
     int threads;                 /* CPUs that decoding may use */
     double timeout;              /* seconds that a live source may stall; 0 waits for ever */
     const atomic_int *interrupt; /* non-zero ends any wait with VF_ERR_INTERRUPTED; may be NULL */

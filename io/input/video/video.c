@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/dates.h"
 #include "io/ffmpeg/compat.h"
 #include "io/ffmpeg/extent.h"
 #include "io/ffmpeg/orientation.h"
@@ -354,6 +355,13 @@ static vf_status start(vf_reader *reader, vf_error *err)
     return vf_stream_decoder_start(&v->stream, strategy, err);
 }
 
+static void close_decoder(vf_reader *reader)
+{
+    vf_stream_decoder_close(&((video *)reader)->stream);
+    if (reader->clips)
+        vf_journal_end(&reader->clips->journal);
+}
+
 static void close_video(vf_reader *reader)
 {
     video *v = (video *)reader;
@@ -368,7 +376,10 @@ vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
     if (!v)
         return vf_fail_memory(err);
     const char *address = ctx->request.names[0], *title = ctx->request.title;
-    *v = (video){ .reader = { .start = start, .next = next, .close = close_video },
+    *v = (video){ .reader = { .start = start,
+                              .next = next,
+                              .close_decoder = close_decoder,
+                              .close = close_video },
                   .ctx = ctx,
                   .name = title && vf_is_url(address) ? title : address,
                   .last_damage = -INFINITY };
@@ -382,6 +393,7 @@ vf_status vf_video_reader_open(vf_reader_context *ctx, vf_reader **reader, vf_er
                                                 .will_skip = ctx->request.selection.start > 0 };
     VF_TRY(vf_stream_decoder_open(&v->stream, options, err));
     v->reader.needs = vf_video_needs(&ctx->request, &v->stream.demuxer);
+    v->reader.date = vf_date_in_tags(v->stream.demuxer.format->metadata);
     v->reader.live = v->stream.demuxer.bytes.live;
     v->reader.survey = v->reader.live ? NULL : survey_file;
     return VF_OK;

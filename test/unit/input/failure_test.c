@@ -1,8 +1,9 @@
 /* What may pass is never damage: the input fails, and the frames before that are the right ones. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,8 +21,10 @@ int posix_memalign(void **block, size_t alignment, size_t size) // NOLINT(*-para
     const int number = size >= LARGE_BLOCK ? large_blocks++ : -1;
     if (number >= first_refused && number < last_refused)
         return errno = ENOMEM;
-    *block = memalign(alignment, size);
-    return *block ? 0 : ENOMEM;
+    static int (*next)(void **, size_t, size_t);
+    if (!next)
+        *(void **)&next = dlsym(RTLD_NEXT, "posix_memalign");
+    return next(block, alignment, size);
 }
 
 static const reading *read_refusing(vf_input_request request, int first, int count)

@@ -137,7 +137,7 @@ static void release(rig *r)
 vf_status rig_open(rig *r)
 {
     r->frames = 0;
-    r->listed = (vf_listed_job){ r->input, &r->input, 1, "", NULL };
+    r->listed = (vf_listed_job){ r->input, &r->input, 1, .folder = "" };
     r->listing = (vf_listing){ .jobs = &r->listed, .count = 1 };
     json_t *keys = json_pack("[s]", "algo");
     r->recorded =
@@ -206,7 +206,8 @@ vf_status rig_feed(rig *r, int encoded, int committed)
 
 vf_status rig_close(rig *r, vf_job_status status)
 {
-    const vf_job_outcome outcome = { status, r->frames, status == VF_JOB_OK ? NULL : "why", NULL };
+    const vf_job_outcome outcome = { status, r->frames,
+                                     .error = status == VF_JOB_OK ? NULL : "why" };
     vf_written written[VF_MAX_ANALYSES];
     const vf_status closed = vf_job_writer_close(r->output, &outcome, written, &r->err);
     r->written = written[rig_destination(r)];
