@@ -4,7 +4,7 @@
 
 #include "core/graph/budget.h"
 
-enum { MAX_PLANES = VF_MAX_BATCH + VF_MAX_STEP + VF_LOOKAHEAD };
+enum { MAX_PLANES = VF_MAX_BATCH + VF_MAX_STEP + VF_FAR_LOOKAHEAD };
 
 struct vf_batcher {
     const vf_job *job;

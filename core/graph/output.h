@@ -137,12 +137,19 @@ enum {
     VF_READS_GREY = 1 << 0,
     VF_READS_COLOUR = 1 << 1,
     VF_READS_PAIRS = 1 << 2,
-    VF_READS_AHEAD = 1 << 3
+    VF_READS_AHEAD = 1 << 3,
+    VF_READS_FAR_AHEAD = 1 << 4,
 };
 
-/* With VF_READS_AHEAD a result waits for so many frames beyond its pair, or beyond the next frame.
- */
-enum { VF_LOOKAHEAD = 3 };
+enum { VF_LOOKAHEAD = 3, VF_FAR_LOOKAHEAD = 6 };
+
+/* A result waits for so many frames beyond its pair, or beyond the next frame. */
+static inline int vf_lookahead(unsigned frames)
+{
+    return frames & VF_READS_FAR_AHEAD ? VF_FAR_LOOKAHEAD
+           : frames & VF_READS_AHEAD   ? VF_LOOKAHEAD
+                                       : 0;
+}
 
 enum { VF_MAX_OUTPUTS = 56 };
 

@@ -59,7 +59,8 @@ vf_status vf_plan_begin(vf_plan *plan, const vf_layout *layout, vf_error *err)
         }
     }
     plan->step = wanted->frames & VF_READS_PAIRS ? layout->settings->step : 0;
-    plan->lag = wanted->frames & VF_READS_AHEAD ? vf_max(plan->step, 1) + VF_LOOKAHEAD : plan->step;
+    const int ahead = vf_lookahead(wanted->frames);
+    plan->lag = ahead ? vf_max(plan->step, 1) + ahead : plan->step;
 
     bool visited[VF_MAX_ANALYSES] = { false };
     VF_FOR_EACH_ANALYSIS (a, layout->settings) {

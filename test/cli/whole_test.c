@@ -120,6 +120,26 @@ START_TEST(transitions_and_bars_count_for_nothing)
 }
 END_TEST
 
+static double pixel_dissolve(int frame, double x, double y)
+{
+    return scene(lattice(7, (int)floor(x), (int)floor(y)) < 256 * ramp(frame, 6, 16) ? 2 : 1, x / 2,
+                 y / 2);
+}
+
+START_TEST(a_dissolve_may_swap_single_pixels)
+{
+    write_film("a.y4m", pixel_dissolve, 24, 120);
+    const char *table = vflow("a.y4m --shots -").out.data;
+    ck_assert_int_eq(count_lines(table), 3);
+    assert_contains(table, "gradual");
+}
+END_TEST
+
+static double long_flash(int frame, double x, double y)
+{
+    return frame >= 3 && frame < 9 ? 255 : scene(1, x + frame, y);
+}
+
 static double whip_pan(int frame, double x, double y)
 {
     return scene(1, x + (frame < 3 ? 0 : 27 * fmin(frame - 3, 6)), y);
@@ -130,9 +150,10 @@ static double passing_body(int frame, double x, double y)
     return fabs(x + 180 - 30 * frame) < 90 ? 25 : scene(1, x, y);
 }
 
-START_TEST(fast_motion_is_no_transition)
+START_TEST(fast_motion_or_a_flash_is_no_transition)
 {
-    write_film("a.y4m", _i ? passing_body : whip_pan, 13, 0);
+    painter *const painters[] = { whip_pan, passing_body, long_flash };
+    write_film("a.y4m", painters[_i], 13, 0);
     ck_assert_int_eq(count_lines(vflow("a.y4m --shots -").out.data), 2);
     assert_contains(vflow("a.y4m --input-fps 30 --summary -").out.data, ",30.000000,1,");
 }
@@ -344,7 +365,8 @@ PROGRAM_CASE(whole)
 {
     tcase_add_loop_test(tests, shots_begin_at_cuts_dissolves_and_fades, 0, 2);
     tcase_add_loop_test(tests, transitions_and_bars_count_for_nothing, 0, 2);
-    tcase_add_loop_test(tests, fast_motion_is_no_transition, 0, 2);
+    tcase_add_test(tests, a_dissolve_may_swap_single_pixels);
+    tcase_add_loop_test(tests, fast_motion_or_a_flash_is_no_transition, 0, 3);
     tcase_add_test(tests, a_live_source_numbers_its_shots_on);
     tcase_add_loop_test(tests, a_mover_does_not_pull_the_camera, 0, 2);
     tcase_add_loop_test(tests, bars_may_be_uneven_and_hold_text, 0, 3);

@@ -204,7 +204,7 @@ double vf_mismatch(const vf_thumbnail *a, const vf_thumbnail *b, vf_rect box, ui
 }
 
 double vf_halfway_share(const vf_thumbnail *a, const vf_thumbnail *between, const vf_thumbnail *b,
-                        vf_rect box)
+                        vf_rect box, int brightening)
 {
     int whole = 0, halfway = 0;
     for (int y = 0; y < box.height; y++) {
@@ -212,7 +212,7 @@ double vf_halfway_share(const vf_thumbnail *a, const vf_thumbnail *between, cons
                       *to = row_of(b, box, y);
 #pragma omp simd reduction(+ : whole, halfway)
         for (int x = 0; x < box.width; x++) {
-            const int way = abs(to[x] - from[x]);
+            const int way = abs(to[x] - from[x] - brightening);
             whole += way;
             halfway += 2 * abs(2 * via[x] - from[x] - to[x]) < way ? way : 0;
         }

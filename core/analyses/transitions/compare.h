@@ -29,9 +29,10 @@ size_t vf_mismatch_scratch_bytes(vf_size size);
 double vf_mismatch(const vf_thumbnail *a, const vf_thumbnail *b, vf_rect box, uint8_t *scratch);
 
 /* The share of the difference from a to b that lies in pixels which a third frame has in the middle
- * half of the way. It is near 1 amid a dissolve, and near 0 amid a wipe. */
+ * half of the way. It is near 1 amid a dissolve, and near 0 amid a wipe. The way leaves out
+ * `brightening` grey levels. */
 double vf_halfway_share(const vf_thumbnail *a, const vf_thumbnail *between, const vf_thumbnail *b,
-                        vf_rect box);
+                        vf_rect box, int brightening);
 
 /* The share of detail that lies in blocks where a third frame has about as much as an even mix of a
  * and b would. Unrelated details add up as noise does. */

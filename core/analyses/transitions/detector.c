@@ -21,8 +21,11 @@ static const double scene_mismatch = 0.52;
 /* Amid a blend, so much of the picture is halfway, and so much has the detail of a mix. It has at
  * most so many times that detail in all, where a change of light or a motion keeps 1.41. */
 static const double least_halfway = 0.5, least_mixed = 0.65, most_mixed_detail = 1.25;
+/* With so much halfway, it may have more. */
+static const double sure_halfway = 0.75;
 
-enum { CONTEXT = 2 }; /* pairs on either side, from which a cut stands out */
+enum { FLASH_DECAY = 3 }; /* frames before it can pass for a fade */
+enum { CONTEXT = 2 };     /* pairs on either side, from which a cut stands out */
 
 typedef struct {
     vf_thumbnail thumbnail;
@@ -35,17 +38,18 @@ struct vf_shot_detector {
     int64_t added, count; /* the second, of those in sight */
     int64_t last_cut, blend_end;
     uint8_t *pixels, *scratch;
-    int capacity;
+    int capacity, longest_flash;
     frame_state frames[];
 };
 
-vf_shot_detector *vf_shot_detector_open(vf_size thumbnail, int backlog)
+vf_shot_detector *vf_shot_detector_open(vf_size thumbnail, int backlog, int longest_flash)
 {
-    const size_t capacity = (size_t)backlog + VF_LONGEST_BLEND + VF_LONGEST_FLASH;
+    const size_t capacity = (size_t)backlog + VF_LONGEST_BLEND + (size_t)longest_flash;
     vf_shot_detector *d = calloc(1, sizeof *d + capacity * sizeof *d->frames);
     if (!d)
         return NULL;
     d->capacity = (int)capacity;
+    d->longest_flash = longest_flash;
     d->pixels = malloc(capacity * vf_area(thumbnail) + vf_mismatch_scratch_bytes(thumbnail));
     if (!d->pixels) {
         free(d);
@@ -176,7 +180,7 @@ static vf_shot_change decide(vf_shot_detector *d, int64_t frame)
 {
     if (!is_abrupt(d, frame))
         return VF_CONTINUES;
-    for (int length = 1; length <= VF_LONGEST_FLASH; length++)
+    for (int length = 1; length <= d->longest_flash; length++)
         for (int64_t first = frame - length; first <= frame; first++)
             if (is_flash(d, first - 1, first + length))
                 return VF_FLASH;
@@ -196,6 +200,14 @@ vf_shot_change vf_change_at(vf_shot_detector *d, int64_t frame)
 
 typedef enum { NO_BLEND, FADES_OUT, BRINGS_PICTURE } blend_type;
 
+/* A dissolve that swaps single pixels adds detail of its own. A change of light proves nothing. */
+static bool is_surely_halfway(const vf_thumbnail *a, const vf_thumbnail *between,
+                              const vf_thumbnail *b, vf_rect box)
+{
+    const double brightening = vf_mean_brightness(b, box) - vf_mean_brightness(a, box);
+    return vf_halfway_share(a, between, b, box, (int)lround(brightening)) > sure_halfway;
+}
+
 /* In a blend, the frames on either side differ as shots do, and the middle one is a mix of them. */
 static blend_type blend_around(const vf_shot_detector *d, int64_t middle, int reach)
 {
@@ -203,14 +215,16 @@ static blend_type blend_around(const vf_shot_detector *d, int64_t middle, int re
                        *b = thumbnail_at(d, middle + reach);
     const vf_rect box = vf_picture_box(a, b);
     if (vf_mean_difference(a, b, box) < 2 * least_difference ||
-        vf_halfway_share(a, m, b, box) < least_halfway)
+        vf_halfway_share(a, m, b, box, 0) < least_halfway)
         return NO_BLEND;
     const double before = vf_mean_detail(a, box), after = vf_mean_detail(b, box);
     const bool from_blank = vf_is_blank_frame(d, middle - reach) || after > faded_ratio * before;
     const bool to_blank = vf_is_blank_frame(d, middle + reach) || before > faded_ratio * after;
     const double detail = 2 * vf_mean_detail(m, box) / hypot(before, after);
-    if ((from_blank && to_blank) || detail > most_mixed_detail ||
-        vf_mixed_share(a, m, b, box) < least_mixed)
+    if (from_blank && to_blank)
+        return NO_BLEND;
+    if (detail > most_mixed_detail ? from_blank || to_blank || !is_surely_halfway(a, m, b, box)
+                                   : vf_mixed_share(a, m, b, box) < least_mixed)
         return NO_BLEND;
     if (from_blank || to_blank)
         return to_blank ? FADES_OUT : BRINGS_PICTURE;
@@ -221,7 +235,7 @@ static blend_type blend_around(const vf_shot_detector *d, int64_t middle, int re
 static bool has_flash(vf_shot_detector *d, int64_t middle, int reach)
 {
     const int64_t first = middle - reach, last = middle + reach;
-    for (int64_t frame = MAX(first - VF_LONGEST_FLASH + 1, 1); frame <= first; frame++)
+    for (int64_t frame = MAX(first - FLASH_DECAY + 1, 1); frame <= first; frame++)
         if (d->frames[frame % d->capacity].change == VF_FLASH)
             return true;
     return vf_change_at(d, last) == VF_FLASH;

@@ -6,7 +6,7 @@
 #include "core/planes.h"
 
 /* In frames. */
-enum { VF_LONGEST_FLASH = 3, VF_LONGEST_BLEND = 96 };
+enum { VF_LONGEST_BLEND = 96 };
 
 typedef enum {
     VF_CONTINUES,
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct vf_shot_detector vf_shot_detector;
 
 /* It can be asked about any of the last `backlog` frames. NULL without memory. */
-vf_shot_detector *vf_shot_detector_open(vf_size thumbnail, int backlog);
+vf_shot_detector *vf_shot_detector_open(vf_size thumbnail, int backlog, int longest_flash);
 void vf_shot_detector_close(vf_shot_detector *detector);
 
 void vf_shot_detector_add(vf_shot_detector *detector, vf_planes thumbnails, int plane);
@@ -33,7 +33,7 @@ void vf_shot_detector_add(vf_shot_detector *detector, vf_planes thumbnails, int 
 void vf_shot_detector_see(vf_shot_detector *detector, int64_t last);
 
 /* What happens between a frame and the one before, which is settled at the first asking. To tell a
- * flash, VF_LONGEST_FLASH more frames must be in sight. Out of sight, the shot continues. */
+ * flash, as many more frames as it lasts must be in sight. Out of sight, the shot continues. */
 vf_shot_change vf_change_at(vf_shot_detector *detector, int64_t frame);
 
 /* Whether a frame shows next to nothing. */

@@ -5,8 +5,7 @@
 
 /* Noise, blur and most motion vanish at this size. */
 enum { THUMBNAIL_PIXELS = 1 << 12 };
-
-_Static_assert((int)VF_LONGEST_FLASH <= (int)VF_LOOKAHEAD, "a flash's end must be in sight");
+enum { FULL_RATE = 20 }; /* frames a second */
 
 static const vf_column columns[] = { { "cut", .type = VF_COLUMN_BOOL }, { 0 } };
 
@@ -35,6 +34,11 @@ static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inp
         inputs->frames |= VF_READS_GREY;
     if (vf_inputs_read(wanted, &vf_transition_output) || (is_wanted(wanted) && !settings->is_live))
         inputs->frames |= VF_READS_AHEAD;
+    /* Flow alone is spared the memory, and frames that lie far apart can hide a shot. */
+    const vf_selection *taken = &settings->selection;
+    if (vf_inputs_read(wanted, &vf_transition_output) && taken->every <= 1 &&
+        (taken->fps <= 0 || taken->fps >= FULL_RATE))
+        inputs->frames |= VF_READS_FAR_AHEAD;
 }
 
 static void plan(void *state, const vf_layout *layout, vf_arena *arena)
@@ -50,7 +54,8 @@ static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_
     if (!is_wanted(&layout->wanted))
         return VF_OK;
     vf_thumbnails_start(&t->thumbnails, be);
-    t->detector = vf_shot_detector_open(t->thumbnails.size, layout->planes);
+    t->detector = vf_shot_detector_open(t->thumbnails.size, layout->planes,
+                                        vf_max(vf_lookahead(layout->wanted.frames), VF_LOOKAHEAD));
     return t->detector ? VF_OK : vf_fail_memory(err);
 }
 
@@ -70,8 +75,7 @@ static vf_status add_values(const transitions_state *t, const vf_layout *layout,
     const int step = has_pairs ? layout->settings->step : 1;
     const int span = has_pairs ? result->pair_frames : 1;
     const int64_t frame = result->index;
-    const int ahead = layout->wanted.frames & VF_READS_AHEAD ? VF_LOOKAHEAD : 0;
-    vf_shot_detector_see(t->detector, frame + step + ahead);
+    vf_shot_detector_see(t->detector, frame + step + vf_lookahead(layout->wanted.frames));
     bool is_cut = false, is_broken = false;
     for (int i = 1; i <= span; i++) {
         is_cut |= vf_change_at(t->detector, frame + i) == VF_CUT;
