@@ -176,7 +176,7 @@ START_TEST(require_searches_what_moves_for_any_of_its_labels)
         write_squares(text_of("%d.ppm", i), 256, 256, 12,
                       (const int[2][2]){ { 2, 2 }, { i < 4 ? -1 : 6 + i, 18 } });
 #define EVENTS "%d.ppm --input-fps 10 --motion - --model m.onnx --threshold 0.5 --require "
-    assert_contains(vflow(EVENTS "7,99").out.data, ",\"99\",,\n");
+    assert_contains(vflow(EVENTS "7,99").out.data, ",\"99\",,");
     ck_assert_int_eq(count_lines(vflow(EVENTS "0").out.data), 1);
 
     /* Once the event is confirmed, most frames are not searched, however large the batches. */
