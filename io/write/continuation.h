@@ -11,7 +11,7 @@
 /* All zero, nothing is known. */
 typedef struct {
     bool is_known;
-    bool is_entered; /* an event of an earlier file reaches into it */
+    bool is_entered; /* an event or a track of an earlier file reaches into it */
     /* The frames ran out while something was open that began in it or before, so its results
      * change once a file follows. */
     bool is_cut_short;

@@ -40,6 +40,7 @@ struct vf_event_writer {
     ended_event *waiting;
     size_t waiting_count;
     int64_t frames;
+    double now; /* the time of the latest */
 };
 
 static int64_t id_of(const ended_event *event)
@@ -139,14 +140,19 @@ static const vf_column *first_column(const vf_output *output, vf_column_type typ
 }
 
 /* The rows of events are those that can name files. */
-static bool is_own(const vf_write_job *job, const vf_output *output, const void *row, double now)
+int vf_joined_file_of_row(const vf_joined_source *joined, vf_value rows, size_t row, double now)
 {
-    if (!job->joined)
-        return true;
-    const vf_column *start = first_column(output, VF_COLUMN_TIME);
-    const bool is_event = start && first_column(output, VF_COLUMN_FILE);
-    const double time = is_event ? *(const double *)((const char *)row + start->offset) : now;
-    return vf_joined_file_at(job->joined, time) == job->file;
+    const vf_column *column = first_column(rows.output, VF_COLUMN_TIME);
+    const char *cells = vf_struct_at(rows, row);
+    const double time = column ? *(const double *)(cells + column->offset) : now;
+    const bool is_event = first_column(rows.output, VF_COLUMN_FILE);
+    return vf_joined_file_at(joined, is_event ? time : fmax(time, now - VF_OLDEST_ROW));
+}
+
+static bool is_own(const vf_event_writer *self, vf_value rows, size_t row)
+{
+    const vf_write_job *job = self->job;
+    return !job->joined || vf_joined_file_of_row(job->joined, rows, row, self->now) == job->file;
 }
 
 static void rebase(const vf_joined_file *file, event_table *table, char *row)
@@ -199,8 +205,7 @@ static void take_events(vf_event_writer *self, const vf_result *result, double n
 {
     for (event_table *t = self->tables; t < self->tables + self->table_count; t++)
         for (size_t row = 0; row < vf_value_of(result, t->output).count; row++)
-            if (is_own(self->job, t->output, vf_struct_at(vf_value_of(result, t->output), row),
-                       now))
+            if (is_own(self, vf_value_of(result, t->output), row))
                 take_event(self, t, result, row, f);
     while (self->waiting_count > 0 && is_ready(self, self->waiting, now)) {
         write_event(self, self->waiting, f);
@@ -231,6 +236,7 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     if (self->frames == 0)
         VF_TRY(begin_tables(self, err));
     self->frames++;
+    self->now = result->stamp.time;
     vf_failures f = { .first = err };
     take_events(self, result, result->stamp.time, &f);
     if (!self->job->joined)

@@ -5,6 +5,7 @@
 
 #include "core/analyses/events/events.h"
 #include "core/analyses/track/track.h"
+#include "core/maths.h"
 
 /* Less than any frame lasts. */
 static const double INSTANT = 0.0005;
@@ -88,25 +89,31 @@ static vf_status begin_file(vf_joined_sink *self, int file, const vf_result *fir
 }
 
 /* An event reaches as far as the quiet that ended it, which is in the source's times until its file
- * is complete. Returns the first file that has one
- * of the events, or else the number of files. */
-static int note_events(vf_joined_sink *self, const vf_result *result)
+ * is complete. */
+static void note_event(vf_joined_sink *self, const vf_event *event, vf_continuation *of_file)
 {
-    const vf_value tables[] = { vf_value_of(result, &vf_events_output),
-                                vf_value_of(result, &vf_rejected_output) };
-    const vf_events_settings *own = VF_SETTINGS_OF(self->settings, events);
+    const double gap = VF_SETTINGS_OF(self->settings, events)->event_gap;
+    const bool was_cut = event->end - event->start > VF_LONGEST_EVENT - gap;
+    of_file->reach[event->region] = event->end + INSTANT + (was_cut ? 0 : gap);
+    self->recent[self->events++ % VF_RECENT_EVENTS] = (vf_interval){ event->start, event->end };
+}
+
+/* Returns the first file that gets a row, or else the number of files. */
+static int note_rows(vf_joined_sink *self, const vf_result *result)
+{
     int first = self->source->count;
-    for (int t = 0; t < 2; t++)
-        for (size_t i = 0; i < tables[t].count; i++) {
-            const vf_event *event = &((const vf_event_row *)vf_struct_at(tables[t], i))->event;
-            const int file = vf_joined_file_at(self->source, event->start);
-            const bool was_cut = event->end - event->start > VF_LONGEST_EVENT - own->event_gap;
-            self->outputs[file]->continuation.reach[event->region] =
-                event->end + INSTANT + (was_cut ? 0 : own->event_gap);
-            self->recent[self->events++ % VF_RECENT_EVENTS] =
-                (vf_interval){ event->start, event->end };
-            first = file < first ? file : first;
+    for (const vf_value *v = result->values; v < result->values + result->value_count; v++) {
+        const bool is_table = v->output->rate == VF_PER_EVENT && v->output->type == VF_ROWS;
+        for (size_t i = 0; is_table && i < v->count; i++) {
+            const int file = vf_joined_file_of_row(self->source, *v, i, self->now);
+            if (v->output == &vf_events_output || v->output == &vf_rejected_output)
+                note_event(self, &((const vf_event_row *)vf_struct_at(*v, i))->event,
+                           &self->outputs[file]->continuation);
+            first = vf_min(first, file);
         }
+    }
+    for (int file = first + 1; file <= self->current; file++)
+        self->outputs[file]->continuation.is_entered = true;
     self->tracks += (int64_t)vf_value_of(result, &vf_new_tracks_output).count;
     return first;
 }
@@ -146,8 +153,10 @@ static vf_status finish_file(vf_joined_sink *self, int file, double end, const v
 
 static vf_status commit_events(vf_joined_sink *self, const vf_result *result, vf_error *err)
 {
-    double needed_from = result->earliest_clip;
-    note_events(self, result);
+    self->now = result->stamp.time;
+    const bool has_tracks = vf_is_enabled(self->settings, &vf_track_analysis);
+    double needed_from = fmin(result->earliest_clip, self->now - (has_tracks ? VF_OLDEST_ROW : 0));
+    note_rows(self, result);
     for (int file = self->first_open; file <= self->current; file++) {
         const vf_joined_output *output = self->outputs[file];
         if (!output->writer)
@@ -188,27 +197,19 @@ static vf_status commit(vf_sink *sink, const vf_result *result, void *work, vf_e
     return status;
 }
 
-/* Open tracks have had to end, what differs from the background may yet have proved to move, and
- * the last frame lacks its pair. */
-static bool cuts_short(const vf_joined_sink *self, const vf_result *last)
-{
-    bool has_rows = false;
-    for (const vf_value *v = last->values; v < last->values + last->value_count; v++)
-        has_rows |= v->output->rate == VF_PER_EVENT && v->count > 0;
-    return has_rows || self->has_foreground || vf_runs_any(self->settings, vf_takes_pairs);
-}
-
 static vf_status finish(vf_sink *sink, const vf_result *last, vf_error *err)
 {
     vf_joined_sink *self = (vf_joined_sink *)sink;
     if (self->current < 0)
         return VF_OK;
-    const int first_with_event = note_events(self, last);
+    const int first_with_row = note_rows(self, last);
+    /* What differs from the background may yet have proved to move, and a frame lacks its pair. */
+    const bool last_is_cut = self->has_foreground || vf_runs_any(self->settings, vf_takes_pairs);
     vf_failures f = { .first = err };
     for (int file = self->first_open; file <= self->current; file++) {
         const bool is_last = file == self->current;
         self->outputs[file]->continuation.is_cut_short =
-            file >= first_with_event || (is_last && cuts_short(self, last));
+            file >= first_with_row || (is_last && last_is_cut);
         vf_note(&f, finish_file(self, file, is_last ? INFINITY : self->source->files[file + 1].time,
                                 last, vf_next_error(&f)));
     }

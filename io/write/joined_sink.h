@@ -36,7 +36,8 @@ typedef struct {
     int first_open, current;
     vf_interval recent[VF_RECENT_EVENTS]; /* a ring */
     int64_t events;
-    bool has_foreground; /* in the latest frame */
+    double now;          /* the time of the latest frame */
+    bool has_foreground; /* in that frame */
 } vf_joined_sink;
 
 void vf_joined_sink_init(vf_joined_sink *self);

@@ -147,6 +147,23 @@ START_TEST(frames_keep_the_numbers_of_their_files_and_pairs_span_them)
 }
 END_TEST
 
+START_TEST(tracks_and_crossings_span_files)
+{
+    write_motion_scene("whole.y4m", "20. 60l 40.");
+    vflow("whole.y4m --motion whole --line 32,0,32,96");
+    for (int first = 0; first < 12; first += 2) {
+        write_part("", first, first + 2, 0);
+        vflow("cctv --quiet --join --motion out --line 32,0,32,96 --resume");
+    }
+    const char *crossings = read_file("out/crossings.csv").data;
+    ck_assert_int_gt(count_lines(crossings), 3);
+    ck_assert_int_eq(count_lines(crossings), count_lines(read_file("whole/crossings.csv").data));
+    ck_assert_msg(!strstr(crossings, ",-"), "%s", crossings);
+    ck_assert_int_eq(count_lines(read_file("out/tracks.csv").data),
+                     count_lines(read_file("whole/tracks.csv").data));
+}
+END_TEST
+
 START_TEST(a_gap_ends_an_event_and_keeps_the_clock)
 {
     write_motion_scene("whole.y4m", "20. 40l 20.");
@@ -280,6 +297,7 @@ PROGRAM_CASE(join)
     tcase_add_test(tests, a_live_source_has_the_systems_clock);
     tcase_add_test(tests, an_event_spans_files_and_belongs_to_the_first);
     tcase_add_test(tests, frames_keep_the_numbers_of_their_files_and_pairs_span_them);
+    tcase_add_test(tests, tracks_and_crossings_span_files);
     tcase_add_loop_test(tests, a_gap_ends_an_event_and_keeps_the_clock, 0, 2);
     tcase_add_test(tests, cameras_in_one_folder_and_shards_keep_recordings_whole);
     tcase_add_test(tests, a_broken_file_is_reported_and_the_rest_go_on);
