@@ -23,7 +23,8 @@ make clean        remove $(BUILD)/
 
 CUDA=0|1          leave out or require the CUDA back end (default: 1 where there is nvcc)
 HDF5=0|1          leave out or require vflow-denseflow's -st=h5 (default: 1 where there is libhdf5)
-CUDA_ARCHS=...    compute capabilities to build kernels for; the last also gets PTX
+CUDA_ARCHS=...    compute capabilities to build kernels for, or all; the last also gets PTX
+                  (default: those of this machine's GPUs, and all without one or for a package)
 FONT=FILE         the TrueType font to build in, for labels (default: Debian's DejaVu Sans)
 ONNX_PROTO=FILE   ONNX's schema (default: Debian's /usr/include/onnx/onnx.proto)
 SANITIZE=...      a list for -fsanitize, such as address,undefined

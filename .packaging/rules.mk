@@ -55,7 +55,8 @@ dist:
 deb:
 	$(if $(shell command -v dpkg-buildflags),,$(error make deb needs the package dpkg-dev))
 	eval "$$(DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --export=sh)"; \
-	    $(MAKE) BUILD=$(BUILD)/deb FONT=$(DEJAVU) pack-deb
+	    $(MAKE) BUILD=$(BUILD)/deb FONT=$(DEJAVU) \
+	    $(if $(filter undefined,$(CUDA_ARCHS_ORIGIN)),CUDA_ARCHS=all) pack-deb
 
 # Packs a build with whatever flags.
 DEB_TREE := $(BUILD)/debian/vflow

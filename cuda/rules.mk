@@ -2,10 +2,19 @@
 
 GPU_SOURCES := $(filter-out cuda/absent.c,$(call sources,cuda)) $(sort $(shell find cuda -name "*.cu"))
 
+CUDA_ARCHS_ORIGIN := $(origin CUDA_ARCHS)
+
 ifeq ($(CUDA),1)
+KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-code | tr -d sm_ | sort -n)
 # T4, A100, H100, B200 and RTX 50, as far as this nvcc knows them. RTX 30 and 40 run the A100's code.
-CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(shell $(NVCC) --list-gpu-code | tr -d sm_ | sort -n))
-CUDA_ARCHS := $(CUDA_ARCHS)
+ALL_ARCHS := $(filter 75 80 90 100 120,$(KNOWN_ARCHS))
+ARCHS_HERE := $(filter $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+                               tr -d . | awk '$$1 >= 75'),$(KNOWN_ARCHS))
+# A host without a GPU may build for others, but a first demo on it should not wait for that.
+ARCHS_BUILT := $(shell grep -so 'code=sm_[0-9]*' $(BUILD)/flags/cuda | tr -dc '0-9\n')
+DEMO_ARCHS := $(if $(filter demo,$(MAKECMDGOALS)),$(or $(ARCHS_BUILT),$(firstword $(ALL_ARCHS))))
+CUDA_ARCHS ?= $(or $(ARCHS_HERE),$(DEMO_ARCHS),all)
+override CUDA_ARCHS := $(patsubst all,$(ALL_ARCHS),$(CUDA_ARCHS))
 CUDA_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 NVCCFLAGS ?= -O2
 
