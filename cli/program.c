@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "core/clock.h"
 
 /* Fills closed standard descriptors with one that can be neither read nor written. Otherwise the
  * first file to be opened would take a stream's number, and get its output. */
@@ -18,8 +19,16 @@ static void reserve_closed_streams(void)
             open("/", O_PATH | O_CLOEXEC);
 }
 
+static double began;
+
+double vf_program_seconds(void)
+{
+    return vf_now() - began;
+}
+
 void vf_program_begin(const char *name)
 {
+    began = vf_now();
     reserve_closed_streams();
     setlocale(LC_CTYPE, "");          /* to know what a terminal can print */
     setvbuf(stderr, NULL, _IOLBF, 0); /* lines stay whole in a log that processes share */

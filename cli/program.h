@@ -14,6 +14,9 @@ enum { VF_EXIT_DONE, VF_EXIT_FAILED, VF_EXIT_USAGE, VF_EXIT_PARTIAL };
 /* Sets up the standard streams and the signals. Messages will begin with this name. */
 void vf_program_begin(const char *name);
 
+/* Since then. */
+double vf_program_seconds(void);
+
 /* The rest return the exit status. */
 
 int vf_flush_stdout(void);

@@ -48,8 +48,8 @@ START_TEST(stats_name_every_step_and_the_bottleneck)
     write_clip("a.y4m", pan);
     const char *stats = vflow_exits(0, "a.y4m --flow out --stats --quiet").err;
     static const char *const words[] = {
-        "\nread ",   "\ningest ",    "\nanalyse ", "\ndecide ", "\nencode ",
-        "\ncommit ", "bottleneck: ", "batch: ",    "memory: ",  "2 pairs in ",
+        "\nread ",      "\ningest ", "\nanalyse ", "\ndecide ", "\nencode ",   "\ncommit ",
+        "bottleneck: ", "batch: ",   "memory: ",   "outside: ", "2 pairs in ",
     };
     for (int i = 0; i < COUNT(words); i++)
         assert_contains(stats, words[i]);

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "cli/console.h"
+#include "cli/program.h"
 #include "io/name.h"
 #include "io/units.h"
 
@@ -159,6 +160,9 @@ void vf_print_stats(FILE *out, const vf_config *config, const vf_run_totals *tot
     fprintf(out, "memory:     %s for %sanalysis on the device, %s at most on the host\n",
             vf_bytes_text((double)report->device_bytes).text, totals->jobs > 1 ? "one job's " : "",
             vf_bytes_text(1024.0 * (double)usage.ru_maxrss).text);
+    fprintf(out,
+            "outside:    %.3f s to start the device and the decoder, and to close the outputs\n",
+            vf_program_seconds() - totals->seconds);
     fputs("speed:      ", out);
     print_speed(out, config, totals);
     fputc('\n', out);
