@@ -15,7 +15,7 @@ enum { DEFAULT_FPS = 25 };
 typedef struct {
     const char *const *paths;
     int count;
-    bool drops_overlaps;
+    const double *new_seconds; /* NULL if none overlap */
     vf_stop stop;
     vf_demuxer demuxer; /* of the current video */
 
@@ -130,8 +130,10 @@ static vf_status survey_video(joiner *j, int index, vf_error *err)
     VF_TRY(check_reading(j, err));
 
     j->spans[index] = vf_packet_span_of(list, list->count);
-    if (index > 0 && j->drops_overlaps)
-        j->spans[index - 1] = vf_packet_span_of(before, vf_packets_before(before, list));
+    if (index > 0 && j->new_seconds) {
+        const double most = j->spans[index].seconds - j->new_seconds[index];
+        j->spans[index - 1] = vf_packet_span_of(before, vf_packets_before(before, list, most));
+    }
     free(before->packets);
     *before = (vf_packet_list){ 0 };
     j->may_copy &= is_like_first(j) && list->stands_alone;
@@ -337,11 +339,10 @@ vf_status vf_concat(const char *const *paths, int count, const char *extension, 
     return concat(&j, extension, file, name, err);
 }
 
-vf_status vf_concat_overlapping(const char *const *paths, int count, const char *extension,
-                                const char *title, vf_file *file, const char *name,
-                                const atomic_int *interrupt, vf_error *err)
+vf_status vf_concat_overlapping(const char *const *paths, const double *new_seconds, int count,
+                                const char *extension, const char *title, vf_file *file,
+                                const char *name, const atomic_int *interrupt, vf_error *err)
 {
-    joiner j = { paths, count, .drops_overlaps = true, .layout.title = title,
-                 .stop.interrupt = interrupt };
+    joiner j = { paths, count, new_seconds, .layout.title = title, .stop.interrupt = interrupt };
     return concat(&j, extension, file, name, err);
 }

@@ -16,9 +16,10 @@ vf_status vf_concat(const char *const *paths, int count, const char *extension, 
                     const char *name, const atomic_int *interrupt, vf_error *err);
 
 /* The same, but where a video ends with the packets that the next begins with, as overlapping clips
- * of one input do, those appear once. The title is the result's tag of that name. */
-vf_status vf_concat_overlapping(const char *const *paths, int count, const char *extension,
-                                const char *title, vf_file *file, const char *name,
-                                const atomic_int *interrupt, vf_error *err);
+ * of one input do, those appear once. Footage may also repeat itself, so at least so many seconds
+ * of each video count as new: INFINITY if it cannot overlap the one before. The title is a tag. */
+vf_status vf_concat_overlapping(const char *const *paths, const double *new_seconds, int count,
+                                const char *extension, const char *title, vf_file *file,
+                                const char *name, const atomic_int *interrupt, vf_error *err);
 
 #endif

@@ -94,8 +94,8 @@ static bool holds(const container *candidate, const vf_clip_stream *stream, doub
     if (candidate->codecs &&
         !av_match_name(avcodec_get_name(stream->parameters->codec_id), candidate->codecs))
         return false;
-    const vf_clip_layout alone = { candidate->name, .streams = { *stream }, .count = 1,
-                                   .fps = fps };
+    vf_clip_layout alone = { candidate->name, .count = 1, .fps = fps };
+    alone.streams[0] = *stream;
     AVFormatContext *muxer = NULL;
     const bool started = vf_clip_layout_start(&alone, false, (vf_date){ 0 }, NULL, &muxer) >= 0;
     vf_muxer_close(muxer);

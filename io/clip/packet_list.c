@@ -58,12 +58,16 @@ static bool continues_in(const vf_packet_list *list, size_t key, const vf_packet
     return true;
 }
 
-size_t vf_packets_before(const vf_packet_list *list, const vf_packet_list *next)
+size_t vf_packets_before(const vf_packet_list *list, const vf_packet_list *next,
+                         double most_seconds)
 {
-    size_t count = 0;
-    while (count < list->count && !(list->packets[count].key && continues_in(list, count, next)))
-        count++;
-    return count;
+    const vf_packet_span whole = vf_packet_span_of(list, list->count);
+    const double earliest = whole.origin + whole.seconds - most_seconds;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->packets[i].key && list->packets[i].start >= earliest &&
+            continues_in(list, i, next))
+            return i;
+    return list->count;
 }
 
 vf_packet_span vf_packet_span_of(const vf_packet_list *list, size_t count)

@@ -30,8 +30,10 @@ vf_status vf_packet_list_read(vf_packet_list *list, vf_demuxer *demuxer, double 
 /* The packet's time in seconds, or that of the number at this rate if it has no timestamp. */
 double vf_packet_time(const AVStream *stream, const AVPacket *packet, size_t number, double fps);
 
-/* How many of a list's packets come before those with which the next list begins. */
-size_t vf_packets_before(const vf_packet_list *list, const vf_packet_list *next);
+/* How many of a list's packets come before those with which the next list begins, and which last at
+ * most so many seconds. */
+size_t vf_packets_before(const vf_packet_list *list, const vf_packet_list *next,
+                         double most_seconds);
 
 vf_packet_span vf_packet_span_of(const vf_packet_list *list, size_t count);
 

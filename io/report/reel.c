@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <isa-l/crc64.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "core/array.h"
 #include "io/clip/concat.h"
+#include "io/dates.h"
 #include "io/ffmpeg/demuxer.h"
 #include "io/name.h"
 #include "io/store/intact.h"
@@ -60,7 +62,9 @@ typedef struct {
     const vf_stored_job *job;
     char start_at[32];             /* empty without a clock */
     long long first, last, number; /* its frames, and the event's */
-    uint64_t digest;               /* of its name, its size and its frames */
+    double end;
+    vf_date end_at;
+    uint64_t digest; /* of its name, its size and its frames */
 } event_clip;
 
 typedef struct {
@@ -70,8 +74,9 @@ typedef struct {
     int count;
 } clip_list;
 
-enum { CLIP, START_AT, FIRST_FRAME, LAST_FRAME };
-static const char *const COLUMNS[] = { "clip", "start_at", "first_frame", "last_frame", NULL };
+enum { CLIP, START_AT, FIRST_FRAME, LAST_FRAME, END, END_AT };
+static const char *const COLUMNS[] = { "clip", "start_at", "first_frame", "last_frame",
+                                       "end",  "end_at",   NULL };
 
 static uint64_t add_to_digest(uint64_t digest, const char *text)
 {
@@ -90,7 +95,9 @@ static vf_status add_clip(void *context, const char *const *cells, vf_error *err
                         .job = list->job,
                         .first = strtoll(cells[FIRST_FRAME], NULL, 10),
                         .last = strtoll(cells[LAST_FRAME], NULL, 10),
-                        .number = list->count };
+                        .number = list->count,
+                        .end = strtod(cells[END], NULL) };
+    vf_scan_date(&(const char *){ cells[END_AT] }, &clip.end_at);
     av_strlcpy(clip.start_at, cells[START_AT], sizeof clip.start_at);
     char numbers[80];
     snprintf(numbers, sizeof numbers, "%lld %lld %lld", (long long)size, clip.first, clip.last);
@@ -123,8 +130,34 @@ static bool lies_within(const event_clip *inner, const event_clip *outer)
            inner->last <= outer->last;
 }
 
+static double number_in(const vf_stored_job *job, const char *key)
+{
+    return json_number_value(json_object_get(job->record, key));
+}
+
+/* The seconds from the end of one event to that of a later one of the same recording, or 0. */
+static double time_between(const event_clip *a, const event_clip *b)
+{
+    if (a->job == b->job)
+        return b->end - a->end;
+    if (!json_object_get(b->job->record, "join") || strcmp(a->job->camera, b->job->camera) != 0)
+        return 0;
+    if (a->end_at.is_known && b->end_at.is_known)
+        return vf_date_difference(b->end_at, a->end_at);
+    return b->job == a->job + 1 ? number_in(a->job, "seconds") + b->end - a->end : 0;
+}
+
+/* Clips end as far apart as their events, unless the input's end cuts the padding short. A clip may
+ * also run on for some frames. */
+static double new_seconds_of(const event_clip *clip, const event_clip *before)
+{
+    const double slack = 1, between = before ? time_between(before, clip) : 0;
+    return between > 0 ? between - number_in(clip->job, "after") - slack : INFINITY;
+}
+
 typedef struct {
     const char **paths;
+    double *new_seconds; /* as vf_concat_overlapping() takes them */
     int count;
     const char *name;
     title title;
@@ -147,16 +180,19 @@ static vf_status plan_reel(reel_plan *plan, clip_list *list, const vf_stored_job
 {
     qsort(list->clips, (size_t)list->count, sizeof *list->clips, by_time);
     plan->paths = calloc((size_t)list->count, sizeof *plan->paths);
+    plan->new_seconds = calloc((size_t)list->count, sizeof *plan->new_seconds);
     const event_clip **latest = calloc(stored->count, sizeof(event_clip *)); /* of each job */
-    if (!plan->paths || !latest) {
+    if (!plan->paths || !plan->new_seconds || !latest) {
         free(latest);
         return vf_fail_memory(err);
     }
     uint64_t digest = 0;
+    const event_clip *before = NULL;
     for (const event_clip *clip = list->clips; clip < list->clips + list->count; clip++) {
         if (lies_within(clip, latest[clip->job - stored->jobs]))
             continue;
-        latest[clip->job - stored->jobs] = clip;
+        plan->new_seconds[plan->count] = new_seconds_of(clip, before);
+        latest[clip->job - stored->jobs] = before = clip;
         plan->paths[plan->count++] = clip->path;
         digest = crc64_ecma_refl(digest, (const unsigned char *)&clip->digest, sizeof digest);
     }
@@ -179,8 +215,9 @@ static vf_status write_reel(const vf_directory *top, const reel_plan *plan, bool
     vf_temporary reel = vf_temporary_open(top, plan->name);
     vf_status status = vf_file_status(path.text, reel.file.error, err);
     if (status == VF_OK)
-        status = vf_concat_overlapping(plan->paths, plan->count, vf_path_extension(plan->name) + 1,
-                                       plan->title.text, &reel.file, path.text, interrupt, err);
+        status = vf_concat_overlapping(plan->paths, plan->new_seconds, plan->count,
+                                       vf_path_extension(plan->name) + 1, plan->title.text,
+                                       &reel.file, path.text, interrupt, err);
     if (status == VF_OK)
         status = vf_temporary_publish(&reel, true, err);
     vf_temporary_discard(&reel);
@@ -219,6 +256,7 @@ vf_status vf_reel_write(const vf_directory *top, const vf_stored_jobs *stored, b
     if (status == VF_OK)
         status = vf_reel_remove(top, plan.name, err);
     free(plan.paths);
+    free(plan.new_seconds);
     while (list.count > 0)
         free(list.clips[--list.count].path);
     free(list.clips);

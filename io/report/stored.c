@@ -63,7 +63,7 @@ static vf_status add_job(vf_stored_jobs *stored, const char *folder, const vf_ma
     vf_stored_job *job = &stored->jobs[stored->count - 1];
     if (!job->folder ||
         vf_json_copy(job->record, record, "input live state error start_at seconds") ||
-        vf_json_copy(job->record, json_object_get(record, "settings"), "require"))
+        vf_json_copy(job->record, json_object_get(record, "settings"), "require start join after"))
         return vf_fail_memory(err);
     name_tables(job, manifest);
     job->camera = camera_of(job, manifest);

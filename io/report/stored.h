@@ -20,7 +20,7 @@ extern const char *const vf_stored_table_stems[VF_STORED_TABLES];
 typedef struct {
     char *folder; /* below the directory; "" is that itself */
     char *camera;
-    /* Of its record of completion: input, live, state, error, start_at, seconds, and require. */
+    /* What the page needs of its record of completion, with some settings among the members. */
     json_t *record;
     char tables[VF_STORED_TABLES][16]; /* their names, or "" */
 } vf_stored_job;

@@ -181,6 +181,18 @@ START_TEST(the_reel_shows_each_frame_once)
 }
 END_TEST
 
+START_TEST(the_reel_keeps_events_that_only_look_alike)
+{
+    mkdir("in", 0777);
+    write_motion_scene("in/a.y4m", "20. 10l 80. 10l 30.");
+    write_motion_scene("in/b.y4m", "20. 10l 30.");
+    vflow("in --motion out --motion-format reel --quiet");
+    ck_assert_int_eq(frames_in("out/reel.mkv"), frames_in("out/a/event_0001.mkv") +
+                                                    frames_in("out/a/event_0002.mkv") +
+                                                    frames_in("out/b/event_0001.mkv"));
+}
+END_TEST
+
 START_TEST(a_watched_source_has_a_current_page)
 {
     ck_assert_int_eq(mkfifo("pipe", 0666), 0);
@@ -203,5 +215,6 @@ PROGRAM_CASE(report)
     tcase_add_loop_test(tests, only_vflows_own_files_are_replaced, 0, 2);
     tcase_add_loop_test(tests, resuming_adds_the_page_to_finished_results, 0, 2);
     tcase_add_test(tests, the_reel_shows_each_frame_once);
+    tcase_add_test(tests, the_reel_keeps_events_that_only_look_alike);
     tcase_add_test(tests, a_watched_source_has_a_current_page);
 }

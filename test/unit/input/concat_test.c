@@ -17,9 +17,9 @@ static vf_status try_join(const char *const *paths, int count, const char *name,
     vf_file file = { .fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666) };
     const char *extension = strrchr(name, '.') + 1;
     const vf_status status =
-        overlapping
-            ? vf_concat_overlapping(paths, count, extension, NULL, &file, name, interrupt, err)
-            : vf_concat(paths, count, extension, &file, name, interrupt, err);
+        overlapping ? vf_concat_overlapping(paths, (double[]){ 0, -1, 0.5, 0.5 }, count, extension,
+                                            NULL, &file, name, interrupt, err)
+                    : vf_concat(paths, count, extension, &file, name, interrupt, err);
     vf_file_close(&file);
     return status;
 }
