@@ -10,6 +10,8 @@ make deb          build a Debian package in $(BUILD)/deb/
 make ship-check   try installing, the completions and a package of this build
 make debian-check follow the manual in a bare Debian root: all or STEPS=... (takes root)
 make docs-check   run the commands that the README and the recipes show, and check all links
+make page-check   use the report in headless Chromium
+make page-bench   time a report of 10,000 events there
 make gpu-check    run the tests on a GPU, also under compute-sanitizer
 make gpu-kit      pack vflow, its tests and its benchmark for a GPU host that has no libraries
 make quality      score the flow against the ground truth in DATA=DIR, on DEVICE=cpu|cuda

@@ -41,6 +41,7 @@ test: $(SUITES:%=$(BUILD)/test/%.log)
 	test/tally $^
 
 include test/docs/rules.mk
+include test/page/rules.mk
 include test/quality/rules.mk
 include test/bench/rules.mk
 include test/gpu/rules.mk

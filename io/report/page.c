@@ -27,6 +27,9 @@ EMBED(vf_page_script, FILE_OF("format.js") FILE_OF("data.js") FILE_OF("filters.j
 static const char SIGNATURE[] = "<!DOCTYPE html>\n<!-- Written by vflow.";
 static const char FAILURES_TAG[] = "<script id=\"failures\" type=\"application/json\">";
 
+/* They stand for themselves in a URL's path, and in JSON. */
+#define PLAIN_CHARACTERS "/-._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
 /* data.js takes the cells in this order. */
 static const char *const EVENT_COLUMNS[] = { "input",  "id",       "region", "start",
                                              "end",    "start_at", "end_at", "peak",
@@ -48,13 +51,11 @@ vf_occupant vf_page_occupant(const char *path)
 /* The folder as a relative URL, in which any byte may be. NULL without memory. */
 static json_t *link_to(const char *folder)
 {
-    static const char plain[] =
-        "/-._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     char *text = malloc(3 * strlen(folder) + 2), *out = text;
     if (!text)
         return NULL;
     for (const char *c = folder; *c; c++)
-        out += sprintf(out, strchr(plain, *c) ? "%c" : "%%%02X", (unsigned char)*c);
+        out += sprintf(out, strchr(PLAIN_CHARACTERS, *c) ? "%c" : "%%%02X", (unsigned char)*c);
     if (*folder)
         *out++ = '/';
     json_t *link = json_stringn(text, (size_t)(out - text));
@@ -122,13 +123,22 @@ typedef struct {
     size_t rows;
 } table_writer;
 
+/* Nearly all cells have nothing to hide or escape, and copying them is several times as quick. */
+static vf_status put_cell(FILE *out, const char *cell, vf_error *err)
+{
+    if (cell[strspn(cell, PLAIN_CHARACTERS ":+ ")] || strstr(cell, "://"))
+        return put_json(out, vf_json_text(cell), 0, err);
+    fprintf(out, "\"%s\"", cell);
+    return VF_OK;
+}
+
 static vf_status put_row(void *context, const char *const *cells, vf_error *err)
 {
     table_writer *table = context;
     fputs(table->rows++ ? ",\n[" : "\n[", table->out);
     for (int i = 0; table->columns[i]; i++) {
         fputs(i ? "," : "", table->out);
-        VF_TRY(put_json(table->out, vf_json_text(cells[i]), 0, err));
+        VF_TRY(put_cell(table->out, cells[i], err));
     }
     fputc(']', table->out);
     return VF_OK;

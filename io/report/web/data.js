@@ -7,8 +7,7 @@ const results = JSON.parse(byId("results").textContent);
 const failures = JSON.parse(byId("failures").textContent);
 const jobs = results.jobs;
 
-function momentOf(iso, ownTime) {
-  const date = parseDate(iso);
+function momentOf(date, ownTime) {
   if (Number.isNaN(date)) return { day: null, time: Number(ownTime) || 0 };
   const day = Math.floor(date / DAY);
   return { day, time: date - day * DAY };
@@ -27,7 +26,7 @@ function splitLabels(cell, required) {
 
 function eventOf(job, [input, id, region, start, end, startAt, endAt, peak, labels, still, clip]) {
   const linkTo = (name) => name && job.folder + encodeURIComponent(name);
-  const { day, time } = momentOf(startAt, start);
+  const { day, time } = momentOf(parseDate(startAt), start);
   return {
     job, input, id, region, day, time,
     // An event that runs on into another file may end at an earlier time in that one.
@@ -41,7 +40,7 @@ function eventOf(job, [input, id, region, start, end, startAt, endAt, peak, labe
 }
 
 function crossingOf(job, [line, direction, label, time, at]) {
-  return { job, line, direction, labels: label ? [label] : [], seconds: 0, ...momentOf(at, time) };
+  return { job, line, direction, labels: label ? [label] : [], seconds: 0, ...momentOf(parseDate(at), time) };
 }
 
 // By the cameras' clocks. Those without one follow, input by input.
@@ -54,6 +53,7 @@ function byTime(a, b) {
 jobs.forEach((job, index) => {
   job.index = index;
   job.recorded = job.live ? 0 : (job.seconds ?? 0); // a live source's record tells only of its last run
+  job.begin = { job, ...momentOf(parseDate(job.start_at) + (job.start ?? 0), job.start) };
   job.required = (job.require ?? "").split(",").filter((name) => name.includes(";"));
   job.events = job.events?.map((cells) => eventOf(job, cells));
   job.rejected = job.rejected?.map((cells) => eventOf(job, cells));
@@ -69,6 +69,8 @@ function sourceOf(job, input) {
   const file = input.replace(/.*\/(?=.)/s, "");
   return job.live ? job.camera : cameras.length > 1 ? `${job.camera}/${file}` : file;
 }
+
+const placeOf = (event) => (event.day === null ? sourceOf(event.job, event.input) : event.job.camera);
 
 // Calls visit(day, start, end) for each day that a span touches, with times from that midnight.
 function forEachDay({ day, time, seconds }, visit) {

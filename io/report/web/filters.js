@@ -19,6 +19,7 @@ function offer(name, values, fewest, textOf = (value) => value) {
   select.parentElement.hidden = values.length < fewest;
 }
 
+// Calls onChange at once, and after each change.
 function setUpFilters(days, onChange) {
   const all = [...events, ...rejected];
   const named = (values) => distinct(values).filter(Boolean).sort(byName);
@@ -28,31 +29,27 @@ function setUpFilters(days, onChange) {
   offer("day", days.map(isoDay), 2, (iso) => formatDay(Date.parse(iso) / 1000 / DAY));
   byId("lists").hidden = !jobs.some((job) => job.rejected);
 
-  const readAddress = () => {
-    const saved = new URLSearchParams(location.hash.slice(1));
-    for (const name of KEPT_FIELDS) {
-      field(name).value = saved.get(name) ?? "";
-      if (field(name).selectedIndex < 0) field(name).value = "";
-    }
-  };
-  readAddress();
-  addEventListener("hashchange", () => (readAddress(), onChange()));
-
-  // Scripts that fill in a field may send either event, and browsers send both.
-  let last = addressOfFilters();
+  // Browsers send both events for one choice.
+  let last;
   const update = () => {
     if (addressOfFilters() === last) return;
     last = addressOfFilters();
     onChange();
-    history.replaceState(null, "", `#${last}`);
+    if (last !== location.hash.slice(1)) history.replaceState(null, "", `#${last}`);
   };
-  addEventListener("hashchange", () => (last = addressOfFilters()));
+  addEventListener("hashchange", readAddress);
   form.addEventListener("input", update);
   form.addEventListener("change", update);
   form.addEventListener("submit", (submission) => submission.preventDefault());
   byId("clear").onclick = () => setFilters(Object.fromEntries(FIELDS.map((name) => [name, ""])));
   byId("more").onclick = ({ target }) =>
     target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") === "false");
+  readAddress();
+}
+
+function readAddress() {
+  const saved = new URLSearchParams(location.hash.slice(1));
+  setFilters(Object.fromEntries(KEPT_FIELDS.map((name) => [name, saved.get(name) ?? ""])));
 }
 
 function addressOfFilters() {
@@ -61,7 +58,10 @@ function addressOfFilters() {
 }
 
 function setFilters(values) {
-  for (const [name, value] of Object.entries(values)) field(name).value = value;
+  for (const [name, value] of Object.entries(values)) {
+    field(name).value = value;
+    if (field(name).selectedIndex < 0) field(name).value = ""; // it is not among the choices
+  }
   form.dispatchEvent(new Event("change"));
 }
 

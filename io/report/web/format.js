@@ -23,7 +23,7 @@ const formatShare = (share) => `${(100 * share).toFixed(share < 0.001 ? 2 : shar
 // Seconds from 1970 on the camera's own clock, or NaN. The zone is ignored, and all dates are handled
 // as if they were UTC, so that the browser's zone changes nothing.
 function parseDate(iso) {
-  const match = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?/.exec(iso ?? "");
+  const match = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?/.exec(iso ?? "");
   return match ? Date.parse(`${match[0]}Z`) / 1000 : NaN;
 }
 
@@ -47,7 +47,8 @@ function formatLength(seconds) {
   const whole = Math.round(seconds);
   if (whole < 60) return `${seconds < 10 ? seconds.toFixed(1) : whole} s`;
   const minutes = Math.floor(whole / 60);
-  return minutes < 60 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const text = minutes < 60 ? `${minutes} min ${whole % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return text.replace(/ 0 \w+$/, "");
 }
 
 // The list that a map holds for a key, which is made if need be.

@@ -1,5 +1,6 @@
 // The thumbnails of the events that pass the filters.
 
+const STILL_DELAY_MS = 40;
 const gridRows = new VisibleRows(byId("grid"), window);
 const grid = { events: [], rowOf: [], columns: 1 };
 
@@ -7,21 +8,21 @@ function makePicture(event) {
   const image = event.still && Object.assign(new Image(), { loading: "lazy", decoding: "async", alt: "" });
   if (image) {
     image.onerror = () => image.remove();
-    image.src = event.still;
+    // Stills are whole frames and slow to decode. In a long list, they wait until their card has been
+    // drawn and has stayed, so that typing and scrolling do not wait for them.
+    const load = () => image.isConnected && (image.src = event.still);
+    if (gridRows.isShort) image.src = event.still;
+    else requestAnimationFrame(() => setTimeout(load, STILL_DELAY_MS));
   }
-  return element("div", "picture", image, element("span", "", formatLength(event.seconds)));
+  const labels = element("div", "labels", ...event.labels.map((label) => nameElement(label, "tag")));
+  return element("div", "picture", image, labels, element("span", "", formatLength(event.seconds)));
 }
 
 function makeCard(event, showsDay = false) {
-  const place = event.day === null ? sourceOf(event.job, event.input) : event.job.camera;
+  const place = placeOf(event);
   const caption = element(
     "div", "caption",
-    element(
-      "div", "",
-      element("b", "", formatTime(event.time)),
-      ...event.labels.map((label) => nameElement(label, "tag label")),
-      event.region && nameElement(event.region, "tag"),
-    ),
+    element("div", "", element("b", "", formatTime(event.time)), event.region && nameElement(event.region, "tag")),
     element(
       "div", "faint",
       nameElement(showsDay && event.day !== null ? `${formatShortDay(event.day)} · ${place}` : place),

@@ -14,12 +14,27 @@ function makeInputList(title, className, entries, isOpen) {
   const more = element("button", "", "Show more");
   more.onclick = () => {
     const next = entries.slice(list.children.length, list.children.length + INPUTS_AT_A_TIME);
-    for (const { input, note } of next) list.append(element("li", "", nameElement(input), note && element("bdi", "faint", note)));
+    for (const { input, note } of next)
+      list.append(element("li", "", nameElement(input), note && element("bdi", "faint", note)));
     more.hidden = list.children.length === entries.length;
   };
   more.onclick();
   const summary = element("summary", "", `${title} `, element("span", "", formatCount(entries.length)));
   return [Object.assign(element("details", className, summary, list, more), { open: isOpen })];
+}
+
+// The files of a joined recording into which an earlier file's event runs on.
+function findContinued() {
+  const continued = new Set();
+  const joined = jobs.filter((job) => job.join).sort((a, b) => byTime(a.begin, b.begin));
+  const left = new Map(); // for each camera, the seconds by which its events outlast the files so far
+  for (const job of joined) {
+    let end = left.get(job.camera) ?? 0;
+    if (end > 0) continued.add(job);
+    for (const event of job.events ?? []) end = Math.max(end, event.start + event.seconds);
+    left.set(job.camera, end - job.recorded);
+  }
+  return continued;
 }
 
 function showInputs(hasRoom) {
@@ -33,10 +48,11 @@ function showInputs(hasRoom) {
   const unfinished = others
     .filter((job) => UNFINISHED.has(job.state) && !hasEnded(job))
     .map(({ input, state, error }) => ({ input, note: (state === "partial" && error) || UNFINISHED.get(state) }));
+  const continued = findContinued();
   const quiet = others
-    .filter((job) => hasEnded(job) && (job.events ? job.events.length === 0 : job.live))
-    .map((job) => ({ input: job.input, note: job.rejected?.length > 0 && `${formatCount(job.rejected.length)} rejected` }));
-  const unlisted = others.filter((job) => job.state === "ok" && !job.events && !job.live).map(({ input }) => ({ input }));
+    .filter((job) => hasEnded(job) && !continued.has(job) && (job.events ? job.events.length === 0 : job.live))
+    .map((job) => ({ input: job.input, note: job.rejected?.length > 0 && `${job.rejected.length} rejected` }));
+  const unlisted = others.filter((job) => job.state === "ok" && !job.events && !job.live);
 
   const isOpen = (entries) => hasRoom && entries.length <= 8;
   byId("problems").append(

@@ -21,7 +21,8 @@ function show() {
   const [shown, all] = filters.list ? [turnedDown, rejected] : [kept, events];
   byId("event-count").textContent = formatCount(kept.length);
   byId("rejected-count").textContent = formatCount(turnedDown.length);
-  byId("shown").value = (shown.length < all.length ? `${formatCount(shown.length)} of ` : "") + counted(all.length, "event");
+  const part = shown.length < all.length ? `${formatCount(shown.length)} of ` : "";
+  byId("shown").value = part + counted(all.length, "event");
   byId("nothing").hidden = shown.length > 0;
   byId("nothing").textContent = all.length > 0 ? "No event passes these filters." : "There are no events.";
   showCounts(shown, crossings.filter((crossing) => passes(filters, crossing)));
@@ -38,15 +39,18 @@ function focusFilters() {
   return true;
 }
 
+// Returns whether the key was used. A field keeps all but those that leave it.
+function takeKey(key, focused) {
+  if (player.open) return !focused.matches("select") && controlPlayer(key);
+  if (!focused.matches("select, input")) return key === "/" ? focusFilters() : moveInGrid(key);
+  const leaves = key === "Escape" || (key === "Enter" && focused.matches("input"));
+  if (leaves) focusCard(firstVisibleCard());
+  return leaves;
+}
+
 function onKey(press) {
-  const isTyping = press.target.matches("select, input:not([type=checkbox])");
-  if (press.ctrlKey || press.altKey || press.metaKey) return;
-  if (isTyping && !player.open && (press.key === "Escape" || (press.key === "Enter" && press.target.matches("input")))) {
+  if (!press.ctrlKey && !press.altKey && !press.metaKey && takeKey(press.key, document.activeElement))
     press.preventDefault();
-    focusCard(firstVisibleCard());
-  } else if (!isTyping && (player.open ? controlPlayer(press.key) : press.key === "/" ? focusFilters() : moveInGrid(press.key))) {
-    press.preventDefault();
-  }
 }
 
 // With a modifier, a click opens the file as any link does.
@@ -76,8 +80,10 @@ setUpFilters(days, () => {
   show();
 });
 setUpPlayer();
-show();
 followWidth();
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--filters", `${form.offsetHeight}px`);
+}).observe(form);
 addEventListener("keydown", onKey);
 byId("grid").addEventListener("click", onGridClick);
 byId("skip").onclick = (click) => (click.preventDefault(), focusCard(0));

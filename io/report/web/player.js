@@ -16,16 +16,24 @@ function clearScreen() {
   byId("screen").replaceChildren();
 }
 
-function showStill(event, notice) {
+// A link as a path below the page's folder. Its bytes need not be UTF-8.
+function pathOf(link) {
+  const byteOf = (part) => (part.length > 1 ? parseInt(part.slice(1), 16) : part.charCodeAt(0));
+  return new TextDecoder().decode(Uint8Array.from(link.match(/%..|./g), byteOf));
+}
+
+function showStill(event, ...notice) {
   clearScreen();
   if (event.still) byId("screen").append(Object.assign(new Image(), { src: event.still, alt: "The event's still" }));
-  Object.assign(byId("notice"), { hidden: false, textContent: notice });
+  byId("notice").replaceChildren(...notice);
+  byId("notice").hidden = false;
   byId("clip-file").classList.add("primary");
 }
 
 function showClip(event) {
   const video = Object.assign(element("video"), { controls: true, playsInline: true });
-  const offerFile = () => showStill(event, "This browser cannot play the clip. Open the clip file in a video player.");
+  const offerFile = () =>
+    showStill(event, "This browser cannot play the clip. Open it in a video player: ", nameElement(pathOf(event.clip)));
   video.onerror = offerFile;
   // A browser that knows only the audio's codec plays that alone.
   video.onloadedmetadata = () => video.videoWidth || offerFile();
@@ -34,14 +42,17 @@ function showClip(event) {
   video.defaultPlaybackRate = byId("speed").value;
   video.src = event.clip;
   byId("screen").append(video);
-  video.play().catch(() => {}); // the controls are there, and onerror tells of a bad clip
+  // Some browsers start only silent videos by themselves. onerror tells of a bad clip.
+  video
+    .play()
+    .catch(({ name }) => name === "NotAllowedError" && Object.assign(video, { muted: true }).play())
+    .catch(() => {});
 }
 
 function describe(event) {
   const when = formatTime(event.time);
-  byId("playing").replaceChildren(
-    event.day === null ? when : `${formatDay(event.day)}, ${when}`, " · ", nameElement(event.job.camera),
-  );
+  const day = event.day === null ? "" : `${formatDay(event.day)}, `;
+  byId("playing").replaceChildren(`${day}${when} · `, nameElement(placeOf(event)));
   const names = [event.region, ...event.labels].filter(Boolean);
   byId("about").replaceChildren(
     ...names.flatMap((name) => [nameElement(name), " · "]),
@@ -87,7 +98,7 @@ function setUpPlayer() {
   byId("speed").onchange = ({ target }) => {
     if (currentVideo()) currentVideo().playbackRate = target.value;
   };
-  player.onclick = ({ target }) => target === player && player.close();
+  player.addEventListener("click", ({ target }) => target === player && player.close());
   player.onclose = () => {
     if (player.open) return; // it was opened again before this event came
     clearScreen();

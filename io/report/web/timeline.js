@@ -17,7 +17,7 @@ function makeTracks() {
     else forEachDay(item, addTo);
   };
   for (const job of jobs) {
-    if (job.recorded > 0) add("recorded", job, { ...momentOf(job.start_at, 0), seconds: job.recorded });
+    if (job.recorded > 0) add("recorded", job, { ...job.begin, seconds: job.recorded });
     for (const list of ["events", "rejected"]) for (const event of job[list] ?? []) add(list, job, event, event);
   }
   return [...found.values()].sort((a, b) =>
@@ -60,9 +60,10 @@ function ticksOf(range, width) {
 }
 
 function drawTrack(canvas, track, range, view) {
+  // The canvas is one row of pixels, which is quicker to keep off the GPU.
   const width = (canvas.width = Math.round(view.width * devicePixelRatio));
   canvas.height = 1;
-  const context = canvas.getContext("2d");
+  const context = canvas.getContext("2d", { willReadFrequently: true });
   const fill = (spans, colour, fewestPixels) => {
     context.fillStyle = view.style.getPropertyValue(colour);
     for (const { start, end } of spans) {
@@ -100,7 +101,8 @@ function showPreview(event, x, y) {
 function followPointer(canvas, track, range, view) {
   const DRAG_PIXELS = 6;
   const selection = Object.assign(element("div"), { id: "selection" });
-  const shareAt = ({ clientX }) => Math.min(Math.max((clientX - canvas.getBoundingClientRect().left) / view.width, 0), 1);
+  const shareAt = ({ clientX }) =>
+    Math.min(Math.max((clientX - canvas.getBoundingClientRect().left) / view.width, 0), 1);
   const timeAt = (share) => range.start + share * (range.end - range.start);
   let pressed = null;
   const isDrag = (share) => pressed !== null && Math.abs(share - pressed) * view.width >= DRAG_PIXELS;
@@ -156,7 +158,7 @@ function makeTrack(track, range, view) {
   canvas.setAttribute("aria-label", `Timeline with ${counted(count, "event")}`);
   drawTrack(canvas, track, range, view);
   followPointer(canvas, track, range, view);
-  const ownAxis = range !== view.range && element("small", "", `${formatTime(range.start)} – ${formatTime(range.end)}`);
+  const ownAxis = range !== view.range && element("small", "", [range.start, range.end].map(formatTime).join(" – "));
   return element("div", "track", name, canvas, ownAxis);
 }
 
@@ -187,7 +189,7 @@ function showTimeline(filters, shownEvents, actions) {
   // Inputs without a clock share the axis only if there are no others.
   const rangeFor = (track) => (track.day === null && shown[0].day !== null ? rangeOf([track], filters) : range);
   trackRows.set(shown.map((track) => ({ height, make: () => makeTrack(track, rangeFor(track), view) })));
-  const labels = ticksOf(range, view.width).filter(({ share }) => (1 - share) * view.width > 40);
+  const labels = ticksOf(range, view.width).filter(({ share }) => (1 - share) * view.width > 52);
   byId("axis").replaceChildren(
     ...labels.map(({ share, text }) => Object.assign(element("span", "", text), { style: `left: ${100 * share}%` })),
   );
