@@ -97,3 +97,11 @@ char *vf_escape_controls(const char *text)
     *out = '\0';
     return copy;
 }
+
+char *vf_close_memstream(FILE *out, char **text, bool whole)
+{
+    if (fclose(out) == 0 && whole)
+        return *text;
+    free(*text);
+    return NULL;
+}

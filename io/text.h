@@ -30,4 +30,7 @@ bool vf_reorders_text(int32_t code);
  * but the line break. JSON means the same after that. To be freed; NULL without memory. */
 char *vf_escape_controls(const char *text);
 
+/* Closes a stream from open_memstream(), and gives its text if that is whole. */
+char *vf_close_memstream(FILE *out, char **text, bool whole);
+
 #endif

@@ -11,6 +11,12 @@
 /* Rounds to a multiple of 1 / parts, and never to -0. */
 double vf_rounded(double value, double parts);
 
+/* To six decimals. Fifteen digits print that exactly for 31 years of video. */
+static inline double vf_as_written(double value)
+{
+    return vf_rounded(value, 1e6);
+}
+
 /* Returns the value or, if building it has failed, frees it and returns NULL. */
 json_t *vf_json_unless(int failed, json_t *value);
 

@@ -5,7 +5,6 @@
 
 #include "io/dates.h"
 #include "io/store/json.h"
-#include "io/write/rows.h"
 
 /* In seconds. Names have whole ones, and recorders repeat or lose a few between files. */
 static const double NAME_ROUNDING = 1, LONGEST_OVERLAP = 2, LONGEST_BRIDGED_GAP = 10;

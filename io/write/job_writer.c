@@ -9,7 +9,6 @@
 #include "core/analyses/track/track.h"
 #include "io/store/json.h"
 #include "io/write/events.h"
-#include "io/write/rows.h"
 #include "io/write/sinks.h"
 #include "io/write/space.h"
 

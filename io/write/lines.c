@@ -214,14 +214,6 @@ static bool put_row(FILE *out, const char *header, const vf_result *result, size
     return whole && fputc('\n', out) != EOF;
 }
 
-char *vf_close_memstream(FILE *out, char **text, bool whole)
-{
-    if (fclose(out) == 0 && whole)
-        return *text;
-    free(*text);
-    return NULL;
-}
-
 char *vf_csv_frame(const char *header, const vf_settings *settings, const vf_result *result)
 {
     char *text = NULL;

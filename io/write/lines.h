@@ -33,7 +33,4 @@ typedef struct {
 char *vf_json_event(const char *input, const vf_event_with_files *event);
 char *vf_csv_event(const char *input, const vf_event_with_files *event);
 
-/* Closes a stream from open_memstream(), and gives its text if that is whole. */
-char *vf_close_memstream(FILE *out, char **text, bool whole);
-
 #endif

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "io/text.h"
-#include "io/write/lines.h"
 #include "io/write/rows.h"
 
 /* Quotes are only for names that need them, as the other columns have none. */

@@ -17,10 +17,4 @@ bool vf_csv_columns(FILE *out, const vf_column *columns, const void *row, const 
 /* The cells input, frame and time. Returns false if it fails. */
 bool vf_csv_stamp(FILE *out, const vf_stamp *stamp);
 
-/* To six decimals. Fifteen digits print that exactly for 31 years of video. */
-static inline double vf_as_written(double value)
-{
-    return vf_rounded(value, 1e6);
-}
-
 #endif
