@@ -54,14 +54,16 @@ static vf_status check_inputs(const vf_config *config, vf_error *err)
     return VF_OK;
 }
 
-/* These would hold for each connection anew. */
+/* Each connection has a first frame and an end of its own, and folders are not watched. */
 static vf_status check_watch(const vf_config *config, vf_error *err)
 {
-    static const char *const options[] = { "--start", "--end", "--frames", NULL };
-    for (const char *const *option = options; config->watch && *option; option++)
-        if (vf_args_given(&config->args, *option))
-            return vf_fail(err, VF_ERR_USAGE, "--watch and %s cannot be used together", *option);
-    return VF_OK;
+    static const char *const excluded[] = { "--start", "--end", "--frames", "--join" };
+    const char *other = config->clock.date.is_known ? "--clock TIME" : NULL;
+    for (size_t i = 0; i < sizeof excluded / sizeof *excluded; i++)
+        other = vf_args_given(&config->args, excluded[i]) ? excluded[i] : other;
+    return config->watch && other
+               ? vf_fail(err, VF_ERR_USAGE, "--watch cannot be used with %s", other)
+               : VF_OK;
 }
 
 /* A recording has no one end, nor one first frame, and its files are done again one by one. */

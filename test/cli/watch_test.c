@@ -200,6 +200,22 @@ START_TEST(a_named_pipe_is_opened_again)
 }
 END_TEST
 
+START_TEST(motion_that_never_stops_is_cut_into_events_each_with_its_alert)
+{
+    const char *url = camera(REPLIES("5. 150l"));
+    const pid_t process =
+        start_vflow(text_of("%s --watch --measure motion --input-fps 0.2 --event-gap 100", url));
+    await_records(2, "alert");
+    const outcome run = stop(process);
+    ck_assert_str_eq(story_of(run.out.data), "start alert event1 alert event2 end");
+    json_t *alert =
+        json_loads(strstr(run.out.data, "{\"type\":\"alert\""), JSON_DISABLE_EOF_CHECK, NULL);
+    ck_assert_int_eq(
+        count_in(".stdout", text_of("\"start_at\":\"%s\"", string_of(alert, "start_at"))), 2);
+    json_decref(alert);
+}
+END_TEST
+
 START_TEST(a_download_is_read_once)
 {
     vflow_refuses(0, "was read once",
@@ -212,7 +228,8 @@ static const struct {
     const char *words, *arguments;
 } refusals[] = {
     { 2, "needs a camera's URL or a pipe", "old.y4m --motion out" },
-    { 2, "--watch and --frames cannot", "$URL --motion out --frames 5" },
+    { 2, "cannot be used with --frames", "$URL --motion out --frames 5" },
+    { 2, "cannot be used with --clock", "$URL --motion out --clock 2024-05-17T14:30:05" },
     { 2, "--watch makes many", "$URL --annotate -" },
     { 1, "does not read this kind of URL", "rstp://127.0.0.1/a --motion out" },
     { 1, "outside", "$URL --motion out --region 500,500,600,500,600,600" },
@@ -240,6 +257,7 @@ PROGRAM_CASE(watch)
     tcase_add_test(tests, named_cameras_share_a_table_that_is_current_and_outlasts_a_kill);
     tcase_add_test(tests, a_camera_that_never_answers_holds_up_nothing);
     tcase_add_test(tests, a_named_pipe_is_opened_again);
+    tcase_add_test(tests, motion_that_never_stops_is_cut_into_events_each_with_its_alert);
     tcase_add_test(tests, a_download_is_read_once);
     tcase_add_loop_test(tests, what_no_connection_can_mend_is_refused, 0, COUNT(refusals));
 }

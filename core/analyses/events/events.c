@@ -47,6 +47,7 @@ static const vf_output alerts_output = {
                          MEMBER(start, TIME),
                          MEMBER(first_frame, FRAME),
                          VF_COLUMN("labels", TEXTS, vf_event_row, labels),
+                         MEMBER(start_at, DATE),
                          { 0 } },
     .key = "alert",
     .position = 4, /* before the event that it may end with */
