@@ -1,4 +1,5 @@
 #include "io/write/sinks.h"
+#include "io/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
