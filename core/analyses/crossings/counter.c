@@ -58,7 +58,7 @@ static double margin_of(const vf_counter *c, int line, vf_box box)
 
 static vf_status report(vf_counter *c, const vf_track *track, int line, passage *p, vf_error *err)
 {
-    if (!p->net || !track->number || track->is_merged)
+    if (!p->net || !track->number || track->is_doubtful)
         return VF_OK;
     const vf_side side = p->net > 0 ? VF_RIGHT : VF_LEFT;
     p->net = 0;

@@ -20,7 +20,6 @@ typedef struct {
     int ends, soft_ends; /* of runs, inside the frame; those beside a cell that differs */
     int blob_left, blob_right, blob_bottom;
     const vf_blob *candidate; /* NULL if it is too small or has long been still */
-    vf_motion_blob *kept;
 } run;
 
 struct vf_blobs {
@@ -33,8 +32,6 @@ struct vf_blobs {
     int run_count;
     vf_blob *candidates;
     vf_movers *movers;
-    vf_motion_blob *kept_blobs;
-    vf_motion_run *kept_runs;
 };
 
 static int cell_pixels(const vf_blobs *b, int x, int y)
@@ -67,21 +64,18 @@ vf_blobs *vf_blobs_open(const vf_layout *layout, vf_size grid, int span, double 
     vf_blobs *b = malloc(sizeof *b);
     if (!b)
         return NULL;
-    const size_t most_runs = (size_t)vf_divide_up(grid.width, 2) * (size_t)grid.height;
-    *b = (vf_blobs){ layout,
-                     grid,
-                     span,
-                     .least_cells = (int)lround(16 * pow(4, 1 - 2 * sensitivity)),
-                     .pixels =
-                         calloc(vf_area(grid) * (size_t)layout->areas.count, sizeof *b->pixels),
-                     .cells = malloc(vf_area(grid)),
-                     .runs = calloc(most_runs, sizeof *b->runs),
-                     .movers = vf_movers_open(grid, confirms_movers) };
+    *b = (vf_blobs){
+        layout,
+        grid,
+        span,
+        .least_cells = (int)lround(16 * pow(4, 1 - 2 * sensitivity)),
+        .pixels = calloc(vf_area(grid) * (size_t)layout->areas.count, sizeof *b->pixels),
+        .cells = malloc(vf_area(grid)),
+        .runs = calloc((size_t)vf_divide_up(grid.width, 2) * (size_t)grid.height, sizeof *b->runs),
+        .movers = vf_movers_open(grid, confirms_movers)
+    };
     b->candidates = calloc(vf_blobs_most(b), sizeof *b->candidates);
-    b->kept_blobs = calloc(vf_blobs_most(b), sizeof *b->kept_blobs);
-    b->kept_runs = calloc(most_runs, sizeof *b->kept_runs);
-    if (!b->pixels || !b->cells || !b->runs || !b->movers || !b->candidates || !b->kept_blobs ||
-        !b->kept_runs) {
+    if (!b->pixels || !b->cells || !b->runs || !b->movers || !b->candidates) {
         vf_blobs_close(b);
         return NULL;
     }
@@ -97,8 +91,6 @@ void vf_blobs_close(vf_blobs *b)
     free(b->cells);
     free(b->runs);
     free(b->candidates);
-    free(b->kept_blobs);
-    free(b->kept_runs);
     vf_movers_close(b->movers);
     free(b);
 }
@@ -322,9 +314,7 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
 {
     const vf_areas *areas = &b->layout->areas;
     const uint8_t *included = b->layout->settings->ignored.count ? areas->masks.host : NULL;
-    vf_motion_result result = { .mask = { mask, b->grid, b->span, included },
-                                .blobs = b->kept_blobs,
-                                .runs = b->kept_runs };
+    vf_motion_result result = { .mask = { mask, b->grid, b->span, included }, .bits = b->cells };
     area_total totals[1 + VF_MAX_REGIONS];
     for (int area = 0; area < areas->count; area++)
         totals[area] = (area_total){ .since = stamp };
@@ -332,23 +322,12 @@ vf_motion_result vf_blobs_find(vf_blobs *b, vf_stamp stamp, const uint8_t *cells
     find_runs(b, cells, camera);
     find_candidates(b, stamp, camera);
     for (int i = 0; i < b->run_count; i++) {
-        run *r = &b->runs[i], *blob = &b->runs[blob_of(b->runs, i)];
+        const run *r = &b->runs[i], *blob = &b->runs[blob_of(b->runs, i)];
         if (!blob->candidate || blob->candidate->state == VF_BLOB_STATIC)
             continue;
-        if (blob == r) {
-            blob->kept = &b->kept_blobs[result.box_count];
-            *blob->kept =
-                (vf_motion_blob){ { blob->blob_left, blob->y, blob->blob_right - blob->blob_left,
-                                    blob->blob_bottom - blob->y },
-                                  blob->cells,
-                                  blob->changing,
-                                  -1 };
+        if (blob == r)
             boxes[result.box_count++] = box_of(b, blob);
-        }
         const int left = filled_left(b, i);
-        b->kept_runs[result.run_count] =
-            (vf_motion_run){ r->y, left, r->right, blob->kept->first_run };
-        blob->kept->first_run = (int)result.run_count++;
         memset(mask + (ptrdiff_t)r->y * b->grid.width + left, UINT8_MAX, (size_t)(r->right - left));
         add_run(b, blob, r->y, left, r->right, totals);
     }

@@ -9,10 +9,8 @@
 
 typedef struct {
     vf_motion_mask mask;
-    size_t box_count, run_count;
-    const vf_motion_blob
-        *blobs; /* one for each box; they and their runs last until the next frame */
-    const vf_motion_run *runs;
+    const uint8_t *bits; /* of each cell, where the frame has it; they last until the next frame */
+    size_t box_count;
     vf_motion_numbers numbers[1 + VF_MAX_REGIONS]; /* for each area */
 } vf_motion_result;
 

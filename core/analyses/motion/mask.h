@@ -13,25 +13,6 @@ typedef struct {
     const uint8_t *included; /* a byte for each pixel, 0 where it is ignored; NULL if none is */
 } vf_motion_mask;
 
-/* Cells of the mask next to each other in a row. */
-typedef struct {
-    int y, left, right;
-    int next; /* the index of another run of its blob, or -1 */
-} vf_motion_run;
-
-/* A connected part of the mask, in cells. */
-typedef struct {
-    vf_rect box;
-    int cells, changing;
-    int first_run;
-} vf_motion_blob;
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): `r` is a declaration. */
-#define VF_FOR_EACH_RUN(r, runs, blob)                                                             \
-    for (const vf_motion_run *r = (runs) + (blob)->first_run; r;                                   \
-         r = r->next < 0 ? NULL : (runs) + r->next)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* Whether pixel (x, y) of a frame of this width moves and is not ignored. */
 static inline bool vf_motion_mask_at(const vf_motion_mask *mask, int width, int x, int y)
 {

@@ -35,10 +35,8 @@ const vf_output vf_motion_mask_output = {
     "motion.mask", VF_IMAGE, VF_PER_FRAME, sizeof(vf_motion_mask), .channels = 1, .draw = draw_mask
 };
 const vf_output vf_motion_gate_output = { "motion.gate", VF_ROWS, VF_PER_FRAME, .is_sparse = true };
-const vf_output vf_motion_blobs_output = { "motion.blobs", VF_ROWS, VF_PER_FRAME,
-                                           .struct_bytes = sizeof(vf_motion_blob) };
-const vf_output vf_motion_runs_output = { "motion.runs", VF_ROWS, VF_PER_FRAME,
-                                          .struct_bytes = sizeof(vf_motion_run) };
+const vf_output vf_motion_cells_output = { "motion.cells", VF_ROWS, VF_PER_FRAME,
+                                           .struct_bytes = 1 };
 const vf_output vf_motion_numbers_output = {
     "motion.numbers",
     VF_NUMBERS,
@@ -151,10 +149,9 @@ static vf_status collect(void *state, const vf_layout *layout, const vf_batch *b
         VF_TRY(vf_result_add(r, &vf_motion_mask_output, &found.mask, 1, err));
         VF_TRY(vf_result_add(r, &vf_motion_boxes_output, motion->boxes, found.box_count, err));
         VF_TRY(vf_result_add(r, &vf_motion_numbers_output, found.numbers, areas, err));
-        if (vf_inputs_read(&layout->wanted, &vf_motion_blobs_output)) {
-            VF_TRY(vf_result_add(r, &vf_motion_blobs_output, found.blobs, found.box_count, err));
-            VF_TRY(vf_result_add(r, &vf_motion_runs_output, found.runs, found.run_count, err));
-        }
+        if (vf_inputs_read(&layout->wanted, &vf_motion_cells_output))
+            VF_TRY(vf_result_add(r, &vf_motion_cells_output, found.bits, vf_area(found.mask.size),
+                                 err));
         if (areas > 1 ? vf_active_regions(r) : found.numbers->has_motion)
             VF_TRY(vf_result_add(r, &vf_motion_gate_output, NULL, 0, err));
     }
@@ -178,7 +175,7 @@ const vf_analysis vf_motion_analysis = {
     .settings_bytes = sizeof(vf_motion_settings),
     .outputs = (const vf_output *const[]){ &vf_motion_numbers_output, &vf_motion_boxes_output,
                                            &vf_motion_mask_output, &vf_motion_gate_output,
-                                           &vf_motion_blobs_output, &vf_motion_runs_output, NULL },
+                                           &vf_motion_cells_output, NULL },
     .files = (const vf_output_files[]){ { &vf_motion_mask_output, "mask", "masks",
                                           .has_common_name = true, .png_bytes = 0.01 },
                                         { 0 } },

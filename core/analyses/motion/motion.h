@@ -18,8 +18,8 @@ extern const vf_output vf_motion_numbers_output;
 extern const vf_output vf_motion_mask_output; /* its value is a vf_motion_mask */
 /* A vf_rect around each of the mask's connected parts, from the top down. */
 extern const vf_output vf_motion_boxes_output;
-/* The same parts as vf_motion_blobs, and all their vf_motion_runs. Reading the first gives both. */
-extern const vf_output vf_motion_blobs_output, vf_motion_runs_output;
+/* For each of the mask's cells, a byte with the bits of stages.h. */
+extern const vf_output vf_motion_cells_output;
 /* A frame has it if something changes in a region, or without regions, anywhere. */
 extern const vf_output vf_motion_gate_output;
 

@@ -2,9 +2,14 @@
 #ifndef VF_CORE_ANALYSES_TRACK_BOUNDS_H
 #define VF_CORE_ANALYSES_TRACK_BOUNDS_H
 
-#include "core/analyses/motion/mask.h"
+#include "core/maths.h"
+#include "core/shapes.h"
 
 enum { VF_AXES = 2 };
+
+typedef struct {
+    int16_t x, y;
+} vf_cell;
 
 /* All zero, it is empty. */
 typedef struct {
@@ -17,15 +22,9 @@ static inline vf_bounds vf_bounds_of(vf_box box, float scale)
                         { (box.x + box.width) * scale, (box.y + box.height) * scale } };
 }
 
-static inline vf_bounds vf_cell_bounds(int x, int y)
+static inline vf_bounds vf_cell_bounds(vf_cell cell)
 {
-    return vf_bounds_of((vf_box){ (float)x, (float)y, 1, 1 }, 1);
-}
-
-static inline vf_bounds vf_blob_bounds(const vf_motion_blob *blob)
-{
-    const vf_rect r = blob->box;
-    return vf_bounds_of((vf_box){ (float)r.x, (float)r.y, (float)r.width, (float)r.height }, 1);
+    return vf_bounds_of((vf_box){ cell.x, cell.y, 1, 1 }, 1);
 }
 
 static inline float vf_bounds_side(vf_bounds b, int axis)

@@ -11,8 +11,7 @@
 #include "core/analyses/track/object.h"
 #include "core/analyses/track/pair.h"
 
-/* Only the largest blobs are followed, which bounds the time for a flood. */
-enum { MAX_BLOBS = 128, MAX_SHARERS = 16 };
+enum { MAX_BLOBS = VF_MAX_SILHOUETTES, MAX_SHARERS = 16 };
 
 /* A notch this deep splits an object, and a shallower one keeps two apart. */
 static const float splitting_notch = 0.5F, keeping_notch = 0.75F;
@@ -25,9 +24,10 @@ static const double usual_step = 0.02; /* between frames whose times do not adva
 static const double least_hole = 2;    /* in the recording, which no track outlasts */
 
 typedef struct {
-    const vf_motion_blob *source;
+    const vf_silhouette *source;
     vf_bounds box;
     bool is_taken;
+    bool is_pair; /* of its two sharers, who each have a part */
     int sharer_count;
     size_t sharers[MAX_SHARERS];
 } blob;
@@ -47,6 +47,7 @@ struct vf_motion_tracker {
     size_t count;
     vf_object *objects;
     vf_track *tracks;
+    vf_silhouettes silhouettes;
 
     /* The work on one frame. */
     const vf_observations *seen;
@@ -71,6 +72,7 @@ void vf_motion_tracker_close(vf_motion_tracker *t)
     if (t) {
         free(t->objects);
         free(t->tracks);
+        vf_silhouettes_free(&t->silhouettes);
     }
     free(t);
 }
@@ -111,7 +113,10 @@ static float detection_gain(const vf_motion_tracker *t, const vf_object *o, cons
     const float iou = vf_bounds_iou(o->box, box);
     if (o->detector_serial == d->serial && (iou > 0 || o->unseen > t->step))
         return 0.5F + iou;
-    return iou >= 0.3F || (iou >= 0.1F && vf_bounds_inside(box, o->box) >= 0.7F) ? iou : 0;
+    const bool is_free = !o->detector_serial && o->unseen <= t->step;
+    return iou >= (is_free ? 0.15F : 0.3F) || (iou >= 0.1F && vf_bounds_inside(box, o->box) >= 0.7F)
+               ? iou
+               : 0;
 }
 
 /* Whether the detection is another name for an object that has one, or a part of it as it moves. */
@@ -170,21 +175,6 @@ static void match_detections(vf_motion_tracker *t)
 
 /* Blobs. */
 
-static void list_blobs(vf_motion_tracker *t)
-{
-    t->blob_count = 0;
-    for (size_t i = 0; i < t->seen->blob_count; i++) {
-        const vf_motion_blob *b = &t->seen->blobs[i];
-        size_t at = t->blob_count;
-        for (; at > 0 && t->blobs[at - 1].source->cells < b->cells; at--)
-            if (at < MAX_BLOBS)
-                t->blobs[at] = t->blobs[at - 1];
-        if (at < MAX_BLOBS)
-            t->blobs[at] = (blob){ b, .box = vf_blob_bounds(b) };
-        t->blob_count += t->blob_count < MAX_BLOBS;
-    }
-}
-
 typedef enum { ROUND_NUMBERED, ROUND_TENTATIVE, ROUND_PARKED, ROUNDS } round_type;
 
 static round_type round_of(const vf_motion_tracker *t, size_t i)
@@ -192,11 +182,6 @@ static round_type round_of(const vf_motion_tracker *t, size_t i)
     const vf_object *o = &t->objects[i];
     const bool is_sure = o->track.number || t->matches[i].detected;
     return !is_sure ? ROUND_TENTATIVE : vf_object_is_parked(o) ? ROUND_PARKED : ROUND_NUMBERED;
-}
-
-static float changing_share(const blob *b)
-{
-    return (float)b->source->changing / (float)b->source->cells;
 }
 
 /* A ghost does not change, so of two blobs that fit, the changing one is the object. */
@@ -213,13 +198,13 @@ static float blob_gain(const vf_motion_tracker *t, size_t i, const blob *b)
     for (int a = 0; a < VF_AXES; a++)
         distance = hypotf(distance, 2 * (vf_bounds_middle(box, a) - vf_bounds_middle(b->box, a)) /
                                         (vf_bounds_side(box, a) + vf_bounds_side(b->box, a)));
-    const bool may_leap = o->sightings == 1 && changing_share(b) >= 0.5F;
+    const bool may_leap = o->sightings == 1 && b->source->changing >= 0.5F;
     const float reach = may_leap ? 3 : vf_minf(0.8F + 1.5F * (float)o->unseen, 2);
     const float growth = fabsf(logf(vf_bounds_area(b->box) / vf_bounds_area(box)));
     const float most_growth = logf(iou > 0 ? 8 : 4);
     if (distance >= reach || growth >= most_growth)
         return 0;
-    return iou + (1 - distance / reach) * (1 - growth / most_growth) + changing_share(b) / 2;
+    return iou + (1 - distance / reach) * (1 - growth / most_growth) + b->source->changing / 2;
 }
 
 static void join(vf_motion_tracker *t, size_t i, blob *b)
@@ -248,34 +233,33 @@ static vf_pair pair_in(const vf_motion_tracker *t, size_t i, const blob *other)
 {
     float heading[VF_AXES];
     vf_object_heading(&t->objects[i], heading);
-    return vf_pair_in(
-        (vf_silhouette){ t->seen->runs,
-                         { t->matches[i].blob->source, other ? other->source : NULL } },
-        heading);
+    return vf_pair_in(t->matches[i].blob->source, other ? other->source : NULL, heading);
 }
 
 static bool is_fragment_of(const vf_motion_tracker *t, size_t i, const blob *b)
 {
     const match *m = &t->matches[i];
     const bool is_expected = vf_bounds_inside(b->box, m->expected) >= 0.7F;
-    if (m->detected && is_expected)
+    if (is_expected &&
+        (m->detected || (t->objects[i].has_travelled && vf_object_stands(&t->objects[i]))))
         return true;
-    if (!m->blob || (!b->source->changing && changing_share(m->blob) > 0.2F))
+    if (!m->blob || (b->source->changing == 0 && m->blob->source->changing > 0.2F))
         return false;
-    const float size = sqrtf((float)vf_max(m->blob->source->cells, b->source->cells));
+    const float size = sqrtf((float)vf_max(m->blob->source->count, b->source->count));
     return (is_expected || m->blob->sharer_count == 1) &&
            vf_bounds_gap(b->box, m->blob->box) <
                size * (is_expected ? expected_fragment_gap : fragment_gap) &&
-           pair_in(t, i, b).notch > splitting_notch;
+           (3 * b->source->count < m->blob->source->count ||
+            pair_in(t, i, b).notch > splitting_notch);
 }
 
 /* Gives the blob to the nearest object of which it may be a fragment. */
-static void attach(vf_motion_tracker *t, blob *b)
+static void attach(vf_motion_tracker *t, blob *b, round_type round)
 {
     match *nearest = NULL;
     for (size_t i = 0; i < t->count; i++) {
         match *m = &t->matches[i];
-        if ((m->blob || round_of(t, i) == ROUND_NUMBERED) && is_fragment_of(t, i, b) &&
+        if ((m->blob || round_of(t, i) <= round) && is_fragment_of(t, i, b) &&
             (!nearest ||
              vf_bounds_gap(b->box, m->expected) < vf_bounds_gap(b->box, nearest->expected)))
             nearest = m;
@@ -299,18 +283,21 @@ static void hold_round(vf_motion_tracker *t, round_type round)
             join(t, t->lots[b].owner, &t->blobs[b]);
     for (blob *b = t->blobs; b < t->blobs + t->blob_count; b++)
         if (!b->is_taken)
-            attach(t, b);
+            attach(t, b, round);
 }
 
 static void match_blobs(vf_motion_tracker *t)
 {
-    list_blobs(t);
+    vf_silhouettes_find(&t->silhouettes, t->seen->mask, t->seen->bits, t->step);
+    t->blob_count = t->silhouettes.count;
+    for (size_t b = 0; b < t->blob_count; b++)
+        t->blobs[b] = (blob){ &t->silhouettes.items[b], .box = t->silhouettes.items[b].box };
     for (round_type round = 0; round < ROUNDS; round++)
         hold_round(t, round);
     const size_t known = t->count;
     for (blob *b = t->blobs; b < t->blobs + t->blob_count; b++) {
         if (!b->is_taken)
-            attach(t, b);
+            attach(t, b, ROUNDS);
         if (!b->is_taken)
             join(t, add_object(t, b->box, parent_of(t, b->box)), b);
     }
@@ -319,7 +306,9 @@ static void match_blobs(vf_motion_tracker *t)
         blob *b = !t->matches[i].blob && was_seen && !vf_object_is_parked(&t->objects[i])
                       ? covering(t, i)
                       : NULL;
-        if (b && b->sharer_count)
+        if (b && b->sharer_count &&
+            (t->objects[i].track.number || t->matches[i].detected ||
+             8 * vf_bounds_area(t->objects[i].box) > vf_bounds_area(b->box)))
             join(t, i, b);
     }
 }
@@ -341,15 +330,33 @@ static void share_cell(vf_motion_tracker *t, const blob *b, vf_bounds cell)
         nearest->cells = vf_bounds_union(nearest->cells, cell);
 }
 
-static void divide(vf_motion_tracker *t, const blob *b)
+static bool divide_pair(vf_motion_tracker *t, blob *b)
+{
+    const vf_pair pair = pair_in(t, b->sharers[0], NULL);
+    match *first = &t->matches[b->sharers[0]], *second = &t->matches[b->sharers[1]];
+    float fits[2];
+    for (int i = 0; i < 2; i++)
+        fits[i] = vf_bounds_iou(first->expected, pair.parts[i]) +
+                  vf_bounds_iou(second->expected, pair.parts[!i]);
+    const int own = fits[1] > fits[0];
+    b->is_pair = pair.notch < keeping_notch &&
+                 vf_bounds_iou(first->expected, pair.parts[own]) > 0.2F &&
+                 vf_bounds_iou(second->expected, pair.parts[!own]) > 0.2F;
+    if (b->is_pair) {
+        first->cells = vf_bounds_union(first->cells, pair.parts[own]);
+        second->cells = vf_bounds_union(second->cells, pair.parts[!own]);
+    }
+    return b->is_pair;
+}
+
+static void divide(vf_motion_tracker *t, blob *b)
 {
     if (b->sharer_count == 1) {
         match *m = &t->matches[*b->sharers];
         m->cells = vf_bounds_union(m->cells, b->box);
-    } else if (b->sharer_count > 1) {
-        VF_FOR_EACH_RUN (r, t->seen->runs, b->source)
-            for (int x = r->left; x < r->right; x++)
-                share_cell(t, b, vf_cell_bounds(x, r->y));
+    } else if (b->sharer_count > 2 || (b->sharer_count == 2 && !divide_pair(t, b))) {
+        for (int i = 0; i < b->source->count; i++)
+            share_cell(t, b, vf_cell_bounds(b->source->cells[i]));
     }
 }
 
@@ -357,7 +364,7 @@ static void divide(vf_motion_tracker *t, const blob *b)
 
 static bool is_shared(const match *m)
 {
-    return m->blob && m->blob->sharer_count > 1;
+    return m->blob && m->blob->sharer_count > 1 && !m->blob->is_pair;
 }
 
 static void correct(vf_motion_tracker *t, size_t i)
@@ -373,14 +380,15 @@ static void correct(vf_motion_tracker *t, size_t i)
     if (o->age == 0)
         o->box = o->last_seen = o->first_seen = o->resting_place = seen;
     else
-        vf_object_correct(o, seen, is_shared(m) && !m->detected, t->grid);
+        vf_object_correct(o, seen, is_shared(m) && !m->detected, &t->silhouettes);
 }
 
 static void split(vf_motion_tracker *t, size_t i)
 {
     vf_object *o = &t->objects[i];
     const match *m = &t->matches[i];
-    const vf_pair pair = m->blob && !is_shared(m) ? pair_in(t, i, NULL) : (vf_pair){ .notch = 1 };
+    const vf_pair pair =
+        m->blob && m->blob->sharer_count == 1 ? pair_in(t, i, NULL) : (vf_pair){ .notch = 1 };
     const bool was_pair = o->paired > 0;
     o->paired = pair.notch < splitting_notch ? o->paired + t->step : fmax(o->paired - t->step, 0);
     if (pair.notch >= splitting_notch || !was_pair || o->paired < time_to_split)
@@ -407,23 +415,24 @@ static bool prevails(const vf_motion_tracker *t, size_t a, size_t b)
     return t->matches[a].detected || (order ? order > 0 : a < b);
 }
 
-static bool is_indistinct(const vf_motion_tracker *t, size_t i)
+/* Whether the object may be only a part of the other. */
+static bool is_part_of(const vf_motion_tracker *t, size_t i, size_t other)
 {
     const match *m = &t->matches[i];
     const vf_object *o = &t->objects[i];
-    for (int s = 0; is_shared(m) && !m->detected && s < m->blob->sharer_count; s++) {
-        const size_t other = m->blob->sharers[s];
-        if (other == i)
-            continue;
-        const vf_bounds box = t->objects[other].box;
-        const bool is_covered = vf_bounds_inside(o->box, box) >= 0.7F;
-        if (certainty_of(o) == 2
-                ? is_covered && (prevails(t, other, i) || vf_bounds_inside(box, o->box) < 0.7F)
-                : prevails(t, other, i) &&
-                      (is_covered || pair_in(t, other, NULL).notch > keeping_notch))
-            return true;
-    }
-    return false;
+    const vf_bounds box = t->objects[other].box;
+    const bool shares = is_shared(m) && t->matches[other].blob == m->blob;
+    const bool is_covered = vf_bounds_inside(o->box, box) >= 0.7F;
+    if (m->detected || other == i || !t->objects[other].track.is_seen)
+        return false;
+    if (certainty_of(o) == 2)
+        return shares && is_covered &&
+               (prevails(t, other, i) || vf_bounds_inside(box, o->box) < 0.7F);
+    if (5 * vf_bounds_area(o->box) < vf_bounds_area(box))
+        return !vf_object_is_parked(&t->objects[other]) &&
+               vf_bounds_gap(o->box, box) < fragment_gap * vf_bounds_size(box);
+    return shares && prevails(t, other, i) && 5 * vf_bounds_area(box) >= vf_bounds_area(o->box) &&
+           (is_covered || pair_in(t, other, NULL).notch > keeping_notch);
 }
 
 static void review(vf_motion_tracker *t, size_t i)
@@ -431,14 +440,19 @@ static void review(vf_motion_tracker *t, size_t i)
     vf_object *o = &t->objects[i];
     if (!o->track.is_seen)
         return;
-    if (is_indistinct(t, i)) {
-        o->indistinct += t->step;
-        o->track.is_merged = o->indistinct > time_to_merge[certainty_of(o)];
-        return;
+    o->track.is_doubtful = false;
+    for (size_t other = 0; other < t->count && !o->track.is_doubtful; other++)
+        o->track.is_doubtful = is_part_of(t, i, other);
+    o->indistinct = o->track.is_doubtful ? o->indistinct + t->step : 0;
+    if (o->track.is_doubtful && !o->track.number) {
+        o->first_seen = o->box;
+        o->has_travelled = false;
     }
-    o->indistinct = 0;
-    o->distinct_travel +=
-        hypotf(o->velocity[0], o->velocity[1]) * (float)t->step / vf_bounds_size(o->box);
+    if (o->track.is_doubtful)
+        return;
+    if (!is_shared(&t->matches[i]))
+        o->distinct_travel +=
+            hypotf(o->velocity[0], o->velocity[1]) * (float)t->step / vf_bounds_size(o->box);
     if (!o->track.number && (o->has_travelled || o->track.detection) && t->last_number < INT_MAX)
         o->track.number = ++t->last_number;
 }
@@ -451,7 +465,7 @@ static void predict(vf_motion_tracker *t)
     t->step = step;
     size_t kept = 0;
     for (vf_object *o = t->objects; !is_hole && o < t->objects + t->count; o++) {
-        if (o->track.is_merged || vf_object_is_gone(o, t->grid))
+        if (o->indistinct > time_to_merge[certainty_of(o)] || vf_object_is_gone(o, t->grid))
             continue;
         vf_object_predict(o, step);
         t->matches[kept] = (match){ .expected = o->box };
@@ -478,7 +492,7 @@ static void follow(vf_motion_tracker *t)
     predict(t);
     match_detections(t);
     match_blobs(t);
-    for (const blob *b = t->blobs; b < t->blobs + t->blob_count; b++)
+    for (blob *b = t->blobs; b < t->blobs + t->blob_count; b++)
         divide(t, b);
     const size_t matched = t->count;
     for (size_t i = 0; i < matched; i++)
@@ -494,6 +508,8 @@ static void follow(vf_motion_tracker *t)
 vf_status vf_motion_tracker_update(vf_motion_tracker *t, const vf_observations *seen,
                                    vf_tracks *tracks, vf_error *err)
 {
+    if (!t->silhouettes.ages && !vf_silhouettes_init(&t->silhouettes, seen->mask->size))
+        return vf_fail_memory(err);
     /* Each detection and each blob may start an object, and each blob may be split. */
     const size_t lots = seen->detected.count + MAX_BLOBS, most = t->count + lots + MAX_BLOBS;
     vf_object *objects = reallocarray(t->objects, most, sizeof *objects);

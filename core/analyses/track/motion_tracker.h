@@ -12,9 +12,7 @@ typedef struct {
     double time;
     vf_size size; /* of the analysed frame */
     const vf_motion_mask *mask;
-    const vf_motion_blob *blobs;
-    size_t blob_count;
-    const vf_motion_run *runs;
+    const uint8_t *bits; /* of its cells */
     vf_tracks detected;
 } vf_observations;
 

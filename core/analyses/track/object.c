@@ -14,6 +14,8 @@ static const double time_to_stand = 0.5, time_to_park = 1.5;
 /* In its own sizes: how far it may stray while it stands, and the least speed with a heading. */
 static const float resting_radius = 0.2F, least_speed = 0.2F;
 
+static const float quiet = 0.2F; /* the most activity in the box of something that only fidgets */
+
 vf_object vf_object_at(vf_bounds box)
 {
     return (vf_object){ .track.is_seen = true,
@@ -76,11 +78,34 @@ static bool has_travelled(const vf_object *o, vf_size grid)
            travel >= vf_clampf(0.75F * own, 0.04F * side, 0.12F * side);
 }
 
-void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, vf_size grid)
+static bool is_cut(vf_bounds box, vf_size grid)
 {
-    if (o->still > time_to_stand && !o->track.detection &&
-        vf_bounds_inside(seen, o->last_seen) > 0.95F)
-        seen = o->last_seen;
+    return is_cut_low(box, 0, grid) || is_cut_low(box, 1, grid) || is_cut_high(box, 0, grid) ||
+           is_cut_high(box, 1, grid);
+}
+
+/* Moves the box no further than it must to hold what is seen. */
+static vf_bounds slid_over(vf_bounds box, vf_bounds seen)
+{
+    for (int a = 0; a < VF_AXES; a++) {
+        const float shift =
+            vf_minf(seen.low[a] - box.low[a], 0) + vf_maxf(seen.high[a] - box.high[a], 0);
+        box.low[a] = vf_minf(box.low[a] + shift, seen.low[a]);
+        box.high[a] = vf_maxf(box.high[a] + shift, seen.high[a]);
+    }
+    return box;
+}
+
+void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, const vf_silhouettes *scene)
+{
+    const vf_size grid = scene->grid;
+    o->is_quiet = vf_object_stands(o) && vf_activity_in(scene, o->last_seen) < quiet;
+    if (vf_object_stands(o) && !o->track.detection && (o->is_quiet || !is_cut(seen, grid)))
+        seen = slid_over(o->last_seen, seen);
+    /* A leap in size is no travel, but another blob. */
+    if (!o->has_travelled && !is_cut(seen, grid) && !is_cut(o->last_seen, grid) &&
+        fabsf(logf(vf_bounds_area(seen) / vf_bounds_area(o->last_seen))) > logf(3))
+        o->first_seen = seen;
     const double weight = fmax(1.0 / o->sightings, 1 - exp(-o->unseen / velocity_time));
     const float size_weight = (float)(1 - exp(-o->unseen / shared_size_time));
     vf_bounds box = seen;
@@ -128,17 +153,30 @@ void vf_object_heading(const vf_object *o, float heading[VF_AXES])
         heading[a] = speed > least_speed * vf_bounds_size(o->box) ? o->velocity[a] / speed : 0;
 }
 
+bool vf_object_stands(const vf_object *o)
+{
+    return o->still > time_to_stand;
+}
+
 bool vf_object_is_parked(const vf_object *o)
 {
-    return o->still > time_to_park && (!o->has_travelled || o->unseen > brief_patience);
+    return o->has_travelled ? o->is_quiet && o->unseen > brief_patience : o->still > time_to_park;
+}
+
+static bool is_leaving(const vf_object *o, vf_size grid)
+{
+    bool leaves = false;
+    for (int a = 0; a < VF_AXES; a++)
+        leaves |= fabsf(o->velocity[a]) > least_speed * vf_bounds_size(o->box) &&
+                  (o->velocity[a] < 0 ? is_cut_low : is_cut_high)(o->box, a, grid);
+    return leaves;
 }
 
 bool vf_object_is_gone(const vf_object *o, vf_size grid)
 {
-    const vf_bounds frame = { .high = { (float)grid.width, (float)grid.height } };
     if (o->track.is_seen)
         return false;
-    if (!o->track.number || vf_bounds_inside(o->box, frame) < 0.5F)
+    if (!o->track.number || is_leaving(o, grid))
         return o->unseen > brief_patience;
-    return o->unseen > (o->has_travelled && o->still > time_to_park ? parked_patience : patience);
+    return o->unseen > (o->has_travelled && o->is_quiet ? parked_patience : patience);
 }

@@ -3,7 +3,7 @@
 #ifndef VF_CORE_ANALYSES_TRACK_OBJECT_H
 #define VF_CORE_ANALYSES_TRACK_OBJECT_H
 
-#include "core/analyses/track/bounds.h"
+#include "core/analyses/track/silhouettes.h"
 #include "core/analyses/track/tracks.h"
 
 enum { VF_OBJECT_LABELS = 4 };
@@ -23,7 +23,8 @@ typedef struct {
     double age, unseen;
     bool has_travelled; /* as a whole, and did not only grow or shrink */
     vf_bounds resting_place;
-    double still; /* for how long it has been seen there */
+    bool is_quiet; /* little changed in its box when it was last seen standing */
+    double still;  /* for how long it has been seen there */
 
     int64_t detector_serial; /* of the detector's track that last showed it, or 0 */
     vf_label_votes votes[VF_OBJECT_LABELS];
@@ -36,11 +37,13 @@ typedef struct {
 vf_object vf_object_at(vf_bounds box);
 void vf_object_predict(vf_object *object, double step);
 /* If it shares its blob with others, some of the box's edges are only guesses. */
-void vf_object_correct(vf_object *object, vf_bounds seen, bool is_shared, vf_size grid);
+void vf_object_correct(vf_object *object, vf_bounds seen, bool is_shared,
+                       const vf_silhouettes *scene);
 void vf_object_vote(vf_object *object, const vf_detection *detection);
 
 /* A unit vector, or zero if it is too slow to have one. */
 void vf_object_heading(const vf_object *object, float heading[VF_AXES]);
+bool vf_object_stands(const vf_object *object);
 /* It has stood for so long that the background has taken it in, or has never moved at all. */
 bool vf_object_is_parked(const vf_object *object);
 bool vf_object_is_gone(const vf_object *object, vf_size grid);

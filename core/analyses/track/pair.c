@@ -20,21 +20,15 @@ typedef struct {
     float low[BINS], high[BINS];
 } profile;
 
-static vf_bounds bounds_of(vf_silhouette s)
+static int bin_of(const profile *p, vf_cell c)
 {
-    const vf_bounds first = vf_blob_bounds(s.blobs[0]);
-    return s.blobs[1] ? vf_bounds_union(first, vf_blob_bounds(s.blobs[1])) : first;
-}
-
-static int bin_of(const profile *p, int x, int y)
-{
-    const float along = ((float)x + 0.5F) * p->axis[0] + ((float)y + 0.5F) * p->axis[1];
+    const float along = ((float)c.x + 0.5F) * p->axis[0] + ((float)c.y + 0.5F) * p->axis[1];
     return vf_clamp((int)((along - p->start) / p->bin_width), 0, BINS - 1);
 }
 
-static profile profile_of(vf_silhouette s, const float *axis)
+static profile profile_of(const vf_silhouette *const s[2], const float *axis)
 {
-    const vf_bounds all = bounds_of(s);
+    const vf_bounds all = s[1] ? vf_bounds_union(s[0]->box, s[1]->box) : s[0]->box;
     const float length =
         fabsf(axis[0]) * vf_bounds_side(all, 0) + fabsf(axis[1]) * vf_bounds_side(all, 1);
     profile p = { axis,
@@ -43,14 +37,13 @@ static profile profile_of(vf_silhouette s, const float *axis)
                   .bin_width = vf_maxf(length / BINS, 1) };
     for (int i = 0; i < BINS; i++)
         p.low[i] = INFINITY, p.high[i] = -INFINITY;
-    for (int b = 0; b < 2 && s.blobs[b]; b++)
-        VF_FOR_EACH_RUN (r, s.runs, s.blobs[b])
-            for (int x = r->left; x < r->right; x++) {
-                const int bin = bin_of(&p, x, r->y);
-                const float across = (float)r->y * axis[0] - (float)x * axis[1];
-                p.low[bin] = vf_minf(p.low[bin], across);
-                p.high[bin] = vf_maxf(p.high[bin], across + 1);
-            }
+    for (int i = 0; i < 2 && s[i]; i++)
+        for (const vf_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
+            const int bin = bin_of(&p, *c);
+            const float across = (float)c->y * axis[0] - (float)c->x * axis[1];
+            p.low[bin] = vf_minf(p.low[bin], across);
+            p.high[bin] = vf_maxf(p.high[bin], across + 1);
+        }
     return p;
 }
 
@@ -90,8 +83,10 @@ static float least_slenderness(const float *axis, const float *heading)
                                    : slender_abreast;
 }
 
-vf_pair vf_pair_in(vf_silhouette s, const float heading[VF_AXES])
+vf_pair vf_pair_in(const vf_silhouette *first, const vf_silhouette *second,
+                   const float heading[VF_AXES])
 {
+    const vf_silhouette *const s[] = { first, second };
     vf_pair pair = { .notch = 1 };
     profile best = { 0 };
     int cut = 0;
@@ -103,11 +98,10 @@ vf_pair vf_pair_in(vf_silhouette s, const float heading[VF_AXES])
                 pair.notch = notch, best = p, cut = bin;
         }
     }
-    for (int b = 0; cut && b < 2 && s.blobs[b]; b++)
-        VF_FOR_EACH_RUN (r, s.runs, s.blobs[b])
-            for (int x = r->left; x < r->right; x++) {
-                vf_bounds *part = &pair.parts[bin_of(&best, x, r->y) > cut];
-                *part = vf_bounds_union(*part, vf_cell_bounds(x, r->y));
-            }
+    for (int i = 0; cut && i < 2 && s[i]; i++)
+        for (const vf_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
+            vf_bounds *part = &pair.parts[bin_of(&best, *c) > cut];
+            *part = vf_bounds_union(*part, vf_cell_bounds(*c));
+        }
     return pair;
 }

@@ -5,20 +5,16 @@
 #ifndef VF_CORE_ANALYSES_TRACK_PAIR_H
 #define VF_CORE_ANALYSES_TRACK_PAIR_H
 
-#include "core/analyses/track/bounds.h"
-
-/* One or two blobs, in cells. */
-typedef struct {
-    const vf_motion_run *runs;
-    const vf_motion_blob *blobs[2]; /* the second may be NULL */
-} vf_silhouette;
+#include "core/analyses/track/silhouettes.h"
 
 typedef struct {
     float notch; /* its breadth over that of the lower hump; 1 if there is none */
     vf_bounds parts[2];
 } vf_pair;
 
-/* `heading` is the direction of travel: a unit vector, or zero if it is not known. */
-vf_pair vf_pair_in(vf_silhouette silhouette, const float heading[VF_AXES]);
+/* Takes the second, which may be NULL, as part of the first. `heading` is the direction of travel:
+ * a unit vector, or zero if it is not known. */
+vf_pair vf_pair_in(const vf_silhouette *first, const vf_silhouette *second,
+                   const float heading[VF_AXES]);
 
 #endif

@@ -101,7 +101,7 @@ static void connect(const vf_settings *settings, const vf_inputs *wanted, vf_inp
     if (vf_is_enabled(settings, &vf_detect_analysis))
         vf_inputs_add(inputs, &vf_candidates_output, VF_ON_HOST);
     if (vf_is_enabled(settings, &vf_motion_analysis))
-        vf_inputs_add(inputs, &vf_motion_blobs_output, VF_ON_HOST);
+        vf_inputs_add(inputs, &vf_motion_cells_output, VF_ON_HOST);
 }
 
 static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_error *err)
@@ -124,12 +124,9 @@ static vf_status start(void *state, const vf_layout *layout, vf_backend *be, vf_
 /* Replaces the detector's tracks with those of both. */
 static vf_status follow_motion(track_state *track, vf_result *r, vf_tracks *tracks, vf_error *err)
 {
-    const vf_value blobs = vf_value_of(r, &vf_motion_blobs_output);
-    const vf_observations seen = {
-        r->stamp.time, r->geometry.size, vf_data_of(r, &vf_motion_mask_output),
-        blobs.data,    blobs.count,      vf_data_of(r, &vf_motion_runs_output),
-        *tracks
-    };
+    const vf_observations seen = { r->stamp.time, r->geometry.size,
+                                   vf_data_of(r, &vf_motion_mask_output),
+                                   vf_data_of(r, &vf_motion_cells_output), *tracks };
     VF_TRY(vf_motion_tracker_update(track->motion_tracker, &seen, tracks, err));
     for (size_t i = 0; i < seen.detected.count; i++)
         if (seen.detected.items[i].detection)

@@ -13,7 +13,7 @@ typedef struct {
     const char *label;       /* NULL if no detector knows it */
     vf_detection *detection; /* among this frame's candidates, or NULL */
     bool is_seen;            /* in this frame */
-    bool is_merged;          /* it has proved to be part of another, and ends here */
+    bool is_doubtful;        /* it may be only a part of another, and was one if it ends so */
 } vf_track;
 
 typedef struct {
