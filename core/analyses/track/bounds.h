@@ -9,6 +9,7 @@ enum { VF_AXES = 2 };
 
 typedef struct {
     int16_t x, y;
+    bool differs; /* from the background, and is not only in a gap that the mask has closed */
 } vf_cell;
 
 /* All zero, it is empty. */

@@ -5,7 +5,7 @@
 enum { LEAST_SIGHTINGS = 3, LEAST_LABEL_FRAMES = 3 };
 
 /* In seconds: how fast the estimates follow what is seen. */
-static const double velocity_time = 0.3, shared_size_time = 0.7;
+static const double velocity_time = 0.3, shared_size_time = 0.7, whole_size_time = 2;
 /* For how long it may be unseen: while tentative or leaving the frame, in plain view, and parked.
  */
 static const double brief_patience = 0.3, patience = 2, parked_patience = 300;
@@ -14,6 +14,7 @@ static const double time_to_stand = 0.5, time_to_park = 1.5;
 /* In its own sizes: how far it may stray while it stands, and the least speed with a heading. */
 static const float resting_radius = 0.2F, least_speed = 0.2F;
 
+static const double brief_life = 0.28; /* within which it takes twice the sightings to be sure */
 static const float quiet = 0.2F; /* the most activity in the box of something that only fidgets */
 
 vf_object vf_object_at(vf_bounds box)
@@ -28,10 +29,15 @@ vf_object vf_object_at(vf_bounds box)
 
 void vf_object_predict(vf_object *o, double step)
 {
+    float heading[VF_AXES];
+    vf_object_heading(o, heading);
     for (int a = 0; a < VF_AXES; a++) {
         const float shift = vf_object_is_parked(o) ? 0 : o->velocity[a] * (float)step;
-        o->box.low[a] += shift;
-        o->box.high[a] += shift;
+        /* What has gone behind something did so front first. */
+        const float hidden =
+            o->track.is_seen ? 0 : vf_maxf(o->whole[a] - vf_bounds_side(o->box, a), 0);
+        o->box.low[a] += shift - hidden * (1 - heading[a]) / 2;
+        o->box.high[a] += shift + hidden * (1 + heading[a]) / 2;
     }
     o->age += step;
     o->unseen += step;
@@ -65,7 +71,7 @@ static float miss_of(const vf_object *o, vf_bounds seen, int a, bool is_shared, 
     if (low != high)
         return low ? seen.high[a] - o->box.high[a] : seen.low[a] - o->box.low[a];
     const float mean = vf_bounds_middle(seen, a) - vf_bounds_middle(o->box, a);
-    return is_shared ? mean : (mean + 2 * common_shift(o->box, seen, a)) / 3;
+    return is_shared ? mean : (mean + 7 * common_shift(o->box, seen, a)) / 8;
 }
 
 static bool has_travelled(const vf_object *o, vf_size grid)
@@ -74,7 +80,7 @@ static bool has_travelled(const vf_object *o, vf_size grid)
     const float own = vf_minf(vf_bounds_side(o->box, 0), vf_bounds_side(o->box, 1));
     const float travel =
         hypotf(common_shift(o->first_seen, o->box, 0), common_shift(o->first_seen, o->box, 1));
-    return o->sightings >= LEAST_SIGHTINGS &&
+    return o->sightings >= (o->age < brief_life ? 2 : 1) * LEAST_SIGHTINGS &&
            travel >= vf_clampf(0.75F * own, 0.04F * side, 0.12F * side);
 }
 
@@ -100,7 +106,8 @@ void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, const vf_si
 {
     const vf_size grid = scene->grid;
     o->is_quiet = vf_object_stands(o) && vf_activity_in(scene, o->last_seen) < quiet;
-    if (vf_object_stands(o) && !o->track.detection && (o->is_quiet || !is_cut(seen, grid)))
+    if (vf_object_stands(o) && !o->track.detection &&
+        (o->is_quiet || o->still > 2 * time_to_park || !is_cut(seen, grid)))
         seen = slid_over(o->last_seen, seen);
     /* A leap in size is no travel, but another blob. */
     if (!o->has_travelled && !is_cut(seen, grid) && !is_cut(o->last_seen, grid) &&
@@ -110,6 +117,8 @@ void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, const vf_si
     const float size_weight = (float)(1 - exp(-o->unseen / shared_size_time));
     vf_bounds box = seen;
     for (int a = 0; a < VF_AXES; a++) {
+        o->whole[a] = vf_maxf(o->whole[a] * (float)exp(-o->unseen / whole_size_time),
+                              vf_bounds_side(seen, a));
         o->velocity[a] += (float)(weight * miss_of(o, seen, a, is_shared, grid) / o->unseen);
         if (!is_shared || is_cut_low(seen, a, grid) || is_cut_high(seen, a, grid))
             continue;

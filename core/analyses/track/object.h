@@ -19,6 +19,7 @@ typedef struct {
     vf_bounds box; /* as predicted, until it is corrected */
     vf_bounds last_seen, first_seen;
     float velocity[VF_AXES];
+    float whole[VF_AXES]; /* its sides of late, when nothing hid a part of it */
     int sightings;
     double age, unseen;
     bool has_travelled; /* as a whole, and did not only grow or shrink */

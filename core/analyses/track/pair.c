@@ -3,7 +3,7 @@
 enum { BINS = 32, DIRECTIONS = 8 };
 
 /* A part has at least so many cells, and this share of the other's mass. */
-static const float least_cells = 30, least_balance = 0.4F;
+static const float least_cells = 30, least_balance = 0.5F;
 /* A hump's breadth over its width. What stands upright is often cut across, but seldom lengthwise.
  */
 static const float slender_in_file = 2.2F, slender_abreast = 1.2F, slender_upright = 0.7F;
@@ -39,6 +39,8 @@ static profile profile_of(const vf_silhouette *const s[2], const float *axis)
         p.low[i] = INFINITY, p.high[i] = -INFINITY;
     for (int i = 0; i < 2 && s[i]; i++)
         for (const vf_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
+            if (!c->differs)
+                continue;
             const int bin = bin_of(&p, *c);
             const float across = (float)c->y * axis[0] - (float)c->x * axis[1];
             p.low[bin] = vf_minf(p.low[bin], across);

@@ -59,7 +59,7 @@ static int flood(vf_silhouettes *s, vf_cell seed, vf_cell *cells)
         for (int y = cells[i].y - 1; y <= cells[i].y + 1; y++)
             for (int x = cells[i].x - 1; x <= cells[i].x + 1; x++)
                 if (mark_at(s, x, y) == wanted) {
-                    cells[count] = (vf_cell){ (int16_t)x, (int16_t)y };
+                    cells[count] = (vf_cell){ .x = (int16_t)x, .y = (int16_t)y };
                     s->marks[index_of(s, cells[count++])]++;
                 }
     return count;
@@ -104,11 +104,12 @@ static void trim(vf_silhouettes *s, int count)
     }
 }
 
-static void add(vf_silhouettes *s, const vf_cell *cells, int count)
+static void add(vf_silhouettes *s, vf_cell *cells, int count, const uint8_t *bits)
 {
     vf_silhouette found = { cells, .count = count };
     int changing = 0;
-    for (const vf_cell *c = cells; c < cells + count; c++) {
+    for (vf_cell *c = cells; c < cells + count; c++) {
+        c->differs = bits[index_of(s, *c)] & VF_CELL_DIFFERS;
         found.box = vf_bounds_union(found.box, vf_cell_bounds(*c));
         changing += s->ages[index_of(s, *c)] == 0;
     }
@@ -140,13 +141,13 @@ void vf_silhouettes_find(vf_silhouettes *s, const vf_motion_mask *mask, const ui
     for (const uint8_t *next = marks;
          (next = memchr(next, IN_MASK, cells - (size_t)(next - marks)));) {
         const size_t index = (size_t)(next - marks);
-        const int count =
-            flood(s, (vf_cell){ (int16_t)(index % width), (int16_t)(index / width) }, s->parts);
+        const int count = flood(
+            s, (vf_cell){ .x = (int16_t)(index % width), .y = (int16_t)(index / width) }, s->parts);
         trim(s, count);
         for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
             const int size = marks[index_of(s, *c)] == IN_BODY ? flood(s, *c, room) : 0;
             if (size >= vf_max(LEAST_CELLS, count / CRUMB))
-                add(s, room, size);
+                add(s, room, size, bits);
             room += size;
         }
     }
