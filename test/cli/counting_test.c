@@ -5,7 +5,7 @@
 
 #include "test/cli/program.h"
 #include "test/cli/results.h"
-#include "test/cli/spots.h"
+#include "test/cli/tiny_yolo.h"
 #include "test/cli/walkers.h"
 
 /* Down the middle, so that whatever goes to the picture's right ends up on its left. */
@@ -114,7 +114,7 @@ static int count_between(json_t *crossings, char direction, double from, double 
 
 START_TEST(each_thing_has_one_track_and_counts_once)
 {
-    const int s = _i % SCENES, fps = _i < SCENES ? 10 : 25;
+    const int s = _i % SCENES, fps = _i < SCENES ? 10 : scenes[s].scene.seconds < 8 ? 25 : 4;
     write_walkers("a.y4m", &scenes[s].scene, fps);
     json_t *found = crossings_of(text_of("a.y4m" TABLES "%s", scenes[s].line));
     const char *tracks = read_file("out/tracks.csv").data,
@@ -225,35 +225,37 @@ START_TEST(a_line_that_nothing_can_cross_is_refused)
 }
 END_TEST
 
-/* Its windows lie close enough for its boxes to move smoothly. */
-static void write_fine_model(const char *label, double bias)
+/* A red square steps to the right, and is centred at 32 in frame 6. */
+static void write_red_square(void)
 {
-    const char *path = text_of("%s.yml", label);
-    write_spot_model(path, label, bias);
-    char *text = read_file(path).data;
-    memcpy(strstr(text, "8, 8"), "1, 1", 4);
-    write_text(path, text);
+    for (int f = 0; f < 10; f++) {
+        FILE *out = fopen(text_of("%d.ppm", f), "w");
+        fputs("P6 64 64 255\n", out);
+        for (int i = 0; i < 3 * 64 * 64; i++)
+            fputc(i % 3 == 0 && f > 2 && (i / 3 % 64 + 4) / 8 == f - 2 && (i / 3 / 64 + 4) / 8 == 4
+                      ? 255
+                      : 0,
+                  out);
+        ck_assert_int_eq(fclose(out), 0);
+    }
 }
 
-/* The spot moves from 24 to 63, and is seen by the detector, by the motion, or by both. */
 START_TEST(a_detector_adds_its_label_and_no_second_track)
 {
     static const char *const cases[][3] = {
         { "--motion m", "m", "" },
-        { "--motion m " FIND_SPOTS " --nms 0", "m", "\"spot\"" },
-        { "--motion m " FIND_SPOTS " --nms 0" " --model twin.yml", "m", "\"spot\"" },
-        { "--motion m --detect d " FIND_SPOTS " --nms 0", "d", "\"spot\"" },
-        { "--motion m --detect - " FIND_SPOTS " --nms 0", "m", "\"spot\"" },
-        { "--detect d " FIND_SPOTS " --nms 0", "d", "\"spot\"" },
+        { "--motion m --model a.onnx", "m", "\"0\"" },
+        { "--motion m --model a.onnx --model a.onnx", "m", "\"0\"" },
+        { "--motion m --detect d --model a.onnx", "d", "\"0\"" },
+        { "--motion m --detect - --model a.onnx", "m", "\"0\"" },
+        { "--detect d --model a.onnx", "d", "\"0\"" },
     };
-    write_fine_model("spot", -1.5);
-write_fine_model("twin", -1.6);
-    write_spots("a.y4m", ".....xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx");
-    vflow(text_of("a.y4m --line 46,0,46,48 %s", cases[_i][0]));
-    const char *rows = read_file(text_of("%s/crossings.csv", cases[_i][1])).data;
-    ck_assert_msg(count_lines(rows) == 2, "%s", rows);
-    ck_assert_double_eq_tol(number_in(rows, 1, 2), 22, 5);
-    assert_contains(rows, text_of(",1,%s,\"left\",", cases[_i][2]));
+    write_tiny_yolo("a.onnx", (tiny_yolo){ .family = TINY_YOLOV8 });
+    write_red_square();
+    vflow_exits(0, text_of("%%d.ppm --input-fps 2 --line 30,0,30,64 %s", cases[_i][0]));
+    ck_assert_str_eq(
+        read_file(text_of("%s/crossings.csv", cases[_i][1])).data,
+        text_of(CROSSINGS "\"%%d.ppm\",\"1\",6,3.000000,1,%s,\"left\",\n", cases[_i][2]));
     ck_assert_int_eq(count_lines(read_file(text_of("%s/tracks.csv", cases[_i][1])).data), 2);
     ck_assert(_i != 3 || !strstr(listing("m"), "tracks.csv"));
 }

@@ -10,6 +10,7 @@
 
 #include "core/analyses/flow/score.h"
 #include "io/formats/flow_file.h"
+#include "test/quality/crossings.h"
 #include "test/quality/matches.h"
 #include "test/quality/motion.h"
 #include "test/quality/people.h"
@@ -232,18 +233,21 @@ static void score_row(const char *row, const char *data, target_counts *targets)
         score_pets(data, targets);
     else if (strcmp(row, "motion") == 0)
         score_motion(data, targets);
+    else if (strcmp(row, "crossings") == 0)
+        score_crossings(data, targets);
     else
         score_flow(method_named(row), data, targets);
 }
 
 int main(int argc, char **argv)
 {
-    static char *const all_rows[] = { "fast",     "balanced", "best", "net-fast", "net",
-                                      "net-best", "hs",       "tvl1", "scenes",   "inria",
-                                      "pets",     "motion",   NULL };
+    static char *const all_rows[] = { "fast",     "balanced", "best",      "net-fast", "net",
+                                      "net-best", "hs",       "tvl1",      "scenes",   "inria",
+                                      "pets",     "motion",   "crossings", NULL };
     if (argc < 2 || !getenv("VFLOW"))
         errx(2, "usage: VFLOW=PROGRAM [VFLOW_DEVICE=cuda] quality DATA "
-                "[fast|balanced|best|net-fast|net|net-best|hs|tvl1|scenes|inria|pets|motion]...");
+                "[fast|balanced|best|net-fast|net|net-best|hs|tvl1|scenes|inria|pets|motion|"
+                "crossings]...");
     target_counts targets = { 0 };
     for (char *const *row = argc > 2 ? argv + 2 : all_rows; *row; row++)
         score_row(*row, argv[1], &targets);

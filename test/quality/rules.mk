@@ -10,5 +10,5 @@ $(BUILD)/test/quality: $(QUALITY_PARTS)
 
 .PHONY: quality
 quality: $(BUILD)/vflow $(BUILD)/test/quality
-	$(if $(DATA),,$(error Set DATA to the folder that holds flow/, tvl1/, people/ and change/: see docs/development.md))
+	$(if $(DATA),,$(error Set DATA to the folder that holds flow/, tvl1/, people/, change/, footage/ and models/: see docs/development.md))
 	VFLOW=$< VFLOW_DEVICE=$(DEVICE) $(BUILD)/test/quality '$(DATA)' $(ROWS)
