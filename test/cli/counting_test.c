@@ -7,6 +7,7 @@
 #include "test/cli/results.h"
 #include "test/cli/tiny_yolo.h"
 #include "test/cli/walkers.h"
+#include "test/support/random.h"
 
 /* Down the middle, so that whatever goes to the picture's right ends up on its left. */
 #define GATE " --line gate=80,0,80,120"
@@ -127,6 +128,37 @@ START_TEST(each_thing_has_one_track_and_counts_once)
                           scenes[s].crossings[count].from, scenes[s].crossings[count].to) > 0;
     ck_assert_msg(is_right && json_array_size(found) == count, "%s, at %d a second:\n%s%s",
                   scenes[s].name, fps, tracks, rows);
+}
+END_TEST
+
+/* Two things of any size and speed pass the middle from any side, one after the other. */
+START_TEST(any_straight_path_crosses_a_line_across_it_once)
+{
+    test_random random = { (unsigned)_i };
+    const double heading = test_uniform(&random, 0, 2 * M_PI);
+    const int fps = test_between(&random, 4, 15);
+    walker_scene scene = { .seconds = 1 };
+    double times[2];
+    for (int i = 0; i < 2; i++) {
+        const double angle = heading + i * M_PI + test_uniform(&random, -0.7, 0.7);
+        const double half = test_uniform(&random, 1.5, 3.5), x = 130 * cos(angle),
+                     y = 130 * sin(angle);
+        times[i] = scene.seconds + half;
+        scene.walkers[i] = (walker){ test_uniform(&random, 14, 50),
+                                     test_uniform(&random, 14, 50),
+                                     { { times[i] - half, 80 - x, 60 - y },
+                                       { times[i] + half, 80 + x, 60 + y } } };
+        scene.seconds += 2 * half;
+    }
+    write_walkers("a.y4m", &scene, fps);
+    const double x = 40 * sin(heading), y = -40 * cos(heading);
+    json_t *found =
+        crossings_of(text_of("a.y4m" TABLES " --line=%f,%f,%f,%f", 80 + x, 60 + y, 80 - x, 60 - y));
+    ck_assert_msg(json_array_size(found) == 2 && count_between(found, 'l', times[0], times[0]) &&
+                      count_between(found, 'r', times[1], times[1]),
+                  "at %d a second, not %.1f and %.1f: %s", fps, times[0], times[1],
+                  read_file("out/crossings.csv").data);
+    ck_assert_int_eq(count_lines(read_file("out/tracks.csv").data), 3);
 }
 END_TEST
 
@@ -311,6 +343,7 @@ END_TEST
 PROGRAM_CASE(counting)
 {
     tcase_add_loop_test(tests, each_thing_has_one_track_and_counts_once, 0, 2 * SCENES);
+    tcase_add_loop_test(tests, any_straight_path_crosses_a_line_across_it_once, 0, 6);
     tcase_add_loop_test(tests, lines_and_distances_are_in_source_pixels, 0, 4);
     tcase_add_test(tests, tables_records_and_the_closing_line_agree);
     tcase_add_test(tests, a_rectangle_is_its_four_corners);

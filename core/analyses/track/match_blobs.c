@@ -27,12 +27,14 @@ static float blob_gain(const vf_matching *t, size_t i, const vf_matched_blob *b)
         distance = hypotf(distance, 2 * (vf_bounds_middle(box, a) - vf_bounds_middle(b->box, a)) /
                                         (vf_bounds_side(box, a) + vf_bounds_side(b->box, a)));
     const bool may_leap = o->sightings == 1 && b->source->changing >= 0.5F;
-    const float reach = may_leap ? 3 : vf_minf(0.8F + 1.5F * (float)o->unseen, 2);
+    const float speed = hypotf(o->velocity[0], o->velocity[1]) / vf_bounds_size(box);
+    const float reach = may_leap ? 3 : vf_minf(0.8F + (1.5F + speed) * (float)o->unseen, 2);
     const float growth = fabsf(logf(vf_bounds_area(b->box) / vf_bounds_area(box)));
     const float most_growth = logf(iou > 0 ? 8 : 4);
     if (distance >= reach || growth >= most_growth)
         return 0;
-    return iou + (1 - distance / reach) * (1 - growth / most_growth) + b->source->changing / 2;
+    return (iou + (1 - distance / reach) * (1 - growth / most_growth)) *
+           vf_minf(0.2F + 8 * b->source->changing, 1);
 }
 
 static void join(vf_matching *t, size_t i, vf_matched_blob *b)
