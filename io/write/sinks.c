@@ -1,11 +1,11 @@
 #include "io/write/sinks.h"
-#include "io/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "io/text.h"
 #include "io/write/images.h"
 
 /* As in vf_sink, but only for the frames that have the output. All are optional. */
