@@ -22,14 +22,17 @@ static float blob_gain(const vf_matching *t, size_t i, const vf_matched_blob *b)
         return vf_maxf(vf_bounds_inside(box, b->box), vf_bounds_inside(b->box, box)) >= 0.5F
                    ? 1 + iou
                    : 0;
-    float distance = 0; /* in sides */
-    for (int a = 0; a < VF_AXES; a++)
+    float distance = 0, growth = 0; /* in sides, and as logarithms */
+    for (int a = 0; a < VF_AXES; a++) {
+        const float own = vf_bounds_side(box, a), other = vf_bounds_side(b->box, a);
         distance = hypotf(distance, 2 * (vf_bounds_middle(box, a) - vf_bounds_middle(b->box, a)) /
-                                        (vf_bounds_side(box, a) + vf_bounds_side(b->box, a)));
+                                        (own + other));
+        growth += fabsf(logf(other / own));
+    }
     const bool may_leap = o->sightings == 1 && b->source->changing >= 0.5F;
     const float speed = hypotf(o->velocity[0], o->velocity[1]) / vf_bounds_size(box);
     const float reach = may_leap ? 3 : vf_minf(0.8F + (1.5F + speed) * (float)o->unseen, 2);
-    const float growth = fabsf(logf(vf_bounds_area(b->box) / vf_bounds_area(box)));
+
     const float most_growth = logf(iou > 0 ? 8 : 4);
     if (distance >= reach || growth >= most_growth)
         return 0;
@@ -59,6 +62,8 @@ static vf_matched_blob *covering(vf_matching *t, size_t i)
     return best;
 }
 
+/* It lies in the box of what is detected or stands, or else close to the object's blob without
+ * looking like a second thing. A ghost beside what moves is none. */
 static bool is_fragment_of(const vf_matching *t, size_t i, const vf_matched_blob *b)
 {
     const vf_match *m = &t->matches[i];
@@ -126,6 +131,7 @@ static void share_cell(vf_matching *t, const vf_matched_blob *b, vf_bounds cell)
         nearest->cells = vf_bounds_union(nearest->cells, cell);
 }
 
+/* Gives each of two sharers its part, if the blob looks like those two. */
 static bool divide_pair(vf_matching *t, vf_matched_blob *b)
 {
     const vf_pair pair = vf_pair_of(t, b->sharers[0], NULL);
@@ -171,6 +177,7 @@ void vf_match_blobs(vf_matching *t)
         if (!b->is_taken)
             join(t, vf_add_object(t, b->box, vf_parent_of(t, b->box)), b);
     }
+    /* A speck that has run into something is not worth following there. */
     for (size_t i = 0; i < known; i++) {
         const bool was_seen = t->objects[i].unseen <= t->step || t->matches[i].detected;
         vf_matched_blob *b = !t->matches[i].blob && was_seen && !vf_object_is_parked(&t->objects[i])

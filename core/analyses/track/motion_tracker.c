@@ -76,6 +76,7 @@ static void split(vf_matching *t, size_t i)
     vf_add_object(t, pair.parts[!kept], o);
 }
 
+/* 0 while it is tentative, 1 once it has a number, and 2 once it has travelled its size alone. */
 static int certainty_of(const vf_object *o)
 {
     return !o->track.number ? 0 : o->distinct_travel < 1 ? 1 : 2;
@@ -136,11 +137,12 @@ static void review(vf_matching *t, size_t i)
 
 static void predict(vf_matching *t, double step)
 {
-    const bool is_hole = step > fmax(least_hole, 4 * t->step) && t->step > usual_step;
+    const bool is_hole = step > fmax(least_hole, 4 * t->step);
     t->step = step;
     size_t kept = 0;
-    for (vf_object *o = t->objects; !is_hole && o < t->objects + t->count; o++) {
-        if (o->indistinct > time_to_merge[certainty_of(o)] ||
+    for (vf_object *o = t->objects; o < t->objects + t->count; o++) {
+        /* In the second frame, the usual step is not yet known. */
+        if ((is_hole && o->age > 0) || o->indistinct > time_to_merge[certainty_of(o)] ||
             vf_object_is_gone(o, t->silhouettes.grid))
             continue;
         vf_object_predict(o, step);
@@ -176,8 +178,10 @@ static void follow(vf_motion_tracker *tracker, const vf_observations *seen)
     }
     for (size_t i = 0; i < t->count; i++) {
         vf_object *o = &t->objects[i];
-        if (!o->track.number && (o->has_travelled || o->track.detection) &&
-            tracker->last_number < INT_MAX)
+        const vf_matched_blob *blob = t->matches[i].blob;
+        const bool moves =
+            o->has_travelled && blob && blob->source->changing > 0; /* unlike a ghost that fades */
+        if (!o->track.number && (moves || o->track.detection) && tracker->last_number < INT_MAX)
             o->track.number = ++tracker->last_number;
         o->track.box = pixels_of(o->last_seen, t->span, seen->size);
         tracker->tracks[i] = o->track;

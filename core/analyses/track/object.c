@@ -14,7 +14,8 @@ static const double time_to_stand = 0.5, time_to_park = 1.5;
 /* In its own sizes: how far it may stray while it stands, and the least speed with a heading. */
 static const float resting_radius = 0.2F, least_speed = 0.2F;
 
-static const double brief_life = 0.28; /* within which it takes twice the sightings to be sure */
+/* At an age below this, it takes twice the sightings to be sure of it. */
+static const double brief_life = 0.28;
 static const float quiet = 0.2F; /* the most activity in the box of something that only fidgets */
 
 vf_object vf_object_at(vf_bounds box)
@@ -106,6 +107,7 @@ void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, const vf_si
 {
     const vf_size grid = scene->grid;
     o->is_quiet = vf_object_stands(o) && vf_activity_in(scene, o->last_seen) < quiet;
+    /* The mask of what stands fades, but what slowly leaves the frame does get smaller. */
     if (vf_object_stands(o) && !o->track.detection &&
         (o->is_quiet || o->still > 2 * time_to_park || !is_cut(seen, grid)))
         seen = slid_over(o->last_seen, seen);

@@ -44,6 +44,7 @@ void vf_object_vote(vf_object *object, const vf_detection *detection);
 
 /* A unit vector, or zero if it is too slow to have one. */
 void vf_object_heading(const vf_object *object, float heading[VF_AXES]);
+/* It has kept to one place for a moment. */
 bool vf_object_stands(const vf_object *object);
 /* It has stood for so long that the background has taken it in, or has never moved at all. */
 bool vf_object_is_parked(const vf_object *object);
