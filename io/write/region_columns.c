@@ -1,9 +1,11 @@
 #include "io/write/region_columns.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "io/store/rows.h"
 #include "io/text.h"
 #include "io/write/rows.h"
 
@@ -57,6 +59,25 @@ bool vf_file_has_region_head(int fd, const vf_file_spec *spec)
 {
     char start[sizeof spec->head] = "";
     return pread(fd, start, sizeof start - 1, 0) > 0 && vf_is_region_head(start, spec);
+}
+
+vf_status vf_check_region_head(const vf_directory *directory, const char *name,
+                               const vf_file_spec *spec, const vf_settings *settings, vf_error *err)
+{
+    char *head = vf_table_head(spec, settings);
+    if (!head)
+        return vf_fail_memory(err);
+    const int fd = openat(directory->fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const bool differs =
+        fd >= 0 && vf_file_has_region_head(fd, spec) && vf_rows_missing_columns(fd, head) < 0;
+    if (fd >= 0)
+        close(fd);
+    free(head);
+    return differs ? vf_directory_fail(
+                         directory, name,
+                         "has the columns of other regions; move it away, or choose another folder",
+                         err)
+                   : VF_OK;
 }
 
 void vf_copy_without_regions(FILE *out, const char *text, const vf_file_spec *spec, int regions)

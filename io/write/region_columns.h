@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "io/directory.h"
 #include "io/write/files.h"
 
 /* The whole head of any table, to be freed. NULL without memory. */
@@ -14,6 +15,10 @@ bool vf_csv_region_cells(FILE *out, const vf_output *output, const void *row);
 /* Whether a file, or a row's text, begins with the table's head for some regions. */
 bool vf_file_has_region_head(int fd, const vf_file_spec *spec);
 bool vf_is_region_head(const char *text, const vf_file_spec *spec);
+/* Refuses to add rows to a table whose columns are those of other regions. */
+vf_status vf_check_region_head(const vf_directory *directory, const char *name,
+                               const vf_file_spec *spec, const vf_settings *settings,
+                               vf_error *err);
 /* Copies a row that was written for other regions, with so many empty cells in place of theirs. */
 void vf_copy_without_regions(FILE *out, const char *text, const vf_file_spec *spec, int regions);
 

@@ -26,6 +26,9 @@ vf_status vf_job_file_init(vf_job_file *file, vf_folder *folder, const vf_write_
     vf_pattern pattern = vf_spec_pattern(spec, job->output->stack);
     if (name)
         pattern.text = *name;
+    if (grows && job->earlier.runs > 0)
+        VF_TRY(vf_check_region_head(vf_folder_directory(folder), pattern.text.text, spec,
+                                    job->settings, err));
     if (!grows && job->earlier.runs > 0 &&
         vf_route_of(job->settings, spec->to) == VF_ROUTE_FOLDERS) {
         file->number = job->earlier.runs + 1;

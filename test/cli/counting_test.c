@@ -317,6 +317,20 @@ START_TEST(a_batch_merges_its_tables_whatever_the_regions)
 }
 END_TEST
 
+START_TEST(a_live_table_grows_only_under_its_own_regions)
+{
+    write_walkers("a.y4m", &two_ways, 5);
+    for (int run = 0; run < 2; run++)
+        vflow("- <a.y4m" TABLES GATE " --region a=160x60+0+0");
+    ck_assert_str_eq(cell_of(read_file("out/tracks.csv").data, 4, 1), "4");
+    const char *other = "- <a.y4m" TABLES GATE " --region b=160x60+0+60";
+    vflow_refuses(1, "out/tracks.csv: has the columns of other regions", other);
+    ck_assert_int_eq(rename("out/tracks.csv", "earlier.csv"), 0);
+    vflow(other);
+    assert_contains(read_file("out/tracks.csv").data, TRACKS ",seconds_in_b\n\"-\",5,");
+}
+END_TEST
+
 static bool differs_in(picture a, picture b, int left, int top, int width, int height)
 {
     bool differs = false;
@@ -350,5 +364,6 @@ PROGRAM_CASE(counting)
     tcase_add_test(tests, a_line_that_nothing_can_cross_is_refused);
     tcase_add_loop_test(tests, a_detector_adds_its_label_and_no_second_track, 0, 6);
     tcase_add_test(tests, a_batch_merges_its_tables_whatever_the_regions);
+    tcase_add_test(tests, a_live_table_grows_only_under_its_own_regions);
     tcase_add_test(tests, pictures_show_the_line_the_tracks_and_the_counts_so_far);
 }

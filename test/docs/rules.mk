@@ -7,4 +7,4 @@ docs-check: all
 	$(PYTHON) test/docs/links.py README.md docs/*.md
 	test/docs/make-inputs $(BUILD)/docs/inputs
 	$(PYTHON) test/docs/commands.py $(BUILD) $(BUILD)/docs README.md \
-	    $(patsubst %,docs/%.md,start flow videos detection motion report tensors batches recipes)
+	    $(patsubst %,docs/%.md,start flow videos detection motion counting report tensors batches recipes)
