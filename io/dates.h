@@ -12,7 +12,8 @@ bool vf_scan_date(const char **text, vf_date *date);
 
 typedef struct {
     vf_date date;
-    const char *first, *end; /* its text; empty if the day is in a folder's name */
+    const char *first,
+        *end; /* its text in the file's name, or the time's if the day is elsewhere */
 } vf_named_date;
 
 vf_named_date vf_date_in_name(const char *path);

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "io/dates.h"
+#include "test/support/files.h"
 #include "test/support/random.h"
 #include "test/support/suite.h"
 
@@ -48,7 +50,25 @@ static const struct {
     { "2024051714/30M05S_1715956205.mp4", USUAL },
     { "2024Y05M17D14H/30M05S.mp4", USUAL },
     { "2023-01-01/2024-05-17_14-30-05.mp4", USUAL },
+    { "192.168.1.20_2024-05-17_14-30-05.mp4", USUAL },
+    { "cam_01_01_2024-05-17_14-30-05.mp4", USUAL },
+    { "17-05-2024_10-11-12_10-15-00.mp4", "2024-05-17T10:11:12.000" },
+    { "2024-05-17_14-30_01.mp4", "2024-05-17T14:30:00.000" },
+    { "May 17, 2024 at 2.30.05 PM.mp4", USUAL },
+    { "14-30-05_2024-05-17.mp4", USUAL },
+    { "2024-05-17_01_14-30-05.mp4", USUAL },
+    { "2024-05-17_ch1_14-30-05.mp4", USUAL },
+    { "2024-05-17/cam_01_14-30-05.mp4", USUAL },
+    { "2024-05-17/01_14-30-05.mp4", USUAL },
+    { "2024-05-17/cam-14-10-05-14-11-05.mp4", "2024-05-17T14:10:05.000" },
+    { "2023-05-17/230517_143005.mp4", "2023-05-17T14:30:05.000" },
+    { "2024-05-17/24-05-17_14-30-05.mp4", USUAL },
+    { "2024-06-05/05-06-2024_14-30-05.mp4", "2024-06-05T14:30:05.000" },
+    { "2024-05-17/17-05-24_14-30-05.mp4", USUAL },
 
+    { "cam_01_01_2024_05_17_14_30_05.mp4", "" },
+    { "2024-05-17/ch_1_14_30_05.mp4", "" },
+    { "10.10.10.10_20240517.mp4", "" },
     { "05-06-2024_14-30-05.mp4", "" },
     { "2024-05-17/05-06-2024_14-30-05.mp4", "" },
     { "24-05-17_14-30-05.mp4", "" },
@@ -77,6 +97,21 @@ START_TEST(a_name_gives_its_one_reading_or_none)
     snprintf(path, sizeof path, "/nowhere/%s", names[_i].name);
     const char *date = shown(vf_date_in_name(path).date, &text);
     ck_assert_msg(strcmp(date, names[_i].date) == 0, "%s gave '%s'", path, date);
+}
+END_TEST
+
+START_TEST(other_files_tell_a_count_from_a_time_after_midnight)
+{
+    vf_date_text text;
+    ck_assert_int_eq(mkdir("2024-05-17", 0700), 0);
+    static const char *const files[] = { "cam_000005",  "cam_000105", "clip_001233",
+                                         "clip_001234", "000001",     "000002" };
+    for (int i = 0; i < COUNT(files); i++)
+        write_text(text_of("2024-05-17/%s.mp4", files[i]), "");
+    for (int i = 0; i < COUNT(files); i++) {
+        const vf_date date = vf_date_in_name(text_of("2024-05-17/%s.mp4", files[i])).date;
+        ck_assert_str_eq(shown(date, &text), i < 2 ? text_of("2024-05-17T00:0%d:05.000", i) : "");
+    }
 }
 END_TEST
 
@@ -117,7 +152,9 @@ END_TEST
 
 TEST_CASE(dates)
 {
+    tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, a_name_gives_its_one_reading_or_none, 0, COUNT(names));
+    tcase_add_test(tests, other_files_tell_a_count_from_a_time_after_midnight);
     tcase_add_test(tests, any_date_reads_back);
     tcase_add_test(tests, tags_keep_the_zone_and_an_unset_clock_is_none);
 }
