@@ -15,9 +15,10 @@ enum { VF_MAX_EVENT_TABLES = 12 };
 
 /* What is known of a job before any runs. */
 typedef struct {
-    bool is_finished; /* so --resume skips it */
-    char *damage;     /* of such a job's input; may be NULL */
-    vf_counts counts; /* of a live source's rows in the tables, or after its last connection */
+    bool is_finished;  /* so --resume skips it */
+    bool was_finished; /* even if the files that it is joined to have it done again */
+    char *damage;      /* of such a job's input; may be NULL */
+    vf_counts counts;  /* of a live source's rows in the tables, or after its last connection */
     vf_continuation joined; /* as its folder records it, if it was finished */
 } vf_job_plan;
 

@@ -4,7 +4,7 @@
 
 #include "io/write/records.h"
 
-/* Fills in the records' plans, without opening any input or changing any file. With --resume, a job
+/* Fills in the records' plans, without changing any file. With --resume, a job
  * is finished if each of its outputs says so.
  *
  * Without --overwrite it fails if a job to be resumed was begun with other settings, or if a table
