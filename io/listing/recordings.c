@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "io/cameras.h"
 #include "io/dates.h"
 #include "io/ffmpeg/demuxer.h"
 #include "io/name.h"
@@ -12,8 +13,7 @@
 typedef struct {
     vf_pending_job pending;
     int position;       /* as listed */
-    struct stat folder; /* all zero for what is no video file */
-    vf_name camera;
+    const char *camera; /* NULL for what is no video file */
     bool is_named_by_date;
     double order; /* a file without a date stays after the one that it follows by name */
 } entry;
@@ -28,51 +28,34 @@ static vf_date date_in_container(const char *path)
     return date;
 }
 
-/* The name without its date, its extension and its long numbers, which count files or tell the
- * time of the end. What is left, as in ch01_ or _front, may tell cameras apart. */
-static vf_name camera_of(const char *name, vf_named_date named)
+/* A file's path, with its folder's links resolved. False for what is no video file. */
+static bool find_file(const vf_listed_job *job, vf_path *path)
 {
-    vf_name camera = { "" };
-    size_t length = 0;
-    for (const char *c = name, *end = vf_path_extension(name); c < end && length < NAME_MAX - 2;) {
-        const size_t digits = strspn(c, "0123456789"), run = digits ? digits : 1;
-        if (digits < 3 && (c < named.first || c >= named.end))
-            for (size_t i = 0; i < run; i++)
-                camera.text[length++] = c[i];
-        c += run;
-    }
-    return camera;
+    struct stat file;
+    char folder[PATH_MAX];
+    if (job->inputs || job->error || stat(job->name, &file) != 0 || !S_ISREG(file.st_mode) ||
+        !realpath(vf_path_parent(job->name).text, folder))
+        return false;
+    *path = vf_path_in(folder, vf_path_last(job->name));
+    return true;
 }
 
-static void describe(entry *e)
+static void read_date(entry *e)
 {
     vf_listed_job *job = &e->pending.job;
-    const vf_path parent = vf_path_parent(job->name);
-    struct stat file;
-    if (job->inputs || job->error || stat(job->name, &file) != 0 || !S_ISREG(file.st_mode) ||
-        stat(parent.text, &e->folder) != 0)
-        return;
-    const vf_named_date named = vf_date_in_name(job->name);
-    e->is_named_by_date = named.date.is_known;
-    e->camera = camera_of(vf_path_last(job->name), named);
-    job->date = e->is_named_by_date ? named.date : date_in_container(job->name);
+    job->date = vf_date_in_name(job->name).date;
+    e->is_named_by_date = job->date.is_known;
+    if (!e->is_named_by_date)
+        job->date = date_in_container(job->name);
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int by_folder(const entry *a, const entry *b)
-{
-    const int device = COMPARE(a->folder.st_dev, b->folder.st_dev);
-    return device ? device : COMPARE(a->folder.st_ino, b->folder.st_ino);
-}
-
 static int by_camera(const void *left, const void *right)
 {
     const entry *a = left, *b = right;
-    const int folder = by_folder(a, b), camera = strcmp(a->camera.text, b->camera.text);
-    return folder   ? folder
-           : camera ? camera
-                    : vf_natural_order(a->pending.job.name, b->pending.job.name);
+    const int camera = strcmp(a->camera, b->camera);
+    return camera ? camera : vf_natural_order(a->pending.job.name, b->pending.job.name);
 }
 
 static int by_time(const void *left, const void *right)
@@ -108,51 +91,54 @@ static void make_recording(entry *files, int count)
     }
 }
 
-static int count_of_camera(const entry *files, int most)
+/* The video files come first among the entries, and have those of `files` in turn. */
+static void make_recordings(entry *entries, const vf_camera_file *files, int count)
 {
-    int count = 1;
-    while (count < most && strcmp(files[count].camera.text, files->camera.text) == 0)
-        count++;
-    return count;
+    for (int i = 0; i < count; i++)
+        entries[i].camera = files[i].camera;
+    qsort(entries, (size_t)count, sizeof *entries, by_camera);
+    for (int first = 0, end = 1; first < count; first = end++) {
+        while (end < count && strcmp(entries[first].camera, entries[end].camera) == 0)
+            end++;
+        make_recording(entries + first, end - first);
+    }
 }
 
-/* Names that mostly differ, as part1 and part2 do, are not those of cameras. */
-static void group_folder(entry *files, int count)
+static vf_status group(vf_listing_builder *builder, entry *entries, vf_camera_file *files,
+                       vf_error *err)
 {
-    int cameras = 0;
-    for (int i = 0; i < count; i += count_of_camera(files + i, count - i))
-        cameras++;
-    if (2 * cameras > count) {
-        for (int i = 0; i < count; i++)
-            *files[i].camera.text = '\0';
-        qsort(files, (size_t)count, sizeof *files, by_camera);
+    int videos = 0, others = 0;
+    for (int i = 0; i < builder->count; i++) {
+        vf_path path;
+        const bool is_video = find_file(&builder->jobs[i].job, &path);
+        entry *e = &entries[is_video ? videos : builder->count - ++others];
+        *e = (entry){ builder->jobs[i], .position = i };
+        if (!is_video)
+            continue;
+        read_date(e);
+        files[videos] = (vf_camera_file){ strdup(path.text), .date = e->pending.job.date };
+        if (!files[videos++].path)
+            return vf_fail_memory(err);
     }
-    for (int i = 0, own; i < count; i += own) {
-        own = count_of_camera(files + i, count - i);
-        make_recording(files + i, own);
-    }
+    VF_TRY(vf_find_cameras(files, (size_t)videos, err));
+    make_recordings(entries, files, videos);
+    qsort(entries, (size_t)builder->count, sizeof *entries, by_position);
+    for (int i = 0; i < builder->count; i++)
+        builder->jobs[i] = entries[i].pending;
+    return VF_OK;
 }
 
 vf_status vf_group_recordings(vf_listing_builder *builder, vf_error *err)
 {
-    const int count = builder->count;
-    entry *entries = calloc((size_t)count, sizeof *entries);
-    if (!entries)
-        return vf_fail_memory(err);
-    for (int i = 0; i < count; i++) {
-        entries[i] = (entry){ builder->jobs[i], .position = i };
-        describe(&entries[i]);
+    entry *entries = calloc((size_t)builder->count, sizeof *entries);
+    vf_camera_file *files = calloc((size_t)builder->count, sizeof *files);
+    const vf_status status =
+        entries && files ? group(builder, entries, files, err) : vf_fail_memory(err);
+    for (int i = 0; files && i < builder->count; i++) {
+        free((char *)files[i].path);
+        free(files[i].camera);
     }
-    qsort(entries, (size_t)count, sizeof *entries, by_camera);
-    for (int first = 0, end = 1; first < count; first = end++) {
-        while (end < count && by_folder(&entries[first], &entries[end]) == 0)
-            end++;
-        if (entries[first].folder.st_mode)
-            group_folder(entries + first, end - first);
-    }
-    qsort(entries, (size_t)count, sizeof *entries, by_position);
-    for (int i = 0; i < count; i++)
-        builder->jobs[i] = entries[i].pending;
+    free(files);
     free(entries);
-    return VF_OK;
+    return status;
 }

@@ -4,8 +4,8 @@
 
 #include "io/listing/builder.h"
 
-/* Puts the video files of each folder together, in order of time, and marks each one that follows
- * another. Where the names show several cameras in one folder, each has a recording. */
+/* Puts the video files of each camera together, in order of time, and marks each one that follows
+ * another. */
 vf_status vf_group_recordings(vf_listing_builder *builder, vf_error *err);
 
 #endif

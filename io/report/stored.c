@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "core/array.h"
+#include "io/cameras.h"
+#include "io/dates.h"
 #include "io/name.h"
-#include "io/report/camera.h"
 #include "io/store/json.h"
 #include "io/store/manifest.h"
 #include "io/store/rows.h"
@@ -27,15 +28,14 @@ static bool is_live(const vf_stored_job *job)
     return json_is_true(json_object_get(job->record, "live"));
 }
 
+/* For a file this is its path, until all are known. */
 static char *camera_of(const vf_stored_job *job, const vf_manifest *manifest)
 {
     if (is_live(job))
         return strdup(*job->folder ? job->folder
                                    : vf_input_label(vf_json_string(job->record, "input")));
     char *path = vf_json_get_name(json_array_get(manifest->inputs, 0), "path");
-    char *camera = vf_camera_of(path ? path : "");
-    free(path);
-    return camera;
+    return path ? path : strdup("");
 }
 
 /* A job that shares its folder with a batch's table hides its own. */
@@ -159,6 +159,42 @@ const vf_stored_job *vf_stored_job_in(const vf_stored_jobs *stored, const char *
     return stored->count ? bsearch(&key, stored->jobs, stored->count, sizeof key, by_folder) : NULL;
 }
 
+static vf_date date_of(const vf_stored_job *job)
+{
+    const char *text = vf_json_string(job->record, "start_at");
+    vf_date date = vf_date_in_name(job->camera).date;
+    return date.is_known || vf_scan_date(&text, &date) ? date : (vf_date){ 0 };
+}
+
+static vf_status find_cameras(vf_stored_jobs *stored, vf_error *err)
+{
+    vf_camera_file *files = calloc(stored->count + 1, sizeof *files), *file = files;
+    if (!files)
+        return vf_fail_memory(err);
+    for (const vf_stored_job *job = stored->jobs; job < stored->jobs + stored->count; job++)
+        if (!is_live(job))
+            *file++ = (vf_camera_file){ job->camera, .date = date_of(job) };
+    const vf_status status = vf_find_cameras(files, (size_t)(file - files), err);
+    file = files;
+    for (vf_stored_job *job = stored->jobs; job < stored->jobs + stored->count; job++)
+        if (!is_live(job)) {
+            free(job->camera);
+            job->camera = file++->camera;
+        }
+    free(files);
+    return status;
+}
+
+/* The length of the parent folders, with their last slash, that two cameras have in common. */
+static size_t common_parents(const char *a, const char *b)
+{
+    size_t length = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        if (a[i] == '/')
+            length = i + 1;
+    return length;
+}
+
 /* Leaves out the parent folders that the cameras of all files share. */
 static void shorten_cameras(vf_stored_jobs *stored)
 {
@@ -167,7 +203,7 @@ static void shorten_cameras(vf_stored_jobs *stored)
     for (const vf_stored_job *job = stored->jobs; job < stored->jobs + stored->count; job++)
         if (!is_live(job)) {
             first = first ? first : job->camera;
-            shared = MIN(shared, vf_common_parents(first, job->camera));
+            shared = MIN(shared, common_parents(first, job->camera));
         }
     for (vf_stored_job *job = stored->jobs; job < stored->jobs + stored->count; job++)
         if (!is_live(job))
@@ -185,6 +221,7 @@ vf_status vf_stored_jobs_find(vf_stored_jobs *stored, const char *directory,
         if (!vf_stored_job_in(&(vf_stored_jobs){ stored->jobs, found }, job->folder))
             VF_TRY(read_folder(stored, directory, job->folder, err));
     sort(stored);
+    VF_TRY(find_cameras(stored, err));
     shorten_cameras(stored);
     return VF_OK;
 }

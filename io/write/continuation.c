@@ -7,7 +7,7 @@
 #include "io/store/json.h"
 
 /* In seconds. Names have whole ones, and recorders repeat or lose a few between files. */
-static const double NAME_ROUNDING = 1, LONGEST_OVERLAP = 2, LONGEST_BRIDGED_GAP = 10;
+static const double NAME_ROUNDING = 1, LONGEST_OVERLAP = 10, LONGEST_BRIDGED_GAP = 10;
 
 static json_t *json_of_date(vf_date date)
 {
@@ -65,8 +65,10 @@ double vf_gap_before(const vf_continuation *before, bool is_next, const vf_liste
         return INFINITY;
     if (!date.is_known)
         return is_next ? 0 : INFINITY;
-    const double gap = vf_date_difference(date, before->own_date) - before->seconds;
-    return gap < NAME_ROUNDING && gap >= -LONGEST_OVERLAP ? 0 : gap;
+    const double later = vf_date_difference(date, before->own_date), gap = later - before->seconds;
+    /* A file that begins with the one before is a copy, or another camera's. */
+    const double overlap = later > 0 ? LONGEST_OVERLAP : NAME_ROUNDING;
+    return gap < NAME_ROUNDING && gap >= -overlap ? 0 : gap;
 }
 
 bool vf_is_bridged(double gap)

@@ -192,6 +192,63 @@ START_TEST(cameras_in_one_folder_and_shards_keep_recordings_whole)
 }
 END_TEST
 
+START_TEST(an_event_spans_the_folders_of_two_days)
+{
+    write_motion_scene("whole.y4m", "80. 40l 20.");
+    const char *before = write_part("", 0, 10, 0), *after = write_part("", 10, 14, 0);
+    ck_assert_int_eq(mkdir("cctv/2024-05-17", 0700) | mkdir("cctv/2024-05-18", 0700), 0);
+    ck_assert_int_eq(rename(before, "cctv/2024-05-17/235950.y4m"), 0);
+    ck_assert_int_eq(rename(after, "cctv/2024-05-18/000000.y4m"), 0);
+    vflow("cctv --quiet --join --motion out");
+    ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
+}
+END_TEST
+
+START_TEST(an_event_spans_files_that_overlap)
+{
+    write_motion_scene("whole.y4m", "20. 80l 20.");
+    write_part("", 0, 8, 0);
+    write_part("", 4, 12, 0);
+    vflow("cctv --quiet --join --motion out");
+    ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
+}
+END_TEST
+
+/* Each file in turn is missing, or broken, for the first runs. */
+START_TEST(a_late_file_joins_those_around_it)
+{
+    const char *resume = "cctv --join --motion out --motion-format events --resume";
+    const int late = 3 * (_i / 2), is_broken = _i % 2;
+    write_motion_scene("whole.y4m", "20. 110l 50.");
+    for (int first = 0; first < 18; first += 3)
+        if (first != late)
+            write_part("", first, first + 3, 0);
+        else if (is_broken)
+            write_text(write_part("", first, first + 3, 0), "broken");
+    vflow_exits(3 * is_broken, resume);
+    assert_contains(vflow_exits(3 * is_broken, resume).err, " 0 done");
+    write_part("", late, late + 3, 0);
+    vflow_exits(0, resume);
+    ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
+}
+END_TEST
+
+START_TEST(an_event_whose_first_file_is_deleted_is_not_told_twice)
+{
+    write_motion_scene("whole.y4m", "20. 90l 30.");
+    const char *oldest = write_part("", 0, 3, 0);
+    write_part("", 3, 6, 0);
+    write_part("", 6, 9, 0);
+    vflow("cctv --quiet --join --motion out");
+    ck_assert_int_eq(unlink(oldest), 0);
+    write_part("", 9, 14, 0);
+    vflow("cctv --quiet --join --motion out --resume");
+    const char *times = times_in("out/events.csv");
+    ck_assert_int_eq(count_lines(times), 2);
+    assert_contains(times, "T23:59:52.000 2024-05-17T23:59:58.900 \n2024-05-17T23:59:59.000 ");
+}
+END_TEST
+
 START_TEST(a_broken_file_is_reported_and_the_rest_go_on)
 {
     write_motion_scene("whole.y4m", "20. 10l 80. 10r 10.");
@@ -300,6 +357,10 @@ PROGRAM_CASE(join)
     tcase_add_test(tests, tracks_and_crossings_span_files);
     tcase_add_loop_test(tests, a_gap_ends_an_event_and_keeps_the_clock, 0, 2);
     tcase_add_test(tests, cameras_in_one_folder_and_shards_keep_recordings_whole);
+    tcase_add_test(tests, an_event_spans_the_folders_of_two_days);
+    tcase_add_test(tests, an_event_spans_files_that_overlap);
+    tcase_add_loop_test(tests, a_late_file_joins_those_around_it, 0, 10);
+    tcase_add_test(tests, an_event_whose_first_file_is_deleted_is_not_told_twice);
     tcase_add_test(tests, a_broken_file_is_reported_and_the_rest_go_on);
     tcase_add_test(tests, files_without_dates_follow_their_names_and_a_given_clock);
     tcase_add_loop_test(tests, resuming_gives_the_events_of_the_whole, 0, 6);
