@@ -18,6 +18,8 @@ static float blob_gain(const vf_matching *t, size_t i, const vf_matched_blob *b)
     const vf_object *o = &t->objects[i];
     const vf_bounds box = t->matches[i].expected;
     const float iou = vf_bounds_iou(box, b->box);
+    if (vf_object_is_scenery(o))
+        return t->matches[i].detected && iou >= 0.4F ? iou / 2 : 0;
     if (t->matches[i].detected || vf_object_is_parked(o))
         return vf_maxf(vf_bounds_inside(box, b->box), vf_bounds_inside(b->box, box)) >= 0.5F
                    ? 1 + iou
@@ -68,6 +70,8 @@ static bool is_fragment_of(const vf_matching *t, size_t i, const vf_matched_blob
 {
     const vf_match *m = &t->matches[i];
     const bool is_expected = vf_bounds_inside(b->box, m->expected) >= 0.7F;
+    if (vf_object_is_scenery(&t->objects[i]) && !m->blob)
+        return false;
     if (is_expected &&
         (m->detected || (t->objects[i].has_travelled && vf_object_stands(&t->objects[i]))))
         return true;
@@ -180,9 +184,10 @@ void vf_match_blobs(vf_matching *t)
     /* A speck that has run into something is not worth following there. */
     for (size_t i = 0; i < known; i++) {
         const bool was_seen = t->objects[i].unseen <= t->step || t->matches[i].detected;
-        vf_matched_blob *b = !t->matches[i].blob && was_seen && !vf_object_is_parked(&t->objects[i])
-                                 ? covering(t, i)
-                                 : NULL;
+        vf_matched_blob *b =
+            !t->matches[i].blob && was_seen && !vf_object_is_scenery(&t->objects[i])
+                ? covering(t, i)
+                : NULL;
         if (b && b->sharer_count &&
             (t->objects[i].track.number || t->matches[i].detected ||
              8 * vf_bounds_area(t->objects[i].box) > vf_bounds_area(b->box)))

@@ -5,6 +5,11 @@ static vf_bounds bounds_of(const vf_matching *t, const vf_track *detected)
     return vf_bounds_of(detected->box, 1 / (float)t->span);
 }
 
+static bool is_still(const vf_matching *t, vf_bounds box)
+{
+    return vf_foreground_in(&t->silhouettes, box) < 0.2F;
+}
+
 static float detection_gain(const vf_matching *t, const vf_object *o, const vf_track *d)
 {
     if (!d->is_seen || !d->number)
@@ -13,6 +18,9 @@ static float detection_gain(const vf_matching *t, const vf_object *o, const vf_t
     const float iou = vf_bounds_iou(o->box, box);
     if (o->detector_serial == d->serial && (iou > 0 || o->unseen > t->step))
         return 0.5F + iou;
+    /* What moves in front of a large and still thing is not that thing. */
+    if (iou > 0 && vf_bounds_area(box) > 2.5F * vf_bounds_area(o->box) && is_still(t, box))
+        return 0;
     const bool is_free = !o->detector_serial && o->unseen <= t->step;
     return iou >= (is_free ? 0.15F : 0.3F) || (iou >= 0.1F && vf_bounds_inside(box, o->box) >= 0.7F)
                ? iou
@@ -66,10 +74,14 @@ void vf_match_detections(vf_matching *t, vf_tracks detected)
         const vf_track *d = &detected.items[i];
         if (t->lots[i].owner != VF_NOBODY || !d->is_seen)
             continue;
-        if (d->number && !is_duplicate(t, d))
-            take_detection(t, vf_add_object(t, bounds_of(t, d), vf_parent_of(t, bounds_of(t, d))),
-                           d);
-        else
+        if (!d->number || is_duplicate(t, d)) {
             vote(t, d);
+            continue;
+        }
+        const vf_bounds box = bounds_of(t, d);
+        const bool began_still = is_still(t, box);
+        const size_t added = vf_add_object(t, box, began_still ? NULL : vf_parent_of(t, box));
+        t->objects[added].began_still = began_still;
+        take_detection(t, added, d);
     }
 }

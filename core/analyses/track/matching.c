@@ -15,7 +15,8 @@ size_t vf_add_object(vf_matching *t, vf_bounds box, const vf_object *parent)
 const vf_object *vf_parent_of(const vf_matching *t, vf_bounds box)
 {
     for (size_t i = 0; i < t->count; i++)
-        if (t->objects[i].age > 0 && vf_bounds_inside(box, t->objects[i].box) > 0.5F)
+        if (t->objects[i].age > 0 && !vf_object_is_scenery(&t->objects[i]) &&
+            vf_bounds_inside(box, t->objects[i].box) > 0.5F)
             return &t->objects[i];
     return NULL;
 }

@@ -103,7 +103,7 @@ static bool is_part_of(const vf_matching *t, size_t i, size_t other)
         return shares && is_covered &&
                (prevails(t, other, i) || vf_bounds_inside(box, o->box) < 0.7F);
     if (5 * vf_bounds_area(o->box) < vf_bounds_area(box))
-        return !vf_object_is_parked(&t->objects[other]) &&
+        return (shares || !vf_object_is_scenery(&t->objects[other])) &&
                vf_bounds_gap(o->box, box) < VF_FRAGMENT_GAP * vf_bounds_size(box);
     if (!m->blob || !t->matches[other].blob || !prevails(t, other, i) ||
         5 * vf_bounds_area(box) < vf_bounds_area(o->box))

@@ -9,8 +9,9 @@ static const double velocity_time = 0.3, shared_size_time = 0.7, whole_size_time
 /* For how long it may be unseen: while tentative or leaving the frame, in plain view, and parked.
  */
 static const double brief_patience = 0.3, patience = 2, parked_patience = 300;
-/* After standing for so long it keeps its box while its mask fades, and then counts as parked. */
-static const double time_to_stand = 0.5, time_to_park = 1.5;
+/* After standing for so long it keeps its box while its mask fades, and later even at the frame's
+ * border. */
+static const double time_to_stand = 0.5, time_to_settle = 3;
 /* In its own sizes: how far it may stray while it stands, and the least speed with a heading. */
 static const float resting_radius = 0.2F, least_speed = 0.2F;
 
@@ -33,7 +34,8 @@ void vf_object_predict(vf_object *o, double step)
     float heading[VF_AXES];
     vf_object_heading(o, heading);
     for (int a = 0; a < VF_AXES; a++) {
-        const float shift = vf_object_is_parked(o) ? 0 : o->velocity[a] * (float)step;
+        const float shift =
+            vf_object_is_parked(o) || vf_object_is_scenery(o) ? 0 : o->velocity[a] * (float)step;
         /* What has gone behind something did so front first. */
         const float hidden =
             o->track.is_seen ? 0 : vf_maxf(o->whole[a] - vf_bounds_side(o->box, a), 0);
@@ -109,7 +111,7 @@ void vf_object_correct(vf_object *o, vf_bounds seen, bool is_shared, const vf_si
     o->is_quiet = vf_object_stands(o) && vf_activity_in(scene, o->last_seen) < quiet;
     /* The mask of what stands fades, but what slowly leaves the frame does get smaller. */
     if (vf_object_stands(o) && !o->track.detection &&
-        (o->is_quiet || o->still > 2 * time_to_park || !is_cut(seen, grid)))
+        (o->is_quiet || o->still > time_to_settle || !is_cut(seen, grid)))
         seen = slid_over(o->last_seen, seen);
     /* A leap in size is no travel, but another blob. */
     if (!o->has_travelled && !is_cut(seen, grid) && !is_cut(o->last_seen, grid) &&
@@ -169,9 +171,14 @@ bool vf_object_stands(const vf_object *o)
     return o->still > time_to_stand;
 }
 
+bool vf_object_is_scenery(const vf_object *o)
+{
+    return o->detector_serial && !o->has_travelled && (o->began_still || o->still > time_to_settle);
+}
+
 bool vf_object_is_parked(const vf_object *o)
 {
-    return o->has_travelled ? o->is_quiet && o->unseen > brief_patience : o->still > time_to_park;
+    return o->has_travelled && o->is_quiet && o->unseen > brief_patience;
 }
 
 static bool is_leaving(const vf_object *o, vf_size grid)

@@ -28,6 +28,7 @@ typedef struct {
     double still;  /* for how long it has been seen there */
 
     int64_t detector_serial; /* of the detector's track that last showed it, or 0 */
+    bool began_still;        /* as a detection with little of the mask in its box */
     vf_label_votes votes[VF_OBJECT_LABELS];
 
     float distinct_travel; /* in its own sizes, while it could be told from all others */
@@ -46,7 +47,9 @@ void vf_object_vote(vf_object *object, const vf_detection *detection);
 void vf_object_heading(const vf_object *object, float heading[VF_AXES]);
 /* It has kept to one place for a moment. */
 bool vf_object_stands(const vf_object *object);
-/* It has stood for so long that the background has taken it in, or has never moved at all. */
+/* A detector finds it, but it has never moved: a parked car, or a mistake. */
+bool vf_object_is_scenery(const vf_object *object);
+/* It has come, and stood for so long that the background has taken it in. */
 bool vf_object_is_parked(const vf_object *object);
 bool vf_object_is_gone(const vf_object *object, vf_size grid);
 

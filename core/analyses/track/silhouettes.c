@@ -26,6 +26,7 @@ bool vf_silhouettes_init(vf_silhouettes *s, vf_size grid)
                            .marks = malloc(cells),
                            .parts = calloc(cells, sizeof *s->parts),
                            .bodies = calloc(cells, sizeof *s->bodies) };
+
     return s->ages && s->thickness && s->marks && s->parts && s->bodies;
 }
 
@@ -41,6 +42,11 @@ void vf_silhouettes_free(vf_silhouettes *s)
 static int index_of(const vf_silhouettes *s, vf_cell c)
 {
     return c.y * s->grid.width + c.x;
+}
+
+static bool is_recent(const vf_silhouettes *s, int index)
+{
+    return s->ages[index] < recent;
 }
 
 static mark mark_at(const vf_silhouettes *s, int x, int y)
@@ -89,7 +95,7 @@ static void trim(vf_silhouettes *s, int count)
     vf_bounds changes = { 0 };
     for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
         thickest = vf_max(thickest, s->thickness[index_of(s, *c)]);
-        if (s->ages[index_of(s, *c)] < recent) {
+        if (is_recent(s, index_of(s, *c))) {
             changed++;
             changes = vf_bounds_union(changes, vf_cell_bounds(*c));
         }
@@ -153,11 +159,27 @@ void vf_silhouettes_find(vf_silhouettes *s, const vf_motion_mask *mask, const ui
     }
 }
 
-float vf_activity_in(const vf_silhouettes *s, vf_bounds box)
+static float share_of(const vf_silhouettes *s, vf_bounds box,
+                      bool (*test)(const vf_silhouettes *s, int index))
 {
-    int changed = 0;
+    int count = 0;
     for (int y = vf_max((int)box.low[1], 0); y < vf_min((int)box.high[1], s->grid.height); y++)
         for (int x = vf_max((int)box.low[0], 0); x < vf_min((int)box.high[0], s->grid.width); x++)
-            changed += s->ages[y * s->grid.width + x] < recent;
-    return (float)changed / vf_bounds_area(box);
+            count += test(s, y * s->grid.width + x);
+    return count ? (float)count / vf_bounds_area(box) : 0;
+}
+
+static bool is_in_mask(const vf_silhouettes *s, int index)
+{
+    return s->marks[index] != CLEAR;
+}
+
+float vf_foreground_in(const vf_silhouettes *s, vf_bounds box)
+{
+    return share_of(s, box, is_in_mask);
+}
+
+float vf_activity_in(const vf_silhouettes *s, vf_bounds box)
+{
+    return share_of(s, box, is_recent);
 }

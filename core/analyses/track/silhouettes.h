@@ -36,7 +36,8 @@ void vf_silhouettes_free(vf_silhouettes *s);
 /* Takes every frame in order, with its cells' bits and the seconds since the one before. */
 void vf_silhouettes_find(vf_silhouettes *s, const vf_motion_mask *mask, const uint8_t *bits,
                          double step);
-/* The share of a box that has only just changed, in the mask or not. */
+/* The share of a box that is in the mask, and that has only just changed, in the mask or not. */
+float vf_foreground_in(const vf_silhouettes *s, vf_bounds box);
 float vf_activity_in(const vf_silhouettes *s, vf_bounds box);
 
 #endif

@@ -122,6 +122,32 @@ START_TEST(what_passes_a_parked_car_keeps_its_own_track)
 }
 END_TEST
 
+/* The detector loses sight of it just while the car is there. */
+START_TEST(a_false_detection_of_the_road_does_not_take_a_car)
+{
+    for (int f = 0; f < 60; f++) {
+        add_blob(car_at(f - 5));
+        if (f < 8 || f > 8 + 10 * _i)
+            add_detection((vf_rect){ 5, 70, 190, 50 }, 1, "bench");
+        take_frame(f / 20.0);
+    }
+    ck_assert(s.numbers == 2 && s.crossings == 1 && !s.label);
+}
+END_TEST
+
+START_TEST(a_parked_car_that_drives_off_keeps_its_track)
+{
+    for (int f = 0; f < 70; f++) {
+        const vf_rect car = car_at(vf_max(f - 20, 15));
+        add_detection(car, 1, "car");
+        if (f > 35)
+            add_blob(f < 38 ? (vf_rect){ car.x + 50, car.y, 10, car.height } : car);
+        take_frame(f / 10.0);
+    }
+    ck_assert(s.numbers == 1 && s.crossings == 1);
+}
+END_TEST
+
 START_TEST(detections_divide_a_blob)
 {
     for (int f = 0; f < 60; f++) {
@@ -191,6 +217,8 @@ TEST_CASE(motion_tracker)
     tcase_add_test(tests, a_detector_that_comes_and_goes_and_wavers_leaves_one_track);
     tcase_add_loop_test(tests, a_detected_part_is_no_second_thing, 0, 2);
     tcase_add_test(tests, what_passes_a_parked_car_keeps_its_own_track);
+    tcase_add_loop_test(tests, a_false_detection_of_the_road_does_not_take_a_car, 0, 4);
+    tcase_add_test(tests, a_parked_car_that_drives_off_keeps_its_track);
     tcase_add_test(tests, detections_divide_a_blob);
     tcase_add_test(tests, no_track_outlasts_a_hole_in_the_recording);
     tcase_add_test(tests, a_flood_of_clutter_keeps_the_list_in_order_and_bounded);
