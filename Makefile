@@ -30,6 +30,7 @@ CUDA_ARCHS=...    compute capabilities to build kernels for, or all; the last al
 FONT=FILE         the TrueType font to build in, for labels (default: Debian's DejaVu Sans)
 ONNX_PROTO=FILE   ONNX's schema (default: Debian's /usr/include/onnx/onnx.proto)
 SANITIZE=...      a list for -fsanitize, such as address,undefined
+STAGES_BUILD=DIR  link the CPU's stages of that finished build, which a sanitizer would slow 20-fold
 WERROR=1          treat warnings as errors
 BUILD=DIR         where everything goes
 V=1               show the commands
@@ -168,8 +169,9 @@ LEARNING_LIBS := -llinear
 
 $(call objects,core/draw/font.c): $(wildcard $(FONT))
 
-CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core)) \
-                       $(foreach isa,$(ISAS),$(CPU_STAGES:=.$(isa))))
+STAGES_BUILD ?= $(BUILD)
+CORE := $(call objects,$(filter-out $(CPU_STAGES) $(LEARNING_SOURCES),$(call sources,core))) \
+        $(foreach isa,$(ISAS),$(CPU_STAGES:%=$(STAGES_BUILD)/obj/%.$(isa).o))
 include io/onnx/rules.mk
 HEIF_PRESENT := $(call objects,io/input/image/heif.c)
 HEIF_ABSENT := $(call objects,io/input/image/heif_absent.c)
@@ -225,7 +227,7 @@ $(BUILD)/completions: $(COMPLETION_CLI) $(H5_ABSENT) \
 # other flags, libraries or sources is built again.
 FLAGS_compile := $(CC) $(CXX) $(VF_CPPFLAGS) $(VF_CFLAGS) $(foreach isa,$(ISAS),$(ISA_FLAGS_$(isa))) \
                  $(call pkg_config,--modversion $(LIBRARIES))
-FLAGS_link := $(LDFLAGS) $(VF_LIBS) $(GPU_LIBS) $(LDLIBS) $(GPU) $(H5_LIBS) \
+FLAGS_link := $(LDFLAGS) $(VF_LIBS) $(GPU_LIBS) $(LDLIBS) $(GPU) $(H5_LIBS) $(STAGES_BUILD) \
               $(call sources,cli core io test)
 
 $(BUILD)/flags/%: export FLAGS = $(FLAGS_$(@F))

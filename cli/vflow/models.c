@@ -1,6 +1,6 @@
 #include "cli/vflow/models.h"
 
-#include <libavutil/avstring.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "io/model/model.h"
@@ -8,10 +8,9 @@
 
 enum { MAX_LABEL_MEBIBYTES = 1 };
 
-static bool has_extension(const char *path, const char *extensions)
+static bool is_named(const char *path, const char *pattern)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && av_match_name(dot + 1, extensions);
+    return fnmatch(pattern, path, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 static vf_status load_model(vf_models *models, int index, vf_onnx_request request, vf_error *err)
@@ -19,9 +18,9 @@ static vf_status load_model(vf_models *models, int index, vf_onnx_request reques
     const char *path = models->paths[index];
     if (!path)
         return vf_model_person(&models->items[index], err);
-    if (has_extension(path, "onnx"))
+    if (is_named(path, "*.onnx"))
         return vf_onnx_read(path, request, &models->networks[index], err);
-    if (has_extension(path, "pt,pth,torchscript,engine,tflite,pb,weights,safetensors,bin"))
+    if (is_named(path, "*.@(pt|pth|torchscript|engine|tflite|pb|weights|safetensors|bin)"))
         return vf_refuse(err, path, 0,
                          "networks are read only from .onnx files; export it to ONNX (see NEURAL "
                          "DETECTORS in 'man vflow')");

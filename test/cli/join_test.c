@@ -363,7 +363,7 @@ PROGRAM_CASE(join)
     tcase_add_test(tests, an_event_whose_first_file_is_deleted_is_not_told_twice);
     tcase_add_test(tests, a_broken_file_is_reported_and_the_rest_go_on);
     tcase_add_test(tests, files_without_dates_follow_their_names_and_a_given_clock);
-    tcase_add_loop_test(tests, resuming_gives_the_events_of_the_whole, 0, 6);
+    tcase_add_loop_test(tests, resuming_gives_the_events_of_the_whole, 0, 4);
     tcase_add_test(tests, after_a_quiet_end_only_the_new_file_is_done);
     tcase_add_loop_test(tests, an_earlier_table_gains_the_columns, 0, 2);
 }

@@ -59,7 +59,7 @@ const char *read_client_request(int client)
 
 size_t header_number(const char *request, const char *name)
 {
-    const char *header = strstr(request, name);
+    const char *header = request ? strstr(request, name) : NULL;
     return header ? strtoul(header + strlen(name), NULL, 10) : 0;
 }
 
