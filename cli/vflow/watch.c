@@ -70,12 +70,15 @@ static vf_status report_lost(watched_source *w, const char *cause, bool is_final
 }
 
 /* A file in place of the stream, such as a picture that says "offline", is another input, whose
- * results must not replace the camera's. */
+ * results must not replace the camera's. Only a URL that is named like a recording is meant as one.
+ */
 static vf_status accept_source(vf_connection *connection, const vf_source *source, vf_error *err)
 {
     watched_source *w = (watched_source *)connection;
     const bool is_live = source->type == VF_SOURCE_LIVE;
-    if (!is_live && vf_area(connection->earlier_size))
+    const bool may_be_file = !vf_area(connection->earlier_size) &&
+                             vf_guess_liveness(w->listed->inputs[0]) == VF_LIKELY_FILE;
+    if (!is_live && !may_be_file)
         return vf_fail(err, VF_ERR_INPUT, "the server sends a file in place of its live stream");
     connection->is_made = true;
     note_in_report(w, NULL);
