@@ -1,6 +1,7 @@
 #include "cli/vflow/command.h"
 
 #include "cli/vflow/recorded_settings.h"
+#include "core/analyses/detect/detect.h"
 #include "core/analyses/motion/motion.h"
 #include "io/name.h"
 #include "io/write/resume.h"
@@ -9,8 +10,10 @@ static vf_status open_report(vf_command *command, vf_error *err)
 {
     const vf_config *config = command->config;
     const vf_settings *settings = &config->settings;
+    const char *detections = vf_analysis_in(settings, &vf_detect_analysis)->destination;
     const vf_report_request request = {
         .directory = vf_analysis_in(settings, &vf_motion_analysis)->destination,
+        .detections = vf_is_standard_stream(detections) ? NULL : detections,
         .listing = command->listing,
         .list = config->inputs.from,
         .wants_page = vf_writes_format(settings, &vf_motion_analysis, "report"),

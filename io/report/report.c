@@ -220,6 +220,8 @@ static vf_status take_step(vf_report *report, step what, const atomic_int *inter
     vf_status status = vf_directory_status(&top, name, locked.file.error, err);
     if (status == VF_OK)
         status = vf_stored_jobs_find(&stored, request->directory, request->listing, err);
+    if (status == VF_OK && what == WRITE_PAGE && request->detections)
+        status = vf_stored_jobs_find_crossings(&stored, request->detections, err);
     if (status == VF_OK)
         status = what == WRITE_PAGE   ? replace_page(report, &stored, &locked, err)
                  : what == WRITE_REEL ? replace_reel(report, &stored, &top, interrupt, err)

@@ -11,6 +11,7 @@
 
 typedef struct {
     const char *directory;
+    const char *detections; /* the directory of --detect, or NULL */
     const vf_listing *listing;
     const char *list; /* the file that named the inputs, or NULL */
     bool wants_page, wants_reel;

@@ -39,16 +39,14 @@ static char *camera_of(const vf_stored_job *job, const vf_manifest *manifest)
 }
 
 /* A job that shares its folder with a batch's table hides its own. */
-static void name_tables(vf_stored_job *job, const vf_manifest *manifest)
+static void name_table(vf_stored_job *job, vf_stored_table table, const vf_manifest *manifest)
 {
-    for (vf_stored_table table = 0; table < VF_STORED_TABLES; table++)
-        for (int hidden = 0; hidden <= 1; hidden++) {
-            char name[sizeof job->tables[table]];
-            snprintf(name, sizeof name, "%s%s.csv", hidden ? "." : "",
-                     vf_stored_table_stems[table]);
-            if (vf_manifest_owner(manifest, name))
-                memcpy(job->tables[table], name, sizeof name);
-        }
+    for (int hidden = 0; hidden <= 1; hidden++) {
+        char name[sizeof job->tables[table]];
+        snprintf(name, sizeof name, "%s%s.csv", hidden ? "." : "", vf_stored_table_stems[table]);
+        if (vf_manifest_owner(manifest, name))
+            memcpy(job->tables[table], name, sizeof name);
+    }
 }
 
 static vf_status add_job(vf_stored_jobs *stored, const char *folder, const vf_manifest *manifest,
@@ -62,10 +60,11 @@ static vf_status add_job(vf_stored_jobs *stored, const char *folder, const vf_ma
         return vf_fail_memory(err);
     vf_stored_job *job = &stored->jobs[stored->count - 1];
     if (!job->folder ||
-        vf_json_copy(job->record, record, "input live state error start_at seconds") ||
+        vf_json_copy(job->record, record, "input live state error start_at seconds connections") ||
         vf_json_copy(job->record, json_object_get(record, "settings"), "require start join after"))
         return vf_fail_memory(err);
-    name_tables(job, manifest);
+    for (vf_stored_table table = 0; table < VF_STORED_TABLES; table++)
+        name_table(job, table, manifest);
     job->camera = camera_of(job, manifest);
     return job->camera ? VF_OK : vf_fail_memory(err);
 }
@@ -84,6 +83,33 @@ static vf_status read_folder(vf_stored_jobs *stored, const char *top, const char
     vf_manifest_free(&manifest);
     vf_directory_close(&directory);
     return status == VF_ERR_MEMORY ? status : VF_OK;
+}
+
+/* Crossings go with the detections, which may have a directory of their own. */
+static vf_status find_crossings(vf_stored_job *job, const char *detections, vf_error *err)
+{
+    const vf_path path = vf_path_in(detections, job->folder);
+    vf_directory directory;
+    if (*job->tables[VF_CROSSINGS_TABLE] || !vf_directory_peek(&directory, path.text))
+        return VF_OK;
+    vf_manifest manifest;
+    const vf_status status = vf_manifest_load(&manifest, &directory, VF_MANIFEST_NAME, err);
+    if (status == VF_OK && vf_json_has(json_object_get(manifest.outputs, "detect"), "input",
+                                       vf_json_string(job->record, "input"))) {
+        name_table(job, VF_CROSSINGS_TABLE, &manifest);
+        job->crossings_directory = detections;
+    }
+    vf_manifest_free(&manifest);
+    vf_directory_close(&directory);
+    return status == VF_ERR_MEMORY ? status : VF_OK;
+}
+
+vf_status vf_stored_jobs_find_crossings(vf_stored_jobs *stored, const char *detections,
+                                        vf_error *err)
+{
+    for (size_t i = 0; i < stored->count; i++)
+        VF_TRY(find_crossings(&stored->jobs[i], detections, err));
+    return VF_OK;
 }
 
 static bool is_subfolder(DIR *parent, const struct dirent *entry)
@@ -271,8 +297,11 @@ vf_status vf_stored_table_read(const vf_directory *top, const vf_stored_job *job
 {
     if (!*job->tables[table])
         return VF_OK;
-    const vf_path name = vf_path_in(job->folder, job->tables[table]);
-    const int fd = openat(top->fd, name.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const char *elsewhere = table == VF_CROSSINGS_TABLE ? job->crossings_directory : NULL;
+    const vf_path folder = vf_path_in(elsewhere ? elsewhere : "", job->folder);
+    const vf_path name = vf_path_in(folder.text, job->tables[table]);
+    const int fd =
+        openat(elsewhere ? AT_FDCWD : top->fd, name.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return vf_file_status(name.text, errno == ENOENT ? 0 : errno, err);
     table_reader reader = { columns, visit, context, false, { 0 } };

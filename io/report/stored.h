@@ -23,6 +23,7 @@ typedef struct {
     /* What the page needs of its record of completion, with some settings among the members. */
     json_t *record;
     char tables[VF_STORED_TABLES][16]; /* their names, or "" */
+    const char *crossings_directory;   /* if that table lies below another one */
 } vf_stored_job;
 
 typedef struct {
@@ -38,6 +39,9 @@ bool vf_fills_tree(const vf_listing *listing);
  * failure. */
 vf_status vf_stored_jobs_find(vf_stored_jobs *stored, const char *directory,
                               const vf_listing *listing, vf_error *err);
+/* Adds the crossings that lie below the directory of --detect, whose name must outlast the jobs. */
+vf_status vf_stored_jobs_find_crossings(vf_stored_jobs *stored, const char *detections,
+                                        vf_error *err);
 void vf_stored_jobs_free(vf_stored_jobs *stored);
 
 /* NULL if there is none in that folder. */

@@ -84,6 +84,22 @@ int vf_completion_set_counts(json_t *record, vf_counts counts)
                                          (json_int_t)counts.shots));
 }
 
+int vf_completion_add_connections(json_t *record, const json_t *earlier)
+{
+    enum { MOST_CONNECTIONS = 1000 };
+    json_t *before = json_object_get(earlier, "connections");
+    json_t *all = json_is_array(before) ? json_copy(before) : json_array();
+    int failed = 0;
+    if (json_is_string(json_object_get(earlier, "start_at"))) {
+        json_t *last = json_object();
+        failed |= vf_json_copy(last, earlier, "start_at seconds");
+        failed |= json_array_append_new(all, last);
+    }
+    while (json_array_size(all) > MOST_CONNECTIONS)
+        json_array_remove(all, 0);
+    return failed | json_object_set_new(record, "connections", all);
+}
+
 vf_record_match vf_completion_match(const json_t *record, const vf_identity *input,
                                     const vf_store_request *request, vf_change *change)
 {

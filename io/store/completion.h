@@ -59,6 +59,10 @@ vf_counts vf_counts_max(vf_counts a, vf_counts b);
 vf_counts vf_completion_counts(const json_t *record);
 int vf_completion_set_counts(json_t *record, vf_counts counts);
 
+/* Lists when a live source's earlier runs began and how long they were, up to a limit. Returns 0,
+ * or -1 without memory. */
+int vf_completion_add_connections(json_t *record, const json_t *earlier);
+
 /* The settings and the --resume and --overwrite flags that a command has for one output. */
 typedef struct {
     vf_wanted_settings settings;

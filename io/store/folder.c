@@ -168,8 +168,11 @@ vf_status vf_folder_add_output(vf_folder *folder, const char *name, json_t *reco
     if (out->mode != APPEND)
         return VF_OK;
     const vf_manifest *manifest = &folder->manifest;
-    const vf_counts earlier = vf_completion_counts(json_object_get(manifest->outputs, name));
-    folder->counts = folder->recorded = vf_counts_max(folder->counts, earlier);
+    const json_t *earlier = json_object_get(manifest->outputs, name);
+    folder->counts = folder->recorded =
+        vf_counts_max(folder->counts, vf_completion_counts(earlier));
+    if (vf_completion_add_connections(record, earlier) != 0)
+        return vf_fail_memory(err);
     for (const vf_series *s = manifest->files; s < manifest->files + manifest->count; s++)
         if (strcmp(s->output, name) == 0)
             VF_TRY(vf_folder_add_series(folder, name, &s->pattern, VF_NO_NUMBERS,

@@ -84,6 +84,19 @@ static void send_not_found(int client, const void *context)
         send_bytes(client, reply, strlen(reply));
 }
 
+START_TEST(crossings_count_from_the_folder_of_the_detections)
+{
+    mkdir("door", 0777);
+    write_motion_scene("door/a.y4m", "20. 30l 5.");
+    vflow(text_of("%s --motion out --detect found --line 32,0,32,96" TABLES,
+                  _i ? "door" : "door/a.y4m"));
+    const int crossings = count_lines(read_file("found/crossings.csv").data) - 1;
+    ck_assert_int_gt(crossings, 0);
+    json_t *shown = value_of(data_in("out/index.html", "results"), "jobs.0.crossings");
+    ck_assert_uint_eq(json_array_size(shown), (size_t)crossings);
+}
+END_TEST
+
 START_TEST(a_failed_input_is_listed_until_it_succeeds)
 {
     mkdir("in", 0777);
@@ -210,6 +223,7 @@ END_TEST
 PROGRAM_CASE(report)
 {
     tcase_add_test(tests, the_page_shows_all_that_is_stored);
+    tcase_add_loop_test(tests, crossings_count_from_the_folder_of_the_detections, 0, 2);
     tcase_add_test(tests, a_failed_input_is_listed_until_it_succeeds);
     tcase_add_test(tests, names_stay_data);
     tcase_add_loop_test(tests, only_vflows_own_files_are_replaced, 0, 2);

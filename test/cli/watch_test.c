@@ -141,11 +141,28 @@ END_TEST
 
 START_TEST(a_file_in_place_of_the_stream_replaces_nothing)
 {
-    const char *url = camera(REPLIES(VISIT, "file", VISIT));
+    const char *url = camera(REPLIES("file", VISIT, "file", VISIT));
     const pid_t process = start_vflow(text_of("%s --watch --motion out --overwrite --json -", url));
     await_records(2, "alert");
     assert_contains(stop(process).err, "a file in place of its live stream");
     ck_assert_int_eq(count_in("out/events.csv", "\n"), 3);
+}
+END_TEST
+
+START_TEST(the_page_knows_each_connection)
+{
+    const char *url = camera(REPLIES(VISIT, "30.", VISIT));
+    const pid_t process = start_vflow(text_of("%s --watch --motion out --json -", url));
+    await_records(2, "alert");
+    stop(process);
+    json_t *manifest = json_load_file("out/vflow.json", 0, NULL);
+    ck_assert_uint_eq(json_array_size(value_of(manifest, "outputs.motion.connections")), 2);
+    ck_assert_double_eq_tol(number_of(manifest, "outputs.motion.connections.0.seconds"), 2.3, 0.01);
+    ck_assert_double_eq_tol(number_of(manifest, "outputs.motion.connections.1.seconds"), 3, 0.01);
+    ck_assert_int_ge(
+        count_in("out/index.html", string_of(manifest, "outputs.motion.connections.1.start_at")),
+        1);
+    json_decref(manifest);
 }
 END_TEST
 
@@ -219,7 +236,7 @@ END_TEST
 START_TEST(a_download_is_read_once)
 {
     vflow_refuses(0, "was read once",
-                  text_of("%s --watch --measure motion", camera(REPLIES("file"))));
+                  text_of("%s.mp4 --watch --measure motion", camera(REPLIES("file"))));
 }
 END_TEST
 
@@ -254,6 +271,7 @@ PROGRAM_CASE(watch)
     tcase_add_test(tests, a_stall_ends_the_event_and_the_connection);
     tcase_add_test(tests, regions_keep_their_places_when_the_size_changes);
     tcase_add_test(tests, a_file_in_place_of_the_stream_replaces_nothing);
+    tcase_add_test(tests, the_page_knows_each_connection);
     tcase_add_test(tests, named_cameras_share_a_table_that_is_current_and_outlasts_a_kill);
     tcase_add_test(tests, a_camera_that_never_answers_holds_up_nothing);
     tcase_add_test(tests, a_named_pipe_is_opened_again);

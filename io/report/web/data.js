@@ -50,13 +50,29 @@ function byTime(a, b) {
   return a.day - b.day || a.time - b.time;
 }
 
+// A live source's runs. One that is under way, or was killed, reaches as far as its last event.
+function connectionsOf(job) {
+  const runs = [...(job.connections ?? []), job].filter((run) => run.start_at);
+  const ofJob = [...(job.events ?? []), ...(job.rejected ?? [])];
+  return runs.map((run, i) => {
+    const start = parseDate(run.start_at);
+    const next = runs[i + 1] ? parseDate(runs[i + 1].start_at) : Infinity;
+    const reach = (seconds, event) => {
+      const at = event.day * DAY + event.time;
+      return at < next ? Math.max(seconds, at + event.seconds - start) : seconds;
+    };
+    return { ...momentOf(start), seconds: run.seconds ?? ofJob.reduce(reach, 0) };
+  });
+}
+
 jobs.forEach((job, index) => {
   job.index = index;
-  job.recorded = job.live ? 0 : (job.seconds ?? 0); // a live source's record tells only of its last run
   job.begin = { job, ...momentOf(parseDate(job.start_at) + (job.start ?? 0), job.start) };
   job.required = (job.require ?? "").split(",").filter((name) => name.includes(";"));
   job.events = job.events?.map((cells) => eventOf(job, cells));
   job.rejected = job.rejected?.map((cells) => eventOf(job, cells));
+  job.spans = job.live ? connectionsOf(job) : [{ ...job.begin, seconds: job.seconds ?? 0 }];
+  job.recorded = job.spans.reduce((sum, span) => sum + span.seconds, 0);
 });
 
 const events = jobs.flatMap((job) => job.events ?? []).sort(byTime);

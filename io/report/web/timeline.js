@@ -17,7 +17,7 @@ function makeTracks() {
     else forEachDay(item, addTo);
   };
   for (const job of jobs) {
-    if (job.recorded > 0) add("recorded", job, { ...job.begin, seconds: job.recorded });
+    for (const span of job.spans) if (span.seconds > 0) add("recorded", job, span);
     for (const list of ["events", "rejected"]) for (const event of job[list] ?? []) add(list, job, event, event);
   }
   return [...found.values()].sort((a, b) =>
