@@ -1,7 +1,9 @@
 #include "io/cameras.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,12 +18,14 @@
 /* Cameras of one recorder begin their files within so many seconds of each other. */
 static const double SAME_START = 2;
 
+enum { DIGITS_OF_DATE = 10, MOST_NUMBERS = 4 };
+
 /* Which folders a camera's path leaves out. */
 typedef enum { OMIT_NOTHING, OMIT_DAYS, OMIT_HOURS } omission;
 
 /* What of a file's name may be the camera's, besides its date. Numbers of three digits or more may
  * count files or tell the time of the end, but before the date also be those of cam101. */
-typedef enum { ALL_BUT_LATER_NUMBERS, ALL_BUT_NUMBERS, BEFORE_DATE, NAME_PARTS } name_part;
+typedef enum { ALL_BUT_DATE, ALL_BUT_LATER_NUMBERS, ALL_BUT_NUMBERS, BEFORE_DATE } name_part;
 
 typedef struct {
     vf_camera_file *file;
@@ -81,17 +85,26 @@ static char *folder_of(const char *path, omission omits)
     return camera;
 }
 
-/* Without a date, the longest number takes its place. */
-static vf_named_date date_or_count(const char *path)
+/* What stands for the date in a name that has none: a long series of numbers, as in a date that
+ * could be read in two ways, or else the number so many before the last. */
+static vf_named_date count_in(const char *path, int from_last)
 {
-    vf_named_date named = vf_date_in_name(path);
-    const char *end = vf_path_extension(path);
-    for (const char *c = vf_path_last(path); !named.date.is_known && c < end; c++) {
-        const ptrdiff_t digits = (ptrdiff_t)strspn(c, DIGITS);
-        if (digits > 0 && digits >= named.end - named.first)
-            named = (vf_named_date){ .first = c, c + digits };
+    const char *name = vf_path_last(path), *end = vf_path_extension(path);
+    for (const char *c = name; c < end; c++) {
+        if (!isdigit((unsigned char)*c) || (c > name && isalnum((unsigned char)c[-1])))
+            continue;
+        const char *after = c;
+        int digits = 0;
+        for (; after < end && strchr(DIGITS MARKS, *after); after++)
+            digits += isdigit((unsigned char)*after) != 0;
+        if (digits >= DIGITS_OF_DATE)
+            return (vf_named_date){ .first = c, after };
     }
-    return named;
+    for (const char *c = end; c-- > name;)
+        if (isdigit((unsigned char)*c) && (c == name || !isdigit((unsigned char)c[-1])) &&
+            from_last-- == 0)
+            return (vf_named_date){ .first = c, c + strspn(c, DIGITS) };
+    return (vf_named_date){ .first = name, name };
 }
 
 /* A URL has none, since its query may follow. */
@@ -108,7 +121,7 @@ static vf_name name_of(const entry *e, name_part part)
         const bool is_before = c < e->named.first;
         if (!is_before && c < e->named.end)
             c = e->named.end;
-        else if (digits >= 3 && (!is_before || part == ALL_BUT_NUMBERS))
+        else if (digits >= 3 && part != ALL_BUT_DATE && (!is_before || part == ALL_BUT_NUMBERS))
             c += digits;
         else if (strchr(MARKS, *c) && (length == 0 || strchr(MARKS, name.text[length - 1])))
             c++;
@@ -193,11 +206,41 @@ static size_t set_names(entry *files, size_t count, name_part part)
     return count_runs(files, count, by_name, by_name);
 }
 
+/* Returns the length of all their text. */
+static ptrdiff_t set_counts(entry *files, size_t count, int from_last)
+{
+    ptrdiff_t length = 0;
+    for (entry *e = files; e < files + count; e++)
+        if (!e->named.date.is_known) {
+            e->named = count_in(e->file->path, from_last);
+            length += e->named.end - e->named.first;
+        }
+    return length;
+}
+
+/* The number that counts files is the one that varies most, or else the longest. */
+static void find_counts(entry *files, size_t count)
+{
+    int best = 0;
+    size_t fewest = SIZE_MAX;
+    ptrdiff_t longest = 0, length;
+    for (int i = 0; i < MOST_NUMBERS && (length = set_counts(files, count, i)) > 0; i++) {
+        const size_t names = set_names(files, count, ALL_BUT_DATE);
+        if (names < fewest || (names == fewest && length > longest)) {
+            best = i;
+            fewest = names;
+            longest = length;
+        }
+    }
+    set_counts(files, count, best);
+}
+
 /* Names that mostly differ, as serial numbers and checksums do, are not those of cameras, unless
  * their files were recorded side by side. */
 static bool find_names(entry *files, size_t count)
 {
-    for (name_part part = 0; part < NAME_PARTS; part++) {
+    find_counts(files, count);
+    for (name_part part = ALL_BUT_LATER_NUMBERS; part <= BEFORE_DATE; part++) {
         const size_t names = set_names(files, count, part);
         if (names > 1 && 2 * names <= count)
             return true;
@@ -255,7 +298,7 @@ vf_status vf_find_cameras(vf_camera_file *files, size_t count, vf_error *err)
     if (!entries)
         return vf_fail_memory(err);
     for (size_t i = 0; i < count; i++)
-        entries[i] = (entry){ &files[i], date_or_count(files[i].path),
+        entries[i] = (entry){ &files[i], vf_date_in_name(files[i].path),
                               .omits = files[i].date.is_known ? OMIT_HOURS : OMIT_NOTHING };
     const bool is_done = find_folders(entries, count) && add_names(entries, count);
     free(entries);

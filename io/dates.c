@@ -66,11 +66,11 @@ static bool scan_day_in_order(const char **text, const char *order, time_t *midn
 {
     int year = 0, month = 0, day = 0;
     bool is_marked = true, is_short = false, has_word = false;
-    char marks[3] = { 0 };
+    int marks[3] = { 0 };
     for (int i = 0; i < 3; i++) {
         if (i > 0) {
             *text += av_strstart(*text, ", ", NULL);
-            marks[i] = strspn(*text, "-_. ") ? **text : '\0';
+            marks[i] = strspn(*text, "-_. ") ? (unsigned char)**text : 0;
             is_marked &= scan_mark(text, "-_./ YM");
         }
         has_word |= !is_digit(*text);

@@ -277,7 +277,7 @@ END_TEST
 START_TEST(resuming_gives_the_events_of_the_whole)
 {
     test_random random = { (uint64_t)_i };
-    const char *script = "20.", *options = _i % 2 ? HALVES : "", *paths[64];
+    const char *script = "20.", *options = _i % 2 ? HALVES : "", *paths[64] = { "", "" };
     int tenths = 20, count = 0;
     while (tenths < 400) {
         const int moving = test_between(&random, 5, 60), quiet = test_between(&random, 5, 70);
