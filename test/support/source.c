@@ -30,14 +30,16 @@ static vf_status read_frame(vf_source *source, vf_frame *frame, vf_error *err)
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)
             pixels[y * size.width + x] = test_source_pixel(size, number, x, y);
-    *frame = (vf_frame){ .stamp = { "synthetic", number, number / source->fps },
-                         .picture = { .size = size,
-                                      .model = VF_MODEL_GREY,
-                                      .channels = { { pixels, size.width, 1 } },
-                                      .depth = 8,
-                                      .full_range = true },
-                         .bytes = vf_area(size),
-                         .owner = pixels };
+    *frame = (vf_frame){
+        .stamp = { .input = "synthetic", .number = number, .time = number / source->fps },
+        .picture = { .size = size,
+                     .model = VF_MODEL_GREY,
+                     .channels = { { pixels, size.width, 1 } },
+                     .depth = 8,
+                     .full_range = true },
+        .bytes = vf_area(size),
+        .owner = pixels
+    };
     synthetic->read++;
     return VF_OK;
 }

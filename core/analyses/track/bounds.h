@@ -10,7 +10,7 @@ enum { VF_AXES = 2 };
 typedef struct {
     int16_t x, y;
     bool differs; /* from the background, and is not only in a gap that the mask has closed */
-} vf_cell;
+} vf_body_cell;
 
 /* All zero, it is empty. */
 typedef struct {
@@ -23,7 +23,7 @@ static inline vf_bounds vf_bounds_of(vf_box box, float scale)
                         { (box.x + box.width) * scale, (box.y + box.height) * scale } };
 }
 
-static inline vf_bounds vf_cell_bounds(vf_cell cell)
+static inline vf_bounds vf_cell_bounds(vf_body_cell cell)
 {
     return vf_bounds_of((vf_box){ cell.x, cell.y, 1, 1 }, 1);
 }

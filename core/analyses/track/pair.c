@@ -20,7 +20,7 @@ typedef struct {
     float low[BINS], high[BINS];
 } profile;
 
-static int bin_of(const profile *p, vf_cell c)
+static int bin_of(const profile *p, vf_body_cell c)
 {
     const float along = ((float)c.x + 0.5F) * p->axis[0] + ((float)c.y + 0.5F) * p->axis[1];
     return vf_clamp((int)((along - p->start) / p->bin_width), 0, BINS - 1);
@@ -38,7 +38,7 @@ static profile profile_of(const vf_silhouette *const s[2], const float *axis)
     for (int i = 0; i < BINS; i++)
         p.low[i] = INFINITY, p.high[i] = -INFINITY;
     for (int i = 0; i < 2 && s[i]; i++)
-        for (const vf_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
+        for (const vf_body_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
             if (!c->differs)
                 continue;
             const int bin = bin_of(&p, *c);
@@ -101,7 +101,7 @@ vf_pair vf_pair_in(const vf_silhouette *first, const vf_silhouette *second,
         }
     }
     for (int i = 0; cut && i < 2 && s[i]; i++)
-        for (const vf_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
+        for (const vf_body_cell *c = s[i]->cells; c < s[i]->cells + s[i]->count; c++) {
             vf_bounds *part = &pair.parts[bin_of(&best, *c) > cut];
             *part = vf_bounds_union(*part, vf_cell_bounds(*c));
         }

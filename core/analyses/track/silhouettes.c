@@ -39,7 +39,7 @@ void vf_silhouettes_free(vf_silhouettes *s)
     free(s->bodies);
 }
 
-static int index_of(const vf_silhouettes *s, vf_cell c)
+static int index_of(const vf_silhouettes *s, vf_body_cell c)
 {
     return c.y * s->grid.width + c.x;
 }
@@ -56,7 +56,7 @@ static mark mark_at(const vf_silhouettes *s, int x, int y)
 }
 
 /* Lists the cells of the seed's mark that are connected to it, and gives them the next mark. */
-static int flood(vf_silhouettes *s, vf_cell seed, vf_cell *cells)
+static int flood(vf_silhouettes *s, vf_body_cell seed, vf_body_cell *cells)
 {
     const mark wanted = s->marks[index_of(s, seed)]++;
     int count = 0;
@@ -65,7 +65,7 @@ static int flood(vf_silhouettes *s, vf_cell seed, vf_cell *cells)
         for (int y = cells[i].y - 1; y <= cells[i].y + 1; y++)
             for (int x = cells[i].x - 1; x <= cells[i].x + 1; x++)
                 if (mark_at(s, x, y) == wanted) {
-                    cells[count] = (vf_cell){ .x = (int16_t)x, .y = (int16_t)y };
+                    cells[count] = (vf_body_cell){ .x = (int16_t)x, .y = (int16_t)y };
                     s->marks[index_of(s, cells[count++])]++;
                 }
     return count;
@@ -74,7 +74,7 @@ static int flood(vf_silhouettes *s, vf_cell seed, vf_cell *cells)
 /* Limits the thickness of each of a part's cells to the length of its run in one direction. */
 static void measure_runs(vf_silhouettes *s, int count, int dx, int dy)
 {
-    for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
+    for (const vf_body_cell *c = s->parts; c < s->parts + count; c++) {
         if (mark_at(s, c->x - dx, c->y - dy) == IN_PART)
             continue;
         int length = 0;
@@ -93,7 +93,7 @@ static void trim(vf_silhouettes *s, int count)
     measure_runs(s, count, 0, 1);
     int thickest = 0, changed = 0;
     vf_bounds changes = { 0 };
-    for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
+    for (const vf_body_cell *c = s->parts; c < s->parts + count; c++) {
         thickest = vf_max(thickest, s->thickness[index_of(s, *c)]);
         if (is_recent(s, index_of(s, *c))) {
             changed++;
@@ -103,18 +103,18 @@ static void trim(vf_silhouettes *s, int count)
     const float thin = vf_minf(thin_for_body * (float)thickest,
                                thin_for_frame * (float)vf_min(s->grid.width, s->grid.height));
     const bool is_active = (float)changed >= active * (float)count;
-    for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
+    for (const vf_body_cell *c = s->parts; c < s->parts + count; c++) {
         const bool is_ghost = is_active && vf_bounds_gap(vf_cell_bounds(*c), changes) >= 0;
         s->marks[index_of(s, *c)] =
             is_ghost || (float)s->thickness[index_of(s, *c)] < thin ? DONE : IN_BODY;
     }
 }
 
-static void add(vf_silhouettes *s, vf_cell *cells, int count, const uint8_t *bits)
+static void add(vf_silhouettes *s, vf_body_cell *cells, int count, const uint8_t *bits)
 {
     vf_silhouette found = { cells, .count = count };
     int changing = 0;
-    for (vf_cell *c = cells; c < cells + count; c++) {
+    for (vf_body_cell *c = cells; c < cells + count; c++) {
         c->differs = bits[index_of(s, *c)] & VF_CELL_DIFFERS;
         found.box = vf_bounds_union(found.box, vf_cell_bounds(*c));
         changing += s->ages[index_of(s, *c)] == 0;
@@ -143,14 +143,15 @@ void vf_silhouettes_find(vf_silhouettes *s, const vf_motion_mask *mask, const ui
     for (size_t i = 0; i < cells; i++)
         marks[i] = in_mask[i] & IN_MASK;
     s->count = 0;
-    vf_cell *room = s->bodies;
+    vf_body_cell *room = s->bodies;
     for (const uint8_t *next = marks;
          (next = memchr(next, IN_MASK, cells - (size_t)(next - marks)));) {
         const size_t index = (size_t)(next - marks);
-        const int count = flood(
-            s, (vf_cell){ .x = (int16_t)(index % width), .y = (int16_t)(index / width) }, s->parts);
+        const int count =
+            flood(s, (vf_body_cell){ .x = (int16_t)(index % width), .y = (int16_t)(index / width) },
+                  s->parts);
         trim(s, count);
-        for (const vf_cell *c = s->parts; c < s->parts + count; c++) {
+        for (const vf_body_cell *c = s->parts; c < s->parts + count; c++) {
             const int size = marks[index_of(s, *c)] == IN_BODY ? flood(s, *c, room) : 0;
             if (size >= vf_max(LEAST_CELLS, count / CRUMB))
                 add(s, room, size, bits);

@@ -11,7 +11,7 @@
 enum { VF_MAX_SILHOUETTES = 128 };
 
 typedef struct {
-    const vf_cell *cells;
+    const vf_body_cell *cells;
     int count;
     vf_bounds box;
     float changing; /* the share of its cells that change in this frame */
@@ -26,7 +26,7 @@ typedef struct {
     float *ages; /* the seconds since it last changed */
     uint16_t *thickness;
     uint8_t *marks;
-    vf_cell *parts, *bodies;
+    vf_body_cell *parts, *bodies;
 } vf_silhouettes;
 
 /* Returns false without memory. They must be freed either way. */

@@ -105,10 +105,12 @@ static vf_result *make_result(const rig *r, int64_t index, bool has_pair)
 
     vf_result *result = rig_alloc(sizeof *result);
     const int64_t number = r->first_number + index * r->settings.selection.every;
-    *result = (vf_result){ .stamp = { r->input, number, (double)number / r->source.fps },
-                           .geometry.size = { RIG_WIDTH, RIG_HEIGHT },
-                           .index = index,
-                           .has_pair = has_pair };
+    *result = (vf_result){
+        .stamp = { .input = r->input, .number = number, .time = (double)number / r->source.fps },
+        .geometry.size = { RIG_WIDTH, RIG_HEIGHT },
+        .index = index,
+        .has_pair = has_pair
+    };
     for (vf_direction d = VF_FORWARD; d < VF_DIRECTIONS; d++) {
         float *field = rig_alloc(sizeof *field * RIG_PIXELS * 3);
         uint8_t *levels = rig_alloc((size_t)RIG_PIXELS * 3);
