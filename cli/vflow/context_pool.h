@@ -15,6 +15,7 @@ typedef struct {
     int files;     /* jobs that take a quota: at least 1 */
     int live;      /* the live inputs that are expected, which share one machine's budgets */
     int total;     /* at least as many as either */
+    int inputs;    /* that each job may have open at once */
     bool is_mixed; /* live inputs may run beside files */
 } vf_concurrency;
 

@@ -32,6 +32,8 @@ static vf_status open_input(vf_job_state *job, vf_error *err)
     request.decoder = job->config->decoder;
     request.clips = vf_writes_format(settings, &vf_motion_analysis, "clips");
     request.clips_before = VF_SETTINGS_OF(settings, events)->before;
+    /* A clip takes all of an overlap from the later file. */
+    request.clips_before += job->joined ? job->start : 0;
     request.clips_after = VF_SETTINGS_OF(settings, events)->after;
     VF_TRY(vf_identity_read(&job->input, job->listed->name, request.names, request.count, err));
     VF_TRY(vf_job_open_input(&job->base, &request, err));

@@ -23,6 +23,7 @@ typedef struct {
     vf_reservation *reservation; /* the job fills it, and whoever gave the order releases it */
     vf_notices *notices;   /* receives the warnings; they may still be held when the job ends */
     vf_progress *progress; /* counts its frames */
+    int most_open_inputs;  /* of a recording, for the limit on open files */
 } vf_job_order;
 
 typedef struct {

@@ -34,6 +34,7 @@ typedef struct {
     /* The pipeline that is running. */
     int first_index; /* of its first file's job */
     vf_joined_source source;
+    const vf_joined_sink *sink;
     vf_joined_file *files;
     vf_joined_output **parts;
 } recording;
@@ -46,6 +47,15 @@ static part *part_at(const recording *r, int file)
 static double gap_before(const recording *r, int index)
 {
     return vf_gap_before(&r->last, r->last_index == index - 1, &r->jobs[index]);
+}
+
+/* `before` is that of the job before. */
+static vf_overlap overlap_before(const recording *r, int index, const vf_continuation *before)
+{
+    const double seconds = vf_overlap_by_dates(before, &r->jobs[index]);
+    return seconds > 0 ? vf_overlap_of(r->jobs[index - 1].name, r->jobs[index].name, seconds,
+                                       r->command->interrupt)
+                       : (vf_overlap){ 0 };
 }
 
 /* A clock that is given is that of the first file, and the others keep their distance from it. */
@@ -135,7 +145,7 @@ static void complete_file(void *context, int file)
 
 /* A file that cannot be joined on is left to begin the next pipeline, or to fail there. */
 static vf_source *next_file(void *context, vf_status status, const vf_error *err, double seconds,
-                            double *gap)
+                            vf_seam *seam)
 {
     recording *r = context;
     const int file = r->source.count, index = r->first_index + file;
@@ -152,8 +162,11 @@ static vf_source *next_file(void *context, vf_status status, const vf_error *err
     r->last_index = index - 1;
     if (index == r->count || (index >= r->next && r->plans[index].is_finished))
         return NULL;
-    *gap = gap_before(r, index);
-    part *p = vf_is_bridged(*gap) ? open_part(r, index, 0) : NULL;
+    seam->gap = gap_before(r, index);
+    if (!vf_is_bridged(seam->gap) || r->sink->held >= r->order->most_open_inputs)
+        return NULL;
+    seam->overlap = overlap_before(r, index, &r->last);
+    part *p = open_part(r, index, seam->overlap.seconds);
     if (!p)
         return NULL;
     if (p->result.status != VF_OK ||
@@ -180,6 +193,8 @@ static double choose_lead_in(recording *r, double *start)
         if (!vf_is_bridged(gap))
             break;
         seconds += before->seconds + gap;
+        if (*first < r->next)
+            seconds -= overlap_before(r, *first, before).seconds;
         /* A frame must be left. */
         *start = fmax(fmin(seconds - wanted, before->seconds - 1), 0);
     }
@@ -209,12 +224,14 @@ static void run_pipeline(recording *r, part *first, double lead_in)
     for (int i = 0; i < VF_MAX_REGIONS && before && before->is_finished; i++)
         base.events_from[i] = sink.reach[i] = lead_in + before->joined.reach[i];
     vf_joined_sink_init(&sink);
+    r->sink = &sink;
     vf_joined_source_init(&r->source, r->files, first->job.base.source, next_file, r);
     r->parts[0] = &first->output;
     r->next += !first->is_lead_in;
 
     const vf_status status =
         vf_job_run_pipeline(&base, &r->source.source, (vf_sink *[2]){ &sink.sink }, 1, &whole.err);
+    r->sink = NULL;
     r->tracks = sink.tracks;
     part_at(r, r->source.count - 1)->result.report = whole.report;
     for (int file = sink.first_open; file < r->source.count; file++) {

@@ -8,6 +8,9 @@
 #include "io/input/clips.h"
 #include "io/input/input.h"
 
+/* Times that differ by less are the same. */
+static const double SLACK = 1e-6;
+
 /* A file's failure is that file's alone, unless a signal caused it. */
 static vf_status go_to_next(vf_joined_source *self, vf_status status, vf_error *err)
 {
@@ -15,12 +18,13 @@ static vf_status go_to_next(vf_joined_source *self, vf_status status, vf_error *
     if (status == VF_ERR_INTERRUPTED)
         return status;
     const vf_stamp end = vf_input_end(last->source);
-    double gap = 0;
-    vf_source *next = self->next(self->context, status, err, end.time, &gap);
+    vf_seam seam = { 0 };
+    vf_source *next = self->next(self->context, status, err, end.time, &seam);
     self->ended = !next;
     if (next) {
         self->files[self->count] =
-            (vf_joined_file){ next, last->number + end.number, last->time + end.time + gap, gap };
+            (vf_joined_file){ next, last->number + end.number - seam.overlap.frames,
+                              last->time + end.time + seam.gap - seam.overlap.seconds, seam };
         self->count++;
     }
     return VF_OK;
@@ -63,7 +67,7 @@ void vf_joined_source_init(vf_joined_source *self, vf_joined_file *files, vf_sou
 int vf_joined_file_at(const vf_joined_source *self, double time)
 {
     int index = self->count - 1;
-    while (index > 0 && self->files[index].time > time)
+    while (index > 0 && vf_joined_file_start(&self->files[index]) > time + SLACK)
         index--;
     return index;
 }
@@ -80,6 +84,14 @@ static vf_status cut_from(const vf_joined_file *from, double start, double end, 
     return vf_clip_cut(from->source, start - from->time, end - from->time, file, name, err);
 }
 
+/* Where a clip leaves a file for the next. Of an overlap it takes the later file's copy, which
+ * begins with a key frame, and so ends with the frame before that. */
+static double end_of_piece(const vf_joined_file *file)
+{
+    const vf_joined_file *next = file + 1;
+    return next->time - (next->seam.overlap.frames ? 1.5 / file->source->fps : next->seam.gap);
+}
+
 /* What one file has of a clip. */
 typedef struct {
     vf_file file;
@@ -90,7 +102,8 @@ vf_status vf_joined_clip_cut(const vf_joined_source *self, int owner, double sta
                              vf_file *file, const char *name, vf_error *err)
 {
     int first = vf_joined_file_at(self, start), last = vf_joined_file_at(self, end);
-    first += first < owner && start >= self->files[first + 1].time - self->files[first + 1].gap;
+    while (first < last && start >= end_of_piece(&self->files[first]))
+        first++;
     if (first == last)
         return cut_from(&self->files[first], start, end, file, name, err);
     piece *pieces = calloc((size_t)(last - first) + 1, sizeof *pieces);
@@ -102,7 +115,9 @@ vf_status vf_joined_clip_cut(const vf_joined_source *self, int owner, double sta
         p->file = vf_open_unlinked();
         snprintf(p->path, sizeof p->path, "/proc/self/fd/%d", p->file.fd);
         paths[count] = p->path;
-        status = cut_from(&self->files[first + count], start, end, &p->file, name, err);
+        const vf_joined_file *from = &self->files[first + count];
+        status = cut_from(from, start, first + count < last ? end_of_piece(from) : end, &p->file,
+                          name, err);
     }
     const vf_source *own = self->files[owner].source;
     if (status == VF_OK)

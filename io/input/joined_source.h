@@ -6,18 +6,31 @@
 
 #include "core/graph/source.h"
 #include "io/file.h"
+#include "io/input/overlap.h"
+
+/* Between a file and the one before. It has a gap or an overlap, or neither. */
+typedef struct {
+    double gap;
+    vf_overlap overlap; /* which the later file's source leaves out */
+} vf_seam;
 
 typedef struct {
     vf_source *source; /* from vf_input_start(), with frames in the host's memory */
     int64_t number;    /* of its frame 0, among those of all the files */
     double time;       /* likewise */
-    double gap;        /* before it */
+    vf_seam seam;      /* before it */
 } vf_joined_file;
 
+/* The time of the first frame that the file adds. */
+static inline double vf_joined_file_start(const vf_joined_file *file)
+{
+    return file->time + file->seam.overlap.seconds;
+}
+
 /* Is called on the thread that reads, when a file has ended so after so many seconds. Gives the
- * next file, of the same size, and the gap before it, or NULL. */
+ * next file, of the same size, and the seam before it, or NULL. */
 typedef vf_source *vf_next_file(void *context, vf_status status, const vf_error *err,
-                                double seconds, double *gap);
+                                double seconds, vf_seam *seam);
 
 /* It must not move. Whoever opens the files closes them, in order, once no clip can need them. */
 typedef struct {
@@ -34,7 +47,7 @@ void vf_joined_source_init(vf_joined_source *self, vf_joined_file *files, vf_sou
 
 /* Any thread may call the rest. */
 
-/* The index of the last file that begins by this time, or 0. */
+/* The index of the last file that starts by this time, or 0. */
 int vf_joined_file_at(const vf_joined_source *self, double time);
 
 /* As vf_clip_is_ready() and vf_clip_cut(). The clip gets the container of the file `owner`. */

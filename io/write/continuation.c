@@ -8,6 +8,7 @@
 
 /* In seconds. Names have whole ones, and recorders repeat or lose a few between files. */
 static const double NAME_ROUNDING = 1, LONGEST_OVERLAP = 10, LONGEST_BRIDGED_GAP = 10;
+static const double DATE_ROUNDING = 0.002;
 
 static json_t *json_of_date(vf_date date)
 {
@@ -69,6 +70,15 @@ double vf_gap_before(const vf_continuation *before, bool is_next, const vf_liste
     /* A file that begins with the one before is a copy, or another camera's. */
     const double overlap = later > 0 ? LONGEST_OVERLAP : NAME_ROUNDING;
     return gap < NAME_ROUNDING && gap >= -overlap ? 0 : gap;
+}
+
+double vf_overlap_by_dates(const vf_continuation *before, const vf_listed_job *job)
+{
+    const vf_date date = vf_own_date(before, true, job);
+    if (!date.is_known || vf_gap_before(before, true, job) != 0)
+        return 0;
+    const double seconds = before->seconds - vf_date_difference(date, before->own_date);
+    return seconds > DATE_ROUNDING ? seconds : 0;
 }
 
 bool vf_is_bridged(double gap)

@@ -15,7 +15,12 @@ static const double LEAD_IN = 10, QUIET_MARGIN = 1;
 
 static int file_of(const vf_joined_sink *self, const vf_result *result)
 {
-    return vf_joined_file_at(self->source, result->stamp.input_start);
+    return vf_joined_file_at(self->source, result->stamp.time);
+}
+
+static double start_of(const vf_joined_sink *self, int file)
+{
+    return vf_joined_file_start(&self->source->files[file]);
 }
 
 /* A copy that shares its values, with the stamp that its file gave. */
@@ -142,7 +147,7 @@ static vf_status finish_file(vf_joined_sink *self, int file, double end, const v
     vf_joined_output *output = self->outputs[file];
     vf_continuation *c = &output->continuation;
     for (int i = 0; i < VF_MAX_REGIONS; i++) {
-        c->is_entered |= self->reach[i] > self->source->files[file].time + INSTANT / 2;
+        c->is_entered |= self->reach[i] > start_of(self, file) + INSTANT / 2;
         self->reach[i] = fmax(self->reach[i], c->reach[i]);
         c->reach[i] = fmax(self->reach[i] - end, 0);
     }
@@ -166,12 +171,13 @@ static vf_status commit_events(vf_joined_sink *self, const vf_result *result, vf
             fmin(needed_from, vf_event_writer_earliest_clip(vf_job_writer_events(output->writer)));
     }
     while (self->first_open < self->current) {
-        const double end = self->source->files[self->first_open + 1].time;
+        const double end = start_of(self, self->first_open + 1);
         if (needed_from < end)
             break;
         VF_TRY(finish_file(self, self->first_open, end, &(vf_result){ 0 }, err));
         self->complete(self->context, self->first_open++);
     }
+    self->held = self->current - self->first_open;
     return VF_OK;
 }
 
@@ -210,8 +216,8 @@ static vf_status finish(vf_sink *sink, const vf_result *last, vf_error *err)
         const bool is_last = file == self->current;
         self->outputs[file]->continuation.is_cut_short =
             file >= first_with_row || (is_last && last_is_cut);
-        vf_note(&f, finish_file(self, file, is_last ? INFINITY : self->source->files[file + 1].time,
-                                last, vf_next_error(&f)));
+        vf_note(&f, finish_file(self, file, is_last ? INFINITY : start_of(self, file + 1), last,
+                                vf_next_error(&f)));
     }
     vf_note(&f, finish_frames(self->outputs[self->current], last, vf_next_error(&f)));
     return f.status;

@@ -18,8 +18,6 @@ static json_t *json_of_texts(const char *const *texts)
 
 static bool is_missing(vf_column_type type, const void *cell)
 {
-    if (!cell)
-        return true;
     if (type == VF_COLUMN_TEXT || type == VF_COLUMN_FILE)
         return !*(const char *const *)cell;
     if (type == VF_COLUMN_DATE)
@@ -30,8 +28,6 @@ static bool is_missing(vf_column_type type, const void *cell)
 
 static json_t *json_of(vf_column_type type, const void *cell)
 {
-    if (is_missing(type, cell))
-        return json_null();
     switch (type) {
     case VF_COLUMN_DOUBLE:
     case VF_COLUMN_TIME:
@@ -65,8 +61,10 @@ int vf_json_set_columns(json_t *object, const vf_column *columns, const void *ro
     int failed = 0;
     for (const vf_column *c = columns; c->name; c++) {
         const void *cell = row ? cell_of(c, row, &files) : NULL;
-        if (!c->is_optional || !is_missing(c->type, cell))
+        if (cell && !is_missing(c->type, cell))
             failed |= json_object_set_new(object, c->name, json_of(c->type, cell));
+        else if (!c->is_optional)
+            failed |= json_object_set_new(object, c->name, json_null());
     }
     return failed;
 }

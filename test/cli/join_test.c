@@ -1,5 +1,6 @@
 /* --clock, and --join against the same scene in one file. */
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -209,8 +210,53 @@ START_TEST(an_event_spans_files_that_overlap)
     write_motion_scene("whole.y4m", "20. 80l 20.");
     write_part("", 0, 8, 0);
     write_part("", 4, 12, 0);
-    vflow("cctv --quiet --join --motion out");
+    json_t *events =
+        records_of(vflow("cctv --quiet --join --motion out --json -").out.data, "event");
     ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
+    ck_assert_double_eq_tol(number_of(events, "0.last_frame"), 99, 1.5);
+    const char *clip = text_of("out/20240517_235950/%s --json -", string_of(events, "0.clip"));
+    json_t *frames = records_of(vflow(clip).out.data, "frame");
+    ck_assert_double_eq_tol((double)json_array_size(frames), 15 + 80 + 20, 2.5);
+}
+END_TEST
+
+/* In one run, and with --resume after each file. */
+START_TEST(what_files_repeat_counts_once)
+{
+    write_motion_scene("whole.y4m", "20. 30l 50. 60l 60. 20l 40.");
+    const char *command =
+        "cctv --quiet --join --motion out --line 32,0,32,96 --resume --json all.jsonl";
+    for (int first = 0; first < 24; first += 4) {
+        write_part("", first, first + (first < 20 ? 7 : 8), 0);
+        if (_i)
+            vflow(command);
+    }
+    vflow(command);
+    ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(" --line 32,0,32,96"));
+    const int crossings = count_lines(read_file("whole/crossings.csv").data);
+    ck_assert_int_gt(crossings, 3);
+    ck_assert_int_eq(count_lines(read_file("out/crossings.csv").data), crossings);
+    ck_assert_uint_eq(json_array_size(records_of(read_file("all.jsonl").data, "frame")), 280);
+}
+END_TEST
+
+START_TEST(files_that_only_seem_to_overlap_lose_no_frame)
+{
+    write_clip("whole.y4m", (texture_clip){ .frames = 80, .u = 0.3 });
+    write_part("", 0, 5, 0);
+    write_part("", 5, 8, -2);
+    const char *records = vflow("cctv --quiet --join --measure motion").out.data;
+    ck_assert_uint_eq(json_array_size(records_of(records, "frame")), 80);
+}
+END_TEST
+
+START_TEST(a_long_event_stays_within_the_limit_on_open_files)
+{
+    write_motion_scene("whole.y4m", "20. 1180l");
+    for (int first = 0; first < 120; first++)
+        write_part("", first, first + 1, 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 512, 512 });
+    assert_contains(vflow_exits(0, "cctv --join --motion out --threads 2").err, "120 done");
 }
 END_TEST
 
@@ -359,6 +405,9 @@ PROGRAM_CASE(join)
     tcase_add_test(tests, cameras_in_one_folder_and_shards_keep_recordings_whole);
     tcase_add_test(tests, an_event_spans_the_folders_of_two_days);
     tcase_add_test(tests, an_event_spans_files_that_overlap);
+    tcase_add_loop_test(tests, what_files_repeat_counts_once, 0, 2);
+    tcase_add_test(tests, files_that_only_seem_to_overlap_lose_no_frame);
+    tcase_add_test(tests, a_long_event_stays_within_the_limit_on_open_files);
     tcase_add_loop_test(tests, a_late_file_joins_those_around_it, 0, 10);
     tcase_add_test(tests, an_event_whose_first_file_is_deleted_is_not_told_twice);
     tcase_add_test(tests, a_broken_file_is_reported_and_the_rest_go_on);

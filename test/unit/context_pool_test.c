@@ -178,8 +178,8 @@ START_TEST(any_mix_of_sizes_gets_through_and_never_overfills)
     const char *fallback;
     ck_assert_int_eq(vf_pool_open(1, &pool, &err), VF_OK);
     ck_assert_int_eq(vf_context_pool_open(&config, true, pool,
-                                          (vf_concurrency){ UNITS, 0, UNITS, false }, &contexts,
-                                          &err),
+                                          (vf_concurrency){ .files = UNITS, .total = UNITS },
+                                          &contexts, &err),
                      VF_OK);
     ck_assert_int_eq(vf_context_pool_wait(contexts, &fallback, &err), VF_OK);
 

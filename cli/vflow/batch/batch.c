@@ -1,5 +1,6 @@
 #include "cli/vflow/batch/batch.h"
 
+#include <limits.h>
 #include <math.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -25,6 +26,8 @@ enum { FILES_PER_JOB = 6, FILES_PER_FOLDER = 5, FILES_PER_CPU = 2, OTHER_FILES =
  * only if there are this many, and a list of downloads does not flood its server. */
 enum { MAX_UNCONFIRMED_URLS = 16 };
 enum { MAX_JOBS = 4096 };
+/* Fewer could not be joined. */
+enum { MIN_OPEN_INPUTS = 2 };
 
 typedef struct batch batch;
 
@@ -79,6 +82,7 @@ vf_concurrency vf_batch_concurrency(const vf_config *config, const vf_job_queues
         .files = MIN(MIN(units, most), vf_max_opening_jobs(config)),
         .live = (int)MIN(maybe_live, (size_t)most),
         .total = most,
+        .inputs = (int)fmax(fmin(files / per_job / most, INT_MAX), MIN_OPEN_INPUTS),
         .is_mixed = most > 1 && maybe_live > 0 && queues->guessed[VF_SURELY_LIVE] < jobs,
     };
 }
@@ -137,7 +141,8 @@ static void run_job(worker *w, size_t index, size_t later)
     const vf_job_order order = { .listed = &b->listing->jobs[index],
                                  .reservation = &reservation,
                                  .notices = &notices,
-                                 .progress = &w->progress };
+                                 .progress = &w->progress,
+                                 .most_open_inputs = b->concurrency.inputs };
     vf_job_result result;
     if (order.listed->is_joined) {
         vf_recording_run(b->command, &order, finish_job, w);
