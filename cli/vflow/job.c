@@ -84,6 +84,7 @@ vf_status vf_job_open_output(vf_job_state *job, vf_error *err)
         .input = &job->input,
         .source = job->base.source,
         .size = job->base.geometry.size,
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): vf_fail() never gives VF_OK */
         .device = job->base.backend->type,
         .settings = &job->config->settings,
         .output = &job->config->output,

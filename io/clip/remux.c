@@ -212,7 +212,7 @@ vf_status vf_remux_clip(const vf_clip_plan *plan, vf_packet_source *packets, vf_
         .ahead = plan->origin,
         .clock = plan->cursor.clock,
         .previous_clock = NAN,
-        .decoding_times = { plan->reordering },
+        .decoding_times = { .reordering = plan->reordering },
     };
     const vf_status status = copy_clip(&c, file, name, err);
     vf_transcoder_close(c.transcoder);

@@ -94,12 +94,7 @@ enum { SCENES = sizeof scenes / sizeof *scenes };
 
 static json_t *crossings_of(const char *arguments)
 {
-    json_t *records = parse_records(vflow(text_of("%s --json -", arguments)).out.data);
-    json_t *crossings = json_array();
-    for (size_t i = 0; i < json_array_size(records); i++)
-        if (strcmp(string_of(json_array_get(records, i), "type"), "crossing") == 0)
-            json_array_append(crossings, json_array_get(records, i));
-    return crossings;
+    return records_of_type(vflow(text_of("%s --json -", arguments)).out.data, "crossing");
 }
 
 static int count_between(json_t *crossings, char direction, double from, double to)

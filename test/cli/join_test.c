@@ -61,18 +61,9 @@ static const char *times_of_whole(const char *options)
     return times_in("whole/events.csv");
 }
 
-static json_t *records_of(const char *text, const char *type)
-{
-    json_t *records = parse_records(text);
-    for (size_t i = json_array_size(records); i-- > 0;)
-        if (strcmp(string_of(json_array_get(records, i), "type"), type) != 0)
-            json_array_remove(records, i);
-    return records;
-}
-
 static const char *start_of_first_event(const char *arguments)
 {
-    json_t *at = value_of(records_of(vflow(arguments).out.data, "event"), "0.start_at");
+    json_t *at = value_of(records_of_type(vflow(arguments).out.data, "event"), "0.start_at");
     return json_is_null(at) ? "null" : json_string_value(at);
 }
 
@@ -105,7 +96,8 @@ START_TEST(a_live_source_has_the_systems_clock)
     const time_t before = time(NULL);
     const pid_t process = start_vflow("pipe --measure motion");
     append_file("pipe", "whole.y4m");
-    const char *at = string_of(records_of(finish_vflow(process).out.data, "event"), "0.start_at");
+    const char *at =
+        string_of(records_of_type(finish_vflow(process).out.data, "event"), "0.start_at");
     struct tm parts = { 0 };
     ck_assert_str_eq(strptime(at, "%FT%T", &parts) + 4, "+05:30");
     const time_t began = timegm(&parts) - 19800 - 2;
@@ -121,14 +113,14 @@ START_TEST(an_event_spans_files_and_belongs_to_the_first)
     write_part("", 6, 9, 0);
     write_part("", 9, 12, 0);
     json_t *events =
-        records_of(vflow("cctv --quiet --join --motion out --json -").out.data, "event");
+        records_of_type(vflow("cctv --quiet --join --motion out --json -").out.data, "event");
     ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
     ck_assert_uint_eq(json_array_size(events), 1);
     ck_assert_str_eq(string_of(events, "0.input"), second);
     ck_assert_double_eq_tol(number_of(events, "0.start"), 0.5, 0.01);
     ck_assert_double_eq(number_of(events, "0.first_frame"), 5);
     const char *clip = text_of("out/20240517_235953/%s --json -", string_of(events, "0.clip"));
-    json_t *frames = records_of(vflow(clip).out.data, "frame");
+    json_t *frames = records_of_type(vflow(clip).out.data, "frame");
     ck_assert_double_eq_tol((double)json_array_size(frames), 15 + 40 + 20, 2.5);
     ck_assert(exists("out/20240517_235959/motion.png"));
 }
@@ -139,7 +131,8 @@ START_TEST(frames_keep_the_numbers_of_their_files_and_pairs_span_them)
     write_motion_scene("whole.y4m", "20l");
     write_part("", 0, 1, 0);
     const char *second = write_part("", 1, 2, 0);
-    json_t *frames = records_of(vflow("cctv --quiet --join --diff out --json -").out.data, "frame");
+    json_t *frames =
+        records_of_type(vflow("cctv --quiet --join --diff out --json -").out.data, "frame");
     ck_assert_double_gt(number_of(frames, "9.diff.mean"), 0);
     ck_assert_str_eq(string_of(frames, "10.input"), second);
     ck_assert_double_eq(number_of(frames, "10.frame") + number_of(frames, "10.time"), 0);
@@ -170,7 +163,8 @@ START_TEST(a_gap_ends_an_event_and_keeps_the_clock)
     write_motion_scene("whole.y4m", "20. 40l 20.");
     write_part("", 0, 4, 0);
     write_part("", 4, 8, _i ? 3600 : 5);
-    json_t *events = records_of(vflow("cctv --quiet --join --measure motion").out.data, "event");
+    json_t *events =
+        records_of_type(vflow("cctv --quiet --join --measure motion").out.data, "event");
     ck_assert_uint_eq(json_array_size(events), 2);
     ck_assert_str_eq(string_of(events, "0.end_at"), "2024-05-17T23:59:53.900");
     assert_contains(string_of(events, "1.start_at"),
@@ -211,11 +205,11 @@ START_TEST(an_event_spans_files_that_overlap)
     write_part("", 0, 8, 0);
     write_part("", 4, 12, 0);
     json_t *events =
-        records_of(vflow("cctv --quiet --join --motion out --json -").out.data, "event");
+        records_of_type(vflow("cctv --quiet --join --motion out --json -").out.data, "event");
     ck_assert_str_eq(times_in("out/events.csv"), times_of_whole(""));
     ck_assert_double_eq_tol(number_of(events, "0.last_frame"), 99, 1.5);
     const char *clip = text_of("out/20240517_235950/%s --json -", string_of(events, "0.clip"));
-    json_t *frames = records_of(vflow(clip).out.data, "frame");
+    json_t *frames = records_of_type(vflow(clip).out.data, "frame");
     ck_assert_double_eq_tol((double)json_array_size(frames), 15 + 80 + 20, 2.5);
 }
 END_TEST
@@ -236,7 +230,7 @@ START_TEST(what_files_repeat_counts_once)
     const int crossings = count_lines(read_file("whole/crossings.csv").data);
     ck_assert_int_gt(crossings, 3);
     ck_assert_int_eq(count_lines(read_file("out/crossings.csv").data), crossings);
-    ck_assert_uint_eq(json_array_size(records_of(read_file("all.jsonl").data, "frame")), 280);
+    ck_assert_uint_eq(json_array_size(records_of_type(read_file("all.jsonl").data, "frame")), 280);
 }
 END_TEST
 
@@ -246,7 +240,7 @@ START_TEST(files_that_only_seem_to_overlap_lose_no_frame)
     write_part("", 0, 5, 0);
     write_part("", 5, 8, -2);
     const char *records = vflow("cctv --quiet --join --measure motion").out.data;
-    ck_assert_uint_eq(json_array_size(records_of(records, "frame")), 80);
+    ck_assert_uint_eq(json_array_size(records_of_type(records, "frame")), 80);
 }
 END_TEST
 
@@ -343,7 +337,7 @@ START_TEST(resuming_gives_the_events_of_the_whole)
     }
     const char *expected = times_of_whole(options);
     ck_assert_str_eq(times_in("out/events.csv"), expected);
-    json_t *frames = records_of(read_file("all.jsonl").data, "frame");
+    json_t *frames = records_of_type(read_file("all.jsonl").data, "frame");
     ck_assert_uint_eq(json_array_size(frames), (size_t)seconds * FPS);
 
     ck_assert_int_eq(unlink(paths[0]) | unlink(paths[1]), 0);

@@ -104,6 +104,15 @@ json_t *parse_records(const char *text)
     return records;
 }
 
+json_t *records_of_type(const char *text, const char *type)
+{
+    json_t *records = parse_records(text);
+    for (size_t i = json_array_size(records); i-- > 0;)
+        if (strcmp(string_of(json_array_get(records, i), "type"), type) != 0)
+            json_array_remove(records, i);
+    return records;
+}
+
 json_t *value_of(json_t *root, const char *path)
 {
     char *rest = keep(strdup(path));

@@ -28,6 +28,8 @@ void assert_pan(picture field, double u, double v, double tolerance);
 
 /* JSON Lines as an array. */
 json_t *parse_records(const char *text);
+/* Only those of one type. */
+json_t *records_of_type(const char *text, const char *type);
 /* The value at a path such as "1.flow.mean", or NULL. */
 json_t *value_of(json_t *root, const char *path);
 double number_of(json_t *root, const char *path);

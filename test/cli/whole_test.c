@@ -46,16 +46,6 @@ static void write_film(const char *path, painter *paint, int frames, int bar)
     ck_assert_int_eq(fclose(out), 0);
 }
 
-static json_t *records_of_type(const char *text, const char *type)
-{
-    json_t *all = parse_records(text), *found = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++)
-        if (strcmp(string_of(json_array_get(all, i), "type"), type) == 0)
-            json_array_append(found, json_array_get(all, i));
-    json_array_append_new(all, found); /* which frees it */
-    return found;
-}
-
 static double ramp(int frame, int first, int last)
 {
     return fmin(fmax((double)(frame - first) / (last - first), 0), 1);

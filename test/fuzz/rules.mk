@@ -3,6 +3,8 @@
 
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard test/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
+# 0 is another one each time.
+FUZZ_SEED ?= 0
 FUZZ_CC ?= clang
 
 .PHONY: fuzz
@@ -23,6 +25,6 @@ $(BUILD)/%.fuzzer: $(BUILD)/flags/link
 $(BUILD)/%.fuzzed: $(BUILD)/%.fuzzer FORCE
 	$(call begin,FUZZ,$*)
 	mkdir -p $(BUILD)/$*.corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$(BUILD)/$*- \
+	$< -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=10 -artifact_prefix=$(BUILD)/$*- \
 	    $(BUILD)/$*.corpus test/fuzz/$* >$@ 2>&1 || { tail -n 60 $@; exit 1; }
 	echo "$*: $$(tail -n 1 $@)"
