@@ -18,14 +18,6 @@
 /* Larger pictures take the same paths, only more slowly. */
 enum { MOST_PIXELS = 1 << 18, MOST_SLICES = 16 };
 
-/* libheif 1.15 leaks a colour profile that it finds invalid. Later versions free it but leave its
- * address behind, so the caller cannot. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libheif.so";
-}
-
 static void check_image(vf_status status, vf_image *image, const vf_error *err)
 {
     assert(status == VF_OK ? image->frame != NULL : err->damaged);

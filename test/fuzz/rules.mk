@@ -25,6 +25,7 @@ $(BUILD)/%.fuzzer: $(BUILD)/flags/link
 $(BUILD)/%.fuzzed: $(BUILD)/%.fuzzer FORCE
 	$(call begin,FUZZ,$*)
 	mkdir -p $(BUILD)/$*.corpus
+	LSAN_OPTIONS=suppressions=test/fuzz/leaks.supp:print_suppressions=0 \
 	$< -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=10 -artifact_prefix=$(BUILD)/$*- \
 	    $(BUILD)/$*.corpus test/fuzz/$* >$@ 2>&1 || { tail -n 60 $@; exit 1; }
 	echo "$*: $$(tail -n 1 $@)"
