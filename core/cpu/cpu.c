@@ -12,6 +12,8 @@
 /* Less work than this is not worth waking a thread for, and more bands than this for each CPU
  * balance the load no better. */
 enum { SMALLEST_BAND_PIXELS = 1 << 14, BANDS_PER_CPU = 4 };
+/* Halos are work done twice, so a CPU gets several bands only if each is this many halos high. */
+enum { HALOS_PER_BAND = 10 };
 /* An interrupt waits for the bands under way. */
 enum { LARGEST_BAND_PIXELS = 1 << 22 };
 enum { BATCH_PIXELS_PER_CPU = 1 << 19, HUGE_PAGE = 2 << 20 };
@@ -178,15 +180,22 @@ static void run_part(void *context, int part)
     }
 }
 
-void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
-                  void (*body)(const void *stage, vf_band band), const void *stage)
+void vf_cpu_bands_with_halo(vf_backend *be, int planes, vf_size size, int halo,
+                            void (*body)(const void *stage, vf_band band), const void *stage)
 {
     vf_pool *pool = be->pool;
     const int cpus = vf_pool_cpus(pool), rows = planes * size.height;
     const size_t pixels = vf_area(size) * (size_t)planes;
-    const int balanced =
-        vf_min((int)(pixels / SMALLEST_BAND_PIXELS), cpus == 1 ? 1 : cpus * BANDS_PER_CPU);
+    const int affordable = halo ? rows / (cpus * halo * HALOS_PER_BAND) : BANDS_PER_CPU;
+    const int each = cpus == 1 ? 1 : vf_clamp(affordable, 1, BANDS_PER_CPU);
+    const int balanced = vf_min((int)(pixels / SMALLEST_BAND_PIXELS), cpus * each);
     const int parts = vf_max(balanced, (int)(pixels / LARGEST_BAND_PIXELS) + 1);
     banding b = { be, body, stage, size.height, rows, vf_min(parts, rows) };
     vf_pool_for(pool, b.parts, run_part, &b);
+}
+
+void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
+                  void (*body)(const void *stage, vf_band band), const void *stage)
+{
+    vf_cpu_bands_with_halo(be, planes, size, 0, body, stage);
 }

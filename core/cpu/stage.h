@@ -29,5 +29,8 @@ static inline bool vf_cpu_is_interrupted(const vf_backend *be)
  * may take 2 MB of it: see core/thread.h. */
 void vf_cpu_bands(vf_backend *be, int planes, vf_size size,
                   void (*body)(const void *stage, vf_band band), const void *stage);
+/* Likewise, for a body that also works on `halo` rows above and below its band. */
+void vf_cpu_bands_with_halo(vf_backend *be, int planes, vf_size size, int halo,
+                            void (*body)(const void *stage, vf_band band), const void *stage);
 
 #endif

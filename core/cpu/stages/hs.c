@@ -127,7 +127,7 @@ static void solve(vf_backend *be, const vf_hs_solve *s)
 {
     for (int passes = 0, done = 0; done < s->sweeps; passes++, done += FUSED) {
         const vf_hs_pass pass = vf_hs_next_pass(s, passes, done, vf_min(FUSED, s->sweeps - done));
-        vf_cpu_bands(be, s->count, vf_size_of(s->flow.u), sweep_band, &pass);
+        vf_cpu_bands_with_halo(be, s->count, vf_size_of(s->flow.u), pass.sweeps, sweep_band, &pass);
     }
 }
 

@@ -302,5 +302,6 @@ static void refine_band(const void *stage, vf_band band)
 
 void VF_FOR_ISA(vf_cpu_dis_refine)(vf_backend *be, const vf_dis_refine *s)
 {
-    vf_cpu_bands(be, s->pairs.count / s->every, vf_size_of(s->images), refine_band, s);
+    vf_cpu_bands_with_halo(be, s->pairs.count / s->every, vf_size_of(s->images), 2 * s->sweeps,
+                           refine_band, s);
 }

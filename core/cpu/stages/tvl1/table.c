@@ -67,7 +67,9 @@ static void solve_pair(void *context, int field)
         if (work.pass.type == VF_PASS_NONE)
             return;
         progress->change = 0;
-        vf_cpu_bands(all->be, 1, vf_size_of(s->images), bands[work.pass.type], &work);
+        const int halo = work.pass.type == VF_PASS_ITERATE ? work.pass.iterations : 0;
+        vf_cpu_bands_with_halo(all->be, 1, vf_size_of(s->images), halo, bands[work.pass.type],
+                               &work);
         progress->state = vf_tvl1_advance(s, progress->state, work.pass, progress->change);
     }
 }
