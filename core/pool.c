@@ -1,12 +1,17 @@
 #include "core/pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/clock.h"
 #include "core/thread.h"
+
+/* Waking a thread takes about this long, and an analysis runs many loops that are little longer. */
+static const double SPIN_SECONDS = 100e-6;
 
 /* One call of vf_pool_for. */
 typedef struct loop {
@@ -14,7 +19,7 @@ typedef struct loop {
     void *context;
     int count;
     atomic_int next_index;
-    int helpers;
+    atomic_int helpers;
     struct loop *next;
 } loop;
 
@@ -23,11 +28,19 @@ struct vf_pool {
     pthread_cond_t work_ready, cpu_freed, helper_done;
     int cpus, free_cpus, entering;
     bool closing;
+    atomic_uint requests; /* counts loops, tasks and entering threads, for workers that spin */
     loop *loops;
     vf_task *tasks, **last_task;
     int started;
     pthread_t workers[];
 };
+
+/* A spinning thread yields, so that it costs a busy machine nothing. */
+static bool may_spin(double since)
+{
+    sched_yield();
+    return vf_now() < since + SPIN_SECONDS;
+}
 
 static void run_loop(loop *l)
 {
@@ -57,7 +70,7 @@ static void wake_next(vf_pool *pool)
         pthread_cond_signal(&pool->work_ready);
 }
 
-/* The next two are called with the lock held, and work without it. */
+/* The next three are called with the lock held, and work without it. */
 static void run_first_task(vf_pool *pool)
 {
     vf_task *task = pool->tasks;
@@ -80,6 +93,17 @@ static void help_loop(vf_pool *pool, loop *l)
         pthread_cond_broadcast(&pool->helper_done);
 }
 
+static void spin_for_request(vf_pool *pool)
+{
+    if (pool->entering || pool->tasks || unfinished_loop(pool))
+        return;
+    const unsigned seen = atomic_load(&pool->requests);
+    pthread_mutex_unlock(&pool->lock);
+    for (const double since = vf_now(); atomic_load(&pool->requests) == seen && may_spin(since);)
+        continue;
+    pthread_mutex_lock(&pool->lock);
+}
+
 static void *work(void *argument)
 {
     vf_pool *pool = argument;
@@ -92,10 +116,12 @@ static void *work(void *argument)
         pool->free_cpus--;
         /* Tasks first: they need no joining, and they free the memory that loops fill. */
         loop *l = unfinished_loop(pool);
-        if (pool->tasks)
+        if (pool->tasks) {
             run_first_task(pool);
-        else if (l)
+        } else if (l) {
             help_loop(pool, l);
+            spin_for_request(pool);
+        }
         pool->free_cpus++;
         if (pool->entering)
             pthread_cond_signal(&pool->cpu_freed);
@@ -148,6 +174,7 @@ void vf_pool_enter(vf_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     pool->entering++;
+    pool->requests++;
     while (!pool->free_cpus)
         pthread_cond_wait(&pool->cpu_freed, &pool->lock);
     pool->entering--;
@@ -170,6 +197,7 @@ void vf_pool_submit(vf_pool *pool, vf_task *task)
     pthread_mutex_lock(&pool->lock);
     *pool->last_task = task;
     pool->last_task = &task->next;
+    pool->requests++;
     wake_next(pool);
     pthread_mutex_unlock(&pool->lock);
 }
@@ -184,11 +212,14 @@ void vf_pool_for(vf_pool *pool, int count, void (*body)(void *context, int index
     pthread_mutex_lock(&pool->lock);
     l.next = pool->loops;
     pool->loops = &l;
+    pool->requests++;
     for (int i = 1; i < count && i <= pool->free_cpus; i++)
         pthread_cond_signal(&pool->work_ready);
     pthread_mutex_unlock(&pool->lock);
 
     run_loop(&l);
+    for (const double since = vf_now(); atomic_load(&l.helpers) && may_spin(since);)
+        continue;
 
     pthread_mutex_lock(&pool->lock);
     loop **link = &pool->loops;
