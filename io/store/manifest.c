@@ -60,12 +60,12 @@ void vf_manifest_free(vf_manifest *manifest)
 static bool read_series(vf_series *series, json_t *entry)
 {
     const char *output, *present = NULL;
-    json_int_t first = 0, every = 1, bytes = -1;
+    json_int_t first = 0, last = 0, every = 1, bytes = -1;
     const bool is_numbered = json_object_get(entry, "pattern");
-    json_int_t last = is_numbered ? VF_ALL_NUMBERS.last : 0;
     char *name = vf_json_get_name(entry, is_numbered ? "pattern" : "name");
     const bool valid =
         name && strlen(name) <= NAME_MAX && !strchr(name, '/') &&
+        (!is_numbered || json_object_get(entry, "last")) &&
         json_unpack(entry, "{ss s?I s?I s?I s?s s?I}", "output", &output, "first", &first, "last",
                     &last, "every", &every, "present", &present, "bytes", &bytes) == 0 &&
         first >= 0 && last <= VF_ALL_NUMBERS.last && every >= 1 && every <= VF_ALL_NUMBERS.last;
@@ -163,9 +163,9 @@ static json_t *describe_series(const vf_series *series)
         vf_json_set_name(entry, is_numbered ? "pattern" : "name", series->pattern.text.text);
     if (is_numbered)
         failed |= json_object_update_new(
-            entry, json_pack("{sI so* sI ss*}", "first", (json_int_t)n.first, "last",
-                             n.last == VF_ALL_NUMBERS.last ? NULL : json_integer(n.last), "every",
-                             (json_int_t)n.every, "present", series->present));
+            entry,
+            json_pack("{sI sI sI ss*}", "first", (json_int_t)n.first, "last", (json_int_t)n.last,
+                      "every", (json_int_t)n.every, "present", series->present));
     if (series->bytes >= 0)
         failed |= json_object_set_new(entry, "bytes", json_integer(series->bytes));
     return vf_json_unless(failed, entry);

@@ -141,6 +141,8 @@ START_TEST(a_long_job_saves_its_manifest_only_at_its_start_and_end)
 
     ck_assert_int_eq(rename("first", "out/vflow.json"), 0);
     expect_member("state", "\"running\"");
+    expect_member("files", "[{\"output\":\"flow\",\"pattern\":\"flow_%06d.flo\",\"first\":0,"
+                           "\"last\":9007199254740991,\"every\":1}]");
     after_two_pairs();
     ck_assert_str_eq(listing("out"), TWO_PAIRS);
 }
