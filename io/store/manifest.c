@@ -60,12 +60,12 @@ void vf_manifest_free(vf_manifest *manifest)
 static bool read_series(vf_series *series, json_t *entry)
 {
     const char *output, *present = NULL;
-    json_int_t first = 0, last = 0, every = 1, bytes = -1;
+    json_int_t first = 0, every = 1, bytes = -1;
     const bool is_numbered = json_object_get(entry, "pattern");
+    json_int_t last = is_numbered ? VF_ALL_NUMBERS.last : 0;
     char *name = vf_json_get_name(entry, is_numbered ? "pattern" : "name");
     const bool valid =
         name && strlen(name) <= NAME_MAX && !strchr(name, '/') &&
-        (!is_numbered || json_object_get(entry, "last")) &&
         json_unpack(entry, "{ss s?I s?I s?I s?s s?I}", "output", &output, "first", &first, "last",
                     &last, "every", &every, "present", &present, "bytes", &bytes) == 0 &&
         first >= 0 && last <= VF_ALL_NUMBERS.last && every >= 1 && every <= VF_ALL_NUMBERS.last;
