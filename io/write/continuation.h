@@ -33,8 +33,7 @@ vf_continuation vf_continuation_of(const json_t *record);
 vf_date vf_own_date(const vf_continuation *before, bool is_next, const vf_listed_job *job);
 /* The seconds between the two, which are negative if they overlap, and infinite if unknown. */
 double vf_gap_before(const vf_continuation *before, bool is_next, const vf_listed_job *job);
-/* The seconds by which a file overlaps the one just before, by their dates.
- */
+/* The seconds by which a file overlaps the one just before, by their dates. */
 double vf_overlap_by_dates(const vf_continuation *before, const vf_listed_job *job);
 /* Whether the background and the tracks are carried over such a gap. */
 bool vf_is_bridged(double gap);
